@@ -1,0 +1,110 @@
+// Package obj models an object file: symbols, their data, and compiled code.
+package obj
+
+// SymbolID indexes File.Symbols. Zero is none.
+type SymbolID int32
+
+// Kind is what a symbol names.
+type Kind uint8
+
+const (
+	Data Kind = iota
+	Function
+	Alias
+)
+
+// Linkage is how the linker treats a symbol.
+type Linkage uint8
+
+const (
+	// External is visible to other objects.
+	External Linkage = iota
+	// Internal is local to the object.
+	Internal
+	// Private is local and stays out of the symbol table.
+	Private
+	// Weak may be replaced by another definition or, if undefined, be null.
+	Weak
+	// WeakODR may be replaced, but only by a definition that means the same.
+	WeakODR
+	// Common is zero-filled data that the linker merges.
+	Common
+)
+
+// Visibility is ELF's symbol visibility.
+type Visibility uint8
+
+const (
+	Default Visibility = iota
+	Hidden
+	Protected
+)
+
+// Symbol is a function, variable or alias, defined here or elsewhere.
+type Symbol struct {
+	Name        string // any bytes; writers quote it
+	Kind        Kind
+	Linkage     Linkage
+	Visibility  Visibility
+	Defined     bool
+	DSOLocal    bool // known to end up in the same executable or library
+	ThreadLocal bool
+	ReadOnly    bool
+	Used        bool // kept even if nothing refers to it
+	Discardable bool // may be dropped if nothing here refers to it
+	Section     string
+	Comdat      string
+	Align       int64
+
+	// Data is Size bytes: Chunks, with zeros between them, and then Relocs applied.
+	Size   int64
+	Chunks []Chunk
+	Relocs []Reloc
+
+	// An Alias is Target + Offset.
+	Target SymbolID
+	Offset int64
+
+	// Code is set once a defined Function is compiled.
+	Code *Code
+}
+
+// Chunk is initialized data. A symbol's chunks are sorted and do not overlap.
+type Chunk struct {
+	Offset int64
+	Bytes  []byte
+}
+
+// IsLocal reports whether other objects cannot name s.
+func (s *Symbol) IsLocal() bool { return s.Linkage == Internal || s.Linkage == Private }
+
+// IsNear reports whether code may reach s directly, without the GOT or PLT.
+func (s *Symbol) IsNear() bool {
+	if s.Linkage == Weak && !s.Defined {
+		return false
+	}
+	return s.IsLocal() || s.DSOLocal || s.Visibility != Default
+}
+
+// Initializer is a function that runs before or after main.
+type Initializer struct {
+	Function SymbolID
+	Priority int32 // 65535 is the default
+}
+
+// File is the content of one object file. Writers leave out undefined symbols that nothing refers to.
+type File struct {
+	Source       string
+	Symbols      []Symbol // entry 0 is unused
+	Constructors []Initializer
+	Destructors  []Initializer
+}
+
+// Add appends a symbol.
+func (f *File) Add(s Symbol) SymbolID {
+	if len(f.Symbols) == 0 {
+		f.Symbols = append(f.Symbols, Symbol{})
+	}
+	f.Symbols = append(f.Symbols, s)
+	return SymbolID(len(f.Symbols) - 1)
+}
