@@ -1,0 +1,85 @@
+package obj
+
+import (
+	"strconv"
+	"strings"
+)
+
+// AppendSymbol spells a symbol for an operand in GNU assembly, AT&T syntax. The spelling may
+// be followed by an offset or by a suffix such as @PLT. Labels that begin with ".Lg" are
+// reserved for it.
+func (f *File) AppendSymbol(b []byte, id SymbolID) []byte {
+	s := &f.Symbols[id]
+	if !s.needsLabel() {
+		return appendName(b, s.Name)
+	}
+	const longest = 40 // the name is only a hint to the reader
+	b = append(b, ".Lg"...)
+	b = strconv.AppendInt(b, int64(id), 10)
+	if !strings.HasPrefix(s.Name, ".") {
+		b = append(b, '.')
+	}
+	for _, c := range []byte(s.Name[:min(len(s.Name), longest)]) {
+		if !isNameByte(c) {
+			c = '_'
+		}
+		b = append(b, c)
+	}
+	return b
+}
+
+// needsLabel reports whether operands name s by a label of our making. The assembler's
+// operand parser misreads some names even in quotes; its directives take nearly all.
+func (s *Symbol) needsLabel() bool {
+	if s.Linkage == Private || s.Name == "" || s.Name[0] == '%' || s.Name[0] == '.' {
+		return true
+	}
+	for _, c := range []byte(s.Name) {
+		if c < ' ' || c == '"' || c == '\\' || c == '@' || c == ',' || c == ';' {
+			return true
+		}
+	}
+	return false
+}
+
+// appendName spells a name for a directive, in quotes unless it is a plain identifier.
+func appendName(b []byte, name string) []byte {
+	if isPlainName(name) {
+		return append(b, name...)
+	}
+	b = append(b, '"')
+	for _, c := range []byte(name) {
+		if c == '"' || c == '\\' {
+			b = append(b, '\\')
+		}
+		b = append(b, c)
+	}
+	return append(b, '"')
+}
+
+func isPlainName(name string) bool {
+	if name == "" || name == "." || '0' <= name[0] && name[0] <= '9' {
+		return false
+	}
+	for _, c := range []byte(name) {
+		if !isNameByte(c) {
+			return false
+		}
+	}
+	return true
+}
+
+func isNameByte(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_' || c == '.'
+}
+
+// AppendComment appends text that is safe inside a comment that runs to the end of its line.
+func AppendComment(b []byte, text string) []byte {
+	for _, c := range []byte(text) {
+		if c < ' ' || c == 0x7f {
+			c = ' '
+		}
+		b = append(b, c)
+	}
+	return b
+}
