@@ -1,4 +1,5 @@
-// Package obj models an object file: symbols, their data, and compiled code.
+// Package obj models an object file: symbols, their data, and compiled code. Given a File whose
+// functions are compiled, it writes GNU assembly or an ELF object, which mean the same.
 package obj
 
 // SymbolID indexes File.Symbols. Zero is none.

@@ -1,0 +1,266 @@
+package obj
+
+import (
+	"debug/elf"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// DefaultPriority is the priority of an Initializer that states none.
+const DefaultPriority = 65535
+
+// section is a run of symbols that the linker places as one.
+type section struct {
+	sectionKey
+	kind    elf.SectionType
+	flags   elf.SectionFlag
+	align   int64
+	size    int64
+	members []SymbolID
+}
+
+type sectionKey struct{ name, comdat string }
+
+// place is where a symbol is defined.
+type place struct {
+	section *section // nil if the symbol is undefined or common
+	offset  int64
+}
+
+// layout assigns symbols to sections. Both writers follow it, so they mean the same.
+type layout struct {
+	File       // with one more symbol for each initializer
+	sections   []*section
+	places     []place
+	referenced []bool
+}
+
+// HasBody reports whether s occupies bytes of its own in the file.
+func (s *Symbol) HasBody() bool {
+	return s.Defined && (s.Kind == Data || s.Kind == Function && s.Code != nil)
+}
+
+// Extent gives the size and the alignment of a symbol that HasBody.
+func (s *Symbol) Extent() (size, align int64) {
+	if s.Kind == Function {
+		return int64(len(s.Code.Bytes)), max(s.Align, s.Code.Align, 1)
+	}
+	return s.Size, max(s.Align, 1)
+}
+
+// References lists the relocations of a symbol that HasBody.
+func (s *Symbol) References() []Reloc {
+	if s.Kind == Function {
+		return s.Code.Relocs
+	}
+	return s.Relocs
+}
+
+// Resolve follows aliases to the symbol that holds id's bytes, and gives the offset within it.
+func (f *File) Resolve(id SymbolID) (SymbolID, int64, error) {
+	base, offset := id, int64(0)
+	for range f.Symbols {
+		s := &f.Symbols[base]
+		if s.Kind != Alias {
+			if base != id && !s.HasBody() {
+				break
+			}
+			return base, offset, nil
+		}
+		base, offset = s.Target, offset+s.Offset
+	}
+	return 0, 0, fmt.Errorf("alias %q does not lead to a definition", f.Symbols[id].Name)
+}
+
+// isAlias excludes aliases that were dropped.
+func (s *Symbol) isAlias() bool { return s.Kind == Alias && s.Defined }
+
+func (s *Symbol) isCommon() bool {
+	return s.Linkage == Common && s.Defined && !s.ThreadLocal && s.Section == "" && s.Comdat == ""
+}
+
+// isWeak includes common symbols that ELF cannot express as such.
+func (s *Symbol) isWeak() bool {
+	return s.Linkage == Weak || s.Linkage == WeakODR && (s.HasBody() || s.isAlias()) ||
+		s.Linkage == Common && s.Defined && !s.isCommon()
+}
+
+func (s *Symbol) isZero() bool {
+	for _, c := range s.Chunks {
+		if slices.ContainsFunc(c.Bytes, func(b byte) bool { return b != 0 }) {
+			return false
+		}
+	}
+	return s.Kind == Data && len(s.Relocs) == 0
+}
+
+// footprint is the room that a symbol takes. An empty one still gets an address of its own,
+// unless it marks a place in a section that the program lays out itself.
+func (s *Symbol) footprint() int64 {
+	size, _ := s.Extent()
+	if s.Section == "" && s.Kind == Data {
+		return max(size, 1)
+	}
+	return size
+}
+
+func newLayout(f *File) (*layout, error) {
+	l := &layout{File: *f}
+	l.Symbols = slices.Clip(l.Symbols)
+	l.addInitializers(".init_array", f.Constructors)
+	l.addInitializers(".fini_array", f.Destructors)
+	l.places = make([]place, len(l.Symbols))
+	l.referenced = make([]bool, len(l.Symbols))
+
+	byKey := map[sectionKey]*section{}
+	for id := 1; id < len(l.Symbols); id++ {
+		s := &l.Symbols[id]
+		if strings.Contains(s.Name, "\x00") && s.Linkage != Private || strings.Contains(s.Section, "\x00") || strings.Contains(s.Comdat, "\x00") {
+			return nil, fmt.Errorf("symbol %q: ELF names cannot hold a zero byte", s.Name)
+		}
+		if !s.HasBody() || s.isCommon() {
+			continue
+		}
+		key := sectionKey{s.sectionName(), s.Comdat}
+		sec := byKey[key]
+		if sec == nil {
+			sec = newSection(key)
+			byKey[key] = sec
+			l.sections = append(l.sections, sec)
+		}
+		l.places[id] = place{sec, sec.add(SymbolID(id), s)}
+		for _, r := range s.References() {
+			l.referenced[r.Symbol] = true
+		}
+	}
+	for id := 1; id < len(l.Symbols); id++ {
+		if !l.Symbols[id].isAlias() {
+			continue
+		}
+		base, offset, err := l.Resolve(SymbolID(id))
+		if err != nil {
+			return nil, err
+		}
+		if l.places[base].section == nil {
+			return nil, fmt.Errorf("alias %q names a common symbol", l.Symbols[id].Name)
+		}
+		l.places[id] = place{l.places[base].section, l.places[base].offset + offset}
+	}
+	return l, nil
+}
+
+// addInitializers makes each initializer a pointer in the section that the C library walks.
+func (l *layout) addInitializers(array string, list []Initializer) {
+	for _, in := range list {
+		entry := Symbol{
+			Name: array, Linkage: Private, Defined: true, Section: array, Align: 8, Size: 8,
+			Relocs: []Reloc{{Symbol: in.Function, Kind: Abs64}},
+		}
+		if in.Priority != DefaultPriority {
+			entry.Section = fmt.Sprintf("%s.%05d", array, in.Priority)
+		}
+		// The entry must go when the linker drops the function.
+		if fn := &l.Symbols[in.Function]; fn.IsLocal() {
+			entry.Comdat = fn.Comdat
+		}
+		l.Add(entry)
+	}
+}
+
+func (s *Symbol) sectionName() string {
+	var name string
+	switch {
+	case s.Section != "":
+		return s.Section
+	case s.Kind == Function:
+		name = ".text"
+	case s.ThreadLocal && s.isZero():
+		name = ".tbss"
+	case s.ThreadLocal:
+		name = ".tdata"
+	case s.ReadOnly && len(s.Relocs) == 0:
+		name = ".rodata"
+	case s.ReadOnly:
+		name = ".data.rel.ro"
+	case s.isZero():
+		name = ".bss"
+	default:
+		name = ".data"
+	}
+	if s.Comdat != "" {
+		name += "." + s.Comdat
+	}
+	return name
+}
+
+// conventions are the section names whose meaning assemblers and linkers take for granted.
+var conventions = []struct {
+	prefix string
+	kind   elf.SectionType
+	flags  elf.SectionFlag
+}{
+	{".text", elf.SHT_PROGBITS, elf.SHF_EXECINSTR},
+	{".data", elf.SHT_PROGBITS, elf.SHF_WRITE},
+	{".bss", elf.SHT_NOBITS, elf.SHF_WRITE},
+	{".tdata", elf.SHT_PROGBITS, elf.SHF_WRITE | elf.SHF_TLS},
+	{".tbss", elf.SHT_NOBITS, elf.SHF_WRITE | elf.SHF_TLS},
+	{".init_array", elf.SHT_INIT_ARRAY, elf.SHF_WRITE},
+	{".fini_array", elf.SHT_FINI_ARRAY, elf.SHF_WRITE},
+	{".preinit_array", elf.SHT_PREINIT_ARRAY, elf.SHF_WRITE},
+	{".note", elf.SHT_NOTE, 0},
+}
+
+func newSection(key sectionKey) *section {
+	sec := &section{sectionKey: key, kind: elf.SHT_PROGBITS, flags: elf.SHF_ALLOC, align: 1}
+	for _, c := range conventions {
+		if rest, ok := strings.CutPrefix(key.name, c.prefix); ok && (rest == "" || rest[0] == '.') {
+			sec.kind = c.kind
+			sec.flags |= c.flags
+		}
+	}
+	if key.comdat != "" {
+		sec.flags |= elf.SHF_GROUP
+	}
+	return sec
+}
+
+// add appends a symbol, widens the section's flags to suit it, and returns its offset.
+func (sec *section) add(id SymbolID, s *Symbol) int64 {
+	switch {
+	case s.Kind == Function:
+		sec.flags |= elf.SHF_EXECINSTR
+	case s.ThreadLocal:
+		sec.flags |= elf.SHF_WRITE | elf.SHF_TLS
+	case !s.ReadOnly || len(s.Relocs) > 0:
+		sec.flags |= elf.SHF_WRITE
+	}
+	if sec.kind == elf.SHT_NOBITS && !s.isZero() {
+		sec.kind = elf.SHT_PROGBITS
+	}
+	_, align := s.Extent()
+	offset := AlignUp(sec.size, align)
+	sec.size = offset + s.footprint()
+	sec.align = max(sec.align, align)
+	sec.members = append(sec.members, id)
+	return offset
+}
+
+// padding is the byte between symbols: a trap between functions.
+func (sec *section) padding() byte {
+	if sec.flags&elf.SHF_EXECINSTR != 0 {
+		return 0xcc
+	}
+	return 0
+}
+
+// AlignUp rounds n up to a multiple of align, which is a power of two.
+func AlignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
+
+// Width is the size of the field that the relocation fills.
+func (k RelocKind) Width() int64 {
+	if k == Abs64 || k == PC64 {
+		return 8
+	}
+	return 4
+}
