@@ -1,0 +1,19 @@
+// Package graph is the sea of nodes, after the Ideal graph of HotSpot's C2.
+//
+// There are no basic blocks. A node may run once its inputs have; input 0 is control, and
+// is None for a node that floats. Nodes are indices into one array that holds no pointers,
+// and each edge is linked into its target's list of uses.
+//
+// Every pass keeps these rules, which Verify and sched.Verify check:
+//
+//   - Control is live if it can be reached from Start, so an endless loop needs no exit.
+//     An effect (a Store, say) is live if its control is, and stays in that control's block.
+//     Any other node is live if a live node uses it.
+//   - A control value has one control successor. If and Switch have a Proj for each way out.
+//   - A node that can trap has a control input, which is the earliest point where it may run.
+//   - Memory is a value, cut into slices that cannot alias. Each slice has one live state
+//     at any point, and a Load's memory input is the state that is live where it may first run.
+//     The memory of Start, or of a node that touches everything, is a state of every slice.
+//   - Addresses are I64. AddPtr keeps the object that its first input points into.
+//   - A value has exactly the bits of its type, and a constant is its bit pattern, sign-extended.
+package graph

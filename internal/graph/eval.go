@@ -1,0 +1,233 @@
+package graph
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+)
+
+// Operation is all that decides a pure node's value besides its operands.
+type Operation struct {
+	Op      Op
+	Aux     int64
+	Result  Type
+	Operand Type // of the first operand
+}
+
+// Operation describes n, which has at least one operand.
+func (g *Graph) Operation(n Node) Operation {
+	return Operation{g.Op(n), g.Aux(n), g.Type(n), g.Type(g.In(n, 1))}
+}
+
+// FitsWords reports whether Eval applies: the result and operands are scalars of at most 64 bits.
+func (o Operation) FitsWords() bool {
+	fits := func(t Type) bool { return t.IsWord() || t == F32 || t == F64 }
+	return fits(o.Result) && fits(o.Operand)
+}
+
+// Eval computes o on sign-extended bit patterns. It fails if o traps or is not arithmetic.
+// Where the result is poison, it gives some value.
+func (o Operation) Eval(x, y, z int64) (int64, bool) {
+	var v int64
+	var ok bool
+	if o.Op >= FAdd {
+		v, ok = o.evalFloat(x, y)
+	} else {
+		v, ok = o.evalInt(x, y, z)
+	}
+	return o.Result.Wrap(v), ok
+}
+
+func (o Operation) evalInt(x, y, z int64) (int64, bool) {
+	width, mask := uint64(o.Operand.Bits()), o.Operand.Mask()
+	ux, uy := uint64(x)&mask, uint64(y)&mask
+	switch o.Op {
+	case Add, AddPtr:
+		return x + y, true
+	case Sub:
+		return x - y, true
+	case Mul:
+		return x * y, true
+	case UMulHigh:
+		high, low := bits.Mul64(ux, uy)
+		return int64(high<<(64-width) | low>>width), true
+	case SMulHigh:
+		high, low := signedProduct(x, y)
+		return high<<(64-width) | int64(uint64(low)>>width), true
+	case UDiv, URem, SDiv, SRem:
+		return o.divide(x, y)
+	case And:
+		return x & y, true
+	case Or:
+		return x | y, true
+	case Xor:
+		return x ^ y, true
+	case Shl, ShlOrZero:
+		return x << uy, true
+	case LShr:
+		return int64(ux >> uy), true
+	case AShr:
+		return x >> uy, true
+	case FunnelL:
+		by := uint64(z) & mask % width
+		return int64(ux<<by | uy>>(width-by)), true
+	case FunnelR:
+		by := uint64(z) & mask % width
+		return int64(ux<<(width-by) | uy>>by), true
+	case UMin:
+		return int64(min(ux, uy)), true
+	case UMax:
+		return int64(max(ux, uy)), true
+	case SMin:
+		return min(x, y), true
+	case SMax:
+		return max(x, y), true
+	case Popcount:
+		return int64(bits.OnesCount64(ux)), true
+	case LeadingZeros:
+		return int64(width) - int64(bits.Len64(ux)), true
+	case TrailingZeros:
+		return min(int64(bits.TrailingZeros64(ux)), int64(width)), true
+	case ByteSwap:
+		return int64(bits.ReverseBytes64(ux) >> (64 - width)), true
+	case Cmp:
+		if Cond(o.Aux).IsSigned() {
+			return boolBits(Cond(o.Aux).Holds(cmp.Compare(x, y))), true
+		}
+		return boolBits(Cond(o.Aux).Holds(cmp.Compare(ux, uy))), true
+	case Overflows:
+		return boolBits(o.overflows(x, y)), true
+	case Select:
+		return x&y | ^x&z, true
+	case Zext:
+		return int64(ux), true
+	case Sext, Trunc, Bitcast, Freeze, Sigma:
+		return x, true
+	}
+	return 0, false
+}
+
+func signedProduct(x, y int64) (high, low int64) {
+	h, l := bits.Mul64(uint64(x), uint64(y))
+	return int64(h) - x>>63&y - y>>63&x, int64(l)
+}
+
+func (o Operation) divide(x, y int64) (int64, bool) {
+	mask := o.Operand.Mask()
+	switch {
+	case y == 0:
+		return 0, false
+	case o.Op == UDiv:
+		return int64((uint64(x) & mask) / (uint64(y) & mask)), true
+	case o.Op == URem:
+		return int64((uint64(x) & mask) % (uint64(y) & mask)), true
+	case y == -1 && x == ^int64(mask>>1):
+		return 0, false
+	case o.Op == SDiv:
+		return x / y, true
+	}
+	return x % y, true
+}
+
+func (o Operation) overflows(x, y int64) bool {
+	t := o.Operand
+	switch Overflow(o.Aux) {
+	case SignedAdd:
+		sum := t.Wrap(x + y)
+		return (x^sum)&(y^sum) < 0
+	case SignedSub:
+		return (x^y)&(x^t.Wrap(x-y)) < 0
+	case SignedMul:
+		high, low := signedProduct(x, y)
+		return high != low>>63 || t.Wrap(low) != low
+	}
+	high, low := bits.Mul64(uint64(x)&t.Mask(), uint64(y)&t.Mask())
+	return high != 0 || low > t.Mask()
+}
+
+// FloatValue is the number that an F32 or F64 bit pattern stands for.
+func FloatValue(t Type, pattern int64) float64 {
+	if t == F32 {
+		return float64(math.Float32frombits(uint32(pattern)))
+	}
+	return math.Float64frombits(uint64(pattern))
+}
+
+// FloatPattern rounds v to an F32 or F64 and returns its bits.
+func FloatPattern(t Type, v float64) int64 {
+	if t == F32 {
+		return int64(int32(math.Float32bits(float32(v))))
+	}
+	return int64(math.Float64bits(v))
+}
+
+// evalFloat works in float64, which is wide enough that rounding again to float32 is exact.
+func (o Operation) evalFloat(x, y int64) (int64, bool) {
+	a, b := FloatValue(o.Operand, x), FloatValue(o.Operand, y)
+	sign := int64(1) << (o.Operand.Bits() - 1)
+	var v float64
+	switch o.Op {
+	case FAdd:
+		v = a + b
+	case FSub:
+		v = a - b
+	case FMul:
+		v = a * b
+	case FDiv:
+		v = a / b
+	case FSqrt:
+		v = math.Sqrt(a)
+	case FConvert:
+		v = a
+	case FNeg:
+		return x ^ sign, true
+	case FAbs:
+		return x &^ sign, true
+	case FCmp:
+		return boolBits(FloatCond(o.Aux)&floatOutcome(a, b) != 0), true
+	case SIntToFloat:
+		return intToFloat(o.Result, x), true
+	case UIntToFloat:
+		return intToFloat(o.Result, uint64(x)&o.Operand.Mask()), true
+	case FloatToSInt, FloatToUInt:
+		return floatToInt(a), true
+	default:
+		return 0, false
+	}
+	if math.IsNaN(v) && !math.IsNaN(a) && !math.IsNaN(b) {
+		// Hosts differ in the NaN that they make. This is x86's.
+		v = math.Float64frombits(0xfff8 << 48)
+	}
+	return FloatPattern(o.Result, v), true
+}
+
+func floatOutcome(a, b float64) FloatCond {
+	switch {
+	case a == b:
+		return FloatEqual
+	case a > b:
+		return FloatGreater
+	case a < b:
+		return FloatLess
+	}
+	return FloatUnordered
+}
+
+// intToFloat rounds once: going by way of float64 would round an F32 twice.
+func intToFloat[T int64 | uint64](t Type, v T) int64 {
+	if t == F32 {
+		return int64(math.Float32bits(float32(v)))
+	}
+	return int64(math.Float64bits(float64(v)))
+}
+
+// floatToInt gives 0 out of range, where Go's result would depend on the host.
+func floatToInt(v float64) int64 {
+	switch {
+	case v >= 0 && v < 1<<64:
+		return int64(uint64(v))
+	case v < 0 && v >= -1<<63:
+		return int64(v)
+	}
+	return 0
+}

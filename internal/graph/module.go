@@ -1,0 +1,118 @@
+package graph
+
+import "pablo/internal/obj"
+
+// Module is a unit of compilation. Functions compile in parallel, so passes only read it.
+type Module struct {
+	obj.File
+	Functions []*Function // those with a body, in source order
+	Kernel    *Kernel     // set if the source was Pablo IR
+
+	Tags     []Tag     // entry 0 is unused
+	TagTypes []TagType // entry 0 is unused
+
+	// Library holds the symbols of the C functions that passes may call, such as memcpy.
+	// A reader that can give rise to such calls declares them first.
+	Library map[string]obj.SymbolID
+
+	Debug Debug
+}
+
+// Kernel describes a Pablo program. Until it is given the kernel ABI, its one function
+// takes the inputs as parameters and returns the outputs, all of type Int(Width).
+type Kernel struct {
+	Name            string
+	Width           int64
+	Inputs, Outputs []string // without the %
+	ScratchSize     int64    // set with the ABI
+}
+
+// Function is a function with a body.
+type Function struct {
+	Symbol    obj.SymbolID
+	Signature *Signature
+	Attrs     Attrs
+	Graph     *Graph
+}
+
+// Attrs are facts about a function, or about one call.
+type Attrs uint16
+
+const (
+	NoReturn Attrs = 1 << iota
+	ReturnsTwice
+	WillReturn // it does not loop for ever or end the program
+	NoWrites   // it writes no memory that the caller can see
+	NoReads
+	Cold
+	NoInline
+	AlwaysInline
+	InlineHint
+	FreshResult // it returns memory that nothing else points to, as malloc does
+	Tail        // the callee uses nothing in the caller's frame, so the call may be a jump
+	MustTail
+	NoTail
+	KeepFramePointer
+	CallsReturnsTwice // the function may be entered again after one of its calls, as by longjmp
+)
+
+// Signature is how values pass at a call. Aggregates are flattened into their parts.
+type Signature struct {
+	Params   []Param // at a call of a variadic function, the extra arguments too
+	Results  []Param
+	Variadic bool
+}
+
+// Param is a parameter or a result.
+type Param struct {
+	Type    Type
+	Extend  Op    // Zext or Sext if a narrow integer passes extended to 32 bits
+	ByValue int64 // if Align is set, the size of an object that the address points at, passed on the stack
+	Align   int64
+	Result  bool // sret: it points at the result, and is returned too
+	Pair    bool // it and the next are the halves of an i128: both in registers, or neither
+	NoAlias bool // during the call, what is reached through it is reached no other way
+}
+
+// CallSite describes a Call.
+type CallSite struct {
+	Signature *Signature
+	Attrs     Attrs // the callee's, as far as they are known, and the call's own
+}
+
+// StackObject is an object in the function's frame.
+type StackObject struct {
+	Size, Align int64
+}
+
+// SwitchTable says which Proj a Switch takes. Way 0 is the default. Copies of a Switch share
+// the cases, so a pass that changes them makes a new slice.
+type SwitchTable struct {
+	Cases []Case // sorted by value; several may share a way
+	Ways  int
+	Dense bool // it is a jump table: case i has value i, and the I64 operand is always one of them
+}
+
+// Case is one value of a Switch, sign-extended.
+type Case struct {
+	Value int64
+	Way   int32
+}
+
+// Tag says what type an access has: the scalar Access at Offset within Base.
+type Tag struct {
+	Base, Access int32 // indices of Module.TagTypes
+	Offset       int64
+}
+
+// TagType is a type for alias analysis. A scalar has one field, its more general type, at offset 0.
+// A root has none.
+type TagType struct {
+	Fields []TagField // sorted by offset
+}
+
+// TagField is a member of a TagType.
+type TagField struct {
+	Type   int32
+	Offset int64
+}
