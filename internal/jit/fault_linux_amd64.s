@@ -1,0 +1,52 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// Offsets in siginfo_t and ucontext_t.
+#define SI_CODE 8
+#define SI_ADDR 16
+#define UC_RBX 128
+#define UC_RSP 160
+#define UC_RIP 168
+
+// DI is the signal, SI its siginfo_t and DX the thread's ucontext_t.
+TEXT ·faultHandler(SB), NOSPLIT|NOFRAME, $0-0
+	CMPL SI_CODE(SI), $0
+	JLE  forward // sent by a process, not raised by an instruction
+	MOVQ UC_RSP(DX), CX
+	MOVQ ·stacks(SB), AX
+	JMP  test
+
+next:
+	MOVQ stack_next(AX), AX
+
+test:
+	TESTQ AX, AX
+	JZ    forward
+	CMPQ  CX, stack_low(AX)
+	JB    next
+	CMPQ  CX, stack_high(AX)
+	JA    next
+
+	MOVL DI, CX
+	MOVQ CX, stack_signal(AX)
+	MOVQ SI_ADDR(SI), CX
+	MOVQ CX, stack_faultAddress(AX)
+	MOVQ UC_RIP(DX), CX
+	MOVQ CX, stack_faultPC(AX)
+	MOVQ stack_goSP(AX), CX
+	MOVQ CX, UC_RBX(DX)
+	MOVQ stack_enter(AX), CX
+	ADDQ $const_leaveOffset, CX
+	MOVQ CX, UC_RIP(DX)
+	RET
+
+forward:
+	MOVL DI, CX
+	LEAQ ·previousHandlers(SB), AX
+	MOVQ (AX)(CX*8), AX
+	JMP  AX
+
+TEXT ·faultHandlerAddress(SB), NOSPLIT, $0-8
+	LEAQ ·faultHandler(SB), AX
+	MOVQ AX, ret+0(FP)
+	RET

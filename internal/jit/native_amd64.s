@@ -1,0 +1,35 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// The frame makes the assembler save BP, which a fault would leave holding anything.
+TEXT ·callNative(SB), NOSPLIT, $8-8
+	MOVQ s+0(FP), R10
+	LEAQ -8(SP), AX
+	MOVQ AX, stack_goSP(R10)
+
+	MOVQ (stack_ints+0)(R10), DI
+	MOVQ (stack_ints+8)(R10), SI
+	MOVQ (stack_ints+16)(R10), DX
+	MOVQ (stack_ints+24)(R10), CX
+	MOVQ (stack_ints+32)(R10), R8
+	MOVQ (stack_ints+40)(R10), R9
+	MOVQ (stack_floats+0)(R10), X0
+	MOVQ (stack_floats+8)(R10), X1
+	MOVQ (stack_floats+16)(R10), X2
+	MOVQ (stack_floats+24)(R10), X3
+	MOVQ (stack_floats+32)(R10), X4
+	MOVQ (stack_floats+40)(R10), X5
+	MOVQ (stack_floats+48)(R10), X6
+	MOVQ (stack_floats+56)(R10), X7
+	MOVL $8, AX // for a variadic function: at most this many vector registers hold arguments
+	MOVQ stack_function(R10), R11
+	MOVQ stack_sp(R10), R12
+	MOVQ stack_enter(R10), R10
+	CALL R10
+
+	MOVQ s+0(FP), R10
+	MOVQ AX, (stack_result+Result_Ints+0)(R10)
+	MOVQ DX, (stack_result+Result_Ints+8)(R10)
+	MOVQ X0, (stack_result+Result_Floats+0)(R10)
+	MOVQ X1, (stack_result+Result_Floats+8)(R10)
+	RET

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package jit
+
+func runNative(*stack) { panic("jit: no Module can be loaded here") }
