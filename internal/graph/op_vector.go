@@ -1,0 +1,42 @@
+package graph
+
+// These ops are what the expansion of wide values needs beyond lane-by-lane arithmetic. Each is
+// one or two instructions, and is made only for a CPU that has them. Their vectors are 2, 4 or
+// 8 lanes of I64.
+const (
+	AndNot  Op = firstVectorOp + iota // a, b: a &^ b; also on I32 and I64 (BMI)
+	Ternary                           // a, b, c: each bit is bit 4a+2b+c of Aux (AVX-512)
+
+	// AlignBytes takes high, low, and gives the lower half of high:low shifted right by Aux bytes,
+	// more than none and fewer than all. Aux is 8 before SSE4, and a multiple of 4 for 512 bits.
+	AlignBytes
+
+	ShiftLanesLeft  // vector, an I64 count for all lanes; 64 or more gives 0
+	ShiftLanesRight // the same, with zeros shifted in from above
+
+	LanesEqual  // a, b: all ones in the lanes where they are equal, else 0 (SSE4; at most 256 bits)
+	SignMask    // vector: an I32 whose bit i is the top bit of lane i (at most 256 bits)
+	CompareMask // a, b: an I32 whose bit i says if the Cond in Aux holds of lane i (AVX-512)
+	MaskedSub   // I32 mask, a, b: a-b in lanes whose bit is set, else a; other bits are ignored (AVX-512)
+	AnySet      // vector: an I1 that says if any bit is set
+
+	ShuffleBytes  // vector, indices: bytes picked within each 16; an index of 128 or more gives 0 (SSE4)
+	PermuteDwords // vector, indices: 32-bit parts picked from the whole vector (at least 256 bits)
+)
+
+func init() {
+	copy(ops[firstVectorOp:], []opInfo{
+		{"AndNot", 2, binary},
+		{"Ternary", 3, pure | uniform},
+		{"AlignBytes", 2, binary},
+		{"ShiftLanesLeft", 2, pure},
+		{"ShiftLanesRight", 2, pure},
+		{"LanesEqual", 2, binary | commutes},
+		{"SignMask", 1, pure},
+		{"CompareMask", 2, pure},
+		{"MaskedSub", 3, pure},
+		{"AnySet", 1, pure},
+		{"ShuffleBytes", 2, binary},
+		{"PermuteDwords", 2, binary},
+	})
+}
