@@ -110,3 +110,6 @@ func (f *Flow) CommonDominator(a, b Block) Block {
 	}
 	return a
 }
+
+// TreeRank is b's position in TreeOrder.
+func (f *Flow) TreeRank(b Block) int32 { return f.tree[b].first }

@@ -13,7 +13,8 @@
 //   - A node that can trap has a control input, which is the earliest point where it may run.
 //   - Memory is a value, cut into slices that cannot alias. Each slice has one live state
 //     at any point, and a Load's memory input is the state that is live where it may first run.
-//     The memory of Start, or of a node that touches everything, is a state of every slice.
+//     Start's memory is a state of every slice. A Call or other barrier touches slice 0 or,
+//     if it takes a MergeMem, the slices merged there; its memory is the next state of each.
 //   - Addresses are I64. AddPtr keeps the object that its first input points into.
 //   - A value has exactly the bits of its type, and a constant is its bit pattern, sign-extended.
 package graph

@@ -19,7 +19,7 @@ const (
 	Phi    // a value for each predecessor of its Region; for memory, Aux is the Slice
 	Sigma  // a copy, pinned where a branch proved something of it
 
-	MergeMem // the state of Slice 0, 1, ...; None stands for that of slice 0
+	MergeMem // the state of Slice 0, 1, ...; None for a slice that is left out
 	Load     // memory, address; Aux is an Access
 	Store    // memory, address, value; Aux is an Access
 	MemCopy  // memory, to, from, I64 length; the two may overlap; Aux is an Access

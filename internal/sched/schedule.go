@@ -38,6 +38,12 @@ type Schedule struct {
 
 	g       *graph.Graph
 	blockOf []cfg.Block
+	pinned  []graph.Node // control and effects, block by block
+
+	frequencies
+	placement
+	ordering
+	layout
 }
 
 // BlockOf is n's block, or cfg.None if it is dead or has not been placed.
