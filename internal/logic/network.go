@@ -1,0 +1,270 @@
+// Package logic simplifies networks of operations on bit streams, and maps them to instructions.
+//
+// A network has Boolean gates, constant left shifts and additions, all of one width that it need
+// not know. Simplify makes it smaller: it folds shifts into additions, moves shifts across gates,
+// and rebuilds the functions of the first eight inputs, which in a text program are its character
+// classes. Map turns it into steps for a machine with two-input or three-input logic.
+package logic
+
+// Signal is a node's result, or its complement if the lowest bit is set.
+type Signal int32
+
+// The constant streams.
+const (
+	Zero Signal = 0
+	Ones Signal = 1
+)
+
+// Not is the complement of s.
+func (s Signal) Not() Signal { return s ^ 1 }
+
+func (s Signal) index() int32   { return int32(s >> 1) }
+func (s Signal) inverted() bool { return s&1 != 0 }
+func (s Signal) plain() Signal  { return s &^ 1 }
+func signalOf(index int) Signal { return Signal(index << 1) }
+func (s Signal) flip(on bool) Signal {
+	if on {
+		return s.Not()
+	}
+	return s
+}
+
+// through translates s by a table that has an entry for each node.
+func (s Signal) through(renamed []Signal) Signal { return renamed[s.index()] ^ s&1 }
+
+type kind int32
+
+const (
+	constant kind = iota
+	input
+	and
+	xor
+	shift
+	shiftWithin
+	shiftAcross
+	add
+	addSubset // every bit of a is set in b
+)
+
+type operation struct {
+	kind   kind
+	a, b   Signal
+	amount int64
+}
+
+type node struct {
+	operation
+	line    int32
+	isClass bool // it is a Boolean function of the basis, and table says which
+	table   table
+}
+
+func (o operation) isGate() bool { return o.kind == and || o.kind == xor }
+
+// Network is a list of nodes, each after its operands. No two do the same operation, and no two
+// are the same function of the basis.
+type Network struct {
+	Line int32 // the source line that new nodes get
+
+	inputs  int
+	nodes   []node
+	known   map[operation]Signal
+	classes map[table]Signal
+}
+
+// New makes a network with only inputs. The first eight are the basis. It expects about size nodes.
+func New(inputs, size int) *Network {
+	n := &Network{
+		inputs:  inputs,
+		nodes:   make([]node, 1, 1+inputs+size),
+		known:   make(map[operation]Signal, size),
+		classes: map[table]Signal{{}: Zero},
+	}
+	n.nodes[0].isClass = true
+	for i := range inputs {
+		in := node{operation: operation{kind: input, amount: int64(i)}, isClass: i < basisSize}
+		if in.isClass {
+			in.table = variables[i]
+			n.classes[in.table] = n.Input(i)
+		}
+		n.nodes = append(n.nodes, in)
+	}
+	return n
+}
+
+// Input is the ith input.
+func (n *Network) Input(i int) Signal { return signalOf(1 + i) }
+
+func (n *Network) node(s Signal) *node { return &n.nodes[s.index()] }
+
+func (n *Network) table(s Signal) table { return n.node(s).table.flip(s.inverted()) }
+
+// is reports whether s is the plain result of a node of kind k.
+func (n *Network) is(s Signal, k kind) bool { return !s.inverted() && n.node(s).kind == k }
+
+// And is a & b.
+func (n *Network) And(a, b Signal) Signal {
+	switch {
+	case n.implies(a, b):
+		return a
+	case n.implies(b, a):
+		return b
+	case n.implies(a, b.Not()), n.implies(b, a.Not()):
+		return Zero
+	}
+	return n.make(operation{kind: and, a: min(a, b), b: max(a, b)})
+}
+
+// Or is a | b.
+func (n *Network) Or(a, b Signal) Signal { return n.And(a.Not(), b.Not()).Not() }
+
+// Xor is a ^ b.
+func (n *Network) Xor(a, b Signal) Signal {
+	sign := (a ^ b) & 1
+	switch a, b = min(a, b).plain(), max(a, b).plain(); a {
+	case b:
+		return Zero ^ sign
+	case Zero:
+		return b ^ sign
+	}
+	return n.make(operation{kind: xor, a: a, b: b}) ^ sign
+}
+
+// Shift is a << amount.
+func (n *Network) Shift(a Signal, amount int64) Signal {
+	if a == Zero || amount == 0 {
+		return a
+	}
+	return n.make(operation{kind: shift, a: a, amount: amount})
+}
+
+// Add is a + b.
+func (n *Network) Add(a, b Signal) Signal {
+	if n.implies(b, a) {
+		a, b = b, a
+	}
+	if n.implies(a, b) {
+		return n.addSubset(a, b)
+	}
+	return n.make(operation{kind: add, a: min(a, b), b: max(a, b)})
+}
+
+func (n *Network) addSubset(a, b Signal) Signal {
+	switch a {
+	case Zero:
+		return b
+	case b:
+		return n.Shift(a, 1)
+	}
+	return n.make(operation{kind: addSubset, a: a, b: b})
+}
+
+// implies reports whether b is plainly set wherever a is.
+func (n *Network) implies(a, b Signal) bool {
+	switch {
+	case n.impliesAtOnce(a, b):
+		return true
+	case n.node(a).isClass && n.node(b).isClass:
+		return false
+	case n.is(a, and) && (n.impliesAtOnce(n.node(a).a, b) || n.impliesAtOnce(n.node(a).b, b)):
+		return true
+	}
+	either := n.node(b)
+	return n.is(b.Not(), and) && (n.impliesAtOnce(a, either.a.Not()) || n.impliesAtOnce(a, either.b.Not()))
+}
+
+func (n *Network) impliesAtOnce(a, b Signal) bool {
+	if n.node(a).isClass && n.node(b).isClass {
+		return n.table(a).without(n.table(b)).isEmpty()
+	}
+	return a == b || a == Zero || b == Ones
+}
+
+func (n *Network) make(o operation) Signal {
+	made, s := node{operation: o, line: n.Line}, signalOf(len(n.nodes))
+	if o.isGate() && n.node(o.a).isClass && n.node(o.b).isClass {
+		made.isClass, made.table = true, combine(o.kind, n.table(o.a), n.table(o.b))
+		inverted := made.table[0]&1 != 0
+		if old, ok := n.classes[made.table.flip(inverted)]; ok {
+			return old.flip(inverted)
+		}
+		n.classes[made.table.flip(inverted)] = s.flip(inverted)
+	} else {
+		if old, ok := n.known[o]; ok {
+			return old
+		}
+		n.known[o] = s
+	}
+	n.nodes = append(n.nodes, made)
+	return s
+}
+
+// apply makes the operation of a node that is not an input.
+func (n *Network) apply(o operation) Signal {
+	switch o.kind {
+	case and:
+		return n.And(o.a, o.b)
+	case xor:
+		return n.Xor(o.a, o.b)
+	case shift:
+		return n.Shift(o.a, o.amount)
+	case add:
+		return n.Add(o.a, o.b)
+	}
+	return n.addSubset(o.a, o.b)
+}
+
+// countUses counts each node's uses by the roots and by the nodes that they need.
+func (n *Network) countUses(roots []Signal) []int32 {
+	uses := make([]int32, len(n.nodes))
+	for _, root := range roots {
+		uses[root.index()]++
+	}
+	for i := len(n.nodes) - 1; i > n.inputs; i-- {
+		if uses[i] > 0 {
+			uses[n.nodes[i].a.index()]++
+			uses[n.nodes[i].b.index()]++
+		}
+	}
+	return uses
+}
+
+// A rewriter copies a network's live nodes into a new one.
+type rewriter struct {
+	from, to *Network
+	roots    []Signal
+	uses     []int32
+	renamed  []Signal // by old node
+}
+
+func (n *Network) rewriter(roots []Signal) *rewriter {
+	r := &rewriter{from: n, roots: roots, uses: n.countUses(roots), renamed: make([]Signal, len(n.nodes))}
+	r.to = New(n.inputs, len(n.known))
+	for i := range n.inputs {
+		r.renamed[1+i] = n.Input(i)
+	}
+	return r
+}
+
+func (r *rewriter) rename(old Signal) Signal { return old.through(r.renamed) }
+
+// copy makes the old node's operation on its renamed operands.
+func (r *rewriter) copy(old Signal) Signal {
+	o := r.from.node(old).operation
+	o.a, o.b = r.rename(o.a), r.rename(o.b)
+	return r.to.apply(o)
+}
+
+// run asks rule for the new form of each live node, then replaces the network and the roots.
+func (r *rewriter) run(rule func(old Signal) Signal) {
+	for i := 1 + r.from.inputs; i < len(r.from.nodes); i++ {
+		if r.uses[i] > 0 {
+			r.to.Line = r.from.nodes[i].line
+			r.renamed[i] = rule(signalOf(i))
+		}
+	}
+	for i, root := range r.roots {
+		r.roots[i] = r.rename(root)
+	}
+	*r.from = *r.to
+}
