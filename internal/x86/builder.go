@@ -196,8 +196,8 @@ func (b *Builder) addAddress(inst *mir.Inst, a *Address) {
 		inst.Scale = max(a.Scale, 1)
 		b.f.Operands = append(b.f.Operands, mir.Operand{Var: a.Index})
 	}
-	if !a.Space.takes(a.Base != 0, a.Index != 0) {
-		panic(fmt.Sprintf("x86: %s: address %+v has a register too many", table[inst.Op].name, *a))
+	if !a.Space.takes(a.Base != 0, a.Index != 0) || inst.Op == LEA && a.Space == Thread {
+		panic(fmt.Sprintf("x86: %s cannot have the address %+v", table[inst.Op].name, *a))
 	}
 }
 

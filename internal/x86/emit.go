@@ -1,6 +1,9 @@
 package x86
 
 import (
+	"fmt"
+	"slices"
+
 	"pablo/internal/cpu"
 	"pablo/internal/mir"
 	"pablo/internal/obj"
@@ -11,7 +14,7 @@ type Options struct {
 	CPU      cpu.Features
 	File     *obj.File    // names the symbols; it is only read
 	Symbol   obj.SymbolID // the function's own, which keeps its labels apart from others'
-	Bytes    bool         // fill Code.Bytes, Relocs and CFI
+	Bytes    bool         // fill Code.Bytes and Code.CFI
 	Assembly bool         // fill Code.Assembly
 	Quick    bool         // skip the peepholes and the alignment of loops
 
@@ -21,4 +24,193 @@ type Options struct {
 	Listing func(text []byte, line, node int32)
 }
 
-var _ mir.Func
+// source is where an instruction came from.
+type source struct{ line, node int32 }
+
+// Emitter turns allocated functions into code, one at a time, and keeps its memory for the next.
+// The zero value is ready to use.
+type Emitter struct {
+	f       *mir.Func
+	options Options
+
+	insts     []inst
+	blocks    []block
+	clobbers  [clobbersSwitch + 1]regSet
+	loads     loads
+	work      []mir.BlockID
+	order     []mir.BlockID
+	firstEdge mir.BlockID
+	frame     frame
+	tables    [][]label
+
+	code       assembler
+	text       []byte
+	source     source
+	commented  source
+	frameBase  mir.Reg // the register from which the unwinder finds the caller's frame
+	outOfReach bool
+}
+
+// Emit gives the code of f, whose registers are allocated. It does not change f.
+func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
+	e.f, e.options = f, options
+	e.decode()
+	if !options.Quick {
+		e.improve()
+	}
+	if err := e.layOutFrame(); err != nil {
+		return nil, err
+	}
+	e.findDirtyUppers()
+	e.orderBlocks()
+	e.putFunction()
+	if e.outOfReach {
+		return nil, fmt.Errorf("%s has an address more than 2 GiB from its stack frame", f.Name)
+	}
+
+	code := &obj.Code{Align: max(functionAlign, poolAlign(len(f.Frame.Constants)))}
+	if options.Bytes {
+		e.code.finish(code, f.Frame.Constants, e.tables)
+	}
+	if options.Assembly {
+		e.printData(&f.Frame)
+		code.Assembly = slices.Clone(e.text)
+	}
+	code.Relocs = e.code.relocs()
+	return code, nil
+}
+
+func (e *Emitter) putFunction() {
+	e.code.reset(len(e.blocks))
+	e.text = e.text[:0]
+	e.tables = resize(e.tables, len(e.f.Frame.JumpTables))
+	e.source, e.commented = source{}, source{}
+	e.frameBase = RSP
+	e.outOfReach = false
+	e.directive(".cfi_startproc")
+	e.prologue()
+	for i, b := range e.order {
+		next := mir.BlockID(-1)
+		if i+1 < len(e.order) {
+			next = e.order[i+1]
+		}
+		if e.blocks[b].aligned {
+			e.code.align()
+			e.directive(".p2align 4")
+		}
+		e.label(label(b))
+		e.putBlock(b, next)
+	}
+	e.directive(".cfi_endproc")
+}
+
+// putBlock writes b, which next follows.
+func (e *Emitter) putBlock(b, next mir.BlockID) {
+	dirty := e.blocks[b].dirtyIn
+	insts := e.instsOf(b)
+	for i := range insts {
+		in := &insts[i]
+		e.source = source{in.line, in.node}
+		op := in.form.op
+		if op > FRAMEADDRESS {
+			dirty = dirty || in.size > 16
+			e.putSelected(in)
+			continue
+		}
+		if op <= RET {
+			if dirty && in.size == 0 {
+				e.put(&inst{form: formOf(opVzeroupper, 0)})
+			}
+			dirty, in.size = in.size > 16, 0
+		}
+		r := mir.Reg(in.regs[nowhere])
+		switch op {
+		case ENTRY:
+		case RET, TAILCALL:
+			e.leave(in, next >= 0)
+		case JCC:
+			e.putBranch(in.cond, e.succ(b, 0), e.succ(b, 1), next)
+			return
+		case SWITCH:
+			e.putSwitch(b, r, int32(in.imm))
+			return
+		case ALLOCA:
+			e.allocate(r)
+		case STACKSAVE:
+			e.putMove(r, RSP)
+		case STACKRESTORE:
+			e.putMove(RSP, r)
+		case FRAMEADDRESS:
+			e.putMove(r, RBP)
+		default:
+			e.putSelected(in)
+		}
+	}
+	if len(e.f.Blocks[b].Succs) > 0 {
+		e.jump(e.succ(b, 0), next)
+	}
+}
+
+func (e *Emitter) jump(to, next mir.BlockID) {
+	if to != next {
+		e.branch(always, label(to))
+	}
+}
+
+func (e *Emitter) putBranch(c Cond, then, otherwise, next mir.BlockID) {
+	likelier := e.f.Blocks[otherwise].Freq > e.f.Blocks[then].Freq
+	if then == next || otherwise != next && likelier {
+		c, then, otherwise = c.Not(), otherwise, then
+	}
+	switch {
+	case then == otherwise:
+	case c == FloatEqual:
+		e.branch(Parity, label(otherwise))
+		e.branch(Equal, label(then))
+	case c == FloatNotEqual:
+		e.branch(NotEqual, label(then))
+		e.branch(Parity, label(then))
+	default:
+		e.branch(c, label(then))
+	}
+	e.jump(otherwise, next)
+}
+
+func (e *Emitter) putSwitch(b mir.BlockID, index mir.Reg, table int32) {
+	positions := e.f.Frame.JumpTables[table]
+	e.tables[table] = make([]label, len(positions))
+	for i, position := range positions {
+		e.tables[table][i] = label(e.succ(b, int(position)))
+	}
+	base, target := R11, R10
+	if index == base {
+		base, target = target, base
+	}
+	e.putLea(base, memory{space: spaceTable, ref: table})
+	load := regMem(formOf(MOVSXD, 0), 8, target, memory{base: reg(base), index: reg(index), scale: 4})
+	e.put(&load)
+	e.putRegs(ADD, target, base)
+	jump := regReg(formOf(opJump, 1), 0, 0, target)
+	e.put(&jump)
+}
+
+// leave writes the epilogue, then in: a return or a tail call.
+func (e *Emitter) leave(in *inst, codeFollows bool) {
+	base, remember := e.frameBase, codeFollows && !e.frame.isEmpty()
+	if remember {
+		e.unwind(unwinding{op: cfaRemember}, "remember_state")
+	}
+	e.epilogue()
+	last := inst{form: in.form, memory: in.memory}
+	switch in.form {
+	case formOf(TAILCALL, 0):
+		last.form = formOf(opJump, 0)
+	case formOf(TAILCALL, 1):
+		last = regReg(formOf(opJump, 1), 0, 0, R11)
+	}
+	e.put(&last)
+	if remember {
+		e.unwind(unwinding{op: cfaRestore}, "restore_state")
+	}
+	e.frameBase = base
+}
