@@ -1,40 +1,12 @@
 package pablo
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"pablo/internal/cfg"
 	"pablo/internal/graph"
 	"pablo/internal/obj"
 )
-
-// KernelName is the default symbol for a file: its stem, made a C identifier.
-func KernelName(path string) string {
-	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if stem == "" || stem == "-" {
-		return "kernel"
-	}
-	name := strings.Map(func(r rune) rune {
-		if isNameChar(r) {
-			return r
-		}
-		return '_'
-	}, stem)
-	if name[0] <= '9' {
-		return "_" + name
-	}
-	if slices.Contains(cKeywords, name) {
-		return name + "_"
-	}
-	return name
-}
-
-var cKeywords = strings.Fields(`alignas alignof asm auto bool break case char const constexpr continue
-	default do double else enum extern false float for goto if inline int long nullptr register restrict
-	return short signed sizeof static static_assert struct switch thread_local true typedef typeof
-	typeof_unqual union unsigned void volatile while`)
 
 var graphOps = [...]graph.Op{Add: graph.Add, And: graph.And, Or: graph.Or, Xor: graph.Xor, Shl: graph.ShlOrZero}
 

@@ -6,7 +6,6 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -148,16 +147,6 @@ func TestLongConstants(t *testing.T) {
 		if got, ok := ParseConstant(text); !ok || got.Cmp(want) != 0 {
 			t.Errorf("%.20s... is misread", text)
 		}
-	}
-}
-
-func TestKernelName(t *testing.T) {
-	var got []string
-	for _, path := range []string{"a/two-entry.pir", "9.pir", "-", "if.pir", "é.x.pir"} {
-		got = append(got, KernelName(path))
-	}
-	if want := []string{"two_entry", "_9", "kernel", "if_", "__x"}; !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
