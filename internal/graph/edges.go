@@ -42,11 +42,11 @@ func (g *Graph) unlink(e int32) {
 	g.inputs[e] = None
 }
 
-// drop cuts an edge. Its target may now be dead, or have a sole user that can absorb it.
+// drop cuts an edge. Its target may now be dead or, if it is control, have nothing left to do.
 func (g *Graph) drop(e int32) {
 	target := g.inputs[e]
 	g.unlink(e)
-	if g.nodes[target].uses == 0 {
+	if p := &g.nodes[target]; p.uses == 0 || p.typ == Control {
 		g.Touch(target)
 	}
 }
@@ -158,4 +158,18 @@ func (g *Graph) Current(n Node) Node {
 		n, p.aux = Node(p.aux), int64(last)
 	}
 	return last
+}
+
+// SwapOperands exchanges the two operands of a Cmp or of an operation that commutes.
+// The value stays the same, so nothing is touched.
+func (g *Graph) SwapOperands(n Node) {
+	p := &g.nodes[n]
+	x, y := g.inputs[p.first+1], g.inputs[p.first+2]
+	g.unlink(p.first + 1)
+	g.unlink(p.first + 2)
+	g.link(p.first+1, y)
+	g.link(p.first+2, x)
+	if p.op == Cmp {
+		p.aux = int64(Cond(p.aux).Swapped())
+	}
 }

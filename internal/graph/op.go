@@ -120,7 +120,8 @@ const (
 	InControl = 0
 	InMemory  = 1
 	InAddress = 2
-	InValue   = 3
+	InValue   = 3 // for MemCopy, the source
+	InLength  = 4
 	InCallee  = 2
 	InArgs    = 3
 	InResults = 2

@@ -1,0 +1,40 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Phis appends region's phis to list.
+func (g *Graph) Phis(list []Node, region Node) []Node {
+	for user := range g.Uses(region) {
+		if g.Op(user) == Phi {
+			list = append(list, user)
+		}
+	}
+	return list
+}
+
+// RemoveEdge removes input i of a Region and of its phis. The last input takes its place.
+func (g *Graph) RemoveEdge(region Node, phis []Node, i int) {
+	for _, phi := range phis {
+		g.RemoveInput(phi, i)
+	}
+	g.RemoveInput(region, i)
+}
+
+// TakeWay replaces a branch by one of its ways. What the others lead to is left
+// unreachable, for the next sweep.
+func (g *Graph) TakeWay(branch Node, way int64) {
+	g.Replace(g.FindProj(branch, way), g.In(branch, InControl))
+	g.Replace(branch, TopNode)
+}
+
+// Way is the way that a Switch with this table takes for a value.
+func (t *SwitchTable) Way(value int64) int64 {
+	i, found := slices.BinarySearchFunc(t.Cases, value, func(c Case, v int64) int { return cmp.Compare(c.Value, v) })
+	if !found {
+		return 0
+	}
+	return int64(t.Cases[i].Way)
+}
