@@ -130,7 +130,7 @@ var classKinds = [...]kinds{GPR: kindGPR, Vec: kindVec, Mask: kindMask, VecLow: 
 func (b *Builder) Inst(op mir.Op, size int, args ...Arg) mir.Inst {
 	index, usable := b.match(op, size, args)
 	if index < 0 {
-		panic(b.mismatch(op, size, args))
+		panic("x86: " + b.mismatch(op, size, args))
 	}
 	f := b.f
 	entry := &table[op]
@@ -153,7 +153,7 @@ func (b *Builder) Inst(op mir.Op, size int, args ...Arg) mir.Inst {
 		default:
 			operand := mir.Operand{Var: arg.address.Base, Reg: p.fixed, Role: p.role}
 			if operand.Var == 0 {
-				operand.Role = mir.ImplicitDef
+				operand.Var = f.NewVar(GPR, 8) // a result that is not wanted
 			}
 			if lowOnly && p.kinds&kindVec != 0 {
 				operand.Class = VecLow
@@ -239,7 +239,7 @@ func isRematerializable(inst *mir.Inst, form *form) bool {
 }
 
 func (b *Builder) mismatch(op mir.Op, size int, args []Arg) string {
-	text := fmt.Sprintf("x86: %s has no form of %s at size %d for", b.features, table[op].name, size)
+	text := fmt.Sprintf("%s has no form of %s at size %d for", b.features, table[op].name, size)
 	for _, arg := range args {
 		switch {
 		case arg.kind == kindRegister && arg.address.Base != 0:

@@ -166,11 +166,15 @@ func (in *inst) needsByteREX(p place) bool {
 
 func (a *assembler) vexPrefix(in *inst, x *fields) {
 	f := in.form
+	prefix := f.prefix
 	if f.store != 0 && !in.inMemory && x.rm >= 8 && x.reg < 8 {
 		x.opcode = f.store // the other direction fits the short prefix
 		x.reg, x.rm = x.rm, x.reg
+		if f.op == MOVQ {
+			prefix = 1
+		}
 	}
-	last := ^x.v&15<<3 | f.prefix
+	last := ^x.v&15<<3 | prefix
 	if in.size == 32 || f.quirks&longVEX != 0 {
 		last |= 4
 	}

@@ -44,7 +44,7 @@ func (e *Emitter) put(in *inst) {
 		e.code.encode(in, encoding)
 	case in.form.accepts == signature(kindSymbol):
 		e.code.refer(obj.PLT32, in.ref, 0)
-	case in.inMemory && Symbol <= in.space && in.space <= ThreadOffset:
+	case in.inMemory && in.space.hasSymbol():
 		e.code.refer(relocKinds[in.space], in.ref, 0)
 	}
 	if e.options.Assembly {

@@ -22,7 +22,7 @@ func defineFloat() {
 		"=V E: 66.0F.6E size=d sse vex evex nomask", "=E V: 66.0F.7E size=d sse vex evex nomask",
 		"=V R: 66.0F.6E size=q sse vex evex nomask name=movq", "=R V: 66.0F.7E size=q sse vex evex nomask name=movq",
 		"=V M: F3.0F.7E size=q sse vex sized name=movq", "M V: 66.0F.D6 size=q sse vex sized name=movq")
-	define(MOVQ, "movq", pure, "=V Wq: F3.0F.7E sse vex")
+	define(MOVQ, "movq", pure, "=V Wq: F3.0F.7E sse vex store=D6")
 	define(VZERO, "vzero", pure, "=V: 66.0F.EF sse vex evex1 self nomask name=pxor ename=vpxorq")
 	define(VONES, "vones", pure, "=V: - size=xyz sse vex evex nomask")
 
