@@ -86,7 +86,7 @@ func (n *Network) replaceClasses(c *circuit, wanted, roots []Signal) {
 	r := n.rewriter(roots)
 	made := identity(nil, len(c.gates))
 	// A basis stream that the network lacks is one on which no target depends.
-	for i := n.inputs; i < basisSize; i++ {
+	for i := n.basis; i < basisSize; i++ {
 		made[1+i] = Zero
 	}
 	r.to.Line = n.node(wanted[0]).line

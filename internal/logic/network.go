@@ -67,22 +67,25 @@ type Network struct {
 	Line int32 // the source line that new nodes get
 
 	inputs  int
+	basis   int
 	nodes   []node
 	known   map[operation]Signal
 	classes map[table]Signal
 }
 
-// New makes a network with only inputs. The first eight are the basis. It expects about size nodes.
-func New(inputs, size int) *Network {
+// New makes a network with only inputs, and expects about size nodes. The first few inputs, at most
+// eight, are its basis: once simplified, a node that reads one of them may read any.
+func New(inputs, basis, size int) *Network {
 	n := &Network{
 		inputs:  inputs,
+		basis:   min(basis, basisSize),
 		nodes:   make([]node, 1, 1+inputs+size),
 		known:   make(map[operation]Signal, size),
 		classes: map[table]Signal{{}: Zero},
 	}
 	n.nodes[0].isClass = true
 	for i := range inputs {
-		in := node{operation: operation{kind: input, amount: int64(i)}, isClass: i < basisSize}
+		in := node{operation: operation{kind: input, amount: int64(i)}, isClass: i < n.basis}
 		if in.isClass {
 			in.table = variables[i]
 			n.classes[in.table] = n.Input(i)
@@ -239,7 +242,7 @@ type rewriter struct {
 
 func (n *Network) rewriter(roots []Signal) *rewriter {
 	r := &rewriter{from: n, roots: roots, uses: n.countUses(roots), renamed: make([]Signal, len(n.nodes))}
-	r.to = New(n.inputs, len(n.known))
+	r.to = New(n.inputs, n.basis, len(n.known))
 	for i := range n.inputs {
 		r.renamed[1+i] = n.Input(i)
 	}

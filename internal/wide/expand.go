@@ -1,0 +1,108 @@
+// Package wide gives a Pablo program the kernel ABI, and expands its wide values into ordinary nodes.
+//
+// It needs a module whose one function takes and returns values of the kernel's width. Over 64
+// bits those may only be added, shifted left, combined bit by bit, tested for zero and merged by
+// phis. A narrow program keeps its integers, which package legalize then splits into words. Any
+// other becomes passes: vector loops that each do all they can in one sweep over memory.
+package wide
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"pablo/internal/cpu"
+	"pablo/internal/graph"
+	"pablo/internal/logic"
+	"pablo/internal/obj"
+	"pablo/internal/sched"
+)
+
+// Options say what to make of a kernel.
+type Options struct {
+	CPU      cpu.Features
+	Optimize bool
+	Folder   func(*graph.Graph) graph.Folder // for the new nodes; may be nil
+
+	// Piece, if set, asks for a kernel over that many bits at a time, a multiple of 512. Its scratch
+	// memory starts as zeros and carries its state from call to call. Streams must hold.
+	Piece int64
+}
+
+const (
+	// maxScratch is half of what a process can address.
+	maxScratch = 1 << 46
+
+	// A Piece, and scratch memory, come in whole vectors of the largest size.
+	maxVectorBytes = 64
+
+	// readOnly is the slice of the inputs and tables. Nothing writes it, so its loads move freely.
+	readOnly graph.Slice = 1
+)
+
+// Expand rewrites the module's kernel, and defines the symbol for its scratch size.
+func Expand(m *graph.Module, o Options) error {
+	f, k := m.Functions[0], m.Kernel
+	if o.Piece != 0 && (o.Piece < 0 || o.Piece%(8*maxVectorBytes) != 0 || !Streams(m)) {
+		return fmt.Errorf("%s cannot be computed %d bits at a time", k.Name, o.Piece)
+	}
+	f.Graph.Folder = nil
+	f.Graph.Because("expand wide values")
+	var s sched.Schedule
+	s.Place(f.Graph)
+	if o.Piece == 0 && prefersWords(f.Graph, &s, k.Width, o.CPU) {
+		keepInWords(f.Graph, s.Live, k, o)
+	} else {
+		narrow(f.Graph, s.Live, k.Width)
+		s.Place(f.Graph)
+		f.Graph, k.ScratchSize = emit(makePlan(f.Graph, &s), o)
+	}
+	if k.ScratchSize > maxScratch {
+		return fmt.Errorf("at width %d, %s needs %d GiB of scratch memory; the limit is %d GiB",
+			k.Width, k.Name, k.ScratchSize>>30, maxScratch>>30)
+	}
+	if o.Piece != 0 {
+		k.Width = o.Piece
+	}
+	f.Signature = &graph.Signature{Params: slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)}
+	size := constantData(k.Name+"_scratch_size", binary.LittleEndian.AppendUint64(nil, uint64(k.ScratchSize)))
+	size.Linkage, size.Align = obj.External, 8
+	m.Add(size)
+	return nil
+}
+
+// Streams reports whether a kernel can be computed a piece at a time: it has no branch, and
+// shifts only by constants.
+func Streams(m *graph.Module) bool {
+	g := m.Functions[0].Graph
+	return m.Kernel.Width > 64 && !slices.ContainsFunc(g.Live(), func(n graph.Node) bool {
+		op := g.Op(n)
+		return op == graph.If || op == graph.Region || isShift(op) && g.Op(g.In(n, 2)) != graph.Const
+	})
+}
+
+func isShift(op graph.Op) bool { return op == graph.Shl || op == graph.ShlOrZero }
+
+func constantData(name string, bytes []byte) obj.Symbol {
+	return obj.Symbol{
+		Name: name, Linkage: obj.Private, Defined: true, ReadOnly: true,
+		Align: maxVectorBytes, Size: int64(len(bytes)), Chunks: []obj.Chunk{{Bytes: bytes}},
+	}
+}
+
+// effort is how hard to search for small character classes: the longer the streams, the more it pays.
+func effort(width int64) int {
+	if width > 1<<16 {
+		return 12
+	}
+	return 3
+}
+
+// program maps a network to steps, after simplifying it if that is wanted.
+func program(g *graph.Graph, network *logic.Network, roots []logic.Signal, t logic.Target, o Options) logic.Program {
+	if o.Optimize && g.Permit("simplify the logic network") {
+		t.Effort = effort(g.Module.Kernel.Width)
+		network.Simplify(roots, t)
+	}
+	return network.Map(roots, t)
+}
