@@ -205,3 +205,6 @@ func (g *Graph) Visit(n Node) bool {
 
 // Table returns a zeroed side table for g's nodes, in old's storage if it fits.
 func Table[T any](g *Graph, old []T) []T { return dense.Zeroed(old, g.Len()) }
+
+// IsTouched reports whether any node waits for the optimizer.
+func (g *Graph) IsTouched() bool { return len(g.dirty) > 0 }

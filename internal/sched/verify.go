@@ -116,3 +116,12 @@ func (s *Schedule) followSlice(b cfg.Block, slice graph.Slice, atEnd []graph.Nod
 	}
 	return state, nil
 }
+
+// Check verifies that g can be scheduled. It does not change g.
+func Check(g *graph.Graph) error {
+	var s Schedule
+	s.Place(g)
+	s.orderBlocks()
+	s.layOut()
+	return s.Verify()
+}

@@ -1,0 +1,63 @@
+package pipeline
+
+import (
+	"pablo/internal/regalloc"
+	"pablo/internal/x86"
+)
+
+// A pass works on the worker's current function.
+type pass struct {
+	name  string
+	level int  // the lowest -O level that runs it; at 0 it cannot be turned off
+	tidy  bool // value numbering follows it
+	run   func(*worker) error
+}
+
+// The first passes need no other function.
+var readPasses = []pass{
+	{"parse", 0, false, (*worker).parse},
+	{"gvn", 1, true, nil},
+}
+
+// These run on callees before their callers, so what is inlined is already small.
+var simplifyPasses = []pass{
+	{"constants", 1, true, always(func(w *worker) { w.gvn.Propagate(w.fn.Graph) })},
+}
+
+// These run once inlining is over, on the functions that are left.
+var optimizePasses = []pass{
+	{"optimize", 0, false, nil},
+}
+
+var generatePasses = []pass{
+	{"expand", 0, false, (*worker).expandKernel},
+	{"legalize", 0, true, func(w *worker) error { return w.legalizer.Run(w.fn, w.options.CPU) }},
+	{"sched", 0, false, always(func(w *worker) { w.schedule.Run(w.fn.Graph); w.scheduled = true })},
+	{"lower", 0, false, always(func(w *worker) { w.machine = w.selector.Select(w.fn, &w.schedule, w.options.CPU) })},
+	{"regalloc", 0, false, func(w *worker) error { return w.allocator.Allocate(w.machine, w.options.allocation()) }},
+	{"emit", 0, false, (*worker).emit},
+}
+
+func always(run func(*worker)) func(*worker) error {
+	return func(w *worker) error {
+		run(w)
+		return nil
+	}
+}
+
+func (o *Options) allocation() regalloc.Options {
+	return regalloc.Options{Stress: o.Stress, Verify: o.Verify, Fast: o.Level == 0}
+}
+
+func (w *worker) emit() error {
+	options := x86.Options{
+		CPU: w.options.CPU, File: &w.unit.Module.File, Symbol: w.fn.Symbol,
+		Bytes: w.options.Bytes, Assembly: w.options.Assembly, Quick: w.options.Level == 0,
+	}
+	if w.options.Annotate != nil {
+		w.options.Annotate(w.fn, &options)
+	}
+	code, err := w.emitter.Emit(w.machine, options)
+	w.unit.code[w.index] = code
+	return err
+}

@@ -1,0 +1,165 @@
+// Package pipeline reads a source and runs the passes over its functions, in parallel.
+// It alone knows their order, which is the table in passes.go. What it makes does not
+// depend on the number of cores.
+package pipeline
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pablo/internal/diag"
+	"pablo/internal/graph"
+	"pablo/internal/kernel"
+	"pablo/internal/llvm"
+	"pablo/internal/obj"
+	"pablo/internal/pablo"
+)
+
+// Unit is a source on its way to an object file.
+type Unit struct {
+	// Module holds the symbols and, after Compile, the functions' code.
+	Module   *graph.Module
+	Warnings []*diag.Error
+
+	file    string
+	options Options
+	llvm    *llvm.Unit
+	code    []*obj.Code // by function
+	workers []*worker
+	times   passTimes
+}
+
+// ReadPablo reads a Pablo program.
+func ReadPablo(file string, source []byte, options Options) (*Unit, error) {
+	started := time.Now()
+	program, err := pablo.Parse(file, source, pablo.Overrides{Inputs: options.Inputs, Outputs: options.Outputs})
+	if err != nil {
+		return nil, err
+	}
+	u, err := FromPablo(program, options)
+	if err == nil {
+		u.times.add("read", time.Since(started))
+	}
+	return u, err
+}
+
+// FromPablo builds the graph of a parsed program.
+func FromPablo(program *pablo.Program, options Options) (*Unit, error) {
+	if options.Width == 0 {
+		options.Width = program.Width
+	}
+	if options.Name == "" {
+		options.Name = kernel.DefaultName(program.File)
+	}
+	u := &Unit{file: program.File, options: options, Warnings: program.Warnings}
+	w := u.takeWorker()
+	defer w.release()
+	var err error
+	u.Module, err = program.Build(options.Width, options.Name, w.folder(), options.Debug)
+	return u, err
+}
+
+// ReadLLVM reads the top level of an LLVM IR file. Compile reads its functions.
+func ReadLLVM(file string, source []byte, options Options) (*Unit, error) {
+	started := time.Now()
+	unit, err := llvm.Read(file, source)
+	if err != nil {
+		return nil, err
+	}
+	unit.Module.Debug = options.Debug
+	u := &Unit{Module: unit.Module, file: file, options: options, llvm: unit}
+	u.times.add("read", time.Since(started))
+	return u, nil
+}
+
+// FromModule takes a module whose graphs are built.
+func FromModule(name string, m *graph.Module, options Options) *Unit {
+	return &Unit{Module: m, file: name, options: options}
+}
+
+// Signature describes the kernel of a Pablo program.
+func (u *Unit) Signature() kernel.Signature {
+	k := u.Module.Kernel
+	return kernel.Signature{Name: k.Name, Width: k.Width, Inputs: k.Inputs, Outputs: k.Outputs}
+}
+
+// Compile runs the passes, once. To interpret a module, stop it after "optimize".
+func (u *Unit) Compile() error {
+	if err := u.options.Check(); err != nil {
+		return err
+	}
+	u.code = make([]*obj.Code, len(u.Module.Functions))
+	for range u.parallelism() {
+		u.workers = append(u.workers, u.takeWorker())
+	}
+	err := u.runStages()
+	for _, w := range u.workers {
+		w.release()
+	}
+	for i, code := range u.code {
+		u.Module.Symbols[u.Module.Functions[i].Symbol].Code = code
+	}
+	return err
+}
+
+func (u *Unit) runStages() error {
+	stages := u.options.upToStop(readPasses, simplifyPasses, optimizePasses, generatePasses)
+	return u.each(u.largestFirst(), slices.Concat(stages...))
+}
+
+func (u *Unit) parallelism() int {
+	if u.options.Observe != nil || u.options.Debug.Rewrites != nil {
+		return 1
+	}
+	return max(min(runtime.GOMAXPROCS(0), len(u.Module.Functions)), 1)
+}
+
+// largestFirst orders the functions so that no core is left with a big one at the end.
+func (u *Unit) largestFirst() []int {
+	order, sizes := make([]int, len(u.Module.Functions)), make([]int, len(u.Module.Functions))
+	for i, f := range u.Module.Functions {
+		order[i] = i
+		if f.Graph != nil {
+			sizes[i] = f.Graph.Len()
+		} else {
+			sizes[i] = u.llvm.Size(i)
+		}
+	}
+	if len(u.workers) > 1 {
+		slices.SortStableFunc(order, func(a, b int) int { return sizes[b] - sizes[a] })
+	}
+	return order
+}
+
+// each runs passes on the functions in order. The error is that of the first in the source that fails.
+func (u *Unit) each(order []int, passes []pass) error {
+	errs := make([]error, len(u.Module.Functions))
+	var next atomic.Int64
+	u.onAllWorkers(func(w *worker) {
+		for i := next.Add(1) - 1; int(i) < len(order); i = next.Add(1) - 1 {
+			errs[order[i]] = w.run(order[i], passes)
+		}
+	})
+	return firstError(errs)
+}
+
+func (u *Unit) onAllWorkers(work func(*worker)) {
+	var group sync.WaitGroup
+	for _, w := range u.workers[1:] {
+		group.Go(func() { work(w) })
+	}
+	work(u.workers[0])
+	group.Wait()
+}
+
+func firstError(errs []error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
