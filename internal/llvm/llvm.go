@@ -1,34 +1,107 @@
-// Package llvm reads textual LLVM IR into graphs.
+// Package llvm reads textual LLVM IR, as clang 15 to 22 and rustc write it, into graphs.
+//
+// Read skips the bodies of functions, so that BodyReaders can take them in parallel and one at a
+// time. A body is parsed and type-checked into a flat list of instructions, which is then built
+// in dominator order. Aggregates are flattened, pointers are I64, undef and poison are zero, and
+// an alloca that is only loaded and stored whole becomes SSA values at once. Integers and vectors
+// keep their types, however odd. A graph that comes out is valid, whatever the input was.
 package llvm
 
 import (
-	"errors"
+	"math"
+	"unsafe"
 
+	"pablo/internal/diag"
 	"pablo/internal/graph"
+)
+
+// Limits on the input. docs/llvm.md states them.
+const (
+	maxSource     = math.MaxInt32
+	maxNesting    = 256
+	maxValueBits  = 1 << 16
+	maxLanes      = 1 << 12
+	maxParts      = 1 << 10 // scalars and vectors in an aggregate value
+	maxObjectSize = 1 << 46
+	maxFrameSize  = 1 << 30
+	maxAlign      = 1 << 28
 )
 
 // Unit is a file whose top level has been read.
 type Unit struct {
 	// Module has all its symbols and data. Its functions have no Graph until they are built.
 	Module *graph.Module
+
+	name, source string
+	types        typeTable
+	namedTypes   map[string]*namedType
+	globals      map[string]*global
+	groups       map[string]functionAttrs
+	metadata     []metadataNode // by number
+	labels       map[labelKey]int64
+	bodies       []body // parallel to Module.Functions
+}
+
+// body is where to find a function's definition.
+type body struct {
+	header   place // just after "define"
+	end      int32
+	function *global
 }
 
 // Read reads all of a file but the bodies of its functions. The source must not change afterwards.
-func Read(name string, source []byte) (*Unit, error) {
-	return nil, errors.ErrUnsupported
+func Read(name string, source []byte) (u *Unit, err error) {
+	if len(source) >= maxSource {
+		return nil, &diag.Error{File: name, Line: 1, Column: 1, Message: "the file is larger than the limit of 2 GiB"}
+	}
+	defer catch(&err)
+	return readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source))), nil
 }
 
+// Size is the length in bytes of the definition of Module.Functions[index].
+func (u *Unit) Size(index int) int { return int(u.bodies[index].end - u.bodies[index].header.pos) }
+
 // BodyReader builds the graphs of a Unit's functions. Each goroutine needs its own.
-type BodyReader struct{}
+type BodyReader struct {
+	parser    parser
+	builder   builder
+	functions []*graph.Function
+	newFolder func(*graph.Graph) graph.Folder
+}
 
 // NewBodyReader returns a reader whose graphs fold with what newFolder makes. That may be nil.
 func (u *Unit) NewBodyReader(newFolder func(*graph.Graph) graph.Folder) *BodyReader {
-	return &BodyReader{}
+	r := &BodyReader{functions: u.Module.Functions, newFolder: newFolder}
+	r.parser = parser{lexer: lexer{file: u.name, source: u.source}, unit: u, typeTable: u.types.clone()}
+	r.builder.p = &r.parser
+	return r
 }
-
-// Size is the length in bytes of the body of Module.Functions[index].
-func (u *Unit) Size(index int) int { return 0 }
 
 // Build gives Module.Functions[index] its Graph, and adds CallsReturnsTwice to its Attrs if it does.
 // It changes nothing else in the Module.
-func (r *BodyReader) Build(index int) error { return errors.ErrUnsupported }
+func (r *BodyReader) Build(index int) (err error) {
+	defer catch(&err)
+	p, f := &r.parser, r.functions[index]
+	p.parseBody(p.unit.bodies[index])
+	if p.callsReturnsTwice {
+		f.Attrs |= graph.CallsReturnsTwice
+	}
+	g := graph.New(p.unit.Module, len(p.code)+len(p.blocks)+len(f.Signature.Params))
+	if r.newFolder != nil {
+		g.Folder = r.newFolder(g)
+	}
+	r.builder.build(g)
+	f.Graph = g
+	return nil
+}
+
+// catch turns the panic with which the reader leaves at the first fault into an error.
+func catch(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case *diag.Error:
+		*err = fault
+	default:
+		panic(fault)
+	}
+}

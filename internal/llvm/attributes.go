@@ -1,0 +1,187 @@
+package llvm
+
+import "pablo/internal/graph"
+
+// functionAttrs are the attributes of a function or a call.
+type functionAttrs struct {
+	graph.Attrs
+	align    int64
+	noUnwind bool
+	naked    bool
+}
+
+func (a *functionAttrs) merge(other functionAttrs) {
+	a.Attrs |= other.Attrs
+	a.align = max(a.align, other.align)
+	a.noUnwind = a.noUnwind || other.noUnwind
+	a.naked = a.naked || other.naked
+}
+
+var attrsByName = map[string]graph.Attrs{
+	"noreturn":      graph.NoReturn,
+	"returns_twice": graph.ReturnsTwice,
+	"willreturn":    graph.WillReturn,
+	"readnone":      graph.NoReads | graph.NoWrites,
+	"readonly":      graph.NoWrites,
+	"writeonly":     graph.NoReads,
+	"cold":          graph.Cold,
+	"noinline":      graph.NoInline,
+	"alwaysinline":  graph.AlwaysInline,
+	"inlinehint":    graph.InlineHint,
+}
+
+// parseFunctionAttr takes one attribute, if the token can start one. Unknown words are passed over.
+func (p *parser) parseFunctionAttr(a *functionAttrs) bool {
+	switch p.token {
+	case tokenGroup:
+		if _, ok := decimal(p.name()); !ok {
+			return false
+		}
+		a.merge(p.unit.groups[p.name()])
+		p.next()
+	case tokenString:
+		key := p.parseString()
+		if p.accept('=') && p.parseString() == "all" && key == "frame-pointer" {
+			a.Attrs |= graph.KeepFramePointer
+		}
+	case tokenWord:
+		p.parseFunctionWord(a)
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *parser) parseFunctionWord(a *functionAttrs) {
+	switch word := p.text(); word {
+	case "memory":
+		a.Attrs |= p.parseMemoryEffects()
+	case "align":
+		p.next()
+		p.accept('=')
+		a.align = p.parseAlign()
+	default:
+		a.Attrs |= attrsByName[word]
+		a.noUnwind = a.noUnwind || word == "nounwind"
+		a.naked = a.naked || word == "naked"
+		if p.skipWord(); p.accept('=') {
+			p.skip()
+		}
+	}
+}
+
+func (p *parser) parseMemoryEffects() graph.Attrs {
+	attrs := graph.NoReads | graph.NoWrites
+	p.next()
+	p.expect('(')
+	for i := 0; p.more(i, ')'); i++ {
+		p.accept(tokenLabel)
+		switch p.text() {
+		case "none":
+		case "read":
+			attrs &^= graph.NoReads
+		case "write":
+			attrs &^= graph.NoWrites
+		case "readwrite":
+			attrs = 0
+		default:
+			p.expected("none, read, write or readwrite")
+		}
+		p.next()
+	}
+	return attrs
+}
+
+// parseParamAttrs takes the attributes of a parameter, an argument or a result.
+func (p *parser) parseParamAttrs() (param graph.Param) {
+	var align int64
+	for p.token == tokenWord || p.token == tokenString {
+		switch word := p.text(); word {
+		case "noundef", "nonnull", "nocapture", "captures", "readonly", "readnone", "writeonly", "writable",
+			"dereferenceable", "dereferenceable_or_null", "range", "initializes", "nofpclass", "nofree", "immarg",
+			"returned", "dead_on_unwind", "dead_on_return", "allocalign", "allocptr", "elementtype", "noext", "inreg", "byref":
+		case "zeroext":
+			param.Extend = graph.Zext
+		case "signext":
+			param.Extend = graph.Sext
+		case "noalias":
+			param.NoAlias = true
+		case "sret":
+			param.Result = true
+		case "align":
+			p.next()
+			bracketed := p.accept('(')
+			if align = p.parseAlign(); bracketed {
+				p.expect(')')
+			}
+			continue
+		case "byval":
+			p.next()
+			p.expect('(')
+			t := p.types[p.parseSizedType()]
+			if t.size > maxFrameSize {
+				p.fail("a byval argument is larger than the limit of 1 GiB")
+			}
+			param.ByValue, param.Align = t.size, t.align
+			p.expect(')')
+			continue
+		case "nest", "inalloca", "preallocated", "swiftself", "swiftasync", "swifterror", "alignstack":
+			p.fail("the parameter attribute %s is not supported", word)
+		default:
+			if p.token == tokenWord {
+				return withAlign(param, align)
+			}
+			if p.next(); p.accept('=') {
+				p.parseString()
+			}
+			continue
+		}
+		p.skipWord()
+	}
+	return withAlign(param, align)
+}
+
+func withAlign(param graph.Param, align int64) graph.Param {
+	if param.Align != 0 && align != 0 {
+		param.Align = align
+	}
+	return param
+}
+
+// parseConvention takes a calling convention. All that it accepts pass arguments as C does.
+// It reports whether callers may count on more registers being kept.
+func (p *parser) parseConvention() (keepsMore bool) {
+	switch word := p.text(); word {
+	case "ccc", "fastcc", "coldcc", "x86_64_sysvcc":
+	case "preserve_mostcc", "preserve_allcc":
+		keepsMore = true
+	default:
+		if n := len(word); p.token == tokenWord && n >= 2 && (word[n-2:] == "cc" || word[:2] == "cc") {
+			p.fail("the calling convention %s is not supported; use the C convention", shorten(word))
+		}
+		return false
+	}
+	p.next()
+	return keepsMore
+}
+
+// appendParams flattens a parameter or result. Attributes that do not suit its type are dropped.
+func (p *parser) appendParams(params []graph.Param, id typeID, attrs graph.Param) []graph.Param {
+	t := p.types[id]
+	if t.value == graph.Void {
+		p.partScratch = p.flatten(p.partScratch[:0], id, 0)
+		for _, part := range p.partScratch {
+			params = append(params, graph.Param{Type: part.typ})
+		}
+		return params
+	}
+	if id == typePtr {
+		attrs.Type, attrs.Extend = graph.Ptr, 0
+		return append(params, attrs)
+	}
+	param := graph.Param{Type: t.value}
+	if t.kind == kindInt && t.value.Bits() < 32 {
+		param.Extend = attrs.Extend
+	}
+	return append(params, param)
+}

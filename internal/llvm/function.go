@@ -1,0 +1,189 @@
+package llvm
+
+import (
+	"strings"
+
+	"pablo/internal/graph"
+	"pablo/internal/obj"
+)
+
+// header is a function's definition or declaration, up to the end of its parameters.
+type header struct {
+	linkage
+	keepsMore bool
+	result    parameter
+	params    []parameter
+	variadic  bool
+}
+
+type parameter struct {
+	typ   typeID
+	attrs graph.Param
+	pos   int32 // of its type
+	name  int32 // the position of its name, or zero
+}
+
+// parseHeader's result is valid until its next call.
+func (p *parser) parseHeader() *header {
+	for p.accept(tokenMetadata) {
+		p.skipMetadata()
+	}
+	h := &p.header
+	*h = header{linkage: p.parseLinkage(), params: h.params[:0]}
+	h.keepsMore = p.parseConvention()
+	h.result.attrs = p.parseParamAttrs()
+	h.result.pos = p.start
+	h.result.typ = p.parseType()
+	if p.token == '(' {
+		p.failTypedPointer()
+	}
+	p.parseGlobalName()
+	for p.expect('('); p.more(len(h.params), ')'); {
+		if h.variadic = p.acceptWord("..."); h.variadic {
+			p.expect(')')
+			break
+		}
+		param := parameter{pos: p.start}
+		if param.typ = p.parseType(); p.token == '(' {
+			p.failTypedPointer()
+		}
+		param.attrs = p.parseParamAttrs()
+		if p.token == tokenLocal {
+			param.name = p.start
+			p.next()
+		}
+		h.params = append(h.params, param)
+	}
+	return h
+}
+
+func (t *topLevel) parseFunction(e entity) {
+	g, isDefinition := e.global, e.keyword == "define"
+	if g.symbol == 0 {
+		if isDefinition {
+			t.failAt(e.pos, "a name that begins with 'llvm.' cannot be defined")
+		}
+		t.declareIntrinsic(g)
+		return
+	}
+	if !isDefinition && !g.declared {
+		return
+	}
+	h := t.parseHeader()
+	s := h.Symbol
+	g.attrs = t.parseTrailer(&s, g)
+	if h.result.attrs.NoAlias {
+		g.attrs.Attrs |= graph.FreshResult
+	}
+	s.Kind, s.Align, s.Defined = obj.Function, g.attrs.align, isDefinition && !h.elsewhere
+	if isDefinition && h.elsewhere && g.attrs.Attrs&graph.AlwaysInline != 0 {
+		// It may exist nowhere else, since its author counts on its being inlined.
+		s.Defined, s.Linkage, s.Visibility, s.Discardable = true, obj.Internal, obj.Default, true
+	}
+	switch {
+	case s.ThreadLocal:
+		t.failAt(e.pos, "a function cannot be thread-local")
+	case s.Defined && g.attrs.naked:
+		t.failAt(e.pos, "naked functions are not supported; move this one to a .s file")
+	case s.Defined && h.keepsMore && !s.IsLocal():
+		t.failAt(e.pos, "a preserve_most or preserve_all function must be internal")
+	}
+	g.signature = t.signatureOf(h, s.Defined)
+	t.install(e, s)
+	if s.Defined {
+		f := &graph.Function{Symbol: g.symbol, Signature: g.signature, Attrs: g.attrs.Attrs}
+		t.module.Functions = append(t.module.Functions, f)
+		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})
+	}
+}
+
+// parseTrailer reads what follows a function's parameters.
+func (t *topLevel) parseTrailer(s *obj.Symbol, g *global) (attrs functionAttrs) {
+	for t.token != '{' && !t.atEntity() {
+		switch word := t.text(); {
+		case word == "personality":
+			t.next()
+			t.parseTypedOperand()
+		case word == "gc" || word == "prefix" || word == "prologue":
+			t.fail("a function with '%s' is not supported", word)
+		case word == "addrspace":
+			t.parseAddressSpace()
+		case t.accept(tokenMetadata):
+			t.skipMetadata()
+		case !t.parsePlacement(s, g) && !t.parseFunctionAttr(&attrs):
+			t.expected("an attribute")
+		}
+	}
+	return attrs
+}
+
+// signatureOf gives nil, or fails if it is required, when the header has a type that no value can.
+func (t *topLevel) signatureOf(h *header, required bool) *graph.Signature {
+	usable := func(param parameter) bool {
+		if required {
+			t.checkValueType(param.pos, param.typ)
+		}
+		return t.types[param.typ].parts <= maxParts
+	}
+	s := &graph.Signature{Variadic: h.variadic, Params: make([]graph.Param, 0, len(h.params))}
+	if h.result.typ != typeVoid {
+		if !usable(h.result) {
+			return nil
+		}
+		s.Results = t.appendParams(nil, h.result.typ, graph.Param{Extend: h.result.attrs.Extend})
+	}
+	for _, param := range h.params {
+		if !usable(param) {
+			return nil
+		}
+		s.Params = t.appendParams(s.Params, param.typ, param.attrs)
+	}
+	return s
+}
+
+// declareIntrinsic finds what g means, and notes the C functions that its calls may need.
+func (t *topLevel) declareIntrinsic(g *global) {
+	name := strings.TrimPrefix(g.name, "llvm.")
+	for g.intrinsic = intrinsics[name]; g.intrinsic == nil; g.intrinsic = intrinsics[name] {
+		dot := strings.LastIndexByte(name, '.')
+		if dot < 0 || !isTypeSuffix(name[dot+1:]) {
+			return
+		}
+		name = name[:dot]
+	}
+	if function := g.intrinsic.library; function != "" {
+		t.needLibrary(function)
+		if strings.Contains(g.intrinsic.pattern, "f") {
+			t.needLibrary(function + "f")
+			t.needLibrary(function + "l")
+		}
+	}
+}
+
+// isTypeSuffix reports whether a piece of an intrinsic's name spells a type, as v4i32 does.
+func isTypeSuffix(piece string) bool {
+	return len(piece) > 1 && strings.IndexByte("ifpv", piece[0]) >= 0 && isDigit(piece[1])
+}
+
+func (t *topLevel) needLibrary(name string) { t.libraryNames = append(t.libraryNames, name) }
+
+// declareLibrary gives a symbol to each C function that instructions may turn into.
+func (t *topLevel) declareLibrary() {
+	for _, name := range append(t.libraryNames, "memcpy", "memmove", "memset", "fmod", "fmodf", "fmodl") {
+		if g := t.unit.globals[name]; g != nil {
+			// Calls may appear after unused functions have gone.
+			s := &t.module.Symbols[g.symbol]
+			s.Discardable = false
+			t.module.Library[name] = g.symbol
+		} else if t.module.Library[name] == 0 {
+			t.module.Library[name] = t.module.Add(obj.Symbol{Name: name, Kind: obj.Function})
+		}
+	}
+}
+
+// cannotUnwind reports whether the unit is a whole Rust program whose panics abort. It holds the
+// standard library, with that library's landing pads, but nothing that starts an unwinding.
+func (u *Unit) cannotUnwind() bool {
+	personality := u.globals["rust_eh_personality"]
+	return personality != nil && !personality.declared && u.globals["_Unwind_RaiseException"] == nil
+}

@@ -1,0 +1,274 @@
+package llvm
+
+import (
+	"math"
+	"strings"
+
+	"pablo/internal/graph"
+)
+
+// intrinsic is the meaning of a function whose name begins with "llvm.".
+type intrinsic struct {
+	// pattern has a letter for the result and for each argument; see fits. If it is empty,
+	// there is no result and the arguments are not even parsed.
+	pattern string
+	build   func(b *builder, c *call) value // nil if calls are dropped
+	library string                          // the C function that it calls
+
+	traps, returnsTwice bool
+}
+
+// call is a call of an intrinsic, with its arguments built.
+type call struct {
+	*instruction
+	result graph.Type // Void for an aggregate
+	args   []graph.Node
+}
+
+func (b *builder) buildIntrinsic(in *instruction, args []operand) value {
+	b.call = call{in, b.p.types[in.typ].value, b.flattened(args)}
+	return b.p.called[in.aux].build(b, &b.call)
+}
+
+// matches reports whether a call has the types of a pattern. A final * stands for any more arguments.
+func (p *parser) matches(pattern string, result typeID, args []operand) bool {
+	if pattern == "" {
+		return result == typeVoid
+	}
+	pattern, open := strings.CutSuffix(pattern, "*")
+	if want := len(pattern) - 1; len(args) < want || len(args) > want && !open {
+		return false
+	}
+	main := result
+	if at := strings.IndexAny(pattern[1:], "ifxV"); at >= 0 {
+		main = args[at].typ
+	}
+	for i := 1; i < len(pattern); i++ {
+		if !p.fits(pattern[i], args[i-1], main) {
+			return false
+		}
+	}
+	return p.fits(pattern[0], operand{typ: result}, main)
+}
+
+// fits reports whether o suits a letter of a pattern. Main is the type that the intrinsic is overloaded on.
+func (p *parser) fits(letter byte, o operand, main typeID) bool {
+	t := p.types[o.typ]
+	switch letter {
+	case 'v':
+		return o.typ == typeVoid
+	case 'p':
+		return o.typ == typePtr
+	case 'b':
+		return o.typ == typeI1
+	case 'c':
+		return o.typ == typeI8
+	case 'w':
+		return o.typ == typeI32
+	case 'n':
+		return t.kind == kindInt
+	case 'k': // a constant
+		return o.kind == operandInt && t.kind < kindVector
+	case 'x': // the main type, which is not an aggregate
+		return o.typ == main && t.value != graph.Void
+	case 'i': // the main type, of integers
+		return o.typ == main && p.scalarKind(main) == kindInt
+	case 'f': // the main type, of floats
+		return o.typ == main && p.scalarKind(main) == kindFloat
+	case 'V': // the main type, a vector
+		return o.typ == main && t.kind == kindVector
+	case 'I': // integers, as many as the main type has lanes
+		return p.scalarKind(o.typ) == kindInt && p.lanes(o.typ) == p.lanes(main)
+	case 'B': // the same, of one bit
+		return o.typ == p.shapedLike(main, typeI1)
+	case 'W': // the same, of 32 bits
+		return o.typ == p.shapedLike(main, typeI32)
+	case 'e': // an integer lane of the main type
+		return o.typ == p.scalar(main) && t.kind == kindInt
+	case 'g': // a float lane of the main type
+		return o.typ == p.scalar(main) && t.kind == kindFloat
+	case 'o': // a value and whether it overflowed
+		return o.typ == p.structType([]typeID{main, p.shapedLike(main, typeI1)}, false)
+	case 'r': // a fraction and an exponent
+		return o.typ == p.structType([]typeID{main, typeI32}, false) && p.lanes(main) == 0
+	case '2': // two scalars of the main type
+		return o.typ == p.structType([]typeID{main, main}, false) && p.lanes(main) == 0
+	}
+	panic("unknown letter in an intrinsic's pattern")
+}
+
+// single describes an intrinsic whose result is not an aggregate.
+func single(pattern string, build func(b *builder, c *call) graph.Node) *intrinsic {
+	return &intrinsic{pattern: pattern, build: func(b *builder, c *call) value { return value(build(b, c)) }}
+}
+
+// direct describes an intrinsic that is one node, of its first count arguments.
+func direct(pattern string, op graph.Op, count int) *intrinsic {
+	return single(pattern, func(b *builder, c *call) graph.Node {
+		return b.Make(op, c.result, 0, graph.None, c.args[:count]...)
+	})
+}
+
+func binaryIntrinsic(pattern string, apply binaryFunc) *intrinsic {
+	return single(pattern, func(b *builder, c *call) graph.Node { return apply(b, c.args[0], c.args[1]) })
+}
+
+func identity(pattern string) *intrinsic {
+	return single(pattern, func(_ *builder, c *call) graph.Node { return c.args[0] })
+}
+
+func effect(pattern string, op graph.Op, count int) *intrinsic {
+	return single(pattern, func(b *builder, c *call) graph.Node { return b.Effect(op, c.result, 0, c.args[:count]...) })
+}
+
+func (i *intrinsic) calling(library string) *intrinsic {
+	i.library = library
+	return i
+}
+
+var intrinsics = map[string]*intrinsic{}
+
+func init() {
+	for _, table := range []map[string]*intrinsic{generalIntrinsics(), integerIntrinsics(), floatIntrinsics()} {
+		for name, meaning := range table {
+			intrinsics[name] = meaning
+		}
+	}
+}
+
+func generalIntrinsics() map[string]*intrinsic {
+	ignored, dropped := &intrinsic{}, &intrinsic{pattern: "v*"}
+	trap := single("v*", (*builder).buildTrap)
+	trap.traps = true
+	setjmp := single("wp", (*builder).buildSetjmp).calling("_setjmp")
+	setjmp.returnsTwice = true
+	return map[string]*intrinsic{
+		"dbg.declare": ignored, "dbg.value": ignored, "dbg.label": ignored, "dbg.assign": ignored, "dbg.addr": ignored,
+		"experimental.noalias.scope.decl": ignored, "var.annotation": ignored, "pseudoprobe": ignored,
+		"donothing": ignored, "sideeffect": ignored, "fake.use": ignored, "clear_cache": ignored,
+		"lifetime.start": dropped, "lifetime.end": dropped, "invariant.end": dropped, "assume": dropped, "va_end": dropped,
+
+		"annotation": identity("xx*"), "ptr.annotation": identity("pp*"), "ssa.copy": identity("xx"),
+		"launder.invariant.group": identity("pp"), "strip.invariant.group": identity("pp"),
+		"threadlocal.address": identity("pp"), "arithmetic.fence": identity("ff"),
+		"invariant.start": single("pkp", func(b *builder, _ *call) graph.Node { return b.Const(graph.Ptr, 0) }),
+
+		"expect":                  single("iii", (*builder).buildExpect),
+		"expect.with.probability": single("iiik", (*builder).buildExpect),
+		"is.constant": single("bx", func(b *builder, c *call) graph.Node {
+			return b.Bool(b.p.operands[c.first].kind == operandInt)
+		}),
+		"objectsize": single("npk*", func(b *builder, c *call) graph.Node {
+			if wantsLeast := !b.Is(c.args[1], 0); wantsLeast {
+				return b.Const(c.result, 0)
+			}
+			return b.Const(c.result, -1)
+		}),
+
+		"memcpy": copying(graph.Disjoint), "memcpy.inline": copying(graph.Disjoint), "memmove": copying(0),
+		"memset": single("vpcnk", (*builder).buildMemSet), "memset.inline": single("vpcnk", (*builder).buildMemSet),
+		"ptrmask": single("ppn", func(b *builder, c *call) graph.Node {
+			return b.Binary(graph.And, c.args[0], b.Resize(graph.Zext, graph.I64, c.args[1]))
+		}),
+		"load.relative": single("ppn", func(b *builder, c *call) graph.Node {
+			entry := b.Binary(graph.AddPtr, c.args[0], b.Resize(graph.Sext, graph.I64, c.args[1]))
+			// The sum points into another object, so it is no AddPtr.
+			return b.Binary(graph.Add, c.args[0], b.Convert(graph.Sext, graph.I64, b.Load(graph.I32, entry, 0)))
+		}),
+
+		"prefetch":     effect("vp*", graph.Prefetch, 1),
+		"stacksave":    effect("p", graph.StackSave, 0),
+		"stackrestore": effect("vp", graph.StackRestore, 1),
+		"va_start":     single("vp", (*builder).buildVaStart),
+		"va_copy": single("vpp", func(b *builder, c *call) graph.Node {
+			return b.copyMemory(graph.Disjoint, graph.NewAccess(8, 0), c.args[0], c.args[1], b.Const(graph.I64, vaListSize))
+		}),
+		"frameaddress": frameIntrinsic(graph.FrameAddress), "returnaddress": frameIntrinsic(graph.ReturnAddress),
+
+		"trap": trap, "debugtrap": trap, "ubsantrap": trap,
+		"eh.sjlj.setjmp":  setjmp,
+		"eh.sjlj.longjmp": single("vp", (*builder).buildLongjmp).calling("_longjmp"),
+
+		// A spinning loop is right without the pause.
+		"x86.sse2.pause":  effect("v", graph.Fence, 0),
+		"x86.sse2.mfence": single("v", func(b *builder, _ *call) graph.Node { return b.Effect(graph.Fence, graph.Void, 1) }),
+	}
+}
+
+func (b *builder) buildExpect(c *call) graph.Node {
+	if expected, ok := b.Int(c.args[1]); ok && c.result.IsInt() {
+		s := &b.states[c.instruction.result]
+		s.expected, s.chance = expected, graph.Likely
+		if len(c.args) > 2 {
+			s.chance = probabilityFrom(math.Float64frombits(uint64(b.Aux(c.args[2]))))
+		}
+	}
+	return c.args[0]
+}
+
+func copying(flags graph.Flags) *intrinsic {
+	return single("vppnk", func(b *builder, c *call) graph.Node {
+		length := b.Resize(graph.Zext, graph.I64, c.args[2])
+		if isVolatile := !b.Is(c.args[3], 0); isVolatile {
+			return b.callLibrary("memmove", 0, graph.Void, c.args[0], c.args[1], length)
+		}
+		return b.copyMemory(flags, 0, c.args[0], c.args[1], length)
+	})
+}
+
+func (b *builder) copyMemory(flags graph.Flags, a graph.Access, to, from, length graph.Node) graph.Node {
+	b.SetFlags(b.Write(graph.MemCopy, a, to, from, length), flags)
+	return graph.None
+}
+
+func (b *builder) buildMemSet(c *call) graph.Node {
+	length := b.Resize(graph.Zext, graph.I64, c.args[2])
+	if isVolatile := !b.Is(c.args[3], 0); isVolatile {
+		return b.callLibrary("memset", 0, graph.Void, c.args[0], b.Convert(graph.Zext, graph.I32, c.args[1]), length)
+	}
+	return b.Write(graph.MemSet, 0, c.args[0], c.args[1], length)
+}
+
+func (b *builder) buildVaStart(c *call) graph.Node {
+	if !b.p.header.variadic {
+		b.p.failAt(c.pos, "va_start needs a variadic function")
+	}
+	return b.Effect(graph.VaStart, graph.Void, 0, c.args[0])
+}
+
+func frameIntrinsic(op graph.Op) *intrinsic {
+	return single("pk", func(b *builder, c *call) graph.Node {
+		levels := b.Aux(c.args[0])
+		if levels < 0 || levels > maxNesting {
+			b.p.failAt(c.pos, "a frame must be 0 to %d calls up", maxNesting)
+		}
+		return b.Make(op, graph.Ptr, levels, graph.None)
+	})
+}
+
+// buildTrap stops the program in mid-block. The rest of the block hangs on a way that is never taken.
+func (b *builder) buildTrap(*call) graph.Node {
+	var rest graph.Node
+	b.Control, rest = b.Graph.Branch(b.Control, b.Bool(true), 0)
+	b.Halt(true)
+	b.Control = rest
+	return graph.None
+}
+
+// The buffer of __builtin_setjmp has five words, and the second is the back end's.
+// We keep there the address of a jmp_buf for the C library.
+const (
+	jumpBufferSlot = 8
+	jumpBufferSize = 256
+)
+
+func (b *builder) buildSetjmp(c *call) graph.Node {
+	buffer := b.newLocal(c.instruction, jumpBufferSize, 16)
+	b.Store(b.Offset(c.args[0], jumpBufferSlot), buffer, 0)
+	return b.callLibrary("_setjmp", graph.ReturnsTwice, graph.I32, buffer)
+}
+
+func (b *builder) buildLongjmp(c *call) graph.Node {
+	buffer := b.Load(graph.Ptr, b.Offset(c.args[0], jumpBufferSlot), 0)
+	return b.callLibrary("_longjmp", graph.NoReturn, graph.Void, buffer, b.Const(graph.I32, 1))
+}
