@@ -43,6 +43,15 @@ func evaluateScalar(o graph.Operation, x, y, z value) (value, error) {
 	switch {
 	case o.Op == graph.Select:
 		return [...]value{y, z}[1+x.word], nil
+	case o.Op == graph.UDivWide:
+		if ok = uint64(x.word) < uint64(z.word); ok {
+			quotient, _ := bits.Div64(uint64(x.word), uint64(y.word), uint64(z.word))
+			v.word = int64(quotient)
+		}
+	case o.Op == graph.F80Word:
+		return fromBig(new(big.Int).Rsh(x.unsigned(graph.F80), uint(64*o.Aux))).wrap(o.Result), nil
+	case o.Op == graph.F80FromWords:
+		return decode(append(x.bytes(graph.I64), y.bytes(graph.I16)...), graph.F80), nil
 	case o.FitsWords():
 		v.word, ok = o.Eval(x.word, y.word, z.word)
 	case o.Result.IsFloat() || o.Operand.IsFloat():

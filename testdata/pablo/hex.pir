@@ -1,0 +1,62 @@
+; Marks each byte that ends a match of [0-9a-f]{8}[^0-9a-zA-Z]
+.input %basis0, %basis1, %basis2, %basis3, %basis4, %basis5, %basis6, %basis7
+.output %matches
+entry:
+  %t1 = xor %basis6, -1
+  %t2 = xor %basis5, -1
+  %t3 = and %t2, %t1
+  %t4 = xor %basis4, -1
+  %t5 = or %t4, %t3
+  %t6 = and %basis3, %t5
+  %t7 = and %basis2, %t6
+  %t8 = or %basis6, %basis7
+  %t9 = xor %basis7, -1
+  %t10 = or %t1, %t9
+  %t11 = and %basis5, %t10
+  %t12 = and %t2, %t8
+  %t13 = or %t11, %t12
+  %t14 = and %t4, %t13
+  %t15 = xor %basis3, -1
+  %t16 = and %t15, %t14
+  %t17 = and %basis2, %t16
+  %t18 = and %basis1, %t17
+  %t19 = xor %basis1, -1
+  %t20 = and %t19, %t7
+  %t21 = or %t18, %t20
+  %t22 = xor %basis0, -1
+  %t23 = and %t22, %t21
+  %t24 = shl %t23, 1
+  %t25 = and %t24, %t23
+  %t26 = shl %t25, 1
+  %t27 = and %t26, %t23
+  %t28 = shl %t27, 1
+  %t29 = and %t28, %t23
+  %t30 = shl %t29, 1
+  %t31 = and %t30, %t23
+  %t32 = shl %t31, 1
+  %t33 = and %t32, %t23
+  %t34 = shl %t33, 1
+  %t35 = and %t34, %t23
+  %t36 = shl %t35, 1
+  %t37 = and %t36, %t23
+  %t38 = shl %t37, 1
+  %t39 = or %basis5, %basis6
+  %t40 = and %basis4, %t39
+  %t41 = or %t15, %t40
+  %t42 = xor %basis2, -1
+  %t43 = or %t42, %t41
+  %t44 = and %t1, %t9
+  %t45 = and %t2, %t44
+  %t46 = and %t4, %t45
+  %t47 = and %basis6, %basis7
+  %t48 = or %basis5, %t47
+  %t49 = and %basis4, %t48
+  %t50 = and %basis3, %t49
+  %t51 = and %t15, %t46
+  %t52 = or %t50, %t51
+  %t53 = and %basis1, %t52
+  %t54 = and %t19, %t43
+  %t55 = or %t53, %t54
+  %t56 = or %basis0, %t55
+  %matches = and %t38, %t56
+  ret
