@@ -1,0 +1,118 @@
+// Pablo-bench times pablo-opt beside LLVM, a hand-written vector loop, Hyperscan and wc -l.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pablo/internal/bench"
+	"pablo/internal/cpu"
+)
+
+type options struct {
+	bench.Config
+	suites              []string
+	cpu                 string
+	memoryMiB           int64
+	jsonPath, chartPath string
+}
+
+func main() {
+	var o options
+	status := 2 // until the call is known to be right
+	cmd := &cobra.Command{
+		Use:   "pablo-bench [flags] [FILE...]",
+		Short: "Time pablo-opt beside its peers, and check that they agree",
+		Long: `Time pablo-opt beside its peers, and check that they agree.
+
+Each FILE is a Pablo program that reads text, or a whole LLVM program (.ll).
+The default is testdata/pablo/*.pir.`,
+		Example: `  pablo-bench --suite kernel --width 999936 testdata/pablo/email.pir
+  pablo-bench --suite text --text big.txt --json text.json --svg text.svg
+  pablo-bench javascript.ll`,
+		SilenceUsage: true,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			if err := o.complete(files); err != nil {
+				return err
+			}
+			status = 1
+			return o.run(cmd.Context())
+		},
+	}
+	cmd.SetErrPrefix("pablo-bench:")
+	flags := cmd.Flags()
+	flags.StringSliceVar(&o.suites, "suite", []string{"kernel", "text", "program"}, "what to compare")
+	flags.Int64SliceVar(&o.Widths, "width", []int64{64, 128, 256, 512, 2048, 4096, 999_936}, "the kernels' widths")
+	flags.Int64Var(&o.MaxLLVMWidth, "max-llvm-width", 4096, "the greatest width to give LLVM")
+	flags.StringVar(&o.Text, "text", "", "the text to search (default: Go's own sources, joined)")
+	flags.StringVar(&o.PabloOpt, "pablo-opt", "", "the compiler to time (default: built from this source tree)")
+	flags.StringVar(&o.Clang, "clang", "clang-19", "the clang to compare with")
+	flags.StringVar(&o.cpu, "cpu", "native", "the CPU that kernels are compiled for")
+	flags.IntVar(&o.Rounds, "rounds", 5, "how many turns each contender gets")
+	flags.DurationVar(&o.TimeCap, "time-cap", 2*time.Minute, "the time that a process may take")
+	flags.Int64Var(&o.memoryMiB, "memory-cap", 4096, "the memory that a process may take, in MiB")
+	flags.StringVar(&o.jsonPath, "json", "", "write every sample and ratio to this `file`")
+	flags.StringVar(&o.chartPath, "svg", "", "write a chart to this `file`")
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := cmd.ExecuteContext(ctx)
+	if stop(); err != nil {
+		os.Exit(status)
+	}
+}
+
+func (o *options) complete(files []string) (err error) {
+	if o.Rounds < 1 || o.TimeCap <= 0 || o.memoryMiB < 1 {
+		return errors.New("--rounds, --time-cap and --memory-cap must be positive")
+	}
+	for _, name := range o.suites {
+		if !slices.Contains([]bench.Suite{bench.Kernels, bench.Text, bench.Programs}, bench.Suite(name)) {
+			return fmt.Errorf("unknown suite %q: use kernel, text or program", name)
+		}
+		o.Suites = append(o.Suites, bench.Suite(name))
+	}
+	for _, width := range o.Widths {
+		if width < 1 || width > bench.MaxWidth {
+			return fmt.Errorf("a width must be from 1 to %d", bench.MaxWidth)
+		}
+	}
+	if o.CPU, err = cpu.Parse(o.cpu); err != nil {
+		return err
+	}
+	if !cpu.Host().Has(o.CPU) {
+		return fmt.Errorf("this processor cannot run %v code", o.CPU)
+	}
+	if o.Files = files; len(files) == 0 {
+		o.Files, err = filepath.Glob("testdata/pablo/*.pir")
+	}
+	o.MemoryCap, o.Progress = o.memoryMiB<<20, os.Stderr
+	return err
+}
+
+func (o *options) run(ctx context.Context) error {
+	report, err := bench.Run(ctx, o.Config)
+	if err != nil {
+		return err
+	}
+	fmt.Print(report.Table())
+	if o.jsonPath != "" {
+		data, marshalErr := json.MarshalIndent(report, "", " ")
+		err = errors.Join(marshalErr, os.WriteFile(o.jsonPath, append(data, '\n'), 0o666))
+	}
+	if o.chartPath != "" {
+		err = errors.Join(err, os.WriteFile(o.chartPath, []byte(report.Chart()), 0o666))
+	}
+	if len(report.Failures) > 0 {
+		err = errors.Join(err, errors.New("a run failed or gave a wrong result"))
+	}
+	return err
+}

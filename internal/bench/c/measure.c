@@ -1,0 +1,46 @@
+/* measure REPORT SECONDS BYTES PROGRAM ARGS...
+ *
+ * Runs a program under caps on time and memory, and writes its wall time in nanoseconds and its
+ * peak memory in bytes to REPORT. A child's peak starts at its parent's, so the parent must be
+ * as small as this. Exit status 124 means that time ran out. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static pid_t child;
+
+static void stop(int number) {
+  kill(-child, SIGKILL);
+  _exit(number == SIGALRM ? 124 : 128 + number);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 5) return 2;
+  struct timespec start, end;
+  clock_gettime(CLOCK_MONOTONIC, &start);
+  if ((child = fork()) < 0) return perror("fork"), 1;
+  setpgid(child, 0);
+  if (child == 0) {
+    rlim_t bytes = strtoull(argv[3], NULL, 10);
+    setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
+    execvp(argv[4], argv + 4);
+    return perror(argv[4]), 127;
+  }
+  signal(SIGALRM, stop);
+  signal(SIGINT, stop);
+  signal(SIGTERM, stop);
+  alarm(atoi(argv[2]));
+  int status;
+  struct rusage usage;
+  if (wait4(child, &status, 0, &usage) < 0) return perror("wait4"), 1;
+  clock_gettime(CLOCK_MONOTONIC, &end);
+  FILE *report = fopen(argv[1], "w");
+  if (!report) return perror(argv[1]), 1;
+  fprintf(report, "%lld %lld\n", (end.tv_sec - start.tv_sec) * 1000000000LL + end.tv_nsec - start.tv_nsec, usage.ru_maxrss * 1024LL);
+  fclose(report);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}

@@ -1,0 +1,163 @@
+package bench
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Report holds every sample, and the ratios drawn from them.
+type Report struct {
+	Machine  Machine   `json:"machine"`
+	Cases    []Case    `json:"cases"`
+	Summary  []Summary `json:"summary"`
+	Notes    []string  `json:"notes,omitempty"`
+	Failures []string  `json:"failures,omitempty"`
+}
+
+// Machine says where the figures were taken.
+type Machine struct {
+	Processor string `json:"processor"`
+	Cores     int    `json:"cores"`
+	Level     string `json:"level"`
+	Clang     string `json:"clang,omitempty"`
+}
+
+// Case is one program, at one width if it is a kernel.
+type Case struct {
+	Suite       Suite        `json:"suite"`
+	Program     string       `json:"program"`
+	Width       int64        `json:"width,omitempty"`
+	Entries     []*Entry     `json:"entries"`
+	Comparisons []Comparison `json:"comparisons"`
+}
+
+func (c *Case) group() string {
+	if c.Suite == Kernels {
+		return fmt.Sprintf("kernel, N=%d", c.Width)
+	}
+	return string(c.Suite)
+}
+
+func (c *Case) title() string { return fmt.Sprintf("%s (%s)", c.Program, c.group()) }
+
+// Entry is what one contender took. Times are by round, and memory is the peak in bytes.
+type Entry struct {
+	Name           string    `json:"name"`
+	CompileSeconds []float64 `json:"compileSeconds,omitempty"`
+	RunSeconds     []float64 `json:"runSeconds,omitempty"`
+	CodeBytes      int64     `json:"codeBytes,omitempty"`
+	CompileMemory  int64     `json:"compileMemory,omitempty"`
+	RunMemory      int64     `json:"runMemory,omitempty"`
+}
+
+func (e *Entry) addRun(u usage) {
+	e.RunSeconds, e.RunMemory = append(e.RunSeconds, u.seconds), max(e.RunMemory, u.memory)
+}
+
+// Measure is something that less of is better.
+type Measure string
+
+// The measures.
+const (
+	RunTime       Measure = "run time"
+	CompileTime   Measure = "compile time"
+	CodeSize      Measure = "code size"
+	CompileMemory Measure = "compile memory"
+	RunMemory     Measure = "run memory"
+)
+
+var measures = []Measure{RunTime, CompileTime, CodeSize, CompileMemory, RunMemory}
+
+func (e *Entry) samples(m Measure) []float64 {
+	var bytes int64
+	switch m {
+	case RunTime:
+		return e.RunSeconds
+	case CompileTime:
+		return e.CompileSeconds
+	case CodeSize:
+		bytes = e.CodeBytes
+	case CompileMemory:
+		bytes = e.CompileMemory
+	case RunMemory:
+		bytes = e.RunMemory
+	}
+	if bytes == 0 {
+		return nil
+	}
+	return []float64{float64(bytes)}
+}
+
+// Ratio is a peer's figure over ours, so above 1 we are ahead.
+type Ratio struct {
+	Value float64 `json:"value"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+}
+
+// Comparison has, for each measure, the median of the rounds' ratios and their range.
+type Comparison struct {
+	Ours   string            `json:"ours"`
+	Peer   string            `json:"peer"`
+	Ratios map[Measure]Ratio `json:"ratios"`
+}
+
+func compare(ours, peer *Entry) Comparison {
+	c := Comparison{Ours: ours.Name, Peer: peer.Name, Ratios: map[Measure]Ratio{}}
+	for _, m := range measures {
+		a, b := ours.samples(m), peer.samples(m)
+		if len(a) == 0 || len(b) == 0 {
+			continue
+		}
+		// A slow compile has fewer samples, and each stands for several rounds.
+		ratios := make([]float64, max(len(a), len(b)))
+		for round := range ratios {
+			ratios[round] = b[round%len(b)] / a[round%len(a)]
+		}
+		c.Ratios[m] = Ratio{median(ratios), slices.Min(ratios), slices.Max(ratios)}
+	}
+	return c
+}
+
+func median(samples []float64) float64 {
+	sorted := slices.Sorted(slices.Values(samples))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// Summary has, for each measure, the geometric mean of the programs' ratios and their range.
+type Summary struct {
+	Group    string `json:"group"`
+	Programs int    `json:"programs"`
+	Comparison
+}
+
+func (r *Report) summarize() {
+	var members [][]Comparison
+	for _, c := range r.Cases {
+		for _, comparison := range c.Comparisons {
+			i := slices.IndexFunc(r.Summary, func(s Summary) bool { return s.Group == c.group() && s.Peer == comparison.Peer })
+			if i < 0 {
+				i = len(r.Summary)
+				r.Summary = append(r.Summary, Summary{Group: c.group(), Comparison: Comparison{comparison.Ours, comparison.Peer, map[Measure]Ratio{}}})
+				members = append(members, nil)
+			}
+			members[i] = append(members[i], comparison)
+		}
+	}
+	for i, comparisons := range members {
+		r.Summary[i].Programs = len(comparisons)
+		for _, m := range measures {
+			var values []float64
+			logSum := 0.0
+			for _, c := range comparisons {
+				if ratio, ok := c.Ratios[m]; ok {
+					values, logSum = append(values, ratio.Value), logSum+math.Log(ratio.Value)
+				}
+			}
+			if len(values) > 0 {
+				r.Summary[i].Ratios[m] = Ratio{math.Exp(logSum / float64(len(values))), slices.Min(values), slices.Max(values)}
+			}
+		}
+	}
+}
