@@ -187,9 +187,9 @@ func TestClassesAreSmall(t *testing.T) {
 		binary, ternary int
 	}{
 		{[]string{"az"}, 12, 6},
-		{[]string{"azAZ"}, 11, 5},
-		{[]string{"09", "//"}, 12, 7},
-		{[]string{"azAZ09..__", "@@", "az09", "..", "az"}, 32, 19},
+		{[]string{"azAZ"}, 11, 6},
+		{[]string{"09", "//"}, 11, 6},
+		{[]string{"azAZ09..__", "@@", "az09", "..", "az"}, 32, 18},
 	} {
 		for i, limit := range []int{c.binary, c.ternary} {
 			e := newExample(rand.New(rand.NewPCG(0, 0)), basisSize)
@@ -198,7 +198,6 @@ func TestClassesAreSmall(t *testing.T) {
 				streams = append(streams, e.class(ranges))
 			}
 			got := gates(e.compile(t, Target{Ternary: i == 1, Effort: 12}, streams...))
-			t.Log(c.classes, got)
 			if got > limit {
 				t.Errorf("%q takes %d gates, not %d", c.classes, got, limit)
 			}
