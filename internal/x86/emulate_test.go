@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"pablo/internal/mir"
 	"pablo/internal/obj"
 	"pablo/internal/testenv"
+	"pablo/internal/x86/bochs"
 	"pablo/internal/x86/emulate"
 )
 
@@ -179,4 +181,18 @@ func TestEmulatorAgreesWithTheProcessor(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestEmulatorAgreesWithBochs(t *testing.T) {
+	bochs.Need(t)
+	file, trials := makeTrials(t, cpu.V4|cpu.VBMI, 30)
+	// Bochs 2.7 complements the affine product, clears a word mask that is shifted by 15,
+	// and loses the mask of a 64-byte broadcast from memory.
+	faulty := regexp.MustCompile(`^vgf2p8affineqb|^kshift.w\t\$15,|^vpbroadcastb\t\(.*zmm\d+\{`)
+	trials = slices.DeleteFunc(trials, func(t trial) bool { return faulty.MatchString(t.text) })
+	calls := make([]bochs.Call, len(trials))
+	for i, trial := range trials {
+		calls[i] = bochs.Call{Function: trial.name, About: trial.text, Args: []bochs.Arg{{Before: trial.before, After: trial.want}}}
+	}
+	bochs.Check(t, file, calls)
 }
