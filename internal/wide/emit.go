@@ -175,6 +175,9 @@ func (e *emitter) copyScalar(n graph.Node) {
 	e.SetName(e.made[n], old.Name(n))
 }
 
+func (e *emitter) inputAddress(index int64) graph.Node  { return e.Offset(e.in, index*e.valueBytes) }
+func (e *emitter) outputAddress(index int64) graph.Node { return e.Offset(e.out, index*e.valueBytes) }
+
 // buffer is the address of a stored value.
 func (e *emitter) buffer(n graph.Node) graph.Node { return e.Get(e.slots[e.plan.values[n].slot]) }
 

@@ -98,11 +98,9 @@ func effort(width int64) int {
 	return 3
 }
 
-// program maps a network to steps, after simplifying it if that is wanted.
-func program(g *graph.Graph, network *logic.Network, roots []logic.Signal, t logic.Target, o Options) logic.Program {
+func simplify(g *graph.Graph, network *logic.Network, roots []logic.Signal, t logic.Target, o Options) {
 	if o.Optimize && g.Permit("simplify the logic network") {
 		t.Effort = effort(g.Module.Kernel.Width)
 		network.Simplify(roots, t)
 	}
-	return network.Map(roots, t)
 }

@@ -22,8 +22,10 @@ type loop struct {
 
 	registers int // how many more carries may stay in vector registers
 	phis      []loopPhi
-	staged    bool     // some pointer changes for the last trip
-	epilogue  []func() // what follows the loop
+	staged    bool         // some pointer changes for the last trip
+	carried   []graph.Node // what the carries hold after a trip
+	skip      *skip        // may be nil
+	epilogue  []func()     // what follows the loop
 }
 
 type loopPhi struct {
@@ -38,7 +40,7 @@ func (e *emitter) startLoop() *loop {
 	}
 	before := e.Cursor
 	l.before = &before
-	l.region = e.Add(graph.Region, graph.Control, 0, graph.None, graph.None, graph.None)
+	l.region = e.Add(graph.Region, graph.Control, 0, graph.None, graph.None)
 	l.memory = e.AddPhi(l.region, graph.Memory)
 	e.Control, e.Memory = l.region, l.memory
 	l.offset = l.phi(e.word(0))
@@ -51,8 +53,7 @@ func (l *loop) isSingle() bool { return l.region == graph.None }
 func (l *loop) wholeBytes() int64 { return l.valueBytes &^ (l.vectorBytes - 1) }
 
 func (l *loop) phi(first graph.Node) graph.Node {
-	phi := l.AddPhi(l.region, l.Type(first))
-	l.SetInput(phi, 1, first)
+	phi := l.Add(graph.Phi, l.Type(first), 0, l.region, first)
 	return phi
 }
 
@@ -77,29 +78,49 @@ func (l *loop) finish() {
 }
 
 func (l *loop) close() {
+	l.SetInput(l.region, 1, l.before.Control)
+	l.SetInput(l.memory, 1, l.before.Memory)
 	next, end := l.BinaryConst(graph.Add, l.offset, l.vectorBytes), l.paddedBytes
 	if l.staged {
 		end = l.wholeBytes()
 	}
-	l.setNext(l.offset, next)
-	l.setNext(l.memory, l.Memory)
-	l.SetInput(l.region, 1, l.before.Control)
-	l.SetInput(l.memory, 1, l.before.Memory)
-
-	trips := graph.Probability(min(max(end/l.vectorBytes, 2), 1024))
-	again, done := l.Graph.Branch(l.Control, l.CompareConst(graph.Ult, next, end), graph.Certain-graph.Certain/trips)
-	l.SetInput(l.region, 2, again)
-	for _, p := range l.phis {
-		l.SetInput(p.phi, 2, p.next)
+	if l.skip == nil {
+		l.repeatIf(l.CompareConst(graph.Ult, next, end), end/l.vectorBytes, next, false)
+	} else {
+		limit := l.phi(l.word(chunkBytes))
+		l.setNext(limit, limit)
+		l.repeatIf(l.Compare(graph.Ult, next, limit), 1024, next, false)
+		more, done := l.Graph.Branch(l.Control, l.CompareConst(graph.Ult, next, end), graph.Certain-graph.Certain/8)
+		memory := l.Memory
+		l.Control = more
+		resume := l.scan(next, end)
+		l.phis[len(l.phis)-1].next = l.BinaryConst(graph.UMin, l.BinaryConst(graph.Add, resume, chunkBytes), end)
+		l.repeat(l.Control, resume, false)
+		l.Control, l.Memory = done, memory
 	}
 	if l.staged {
-		again, done = l.Graph.Branch(done, l.CompareConst(graph.Eq, next, end), graph.Certain/2)
-		l.AppendInputs(l.region, again)
-		for _, p := range l.phis {
+		l.repeatIf(l.CompareConst(graph.Eq, next, end), 2, next, true)
+	}
+}
+
+// repeatIf goes round again if cond holds, which it does all but one time in so many.
+func (l *loop) repeatIf(cond graph.Node, times int64, offset graph.Node, staged bool) {
+	again, done := l.Graph.Branch(l.Control, cond, graph.Certain-graph.Certain/graph.Probability(min(max(times, 2), 1024)))
+	l.repeat(again, offset, staged)
+	l.Control = done
+}
+
+func (l *loop) repeat(control, offset graph.Node, staged bool) {
+	l.AppendInputs(l.region, control)
+	l.AppendInputs(l.memory, l.Memory)
+	l.AppendInputs(l.offset, offset)
+	for _, p := range l.phis {
+		if staged {
 			l.AppendInputs(p.phi, p.last)
+		} else {
+			l.AppendInputs(p.phi, p.next)
 		}
 	}
-	l.Control = done
 }
 
 // A carry is a value that each trip leaves for the next. It starts as zero.
@@ -130,6 +151,7 @@ func (l *loop) newCarry(t graph.Type) carry {
 func (l *loop) leave(c carry, next graph.Node) {
 	t := l.Type(next)
 	access := graph.NewAccess(t.Bytes(), 0)
+	l.carried = append(l.carried, next)
 	switch {
 	case l.isSingle():
 	case c.address != graph.None:
@@ -160,12 +182,15 @@ func (l *loop) clear(address graph.Node, bytes int64) {
 }
 
 // at is the address of the current vector of the stream that starts at base.
-func (l *loop) at(base graph.Node) graph.Node {
+func (l *loop) at(base graph.Node) graph.Node { return l.indexed(base, l.offset) }
+
+// indexed is base plus offset, with base's constant part left for the instruction to add.
+func (l *loop) indexed(base, offset graph.Node) graph.Node {
 	base, displacement := l.SplitOffset(base)
 	if displacement != int64(int32(displacement)) {
 		base, displacement = l.Offset(base, displacement), 0
 	}
-	return l.Offset(l.Binary(graph.AddPtr, base, l.offset), displacement)
+	return l.Offset(l.Binary(graph.AddPtr, base, offset), displacement)
 }
 
 // stagedAt is like at, but for the last vector it gives the address of a stand-in.
@@ -179,7 +204,7 @@ func (l *loop) stagedAt(base, standIn graph.Node) graph.Node {
 }
 
 func (l *loop) loadInput(index int64) graph.Node {
-	base := l.Offset(l.in, index*l.valueBytes)
+	base := l.inputAddress(index)
 	if left := int64(len(l.Module.Kernel.Inputs)) - index; left*l.valueBytes >= l.paddedBytes {
 		return l.loadFixed(l.at(base), wordAccess)
 	}
@@ -192,7 +217,7 @@ func (l *loop) loadInput(index int64) graph.Node {
 }
 
 func (l *loop) storeOutput(index int64, x graph.Node) {
-	base := l.Offset(l.out, index*l.valueBytes)
+	base := l.outputAddress(index)
 	first := l.wholeBytes() // the words from here on are written after the loop, from tail
 	var tail graph.Node
 	if first < l.valueBytes {

@@ -118,18 +118,22 @@ func (p *pass) makeProgram(members []graph.Node) {
 	}
 	for i, leaf := range p.leaves {
 		signals[leaf] = 0
-		if p.isBuffered(leaf, members[0]) {
+		if p.isBuffered(leaf) {
 			p.tenants[p.plan.values[leaf].slot] = i
 		}
 	}
 	ternary := p.CPU.Has(cpu.AVX512)
 	target := logic.Target{Ternary: ternary, SplitShifts: ternary && !p.CPU.Has(cpu.VBMI)}
-	p.program = program(p.old, network, roots, target, p.Options)
+	simplify(p.old, network, roots, target, p.Options)
+	skip := p.findSkip(network, roots)
+	if p.program = network.Map(roots, target); p.isWorthSkipping() {
+		p.skip = skip
+	}
 }
 
-// isBuffered reports whether the pass that computes member finds leaf in a buffer.
-func (p *pass) isBuffered(leaf, member graph.Node) bool {
-	v, here := &p.plan.values[leaf], &p.plan.values[member]
+// isBuffered reports whether the pass finds leaf in a buffer.
+func (p *pass) isBuffered(leaf graph.Node) bool {
+	v, here := &p.plan.values[leaf], &p.plan.values[p.sinks[0]]
 	return v.role == merged || v.role == computed && (v.home != here.home || v.stage != here.stage)
 }
 
@@ -160,7 +164,7 @@ func (p *pass) leaf(index int) graph.Node {
 		x = p.loadInput(p.old.Aux(n) - graph.ProjValue)
 	case v.role == pattern:
 		x = p.pattern(n)
-	case p.isBuffered(n, p.sinks[0]):
+	case p.isBuffered(n):
 		x = p.Load(p.vector, p.at(p.buffer(n)), p.aligned())
 	default:
 		x = p.loadShifted(p.buffer(p.old.In(n, 1)), p.scalar(p.old.In(n, 2)))

@@ -163,7 +163,8 @@ func simplifyInPlace(g *graph.Graph, live []graph.Node, t graph.Type, o Options)
 			}
 		}
 	}
-	steps := program(g, network, roots, logic.Target{}, o)
+	simplify(g, network, roots, logic.Target{}, o)
+	steps := network.Map(roots, logic.Target{})
 	made := make([]graph.Node, len(steps.Steps))
 	for i, step := range steps.Steps {
 		g.Line = step.Line
