@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"pablo/internal/driver"
+	"pablo/internal/pipeline"
+)
+
+type compileFlags struct {
+	jobFlags
+	request    driver.Request
+	out        string
+	listPasses bool
+}
+
+func (a *app) compileCommand() *cobra.Command {
+	var f compileFlags
+	cmd := &cobra.Command{
+		Use:   "pablo-opt [flags] FILE",
+		Short: "Compile Pablo IR, LLVM IR or MinIR to x86-64",
+		Long: `Compile Pablo IR, LLVM IR or MinIR to x86-64. Assembly goes to standard output.
+
+FILE is LLVM IR if it ends in .ll, MinIR if it ends in .min, and otherwise Pablo IR.
+A FILE of - is standard input.`,
+		Example: `  pablo-opt sum.pir                                   print assembly
+  pablo-opt email.pir --width 4096 --cpu x86-64-v3 -o email.o
+  pablo-opt email.pir --width 4096 -o email.h         its C header
+  pablo-opt main.ll -o main.o && cc main.o            compile LLVM IR, and link it
+  pablo-opt sum.pir --emit dot | dot -Tsvg > sum.svg  draw the graph
+  pablo-opt main.ll --func main -o main.html          browse every pass
+  pablo-opt run sum.pir --set n=100                   compile in memory and run`,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.listPasses {
+				return a.listPasses()
+			}
+			if err := oneFile(cmd, args); err != nil {
+				return err
+			}
+			return a.compile(cmd, &f, args[0])
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.out, "out", "o", "", "write to `OUT`, whose ending picks the kind: .s .o .h .dot .html .min .ll")
+	addChoice(cmd, &f.request.Kind, "emit", driver.Kinds, "the `KIND` of output")
+	f.add(cmd, "x86-64")
+	flags.BoolVar(&f.listPasses, "list-passes", false, "list the passes, and the -O level at which each runs")
+	flags.StringVar(&f.options.StopAfter, "after", "", "the `PASS` that a dump shows (default: optimize, or lower for MinIR)")
+	flags.StringVar(&f.request.Function, "func", "", "the `NAME` of the one function that a dump shows")
+	flags.StringVar(&f.request.Focus, "focus", "", "draw only the neighbourhood of the value `NAME`")
+	flags.IntVar(&f.request.Radius, "radius", 2, "how many `EDGES` away from --focus to draw")
+	complete(cmd, "after", passNames(0))
+	return cmd
+}
+
+func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
+	if f.request.Kind == "" {
+		f.request.Kind = driver.KindOf(f.out)
+	}
+	if err := f.checkKind(cmd, f.languageOf(path)); err != nil {
+		return err
+	}
+	if f.request.Kind != driver.KindMinIR && isSameFile(path, f.out) {
+		return usagef("-o %s would overwrite the source", f.out)
+	}
+	job, err := a.job(cmd, &f.jobFlags, path)
+	if err != nil {
+		return err
+	}
+	product, err := job.Make(f.request)
+	if err != nil {
+		return err
+	}
+	return a.write(f.out, product)
+}
+
+func (f *compileFlags) checkKind(cmd *cobra.Command, language driver.Language) error {
+	kind := f.request.Kind
+	switch kind {
+	case driver.KindHeader, driver.KindLLVM:
+		if language != driver.Pablo {
+			return usagef("--emit %s is only for Pablo programs", kind)
+		}
+	case driver.KindGraph, driver.KindDot, driver.KindHTML:
+		if language == driver.MinIR {
+			return usagef("MinIR has no graph for --emit %s to show", kind)
+		}
+	}
+	switch kind {
+	case driver.KindDot:
+		return nil
+	case driver.KindGraph, driver.KindHTML, driver.KindMinIR:
+	default:
+		if err := refuseFlags(cmd, "dumps: add --emit graph, dot, html or minir", "after", "func"); err != nil {
+			return err
+		}
+	}
+	return refuseFlags(cmd, "--emit dot", "focus", "radius")
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+}
+
+func (a *app) listPasses() error {
+	var list []byte
+	for _, p := range pipeline.Passes() {
+		when := "always"
+		if p.Level > 0 {
+			when = fmt.Sprintf("from -O%d", p.Level)
+		}
+		list = fmt.Appendf(list, "%-12s %s\n", p.Name, when)
+	}
+	return driver.Bytes(list)(a.Out)
+}

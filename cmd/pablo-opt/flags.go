@@ -1,0 +1,165 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pablo/internal/cpu"
+	"pablo/internal/driver"
+	"pablo/internal/graph"
+	"pablo/internal/kernel"
+	"pablo/internal/pablo"
+	"pablo/internal/pipeline"
+)
+
+// choice is a flag whose value is one of a few words.
+type choice[T ~string] struct {
+	value   *T
+	allowed []T
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+func (c choice[T]) Type() string   { return "string" }
+
+func (c choice[T]) Set(word string) error {
+	if !slices.Contains(c.allowed, T(word)) {
+		return fmt.Errorf("use one of %s", strings.Join(c.words(), ", "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+func (c choice[T]) words() []string {
+	words := make([]string, len(c.allowed))
+	for i, word := range c.allowed {
+		words[i] = string(word)
+	}
+	return words
+}
+
+func addChoice[T ~string](cmd *cobra.Command, value *T, name string, allowed []T, usage string) {
+	c := choice[T]{value, allowed}
+	cmd.Flags().Var(c, name, usage+": "+strings.Join(c.words(), ", "))
+	complete(cmd, name, c.words())
+}
+
+// complete gives the shell the values of a flag.
+func complete(cmd *cobra.Command, flag string, words []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func passNames(minLevel int) []string {
+	var names []string
+	for _, p := range pipeline.Passes() {
+		if p.Level >= minLevel {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// jobFlags are the flags of every command that compiles.
+type jobFlags struct {
+	options  pipeline.Options
+	language driver.Language
+	cpu      string
+	rewrites int64
+}
+
+func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
+	flags, o := cmd.Flags(), &f.options
+	flags.IntVarP(&o.Level, "opt-level", "O", 2, "optimization `LEVEL`: -O0, -O1 or -O2")
+	flags.StringVar(&f.cpu, "cpu", defaultCPU, "the `CPU` to compile for: x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or native")
+	addChoice(cmd, &f.language, "lang", driver.Languages, "the `LANGUAGE` of FILE, whatever its name")
+	flags.Int64Var(&o.Width, "width", 0, "Pablo's width `N` (default: the file's .width, else 64)")
+	flags.StringVar(&o.Name, "name", "", "the `NAME` of the kernel's symbol (default: the file's stem)")
+	flags.StringSliceVar(&o.Inputs, "input", nil, "the inputs, as `a,b`, in place of the file's .input")
+	flags.StringSliceVar(&o.Outputs, "output", nil, "the outputs, as `x,y`, in place of the file's .output")
+	flags.BoolVar(&o.Verify, "verify", false, "check the invariants after every pass, and prove the register allocation")
+	flags.Uint64Var(&o.Stress, "stress", 0, "make legal but random choices, from a `SEED`")
+	flags.BoolVar(&o.Timed, "time-passes", false, "print the time of each pass on standard error")
+	flags.StringSliceVar(&o.Disable, "disable", nil, "leave out an optional `PASS`")
+	flags.Int64Var(&f.rewrites, "max-rewrites", 0, "stop optimizing after `K` rewrites, and name the last")
+	complete(cmd, "cpu", []string{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "native"})
+	complete(cmd, "disable", passNames(1))
+}
+
+// languageOf is the language that FILE is read as.
+func (f *jobFlags) languageOf(path string) driver.Language {
+	if f.language != "" {
+		return f.language
+	}
+	return driver.LanguageOf(path)
+}
+
+// check completes the options, or says what is wrong with the call.
+func (f *jobFlags) check(cmd *cobra.Command, path string) (err error) {
+	given, o := cmd.Flags().Changed, &f.options
+	if o.Level < 0 || o.Level > 2 {
+		return fmt.Errorf("-O%d is not a level: use -O0, -O1 or -O2", o.Level)
+	}
+	if o.CPU, err = cpu.Parse(f.cpu); err != nil {
+		return err
+	}
+	if f.languageOf(path) != driver.Pablo {
+		if err := refuseFlags(cmd, "Pablo programs", "width", "name", "input", "output"); err != nil {
+			return err
+		}
+	}
+	if given("width") {
+		if err := pablo.CheckWidth(o.Width); err != nil {
+			return err
+		}
+	}
+	if !given("name") {
+		o.Name = kernel.DefaultName(path)
+	} else if !kernel.IsIdentifier(o.Name) {
+		return fmt.Errorf("--name %q is not a C identifier", o.Name)
+	}
+	if given("stress") && o.Stress == 0 {
+		o.Stress = 1 << 63 // to the passes, zero means none
+	}
+	if f.rewrites < 0 {
+		return fmt.Errorf("--max-rewrites %d is negative", f.rewrites)
+	}
+	if given("max-rewrites") {
+		o.Debug.Rewrites = &graph.RewriteBudget{Limit: f.rewrites}
+	}
+	return o.Check()
+}
+
+// refuseFlags is an error if any of the flags was given.
+func refuseFlags(cmd *cobra.Command, onlyFor string, names ...string) error {
+	for _, name := range names {
+		if cmd.Flags().Changed(name) {
+			return usagef("--%s is only for %s", name, onlyFor)
+		}
+	}
+	return nil
+}
+
+// job checks the flags and reads FILE.
+func (a *app) job(cmd *cobra.Command, f *jobFlags, path string) (*driver.Job, error) {
+	if err := f.check(cmd, path); err != nil {
+		return nil, usageError{err}
+	}
+	source, err := a.read(path, f.languageOf(path))
+	if err != nil {
+		return nil, err
+	}
+	return &driver.Job{Source: source, Options: f.options, Warn: a.warn, Note: a.note, Timed: a.printTimes}, nil
+}
+
+// oneFile accepts exactly one FILE.
+func oneFile(_ *cobra.Command, args []string) error {
+	switch len(args) {
+	case 0:
+		return usagef("no FILE was given")
+	case 1:
+		return nil
+	}
+	return usagef("expected one FILE, but got %q and %q", args[0], args[1])
+}

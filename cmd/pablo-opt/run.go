@@ -1,0 +1,158 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"pablo/internal/driver"
+	"pablo/internal/pablo"
+)
+
+type runFlags struct {
+	jobFlags
+	run       driver.Run
+	sets      []string
+	text      string
+	positions bool
+	json      bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	f := runFlags{run: driver.Run{Engine: driver.Native}}
+	cmd := &cobra.Command{
+		Use:   "run [flags] FILE [-- ARGS]",
+		Short: "Compile in memory and run",
+		Long: `Compile in memory and run.
+
+A Pablo program takes its inputs from --set and --text, and its outputs are printed.
+An LLVM program is linked by cc and its main gets ARGS; its exit status becomes ours.`,
+		Example: `  pablo-opt run sum.pir --set n=100
+  pablo-opt run multiply.pir --width 256 --set a=0xffffffffffffffffff --set b=-3 --json
+  pablo-opt run email.pir --text mail.txt --positions
+  pablo-opt run main.ll --timeout 2s -- first second`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			files := len(args)
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				files = min(max(dash, 1), files)
+			}
+			if err := oneFile(cmd, args[:files]); err != nil {
+				return err
+			}
+			return a.run(cmd, &f, args[0], args[1:])
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&f.sets, "set", nil, "an input's value, as `a=5`: decimal or 0x, signed, of any size")
+	flags.StringVar(&f.text, "text", "", "make the bytes of `FILE` the inputs %basis0 to %basis7, and count the set bits of each output")
+	flags.BoolVar(&f.positions, "positions", false, "with --text, print the byte offsets of the set bits")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	addChoice(cmd, &f.run.Engine, "engine", driver.Engines, "the `ENGINE`, native code or the graph interpreter")
+	flags.DurationVar(&f.run.Timeout, "timeout", 0, "stop a program that runs longer than `TIME`, such as 2s")
+	f.add(cmd, "native")
+	return cmd
+}
+
+func (f *runFlags) checkRun(cmd *cobra.Command, path string, args []string) error {
+	switch language := f.languageOf(path); {
+	case f.run.Timeout < 0:
+		return usagef("--timeout %v is negative", f.run.Timeout)
+	case language == driver.MinIR:
+		return usagef("MinIR cannot be run: compile it with -o and link it")
+	case language == driver.LLVM:
+		return refuseFlags(cmd, "Pablo programs", "set", "text", "positions", "json")
+	case len(args) > 0:
+		return usagef("a Pablo program takes no arguments: use --set NAME=VALUE")
+	case f.text == "":
+		return refuseFlags(cmd, "--text FILE", "positions")
+	case f.text == "-" && path == "-":
+		return usagef("the program and --text cannot both be standard input")
+	}
+	return refuseFlags(cmd, "runs without --text, which makes N the length of the text", "width")
+}
+
+func (a *app) run(cmd *cobra.Command, f *runFlags, path string, args []string) error {
+	if err := f.checkRun(cmd, path, args); err != nil {
+		return err
+	}
+	inputs, err := parseSets(f.sets)
+	if err != nil {
+		return err
+	}
+	job, err := a.job(cmd, &f.jobFlags, path)
+	if err != nil {
+		return err
+	}
+	// The first signal stops the program, and a second ends us at once.
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	if job.Source.Language == driver.LLVM {
+		a.status, err = job.RunMain(ctx, f.run, args, a.Streams)
+		return err
+	}
+	if f.text != "" {
+		return a.runText(ctx, job, f, inputs)
+	}
+	outputs, err := job.RunKernel(ctx, f.run, inputs)
+	if err != nil {
+		return err
+	}
+	return a.printValues(outputs, f.json)
+}
+
+func parseSets(sets []string) ([]driver.Value, error) {
+	var inputs []driver.Value
+	for _, set := range sets {
+		name, text, found := strings.Cut(set, "=")
+		if !found {
+			return nil, usagef("--set %s: expected NAME=VALUE", set)
+		}
+		value, ok := pablo.ParseConstant(strings.TrimSpace(text))
+		if !ok {
+			return nil, usagef("--set %s: %q is not a decimal or 0x hexadecimal number", name, text)
+		}
+		inputs = append(inputs, driver.Value{Name: strings.TrimPrefix(strings.TrimSpace(name), "%"), Value: value})
+	}
+	return inputs, nil
+}
+
+func (a *app) printValues(values []driver.Value, asJSON bool) error {
+	const longestDecimal = 256    // bits; nobody reads more, and converting is slow
+	out := bufio.NewWriter(a.Out) // keeps the first error for Flush
+	if asJSON {
+		printJSON(out, len(values), func(i int) (string, string) { return values[i].Name, `"0x` + values[i].Value.Text(16) + `"` })
+		return out.Flush()
+	}
+	for _, v := range values {
+		_, _ = fmt.Fprintf(out, "%s = %#x", v.Name, v.Value)
+		if v.Value.BitLen() <= longestDecimal {
+			_, _ = fmt.Fprintf(out, " (%d)", v.Value)
+		}
+		_ = out.WriteByte('\n')
+	}
+	return out.Flush()
+}
+
+// printJSON writes an object of n members in their order, given each name and its value as JSON.
+func printJSON(out *bufio.Writer, n int, member func(i int) (name, value string)) {
+	_ = out.WriteByte('{')
+	for i := range n {
+		if i > 0 {
+			_, _ = out.WriteString(", ")
+		}
+		name, value := member(i)
+		quoted, _ := json.Marshal(name) // a string always marshals
+		_, _ = fmt.Fprintf(out, "%s: %s", quoted, value)
+	}
+	_, _ = out.WriteString("}\n")
+}
