@@ -23,7 +23,7 @@
 // # What the caller must know
 //
 //   - Results of size 1 and 2 leave the register's upper bits undefined. Those of size 4 clear
-//     them, and so do copies and reloads of a variable of 4 bytes.
+//     them. Copies and reloads of a variable of 4 bytes keep them clear, but may not make them so.
 //   - An immediate must fit in 32 bits, signed if the size is 8. Only MOV to a register takes 64.
 //   - Without AVX2, a 16-byte memory operand must be aligned, but for MOVUPS and MOVDQU.
 //   - An operation that writes the flags destroys all of them, but INC and DEC keep the carry.

@@ -41,6 +41,7 @@ type Emitter struct {
 	order     []mir.BlockID
 	firstEdge mir.BlockID
 	frame     frame
+	early     earlyExits
 	tables    [][]label
 
 	code       assembler
@@ -62,6 +63,8 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 		return nil, err
 	}
 	e.findDirtyUppers()
+	e.firstEdge = e.firstEdgeBlock()
+	e.findEarlyExits()
 	e.orderBlocks()
 	e.putFunction()
 	if e.outOfReach {
@@ -88,7 +91,14 @@ func (e *Emitter) putFunction() {
 	e.frameBase = RSP
 	e.outOfReach = false
 	e.directive(".cfi_startproc")
+	exitsRemain := e.putEarlyTests()
+	if exitsRemain {
+		e.unwind(unwinding{op: cfaRemember}, "remember_state")
+	}
+	e.source = source{}
 	e.prologue()
+	e.putAll(e.early.waiting)
+	e.jump(e.blocks[e.early.start].target, e.order[0])
 	for i, b := range e.order {
 		next := mir.BlockID(-1)
 		if i+1 < len(e.order) {
@@ -100,6 +110,10 @@ func (e *Emitter) putFunction() {
 		}
 		e.label(label(b))
 		e.putBlock(b, next)
+	}
+	if exitsRemain {
+		e.unwind(unwinding{op: cfaRestore}, "restore_state")
+		e.putUnlikelyExits()
 	}
 	e.directive(".cfi_endproc")
 }
@@ -201,6 +215,14 @@ func (e *Emitter) leave(in *inst, codeFollows bool) {
 		e.unwind(unwinding{op: cfaRemember}, "remember_state")
 	}
 	e.epilogue()
+	e.putDeparture(in)
+	if remember {
+		e.unwind(unwinding{op: cfaRestore}, "restore_state")
+	}
+	e.frameBase = base
+}
+
+func (e *Emitter) putDeparture(in *inst) {
 	last := inst{form: in.form, memory: in.memory}
 	switch in.form {
 	case formOf(TAILCALL, 0):
@@ -209,8 +231,4 @@ func (e *Emitter) leave(in *inst, codeFollows bool) {
 		last = regReg(formOf(opJump, 1), 0, 0, R11)
 	}
 	e.put(&last)
-	if remember {
-		e.unwind(unwinding{op: cfaRestore}, "restore_state")
-	}
-	e.frameBase = base
 }

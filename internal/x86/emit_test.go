@@ -82,6 +82,9 @@ func TestRandomFunctionsRun(t *testing.T) {
 func TestBytesMatchAssembly(t *testing.T) {
 	testenv.NeedELF(t)
 	file, _ := randomFile(cpu.V4, 40)
+	for i := range uint64(40) {
+		addFunction(&Emitter{}, file, fmt.Sprint("exits", i), exitingFunc(rand.New(rand.NewPCG(5, i))), Options{CPU: cpu.V4})
+	}
 	var text, object bytes.Buffer
 	if err := obj.WriteAssembly(&text, file); err != nil {
 		t.Fatal(err)

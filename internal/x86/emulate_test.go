@@ -194,5 +194,5 @@ func TestEmulatorAgreesWithBochs(t *testing.T) {
 	for i, trial := range trials {
 		calls[i] = bochs.Call{Function: trial.name, About: trial.text, Args: []bochs.Arg{{Before: trial.before, After: trial.want}}}
 	}
-	bochs.Check(t, file, calls)
+	bochs.Check(t, calls, file)
 }

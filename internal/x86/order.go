@@ -9,7 +9,7 @@ const hotFrequency = 3
 func (e *Emitter) orderBlocks() {
 	e.threadJumps()
 	e.markReached()
-	first := e.firstEdgeBlock()
+	first := max(e.firstEdge, e.blocks[e.early.start].target+1)
 	e.firstEdge = first
 	e.order = e.order[:0]
 	for b := range first {
@@ -41,7 +41,7 @@ func (e *Emitter) threadJumps() {
 		b := start
 		for e.blocks[b].target == unknown {
 			e.blocks[b].target = b // so a cycle of jumps ends here
-			if b == 0 || len(e.instsOf(b)) > 0 || len(e.f.Blocks[b].Succs) != 1 {
+			if len(e.instsOf(b)) > 0 || len(e.f.Blocks[b].Succs) != 1 {
 				break
 			}
 			e.work = append(e.work, b)
@@ -56,8 +56,9 @@ func (e *Emitter) threadJumps() {
 }
 
 func (e *Emitter) markReached() {
-	e.blocks[0].reached = true
-	for e.enqueue(0); len(e.work) > 0; {
+	start := e.blocks[e.early.start].target
+	e.blocks[start].reached = true
+	for e.enqueue(start); len(e.work) > 0; {
 		b := e.dequeue()
 		for i := range e.f.Blocks[b].Succs {
 			if s := e.succ(b, i); !e.blocks[s].reached {
@@ -89,7 +90,7 @@ func (e *Emitter) firstEdgeBlock() mir.BlockID {
 func (e *Emitter) placeEdgeBlocks(first mir.BlockID) {
 	for b := first; int(b) < len(e.blocks); b++ {
 		from, to := e.f.Blocks[b].Preds[0], e.succ(b, 0)
-		if e.blocks[b].reached && from < first && to < first && to != 0 && e.blocks[from].target == from {
+		if e.blocks[b].reached && e.blocks[from].reached && from < first && to < first && e.blocks[to].position > 0 {
 			e.placeEdgeBlock(b, from, to)
 		}
 	}
@@ -167,8 +168,8 @@ func (e *Emitter) alignLoops() {
 		for i := range blocks[b].Succs {
 			s := e.succ(b, i)
 			top := &e.blocks[s]
-			if top.position <= e.blocks[b].position && s != 0 && blocks[s].Freq >= hotFrequency &&
-				2*e.fallThrough(e.order[top.position-1]) < blocks[s].Freq {
+			if top.position <= e.blocks[b].position && blocks[s].Freq >= hotFrequency &&
+				(top.position == 0 || 2*e.fallThrough(e.order[top.position-1]) < blocks[s].Freq) {
 				top.aligned = true
 			}
 		}

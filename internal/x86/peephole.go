@@ -210,6 +210,7 @@ func dropTest(previous, test, next *inst) bool {
 	default:
 		return false
 	}
+	previous.liveAfter |= flagsBit
 	test.form = nil
 	return true
 }

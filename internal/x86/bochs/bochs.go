@@ -63,18 +63,24 @@ func Need(t *testing.T) {
 }
 
 // Check makes the calls, and fails the test for each that leaves a buffer wrong or traps.
-func Check(t *testing.T, file *obj.File, calls []Call) {
+func Check(t *testing.T, calls []Call, files ...*obj.File) {
 	t.Helper()
 	dir := t.TempDir()
-	var object bytes.Buffer
-	if err := obj.WriteELF(&object, file); err != nil {
-		t.Fatal(err)
-	}
 	main, data := program(calls)
-	for name, content := range map[string][]byte{
-		"boot.s": boot, "main.s": main, "data.bin": data, "code.o": object.Bytes(),
-		"bochsrc": []byte(configuration), "commands": []byte("continue\nquit\n"),
-	} {
+	contents := map[string][]byte{
+		"boot.s": boot, "main.s": main, "data.bin": data, "bochsrc": []byte(configuration), "commands": []byte("continue\nquit\n"),
+	}
+	link := []string{"ld", "-Ttext=0x100000", "--oformat=binary", "-o", "image.bin", "main.o"}
+	for i, file := range files {
+		var object bytes.Buffer
+		if err := obj.WriteELF(&object, file); err != nil {
+			t.Fatal(err)
+		}
+		name := fmt.Sprint("code", i, ".o")
+		contents[name] = object.Bytes()
+		link = append(link, name)
+	}
+	for name, content := range contents {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -83,7 +89,7 @@ func Check(t *testing.T, file *obj.File, calls []Call) {
 		{"as", "boot.s", "-o", "boot.o"},
 		{"objcopy", "-O", "binary", "-j", ".text", "boot.o", "rom.bin"},
 		{"as", "main.s", "-o", "main.o"},
-		{"ld", "-Ttext=0x100000", "--oformat=binary", "main.o", "code.o", "-o", "image.bin"},
+		link,
 	} {
 		testenv.Run(t, dir, testenv.Tool(t, command[0]), command[1:]...)
 	}
