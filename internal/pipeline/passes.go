@@ -26,6 +26,8 @@ var simplifyPasses = []pass{
 
 // These run once inlining is over, on the functions that are left.
 var optimizePasses = []pass{
+	{"ssi", 2, false, always((*worker).findRanges)},
+	{"ranges", 2, true, always(func(w *worker) { w.ranges.Simplify(w.fn.Graph) })},
 	{"optimize", 0, false, nil},
 }
 

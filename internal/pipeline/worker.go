@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"pablo/internal/mir"
 	"pablo/internal/regalloc"
 	"pablo/internal/sched"
+	"pablo/internal/ssi"
 	"pablo/internal/wide"
 	"pablo/internal/x86"
 )
@@ -37,6 +39,7 @@ func (e *InternalError) Unwrap() error { return e.Cause }
 // tools are the passes' scratch memory, which lasts from function to function.
 type tools struct {
 	gvn       gvn.Optimizer
+	ranges    ssi.Ranges
 	legalizer legalize.Legalizer
 	schedule  sched.Schedule
 	selector  lower.Selector
@@ -196,6 +199,14 @@ func (w *worker) parse() error {
 		w.reader = w.unit.llvm.NewBodyReader(w.folder())
 	}
 	return w.reader.Build(w.index)
+}
+
+// findRanges leaves Sigmas, so it runs only if the pass that removes them does.
+func (w *worker) findRanges() {
+	if !slices.Contains(w.options.Disable, "ranges") {
+		w.ranges.Analyze(w.fn.Graph)
+		w.note = w.ranges.Note
+	}
 }
 
 func (w *worker) expandKernel() error {

@@ -21,8 +21,11 @@ func maySimplify(g *graph.Graph, n graph.Node) bool {
 }
 
 // Simplify replaces the nodes that the intervals decide or make cheaper, and removes the Sigmas.
-func (r *Ranges) Simplify() {
-	g := r.g
+// It does nothing unless g was just analysed.
+func (r *Ranges) Simplify(g *graph.Graph) {
+	if g != r.g {
+		return
+	}
 	// The Folder has learned bits of nodes that, away from their uses, may now have other values.
 	folder := g.Folder
 	g.Folder = nil
@@ -39,7 +42,7 @@ func (r *Ranges) Simplify() {
 		}
 	}
 	r.form.Remove()
-	g.Folder = folder
+	g.Folder, r.g = folder, nil
 	if r.wasTidy && !changed && g.Module.Debug.Rewrites == nil {
 		// Renaming there and back leaves nothing for the optimizer to do.
 		r.stack = g.TakeTouched(r.stack[:0])
