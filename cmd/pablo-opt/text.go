@@ -1,12 +1,49 @@
 package main
 
 import (
+	"bufio"
 	"context"
-	"errors"
+	"fmt"
+	"os"
+	"strconv"
 
 	"pablo/internal/driver"
+	"pablo/internal/text"
 )
 
-func (a *app) runText(context.Context, *driver.Job, *runFlags, []driver.Value) error {
-	return errors.New("--text is not wired in yet")
+func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values []driver.Value) error {
+	input := a.In
+	if f.text != "-" {
+		file, err := os.Open(f.text)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		input = file
+	}
+	run, err := job.PrepareText(f.run, values)
+	if err != nil {
+		return err
+	}
+	if f.positions {
+		printer := text.NewPositions(a.Out, run.Outputs, f.json)
+		defer printer.Discard()
+		if err := run.Scan(ctx, input, printer.Add); err != nil {
+			return err
+		}
+		return printer.Finish()
+	}
+	counts := make(text.Counts, len(run.Outputs))
+	if err := run.Scan(ctx, input, counts.Add); err != nil {
+		return err
+	}
+	out := bufio.NewWriter(a.Out) // keeps the first error for Flush
+	if f.json {
+		printJSON(out, len(counts), func(i int) (string, string) { return run.Outputs[i], strconv.FormatInt(counts[i], 10) })
+		return out.Flush()
+	}
+	for i, name := range run.Outputs {
+		_, _ = fmt.Fprintf(out, "%s = %d\n", name, counts[i])
+	}
+	return out.Flush()
 }

@@ -1,14 +1,12 @@
 package interp
 
 import (
-	"errors"
 	"fmt"
 	"unsafe"
 
 	"pablo/internal/cfg"
 	"pablo/internal/dense"
 	"pablo/internal/graph"
-	"pablo/internal/obj"
 )
 
 // maxStackBytes bounds the memory of all calls in progress but the outermost.
@@ -21,9 +19,9 @@ type frame struct {
 	next   int // indexes the block's body
 	values []value
 
-	locals   []uint64 // the addresses of Graph.Locals; zero until first needed
-	pushed   []uint64 // the other objects that end with the call
-	variadic uint64   // the object that holds the extra arguments
+	locals []uint64 // the addresses of Graph.Locals; zero until first needed
+	pushed []uint64 // the other objects that end with the call
+	vaList []byte   // what VaStart writes
 }
 
 func (f *frame) current() graph.Node { return f.blocks[f.block].body[f.next] }
@@ -88,38 +86,9 @@ func (m *Machine) enter(fn *function, signature *graph.Signature, args []value) 
 	}
 	f.project(graph.StartNode, graph.ProjValue, args...)
 	if fn.Signature.Variadic {
-		return m.passVariadic(f, signature.Params[fixed:], args[fixed:])
+		return m.passVariadic(f, signature.Params, args, fixed)
 	}
 	return nil
-}
-
-// passVariadic lays the extra arguments out as the ABI does those that get no register.
-func (m *Machine) passVariadic(f *frame, params []graph.Param, args []value) (err error) {
-	var area []byte
-	for i, p := range params {
-		data, align := args[i].bytes(p.Type), int64(8)
-		if p.Pair || len(data) > 8 {
-			align = 16
-		}
-		if p.Align != 0 {
-			align = max(p.Align, 8)
-			if data, err = m.bytes(uint64(args[i].word), uint64(p.ByValue)); err != nil {
-				return err
-			}
-		}
-		area = append(dense.Extended(area, int(obj.AlignUp(int64(len(area)), align))), data...)
-	}
-	f.variadic, err = m.push(f, obj.AlignUp(int64(len(area)), 16))
-	copy(m.object(f.variadic), area)
-	return err
-}
-
-// startVariadic fills a va_list that says all argument registers have been read.
-func (m *Machine) startVariadic(f *frame, list uint64) error {
-	const integersEnd, floatsEnd = 48, 176
-	return errors.Join(
-		m.store(graph.I64, list, value{word: floatsEnd<<32 | integersEnd}),
-		m.store(graph.Ptr, list+8, pointer(f.variadic)))
 }
 
 func (m *Machine) leave(results []value) {

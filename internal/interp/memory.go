@@ -38,7 +38,7 @@ func checkObjectSize(size int64) error {
 func (m *memory) layOut(f *obj.File) error {
 	const base = symbolsObject << offsetBits
 	m.addresses = make([]uint64, len(f.Symbols))
-	size := int64(0)
+	size := int64(1) // so that no symbol's address is zero in its low half
 	for id := 1; id < len(f.Symbols); id++ {
 		switch s := &f.Symbols[id]; {
 		case s.Kind == obj.Alias || !s.Defined && s.Linkage == obj.Weak:

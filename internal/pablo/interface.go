@@ -181,7 +181,7 @@ func (p *parser) findUnset(facts []variableFact, moves [][]Move) {
 			for v := range flags {
 				atEnd[v] = b.Get(flags[v])
 			}
-		} else if index >= 0 {
+		} else if index >= 0 && index < len(p.Blocks) {
 			p.Blocks[index].walk(moves[index], func(o *Operand) {
 				if flag := b.Get(flags[o.Variable]); flag != set && !facts[o.Variable].listedInput {
 					doubts = append(doubts, doubt{o, flag})

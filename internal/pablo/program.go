@@ -141,19 +141,28 @@ func (p *Program) errorAt(at Position, format string, args ...any) *diag.Error {
 // In a flow, block 0 comes before the source's blocks, since their first may be a branch's target.
 func flowBlock(index int) cfg.Block { return cfg.Block(index + 1) }
 
-// flow analyses the program's control flow. With joinReturns, each ret leads to one more block.
+// flow analyses the program's control flow. With joinReturns, every ret leads on to the block
+// after the source's. They join two at a time, so a variable meets few phis of few values there.
 func (p *Program) flow(joinReturns bool) *cfg.Flow {
-	f := new(cfg.Flow)
-	end := flowBlock(len(p.Blocks))
-	f.Reset(int(end) + 1)
+	var returns []cfg.Block
+	for i := range p.Blocks {
+		if joinReturns && p.Blocks[i].Exit.Op == Ret {
+			returns = append(returns, flowBlock(i))
+		}
+	}
+	f, end := new(cfg.Flow), flowBlock(len(p.Blocks))
+	f.Reset(int(end) + len(returns))
 	f.AddEdge(0, flowBlock(0))
 	for i := range p.Blocks {
-		exit := &p.Blocks[i].Exit
-		for _, target := range exit.Successors() {
+		for _, target := range p.Blocks[i].Exit.Successors() {
 			f.AddEdge(flowBlock(i), flowBlock(target.Block))
 		}
-		if exit.Op == Ret && joinReturns {
-			f.AddEdge(flowBlock(i), end)
+	}
+	// The joins are numbered as a heap is, and the rets are its leaves.
+	for i, ret := range returns {
+		f.AddEdge(ret, end+cfg.Block(len(returns)+i)/2)
+		if i > 0 {
+			f.AddEdge(end+cfg.Block(i), end+cfg.Block(i)/2)
 		}
 	}
 	f.Analyze()

@@ -32,8 +32,8 @@ type Options struct {
 	pipeline.Options // Width and Piece are set here
 
 	Interpret bool
-	Values    map[string]*big.Int  // for the inputs that are not bits of the text
-	Compiled  func(*pipeline.Unit) // if set, it is shown the program once that is compiled
+	Values    map[string]*big.Int        // for the inputs that are not bits of the text
+	Compile   func(*pipeline.Unit) error // if set, it stands in for Unit.Compile
 }
 
 // A Sink takes the next part of an output. Bit 0 stands for the text's byte at offset, and bits
@@ -147,11 +147,10 @@ func (s *Scanner) unit(width, piece int64) (*pipeline.Unit, error) {
 }
 
 func (s *Scanner) compile(unit *pipeline.Unit) error {
-	err := unit.Compile()
-	if err == nil && s.options.Compiled != nil {
-		s.options.Compiled(unit)
+	if s.options.Compile != nil {
+		return s.options.Compile(unit)
 	}
-	return err
+	return unit.Compile()
 }
 
 func (s *Scanner) load(unit *pipeline.Unit) (*kernel.Kernel, error) {
