@@ -28,7 +28,7 @@ func (c *circuit) reset() {
 	}
 }
 
-func (c *circuit) table(s Signal) table { return c.gates[s.index()].table.flip(s.inverted()) }
+func (c *circuit) table(s Signal) table { return c.gates[s.index()].table.seenBy(s) }
 
 func (c *circuit) add(k kind, a, b Signal) Signal {
 	switch {

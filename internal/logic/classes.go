@@ -42,7 +42,7 @@ func (n *Network) rebuildClasses(roots []Signal, t Target) {
 	}
 	s.bestCost = s.cost(&s.best)
 	for _, descending := range []bool{false, true} {
-		s.style = style{descending: descending, leastShare: wholeShare / 8}
+		s.style = style{descending: descending, tryXor: true, leastShare: wholeShare / 8}
 		s.buildAfresh()
 	}
 	for range t.Effort * (len(s.best.gates) - firstGate) {
@@ -121,7 +121,7 @@ func (s *search) buildAfresh() {
 	s.limit = len(s.best.gates) + basisSize
 	for _, i := range order {
 		wanted := s.best.table(s.best.targets[i])
-		s.trial.targets[i] = s.build(wanted, wanted.flip(true))
+		s.trial.targets[i] = s.build(wanted, wanted.not())
 	}
 	s.keepIfNoWorse()
 }
@@ -170,10 +170,10 @@ func (s *search) observe(cut int) (care table) {
 	gates := s.best.gates
 	s.dependent = dense.Zeroed(s.dependent, len(gates))
 	s.flipped = dense.Extended(s.flipped, len(gates))
-	s.dependent[cut], s.flipped[cut] = true, gates[cut].table.flip(true)
+	s.dependent[cut], s.flipped[cut] = true, gates[cut].table.not()
 	value := func(x Signal) table {
 		if s.dependent[x.index()] {
-			return s.flipped[x.index()].flip(x.inverted())
+			return s.flipped[x.index()].seenBy(x)
 		}
 		return s.best.table(x)
 	}

@@ -1,9 +1,6 @@
 package logic
 
-import (
-	"math/rand/v2"
-	"slices"
-)
+import "math/rand/v2"
 
 // wholeShare is the share of a cover that has all of its set.
 const wholeShare = 1 << 10
@@ -12,13 +9,14 @@ const wholeShare = 1 << 10
 type style struct {
 	descending bool // split on the last variable first
 	byProduct  bool // a split makes an And of two parts, not an Or
+	tryXor     bool // worth its time only now and then
 	leastShare int  // a gate that covers less of a set is not worth using
 	noise      int  // how much chance adds to a share
 }
 
 func randomStyle(random *rand.Rand) style {
 	r := random.Uint32()
-	return style{r&1 != 0, r&2 != 0, wholeShare >> (1 + r>>2&3), wholeShare >> (r >> 4 & 3 * 2)}
+	return style{r&1 != 0, r&2 != 0, r>>6&3 == 0, wholeShare >> (1 + r>>2&3), wholeShare >> (r >> 4 & 3 * 2)}
 }
 
 // A cover is a signal that is true at some arguments of one set, and at none of the other.
@@ -27,8 +25,8 @@ type cover struct {
 	share  int
 }
 
-// maxPartners bounds the covers that are tried in pairs.
-const maxPartners = 24
+// maxCovers bounds the covers of a set that are looked at.
+const maxCovers = 16
 
 // build adds gates to the trial for a function that is true on one set of arguments and false on
 // another. It peels off the existing signals that cover most of either set, and where there is
@@ -69,29 +67,34 @@ func (s *search) findCovers(on, off table) {
 	s.budget -= len(s.trial.gates)
 	sizes := [2]int{on.count(), off.count()}
 	s.covers[0], s.covers[1] = s.covers[0][:0], s.covers[1][:0]
-	note := func(side int, signal Signal, covered table) {
-		if !covered.isEmpty() {
-			s.covers[side] = append(s.covers[side], cover{signal, covered.count() * wholeShare / sizes[side]})
+	note := func(side int, signal Signal, covered int) {
+		if covered > 0 {
+			s.covers[side] = insertCover(s.covers[side], cover{signal, covered * wholeShare / sizes[side]})
 		}
 	}
 	for i := 1; i < len(s.trial.gates); i++ {
-		t := &s.trial.gates[i].table
-		on0, on1, on2, on3 := t[0]&on[0], t[1]&on[1], t[2]&on[2], t[3]&on[3]
-		off0, off1, off2, off3 := t[0]&off[0], t[1]&off[1], t[2]&off[2], t[3]&off[3]
-		if off0|off1|off2|off3 == 0 {
-			note(0, signalOf(i), table{on0, on1, on2, on3})
-		} else if (off0^off[0])|(off1^off[1])|(off2^off[2])|(off3^off[3]) == 0 {
-			note(0, signalOf(i).Not(), on.without(*t))
+		t := s.trial.gates[i].table
+		if t.and(off).isEmpty() {
+			note(0, signalOf(i), on.and(t).count())
+		} else if off.without(t).isEmpty() {
+			note(0, signalOf(i).Not(), on.without(t).count())
 		}
-		if on0|on1|on2|on3 == 0 {
-			note(1, signalOf(i), table{off0, off1, off2, off3})
-		} else if (on0^on[0])|(on1^on[1])|(on2^on[2])|(on3^on[3]) == 0 {
-			note(1, signalOf(i).Not(), off.without(*t))
+		if t.and(on).isEmpty() {
+			note(1, signalOf(i), off.and(t).count())
+		} else if on.without(t).isEmpty() {
+			note(1, signalOf(i).Not(), off.without(t).count())
 		}
 	}
-	for _, covers := range s.covers {
-		slices.SortStableFunc(covers, func(a, b cover) int { return b.share - a.share })
+}
+
+// insertCover keeps the list in order, and no longer than maxCovers.
+func insertCover(covers []cover, c cover) []cover {
+	at := len(covers)
+	for covers = append(covers, c); at > 0 && covers[at-1].share < c.share; at-- {
+		covers[at] = covers[at-1]
 	}
+	covers[at] = c
+	return covers[:min(len(covers), maxCovers)]
 }
 
 // finish looks for the function among the existing signals, and then one gate away.
@@ -105,7 +108,7 @@ func (s *search) finish(on, off table) (Signal, bool) {
 	found, ties := [2]Signal{}, 0
 	foundSide := 0
 	for side, set := range [2]table{on, off} {
-		covers := s.covers[side][:min(len(s.covers[side]), maxPartners)]
+		covers := s.covers[side]
 		for i, first := range covers {
 			left := set.without(c.table(first.signal))
 			for _, second := range covers[i+1:] {
@@ -123,6 +126,9 @@ func (s *search) finish(on, off table) (Signal, bool) {
 	}
 	if ties > 0 {
 		return c.or(found[0], found[1]).flip(foundSide == 1), true
+	}
+	if !s.style.tryXor {
+		return Zero, false
 	}
 	return s.finishByXor(on, off)
 }
@@ -191,7 +197,7 @@ func (s *search) split(on, off table) Signal {
 			return c.add(xor, signalOf(1+v), rest).flip(s.style.byProduct)
 		}
 		if s.style.noise > 0 && s.random.IntN(2) == 0 {
-			half = half.flip(true)
+			half = half.not()
 		}
 		first := s.build(on.and(half), off)
 		return c.or(first, s.build(on.without(c.table(first)), off)).flip(s.style.byProduct)

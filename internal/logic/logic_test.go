@@ -64,6 +64,13 @@ func (e *example) star(markers, class stream) stream {
 	return e.or(e.xor(e.add(e.and(markers, class), class), class), markers)
 }
 
+func (e *example) repeat(markers, class stream, times int) stream {
+	for range times {
+		markers = e.and(e.shift(markers, 1), class)
+	}
+	return markers
+}
+
 // class is a plain sum of products for the bytes in some ranges, each given by its two ends.
 func (e *example) class(ranges string) stream {
 	union := stream{Zero, new(big.Int)}
@@ -168,6 +175,7 @@ func TestRandomNetworks(t *testing.T) {
 			func() stream { return e.add(pick(), pick()) },
 			func() stream { return e.star(shifted(), pick()) },
 			func() stream { return gate[r.IntN(len(gate))](shifted(), not(shifted())) },
+			func() stream { c := pick(); return e.repeat([]stream{c, pick()}[r.IntN(2)], c, r.IntN(12)) },
 			func() stream { c := pick(); return e.or(e.and(shifted(), c), e.or(shifted(), e.and(shifted(), c))) },
 		}
 		for range r.IntN(60) {
@@ -210,6 +218,14 @@ func TestAShiftBeforeAStarIsFree(t *testing.T) {
 	markers, class := e.inputs[0], e.inputs[1]
 	counts := e.compile(t, Target{}, e.star(e.shift(e.and(markers, class), 1), class))
 	if counts[Shift] != 0 || counts[AddSubset] != 1 {
+		t.Errorf("got %v", counts)
+	}
+}
+
+func TestRepeatsAreDoubled(t *testing.T) {
+	e := newExample(rand.New(rand.NewPCG(0, 0)), 2)
+	class := e.or(e.inputs[0], e.inputs[1])
+	if counts := e.compile(t, Target{}, e.repeat(class, class, 15)); counts[Shift] != 4 {
 		t.Errorf("got %v", counts)
 	}
 }

@@ -100,7 +100,7 @@ func (n *Network) Input(i int) Signal { return signalOf(1 + i) }
 
 func (n *Network) node(s Signal) *node { return &n.nodes[s.index()] }
 
-func (n *Network) table(s Signal) table { return n.node(s).table.flip(s.inverted()) }
+func (n *Network) table(s Signal) table { return n.node(s).table.seenBy(s) }
 
 // is reports whether s is the plain result of a node of kind k.
 func (n *Network) is(s Signal, k kind) bool { return !s.inverted() && n.node(s).kind == k }
@@ -187,11 +187,12 @@ func (n *Network) make(o operation) Signal {
 	made, s := node{operation: o, line: n.Line}, signalOf(len(n.nodes))
 	if o.isGate() && n.node(o.a).isClass && n.node(o.b).isClass {
 		made.isClass, made.table = true, combine(o.kind, n.table(o.a), n.table(o.b))
-		inverted := made.table[0]&1 != 0
-		if old, ok := n.classes[made.table.flip(inverted)]; ok {
-			return old.flip(inverted)
+		// A function and its complement share the entry of the one that is false at zero.
+		sign := Signal(made.table.a & 1)
+		if old, ok := n.classes[made.table.seenBy(sign)]; ok {
+			return old ^ sign
 		}
-		n.classes[made.table.flip(inverted)] = s.flip(inverted)
+		n.classes[made.table.seenBy(sign)] = s ^ sign
 	} else {
 		if old, ok := n.known[o]; ok {
 			return old

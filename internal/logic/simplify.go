@@ -14,6 +14,7 @@ func (n *Network) Simplify(roots []Signal, t Target) {
 	if slices.ContainsFunc(n.nodes, func(x node) bool { return x.kind == shift }) {
 		r := n.rewriter(roots)
 		r.run(r.absorbShift)
+		n.doubleRuns(roots)
 		f := factoring{rewriter: n.rewriter(roots)}
 		f.findInnerUnions()
 		f.run(f.factor)

@@ -2,6 +2,7 @@ package wide
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"pablo/internal/cpu"
 	"pablo/internal/graph"
@@ -19,7 +20,7 @@ func (p *pass) shift(x graph.Node, amount int64) graph.Node {
 	}
 	high, low, bits := p.bytesUp(x, amount/64*8), p.bytesUp(x, amount/64*8+8), amount%64
 	if p.CPU.Has(cpu.VBMI) {
-		by := p.Convert(graph.Splat, p.vector, p.word(bits))
+		by := p.VectorConst(p.vector, slices.Repeat([]int64{bits}, p.vector.Lanes()))
 		return p.Make(graph.FunnelL, p.vector, 0, graph.None, high, low, by)
 	}
 	return p.Binary(graph.Or, p.lanesLeft(high, bits), p.lanesRight(low, 64-bits))

@@ -90,17 +90,18 @@ func constantData(name string, bytes []byte) obj.Symbol {
 	}
 }
 
-// effort is how hard to search for small character classes: the longer the streams, the more it pays.
-func effort(width int64) int {
-	if width > 1<<16 {
-		return 12
+// effort is how hard to search for small character classes. It pays on long streams, unless they
+// come in pieces: such a kernel is compiled for one run.
+func effort(width int64, o Options) int {
+	if width > 1<<16 && o.Piece == 0 {
+		return 16
 	}
-	return 3
+	return 2
 }
 
 func simplify(g *graph.Graph, network *logic.Network, roots []logic.Signal, t logic.Target, o Options) {
 	if o.Optimize && g.Permit("simplify the logic network") {
-		t.Effort = effort(g.Module.Kernel.Width)
+		t.Effort = effort(g.Module.Kernel.Width, o)
 		network.Simplify(roots, t)
 	}
 }

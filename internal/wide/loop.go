@@ -87,14 +87,19 @@ func (l *loop) close() {
 	if l.skip == nil {
 		l.repeatIf(l.CompareConst(graph.Ult, next, end), end/l.vectorBytes, next, false)
 	} else {
-		limit := l.phi(l.word(chunkBytes))
+		stride, limit := l.phi(l.word(chunkBytes)), l.phi(l.word(chunkBytes))
+		own := len(l.phis)
+		l.setNext(stride, stride)
 		l.setNext(limit, limit)
 		l.repeatIf(l.Compare(graph.Ult, next, limit), 1024, next, false)
 		more, done := l.Graph.Branch(l.Control, l.CompareConst(graph.Ult, next, end), graph.Certain-graph.Certain/8)
 		memory := l.Memory
 		l.Control = more
 		resume := l.scan(next, end)
-		l.phis[len(l.phis)-1].next = l.BinaryConst(graph.UMin, l.BinaryConst(graph.Add, resume, chunkBytes), end)
+		// While there is nothing to skip, it looks less and less often.
+		longer := l.BinaryConst(graph.UMin, l.BinaryConst(graph.Shl, stride, 1), maxStrideBytes)
+		stride = l.Select(l.Compare(graph.Eq, resume, next), longer, l.word(chunkBytes))
+		l.phis[own].next, l.phis[own+1].next = stride, l.BinaryConst(graph.UMin, l.Binary(graph.Add, resume, stride), end)
 		l.repeat(l.Control, resume, false)
 		l.Control, l.Memory = done, memory
 	}

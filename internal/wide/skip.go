@@ -11,8 +11,9 @@ import (
 // out, and most text has no byte with its high bit set. Such a pass works a chunk at a time, and
 // between chunks it scans that leaf for the next one that needs it.
 const (
-	chunkBytes = 256
-	minChunks  = 8 // a shorter stream is not worth scanning
+	chunkBytes     = 256
+	maxStrideBytes = 32 * chunkBytes // between scans
+	minChunks      = 8               // a shorter stream is not worth scanning
 
 	// minSkippedSteps is the least work for each vector that pays for the scan.
 	minSkippedSteps = 8
@@ -28,6 +29,7 @@ type skip struct {
 }
 
 // findSkip looks for a leaf at whose zeros every sink is zero, or is already in its buffer.
+// Of the inputs, only the first is likely to be sparse: in a text it is the high bits.
 func (p *pass) findSkip(network *logic.Network, roots []logic.Signal) *skip {
 	if p.valueBytes < minChunks*chunkBytes || !p.Optimize {
 		return nil
@@ -35,8 +37,8 @@ func (p *pass) findSkip(network *logic.Network, roots []logic.Signal) *skip {
 	for i, leaf := range p.leaves[:min(len(p.leaves), maxSparseLeaves)] {
 		var s skip
 		switch {
-		case p.plan.values[leaf].role == input:
-			s.leaf, s.access = p.inputAddress(p.old.Aux(leaf)-graph.ProjValue), wordAccess.InSlice(readOnly)
+		case p.plan.values[leaf].role == input && p.old.Aux(leaf) == graph.ProjValue:
+			s.leaf, s.access = p.inputAddress(0), wordAccess.InSlice(readOnly)
 		case p.isBuffered(leaf):
 			s.leaf, s.access = p.buffer(leaf), p.aligned()
 		default:
