@@ -160,9 +160,20 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 			e.putSelected(in)
 		}
 	}
-	if len(e.f.Blocks[b].Succs) > 0 {
-		e.jump(e.succ(b, 0), next)
+	if len(e.f.Blocks[b].Succs) == 0 {
+		return
 	}
+	if to := e.succ(b, 0); to != next && !dirty && e.isShortReturn(to) && e.f.Blocks[b].Freq >= warmFrequency {
+		e.leave(&e.instsOf(to)[0], next >= 0)
+	} else {
+		e.jump(to, next)
+	}
+}
+
+// isShortReturn reports whether b only returns, in hardly more bytes than a jump to it takes.
+func (e *Emitter) isShortReturn(b mir.BlockID) bool {
+	insts := e.instsOf(b)
+	return len(insts) == 1 && insts[0].form.op == RET && len(e.frame.saved) <= 2
 }
 
 func (e *Emitter) jump(to, next mir.BlockID) {

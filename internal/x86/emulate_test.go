@@ -40,10 +40,10 @@ func randomState(r *rand.Rand) []byte {
 	style := r.IntN(4)
 	for len(state) < trialBytes {
 		word := r.Uint64()
-		switch {
-		case style == 1:
+		switch style {
+		case 1:
 			word = pick(r, 0, 1, 1<<63, 1<<64-1, 1<<31, 1<<32-1, 0x8000800080008000, 0x7F807F80FF00FF01, word)
-		case style == 2:
+		case 2:
 			word = pick(r, word&63, word&0x0000001F0000001F, word&0x000F000F000F000F, word)
 		}
 		state = binary.LittleEndian.AppendUint64(state, word)

@@ -2,8 +2,11 @@ package x86
 
 import "pablo/internal/mir"
 
-// A loop is aligned if it runs at least this often for each call.
-const hotFrequency = 3
+// How often a block must run, for each call, to be worth some more bytes.
+const (
+	warmFrequency = 0.1
+	hotFrequency  = 3
+)
 
 // orderBlocks fills e.order with the blocks that are still needed, in their final order.
 func (e *Emitter) orderBlocks() {
