@@ -95,10 +95,13 @@ func isOneAccess(t graph.Type) bool { return t.Bytes()&(t.Bytes()-1) == 0 || t =
 func supportsVector(features cpu.Features, g *graph.Graph, n graph.Node) bool {
 	elem := g.Type(n).Elem()
 	switch op := g.Op(n); op {
-	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem, graph.ShlOrZero, graph.FunnelL, graph.FunnelR,
+	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem, graph.ShlOrZero, graph.FunnelR,
 		graph.Popcount, graph.LeadingZeros, graph.TrailingZeros, graph.ByteSwap, graph.Overflows,
 		graph.UIntToFloat, graph.FloatToUInt:
 		return false
+	case graph.FunnelL:
+		_, constant := splatConstant(g, g.In(n, 3))
+		return constant && elem != graph.I8 && features.Has(cpu.VBMI)
 	case graph.UMulHigh, graph.SMulHigh:
 		return elem == graph.I16 || elem == graph.I32 && op == graph.UMulHigh
 	case graph.Shl, graph.LShr, graph.AShr:

@@ -1,0 +1,137 @@
+package lower
+
+import (
+	"pablo/internal/graph"
+	"pablo/internal/mir"
+	"pablo/internal/x86"
+)
+
+// The System V calling convention, with LLVM's rules for several results.
+
+var (
+	integerArguments = [...]mir.Reg{x86.RDI, x86.RSI, x86.RDX, x86.RCX, x86.R8, x86.R9}
+	integerResults   = [...]mir.Reg{x86.RAX, x86.RDX, x86.RCX}
+)
+
+const (
+	vectorArguments = 8
+	floatResults    = 2
+	vectorResults   = 4
+	x87Results      = 2
+	stackAlign      = 16
+)
+
+// place is where a value passes: in a register or, if there is none, at an offset in memory.
+// A result of type F80 that is not in memory is on the x87 stack.
+type place struct {
+	reg    mir.Reg
+	offset int32
+}
+
+// convention is a signature's places. They are valid until the next is computed.
+type convention struct {
+	params, results   []place
+	integers, vectors int   // how many registers the parameters take
+	stack, stackAlign int64 // and how much of the stack
+
+	// If the results are too many for the registers, the caller passes the address of this area first.
+	resultArea mir.Area
+}
+
+func (c *convention) resultsInMemory() bool { return c.resultArea.Size != 0 }
+
+func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
+
+func (s *Selector) conventionOf(signature *graph.Signature) convention {
+	count := len(signature.Params)
+	s.places = append(s.places[:0], make([]place, count+len(signature.Results))...)
+	c := convention{params: s.places[:count], results: s.places[count:], stackAlign: stackAlign}
+	if !c.placeResults(signature.Results) {
+		c.storeResults(signature.Results)
+		c.integers++
+	}
+	c.placeParams(signature)
+	return c
+}
+
+// placeResults reports whether the registers suffice.
+func (c *convention) placeResults(results []graph.Param) bool {
+	integers, vectors, x87 := 0, 0, 0
+	for i, p := range results {
+		switch t := p.Type; {
+		case t.IsInt() && integers < len(integerResults):
+			c.results[i].reg = integerResults[integers]
+			integers++
+		case t == graph.F80 && x87 < x87Results:
+			x87++
+		case t.IsVector() && vectors < vectorResults, (t == graph.F32 || t == graph.F64) && vectors < floatResults:
+			c.results[i].reg = x86.XMM0 + mir.Reg(vectors)
+			vectors++
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// storeResults lays the results out as the fields of a struct.
+func (c *convention) storeResults(results []graph.Param) {
+	area := &c.resultArea
+	for i, p := range results {
+		size := int64(1)
+		for size < p.Type.Bytes() {
+			size *= 2
+		}
+		align := size
+		if p.Pair {
+			align = stackAlign
+		}
+		offset := alignUp(area.Size, align)
+		c.results[i] = place{offset: int32(offset)}
+		area.Size, area.Align = offset+size, max(area.Align, align)
+	}
+}
+
+func (c *convention) placeParams(signature *graph.Signature) {
+	for i := 0; i < len(signature.Params); i++ {
+		switch p := &signature.Params[i]; {
+		case p.Align != 0:
+			c.params[i] = c.push(p.ByValue, p.Align)
+		case p.Pair && c.integers+2 > len(integerArguments):
+			c.params[i] = c.push(8, stackAlign)
+			i++
+			c.params[i] = c.push(8, 8)
+		case p.Type.IsInt() && c.integers < len(integerArguments):
+			c.params[i].reg = integerArguments[c.integers]
+			c.integers++
+		case p.Type.IsInt():
+			c.params[i] = c.push(8, 8)
+		case p.Type != graph.F80 && c.vectors < vectorArguments && (!signature.Variadic || p.Type.Bytes() <= xmmBytes):
+			c.params[i].reg = x86.XMM0 + mir.Reg(c.vectors)
+			c.vectors++
+		case p.Type == graph.F32, p.Type == graph.F64:
+			c.params[i] = c.push(8, 8)
+		default:
+			size := int64(vectorSize(p.Type))
+			c.params[i] = c.push(size, size)
+		}
+	}
+}
+
+func (c *convention) push(size, align int64) place {
+	offset := alignUp(c.stack, max(align, 8))
+	c.stack, c.stackAlign = offset+alignUp(size, 8), max(c.stackAlign, align)
+	return place{offset: int32(offset)}
+}
+
+// returnedParam is the index of the sret parameter, whose value the function returns, or -1.
+func returnedParam(signature *graph.Signature) int {
+	if len(signature.Results) == 0 {
+		for i := range signature.Params[:min(len(signature.Params), 2)] {
+			if signature.Params[i].Result {
+				return i
+			}
+		}
+	}
+	return -1
+}
