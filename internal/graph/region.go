@@ -38,3 +38,19 @@ func (t *SwitchTable) Way(value int64) int64 {
 	}
 	return int64(t.Cases[i].Way)
 }
+
+// AddPhi makes a Phi on region, with its values left for SetInput to fill.
+func (g *Graph) AddPhi(region Node, t Type) Node {
+	phi := g.addBlank(Phi, t, region, len(g.Operands(region)))
+	g.nodes[phi].line = g.LineOf(region)
+	return phi
+}
+
+func (g *Graph) addBlank(op Op, t Type, control Node, operands int) Node {
+	n := g.Add(op, t, 0, control)
+	for range operands {
+		g.appendEdge(n, None)
+	}
+	g.nodes[n].count += int32(operands)
+	return n
+}
