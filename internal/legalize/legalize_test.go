@@ -153,6 +153,15 @@ func (o operation) check(t *testing.T, r *rand.Rand, features cpu.Features) {
 	})
 }
 
+// repeated is the pattern of a vector that has v in every lane.
+func repeated(t graph.Type, v int64) *big.Int {
+	pattern := new(big.Int)
+	for range t.Lanes() {
+		pattern.Lsh(pattern, uint(t.Elem().Bits())).Or(pattern, big.NewInt(v))
+	}
+	return pattern
+}
+
 func splatOf(c *graph.Cursor, t graph.Type, v int64) graph.Node {
 	if !t.IsVector() {
 		return c.Const(t, v)
@@ -303,7 +312,11 @@ func TestVectorsOfAwkwardShapes(t *testing.T) {
 		typ := graph.Vector(graph.Int(int64(shape[0])), shape[1])
 		floats := graph.Vector(graph.F64, shape[1])
 		list := slices.Concat(integerOperations(typ), laneOperations(r, typ), []operation{
-			plain(graph.SIntToFloat, 0, floats, typ),
+			plain(graph.SIntToFloat, 0, floats, typ), plain(graph.UIntToFloat, 0, floats, typ),
+			{"rotate", []graph.Type{typ}, func(c *graph.Cursor, in []graph.Node) graph.Node {
+				by := c.BigConst(typ, repeated(typ, 3))
+				return c.Make(graph.FunnelL+graph.Op(i%2), typ, 0, graph.None, in[0], c.Not(in[0]), by)
+			}},
 			plain(graph.FCmp, int64(graph.FloatLess), graph.Vector(graph.I1, shape[1]), floats, floats),
 		})
 		for k, o := range list {

@@ -130,7 +130,7 @@ func (v vectors) inRegisters(n graph.Node) (vector, bool) {
 	g := v.g
 	op, t, in := g.Op(n), g.Type(n), g.Operands(n)
 	from := g.Type(in[0])
-	plain := func(t graph.Type, x ...graph.Node) graph.Node { return v.try(op, t, g.Aux(n), x...) }
+	plain := func(t graph.Type, x ...graph.Node) graph.Node { return v.step(op, t, g.Aux(n), x...) }
 	switch {
 	case op.Traps() || op == graph.Overflows:
 		return vector{}, false
@@ -160,19 +160,6 @@ func (v vectors) inRegisters(n graph.Node) (vector, bool) {
 }
 
 func asIntegers(t graph.Type) graph.Type { return graph.Vector(graph.Int(t.Elem().Bits()), t.Lanes()) }
-
-// try makes a node if it can be selected. Otherwise, or if an operand is None, it returns None.
-func (v vectors) try(op graph.Op, t graph.Type, aux int64, operands ...graph.Node) graph.Node {
-	if slices.Contains(operands, graph.None) {
-		return graph.None
-	}
-	n := v.g.Make(op, t, aux, graph.None, operands...)
-	if !v.supports(n) {
-		v.g.Remove(n)
-		return graph.None
-	}
-	return n
-}
 
 func (v vectors) choose(cond graph.Node, x, y vector) (vector, bool) {
 	g := v.g

@@ -22,6 +22,7 @@ var readPasses = []pass{
 // These run on callees before their callers, so what is inlined is already small.
 var simplifyPasses = []pass{
 	{"constants", 1, true, always(func(w *worker) { w.gvn.Propagate(w.fn.Graph) })},
+	{"thread", 2, true, always(func(w *worker) { w.threader.Run(w.fn.Graph) })},
 }
 
 // These run once inlining is over, on the functions that are left.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"pablo/internal/branches"
 	"pablo/internal/diag"
 	"pablo/internal/graph"
 	"pablo/internal/gvn"
@@ -39,6 +40,7 @@ func (e *InternalError) Unwrap() error { return e.Cause }
 // tools are the passes' scratch memory, which lasts from function to function.
 type tools struct {
 	gvn       gvn.Optimizer
+	threader  branches.Threader
 	ranges    ssi.Ranges
 	legalizer legalize.Legalizer
 	schedule  sched.Schedule

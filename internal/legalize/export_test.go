@@ -1,0 +1,4 @@
+package legalize
+
+// Awkward lends the tests outside the package its patterns.
+var Awkward = awkward
