@@ -231,10 +231,9 @@ func (b *builder) buildIndirectBranch(address operand) {
 	p := b.p
 	var cases []graph.Case
 	for way, to := range b.flow.Succs(b.block) {
-		label := p.blocks[to].label
-		name := p.localName(label)
+		name := p.localName(p.blocks[to].label)
 		if name == "" {
-			name = strconv.Itoa(slices.Index(p.numbered, label))
+			name = strconv.FormatInt(p.blocks[to].number, 10)
 		}
 		if number := p.unit.labels[labelKey{p.function, name}]; number != 0 && way != 0 {
 			cases = append(cases, graph.Case{Value: number, Way: int32(way)})

@@ -1,8 +1,8 @@
 package llvm
 
 import (
+	"maps"
 	"math"
-	"strings"
 
 	"pablo/internal/graph"
 )
@@ -28,73 +28,6 @@ type call struct {
 func (b *builder) buildIntrinsic(in *instruction, args []operand) value {
 	b.call = call{in, b.p.types[in.typ].value, b.flattened(args)}
 	return b.p.called[in.aux].build(b, &b.call)
-}
-
-// matches reports whether a call has the types of a pattern. A final * stands for any more arguments.
-func (p *parser) matches(pattern string, result typeID, args []operand) bool {
-	if pattern == "" {
-		return result == typeVoid
-	}
-	pattern, open := strings.CutSuffix(pattern, "*")
-	if want := len(pattern) - 1; len(args) < want || len(args) > want && !open {
-		return false
-	}
-	main := result
-	if at := strings.IndexAny(pattern[1:], "ifxV"); at >= 0 {
-		main = args[at].typ
-	}
-	for i := 1; i < len(pattern); i++ {
-		if !p.fits(pattern[i], args[i-1], main) {
-			return false
-		}
-	}
-	return p.fits(pattern[0], operand{typ: result}, main)
-}
-
-// fits reports whether o suits a letter of a pattern. Main is the type that the intrinsic is overloaded on.
-func (p *parser) fits(letter byte, o operand, main typeID) bool {
-	t := p.types[o.typ]
-	switch letter {
-	case 'v':
-		return o.typ == typeVoid
-	case 'p':
-		return o.typ == typePtr
-	case 'b':
-		return o.typ == typeI1
-	case 'c':
-		return o.typ == typeI8
-	case 'w':
-		return o.typ == typeI32
-	case 'n':
-		return t.kind == kindInt
-	case 'k': // a constant
-		return o.kind == operandInt && t.kind < kindVector
-	case 'x': // the main type, which is not an aggregate
-		return o.typ == main && t.value != graph.Void
-	case 'i': // the main type, of integers
-		return o.typ == main && p.scalarKind(main) == kindInt
-	case 'f': // the main type, of floats
-		return o.typ == main && p.scalarKind(main) == kindFloat
-	case 'V': // the main type, a vector
-		return o.typ == main && t.kind == kindVector
-	case 'I': // integers, as many as the main type has lanes
-		return p.scalarKind(o.typ) == kindInt && p.lanes(o.typ) == p.lanes(main)
-	case 'B': // the same, of one bit
-		return o.typ == p.shapedLike(main, typeI1)
-	case 'W': // the same, of 32 bits
-		return o.typ == p.shapedLike(main, typeI32)
-	case 'e': // an integer lane of the main type
-		return o.typ == p.scalar(main) && t.kind == kindInt
-	case 'g': // a float lane of the main type
-		return o.typ == p.scalar(main) && t.kind == kindFloat
-	case 'o': // a value and whether it overflowed
-		return o.typ == p.structType([]typeID{main, p.shapedLike(main, typeI1)}, false)
-	case 'r': // a fraction and an exponent
-		return o.typ == p.structType([]typeID{main, typeI32}, false) && p.lanes(main) == 0
-	case '2': // two scalars of the main type
-		return o.typ == p.structType([]typeID{main, main}, false) && p.lanes(main) == 0
-	}
-	panic("unknown letter in an intrinsic's pattern")
 }
 
 // single describes an intrinsic whose result is not an aggregate.
@@ -129,10 +62,8 @@ func (i *intrinsic) calling(library string) *intrinsic {
 var intrinsics = map[string]*intrinsic{}
 
 func init() {
-	for _, table := range []map[string]*intrinsic{generalIntrinsics(), integerIntrinsics(), floatIntrinsics()} {
-		for name, meaning := range table {
-			intrinsics[name] = meaning
-		}
+	for _, table := range []map[string]*intrinsic{generalIntrinsics(), integerIntrinsics(), floatIntrinsics(), vectorIntrinsics()} {
+		maps.Copy(intrinsics, table)
 	}
 }
 
@@ -140,6 +71,7 @@ func generalIntrinsics() map[string]*intrinsic {
 	ignored, dropped := &intrinsic{}, &intrinsic{pattern: "v*"}
 	trap := single("v*", (*builder).buildTrap)
 	trap.traps = true
+	fence := single("v", func(b *builder, _ *call) graph.Node { return b.Effect(graph.Fence, graph.Void, 1) })
 	setjmp := single("wp", (*builder).buildSetjmp).calling("_setjmp")
 	setjmp.returnsTwice = true
 	return map[string]*intrinsic{
@@ -185,13 +117,17 @@ func generalIntrinsics() map[string]*intrinsic {
 		}),
 		"frameaddress": frameIntrinsic(graph.FrameAddress), "returnaddress": frameIntrinsic(graph.ReturnAddress),
 
-		"trap": trap, "debugtrap": trap, "ubsantrap": trap,
+		"trap": trap, "ubsantrap": trap,
+		"debugtrap": single("v", func(b *builder, _ *call) graph.Node {
+			const sigtrap = 5
+			return b.callLibrary("raise", 0, graph.Void, b.Const(graph.I32, sigtrap))
+		}).calling("raise"),
 		"eh.sjlj.setjmp":  setjmp,
 		"eh.sjlj.longjmp": single("vp", (*builder).buildLongjmp).calling("_longjmp"),
 
 		// A spinning loop is right without the pause.
 		"x86.sse2.pause":  effect("v", graph.Fence, 0),
-		"x86.sse2.mfence": single("v", func(b *builder, _ *call) graph.Node { return b.Effect(graph.Fence, graph.Void, 1) }),
+		"x86.sse2.mfence": fence, "x86.sse.sfence": fence,
 	}
 }
 

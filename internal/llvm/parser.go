@@ -47,6 +47,7 @@ type block struct {
 	first, end int32
 	label      int32 // indexes parser.locals
 	line       int32
+	number     int64 // if it has no label
 }
 
 // local is a name with a %: a value or a label.
@@ -124,6 +125,7 @@ func (p *parser) parseBlock() {
 		b.label = p.define(p.nameDefinition(), pos, typeLabel)
 		p.next()
 	} else {
+		b.number = p.nextNumber
 		b.label = p.define(0, 0, typeLabel)
 	}
 	for pastPhis := false; ; {

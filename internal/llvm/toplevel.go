@@ -130,7 +130,8 @@ func (t *topLevel) parseTarget() {
 		t.expectWord("datalayout")
 	}
 	t.expect('=')
-	pos, text := t.start, t.parseString()
+	pos := t.start
+	text := t.parseString()
 	if !isTriple {
 		// Before LLVM 18, an i128 was aligned as an i64 is.
 		if text != "" && !strings.Contains(text, "i128:128") {
