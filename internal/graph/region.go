@@ -54,3 +54,18 @@ func (g *Graph) addBlank(op Op, t Type, control Node, operands int) Node {
 	g.nodes[n].count += int32(operands)
 	return n
 }
+
+// SoleValue is the one value that a phi has besides itself, or None if it has several.
+func (g *Graph) SoleValue(phi Node) Node {
+	only := None
+	for _, in := range g.Operands(phi) {
+		if in == phi || in == only {
+			continue
+		}
+		if only != None {
+			return None
+		}
+		only = in
+	}
+	return only
+}

@@ -205,3 +205,14 @@ func (r *Renamer) node(v Variable, d definition) Node {
 	}
 	return m.phi
 }
+
+// Phis yields the phis that were made, each with its variable.
+func (r *Renamer) Phis() iter.Seq2[Node, Variable] {
+	return func(yield func(Node, Variable) bool) {
+		for _, m := range r.merges {
+			if m.phi != None && !yield(m.phi, m.variable) {
+				return
+			}
+		}
+	}
+}

@@ -188,19 +188,3 @@ func (o *Optimizer) removeUselessCall(call graph.Node) bool {
 	g.Remove(call)
 	return true
 }
-
-// phi returns the one value that a phi has besides itself.
-func (o *Optimizer) phi(n graph.Node) rewrite {
-	only := graph.None
-	for _, in := range o.g.Operands(n) {
-		if in == n || in == only {
-			continue
-		}
-		if only != graph.None {
-			return keep
-		}
-		only = in
-	}
-	o.g.Touch(o.g.In(n, 0))
-	return rewrite{"phi of one value", only}
-}

@@ -62,6 +62,14 @@ func (o *Optimizer) simplify(n graph.Node) rewrite {
 	return o.scalarRule(op, e)
 }
 
+func (o *Optimizer) phi(n graph.Node) rewrite {
+	only := o.g.SoleValue(n)
+	if only != graph.None {
+		o.g.Touch(o.g.In(n, 0))
+	}
+	return rewrite{"phi of one value", only}
+}
+
 // expr is a node taken apart for the rules: t = x op y, where y may be the constant c.
 type expr struct {
 	n, x, y  graph.Node

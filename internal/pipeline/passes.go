@@ -21,14 +21,25 @@ var readPasses = []pass{
 
 // These run on callees before their callers, so what is inlined is already small.
 var simplifyPasses = []pass{
+	{"inline", 1, true, always(func(w *worker) { w.inliner.Run(w.unit.plan, w.index) })},
+	{"split", 1, true, always((*worker).splitLocals)},
 	{"constants", 1, true, always(func(w *worker) { w.gvn.Propagate(w.fn.Graph) })},
+	{"loads", 1, true, always(func(w *worker) { w.memory.Forward(w.fn) })},
 	{"thread", 2, true, always(func(w *worker) { w.threader.Run(w.fn.Graph) })},
+	{"selects", 1, true, always(func(w *worker) { w.selects.Run(w.fn.Graph) })},
+	{"summarize", 0, false, always(func(w *worker) { w.inliner.Summarize(w.unit.plan, w.index) })},
 }
 
 // These run once inlining is over, on the functions that are left.
 var optimizePasses = []pass{
+	{"induction", 2, true, always(func(w *worker) { w.loops.SimplifyInduction(w.fn.Graph) })},
+	{"unroll", 2, true, always((*worker).unrollLoops)},
+	{"rotate", 2, true, always(func(w *worker) { w.loops.Rotate(w.fn.Graph) })},
+	{"hoist", 2, true, always((*worker).hoistLoads)},
+	{"stores", 1, true, always(func(w *worker) { w.memory.RemoveDeadStores(w.fn) })},
 	{"ssi", 2, false, always((*worker).findRanges)},
 	{"ranges", 2, true, always(func(w *worker) { w.ranges.Simplify(w.fn.Graph) })},
+	{"slices", 2, true, always(func(w *worker) { w.memory.Slice(w.fn) })},
 	{"optimize", 0, false, nil},
 }
 
@@ -45,6 +56,30 @@ func always(run func(*worker)) func(*worker) error {
 	return func(w *worker) error {
 		run(w)
 		return nil
+	}
+}
+
+// Splitting one object can reveal that another's address goes nowhere, and so on.
+// The same holds for loops within loops.
+const maxRepeats = 3
+
+func (w *worker) splitLocals() {
+	for i := 0; i < maxRepeats && w.memory.Split(w.fn); i++ {
+		w.tidy()
+	}
+}
+
+// unrollLoops turns indices into constants, so more objects may then be split.
+func (w *worker) unrollLoops() {
+	for i := 0; i < maxRepeats && w.loops.Unroll(w.fn.Graph); i++ {
+		w.tidy()
+		w.splitLocals()
+	}
+}
+
+func (w *worker) hoistLoads() {
+	if w.loops.GiveEntries(w.fn.Graph) {
+		w.memory.Forward(w.fn)
 	}
 }
 

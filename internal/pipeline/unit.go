@@ -12,6 +12,7 @@ import (
 
 	"pablo/internal/diag"
 	"pablo/internal/graph"
+	"pablo/internal/inline"
 	"pablo/internal/kernel"
 	"pablo/internal/llvm"
 	"pablo/internal/obj"
@@ -28,6 +29,8 @@ type Unit struct {
 	options Options
 	llvm    *llvm.Unit
 	code    []*obj.Code // by function
+	plan *inline.Plan
+	hidden []bool // by symbol; see inline.FindHidden
 	workers []*worker
 	times   passTimes
 }
@@ -99,15 +102,38 @@ func (u *Unit) Compile() error {
 	for _, w := range u.workers {
 		w.release()
 	}
-	for i, code := range u.code {
-		u.Module.Symbols[u.Module.Functions[i].Symbol].Code = code
+	for i, f := range u.Module.Functions {
+		u.Module.Symbols[f.Symbol].Code = u.code[i]
 	}
 	return err
 }
 
 func (u *Unit) runStages() error {
 	stages := u.options.upToStop(readPasses, simplifyPasses, optimizePasses, generatePasses)
-	return u.each(u.largestFirst(), slices.Concat(stages...))
+	read, simplify, finish := stages[0], stages[1], slices.Concat(stages[2:]...)
+	if u.options.Level == 0 {
+		return u.each(u.largestFirst(), slices.Concat(read, finish), func(int, error) {})
+	}
+	refs := make([]inline.References, len(u.Module.Functions))
+	scan := func(i int, err error) {
+		if err == nil {
+			refs[i] = inline.FindReferences(u.Module.Functions[i].Graph)
+		}
+	}
+	if err := u.each(u.largestFirst(), read, scan); err != nil || simplify == nil {
+		return err
+	}
+	refs = inline.Prune(u.Module, refs)
+	u.hidden, u.plan = inline.FindHidden(u.Module, refs), inline.NewPlan(u.Module, refs)
+	err := u.each(u.plan.Order, simplify, func(i int, err error) {
+		u.plan.Finish(i)
+		scan(i, err)
+	})
+	if err != nil || len(finish) == 0 {
+		return err
+	}
+	u.hidden, u.plan = inline.FindHidden(u.Module, inline.Prune(u.Module, refs)), nil
+	return u.each(u.largestFirst(), finish, func(int, error) {})
 }
 
 func (u *Unit) parallelism() int {
@@ -134,13 +160,15 @@ func (u *Unit) largestFirst() []int {
 	return order
 }
 
-// each runs passes on the functions in order. The error is that of the first in the source that fails.
-func (u *Unit) each(order []int, passes []pass) error {
+// each runs passes on the functions in order, and calls done after each.
+// The error is that of the first in the source that fails.
+func (u *Unit) each(order []int, passes []pass, done func(index int, err error)) error {
 	errs := make([]error, len(u.Module.Functions))
 	var next atomic.Int64
 	u.onAllWorkers(func(w *worker) {
 		for i := next.Add(1) - 1; int(i) < len(order); i = next.Add(1) - 1 {
 			errs[order[i]] = w.run(order[i], passes)
+			done(order[i], errs[order[i]])
 		}
 	})
 	return firstError(errs)

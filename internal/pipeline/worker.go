@@ -13,7 +13,11 @@ import (
 	"pablo/internal/diag"
 	"pablo/internal/graph"
 	"pablo/internal/gvn"
+	"pablo/internal/inline"
 	"pablo/internal/legalize"
+	"pablo/internal/loops"
+	"pablo/internal/memory"
+	"pablo/internal/selects"
 	"pablo/internal/llvm"
 	"pablo/internal/lower"
 	"pablo/internal/mir"
@@ -42,6 +46,10 @@ type tools struct {
 	gvn       gvn.Optimizer
 	threader  branches.Threader
 	ranges    ssi.Ranges
+	inliner inline.Inliner
+	memory memory.Optimizer
+	selects selects.Converter
+	loops loops.Optimizer
 	legalizer legalize.Legalizer
 	schedule  sched.Schedule
 	selector  lower.Selector
@@ -100,6 +108,7 @@ func (w *worker) run(index int, passes []pass) (err error) {
 		stress = rand.New(rand.NewPCG(w.options.Stress, uint64(index)))
 	}
 	w.gvn.Stress, w.schedule.Stress = stress, stress
+	w.memory.Hidden = w.unit.hidden
 	current := ""
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -1,0 +1,172 @@
+// Package inline replaces calls by their callees' bodies, and removes what nothing refers to.
+//
+// Functions are simplified callees first. Each is then summarized, and stays unchanged
+// until all are done, so callers on any core may copy it. It needs swept graphs;
+// value numbering must follow.
+package inline
+
+import (
+	"slices"
+
+	"pablo/internal/graph"
+	"pablo/internal/sched"
+)
+
+// Inliner holds scratch memory. The zero value is ready, and may be reused.
+type Inliner struct {
+	g        *graph.Graph
+	schedule sched.Schedule
+	sites    []site
+	copyOf   []graph.Node
+	inputs   []graph.Node
+	returns  []graph.Node
+}
+
+type site struct {
+	call   graph.Node
+	callee *summary
+}
+
+// Run inlines the calls in the plan's ith function that are worth it, and reports whether any was.
+// It waits for the callees' summaries.
+func (in *Inliner) Run(plan *Plan, index int) bool {
+	g := plan.module.Functions[index].Graph
+	in.g, in.sites = g, in.sites[:0]
+	size := 0
+	for n := graph.Node(1); int(n) < g.Len(); n++ {
+		size += weight(g, n)
+		if g.Op(n) != graph.Call {
+			continue
+		}
+		callee := plan.summaryFor(index, g.Symbol(g.In(n, graph.InCallee)))
+		if callee == nil || !matches(g.Calls[g.Aux(n)].Signature, callee.function.Signature) {
+			continue
+		}
+		g.Calls[g.Aux(n)].Attrs |= callee.attrs
+		if callee.order != nil && g.Calls[g.Aux(n)].Attrs&(graph.NoInline|graph.MustTail) == 0 {
+			in.sites = append(in.sites, site{n, callee})
+		}
+	}
+	if len(in.sites) == 0 {
+		return false
+	}
+	in.schedule.FindBlocks(g)
+	budget := max(maxCallerSize-size, size/2)
+	in.sites = slices.DeleteFunc(in.sites, func(s site) bool {
+		if !in.isWorthIt(s, plan.recursive[index], budget) {
+			return true
+		}
+		budget -= s.callee.size
+		return false
+	})
+	for _, s := range in.sites {
+		if g.Permit("inline") {
+			in.inline(s)
+		}
+	}
+	return len(in.sites) > 0
+}
+
+// matches reports whether a call passes what its callee takes. Old C need not.
+func matches(call, callee *graph.Signature) bool {
+	same := func(a, b graph.Param) bool { return a.Type == b.Type && a.ByValue == b.ByValue }
+	return slices.EqualFunc(call.Params, callee.Params, same) && slices.EqualFunc(call.Results, callee.Results, same)
+}
+
+func (in *Inliner) inline(s site) {
+	g, from := in.g, s.callee.function.Graph
+	g.Line = g.LineOf(s.call)
+	entry := graph.Cursor{Graph: g, Control: g.In(s.call, graph.InControl), Memory: g.In(s.call, graph.InMemory)}
+	args := slices.Clone(g.Inputs(s.call)[graph.InArgs:])
+	// A call in the callee may be a jump only if nothing of this frame can reach it.
+	lost := graph.Tail &^ g.Calls[g.Aux(s.call)].Attrs
+	for i, p := range s.callee.function.Signature.Params {
+		if p.ByValue > 0 {
+			private := g.NewLocal(p.ByValue, p.Align)
+			g.SetFlags(entry.Write(graph.MemCopy, 0, private, args[i], g.Const(graph.I64, p.ByValue)), graph.Disjoint)
+			args[i], lost = private, graph.Tail
+		}
+	}
+	in.copyOf, in.returns = graph.Table(from, in.copyOf), in.returns[:0]
+	in.copyOf[graph.EntryControl], in.copyOf[graph.EntryMemory] = entry.Control, entry.Memory
+	for _, n := range s.callee.order {
+		switch {
+		case n <= graph.EntryMemory:
+		case from.In(n, 0) == graph.StartNode:
+			in.copyOf[n] = args[from.Aux(n)-graph.ProjValue]
+		case from.Op(n) == graph.Return:
+			in.returns = append(in.returns, n)
+		default:
+			in.copyOf[n] = in.copyNode(from, n, lost)
+		}
+	}
+	for _, n := range s.callee.order {
+		if op := from.Op(n); op == graph.Phi || op == graph.Region {
+			for i, input := range from.Inputs(n) {
+				g.SetInput(in.copyOf[n], i, in.copyOf[input])
+			}
+		}
+	}
+	g.Because("inline")
+	in.joinReturns(s.call, from)
+}
+
+func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) graph.Node {
+	g, op, t := in.g, from.Op(n), from.Type(n)
+	if op == graph.Const {
+		if v, ok := from.Int(n); ok {
+			return g.Const(t, v)
+		}
+		return g.BigConst(t, from.Big(n))
+	}
+	in.inputs = in.inputs[:0]
+	for _, input := range from.Inputs(n) {
+		in.inputs = append(in.inputs, in.copyOf[input])
+	}
+	g.Line = from.LineOf(n)
+	var clone graph.Node
+	if aux := g.CopyAux(from, n); op.IsPure() && t.IsValue() && op != graph.Proj {
+		clone = g.MakeFlagged(op, from.Flags(n), t, aux, in.inputs[0], in.inputs[1:]...)
+	} else {
+		clone = g.Add(op, t, aux, in.inputs[0], in.inputs[1:]...)
+		g.SetFlags(clone, from.Flags(n))
+	}
+	if op == graph.Call {
+		g.Calls[g.Aux(clone)].Attrs &^= lost
+	}
+	g.SetName(clone, from.Name(n))
+	return clone
+}
+
+// joinReturns replaces the call's results by what the callee's Returns were given.
+// Result i of a call is input i of a Return.
+func (in *Inliner) joinReturns(call graph.Node, from *graph.Graph) {
+	g := in.g
+	g.Line = g.LineOf(call)
+	returned := func(i int) []graph.Node {
+		in.inputs = in.inputs[:0]
+		for _, r := range in.returns {
+			in.inputs = append(in.inputs, in.copyOf[from.In(r, i)])
+		}
+		return in.inputs
+	}
+	region := graph.TopNode
+	if len(in.returns) > 1 {
+		region = g.Add(graph.Region, graph.Control, 0, graph.None, returned(graph.InControl)...)
+	}
+	for proj := range g.Uses(call) {
+		switch i, t := int(g.Aux(proj)), g.Type(proj); {
+		case len(in.returns) == 1:
+			g.Replace(proj, returned(i)[0])
+		case t == graph.Control:
+			g.Replace(proj, region)
+		case len(in.returns) > 1:
+			g.Replace(proj, g.Add(graph.Phi, t, 0, region, returned(i)...))
+		case t == graph.Memory:
+			g.Replace(proj, g.In(call, graph.InMemory))
+		default:
+			g.Replace(proj, g.Const(t, 0))
+		}
+	}
+	g.Remove(call)
+}

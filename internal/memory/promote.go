@@ -1,0 +1,121 @@
+package memory
+
+import (
+	"cmp"
+	"slices"
+
+	"pablo/internal/cfg"
+	"pablo/internal/graph"
+)
+
+// event is a Load or Store at its place in the program.
+type event struct {
+	node  graph.Node
+	block cfg.Block
+	when  int32 // orders the events of a block
+
+	first, count int32 // the variables that it touches
+}
+
+type promoter struct {
+	rank   []int32 // by node: its place in the schedule's Live
+	events []event
+	types  []graph.Type // by variable
+}
+
+// startEvents prepares to rename variables at loads and stores.
+func (o *Optimizer) startEvents() {
+	o.schedule.Place(o.g)
+	o.renamer.Reset(o.g, &o.schedule.Flow)
+	o.rank, o.events = graph.Table(o.g, o.rank), o.events[:0]
+	for i, n := range o.schedule.Live {
+		o.rank[n] = int32(i) + 1
+	}
+}
+
+// addEvent places an effect where it is, and a load right after the state that it reads.
+func (o *Optimizer) addEvent(n graph.Node, first, count int) {
+	g, s := o.g, &o.schedule
+	if o.rank[n] == 0 {
+		return
+	}
+	e := event{node: n, block: s.Earliest(n), when: 2 * o.rank[n], first: int32(first), count: int32(count)}
+	if g.Op(n) == graph.Load {
+		e.when = 0
+		if writer := o.producer(g.In(n, graph.InMemory)); g.Op(writer).IsEffect() && s.BlockOf(writer) == e.block {
+			e.when = 2*o.rank[writer] + 1
+		}
+	} else if g.Op(n).IsPlainWrite() {
+		for v := range count {
+			o.renamer.Assigns(graph.Variable(first+v), e.block)
+		}
+	}
+	o.events = append(o.events, e)
+}
+
+// replay handles the events in program order.
+func (o *Optimizer) replay(handle func(event)) {
+	s, events := &o.schedule, o.events
+	slices.SortFunc(events, func(a, b event) int {
+		return cmp.Or(cmp.Compare(s.TreeRank(a.block), s.TreeRank(b.block)), cmp.Compare(a.when, b.when), cmp.Compare(a.node, b.node))
+	})
+	for b := range s.Rename(&o.renamer) {
+		for ; len(events) > 0 && events[0].block == b; events = events[1:] {
+			o.g.Line = o.g.LineOf(events[0].node)
+			handle(events[0])
+		}
+	}
+}
+
+// promote makes each piece of the chosen objects a variable.
+func (o *Optimizer) promote() {
+	o.startEvents()
+	o.types = o.types[:0]
+	for _, local := range o.locals {
+		if !o.partition(local) || slices.ContainsFunc(o.accesses, func(a access) bool { return a.typ == graph.Void }) {
+			continue
+		}
+		first := len(o.types)
+		for _, p := range o.pieces {
+			t := cmp.Or(p.typ, graph.Int(8*p.size))
+			o.types = append(o.types, t)
+			o.renamer.NewVariable(t, o.g.Name(local))
+		}
+		for _, a := range o.accesses {
+			before := covering(o.pieces, access{size: a.offset})
+			o.addEvent(a.node, first+len(before), len(covering(o.pieces, a)))
+		}
+	}
+	o.g.Because("split a stack object")
+	o.replay(func(e event) {
+		if o.g.Op(e.node) == graph.Load {
+			o.g.Replace(e.node, o.gather(o.g.Type(e.node), e))
+		} else {
+			o.scatter(o.g.In(e.node, graph.InValue), e)
+			o.g.Replace(e.node, o.g.In(e.node, graph.InMemory))
+		}
+	})
+}
+
+func (o *Optimizer) gather(t graph.Type, e event) graph.Node {
+	g := o.g
+	if e.count == 1 {
+		return o.cast(t, o.renamer.Get(graph.Variable(e.first)))
+	}
+	whole := graph.Int(t.Bits())
+	value, shift := g.Const(whole, 0), int64(0)
+	for v := e.first; v < e.first+e.count; v++ {
+		part := g.Convert(graph.Zext, whole, o.asInt(o.renamer.Get(graph.Variable(v))))
+		value = g.Binary(graph.Or, value, g.BinaryConst(graph.Shl, part, shift))
+		shift += o.types[v].Bits()
+	}
+	return o.cast(t, value)
+}
+
+func (o *Optimizer) scatter(value graph.Node, e event) {
+	offset := int64(0)
+	for v := e.first; v < e.first+e.count; v++ {
+		o.renamer.Set(graph.Variable(v), o.part(o.types[v], value, offset))
+		offset += o.types[v].Bytes()
+	}
+}
