@@ -32,13 +32,13 @@ var simplifyPasses = []pass{
 
 // These run once inlining is over, on the functions that are left.
 var optimizePasses = []pass{
+	{"ssi", 2, false, always((*worker).findRanges)},
+	{"ranges", 2, true, always(func(w *worker) { w.ranges.Simplify(w.fn.Graph) })},
 	{"induction", 2, true, always(func(w *worker) { w.loops.SimplifyInduction(w.fn.Graph) })},
 	{"unroll", 2, true, always((*worker).unrollLoops)},
 	{"rotate", 2, true, always(func(w *worker) { w.loops.Rotate(w.fn.Graph) })},
 	{"hoist", 2, true, always((*worker).hoistLoads)},
 	{"stores", 1, true, always(func(w *worker) { w.memory.RemoveDeadStores(w.fn) })},
-	{"ssi", 2, false, always((*worker).findRanges)},
-	{"ranges", 2, true, always(func(w *worker) { w.ranges.Simplify(w.fn.Graph) })},
 	{"slices", 2, true, always(func(w *worker) { w.memory.Slice(w.fn) })},
 	{"optimize", 0, false, nil},
 }
