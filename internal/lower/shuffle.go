@@ -1,7 +1,9 @@
 package lower
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 
 	"pablo/internal/cpu"
 	"pablo/internal/graph"
@@ -96,11 +98,14 @@ func (s *Selector) permute(p picks, vars [2]mir.Var, in, bytes int) (mir.Var, bo
 	if vars[0] != 0 && p.within(0, bytes) {
 		return s.broadcast(vars[0], bytes, size), true
 	}
+	if in != size {
+		return 0, false
+	}
+	if v, ok := s.permuteByPieces(p, vars); ok {
+		return v, true
+	}
 	if p.movesUnits(4) {
 		bytes = 4
-	}
-	if in != size || p.movesUnits(xmmBytes) && size == ymmBytes {
-		return 0, false
 	}
 	var indices [zmmBytes]byte
 	for i := 0; i < size; i += bytes {
@@ -123,6 +128,50 @@ func (s *Selector) permute(p picks, vars [2]mir.Var, in, bytes int) (mir.Var, bo
 	}
 	a, b := l.op(single, control, vars[0]), l.op(single, control, vars[1])
 	return s.vec(x86.VPBLENDD, size, x86.R(a), x86.R(b), x86.Imm(second)), true
+}
+
+// permuteByPieces takes the shuffles that move whole pieces, or do the same within each.
+func (s *Selector) permuteByPieces(p picks, vars [2]mir.Var) (mir.Var, bool) {
+	size := len(p)
+	l, a, b := lanes{s, size}, cmp.Or(vars[0], vars[1]), cmp.Or(vars[1], vars[0])
+	switch {
+	case a == 0:
+		return l.zero(), true
+	case p.follows(func(i int) int { return i }):
+		return a, true
+	case p.movesUnits(xmmBytes) && size == ymmBytes:
+		return s.vec(x86.VPERM2I128, size, x86.R(a), x86.R(b), x86.Imm(int64(p.unit(0, xmmBytes)|p.unit(1, xmmBytes)<<4))), true
+	case p.movesUnits(xmmBytes) && p[:ymmBytes].within(0, size) && p[ymmBytes:].within(size, 2*size):
+		return s.vec(x86.VSHUFI64X2, size, x86.R(a), x86.R(b), x86.Imm(p.order(xmmBytes))), true
+	}
+	var storage [xmmBytes]int
+	each := picks(storage[:])
+	for i, from := range p[:xmmBytes] {
+		each[i] = from/size*xmmBytes + from%xmmBytes
+	}
+	if slices.Contains(p[:xmmBytes], anyByte) ||
+		!p.follows(func(i int) int { return each[i%xmmBytes]/xmmBytes*size + i&^(xmmBytes-1) + each[i%xmmBytes]%xmmBytes }) {
+		return 0, false
+	}
+	if op, ok := interleaves(each, 0, xmmBytes); ok {
+		return l.op(op, a, b), true
+	}
+	switch {
+	case !each.within(0, xmmBytes):
+		return 0, false
+	case each.movesUnits(4):
+		return l.imm(x86.PSHUFD, a, each.order(4)), true
+	}
+	return l.shuffleBytes(each, a), true
+}
+
+// shuffleBytes applies p to each piece of v.
+func (l lanes) shuffleBytes(p picks, v mir.Var) mir.Var {
+	var control [zmmBytes]byte
+	for i := range l.size {
+		control[i] = byte(p[i%xmmBytes])
+	}
+	return l.s.vec(x86.PSHUFB, l.size, x86.R(v), x86.M(l.s.builder.Constant(control[:l.size])))
 }
 
 // gatherPiece makes 16 bytes of a result, merging in one piece of the sources at a time.
@@ -159,131 +208,4 @@ func (s *Selector) gatherPiece(p picks, vars [2]mir.Var, in int) mir.Var {
 		return s.vec(x86.VZERO, xmmBytes)
 	}
 	return s.shuffleOne(step[:], result)
-}
-
-// interleaves finds the PUNPCK that does p, if its sources start at the given offsets.
-func interleaves(p picks, first, second int) (mir.Op, bool) {
-	for half := range 2 {
-		for bytes := 1; bytes <= 8; bytes *= 2 {
-			if p.follows(func(i int) int { return [...]int{first, second}[i/bytes%2] + 8*half + i/(2*bytes)*bytes + i%bytes }) {
-				return x86.PUNPCKLBW + mir.Op(4*half) + byLane(bytes), true
-			}
-		}
-	}
-	return 0, false
-}
-
-// slides finds the k for which byte i comes from i+k.
-func slides(p picks) (int64, bool) {
-	for i, from := range p {
-		if from != anyByte {
-			return int64(from - i), p.follows(func(j int) int { return j + from - i })
-		}
-	}
-	return 0, true
-}
-
-func (s *Selector) shuffleOne(p picks, v mir.Var) mir.Var {
-	l := lanes{s, xmmBytes}
-	k, slid := slides(p)
-	switch {
-	case slid && k == 0:
-		return v
-	case p.movesUnits(4):
-		return l.imm(x86.PSHUFD, v, p.order(4))
-	case slid && k > 0:
-		return l.imm(x86.PSRLDQ, v, k)
-	case slid:
-		return l.imm(x86.PSLLDQ, v, -k)
-	}
-	if op, ok := interleaves(p, 0, 0); ok {
-		return l.op(op, v, v)
-	}
-	switch {
-	case s.has(cpu.SSE4):
-		var control [xmmBytes]byte
-		for i, from := range p {
-			control[i] = byte(from)
-		}
-		return s.vec(x86.PSHUFB, xmmBytes, x86.R(v), x86.M(s.builder.Constant(control[:])))
-	case p.within(0, 1):
-		return s.broadcast(v, 1, xmmBytes)
-	case p.movesUnits(2):
-		return s.shuffleWords(p, v)
-	}
-	return s.shuffleWithoutPSHUFB(p, v)
-}
-
-// shuffleWords takes each word from the half that it ends up in, or from the other.
-func (s *Selector) shuffleWords(p picks, v mir.Var) mir.Var {
-	const swapHalves = 0b01001110
-	l := lanes{s, xmmBytes}
-	arrange := func(v mir.Var) mir.Var {
-		return l.imm(x86.PSHUFHW, l.imm(x86.PSHUFLW, v, p.order(2)), p[8:].order(2))
-	}
-	stays := func(i int) bool { return p[i]/8 == i/8 }
-	switch {
-	case p[:8].within(0, 8) && p[8:].within(8, 16):
-		return arrange(v)
-	case p[:8].within(8, 16) && p[8:].within(0, 8):
-		return arrange(l.imm(x86.PSHUFD, v, swapHalves))
-	}
-	return s.mergeBytes(stays, arrange(v), arrange(l.imm(x86.PSHUFD, v, swapHalves)))
-}
-
-// shuffleWithoutPSHUFB moves the words that hold the wanted bytes, once for even and once for odd places.
-func (s *Selector) shuffleWithoutPSHUFB(p picks, v mir.Var) mir.Var {
-	l := lanes{s, xmmBytes}
-	var parts [2]mir.Var
-	for parity := range parts {
-		var words [xmmBytes]int
-		for i := range words {
-			words[i] = anyByte
-			if from := p[i&^1+parity]; from != anyByte {
-				words[i] = from&^1 + i&1
-			}
-		}
-		placed := s.shuffleOne(words[:], v)
-		moved := l.imm([...]mir.Op{x86.PSRLW, x86.PSLLW}[parity], placed, 8)
-		parts[parity] = s.mergeBytes(func(i int) bool { return p[i]&1 == parity }, placed, moved)
-	}
-	return s.mergeBytes(func(i int) bool { return i&1 == 0 }, parts[0], parts[1])
-}
-
-func (s *Selector) mergeBytes(fromFirst func(i int) bool, first, second mir.Var) mir.Var {
-	var mask [xmmBytes]byte
-	for i := range mask {
-		if fromFirst(i) {
-			mask[i] = 0xff
-		}
-	}
-	return lanes{s, xmmBytes}.blend(s.vec(x86.MOVUPS, xmmBytes, x86.M(s.builder.Constant(mask[:]))), first, second)
-}
-
-func (s *Selector) shuffleTwo(p picks, a, b mir.Var) mir.Var {
-	l := lanes{s, xmmBytes}
-	if op, ok := interleaves(p, 0, xmmBytes); ok {
-		return l.op(op, a, b)
-	}
-	if op, ok := interleaves(p, xmmBytes, 0); ok {
-		return l.op(op, b, a)
-	}
-	switch k, slid := slides(p); {
-	case p.movesUnits(4) && p[:8].within(0, xmmBytes) && p[8:].within(xmmBytes, 2*xmmBytes):
-		return s.vec(x86.SHUFPS, xmmBytes, x86.R(a), x86.R(b), x86.Imm(p.order(4)))
-	case p.movesUnits(4) && p[8:].within(0, xmmBytes) && p[:8].within(xmmBytes, 2*xmmBytes):
-		return s.vec(x86.SHUFPS, xmmBytes, x86.R(b), x86.R(a), x86.Imm(p.order(4)))
-	case slid && s.has(cpu.SSE4):
-		return s.vec(x86.PALIGNR, xmmBytes, x86.R(b), x86.R(a), x86.Imm(k))
-	case slid:
-		return l.op(x86.POR, l.imm(x86.PSRLDQ, a, k), l.imm(x86.PSLLDQ, b, xmmBytes-k))
-	}
-	var parts [2][xmmBytes]int
-	for i, from := range p {
-		parts[0][i], parts[1][i] = anyByte, anyByte
-		if from != anyByte {
-			parts[from/xmmBytes][i] = from % xmmBytes
-		}
-	}
-	return s.mergeBytes(func(i int) bool { return p[i] < xmmBytes }, s.shuffleOne(parts[0][:], a), s.shuffleOne(parts[1][:], b))
 }
