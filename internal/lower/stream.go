@@ -34,10 +34,6 @@ func (s *Selector) streamOp(n graph.Node) mir.Var {
 	case graph.MaskedSub:
 		mask, a := s.mask(x86.KMOV, 1, s.r(x)), s.reg(g.In(n, 2))
 		return s.vec(x86.PSUBQ, size, x86.R(a), s.vm(g.In(n, 3), size), x86.Merging(mask, a))
-	case graph.ShuffleBytes:
-		return s.packed(x86.PSHUFB, n)
-	case graph.PermuteDwords:
-		return s.vec(x86.VPERMD, size, s.r(g.In(n, 2)), s.vm(x, size))
 	}
 	panic(s.unsupported(n))
 }

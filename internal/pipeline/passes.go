@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"pablo/internal/lower"
 	"pablo/internal/regalloc"
 	"pablo/internal/x86"
 )
@@ -46,6 +47,7 @@ var optimizePasses = []pass{
 var generatePasses = []pass{
 	{"expand", 0, false, (*worker).expandKernel},
 	{"legalize", 0, true, func(w *worker) error { return w.legalizer.Run(w.fn, w.options.CPU) }},
+	{"branches", 1, true, always(func(w *worker) { lower.Prepare(w.fn) })},
 	{"sched", 0, false, always(func(w *worker) { w.schedule.Run(w.fn.Graph); w.scheduled = true })},
 	{"lower", 0, false, always(func(w *worker) { w.machine = w.selector.Select(w.fn, &w.schedule, w.options.CPU) })},
 	{"regalloc", 0, false, func(w *worker) error { return w.allocator.Allocate(w.machine, w.options.allocation()) }},
