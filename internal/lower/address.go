@@ -123,11 +123,11 @@ func (s *Selector) scaleOf(n graph.Node, access bool) int64 {
 	if g.Op(n) != graph.Shl && g.Op(n) != graph.Mul || !access && g.UseCount(n) > maxSharers {
 		return 0
 	}
-	k, _ := g.Int(g.In(n, 2))
+	k, constant := g.Int(g.In(n, 2))
 	if g.Op(n) == graph.Shl {
 		k = 1 << uint64(k)
 	}
-	if k != 2 && k != 4 && k != 8 {
+	if !constant || k != 2 && k != 4 && k != 8 {
 		return 0
 	}
 	return k

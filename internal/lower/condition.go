@@ -224,6 +224,11 @@ func (s *Selector) isOneBit(n graph.Node) bool {
 // testMask returns the condition that x has one of the bits of mask.
 func (s *Selector) testMask(x graph.Node, mask uint64) x86.Cond {
 	g := s.g
+	if s.absorbs(x, graph.And) {
+		if k, ok := g.Uint(g.In(x, 2)); ok {
+			x, mask = g.In(x, 1), mask&k
+		}
+	}
 	if s.absorbs(x, graph.LShr) {
 		source := g.In(x, 1)
 		k, constant := g.Uint(g.In(x, 2))

@@ -176,13 +176,20 @@ func (s *Selector) repeated(v int64, laneBytes, size int) x86.Arg {
 func (s *Selector) foldableLoad(n graph.Node, size int) graph.Node {
 	g := s.g
 	load := s.nodes[n].root
-	if g.Op(load) != graph.Load || s.nodes[load].epoch != s.nodes[s.node].epoch || g.Type(load).Bytes() < int64(size) {
+	if g.Op(load) != graph.Load || g.Type(load).Bytes() < int64(size) || !s.isUnchanged(load) {
 		return graph.None
 	}
 	if g.UseCount(load) != 1 || n != load && (g.UseCount(n) != 1 || g.In(n, 1) != load) {
 		return graph.None
 	}
 	return load
+}
+
+// isUnchanged reports whether load is in this block, and would read the same at the node at hand.
+// A kernel reads its entry memory only for its inputs, which it never writes.
+func (s *Selector) isUnchanged(load graph.Node) bool {
+	return s.nodes[load].epoch == s.nodes[s.node].epoch ||
+		s.g.Module.Kernel != nil && s.g.In(load, graph.InMemory) == graph.EntryMemory && s.schedule.BlockOf(load) == s.block
 }
 
 func (s *Selector) isMemory(n graph.Node, size int) bool {

@@ -143,7 +143,7 @@ func (p *program) splat(t shape, k int64) string {
 
 func (p *program) constantOf(t shape, next func() int64) string {
 	if t.lanes == 0 {
-		spare := 64 - t.bits
+		spare := max(64-t.bits, 0)
 		return fmt.Sprint(next() << spare >> spare)
 	}
 	lanes := make([]string, t.lanes)

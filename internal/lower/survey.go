@@ -108,7 +108,7 @@ func (s *Selector) resultBits(n graph.Node) int {
 		graph.UMin, graph.UMax, graph.SMin, graph.SMax:
 		return whole
 	case graph.FunnelL, graph.FunnelR, graph.Bitcast:
-		if width == 32 {
+		if width == 32 && !s.isCopy(n) {
 			return 32
 		}
 	case graph.Phi:
