@@ -19,9 +19,6 @@ const (
 	CompareMask // a, b: an I32 whose bit i says if the Cond in Aux holds of lane i (AVX-512)
 	MaskedSub   // I32 mask, a, b: a-b in lanes whose bit is set, else a; other bits are ignored (AVX-512)
 	AnySet      // vector: an I1 that says if any bit is set
-
-	ShuffleBytes  // vector, indices: bytes picked within each 16; an index of 128 or more gives 0 (SSE4)
-	PermuteDwords // vector, indices: 32-bit parts picked from the whole vector (at least 256 bits)
 )
 
 func init() {
@@ -36,7 +33,5 @@ func init() {
 		{"CompareMask", 2, pure},
 		{"MaskedSub", 3, pure},
 		{"AnySet", 1, pure},
-		{"ShuffleBytes", 2, binary},
-		{"PermuteDwords", 2, binary},
 	})
 }

@@ -15,11 +15,6 @@ func evaluateVector(g *graph.Graph, n graph.Node, in []value) (value, error) {
 		return fromBool(in[0] != value{}), nil
 	case graph.AlignBytes:
 		return decode(append(in[1].bytes(t), in[0].bytes(t)...)[o.Aux:][:t.Bytes()], t), nil
-	case graph.ShuffleBytes:
-		return shuffleBytes(t, in[0].bytes(t), in[1].bytes(t)), nil
-	case graph.PermuteDwords:
-		dwords := graph.Vector(graph.I32, int(t.Bits()/32))
-		return pickLanes(dwords, in[0].lanes(dwords), in[1].lanes(dwords)), nil
 	}
 
 	// A scalar operand stands for a vector that has it in every lane.
@@ -83,16 +78,6 @@ func pickLanes(t graph.Type, from, indices []value) value {
 		picked[i] = from[uint64(index.word)%uint64(len(from))]
 	}
 	return join(t, picked)
-}
-
-func shuffleBytes(t graph.Type, from, indices []byte) value {
-	picked := make([]byte, len(from))
-	for i, index := range indices {
-		if index < 128 {
-			picked[i] = from[i&^15+int(index&15)]
-		}
-	}
-	return decode(picked, t)
 }
 
 func compareMask(c graph.Cond, elem graph.Type, x, y []value) value {

@@ -111,9 +111,10 @@ func (a *allocator) enter(b cfg.Block) {
 }
 
 func (a *allocator) assignStage(at *stage, index int32) {
-	setBusy := func(shifted, busy bool) {
+	at.descends = a.shouldDescend(at)
+	setBusy := func(lagging, busy bool) {
 		for _, r := range at.reads {
-			if r.shifted == shifted && a.lastRead[r.node] == index {
+			if lagging == (r.shifted && !at.descends) && a.lastRead[r.node] == index {
 				slot := a.values[r.node].slot
 				a.busy[slot], a.freed = busy, append(a.freed, slot)
 			}
@@ -134,6 +135,25 @@ func (a *allocator) assignStage(at *stage, index int32) {
 		}
 	}
 	setBusy(true, false)
+}
+
+// shouldDescend reports whether a pass shifts a buffer by a variable, and otherwise only combines
+// buffers bit by bit. It carries nothing, so it can go downward and work in place.
+func (p *plan) shouldDescend(at *stage) bool {
+	for _, n := range at.members {
+		switch op := p.g.Op(n); {
+		case p.isVariableShift(n):
+			continue
+		case op == graph.Add || op == graph.Cmp || isShift(op) || p.values[n].output != noOutput:
+			return false
+		}
+		for _, in := range p.g.Operands(n) {
+			if base := p.values[in].base; !p.canStore(base) && !isUniform(p.g, base) {
+				return false
+			}
+		}
+	}
+	return slices.ContainsFunc(at.members, p.isVariableShift)
 }
 
 func (a *allocator) isFree(slot int32) bool { return slot != noSlot && !a.busy[slot] }

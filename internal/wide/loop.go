@@ -20,7 +20,8 @@ type loop struct {
 	offset graph.Node    // of the current vector, in bytes
 	used   int64         // the end of its scratch memory
 
-	registers int // how many more carries may stay in vector registers
+	descends  bool // it goes the other way, and so carries nothing
+	registers int  // how many more carries may stay in vector registers
 	phis      []loopPhi
 	staged    bool         // some pointer changes for the last trip
 	carried   []graph.Node // what the carries hold after a trip
@@ -33,8 +34,8 @@ type loopPhi struct {
 	next, last graph.Node // on the next trip, and if that is a staged one
 }
 
-func (e *emitter) startLoop() *loop {
-	l := &loop{emitter: e, before: &e.Cursor, offset: e.word(0), used: e.buffersEnd}
+func (e *emitter) startLoop(descends bool) *loop {
+	l := &loop{emitter: e, before: &e.Cursor, offset: e.word(0), used: e.buffersEnd, descends: descends}
 	if e.paddedBytes == e.vectorBytes && e.Piece == 0 {
 		return l
 	}
@@ -43,7 +44,10 @@ func (e *emitter) startLoop() *loop {
 	l.region = e.Add(graph.Region, graph.Control, 0, graph.None, graph.None)
 	l.memory = e.AddPhi(l.region, graph.Memory)
 	e.Control, e.Memory = l.region, l.memory
-	l.offset = l.phi(e.word(0))
+	if descends {
+		l.offset = e.word(e.paddedBytes - e.vectorBytes)
+	}
+	l.offset = l.phi(l.offset)
 	return l
 }
 
@@ -80,6 +84,11 @@ func (l *loop) finish() {
 func (l *loop) close() {
 	l.SetInput(l.region, 1, l.before.Control)
 	l.SetInput(l.memory, 1, l.before.Memory)
+	if l.descends {
+		next := l.BinaryConst(graph.Add, l.offset, -l.vectorBytes)
+		l.repeatIf(l.CompareConst(graph.Sge, next, 0), l.paddedBytes/l.vectorBytes, next, false)
+		return
+	}
 	next, end := l.BinaryConst(graph.Add, l.offset, l.vectorBytes), l.paddedBytes
 	if l.staged {
 		end = l.wholeBytes()

@@ -26,7 +26,7 @@ type pass struct {
 
 func (e *emitter) pass(at *stage) {
 	e.Line = e.old.LineOf(at.members[0])
-	p := &pass{loop: e.startLoop(), tenants: map[int32]int{}, previous: map[graph.Node]graph.Node{}}
+	p := &pass{loop: e.startLoop(at.descends), tenants: map[int32]int{}, previous: map[graph.Node]graph.Node{}}
 	p.findLeaves(at.members)
 	p.makeProgram(at.members)
 	p.registers = p.carryRegisters()
@@ -38,6 +38,11 @@ func (e *emitter) pass(at *stage) {
 	}
 	sinksOf.Seal()
 	p.loaded, p.results = make([]graph.Node, len(p.leaves)), make([]graph.Node, len(p.program.Steps))
+	for i, leaf := range p.leaves {
+		if p.descends && !p.isBuffered(leaf) {
+			p.leaf(i) // before its source is overwritten
+		}
+	}
 	for i := range int32(len(p.results)) {
 		if step := &p.program.Steps[i]; step.Op != logic.Input {
 			p.Line = cmp.Or(step.Line, p.Line)

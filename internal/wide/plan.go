@@ -44,15 +44,16 @@ type value struct {
 // A stage is some scalar code and then a pass. A block needs another stage only to use what
 // depends on all of a stream: its test, or any word of it at will.
 type stage struct {
-	scalars []graph.Node
-	members []graph.Node // of the pass, each after its operands
-	reads   []read
+	scalars  []graph.Node
+	members  []graph.Node // of the pass, each after its operands
+	reads    []read
+	descends bool // the pass runs from the highest vector down
 }
 
 // A read is a use of a value in a buffer.
 type read struct {
 	node    graph.Node
-	shifted bool // it lags behind the pass, which therefore must not write to that buffer
+	shifted bool // it reads lower vectors, which an ascending pass must not have overwritten
 }
 
 type blockPlan struct {

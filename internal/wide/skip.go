@@ -31,7 +31,7 @@ type skip struct {
 // findSkip looks for a leaf at whose zeros every sink is zero, or is already in its buffer.
 // Of the inputs, only the first is likely to be sparse: in a text it is the high bits.
 func (p *pass) findSkip(network *logic.Network, roots []logic.Signal) *skip {
-	if p.valueBytes < minChunks*chunkBytes || !p.Optimize {
+	if p.valueBytes < minChunks*chunkBytes || !p.Optimize || p.descends {
 		return nil
 	}
 	for i, leaf := range p.leaves[:min(len(p.leaves), maxSparseLeaves)] {
