@@ -132,7 +132,14 @@ func (j *Job) makeDot(r Request) (Product, error) {
 }
 
 func (j *Job) makeHTML(r Request) (Product, error) {
-	return nil, fmt.Errorf("%s is not written yet", r.Kind)
+	var page view.Page
+	options := j.Options
+	options.Assembly, options.Debug.Removals, options.Annotate = true, true, page.Annotate
+	unit, err := j.observe(r, options, page.Observe)
+	if err != nil {
+		return nil, err
+	}
+	return func(w io.Writer) error { return page.Write(w, unit.Module, j.Source.Name, j.Source.Text) }, nil
 }
 
 // observe compiles, and shows the functions that the request asks for to see after every pass.

@@ -58,10 +58,10 @@ func box(v *node) dot.HTML {
 	}
 	body := fmt.Sprintf(`<tr><td cellpadding="3" bgcolor="%s">%s</td></tr>`, palettes[v.flow].fill, caption(v))
 	return dot.HTML(fmt.Sprintf(`<table border="%d" color="%s" cellborder="0" cellspacing="0" cellpadding="0">%s%s%s</table>`,
-		border, ink, row(inputs), body, row(outputs)))
+		border, ink, cellRow(inputs), body, cellRow(outputs)))
 }
 
-func row(cells []string) string {
+func cellRow(cells []string) string {
 	if len(cells) == 0 {
 		return ""
 	}
