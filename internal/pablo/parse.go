@@ -74,6 +74,9 @@ func (p *parser) parse(source []byte) {
 		p.fail(Position{int32(strings.Count(before, "\n") + 1), int32(column + 1)}, "this is a binary file, not Pablo IR: it holds a zero byte")
 		return
 	}
+	if !strings.Contains(text, "\n") { // else a comment would swallow a file whose lines end in CR
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	number := int32(0)
 	for line := range strings.Lines(text) {
 		number++

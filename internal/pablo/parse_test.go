@@ -122,7 +122,7 @@ func TestSpellingChangesNothing(t *testing.T) {
 	var want string
 	for _, source := range []string{
 		plain, utf16, "\ufeff" + plain, strings.TrimSpace(plain), strings.TrimSuffix(plain, "ret\n"),
-		strings.ReplaceAll(plain, "\n", "\r\n"),
+		strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, "\n", "\r"),
 		strings.ReplaceAll(plain, "\n", " ; caf\xe9\n"),
 		strings.ReplaceAll(plain, " ", "\u2003\u00a0\t"),
 		strings.NewReplacer("add", "ADD", "cb", "Cb", "16", "+0X10", " e,", " %e,", "1:", "%1 :").Replace(plain),

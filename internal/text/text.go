@@ -179,5 +179,6 @@ func aligned[T byte | uint64](length int) []T {
 	const line = 64
 	buffer := make([]T, length+line)
 	skip := -uintptr(unsafe.Pointer(&buffer[0])) % line / unsafe.Sizeof(buffer[0])
+	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buffer[0])), uintptr(length)*unsafe.Sizeof(buffer[0])))
 	return buffer[skip:][:length]
 }
