@@ -28,6 +28,12 @@ func (o *Optimizer) Propagate(g *graph.Graph) {
 		switch op := g.Op(n); {
 		case op == graph.Const:
 			o.lower(n, n)
+		case op == graph.Load:
+			// Its variable may have been found to be constant since it was last visited.
+			if base, _ := g.SplitOffset(g.In(n, graph.InAddress)); g.Op(base) == graph.Global {
+				g.Touch(n)
+			}
+			o.lower(n, varying)
 		case op == graph.Start, op != graph.Dead && !g.IsControl(n) && op != graph.Phi && !isComputed(g, n):
 			o.lower(n, varying)
 		}
