@@ -16,7 +16,7 @@ import (
 	"pablo/internal/testenv"
 )
 
-var abiFiles = flag.Uint64("abi", 2, "how many files of random signatures to check")
+var abiFiles = flag.Uint64("abi", 4, "how many files of random signatures to check")
 
 const signaturesPerFile = 30
 
@@ -53,6 +53,9 @@ type signatures struct {
 	*rand.Rand
 	text    strings.Builder
 	structs []cType
+
+	// Older clangs waste the last register if an __int128 does not fit it, against the ABI.
+	earlyWideOnly bool
 }
 
 func (s *signatures) printf(format string, args ...any) { fmt.Fprintf(&s.text, format, args...) }
@@ -117,6 +120,9 @@ func (s *signatures) function(id int) {
 	var sets, checks string
 	for i := range count {
 		t, name := s.anyType(i >= named-1 && named < count), fmt.Sprintf("a%d", i)
+		if s.earlyWideOnly && i > 1 && len(t.leaves) == 1 && t.leaves[0].typ == "__int128" {
+			t = scalar("long")
+		}
 		set, check := s.value(t, name)
 		switch {
 		case i < named:
@@ -137,8 +143,8 @@ func (s *signatures) function(id int) {
 	s.printf("static void call%d(void) {\n%s  %s r = THEIRS(f%[1]d)(%[4]s);\n%s}\n", id, sets, result.name, strings.Join(args, ", "), checkResult)
 }
 
-func randomSignatures(seed uint64) string {
-	s := signatures{Rand: rand.New(rand.NewPCG(seed, 0))}
+func randomSignatures(seed uint64, earlyWideOnly bool) string {
+	s := signatures{Rand: rand.New(rand.NewPCG(seed, 0)), earlyWideOnly: earlyWideOnly}
 	s.printf("%s", abiPrelude)
 	for range 12 {
 		s.defineStruct()
@@ -160,16 +166,16 @@ func TestSignatures(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*abiFiles; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir()
+			dir, peer := t.TempDir(), peers[seed%2]
 			write := func(name string, data []byte) {
 				if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
 					t.Fatal(err)
 				}
 			}
-			write("abi.c", []byte(randomSignatures(seed)))
-			ir := testenv.Run(t, dir, clang, "-w", fmt.Sprintf("-O%d", seed%2), "-fPIC", "-S", "-emit-llvm", "-o", "-",
+			write("abi.c", []byte(randomSignatures(seed, peer == clang)))
+			ir := testenv.Run(t, dir, clang, "-w", fmt.Sprintf("-O%d", seed/2%2), "-fPIC", "-S", "-emit-llvm", "-o", "-",
 				"-DMINE(x)=ours_##x", "-DTHEIRS(x)=peer_##x", "abi.c")
-			options := pipeline.Options{Level: int(seed % 3), Bytes: true, CPU: []cpu.Features{cpu.Baseline, cpu.Host()}[seed/2%2]}
+			options := pipeline.Options{Level: int(seed % 3), Bytes: true, CPU: []cpu.Features{cpu.Baseline, cpu.Host()}[seed/4%2]}
 			module, err := compile(t, ir, options)
 			if err != nil {
 				t.Fatal(err)
@@ -179,11 +185,9 @@ func TestSignatures(t *testing.T) {
 				t.Fatal(err)
 			}
 			write("ours.o", object.Bytes())
-			for _, peer := range peers {
-				testenv.Run(t, dir, peer, "-w", "-O1", "-DMAIN", "-DMINE(x)=peer_##x", "-DTHEIRS(x)=ours_##x", "abi.c", "ours.o", "-o", "abi")
-				if out := testenv.Run(t, dir, filepath.Join(dir, "abi")); out != "peer_run\nours_run\n" {
-					t.Errorf("with %s, it prints %q", peer, out)
-				}
+			testenv.Run(t, dir, peer, "-w", "-O1", "-DMAIN", "-DMINE(x)=peer_##x", "-DTHEIRS(x)=ours_##x", "abi.c", "ours.o", "-o", "abi")
+			if out := testenv.Run(t, dir, filepath.Join(dir, "abi")); out != "peer_run\nours_run\n" {
+				t.Errorf("with %s, it prints %q", peer, out)
 			}
 		})
 	}
