@@ -20,7 +20,7 @@ func TestPackIsModular(t *testing.T) {
 		s := kernel.Signature{Width: width}
 		var values []*big.Int
 		for range 50 {
-			values = append(values, new(big.Int).Lsh(big.NewInt(random.Int64()>>random.N(64)-2), random.UintN(uint(2*width))))
+			values = append(values, new(big.Int).Lsh(big.NewInt(random.Int64()>>random.IntN(64)-2), random.UintN(uint(2*width))))
 			values = append(values, new(big.Int).Neg(values[len(values)-1]))
 		}
 		words := make([]uint64, s.Words()*int64(len(values)))

@@ -84,13 +84,13 @@ func sample() *File {
 
 	table := Symbol{Name: "getters", Defined: true, ReadOnly: true, Align: 8}
 	for i, name := range awkwardNames {
-		visibility := Default
+		linkage := External
 		if strings.Contains(name, "@") {
-			visibility = Hidden // a shared library would take the rest for a version
+			linkage = Internal // a shared library would take the rest for a version
 		}
 		for _, fn := range []SymbolID{
-			addFunction(f, Symbol{Name: name + "'", Linkage: Private}, GOTPC32, addLong(f, Symbol{Name: name, Visibility: visibility}, byte(i+1))),
-			addFunction(f, Symbol{Name: name + "''", Visibility: visibility}, PC32, addLong(f, Symbol{Name: name + "\n", Linkage: Internal}, byte(i+1))),
+			addFunction(f, Symbol{Name: name + "'", Linkage: Private}, GOTPC32, addLong(f, Symbol{Name: name, Linkage: linkage}, byte(i+1))),
+			addFunction(f, Symbol{Name: name + "''", Linkage: linkage}, PC32, addLong(f, Symbol{Name: name + "\n", Linkage: Internal}, byte(i+1))),
 		} {
 			table.Relocs = append(table.Relocs, Reloc{Offset: table.Size, Symbol: fn})
 			table.Size += 8

@@ -45,8 +45,9 @@ type history struct {
 
 	index    map[row]int32
 	graph    *graph.Graph
-	removals int   // how many of the graph's have been seen
-	nodes    []row // as the previous pass left them
+	stage    *Stage // the last, until instructions are selected
+	removals int    // how many of the graph's have been seen
+	nodes    []row  // as the previous pass left them
 }
 
 // row is a line of a column.
@@ -107,11 +108,13 @@ func (p *Page) Observe(s pipeline.Snapshot) {
 	switch {
 	case h.Assembly != nil:
 	case s.Machine != nil:
-		h.Columns = append(h.Columns, column{Title: s.Pass, Rows: h.intern(h.machineRows(s.Machine)...)})
+		rows := h.machineRows(s.Machine)
+		h.followFolded(rows)
+		h.Columns = append(h.Columns, column{Title: s.Pass, Rows: h.intern(rows...)})
 	default:
-		stage := Freeze(s)
-		if h.addStage(stage, s.Function.Graph) {
-			p.wantPicture(h, stage)
+		h.stage = Freeze(s)
+		if h.addStage(h.stage, s.Function.Graph) {
+			p.wantPicture(h, h.stage)
 		}
 	}
 }
@@ -172,6 +175,26 @@ func (h *history) takeRemovals(why map[int32]string) {
 		why[h.key(r.Node)] += " → " + successor.reference()
 	}
 	h.removals = len(h.graph.Removals)
+}
+
+// followFolded lets a value that got no instruction live on in its users, as a comparison does
+// in a branch.
+func (h *history) followFolded(instructions []row) {
+	if h.stage == nil {
+		return
+	}
+	selected := map[int32]bool{}
+	for _, r := range instructions {
+		selected[r.Key] = true
+	}
+	for _, v := range h.stage.nodes {
+		for _, in := range v.inputs[1:] {
+			if in != nil && in.flow == dataFlow && !in.isConstant() && in.op != graph.Proj && in.op != graph.Phi && !selected[h.key(in.id)] {
+				h.Lineage = append(h.Lineage, [2]int32{h.key(in.id), h.key(v.id)})
+			}
+		}
+	}
+	h.stage = nil
 }
 
 // compare notes how rows differ from those of the previous pass.

@@ -56,6 +56,16 @@ function summary(pass) {
   return counts.filter(([, list]) => list).map(([sign, list]) => sign + list.length).join(" ");
 }
 
+function joinUnchanged(all) {
+  const joined = [];
+  for (const column of all) {
+    const last = joined.at(-1);
+    if (last && !last.items.length && !column.items.length) last.title += ", " + column.title;
+    else joined.push(column);
+  }
+  return joined;
+}
+
 function show(index) {
   fn = page.Functions[index];
   successors = new Map(), predecessors = new Map();
@@ -69,12 +79,13 @@ function show(index) {
     ...fn.Columns.map(p => ({title: p.Title, items: passItems(p), summary: summary(p), picture: p.Picture, base: p.Base})),
   ];
   if (fn.Assembly) columns.push({title: "assembly", items: fn.Assembly.map(i => ({row: fn.Rows[i]}))});
-  main.replaceChildren(...columns.map(frame));
 
-  // At first: the source, the graph as the optimizer left it, and the last column.
+  // Open at first are the source, the graph as the optimizer left it, and the last column.
   const optimize = columns.findLastIndex(c => c.title === "optimize");
   const filled = columns.filter(c => c.items.length);
   const graph = columns.findLast((c, i) => c.items.length && (optimize < 0 || i <= optimize));
+  columns = joinUnchanged(columns);
+  main.replaceChildren(...columns.map(frame));
   isLit = () => false;
   for (const column of new Set([filled[0], graph, filled.at(-1)])) if (column) setOpen(column, true);
   columns[0].cells?.find((_, i) => columns[0].items[i].row.c === "")?.scrollIntoView({block: "center"});
