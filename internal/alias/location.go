@@ -38,7 +38,9 @@ func (a *Analysis) Of(n graph.Node) Location {
 }
 
 // Source is what a MemCopy reads.
-func (a *Analysis) Source(n graph.Node) Location { return a.At(a.g.In(n, graph.InValue), a.length(n), 0) }
+func (a *Analysis) Source(n graph.Node) Location {
+	return a.At(a.g.In(n, graph.InValue), a.length(n), 0)
+}
 
 func (a *Analysis) length(n graph.Node) int64 {
 	if length, ok := a.g.Uint(a.g.In(n, graph.InLength)); ok && length < UnknownSize {

@@ -14,8 +14,8 @@ const (
 	loopFactor    = 2    // for a call that a loop repeats
 	onlyCallLimit = 4000 // for a callee that then goes away
 	maxCallerSize = 12000
-	forcedExcess = 100000 // past which even alwaysinline is refused, lest a chain of them explode
-	maxSavedSize  = 600 // no constant arguments make a larger callee worth copying
+	forcedExcess  = 100000 // past which even alwaysinline is refused, lest a chain of them explode
+	maxSavedSize  = 600    // no constant arguments make a larger callee worth copying
 
 	// A callee's stack objects stay in its caller's frame during other calls, and so through recursion.
 	frameLimit          = 1 << 16

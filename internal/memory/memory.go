@@ -58,7 +58,9 @@ func (o *Optimizer) producer(state graph.Node) graph.Node {
 
 // isPlain reports whether t is a scalar that fits a register and fills its bytes,
 // so that it can be taken apart and put together as an integer.
-func isPlain(t graph.Type) bool { return t.IsWord() && t.Bits()%8 == 0 || t == graph.F32 || t == graph.F64 }
+func isPlain(t graph.Type) bool {
+	return t.IsWord() && t.Bits()%8 == 0 || t == graph.F32 || t == graph.F64
+}
 
 func (o *Optimizer) cast(t graph.Type, value graph.Node) graph.Node {
 	if o.g.Type(value) == t {

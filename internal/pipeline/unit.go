@@ -29,8 +29,8 @@ type Unit struct {
 	options Options
 	llvm    *llvm.Unit
 	code    []*obj.Code // by function
-	plan *inline.Plan
-	hidden []bool // by symbol; see inline.FindHidden
+	plan    *inline.Plan
+	hidden  []bool // by symbol; see inline.FindHidden
 	workers []*worker
 	times   passTimes
 }

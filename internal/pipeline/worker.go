@@ -15,14 +15,14 @@ import (
 	"pablo/internal/gvn"
 	"pablo/internal/inline"
 	"pablo/internal/legalize"
-	"pablo/internal/loops"
-	"pablo/internal/memory"
-	"pablo/internal/selects"
 	"pablo/internal/llvm"
+	"pablo/internal/loops"
 	"pablo/internal/lower"
+	"pablo/internal/memory"
 	"pablo/internal/mir"
 	"pablo/internal/regalloc"
 	"pablo/internal/sched"
+	"pablo/internal/selects"
 	"pablo/internal/ssi"
 	"pablo/internal/wide"
 	"pablo/internal/x86"
@@ -46,10 +46,10 @@ type tools struct {
 	gvn       gvn.Optimizer
 	threader  branches.Threader
 	ranges    ssi.Ranges
-	inliner inline.Inliner
-	memory memory.Optimizer
-	selects selects.Converter
-	loops loops.Optimizer
+	inliner   inline.Inliner
+	memory    memory.Optimizer
+	selects   selects.Converter
+	loops     loops.Optimizer
 	legalizer legalize.Legalizer
 	schedule  sched.Schedule
 	selector  lower.Selector
