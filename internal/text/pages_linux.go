@@ -9,3 +9,37 @@ func preferHugePages(buffer []byte) {
 		_ = unix.Madvise(buffer, unix.MADV_HUGEPAGE) // it is only advice
 	}
 }
+
+const (
+	hugePage    = 2 << 20
+	windowBytes = 8 << 20
+)
+
+// window maps a little of one file at a time, which saves copying it out of the page cache.
+type window struct {
+	offset int64
+	data   []byte
+}
+
+// view gives a span's bytes until the next call, or nil if the file cannot be mapped.
+func (w *window) view(s *span) []byte {
+	if s.length == 0 {
+		return nil
+	}
+	if s.offset < w.offset || s.offset+s.length > w.offset+int64(len(w.data)) {
+		w.close()
+		w.offset = s.offset &^ (hugePage - 1)
+		size := max(windowBytes, s.offset+s.length-w.offset)
+		if w.data, _ = unix.Mmap(int(s.file.Fd()), w.offset, int(size), unix.PROT_READ, unix.MAP_PRIVATE); w.data == nil {
+			return nil
+		}
+	}
+	return w.data[s.offset-w.offset:][:s.length]
+}
+
+func (w *window) close() {
+	if w.data != nil {
+		_ = unix.Munmap(w.data) // it fails only for what was not mapped
+		w.data = nil
+	}
+}

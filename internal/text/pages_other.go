@@ -3,3 +3,10 @@
 package text
 
 func preferHugePages([]byte) {}
+
+// window maps nothing: only on Linux does a fault in native code become an error.
+type window struct{}
+
+func (*window) view(*span) []byte { return nil }
+
+func (*window) close() {}

@@ -13,9 +13,17 @@ const sliceBytes = 64 << 10
 // workers is how many goroutines read and transpose. More would only wait for the kernel.
 func workers() int { return min(runtime.GOMAXPROCS(0), 4) }
 
-// seekable gives what is left of a text if it is a file whose parts can be read in any order.
-// Files that claim to be empty, as those under /proc do, may not be.
-func seekable(text io.Reader) *io.SectionReader {
+var errShrank = errors.New("the text shrank while it was read, or could not be read")
+
+// span is part of a file whose parts can be read in any order.
+type span struct {
+	file           *os.File
+	offset, length int64
+}
+
+// restOfFile gives what is left of a text if it is such a file, and otherwise nil.
+// The sizes of small files are not trusted, as those under /proc and /sys are made up.
+func restOfFile(text io.Reader) *span {
 	file, ok := text.(*os.File)
 	if !ok {
 		return nil
@@ -28,15 +36,53 @@ func seekable(text io.Reader) *io.SectionReader {
 	if err != nil {
 		return nil
 	}
-	return io.NewSectionReader(file, start, max(info.Size()-start, 0))
+	return (&span{file, 0, info.Size()}).part(start, info.Size())
 }
 
-// fill reads and transposes text until it ends or has given limit bytes, a multiple of blockBytes.
+// part is cut short at the end of s.
+func (s *span) part(offset, length int64) *span {
+	offset = min(offset, s.length)
+	return &span{s.file, s.offset + offset, min(length, s.length-offset)}
+}
+
+func (s *span) skip(n int64) { s.offset, s.length = s.offset+n, s.length-n }
+
+func (s *span) Read(buffer []byte) (int, error) {
+	if s.length == 0 {
+		return 0, io.EOF
+	}
+	n, err := s.file.ReadAt(buffer[:min(int64(len(buffer)), s.length)], s.offset)
+	if s.skip(int64(n)); errors.Is(err, io.EOF) {
+		err = errShrank
+	}
+	return n, err
+}
+
+// reader turns text into streams, for one goroutine.
+type reader struct {
+	*Scanner
+	buffer []byte
+	window window
+}
+
+func (s *Scanner) newReader() *reader { return &reader{Scanner: s, buffer: aligned[byte](sliceBytes)} }
+
+// fill transposes text until it ends or has given limit bytes, a multiple of blockBytes.
 // It returns how many it gave. The last block is padded with zero bytes.
-func (s *Scanner) fill(streams []uint64, stride int, text io.Reader, limit int64, buffer []byte) (int64, error) {
+func (r *reader) fill(streams []uint64, stride int, text io.Reader, limit int64) (int64, error) {
 	length := int64(0)
+	// Only native code survives the fault if a mapped file shrinks.
+	if file, ok := text.(*span); ok && r.code != nil && len(streams) > 0 {
+		if mapped := r.window.view(file.part(0, min(file.length, limit)&^(blockBytes-1))); len(mapped) > 0 {
+			if r.transpose(mapped, streams, stride) != nil {
+				return 0, errShrank
+			}
+			length = int64(len(mapped))
+			file.skip(length)
+		}
+	}
 	for length < limit {
-		slice := buffer[:min(int64(len(buffer)), limit-length)]
+		slice := r.buffer[:min(int64(len(r.buffer)), limit-length)]
 		n, err := readFull(text, slice)
 		if err != nil || n == 0 {
 			return length, err
@@ -44,7 +90,7 @@ func (s *Scanner) fill(streams []uint64, stride int, text io.Reader, limit int64
 		padded := (n + blockBytes - 1) &^ (blockBytes - 1)
 		clear(slice[n:padded])
 		if len(streams) > 0 {
-			if err := s.transpose(slice[:padded], streams[length/64:], stride); err != nil {
+			if err := r.transpose(slice[:padded], streams[length/64:], stride); err != nil {
 				return length, err
 			}
 		}

@@ -24,7 +24,7 @@ var errEnd = errors.New("end of the text")
 // stream has workers take the pieces in rotation. Each reads and transposes its own, which stays
 // in its core's cache, and waits only for its turn at the kernel's state.
 func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
-	file, count := seekable(text), 1
+	file, count := restOfFile(text), 1
 	if file != nil {
 		count = workers()
 	}
@@ -37,10 +37,11 @@ func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
 	for i := range count {
 		group.Go(func() error {
 			w := s.newWorker(sink, turns[i], turns[(i+1)%count])
+			defer w.window.close()
 			for offset := int64(i) * pieceBytes; ; offset += int64(count) * pieceBytes {
 				piece := text
 				if file != nil {
-					piece = io.NewSectionReader(file, offset, pieceBytes)
+					piece = file.part(offset, pieceBytes)
 				}
 				if err := w.process(ctx, piece, offset); err != nil {
 					return err
@@ -55,24 +56,22 @@ func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
 }
 
 type worker struct {
-	*Scanner
+	*reader
 	sink       Sink
 	turn, next chan []byte // the kernel's state passes along these
-	buffer     []byte
 	in, out    []uint64
 }
 
 func (s *Scanner) newWorker(sink Sink, turn, next chan []byte) *worker {
 	return &worker{
-		Scanner: s, sink: sink, turn: turn, next: next,
-		buffer: aligned[byte](sliceBytes),
-		in:     aligned[uint64](len(s.program.Inputs) * pieceWords),
-		out:    aligned[uint64](len(s.program.Outputs) * pieceWords),
+		reader: s.newReader(), sink: sink, turn: turn, next: next,
+		in:  aligned[uint64](len(s.program.Inputs) * pieceWords),
+		out: aligned[uint64](len(s.program.Outputs) * pieceWords),
 	}
 }
 
 func (w *worker) process(ctx context.Context, piece io.Reader, offset int64) error {
-	length, err := w.fill(w.in, pieceWords, piece, pieceBytes, w.buffer)
+	length, err := w.fill(w.in, pieceWords, piece, pieceBytes)
 	if err != nil {
 		return err
 	}

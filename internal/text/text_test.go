@@ -229,6 +229,23 @@ func TestFailures(t *testing.T) {
 	}
 }
 
+func TestFileThatShrinks(t *testing.T) {
+	s := must(NewScanner(parse("%r = %basis0"), native(cpu.Host())))
+	defer s.Close()
+	if !s.Streams() {
+		t.Skip("needs native code")
+	}
+	file := must(os.Create(filepath.Join(t.TempDir(), "text")))
+	defer file.Close()
+	if err := file.Truncate(20 * pieceBytes); err != nil {
+		t.Fatal(err)
+	}
+	err := s.Scan(t.Context(), file, func(int, int64, []uint64) error { return file.Truncate(0) })
+	if !errors.Is(err, errShrank) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func BenchmarkTranspose(b *testing.B) {
 	p := parse(".input %basis0, %basis1, %basis2, %basis3, %basis4, %basis5, %basis6, %basis7\n%r = %basis0")
 	text, streams := aligned[byte](sliceBytes), aligned[uint64](8*pieceWords)

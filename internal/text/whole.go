@@ -3,7 +3,6 @@ package text
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math/big"
@@ -18,7 +17,7 @@ import (
 
 // part is some of a text whose length is known. All but the last are a multiple of blockBytes long.
 type part struct {
-	io.Reader
+	text           io.Reader
 	offset, length int64
 }
 
@@ -87,15 +86,15 @@ func checkMemory(length, bytes int64) error {
 
 // measure cuts a text into parts. One that is not a file must be read to learn its length.
 func (s *Scanner) measure(ctx context.Context, text io.Reader) (parts []part, length int64, err error) {
-	if file := seekable(text); file != nil {
-		if err := checkMemory(file.Size(), s.streamBytes(file.Size())); err != nil {
+	if file := restOfFile(text); file != nil {
+		if err := checkMemory(file.length, s.streamBytes(file.length)); err != nil {
 			return nil, 0, err
 		}
-		for offset := int64(0); offset < file.Size(); offset += partBytes {
-			size := min(partBytes, file.Size()-offset)
-			parts = append(parts, part{io.NewSectionReader(file, offset, size), offset, size})
+		for offset := int64(0); offset < file.length; offset += partBytes {
+			next := file.part(offset, partBytes)
+			parts = append(parts, part{next, offset, next.length})
 		}
-		return parts, file.Size(), nil
+		return parts, file.length, nil
 	}
 	for size := sliceBytes; ctx.Err() == nil; size = min(2*size, partBytes) {
 		if err := checkMemory(length, s.streamBytes(length)+4*partBytes); err != nil {
@@ -124,10 +123,11 @@ func (s *Scanner) inputs(ctx context.Context, parts []part, signature kernel.Sig
 	count := workers()
 	for first := range min(count, len(parts)) {
 		group.Go(func() (err error) {
-			buffer := aligned[byte](sliceBytes)
+			r := s.newReader()
+			defer r.window.close()
 			for i := first; i < len(parts) && err == nil; i += count {
 				if err = context.Cause(ctx); err == nil {
-					err = s.transposePart(parts[i], in, stride, buffer)
+					err = r.transposePart(parts[i], in, stride)
 				}
 			}
 			return err
@@ -136,22 +136,18 @@ func (s *Scanner) inputs(ctx context.Context, parts []part, signature kernel.Sig
 	return in, group.Wait()
 }
 
-func (s *Scanner) transposePart(p part, in []uint64, stride int, buffer []byte) error {
+func (r *reader) transposePart(p part, in []uint64, stride int) error {
 	if len(in) == 0 {
 		return nil
 	}
 	// A whole last block would run on into the next stream, so it is made aside.
 	const blockWords = blockBytes / 64
-	blocks, last := p.length&^(blockBytes-1), make([]uint64, len(s.program.Inputs)*blockWords)
-	length, err := s.fill(in[p.offset/64:], stride, p, blocks, buffer)
-	if err != nil {
+	blocks, last := p.length&^(blockBytes-1), make([]uint64, len(r.program.Inputs)*blockWords)
+	if _, err := r.fill(in[p.offset/64:], stride, p.text, blocks); err != nil {
 		return err
 	}
-	rest, err := s.fill(last, blockWords, p, blockBytes, buffer)
-	if err == nil && length+rest != p.length {
-		return errors.New("the text shrank while it was read")
-	}
-	for _, input := range s.layout {
+	rest, err := r.fill(last, blockWords, p.text, blockBytes)
+	for _, input := range r.layout {
 		if input != unused {
 			copy(in[input*stride+int((p.offset+blocks)/64):], last[input*blockWords:][:(rest+63)/64])
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"pablo/internal/cpu"
-	"pablo/internal/dense"
 	"pablo/internal/graph"
 	"pablo/internal/logic"
 )
@@ -18,41 +17,53 @@ type pass struct {
 	sinks   []graph.Node
 	program logic.Program
 
-	loaded   []graph.Node  // by leaf
-	tenants  map[int32]int // by slot: the leaf that is read from it
-	results  []graph.Node  // by step
+	tenants map[int32]int // by slot: the leaf that is read from it
+	tiling
+
+	// These hold for the current inner loop.
+	segment  int32
+	loaded   map[int]graph.Node // by leaf
 	previous map[graph.Node]graph.Node
+	results  []graph.Node // by step, where seen says that it is of this loop
+	seen     []int32
 }
 
 func (e *emitter) pass(at *stage) {
 	e.Line = e.old.LineOf(at.members[0])
-	p := &pass{loop: e.startLoop(at.descends), tenants: map[int32]int{}, previous: map[graph.Node]graph.Node{}}
+	p := &pass{loop: &loop{emitter: e, descends: at.descends}, tenants: map[int32]int{}}
 	p.findLeaves(at.members)
 	p.makeProgram(at.members)
-	p.registers = p.carryRegisters()
-
-	var sinksOf dense.Groups[graph.Node]
-	sinksOf.Reset(len(p.program.Steps))
-	for i, n := range p.sinks {
-		sinksOf.Add(p.program.Results[i], n)
+	p.split()
+	p.results, p.seen = make([]graph.Node, len(p.program.Steps)), make([]int32, len(p.program.Steps))
+	p.open()
+	for i, segment := range p.segments {
+		p.segment, p.registers = int32(i), p.carryRegisters()
+		p.loaded, p.previous = map[int]graph.Node{}, map[graph.Node]graph.Node{}
+		p.openInner()
+		p.body(segment)
+		p.closeInner()
 	}
-	sinksOf.Seal()
-	p.loaded, p.results = make([]graph.Node, len(p.leaves)), make([]graph.Node, len(p.program.Steps))
+	p.close()
+}
+
+func (p *pass) body(segment []task) {
 	for i, leaf := range p.leaves {
 		if p.descends && !p.isBuffered(leaf) {
 			p.leaf(i) // before its source is overwritten
 		}
 	}
-	for i := range int32(len(p.results)) {
-		if step := &p.program.Steps[i]; step.Op != logic.Input {
-			p.Line = cmp.Or(step.Line, p.Line)
-			p.results[i] = p.step(step)
+	for _, t := range segment {
+		if t.sink != graph.None {
+			p.sink(t.sink, p.result(t.step))
+			continue
 		}
-		for _, n := range sinksOf.Of(i) {
-			p.sink(n, p.result(i))
+		step := &p.program.Steps[t.step]
+		p.Line = cmp.Or(step.Line, p.Line)
+		p.results[t.step], p.seen[t.step] = p.step(step), p.segment+1
+		if tile := p.tileOf[t.step]; tile != noTile {
+			p.Store(p.inTile(tile), p.results[t.step], p.aligned())
 		}
 	}
-	p.finish()
 }
 
 // streams lists the operands that a member reads a vector at a time.
@@ -150,10 +161,15 @@ func (p *pass) carryRegisters() int {
 	return 6
 }
 
-// result is a step's value. An input is read when it is first needed.
+// result is a step's value. An input, or what an earlier loop left, is read when it is first needed.
 func (p *pass) result(index int32) graph.Node {
-	if step := &p.program.Steps[index]; step.Op == logic.Input {
+	switch step := &p.program.Steps[index]; {
+	case step.Op == logic.Input:
 		return p.leaf(int(step.Aux))
+	case step.Op == logic.Constant:
+		return p.Const(p.vector, step.Aux)
+	case p.seen[index] != p.segment+1:
+		p.results[index], p.seen[index] = p.Load(p.vector, p.inTile(p.tileOf[index]), p.aligned()), p.segment+1
 	}
 	return p.results[index]
 }

@@ -85,22 +85,27 @@ func (p *pass) isWorthSkipping() bool {
 	}) && !slices.ContainsFunc(p.leaves, func(leaf graph.Node) bool { return p.plan.values[leaf].role == pattern })
 }
 
-// scan follows a chunk that is not the last. It returns the offset of the next one with work in it.
-// It never skips the end of the stream, so the loop alone deals with that.
-func (l *loop) scan(start graph.Node, end int64) graph.Node {
-	pending := l.zero()
-	for _, carried := range l.carried {
-		if !l.Type(carried).IsVector() {
-			carried = l.Convert(graph.Splat, l.vector, l.Convert(graph.Zext, graph.I64, carried))
-		}
-		pending = l.Binary(graph.Or, pending, carried)
-	}
-	region := l.Add(graph.Region, graph.Control, 0, graph.None, l.Control, graph.None)
-	memory := l.Add(graph.Phi, graph.Memory, 0, region, l.Memory, graph.None)
-	offset := l.Add(graph.Phi, graph.I64, 0, region, start, graph.None)
-	atEnd, inside := l.Graph.Branch(region, l.CompareConst(graph.Uge, offset, end-chunkBytes), graph.Unlikely)
+// repeatAfterScan closes the outer loop. While there is nothing to skip, it looks less and less often.
+func (l *loop) repeatAfterScan(end int64) {
+	more, done := l.Graph.Branch(l.Control, l.CompareConst(graph.Ult, l.stop, end), graph.Certain-graph.Certain/8)
+	memory := l.Memory
+	l.Control = more
+	resume := l.scan(end)
+	l.outer.repeat(l.Control, l.Memory)
+	twice := l.BinaryConst(graph.Shl, l.Binary(graph.Sub, l.stop, l.start), 1)
+	longer := l.BinaryConst(graph.UMin, twice, l.longestStretch())
+	l.nextStretch(resume, l.Select(l.Compare(graph.Eq, resume, l.stop), longer, l.word(chunkBytes)), end)
+	l.Control, l.Memory = done, memory
+}
 
-	state := memory
+// scan returns the offset of the next chunk with work in it. It never skips the last.
+func (l *loop) scan(end int64) graph.Node {
+	pending := l.pending()
+	c := openCycle(&l.Cursor)
+	offset := c.phi(l.stop)
+	atEnd, inside := l.Graph.Branch(c.region, l.CompareConst(graph.Uge, offset, end-chunkBytes), graph.Unlikely)
+
+	state := c.memory
 	if l.skip.access.Slice() == readOnly {
 		state = graph.EntryMemory
 	}
@@ -109,15 +114,14 @@ func (l *loop) scan(start graph.Node, end int64) graph.Node {
 		pending = l.Binary(graph.Or, pending, l.Make(graph.Load, l.vector, int64(l.skip.access), inside, state, address))
 	}
 	busy, idle := l.Graph.Branch(inside, l.Convert(graph.AnySet, graph.I1, pending), graph.Certain/2)
-	l.Control, l.Memory = idle, memory
+	l.Control = idle
 	for _, stream := range l.skip.cleared {
 		for at := int64(0); at < chunkBytes; at += l.vectorBytes {
 			l.Store(l.Offset(l.indexed(stream, offset), at), l.zero(), wordAccess)
 		}
 	}
-	l.SetInput(region, 2, idle)
-	l.SetInput(memory, 2, l.Memory)
-	l.SetInput(offset, 2, l.BinaryConst(graph.Add, offset, chunkBytes))
-	l.Control, l.Memory = l.Add(graph.Region, graph.Control, 0, graph.None, atEnd, busy), memory
+	c.repeat(idle, l.Memory)
+	l.AppendInputs(offset, l.BinaryConst(graph.Add, offset, chunkBytes))
+	l.Control, l.Memory = l.Add(graph.Region, graph.Control, 0, graph.None, atEnd, busy), c.memory
 	return offset
 }

@@ -63,7 +63,7 @@ func TestSkippingZeros(t *testing.T) {
 }
 
 func TestAClosureIsTwoTestsAndNoCopy(t *testing.T) {
-	s := solveOnText(t, "uri", make([]byte, 1<<15))
+	s := solveOnText(t, "uri", make([]byte, 1<<18))
 	m, err := expand(s, pipeline.Options{Level: 2, CPU: cpu.V3})
 	if err != nil {
 		t.Fatal(err)
