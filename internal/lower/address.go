@@ -15,6 +15,8 @@ const (
 	maxSharers  = 4
 )
 
+func isDisplacement(k int64) bool { return k > -maxDisplacement && k < maxDisplacement }
+
 // sum is base + index*scale + disp, in terms of nodes. Matching one commits to nothing.
 type sum struct {
 	base, index graph.Node
@@ -68,42 +70,23 @@ func (s *Selector) peelConstant(n *graph.Node, scale int64, disp *int64, access 
 	}
 	k, ok := g.Int(g.In(*n, 2))
 	total := *disp + k*scale
-	if !ok || !fitsInt32(k) || total <= -maxDisplacement || total >= maxDisplacement {
+	if !ok || !isDisplacement(k) || !isDisplacement(total) {
 		return false
 	}
-	if g.UseCount(*n) > 1 && (!access || s.stepsLoop(*n)) {
+	if g.UseCount(*n) > 1 && !access {
 		return false
 	}
 	*n, *disp = g.In(*n, 1), total
 	return true
 }
 
-// stepsLoop reports whether n is the next value of the phi that it adds to. Going back to
-// that phi would keep both alive at once.
-func (s *Selector) stepsLoop(n graph.Node) bool {
-	phi := s.g.In(n, 1)
-	if s.g.Op(phi) != graph.Phi {
-		return false
-	}
-	inputs := s.g.Operands(phi)
-	for _, in := range inputs[:min(len(inputs), maxSharers)] {
-		if in == n {
-			return true
-		}
-	}
-	return false
-}
-
 // foldsSum reports whether it is better to keep both terms of n in registers than n itself.
 func (s *Selector) foldsSum(n graph.Node, access bool) bool {
 	g := s.g
-	if !s.inThisLoop(n) {
-		return false
-	}
 	if g.UseCount(n) == 1 {
-		return true
+		return s.inThisLoop(n)
 	}
-	if !access || g.UseCount(n) > maxSharers {
+	if !access || g.UseCount(n) > maxSharers || s.isHoisted(n) {
 		return false
 	}
 	for user, i := range g.Uses(n) {
@@ -136,6 +119,8 @@ func (s *Selector) scaleOf(n graph.Node, access bool) int64 {
 // operandFor asks for the registers of m.
 func (s *Selector) operandFor(m sum) x86.Address {
 	var a x86.Address
+	s.afterStep(&m.base, 1, &m.disp)
+	s.afterStep(&m.index, m.scale, &m.disp)
 	base := s.nodes[m.base].root
 	switch op := s.g.Op(base); {
 	case op == graph.Local:
@@ -182,7 +167,7 @@ func (s *Selector) lea(n graph.Node) (mir.Var, bool) {
 	g := s.g
 	m := sum{base: g.In(n, 1), index: g.In(n, 2), scale: 1}
 	if k, ok := g.Int(m.index); ok {
-		if k <= -maxDisplacement || k >= maxDisplacement {
+		if !isDisplacement(k) {
 			return 0, false
 		}
 		m = sum{base: m.base, disp: k}

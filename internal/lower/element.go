@@ -113,12 +113,68 @@ func (s *Selector) insert(n graph.Node) mir.Var {
 		s.storeNode(s.spilledLane(x, lane), scalar)
 		return s.vec(x86.MOVUPS, size, x86.M(s.scratch()))
 	}
+	if v, ok := s.assemble(n); ok {
+		return v
+	}
+	if offset == 4 && g.Type(n).Bytes() == 8 && g.Type(n).Lanes() == 2 {
+		return lanes{s, size}.op(x86.PUNPCKLDQ, s.lowLaneOnly(x), s.inLowLane(scalar))
+	}
 	whole := s.reg(x)
 	v := s.insertInPiece(s.piece(whole, size, offset/xmmBytes), scalar, offset%xmmBytes)
 	if size == xmmBytes {
 		return v
 	}
 	return s.vec(x86.VINSERTI128, size, x86.R(whole), x86.R(v), x86.Imm(int64(offset/xmmBytes)))
+}
+
+// assemble builds a vector whose every lane the Inserts that end in n replace, as a tree.
+func (s *Selector) assemble(n graph.Node) (mir.Var, bool) {
+	g := s.g
+	t := g.Type(n)
+	bytes, count := laneBytes(t), t.Lanes()
+	var scalars [zmmBytes]graph.Node
+	for i, link := 0, n; i < count; i, link = i+1, g.In(link, 1) {
+		if g.Op(link) != graph.Insert || i > 0 && g.UseCount(link) > 1 && count > 2 {
+			return 0, false
+		}
+		offset, constant := s.laneOffset(link, g.In(link, 3))
+		if !constant || scalars[offset/bytes] != graph.None {
+			return 0, false
+		}
+		scalars[offset/bytes] = g.In(link, 2)
+	}
+	return s.join(scalars[:count], bytes), true
+}
+
+// join is a vector with the scalars in its low lanes.
+func (s *Selector) join(scalars []graph.Node, bytes int) mir.Var {
+	half, size := len(scalars)/2, len(scalars)*bytes
+	if half == 0 {
+		return s.inLowLane(scalars[0])
+	}
+	if size <= xmmBytes && s.g.Type(scalars[0]).IsInt() && (bytes == 2 || s.has(cpu.SSE4)) {
+		v := s.inLowLane(scalars[0])
+		for i := 1; i < len(scalars); i++ {
+			v = s.insertInPiece(v, scalars[i], i*bytes)
+		}
+		return v
+	}
+	low, high := x86.R(s.join(scalars[:half], bytes)), x86.R(s.join(scalars[half:], bytes))
+	switch size {
+	case zmmBytes:
+		return s.vec(x86.VINSERTI64X4, size, low, high, x86.Imm(1))
+	case ymmBytes:
+		return s.vec(x86.VINSERTI128, size, low, high, x86.Imm(1))
+	}
+	return s.vec(x86.PUNPCKLBW+byLane(size/2), xmmBytes, low, high)
+}
+
+// lowLaneOnly is a vector whose lane 0 is that of n.
+func (s *Selector) lowLaneOnly(n graph.Node) mir.Var {
+	if s.g.Op(n) == graph.Insert && s.g.Is(s.g.In(n, 3), 0) {
+		return s.inLowLane(s.g.In(n, 2))
+	}
+	return s.reg(n)
 }
 
 func (s *Selector) insertInPiece(v mir.Var, scalar graph.Node, offset int) mir.Var {

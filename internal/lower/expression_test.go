@@ -16,7 +16,7 @@ func (p *program) expression(t shape, depth int) string {
 		flags := pick(p.Rand, integer(1), t.of(integer(1)))
 		v = p.value("select %v %s, %v %s, %[3]v %[5]s", flags, p.expression(flags, depth), t, p.expression(t, depth-1), p.expression(t, depth-1))
 	case choice == 2:
-		v = p.diamond(t, depth-1)
+		v = pick(p.Rand, p.diamond, p.loop)(t, depth-1)
 	case choice == 3:
 		p.write(depth - 1)
 		v = p.expression(t, depth-1)
@@ -64,7 +64,7 @@ func (p *program) diamond(t shape, depth int) string {
 	cond, id := p.expression(integer(1), depth+1), p.count
 	p.count++
 	p.line("br i1 %s, label %%then%d, label %%join%[2]d", cond, id)
-	from, outer := p.block, p.made
+	from, outer, counters := p.block, p.made, p.counters
 	p.line("then%d:", id)
 	p.made, p.block = map[shape][]string{}, fmt.Sprintf("%%then%d", id)
 	for t, values := range outer {
@@ -77,8 +77,30 @@ func (p *program) diamond(t shape, depth int) string {
 		otherwise = pick(p.Rand, outer[t]...)
 	}
 	v := p.value("phi %v [%s, %s], [%s, %s]", t, then, p.block, otherwise, from)
+	p.counters = counters
 	p.made, p.block = outer, fmt.Sprintf("%%join%d", id)
 	return v
+}
+
+// loop repeats an expression that may use its own last value, the counter, and memory by the counter.
+func (p *program) loop(t shape, depth int) string {
+	first, counter := p.expression(t, depth), integer(pick(p.Rand, 8, 32, 64, 64))
+	limit := p.value("and %v %s, 7", counter, p.leaf(counter))
+	id := p.count
+	p.line("br label %%loop%d\nloop%[1]d:", id)
+	i := p.value("phi %v [0, %s], [%%next%d, %%latch%[3]d]", counter, p.block, id)
+	carried := p.value("phi %v [%s, %s], [%%last%d, %%latch%[4]d]", t, first, p.block, id)
+	p.line("%%next%d = add %v %s, %d", id, counter, i, 1+p.IntN(3))
+	p.block = fmt.Sprintf("%%loop%d", id)
+	p.made[t], p.made[counter] = append(p.made[t], carried), append(p.made[counter], i)
+	next := fmt.Sprintf("%%next%d", id)
+	p.counters = append(p.counters, counter.String()+" "+pick(p.Rand, i, next))
+	p.write(0)
+	p.line("%%last%d = freeze %v %s", id, t, p.expression(t, depth))
+	p.line("br label %%latch%d\nlatch%[1]d:", id)
+	p.line("br i1 %s, label %%loop%d, label %%exit%[2]d\nexit%[2]d:", p.value("icmp ult %v %s, %s", counter, pick(p.Rand, i, next), limit), id)
+	p.block = fmt.Sprintf("%%exit%d", id)
+	return fmt.Sprintf("%%last%d", id)
 }
 
 func (p *program) write(depth int) {
@@ -192,7 +214,13 @@ func (p *program) repeat(t shape, scalar string) string {
 }
 
 func (p *program) rearranged(t shape, depth int) string {
-	switch p.IntN(6) {
+	switch p.IntN(7) {
+	case 2:
+		v := "zeroinitializer"
+		for _, lane := range p.Perm(t.lanes) {
+			v = p.value("insertelement %v %s, %v %s, i64 %d", t, v, t.elem(), p.leaf(t.elem()), lane)
+		}
+		return v
 	case 0:
 		return p.repeat(t, p.expression(t.elem(), depth))
 	case 1:

@@ -83,6 +83,15 @@ func (s *Selector) sum(n graph.Node) mir.Var {
 	if s.isCarryBit(y) {
 		return s.addCarry(x, g.In(y, 1), x86.ADC, x86.SBB)
 	}
+	if s.absorbs(x, graph.Sext) && g.Type(g.In(x, 1)) == graph.I1 {
+		x, y = y, x
+	}
+	if s.absorbs(y, graph.Sext) && g.Type(g.In(y, 1)) == graph.I1 {
+		if s.isCarry(g.In(y, 1)) {
+			return s.addCarry(x, g.In(y, 1), x86.SBB, x86.ADC)
+		}
+		return s.gpr(x86.SUB, size, s.r(x), x86.R(s.zext(g.In(y, 1))))
+	}
 	if v, ok := s.lea(n); ok {
 		return v
 	}

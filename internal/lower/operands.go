@@ -86,12 +86,13 @@ func (s *Selector) isCheap(n graph.Node) bool {
 // isShared reports whether the place where the constant n was scheduled serves this use well:
 // it is outside the loop at hand, or in this block and has other uses.
 func (s *Selector) isShared(n graph.Node) bool {
+	return s.schedule.BlockOf(n) == s.block && s.g.UseCount(n) > 1 || s.isHoisted(n)
+}
+
+// isHoisted reports whether n was scheduled outside the loop at hand, where it runs less often.
+func (s *Selector) isHoisted(n graph.Node) bool {
 	home := s.schedule.BlockOf(n)
-	if home == s.block {
-		return s.g.UseCount(n) > 1
-	}
-	return s.schedule.LoopDepth(home) < s.schedule.LoopDepth(s.block) &&
-		s.schedule.Blocks[home].Freq < s.schedule.Blocks[s.block].Freq
+	return s.schedule.LoopOf(home) != s.schedule.LoopOf(s.block) && s.schedule.Blocks[home].Freq < s.schedule.Blocks[s.block].Freq
 }
 
 func (s *Selector) materialize(n graph.Node) mir.Var {

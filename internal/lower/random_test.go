@@ -46,6 +46,7 @@ type program struct {
 	declared map[string]string
 	made     map[shape][]string
 	count    int
+	counters []string // of the loops so far, with their types; none is above 12
 	block    string
 	floats   bool
 }
@@ -165,7 +166,9 @@ func (p *program) constant(t shape) string {
 
 func (p *program) address(depth int) string {
 	address := "%m"
-	if p.IntN(2) == 0 {
+	if len(p.counters) > 0 && p.IntN(2) == 0 {
+		address = p.value("getelementptr i%d, ptr %%m, %s", 8<<p.IntN(3), pick(p.Rand, p.counters...))
+	} else if p.IntN(2) == 0 {
 		t := integer(pick(p.Rand, 32, 64))
 		index := p.value("and %v %s, 7", t, p.expression(t, depth))
 		address = p.value("getelementptr i%d, ptr %%m, %v %s", 8<<p.IntN(4), t, index)

@@ -43,6 +43,8 @@ type nodeInfo struct {
 	v     mir.Var    // set once a user has asked for it
 	root  graph.Node // the node whose register it shares, or itself
 	twin  graph.Node // a later node that its instruction computes as well
+	step  graph.Node // of a phi: a sum that is its next value
+	waits bool       // it is such a sum, and is selected at the end of its block
 	epoch int32      // equal for nodes of one block with no effect between them
 	order int32      // rises along each block, and from a block to those that it dominates
 	bits  uint8      // its register is zero from this bit up
@@ -53,6 +55,7 @@ type blockInfo struct {
 	firstPhi, endPhi int32 // its share of Selector.phis
 	phiOperands      int32 // where their operands start
 	first, end       int32 // its share of Selector.code
+	hasWaiting       bool
 	flags            int32 // 1 + the index in Selector.code of what set the flags that it leaves
 }
 
@@ -96,23 +99,36 @@ func (s *Selector) selectBlock(b cfg.Block) {
 	block := &s.schedule.Blocks[b]
 	first := len(s.code)
 	nodes := block.Nodes
+	last := nodes[len(nodes)-1]
+	s.node = last
 	if s.g.Op(block.End) == graph.Region {
-		s.node = nodes[len(nodes)-1]
 		s.jump()
 	} else if call := s.tailCallIn(block); call >= 0 {
 		s.node, nodes = nodes[call], nodes[:call]
 		s.tailCall(s.node)
+	} else {
+		nodes = nodes[:len(nodes)-1]
+		s.step(last)
 	}
 	slices.Reverse(s.code[first:])
-	for _, n := range slices.Backward(nodes) {
-		start := len(s.code)
-		s.node = n
-		s.selectNode(n)
-		slices.Reverse(s.code[start:])
+	if s.blocks[b].hasWaiting {
+		s.selectNodes(nodes, true)
 	}
+	s.selectNodes(nodes, false)
 	s.emitPhis(b)
 	slices.Reverse(s.code[first:])
 	s.blocks[b].first, s.blocks[b].end = int32(first), int32(len(s.code))
+}
+
+func (s *Selector) selectNodes(nodes []graph.Node, waiting bool) {
+	for _, n := range slices.Backward(nodes) {
+		if s.nodes[n].waits == waiting {
+			start := len(s.code)
+			s.node = n
+			s.selectNode(n)
+			slices.Reverse(s.code[start:])
+		}
+	}
 }
 
 func (s *Selector) selectNode(n graph.Node) {

@@ -60,7 +60,7 @@ func (s *Selector) shuffle(n graph.Node) mir.Var {
 	var indices [4 * zmmBytes]byte
 	s.constantBytes(g.In(n, 3), indices[:4*t.Lanes()])
 	var storage [zmmBytes]int
-	var vars [2]mir.Var
+	var wanted [2]uint64
 	p := picks(storage[:out])
 	for i := range p {
 		p[i] = anyByte
@@ -69,10 +69,16 @@ func (s *Selector) shuffle(n graph.Node) mir.Var {
 			if sources[0] == sources[1] {
 				source = 0
 			}
-			if vars[source] == 0 {
-				vars[source] = s.reg(sources[source])
-			}
+			wanted[source] |= 1 << (lane % count)
 			p[i] = source*in + lane%count*bytes + i%bytes
+		}
+	}
+	var vars [2]mir.Var
+	for i, used := range wanted {
+		if used == 1 {
+			vars[i] = s.lowLaneOnly(sources[i])
+		} else if used != 0 {
+			vars[i] = s.reg(sources[i])
 		}
 	}
 	if out > xmmBytes {

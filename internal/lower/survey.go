@@ -11,6 +11,7 @@ import (
 // survey walks forward over the function and finds what the backward walk needs to know.
 func (s *Selector) survey() {
 	var epoch, order int32
+	steps := make([]graph.Node, 0, maxLatches)
 	s.nodes[graph.TopNode].root = graph.TopNode
 	for _, b := range s.schedule.Order {
 		epoch++
@@ -34,7 +35,18 @@ func (s *Selector) survey() {
 				}
 			}
 			s.nodes[n] = info
+			if s.isStep(n) {
+				s.nodes[s.g.In(n, 1)].step = n
+				steps = append(steps, n)
+			}
 		}
+		for _, n := range steps {
+			if info := &s.nodes[n]; s.canWait(n, &s.schedule.Blocks[b]) {
+				info.waits, info.epoch, info.order = true, epoch, order
+				s.blocks[b].hasWaiting = true
+			}
+		}
+		steps = steps[:0]
 		s.blocks[b].endPhi = int32(len(s.phis))
 		s.reservePhis(b)
 	}
