@@ -91,18 +91,14 @@ func (d *Duplicator) mapped(n graph.Node) graph.Node {
 	return n
 }
 
-// copyNode copies n, unless none of its inputs has a copy. Regions and phis are filled by connect.
+// copyNode copies n even if no input has a copy here: another set may copy one, and Repair may
+// then give n an input that only its own block has. Regions and phis are filled by connect.
 func (d *Duplicator) copyNode(n graph.Node, b cfg.Block) {
 	g := d.g
 	op := g.Op(n)
 	d.inputs = d.inputs[:0]
-	differs := op == graph.Region
 	for _, in := range g.Inputs(n) {
 		d.inputs = append(d.inputs, d.mapped(in))
-		differs = differs || d.mapped(in) != in
-	}
-	if !differs {
-		return
 	}
 	g.Line = g.LineOf(n)
 	clone := g.Add(op, g.Type(n), g.CopyAux(g, n), d.inputs[0], d.inputs[1:]...)

@@ -78,6 +78,13 @@ func runBothWays(t *testing.T, source []byte, options pipeline.Options) {
 	if !jit.Supported() {
 		return
 	}
+	if status, err := runNatively(t, source, options); status != 0 || err != nil {
+		t.Fatalf("%s: natively, main gives %d, %v", where, status, err)
+	}
+}
+
+func runNatively(t *testing.T, source []byte, options pipeline.Options) (status int, err error) {
+	t.Helper()
 	options.StopAfter, options.Bytes = "", true
 	code, err := jit.Load(&compile(t, source, options).File)
 	if err != nil {
@@ -88,9 +95,8 @@ func runBothWays(t *testing.T, source []byte, options pipeline.Options) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if result, err := main.Call(); int32(result.Int()) != 0 || err != nil {
-		t.Fatalf("%s: natively, main gives %d, %v", where, int32(result.Int()), err)
-	}
+	result, err := main.Call()
+	return int(int32(result.Int())), err
 }
 
 func checkDirectives(t *testing.T, source []byte) {
