@@ -36,13 +36,16 @@ var escape struct {
 	pointer unsafe.Pointer
 }
 
-// Pointer is an address, valid until the call returns. Native code must not store Go pointers.
-func Pointer(p unsafe.Pointer) Arg {
+// OffStack returns p, and makes the compiler put what it points to where it will not move.
+func OffStack(p unsafe.Pointer) unsafe.Pointer {
 	if escape.enabled {
 		escape.pointer = p
 	}
-	return Arg{bits: uint64(uintptr(p)), pointer: p}
+	return p
 }
+
+// Pointer is an address, valid until the call returns. Native code must not store Go pointers.
+func Pointer(p unsafe.Pointer) Arg { return Arg{bits: uint64(uintptr(p)), pointer: OffStack(p)} }
 
 // Slice is the address of the first element of s.
 func Slice[T any](s []T) Arg { return Pointer(unsafe.Pointer(unsafe.SliceData(s))) }
@@ -58,14 +61,6 @@ func (r Result) Float64() float64 { return math.Float64frombits(r.Floats[0]) }
 
 // Float32 is a float result.
 func (r Result) Float32() float32 { return math.Float32frombits(uint32(r.Floats[0])) }
-
-// Fault is a processor exception in native code.
-type Fault struct {
-	What  string
-	Where string // function+offset
-}
-
-func (f *Fault) Error() string { return fmt.Sprintf("%s in native code at %s", f.What, f.Where) }
 
 // maxArgs keeps the arguments in memory to a small part of the stack.
 const maxArgs = 1 << 16
@@ -90,7 +85,7 @@ func (f Func) Call(args ...Arg) (Result, error) {
 		runtime.KeepAlive(args)
 		result = s.result
 		if s.signal != 0 {
-			err = &Fault{What: s.describeFault(), Where: m.describe(s.faultPC)}
+			err = s.fault(m)
 		}
 	}
 	s.release()

@@ -76,16 +76,3 @@ func newStack(m *Module) (*stack, error) {
 		}
 	}
 }
-
-func (s *stack) describeFault() string {
-	const sigILL, sigTRAP, sigFPE = 4, 5, 8
-	switch {
-	case s.signal == sigILL || s.signal == sigTRAP:
-		return "trap or illegal instruction"
-	case s.signal == sigFPE:
-		return "division by zero or overflow"
-	case s.faultAddress-s.low < guardSize:
-		return "stack overflow"
-	}
-	return fmt.Sprintf("bad memory access (address %#x)", s.faultAddress)
-}

@@ -1,0 +1,185 @@
+package pablo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"pablo/internal/graph"
+	"pablo/internal/jit"
+	"pablo/internal/obj"
+)
+
+// Code is a compiled source in this process's memory, which it holds until it is closed.
+type Code struct {
+	loaded     *jit.Module
+	signatures map[string]*signature // nil for a function that Go cannot call
+}
+
+// signature is the type of a function.
+type signature struct {
+	result Type
+	params []Type
+	// signless is set for LLVM IR, whose integers have no sign and whose pointers are I64.
+	signless bool
+}
+
+// Compile compiles a source and loads it. The only functions that it may declare and not define
+// are memcpy, memmove, memset, memcmp and bcmp. Where this machine cannot run the code, the error
+// matches [errors.ErrUnsupported].
+func Compile(source Source, o *Options) (*Code, error) {
+	options, err := o.forLoading()
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := source.(Program); ok {
+		return nil, errors.New("a Program is loaded by CompileKernel or CompileScanner")
+	}
+	unit, err := readSource(source, options)
+	if err != nil {
+		return nil, err
+	}
+	code := &Code{}
+	if m, ok := source.(*Module); ok {
+		code.signatures = m.signatures()
+	} else {
+		code.signatures = signaturesOf(unit.Module)
+	}
+	if err := unit.Compile(); err != nil {
+		return nil, exported(err)
+	}
+	if code.loaded, err = jit.Load(&unit.Module.File); err != nil {
+		return nil, exported(err)
+	}
+	return code, nil
+}
+
+// signaturesOf describes the functions that LLVM IR exports, under their aliases too.
+func signaturesOf(m *graph.Module) map[string]*signature {
+	defined := make([]*graph.Signature, len(m.Symbols))
+	for _, f := range m.Functions {
+		defined[f.Symbol] = f.Signature
+	}
+	signatures := map[string]*signature{}
+	for id := range m.Symbols {
+		if s := &m.Symbols[id]; s.Defined && !s.IsLocal() {
+			if base, offset, err := m.Resolve(obj.SymbolID(id)); err == nil && offset == 0 && defined[base] != nil {
+				signatures[s.Name] = signatureOf(defined[base])
+			}
+		}
+	}
+	return signatures
+}
+
+func signatureOf(from *graph.Signature) *signature {
+	s := &signature{signless: true}
+	for _, p := range from.Params {
+		s.params = append(s.params, typeOf(p))
+	}
+	if len(from.Results) == 1 {
+		s.result = typeOf(from.Results[0])
+	}
+	if from.Variadic || slices.Contains(s.params, Void) || len(from.Results) > 0 && s.result == Void {
+		return nil
+	}
+	return s
+}
+
+// typeOf is Void for what is not a scalar in a register of its own.
+func typeOf(p graph.Param) Type {
+	first := I1
+	if p.Extend == graph.Zext && p.Type != graph.I1 {
+		first = U8
+	}
+	for t := first; t <= F64 && p.Align == 0 && !p.Pair; t++ {
+		if t.inGraph() == p.Type {
+			return t
+		}
+	}
+	return Void
+}
+
+// Func finds a function that the source defines. One from LLVM IR must not be internal, and
+// must take and return only scalars.
+func (c *Code) Func(name string) (*Func, error) {
+	s, ok := c.signatures[name]
+	switch {
+	case !ok:
+		return nil, fmt.Errorf("no function is named %q", name)
+	case s == nil:
+		return nil, unsupported(fmt.Sprintf("Go cannot call %q: it is variadic, or passes a value that is not a scalar of at most 64 bits", name))
+	}
+	entry, err := c.loaded.Func(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Func{signature: *s, name: name, entry: entry}, nil
+}
+
+// Close frees the code, without waiting. Calls under way run to their end, and later ones fail
+// with [ErrClosed]. Closing again does nothing.
+func (c *Code) Close() error { return exported(c.loaded.Close()) }
+
+// Func is a compiled function. Many goroutines may call it at once.
+type Func struct {
+	signature
+	name  string
+	entry jit.Func
+}
+
+// Call runs the function and returns its result. It does not start if the context is done.
+func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
+	if len(args) != len(f.params) {
+		return Scalar{}, fmt.Errorf("%s takes %s, not %d", f.name, count(len(f.params), "argument"), len(args))
+	}
+	var room [8]jit.Arg
+	native := room[:0]
+	for i, t := range f.params {
+		arg, ok := f.pass(args[i], t)
+		if !ok {
+			return Scalar{}, fmt.Errorf("argument %d of %s has the type %v, which cannot take the %v %v", i+1, f.name, t, args[i].typ, args[i])
+		}
+		native = append(native, arg)
+	}
+	if ctx.Err() != nil {
+		return Scalar{}, context.Cause(ctx)
+	}
+	result, err := f.entry.Call(native...)
+	runtime.KeepAlive(args)
+	switch {
+	case err != nil:
+		return Scalar{}, exported(err)
+	case f.result.is(floats):
+		return scalarOf(f.result, result.Floats[0]), nil
+	}
+	return scalarOf(f.result, result.Int()), nil
+}
+
+// pass converts an argument to a parameter's type, if that can take it.
+func (s *signature) pass(arg Scalar, t Type) (jit.Arg, bool) {
+	switch {
+	case t == F64:
+		return jit.Float64(arg.Float()), arg.typ.is(floats)
+	case t == F32:
+		return jit.Float32(float32(arg.Float())), arg.typ.is(floats)
+	case arg.typ == t:
+		return jit.Int(arg.bits), true
+	case !t.is(integers) || !arg.typ.is(integers):
+		return jit.Int(arg.bits), s.signless && t == I64 && arg.typ == Ptr
+	case !s.signless:
+		return jit.Int(arg.bits), t.holds(arg.bits, arg.isNegative())
+	case arg.isNegative():
+		return jit.Int(t.extend(arg.bits)), int64(arg.bits) >= math.MinInt64>>(64-8*t.Size())
+	}
+	return jit.Int(t.extend(arg.bits)), arg.bits <= t.inGraph().Mask()
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

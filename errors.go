@@ -1,0 +1,69 @@
+package pablo
+
+import (
+	"errors"
+	"fmt"
+
+	"pablo/internal/diag"
+	"pablo/internal/jit"
+)
+
+// ErrClosed is the error of a call into code that has been closed.
+var ErrClosed = jit.ErrClosed
+
+// Error is a mistake in a source. For a [Module], its place is that of the Go call that made
+// the mistake, and its message begins with the method's name.
+type Error struct {
+	File    string
+	Line    int // from 1
+	Column  int // from 1, or 0 if it is not known
+	Message string
+}
+
+func (e *Error) Error() string {
+	if e.Column == 0 {
+		return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
+	}
+	return (*diag.Error)(e).Error()
+}
+
+// Fault is the error of a call that the processor refused to go on with. What the code had
+// stored by then stays stored, and it may be called again.
+type Fault struct {
+	Kind FaultKind
+
+	message string
+}
+
+func (f *Fault) Error() string { return f.message }
+
+// FaultKind is the cause of a [Fault].
+type FaultKind int
+
+// The kinds of Fault.
+const (
+	BadAddress     = FaultKind(jit.BadAddress)     // memory that is not mapped, or a store to a constant
+	DivisionByZero = FaultKind(jit.DivisionByZero) // in LLVM IR, a quotient that overflows too
+	StackOverflow  = FaultKind(jit.StackOverflow)
+	Trapped        = FaultKind(jit.Trapped) // by [Builder.Trap] or llvm.trap
+)
+
+func (k FaultKind) String() string { return jit.FaultKind(k).String() }
+
+// unsupported is an error that matches [errors.ErrUnsupported].
+type unsupported string
+
+func (u unsupported) Error() string { return string(u) }
+
+func (unsupported) Unwrap() error { return errors.ErrUnsupported }
+
+// exported gives an internal error the type that callers can test for.
+func exported(err error) error {
+	if mistake, ok := errors.AsType[*diag.Error](err); ok {
+		return (*Error)(mistake)
+	}
+	if fault, ok := errors.AsType[*jit.Fault](err); ok {
+		return &Fault{Kind: FaultKind(fault.Kind), message: fault.Error()}
+	}
+	return err
+}

@@ -1,0 +1,139 @@
+package pablo
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+
+	"pablo/internal/graph"
+	"pablo/internal/obj"
+	"pablo/internal/pipeline"
+)
+
+// Module is a [Source] that is built by Go calls. The zero value is an empty module.
+//
+// No method of a Module or its Builders panics or returns an error. The module remembers the
+// first misuse and ignores what follows, and compiling it then gives an *[Error] with the place
+// of the call. One goroutine at a time may build, and none while the module is being compiled.
+type Module struct {
+	members []member // the one at index i becomes the symbol i+1
+	byName  map[string]obj.SymbolID
+	err     error
+}
+
+// member is a function or data.
+type member struct {
+	name      string
+	signature *signature // nil for data
+	body      *Builder   // nil unless the function is defined here
+	data      []byte
+}
+
+// dataAlign suits any type, and any SSE load.
+const dataAlign = 16
+
+// Func adds a function, which follows the C calling convention, and returns its builder. It can
+// be called by name from then on, so add functions that call each other before building either.
+func (m *Module) Func(name string, result Type, params ...Type) *Builder {
+	b := &Builder{module: m, name: name, signature: signature{result: result, params: slices.Clone(params)}}
+	m.add(member{name: name, signature: &b.signature, body: b})
+	b.start()
+	return b
+}
+
+// Declare names a function that is defined elsewhere, for a linker to find.
+func (m *Module) Declare(name string, result Type, params ...Type) {
+	m.add(member{name: name, signature: &signature{result: result, params: slices.Clone(params)}})
+}
+
+// Data adds a copy of some bytes as a constant, aligned to 16. [Builder.Address] points to it.
+func (m *Module) Data(name string, data []byte) {
+	m.add(member{name: name, data: bytes.Clone(data)})
+}
+
+func (m *Module) add(it member) {
+	switch s := it.signature; {
+	case m.failed():
+	case it.name == "" || strings.ContainsRune(it.name, 0):
+		m.fail("%q cannot be a name", it.name)
+	case m.byName[it.name] != 0:
+		m.fail("the module already has something named %q", it.name)
+	case s != nil && s.result != Void && !s.result.is(scalars):
+		m.fail("%v cannot be the type of a result", s.result)
+	case s != nil && slices.ContainsFunc(s.params, func(t Type) bool { return !t.is(scalars) }):
+		m.fail("%v cannot be the types of parameters", s.params)
+	default:
+		if m.byName == nil {
+			m.byName = map[string]obj.SymbolID{}
+		}
+		m.members = append(m.members, it)
+		m.byName[it.name] = obj.SymbolID(len(m.members))
+	}
+}
+
+func (m *Module) failed() bool { return m == nil || m.err != nil }
+
+// fail records a misuse by the call under way, unless there has been one before.
+func (m *Module) fail(format string, args ...any) {
+	if !m.failed() {
+		m.err = here().errorf(format, args...)
+	}
+}
+
+func (m *Module) read(options pipeline.Options) (*pipeline.Unit, error) {
+	if m == nil {
+		return nil, errors.New("the Module is nil")
+	}
+	if m.err != nil {
+		return nil, m.err
+	}
+	out := &graph.Module{File: obj.File{Source: "module", Symbols: make([]obj.Symbol, 1, 1+len(m.members))}, Debug: options.Debug}
+	for _, it := range m.members {
+		out.Add(it.symbol())
+	}
+	for i, it := range m.members {
+		if it.body == nil {
+			continue
+		}
+		g, err := translate(it.body, out)
+		if err != nil {
+			return nil, err
+		}
+		out.Functions = append(out.Functions, &graph.Function{Symbol: obj.SymbolID(i + 1), Signature: it.signature.inGraph(), Graph: g})
+	}
+	return pipeline.FromModule(out.Source, out, options), nil
+}
+
+func (it *member) symbol() obj.Symbol {
+	if it.signature != nil {
+		return obj.Symbol{Name: it.name, Kind: obj.Function, Defined: it.body != nil}
+	}
+	s := obj.Symbol{Name: it.name, Linkage: obj.Internal, Defined: true, ReadOnly: true, Align: dataAlign, Size: int64(len(it.data))}
+	if len(it.data) > 0 {
+		s.Chunks = []obj.Chunk{{Bytes: it.data}}
+	}
+	return s
+}
+
+func (m *Module) signatures() map[string]*signature {
+	signatures := make(map[string]*signature, len(m.members))
+	for _, it := range m.members {
+		if it.body != nil {
+			s := *it.signature // a copy, so that loaded code does not keep the builder alive
+			signatures[it.name] = &s
+		}
+	}
+	return signatures
+}
+
+func (s *signature) inGraph() *graph.Signature {
+	out := &graph.Signature{Params: make([]graph.Param, len(s.params))}
+	for i, t := range s.params {
+		out.Params[i] = t.asParam()
+	}
+	if s.result != Void {
+		out.Results = []graph.Param{s.result.asParam()}
+	}
+	return out
+}

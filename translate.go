@@ -1,0 +1,101 @@
+package pablo
+
+import (
+	"sync"
+
+	"pablo/internal/cfg"
+	"pablo/internal/dense"
+	"pablo/internal/graph"
+)
+
+// translator makes a graph of the code that a Builder has recorded.
+type translator struct {
+	graph.Builder
+	source *Builder
+
+	flow      cfg.Flow
+	nodes     []graph.Node     // parallel to source.code
+	variables []graph.Variable // parallel to source.variables
+	scratch   []graph.Node
+}
+
+var translators = sync.Pool{New: func() any { return new(translator) }}
+
+func translate(source *Builder, m *graph.Module) (*graph.Graph, error) {
+	t := translators.Get().(*translator)
+	defer translators.Put(t)
+	t.source = source
+	if err := t.analyzeFlow(); err != nil {
+		return nil, err
+	}
+	g := graph.New(m, len(source.code)+2*len(source.blocks))
+	t.Start(g, &t.flow)
+	t.declareVariables()
+	t.nodes = dense.Zeroed(t.nodes, len(source.code))
+	for b := range t.Blocks() {
+		block := &source.blocks[b]
+		t.Label(block.name)
+		for i := block.first; i < block.end; i++ {
+			in := &source.code[i]
+			t.nodes[i] = in.emit(t, in)
+		}
+	}
+	return g, nil
+}
+
+// analyzeFlow finds the misuses that only the whole function shows. Code that cannot be reached
+// is let off.
+func (t *translator) analyzeFlow() error {
+	blocks := t.source.blocks
+	t.flow.Reset(len(blocks))
+	for from := range blocks {
+		for _, to := range blocks[from].successors {
+			t.flow.AddEdge(cfg.Block(from), to)
+		}
+	}
+	t.flow.Analyze()
+	for _, b := range t.flow.Order {
+		switch block := &blocks[b]; {
+		case !block.placed:
+			return block.site.errorf("control goes to block %q of function %q, but no Label places it", block.name, t.source.name)
+		case !block.ended:
+			return block.site.errorf("block %q of function %q does not end: it needs a Return, say", block.name, t.source.name)
+		}
+	}
+	for _, use := range t.source.farUses {
+		if t.flow.Reachable(use.in) && (!t.flow.Reachable(use.from) || !t.flow.Dominates(use.from, use.in)) {
+			return use.site.errorf("an operand is computed in block %q, which not every path to block %q goes through: keep it in a Var",
+				blocks[use.from].name, blocks[use.in].name)
+		}
+	}
+	return nil
+}
+
+func (t *translator) declareVariables() {
+	t.variables = t.variables[:0]
+	for _, v := range t.source.variables {
+		t.variables = append(t.variables, t.NewVariable(v.typ.inGraph(), v.name))
+	}
+	for _, b := range t.flow.Order {
+		for _, v := range t.source.blocks[b].assigns {
+			t.Assigns(t.variables[v], b)
+		}
+	}
+}
+
+func (t *translator) operand(in *instruction, i int32) graph.Node {
+	return t.nodes[t.source.operands[in.first+i]]
+}
+
+func (t *translator) operandType(in *instruction, i int32) Type {
+	return t.source.code[t.source.operands[in.first+i]].typ
+}
+
+// operands lists them all. The slice is valid until the next call.
+func (t *translator) operands(in *instruction) []graph.Node {
+	t.scratch = t.scratch[:0]
+	for i := range in.count {
+		t.scratch = append(t.scratch, t.operand(in, i))
+	}
+	return t.scratch
+}
