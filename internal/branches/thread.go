@@ -19,14 +19,15 @@ const (
 	maxWays   = 16 // of a Switch that is copied
 )
 
-// Threader holds scratch state. The zero value is ready, and may be reused.
+// Threader holds scratch state. It needs a Schedule, and may be reused.
 type Threader struct {
-	g          *graph.Graph
-	duplicator duplicate.Duplicator
-	branches   []graph.Node
-	threads    []thread
-	phis       []graph.Node
-	inputs     []graph.Node
+	duplicate.Duplicator
+
+	g        *graph.Graph
+	branches []graph.Node
+	threads  []thread
+	phis     []graph.Node
+	inputs   []graph.Node
 }
 
 // thread is an edge that gets a copy of a branch.
@@ -42,7 +43,7 @@ func (t *Threader) Run(g *graph.Graph) {
 	if !t.findBranches() {
 		return
 	}
-	d := &t.duplicator
+	d := &t.Duplicator
 	d.Start(g)
 	t.plan()
 	for i := range t.threads {
@@ -73,7 +74,7 @@ func (t *Threader) findBranches() bool {
 	if len(t.branches) == 0 {
 		return false
 	}
-	s := &t.duplicator.Schedule
+	s := t.Schedule
 	s.FindBlocks(g)
 	t.branches = slices.DeleteFunc(t.branches, func(n graph.Node) bool { return s.IsHeader(s.BlockOf(n)) })
 	for _, n := range t.branches {
@@ -164,7 +165,7 @@ func (t *Threader) absorbJoins(branch graph.Node) {
 
 // onlyLeadsTo reports whether nothing uses inner and its phis but an input of region and of its phis.
 func (t *Threader) onlyLeadsTo(inner, region graph.Node, input int) bool {
-	g, s := t.g, &t.duplicator.Schedule
+	g, s := t.g, t.Schedule
 	for phi := range g.Uses(inner) {
 		if phi == region {
 			continue
@@ -188,7 +189,7 @@ func (t *Threader) plan() {
 	budget := g.Len()/2 + 200
 	for _, branch := range t.branches {
 		region := g.In(branch, 0)
-		nodes := t.duplicator.Nodes(t.duplicator.BlockOf(region))
+		nodes := t.Nodes(t.BlockOf(region))
 		work := 0
 		for _, n := range nodes {
 			if op := g.Op(n); op != graph.Phi && op != graph.Proj && op != graph.MergeMem && !g.IsControl(n) {

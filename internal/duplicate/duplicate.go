@@ -12,10 +12,10 @@ import (
 	"pablo/internal/sched"
 )
 
-// Duplicator copies blocks. The zero value is ready, and may be reused.
+// Duplicator copies blocks. It needs a Schedule, and may be reused.
 type Duplicator struct {
 	// Schedule describes the graph as it was at Start, until Repair.
-	sched.Schedule
+	*sched.Schedule
 
 	g       *graph.Graph
 	members dense.Groups[graph.Node] // by block

@@ -16,6 +16,7 @@ func (g *Graph) appendEdge(user, target Node) {
 
 func (g *Graph) link(e int32, target Node) {
 	g.inputs[e] = target
+	g.edits++
 	if target == None {
 		return
 	}
@@ -39,6 +40,7 @@ func (g *Graph) unlink(e int32) {
 	}
 	g.links[l.next].prev = l.prev
 	p.uses--
+	g.edits++
 	g.inputs[e] = None
 }
 

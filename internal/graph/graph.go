@@ -55,6 +55,7 @@ type Graph struct {
 	inputs []Node
 	links  []link // parallel to inputs
 	dirty  []Node
+	edits  uint64
 
 	constants map[constantKey]Node
 	bigs      []*big.Int
@@ -82,6 +83,9 @@ func New(m *Module, size int) *Graph {
 
 // Len is one more than the highest node: the size of a side table.
 func (g *Graph) Len() int { return len(g.nodes) }
+
+// Version changes whenever an edge or an Aux does, so an analysis can tell that it still holds.
+func (g *Graph) Version() uint64 { return g.edits }
 
 // Op is what n does.
 func (g *Graph) Op(n Node) Op { return g.nodes[n].op }
@@ -119,6 +123,7 @@ func (g *Graph) Access(n Node) Access { return Access(g.nodes[n].aux) }
 // SetAux changes n's parameter.
 func (g *Graph) SetAux(n Node, aux int64) {
 	g.nodes[n].aux = aux
+	g.edits++
 	g.Touch(n)
 }
 

@@ -111,8 +111,9 @@ func (o *Optimizer) improve(n graph.Node) graph.Node {
 
 // Run optimizes g to a fixed point, starting from the nodes that were touched.
 func (o *Optimizer) Run(g *graph.Graph) {
-	o.Sweep(g)
-	o.Attach(g)
+	if o.Sweep(g); g.Folder != o || o.g != g {
+		o.Attach(g)
+	}
 	for round := 0; ; round++ {
 		o.decided = o.decided[:0]
 		changed := o.drain()

@@ -82,8 +82,8 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 		limit = onlyCallLimit
 	}
 	if copyable && (s.size <= limit || f.Attrs&graph.AlwaysInline != 0) {
-		in.schedule.Place(g)
-		s.order = slices.Clone(in.schedule.Live)
+		in.Schedule.Place(g)
+		s.order = slices.Clone(in.Schedule.Live)
 		s.savings = findSavings(f)
 	}
 	plan.summaries[index] = s
@@ -168,7 +168,7 @@ func (in *Inliner) isWorthIt(s site, recursive bool, budget int) bool {
 	case callee.size > budget, callee.frame > frameLimit, recursive && callee.frame > recursiveFrameLimit:
 		return false
 	}
-	freq := in.schedule.Blocks[in.schedule.BlockOf(s.call)].Freq
+	freq := in.Schedule.Blocks[in.Schedule.BlockOf(s.call)].Freq
 	if attrs&(graph.Cold|graph.NoReturn) != 0 {
 		return false
 	}
@@ -188,7 +188,7 @@ func (in *Inliner) isWorthIt(s site, recursive bool, budget int) bool {
 	if attrs&graph.InlineHint != 0 {
 		limit = hintedLimit
 	}
-	switch inLoop := in.schedule.LoopOf(in.schedule.BlockOf(s.call)) != 0; {
+	switch inLoop := in.Schedule.LoopOf(in.Schedule.BlockOf(s.call)) != 0; {
 	case freq < coldFreq && !inLoop:
 		limit = callSize
 	case freq > loopFreq:

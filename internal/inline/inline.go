@@ -12,14 +12,15 @@ import (
 	"pablo/internal/sched"
 )
 
-// Inliner holds scratch memory. The zero value is ready, and may be reused.
+// Inliner holds scratch memory, and may be reused.
 type Inliner struct {
-	g        *graph.Graph
-	schedule sched.Schedule
-	sites    []site
-	copyOf   []graph.Node
-	inputs   []graph.Node
-	returns  []graph.Node
+	Schedule *sched.Schedule
+
+	g       *graph.Graph
+	sites   []site
+	copyOf  []graph.Node
+	inputs  []graph.Node
+	returns []graph.Node
 }
 
 type site struct {
@@ -50,7 +51,8 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 	if len(in.sites) == 0 {
 		return false
 	}
-	in.schedule.FindBlocks(g)
+	in.Schedule.FindBlocks(g)
+	in.Schedule.EstimateFrequencies()
 	budget := max(maxCallerSize-size, size/2)
 	in.sites = slices.DeleteFunc(in.sites, func(s site) bool {
 		if !in.isWorthIt(s, plan.recursive[index], budget) {

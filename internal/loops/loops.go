@@ -14,7 +14,7 @@ import (
 	"pablo/internal/graph"
 )
 
-// Optimizer holds scratch memory. The zero value is ready, and may be reused.
+// Optimizer holds scratch memory. It needs a Schedule, and may be reused.
 type Optimizer struct {
 	g *graph.Graph
 	duplicate.Duplicator

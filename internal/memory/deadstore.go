@@ -13,10 +13,10 @@ func (o *Optimizer) RemoveDeadStores(f *graph.Function) {
 		return
 	}
 	g := o.g
-	o.schedule.Place(g)
+	o.Schedule.Place(g)
 	o.alias.Analyze(f, o.Hidden)
 	o.visits.reset(g)
-	for _, n := range o.schedule.Live {
+	for _, n := range o.Schedule.Live {
 		if g.Op(n).IsPlainWrite() && o.isDead(n) && g.Permit("dead store") {
 			g.Replace(n, g.In(n, graph.InMemory))
 		}
@@ -56,7 +56,7 @@ func (o *Optimizer) isDead(write graph.Node) bool {
 
 // stateAfter says whether a user of memory cannot read a location, and which state still holds it, if any.
 func (o *Optimizer) stateAfter(user graph.Node, where alias.Location, isLocal bool) (next graph.Node, safe bool) {
-	g, s := o.g, &o.schedule
+	g, s := o.g, o.Schedule
 	switch op := g.Op(user); {
 	case op == graph.Return || op == graph.Halt:
 		return graph.None, isLocal

@@ -39,7 +39,7 @@ func (o *Optimizer) Forward(f *graph.Function) {
 	if !o.start(f) {
 		return
 	}
-	g, s := o.g, &o.schedule
+	g, s := o.g, o.Schedule
 	s.Place(g)
 	o.alias.Analyze(f, o.Hidden)
 	o.visits.reset(g)
@@ -73,7 +73,7 @@ func (o *Optimizer) Forward(f *graph.Function) {
 // earliest is the first block in which n is known. Only nodes that are new, or whose inputs
 // have just been visited, lack an entry, so the recursion is shallow.
 func (o *Optimizer) earliest(n graph.Node) cfg.Block {
-	g, s := o.g, &o.schedule
+	g, s := o.g, o.Schedule
 	o.early = dense.Extended(o.early, g.Len())
 	if o.early[n] == 0 {
 		b, inputs := cfg.Block(0), g.Inputs(n)
@@ -110,7 +110,7 @@ func (o *Optimizer) forward(load graph.Node) {
 	g := o.g
 	o.query = query{load: load, address: g.In(load, graph.InAddress), typ: g.Type(load), where: o.alias.Of(load)}
 	state, at := g.In(load, graph.InMemory), o.earliest(load)
-	if loop := o.schedule.LoopOf(at); o.canHoist(load, loop) {
+	if loop := o.Schedule.LoopOf(at); o.canHoist(load, loop) {
 		o.hoistFrom = loop
 	}
 	alone := g.UseCount(o.address) == 1 && o.alias.Objects[o.where.Object].Kind < alias.Local
@@ -167,7 +167,7 @@ func (o *Optimizer) loadOf(state graph.Node, at cfg.Block) graph.Node {
 			break
 		}
 		if g.Op(load) == graph.Load && load != o.load && g.In(load, graph.InMemory) == state && g.In(load, graph.InAddress) == o.address &&
-			g.Type(load) == o.typ && o.schedule.Dominates(o.earliest(load), at) {
+			g.Type(load) == o.typ && o.Schedule.Dominates(o.earliest(load), at) {
 			return load
 		}
 	}
@@ -196,7 +196,7 @@ func (o *Optimizer) valueWritten(writer graph.Node) graph.Node {
 }
 
 func (o *Optimizer) valueAtPhi(phi graph.Node) graph.Node {
-	g, s := o.g, &o.schedule
+	g, s := o.g, o.Schedule
 	if !o.visit(phi) {
 		return g.Current(o.made[phi])
 	}
@@ -229,7 +229,7 @@ func (o *Optimizer) valueAtPhi(phi graph.Node) graph.Node {
 // valueOnEdge does not look past the entry of the loop that it hoists from: a later round
 // deals with the new load.
 func (o *Optimizer) valueOnEdge(phi graph.Node, i int) graph.Node {
-	g, s := o.g, &o.schedule
+	g, s := o.g, o.Schedule
 	region, from := g.In(phi, graph.InControl), s.UseBlock(phi, i)
 	header := s.BlockOf(region)
 	if o.hoistFrom == 0 || s.Loops[o.hoistFrom].Header != header || s.IsBackEdge(from, header) {

@@ -16,7 +16,7 @@ type hoisting struct {
 }
 
 func (o *Optimizer) findRisks() {
-	s := &o.schedule
+	s := o.Schedule
 	o.firstRisk = dense.Filled(o.firstRisk, len(s.Loops), math.MaxInt32)
 	o.latches = dense.Filled(o.latches, len(s.Loops), cfg.None)
 	for _, b := range s.Order {
@@ -36,7 +36,7 @@ func (o *Optimizer) findRisks() {
 // canHoist reports whether a load or division may run once before a loop: either it cannot
 // trap and is worth it, or the first iteration is sure to reach it.
 func (o *Optimizer) canHoist(n graph.Node, loop cfg.LoopID) bool {
-	g, s := o.g, &o.schedule
+	g, s := o.g, o.Schedule
 	header := s.Loops[loop].Header
 	if loop == 0 || s.Loops[loop].Irreducible || s.IsBackEdge(s.Preds(header)[0], header) || !s.IsBackEdge(s.Preds(header)[1], header) {
 		return false
@@ -56,13 +56,13 @@ func (o *Optimizer) canHoist(n graph.Node, loop cfg.LoopID) bool {
 
 func (o *Optimizer) isBefore(n graph.Node, header cfg.Block) bool {
 	b := o.earliest(n)
-	return b != header && o.schedule.Dominates(b, header)
+	return b != header && o.Schedule.Dominates(b, header)
 }
 
 // raiseGuard moves the control of an invariant load or division out of loops that
 // write nothing, so that the scheduler can hoist it.
 func (o *Optimizer) raiseGuard(n graph.Node) {
-	g, s := o.g, &o.schedule
+	g, s := o.g, o.Schedule
 	for {
 		loop := s.LoopOf(s.BlockOf(g.In(n, graph.InControl)))
 		header := s.Loops[loop].Header

@@ -11,15 +11,15 @@ import (
 	"pablo/internal/sched"
 )
 
-// Optimizer holds scratch memory. The zero value is ready, and may be reused.
+// Optimizer holds scratch memory, and may be reused.
 type Optimizer struct {
+	Schedule *sched.Schedule
 	// Hidden says by symbol which globals escape from no function of the module.
 	Hidden []bool
 
-	g        *graph.Graph
-	schedule sched.Schedule
-	alias    alias.Analysis
-	renamer  graph.Renamer
+	g       *graph.Graph
+	alias   alias.Analysis
+	renamer graph.Renamer
 
 	splitter
 	forwarder

@@ -25,17 +25,17 @@ type promoter struct {
 
 // startEvents prepares to rename variables at loads and stores.
 func (o *Optimizer) startEvents() {
-	o.schedule.Place(o.g)
-	o.renamer.Reset(o.g, &o.schedule.Flow)
+	o.Schedule.Place(o.g)
+	o.renamer.Reset(o.g, &o.Schedule.Flow)
 	o.rank, o.events = graph.Table(o.g, o.rank), o.events[:0]
-	for i, n := range o.schedule.Live {
+	for i, n := range o.Schedule.Live {
 		o.rank[n] = int32(i) + 1
 	}
 }
 
 // addEvent places an effect where it is, and a load right after the state that it reads.
 func (o *Optimizer) addEvent(n graph.Node, first, count int) {
-	g, s := o.g, &o.schedule
+	g, s := o.g, o.Schedule
 	if o.rank[n] == 0 {
 		return
 	}
@@ -55,7 +55,7 @@ func (o *Optimizer) addEvent(n graph.Node, first, count int) {
 
 // replay handles the events in program order.
 func (o *Optimizer) replay(handle func(event)) {
-	s, events := &o.schedule, o.events
+	s, events := o.Schedule, o.events
 	slices.SortFunc(events, func(a, b event) int {
 		return cmp.Or(cmp.Compare(s.TreeRank(a.block), s.TreeRank(b.block)), cmp.Compare(a.when, b.when), cmp.Compare(a.node, b.node))
 	})

@@ -25,7 +25,7 @@ func (o *Optimizer) Slice(f *graph.Function) {
 	for range outlives {
 		o.renamer.NewVariable(graph.Memory, "")
 	}
-	for _, n := range o.schedule.Live {
+	for _, n := range o.Schedule.Live {
 		switch g.Op(n) {
 		case graph.Load, graph.Store, graph.MemSet:
 			if slice := slices[o.alias.ObjectOf(g.In(n, graph.InAddress))]; slice != 0 {
@@ -80,8 +80,8 @@ func (o *Optimizer) moveToSlice(n graph.Node, v graph.Variable) {
 	g, state := o.g, o.renamer.Get(v)
 	if g.Op(n) == graph.Load {
 		// Its old state may have kept it later than its control does.
-		if e := o.schedule.Earliest(n); e != o.schedule.BlockOf(g.In(n, graph.InControl)) {
-			g.SetInput(n, graph.InControl, o.schedule.Blocks[e].Head)
+		if e := o.Schedule.Earliest(n); e != o.Schedule.BlockOf(g.In(n, graph.InControl)) {
+			g.SetInput(n, graph.InControl, o.Schedule.Blocks[e].Head)
 		}
 	} else {
 		g.MoveUses(n, g.In(n, graph.InMemory))

@@ -57,7 +57,14 @@ type tools struct {
 	emitter   x86.Emitter
 }
 
-var toolPool = sync.Pool{New: func() any { return new(tools) }}
+func newTools() *tools {
+	t := new(tools)
+	s := &t.schedule
+	t.threader.Schedule, t.inliner.Schedule, t.memory.Schedule, t.loops.Schedule = s, s, s, s
+	return t
+}
+
+var toolPool = sync.Pool{New: func() any { return newTools() }}
 
 // worker compiles one function at a time.
 type worker struct {
@@ -113,7 +120,7 @@ func (w *worker) run(index int, passes []pass) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = &InternalError{w.name(), current, fmt.Errorf("%v", cause), debug.Stack()}
-			w.tools, w.reader, w.broken = new(tools), nil, true
+			w.tools, w.reader, w.broken = newTools(), nil, true
 		}
 	}()
 	if g := w.fn.Graph; g != nil {
@@ -215,7 +222,7 @@ func (w *worker) parse() error {
 // findRanges leaves Sigmas, so it runs only if the pass that removes them does.
 func (w *worker) findRanges() {
 	if !slices.Contains(w.options.Disable, "ranges") {
-		w.ranges.Analyze(w.fn.Graph)
+		w.ranges.Analyze(w.fn.Graph, &w.schedule)
 		w.note = w.ranges.Note
 	}
 }

@@ -8,23 +8,29 @@ import (
 	"pablo/internal/graph"
 )
 
-// FindBlocks finds g's blocks, dominators, loops and frequencies. After it, BlockOf
+// FindBlocks finds g's blocks, dominators and loops. After it, BlockOf
 // answers for control nodes, phis and effects.
 func (s *Schedule) FindBlocks(g *graph.Graph) {
-	s.g = g
-	s.blockOf = dense.Filled(s.blockOf, g.Len(), cfg.None)
-	s.pinned, s.Blocks, s.edges = s.pinned[:0], s.Blocks[:0], s.edges[:0]
+	if s.g == g && s.version == g.Version() {
+		s.blockOf = s.fixed
+		return
+	}
+	s.g, s.version, s.placed = g, g.Version(), false
+	s.fixed = dense.Filled(s.fixed, g.Len(), cfg.None)
+	s.blockOf, s.edges, s.oldEdges = s.fixed, s.oldEdges[:0], s.edges
+	s.pinned, s.Blocks = s.pinned[:0], s.Blocks[:0]
 	s.blockAt(graph.StartNode)
 	for b := cfg.Block(0); int(b) < len(s.Blocks); b++ {
 		s.trace(b)
 	}
-	s.Reset(len(s.Blocks))
-	for _, e := range s.edges {
-		s.AddEdge(e.from, e.to)
+	if s.Len() != len(s.Blocks) || !slices.Equal(s.edges, s.oldEdges) {
+		s.Reset(len(s.Blocks))
+		for _, e := range s.edges {
+			s.AddEdge(e.from, e.to)
+		}
+		s.Analyze()
+		s.FindLoops()
 	}
-	s.Analyze()
-	s.FindLoops()
-	s.estimateFrequencies()
 }
 
 type edge struct{ from, to cfg.Block }

@@ -19,8 +19,6 @@ const (
 )
 
 type frequencies struct {
-	edges  []edge
-	ways   []graph.Node
 	chance []float32 // by edge
 	trips  []float32 // by loop
 	doomed []bool    // by block: it can only halt, or it calls something cold
@@ -29,9 +27,9 @@ type frequencies struct {
 // Chance is the probability that b leaves by its ith edge.
 func (s *Schedule) Chance(b cfg.Block, i int) float32 { return s.chance[s.Edge(b, i)] }
 
-// estimateFrequencies guesses each branch, solves each loop's trip count from the inside
-// out, and then spreads one run of the entry over the function.
-func (s *Schedule) estimateFrequencies() {
+// EstimateFrequencies follows FindBlocks. It guesses each branch, solves each loop's trip count
+// from the inside out, and then spreads one run of the entry over the function.
+func (s *Schedule) EstimateFrequencies() {
 	s.findDoomed()
 	s.chance = dense.Zeroed(s.chance, s.Edges())
 	for _, b := range s.Order {

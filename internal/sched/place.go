@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"pablo/internal/cfg"
@@ -19,22 +20,34 @@ type placement struct {
 	seen        []bool
 	stack       []graph.Node
 	roots       []graph.Node
+	random      *rand.Rand
 	cloning
 }
 
-// Place does what FindBlocks does, and gives every live node a block. It does not change g.
-func (s *Schedule) Place(g *graph.Graph) { s.place(g, 0) }
+// Place does what FindBlocks and EstimateFrequencies do, and gives every live node a block.
+// It does not change g.
+func (s *Schedule) Place(g *graph.Graph) {
+	if s.FindBlocks(g); !s.placed {
+		s.place(0, nil)
+	}
+	s.blockOf, s.placed = s.chosen, true
+}
 
 // Run does what Place does, then orders each block and lays the blocks out.
 func (s *Schedule) Run(g *graph.Graph) {
-	s.place(g, g.Len()/2+64)
+	s.FindBlocks(g)
+	s.place(g.Len()/2+64, s.Stress)
+	s.placed = false
 	s.orderBlocks()
 	s.layOut()
 }
 
-func (s *Schedule) place(g *graph.Graph, cloneBudget int) {
-	s.FindBlocks(g)
-	s.cloneBudget, s.clones = cloneBudget, s.clones[:0]
+func (s *Schedule) place(cloneBudget int, random *rand.Rand) {
+	g := s.g
+	s.EstimateFrequencies()
+	s.chosen = append(s.chosen[:0], s.fixed...)
+	s.blockOf = s.chosen
+	s.cloneBudget, s.clones, s.random = cloneBudget, s.clones[:0], random
 	s.placeEarly()
 	s.late = dense.Filled(s.late, g.Len(), cfg.None)
 	for _, n := range s.Live {
@@ -156,8 +169,8 @@ func (s *Schedule) needInputs(n graph.Node) {
 // makes a dominator less frequent, so it tries the block before each loop.
 func (s *Schedule) best(n graph.Node, late cfg.Block) cfg.Block {
 	floor := s.Depth(s.early[n])
-	if s.Stress != nil && s.g.Op(n) != graph.MergeMem {
-		for s.Depth(late) > floor && s.Stress.IntN(3) > 0 {
+	if s.random != nil && s.g.Op(n) != graph.MergeMem {
+		for s.Depth(late) > floor && s.random.IntN(3) > 0 {
 			late = s.Idom(late)
 		}
 		return late

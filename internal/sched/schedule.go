@@ -28,17 +28,25 @@ type Block struct {
 
 // Schedule is a function's blocks. A branch's successors are in the order of its ways.
 // The zero Schedule is ready for use, and one may be reused from function to function.
+// Passes share one, since it does no work again for a graph that has not changed.
 type Schedule struct {
 	cfg.Flow
 	Blocks []Block
 	Layout []cfg.Block // the order of the blocks in memory, the entry first
 
-	// Stress, if set, makes legal but random choices.
+	// Stress, if set, has Run make legal but random choices.
 	Stress *rand.Rand
 
 	g       *graph.Graph
-	blockOf []cfg.Block
+	version uint64       // of g, when its blocks were found
+	placed  bool         // Place has run on that version
+	blockOf []cfg.Block  // fixed or chosen
+	fixed   []cfg.Block  // by node: the blocks of control, phis and effects
+	chosen  []cfg.Block  // by node: the blocks of all
 	pinned  []graph.Node // control and effects, block by block
+
+	edges, oldEdges []edge
+	ways            []graph.Node
 
 	frequencies
 	placement

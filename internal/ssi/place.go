@@ -16,7 +16,7 @@ type placement struct {
 
 // findUses lists, by block, the uses of the values that branches test.
 func (f *Form) findUses() {
-	g, s := f.g, &f.schedule
+	g, s := f.g, f.schedule
 	f.uses.Reset(len(s.Blocks))
 	f.block, f.unplaced = dense.Filled(f.block, g.Len(), cfg.None), graph.Table(g, f.unplaced)
 	for n := graph.StartNode; int(n) < g.Len(); n++ {
@@ -66,6 +66,6 @@ func mayTrap(g *graph.Graph, n graph.Node) bool {
 
 // closesLoop reports whether a phi's ith input comes by a back edge.
 func (f *Form) closesLoop(phi graph.Node, i int) bool {
-	s, region := &f.schedule, f.g.In(phi, 0)
+	s, region := f.schedule, f.g.In(phi, 0)
 	return s.IsBackEdge(s.BlockOf(f.g.In(region, i)), s.BlockOf(region))
 }

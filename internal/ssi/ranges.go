@@ -5,6 +5,7 @@ import (
 
 	"pablo/internal/dense"
 	"pablo/internal/graph"
+	"pablo/internal/sched"
 )
 
 const (
@@ -40,9 +41,9 @@ type entry struct {
 //
 // It starts by assuming that no loop is repeated, widens the phis for which that is wrong
 // until none is, and then narrows them once.
-func (r *Ranges) Analyze(g *graph.Graph) {
+func (r *Ranges) Analyze(g *graph.Graph, s *sched.Schedule) {
 	r.g, r.wasTidy = g, !g.IsTouched()
-	r.form.Insert(g, r.wants)
+	r.form.Insert(g, s, r.wants)
 	r.collect()
 	for sweep := 1; r.widen(sweep); sweep++ {
 		r.sweep()
@@ -155,7 +156,7 @@ func (r *Ranges) finish(n graph.Node) {
 }
 
 func (r *Ranges) isLoopPhi(n graph.Node) bool {
-	s := &r.form.schedule
+	s := r.form.schedule
 	return r.g.Op(n) == graph.Phi && s.IsHeader(s.BlockOf(r.g.In(n, 0)))
 }
 

@@ -50,7 +50,7 @@ type name struct {
 // Form is a graph's Sigmas. The zero value is ready, and may be reused.
 type Form struct {
 	g        *graph.Graph
-	schedule sched.Schedule
+	schedule *sched.Schedule
 	wanted   func(graph.Node) bool
 
 	names   []name
@@ -80,11 +80,10 @@ type use struct {
 }
 
 // Insert gives Sigmas to the integers that the client wants, places phis and renames uses.
-func (f *Form) Insert(g *graph.Graph, wanted func(value graph.Node) bool) {
-	f.g, f.wanted = g, wanted
+func (f *Form) Insert(g *graph.Graph, s *sched.Schedule, wanted func(value graph.Node) bool) {
+	f.g, f.schedule, f.wanted = g, s, wanted
 	f.names, f.merged, f.scope = append(f.names[:0], name{}), f.merged[:0], 0
 	f.nameOf = f.nameOf[:0]
-	s := &f.schedule
 	s.FindBlocks(g)
 	if f.findTests(); f.tests.Len() == 0 {
 		return
@@ -161,7 +160,7 @@ func (f *Form) nameInScope(value graph.Node) nameID {
 }
 
 func (f *Form) findTests() {
-	g, s := f.g, &f.schedule
+	g, s := f.g, f.schedule
 	f.tests.Reset(len(s.Blocks))
 	f.named = graph.Table(g, f.named)
 	for b := range cfg.Block(len(s.Blocks)) {
@@ -221,7 +220,7 @@ func (f *Form) define(n name) {
 // placePhis merges the values that have a new name on every way into b. For any other value,
 // the dominator's name says as much as a phi would. So does it at the head of a loop.
 func (f *Form) placePhis(b cfg.Block) {
-	s := &f.schedule
+	s := f.schedule
 	preds := s.Preds(b)
 	if len(preds) < 2 || len(preds) > maxJoinWays || s.IsBackEdge(preds[len(preds)-1], b) {
 		return
@@ -276,7 +275,7 @@ func (f *Form) materialize(root nameID) graph.Node {
 }
 
 func (f *Form) makeNode(id nameID) {
-	g, s, n := f.g, &f.schedule, &f.names[id]
+	g, s, n := f.g, f.schedule, &f.names[id]
 	head, t := s.Blocks[n.block].Head, g.Type(n.value)
 	g.Line = g.LineOf(head)
 	if n.ways == 0 {
