@@ -17,7 +17,7 @@ func (p *parser) parseAssembly(in *instruction) {
 	}
 	pos := p.start
 	if strings.TrimSpace(p.parseString()) != "" {
-		p.failAt(pos, "inline assembly is not supported unless its text is empty; move it to a .s file")
+		p.refuseAt(pos, "inline assembly is not supported unless its text is empty; move it to a .s file")
 	}
 	p.expect(',')
 	pos = p.start

@@ -57,19 +57,11 @@ func (b *builder) buildReadModifyWrite(u *update, address, operand graph.Node) g
 	case "sub":
 		return b.ordered(graph.AtomicAdd, t, address, b.Neg(operand))
 	}
-	first := b.ordered(graph.OrderedLoad, word, address)
-	loop := b.Add(graph.Region, graph.Control, 0, graph.None, b.Control, graph.None)
-	memory, expected := b.AddPhi(loop, graph.Memory), b.AddPhi(loop, word)
-	b.SetInput(memory, 1, b.Memory)
-	b.SetInput(expected, 1, first)
-	b.Control, b.Memory = loop, memory
-
-	updated := b.bitcast(word, u.apply(b, b.bitcast(t, expected), operand))
-	found := b.ordered(graph.AtomicCompareSwap, word, address, expected, updated)
-	done, again := b.Graph.Branch(loop, b.Compare(graph.Eq, found, expected), graph.Likely)
-	b.SetInput(loop, 2, again)
-	b.SetInput(memory, 2, b.Memory)
-	b.SetInput(expected, 2, found)
-	b.Control = done
-	return b.bitcast(t, found)
+	first := []graph.Node{b.ordered(graph.OrderedLoad, word, address)}
+	last := b.repeat(first, graph.Likely, func(expected []graph.Node) ([]graph.Node, graph.Node) {
+		updated := b.bitcast(word, u.apply(b, b.bitcast(t, expected[0]), operand))
+		found := b.ordered(graph.AtomicCompareSwap, word, address, expected[0], updated)
+		return []graph.Node{found}, b.Compare(graph.Eq, found, expected[0])
+	})
+	return b.bitcast(t, last[0])
 }

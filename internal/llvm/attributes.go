@@ -126,7 +126,7 @@ func (p *parser) parseParamAttrs() (param graph.Param) {
 			p.expect(')')
 			continue
 		case "nest", "inalloca", "preallocated", "swiftself", "swiftasync", "swifterror", "alignstack":
-			p.fail("the parameter attribute %s is not supported", word)
+			p.refuse("the parameter attribute %s is not supported", word)
 		default:
 			if p.token == tokenWord {
 				return withAlign(param, align)
@@ -157,7 +157,7 @@ func (p *parser) parseConvention() (keepsMore bool) {
 		keepsMore = true
 	default:
 		if n := len(word); p.token == tokenWord && n >= 2 && (word[n-2:] == "cc" || word[:2] == "cc") {
-			p.fail("the calling convention %s is not supported; use the C convention", shorten(word))
+			p.refuse("the calling convention %s is not supported; use the C convention", shorten(word))
 		}
 		return false
 	}

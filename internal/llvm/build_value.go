@@ -186,6 +186,29 @@ func (b *builder) bitcast(t graph.Type, x graph.Node) graph.Node {
 	return b.Convert(graph.Bitcast, t, x)
 }
 
+// repeat makes a loop within the block at hand. It takes steps from the first values until one
+// says that it is done, which it does with the given chance, and returns that step's values.
+func (b *builder) repeat(first []graph.Node, chance graph.Probability, step func([]graph.Node) (next []graph.Node, done graph.Node)) []graph.Node {
+	loop := b.Add(graph.Region, graph.Control, 0, graph.None, b.Control, graph.None)
+	enter := func(value graph.Node) graph.Node {
+		return b.Add(graph.Phi, b.Type(value), 0, loop, value, graph.None)
+	}
+	memory, phis := enter(b.Memory), make([]graph.Node, len(first))
+	for i, value := range first {
+		phis[i] = enter(value)
+	}
+	b.Control, b.Memory = loop, memory
+	next, done := step(phis)
+	exit, again := b.Graph.Branch(b.Control, done, chance)
+	b.SetInput(loop, 2, again)
+	b.SetInput(memory, 2, b.Memory)
+	for i, phi := range phis {
+		b.SetInput(phi, 2, next[i])
+	}
+	b.Control = exit
+	return next
+}
+
 func (b *builder) buildCall(in *instruction, args []operand) value {
 	nodes := b.flattened(args)
 	call := b.Call(b.p.sites[in.aux], nodes[0], nodes[1:]...)

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"strings"
 
 	"pablo/internal/graph"
@@ -88,10 +89,10 @@ func (t *topLevel) parseFunction(e entity) {
 	case s.Defined && h.keepsMore && !s.IsLocal():
 		t.failAt(e.pos, "a preserve_most or preserve_all function must be internal")
 	}
-	g.signature = t.signatureOf(h, s.Defined)
+	g.signature = t.signatureOf(h)
 	t.install(e, s)
 	if s.Defined {
-		f := &graph.Function{Symbol: g.symbol, Signature: g.signature, Attrs: g.attrs.Attrs}
+		f := &graph.Function{Symbol: g.symbol, Signature: cmp.Or(g.signature, &graph.Signature{}), Attrs: g.attrs.Attrs}
 		t.module.Functions = append(t.module.Functions, f)
 		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})
 	}
@@ -117,14 +118,9 @@ func (t *topLevel) parseTrailer(s *obj.Symbol, g *global) (attrs functionAttrs) 
 	return attrs
 }
 
-// signatureOf gives nil, or fails if it is required, when the header has a type that no value can.
-func (t *topLevel) signatureOf(h *header, required bool) *graph.Signature {
-	usable := func(param parameter) bool {
-		if required {
-			t.checkValueType(param.pos, param.typ)
-		}
-		return t.types[param.typ].parts <= maxParts
-	}
+// signatureOf gives nil if the header has a type that no value can.
+func (t *topLevel) signatureOf(h *header) *graph.Signature {
+	usable := func(param parameter) bool { return t.types[param.typ].parts <= maxParts }
 	s := &graph.Signature{Variadic: h.variadic, Params: make([]graph.Param, 0, len(h.params))}
 	if h.result.typ != typeVoid {
 		if !usable(h.result) {

@@ -152,10 +152,10 @@ func init() {
 		"catchswitch": exceptions, "catchpad": exceptions, "catchret": exceptions,
 		"cleanuppad": exceptions, "cleanupret": exceptions,
 		"callbr": plain(opNothing, func(p *parser, in *instruction) {
-			p.failAt(in.pos, "asm goto (callbr) is not supported; move the assembly to a .s file")
+			p.refuseAt(in.pos, "asm goto (callbr) is not supported; move the assembly to a .s file")
 		}),
 		"addrspacecast": plain(opCast, func(p *parser, in *instruction) {
-			p.failAt(in.pos, "address spaces other than 0 are not supported")
+			p.refuseAt(in.pos, "address spaces other than 0 are not supported")
 		}),
 	}
 }

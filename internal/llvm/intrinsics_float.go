@@ -36,9 +36,7 @@ func floatIntrinsics() map[string]*intrinsic {
 
 		"pow": mathIntrinsic("fff", "pow"), "atan2": mathIntrinsic("fff", "atan2"),
 		"fma": mathIntrinsic("ffff", "fma"), "ldexp": mathIntrinsic("ffW", "ldexp"),
-		"powi": single("ffn", func(b *builder, c *call) graph.Node {
-			return b.callMath("pow", c.result, c.args[0], b.Convert(graph.SIntToFloat, c.result.Elem(), c.args[1]))
-		}).calling("pow"),
+		"powi":  binaryIntrinsic("ffn", (*builder).integerPower),
 		"frexp": splitting("rf", "frexp"), "modf": splitting("2f", "modf"),
 	}
 	for name := range strings.FieldsSeq(`floor ceil trunc rint nearbyint round roundeven
@@ -122,6 +120,30 @@ func (b *builder) copySign(x, y graph.Node) graph.Node {
 	magnitude = b.Binary(graph.And, magnitude, b.lowBits(t, t.Elem().Bits()-1))
 	sign = b.Binary(graph.And, sign, b.bigNumber(t, bit(t.Elem().Bits()-1)))
 	return b.Convert(graph.Bitcast, b.Type(x), b.Binary(graph.Or, magnitude, sign))
+}
+
+// integerPower squares and multiplies in the order of libgcc and LLVM, so it rounds as they do.
+func (b *builder) integerPower(x, n graph.Node) graph.Node {
+	const mostUnrolled = 1 << 10
+	one, negative := b.powerOfTwo(b.Type(x), 0), b.CompareConst(graph.Slt, n, 0)
+	step := func(product, square, rest graph.Node) []graph.Node {
+		odd := b.CompareConst(graph.Ne, b.BinaryConst(graph.And, rest, 1), 0)
+		return []graph.Node{
+			b.Select(odd, b.Binary(graph.FMul, product, square), product), b.Binary(graph.FMul, square, square), b.BinaryConst(graph.LShr, rest, 1),
+		}
+	}
+	state := []graph.Node{one, x, b.Select(negative, b.Neg(n), n)}
+	if k, ok := b.Int(n); ok && k > -mostUnrolled && k < mostUnrolled {
+		for k = max(k, -k); k > 0; k /= 2 {
+			state = step(state[0], state[1], state[2])
+		}
+	} else {
+		state = b.repeat(state, 0, func(old []graph.Node) (next []graph.Node, done graph.Node) {
+			next = step(old[0], old[1], old[2])
+			return next, b.CompareConst(graph.Eq, next[2], 0)
+		})
+	}
+	return b.Select(negative, b.Binary(graph.FDiv, one, state[0]), state[0])
 }
 
 // pickNumber gives the lesser or greater of two floats, and ignores a NaN.

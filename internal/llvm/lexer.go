@@ -301,12 +301,23 @@ func (l *lexer) textAt(pos int32) string {
 
 func (l *lexer) fail(format string, args ...any) { l.failAt(l.start, format, args...) }
 
-func (l *lexer) failAt(pos int32, format string, args ...any) {
+func (l *lexer) failAt(pos int32, format string, args ...any) { panic(l.faultAt(pos, format, args...)) }
+
+// refusal is a fault of IR that is valid, but that we do not compile.
+type refusal struct{ fault *diag.Error }
+
+func (l *lexer) refuse(format string, args ...any) { l.refuseAt(l.start, format, args...) }
+
+func (l *lexer) refuseAt(pos int32, format string, args ...any) {
+	panic(refusal{l.faultAt(pos, format, args...)})
+}
+
+func (l *lexer) faultAt(pos int32, format string, args ...any) *diag.Error {
 	before := l.source[:pos]
-	panic(&diag.Error{
+	return &diag.Error{
 		File:    l.file,
 		Line:    1 + strings.Count(before, "\n"),
 		Column:  len(before) - strings.LastIndexByte(before, '\n'),
 		Message: fmt.Sprintf(format, args...),
-	})
+	}
 }

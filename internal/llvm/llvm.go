@@ -40,6 +40,7 @@ type Unit struct {
 	metadata     []metadataNode // by number
 	labels       map[labelKey]int64
 	bodies       []body // parallel to Module.Functions
+	needed       func() map[*global]bool
 }
 
 // body is where to find a function's definition.
@@ -82,6 +83,7 @@ func (u *Unit) NewBodyReader(newFolder func(*graph.Graph) graph.Folder) *BodyRea
 func (r *BodyReader) Build(index int) (err error) {
 	defer catch(&err)
 	p, f := &r.parser, r.functions[index]
+	defer p.unit.excuseIfUnneeded(f, p.unit.bodies[index].function)
 	p.parseBody(p.unit.bodies[index])
 	if p.callsReturnsTwice {
 		f.Attrs |= graph.CallsReturnsTwice
@@ -101,6 +103,8 @@ func catch(err *error) {
 	case nil:
 	case *diag.Error:
 		*err = fault
+	case refusal:
+		*err = fault.fault
 	default:
 		panic(fault)
 	}

@@ -59,6 +59,8 @@ func floatOperations() []string {
 		"T: %z = fcmp ueq T %a, %b; %r = select B %z, T %c, T %b",
 		"T: %r = call T @llvm.copysign.M(T %a, T %b)",
 		"T: %r = call T @llvm.fma.M(T %a, T %b, T %c)",
+		"T: %w = trunc i64 %j to i32; %n = sub i32 %w, 5; %r = call T @llvm.powi.M.i32(T %a, i32 %n)",
+		"T: %r = call T @llvm.powi.M.i32(T %a, i32 -11)",
 	}
 	each := func(words string, template string) {
 		for word := range strings.FieldsSeq(words) {

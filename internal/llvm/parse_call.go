@@ -87,7 +87,7 @@ func (p *parser) parseArguments() {
 	p.expect('(')
 	for i := 0; p.more(i, ')'); i++ {
 		if p.is("...") {
-			p.fail("a musttail call that forwards variadic arguments is not supported")
+			p.refuse("a musttail call that forwards variadic arguments is not supported")
 		}
 		id := p.parseValueType()
 		attrs := p.parseParamAttrs()
@@ -108,7 +108,7 @@ func (p *parser) parseCallAttrs() (attrs functionAttrs) {
 		}
 	}
 	if p.token == '[' {
-		p.fail("operand bundles are not supported")
+		p.refuse("operand bundles are not supported")
 	}
 	return attrs
 }
@@ -148,9 +148,9 @@ func (p *parser) parseIntrinsicCall(in *instruction, callee *global) {
 	pos, meaning := p.start, callee.intrinsic
 	if meaning == nil {
 		if strings.HasPrefix(callee.name, "llvm.x86.") {
-			p.fail("the intrinsic @%s is not supported; use generic vector operations", shorten(callee.name))
+			p.refuse("the intrinsic @%s is not supported; use generic vector operations", shorten(callee.name))
 		}
-		p.fail("the intrinsic @%s is not supported", shorten(callee.name))
+		p.refuse("the intrinsic @%s is not supported", shorten(callee.name))
 	}
 	in.opcode, in.aux = opIntrinsic, int64(len(p.called))
 	if p.next(); meaning.pattern == "" && p.token == '(' {

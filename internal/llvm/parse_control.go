@@ -59,7 +59,7 @@ func (p *parser) parseIndirectBranch(in *instruction) {
 }
 
 func (p *parser) refuseExceptions(in *instruction) {
-	p.failAt(in.pos, "exception handling (%s) is not supported; compile C++ with -fno-exceptions, and Rust with -Cpanic=abort",
+	p.refuseAt(in.pos, "exception handling (%s) is not supported; compile C++ with -fno-exceptions, and Rust with -Cpanic=abort",
 		p.textAt(in.pos))
 }
 

@@ -71,7 +71,7 @@ func (p *parser) parseAccessAlign(in *instruction, id typeID) {
 
 func (p *parser) parseAlloca(in *instruction) {
 	if p.is("inalloca") || p.is("swifterror") {
-		p.fail("alloca %s is not supported", p.text())
+		p.refuse("alloca %s is not supported", p.text())
 	}
 	t := p.types[p.parseSizedType()]
 	in.typ, in.aux = typePtr, t.size
@@ -204,6 +204,6 @@ func (p *parser) parseVaArg(in *instruction) {
 	p.expect(',')
 	in.typ = p.parseValueType()
 	if t := p.types[in.typ].value; !t.IsWord() && t != graph.F64 {
-		p.failAt(in.pos, "va_arg of %s is not supported; read the va_list's fields, as clang does", p.spell(in.typ))
+		p.refuseAt(in.pos, "va_arg of %s is not supported; read the va_list's fields, as clang does", p.spell(in.typ))
 	}
 }

@@ -32,7 +32,7 @@ func (p *parser) parseType() typeID {
 }
 
 func (p *parser) failTypedPointer() {
-	p.fail("typed pointers are not supported; use clang 15 or later, or convert the file with 'opt -S' from LLVM 17 or later")
+	p.refuse("typed pointers are not supported; use clang 15 or later, or convert the file with 'opt -S' from LLVM 17 or later")
 }
 
 func (p *parser) parseAddressSpace() {
@@ -40,7 +40,7 @@ func (p *parser) parseAddressSpace() {
 	p.next()
 	p.expect('(')
 	if p.parseCount() != 0 {
-		p.failAt(pos, "address spaces other than 0 are not supported")
+		p.refuseAt(pos, "address spaces other than 0 are not supported")
 	}
 	p.expect(')')
 }
@@ -78,7 +78,7 @@ func (p *parser) simpleType() typeID {
 	case "fp128":
 		return typeFP128
 	case "ppc_fp128", "x86_mmx", "x86_amx", "token", "target":
-		p.fail("the type %s is not supported", text)
+		p.refuse("the type %s is not supported", text)
 	}
 	if p.token == tokenLocal {
 		return p.resolveType()
@@ -173,7 +173,7 @@ func (p *parser) parseStructType(packed bool) typeID {
 func (p *parser) parseVectorType() typeID {
 	pos := p.start
 	if p.is("vscale") {
-		p.fail("scalable vectors are not supported")
+		p.refuse("scalable vectors are not supported")
 	}
 	lanes := p.parseCount()
 	p.expectWord("x")
@@ -219,9 +219,9 @@ func (p *parser) checkValueType(pos int32, id typeID) {
 		p.failAt(pos, "a value cannot have the type %s", p.spell(id))
 	case t.parts <= maxParts:
 	case t.isAggregate():
-		p.failAt(pos, "a value of type %s is not supported: it may have at most %d parts, and no half, bfloat or fp128; "+
+		p.refuseAt(pos, "a value of type %s is not supported: it may have at most %d parts, and no half, bfloat or fp128; "+
 			"keep it in memory and copy it with llvm.memcpy", p.spell(id), maxParts)
 	default:
-		p.failAt(pos, "values of type %s are not supported; use float, double or x86_fp80", p.spell(id))
+		p.refuseAt(pos, "values of type %s are not supported; use float, double or x86_fp80", p.spell(id))
 	}
 }

@@ -91,7 +91,11 @@ func (p *parser) parseBody(b body) {
 	p.seek(b.header)
 	h := p.parseHeader()
 	rest := p.here()
+	if h.result.typ != typeVoid {
+		p.checkValueType(h.result.pos, h.result.typ)
+	}
 	for _, param := range h.params {
+		p.checkValueType(param.pos, param.typ)
 		index := int32(0)
 		if param.name != 0 {
 			p.seek(place{pos: param.name})

@@ -3,6 +3,7 @@ package llvm_test
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -116,17 +117,31 @@ func TestCPrograms(t *testing.T) {
 	}
 }
 
+var allRust = flag.Bool("all-rust", false, "TestRust tries every program, and debug builds too")
+
 func TestRust(t *testing.T) {
 	if testing.Short() {
 		t.Skip("rustc takes ten seconds to optimize the standard library")
 	}
+	pattern, builds := "collections.rs", []string{"-O"}
+	if *allRust {
+		pattern, builds = "*.rs", []string{"-O", "-g"}
+	}
 	t.Parallel()
+	for _, file := range programs(t, pattern) {
+		for _, build := range builds {
+			t.Run(filepath.Base(file)+build, func(t *testing.T) { compareWithRustc(t, file, build) })
+		}
+	}
+}
+
+func compareWithRustc(t *testing.T, file, build string) {
 	testenv.NeedELF(t)
 	dir := t.TempDir()
-	testenv.Run(t, ".", testenv.Tool(t, "rustc"), "--edition=2021", "-O", "-Cpanic=abort", "-Clto=fat",
-		"--emit=llvm-ir,link", "--out-dir", dir, testdata+"collections.rs")
-	want := testenv.Run(t, dir, filepath.Join(dir, "collections"))
-	source := readFile(t, filepath.Join(dir, "collections.ll"))
+	testenv.Run(t, ".", testenv.Tool(t, "rustc"), "--edition=2021", build, "-Cpanic=abort", "-Clto=fat",
+		"--emit=llvm-ir,link", "--crate-name=want", "--out-dir", dir, file)
+	want := testenv.Run(t, dir, filepath.Join(dir, "want"))
+	source := readFile(t, filepath.Join(dir, "want.ll"))
 	for _, options := range []pipeline.Options{{Level: 0, Assembly: true}, {Level: 2, Bytes: true}} {
 		if got := compileAndRun(t, source, options); got != want {
 			t.Errorf("%s prints\n%s\nbut rustc's build prints\n%s", describe(options), got, want)

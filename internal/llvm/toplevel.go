@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"strings"
+	"sync"
 
 	"pablo/internal/graph"
 	"pablo/internal/obj"
@@ -61,6 +62,8 @@ func readTopLevel(name, source string) *Unit {
 	t.declareLibrary()
 	t.readMetadata()
 	u.types = t.typeTable
+	entities := t.entities
+	u.needed = sync.OnceValue(func() map[*global]bool { return u.findNeeded(entities) })
 	return u
 }
 
@@ -79,8 +82,9 @@ func (t *topLevel) scan() {
 			g := t.declare(false)
 			t.next()
 			t.expect('=')
-			t.entities = append(t.entities, entity{place: t.here(), global: g})
+			start := t.here()
 			t.skipEntity()
+			t.entities = append(t.entities, entity{place: start, global: g, end: t.start})
 		case tokenComdat:
 			name := t.name()
 			t.next()
