@@ -69,19 +69,16 @@ func (b *Builder) Rem(x, y Value) Value {
 // emitDivision spells out the two cases that the graph leaves undefined.
 func emitDivision(t *translator, in *instruction) graph.Node {
 	typ, x, y := in.typ.inGraph(), t.operand(in, 0), t.operand(in, 1)
-	divide := func(op graph.Op, control, x, y graph.Node) graph.Node { return t.Make(op, typ, 0, control, x, y) }
+	divide := func(x, y graph.Node) graph.Node { return t.Make(in.op, typ, 0, t.Control, x, y) }
 	if divisor, isConstant := t.Int(y); isConstant && divisor != 0 && divisor != -1 {
-		return divide(in.op, t.Control, x, y)
+		return divide(x, y)
 	}
 
-	// The processor raises the fault, in a division that cannot be dropped: an ordered load needs it.
-	cold, zero := t.Cursor, t.Const(typ, 0)
-	cold.Control, t.Control = t.Graph.Branch(t.Control, t.Compare(graph.Eq, y, zero), graph.Unlikely)
-	never := t.Resize(graph.Zext, graph.Ptr, divide(graph.UDiv, cold.Control, t.Const(typ, -1), zero))
-	cold.Effect(graph.Ordered, graph.I8, int64(graph.OrderedLoad), never)
-	cold.Halt(true)
+	cold := t.Cursor
+	cold.Control, t.Control = t.Graph.Branch(t.Control, t.CompareConst(graph.Eq, y, 0), graph.Unlikely)
+	cold.HaltDividing()
 	if !in.typ.is(signeds) {
-		return divide(in.op, t.Control, x, y)
+		return divide(x, y)
 	}
 
 	// The least integer over -1 would overflow, so this divides its negation by 1.
@@ -89,7 +86,7 @@ func emitDivision(t *translator, in *instruction) graph.Node {
 	if in.op == graph.SDiv {
 		x = t.Select(negates, t.Neg(x), x)
 	}
-	return divide(in.op, t.Control, x, t.Select(negates, t.Const(typ, 1), y))
+	return divide(x, t.Select(negates, t.Const(typ, 1), y))
 }
 
 // Min is the lesser of two integers.

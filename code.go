@@ -35,12 +35,12 @@ func Compile(source Source, o *Options) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := source.(Program); ok {
-		return nil, errors.New("a Program is loaded by CompileKernel or CompileScanner")
-	}
 	unit, err := readSource(source, options)
 	if err != nil {
 		return nil, err
+	}
+	if unit.Module.Kernel != nil {
+		return nil, errors.New("a Program is loaded by CompileKernel or CompileScanner")
 	}
 	code := &Code{}
 	if m, ok := source.(*Module); ok {
@@ -65,10 +65,12 @@ func signaturesOf(m *graph.Module) map[string]*signature {
 	}
 	signatures := map[string]*signature{}
 	for id := range m.Symbols {
-		if s := &m.Symbols[id]; s.Defined && !s.IsLocal() {
-			if base, offset, err := m.Resolve(obj.SymbolID(id)); err == nil && offset == 0 && defined[base] != nil {
-				signatures[s.Name] = signatureOf(defined[base])
-			}
+		s, function := &m.Symbols[id], defined[id]
+		if s.Kind == obj.Alias && s.Offset == 0 {
+			function = defined[s.Target]
+		}
+		if function != nil && s.Defined && !s.IsLocal() {
+			signatures[s.Name] = signatureOf(function)
 		}
 	}
 	return signatures

@@ -14,7 +14,7 @@ const (
 	Switch // an integer of at most 64 bits; a Proj for each way; Aux names a SwitchTable
 	Call   // memory, callee, arguments; results as Start's; Aux names a CallSite
 	Return // memory, results
-	Halt   // memory; Aux is 1 if it must trap, 0 if it is never reached
+	Halt   // memory; Aux is 0 if it is never reached, 1 if it must trap, or ZeroDivisor
 	Proj   // result Aux of input 0
 	Phi    // a value for each predecessor of its Region; for memory, Aux is the Slice
 	Sigma  // a copy, pinned where a branch proved something of it

@@ -68,6 +68,9 @@ func (m *Machine) step(f *frame, n graph.Node) error {
 	case graph.Return:
 		m.leave(in[1:])
 	case graph.Halt:
+		if g.Aux(n) == graph.ZeroDivisor {
+			return errDivision
+		}
 		if g.Aux(n) != 0 {
 			return errors.New("the program trapped")
 		}

@@ -22,6 +22,10 @@ func (s *Selector) step(n graph.Node) {
 	case graph.Return:
 		s.ret(n)
 	case graph.Halt:
+		if g.Aux(n) == graph.ZeroDivisor {
+			zero := x86.R(s.number(0))
+			s.emit(x86.DIV, 4, x86.R(0), x86.R(0), zero, zero, zero)
+		}
 		s.emit(x86.UD2, 0)
 	}
 }

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A class is a list of ranges of characters, each given as its first and its last.
+
+// classOf gives the class of a pattern that matches exactly one character.
+func classOf(re *syntax.Regexp) (ranges []rune, ok bool) {
+	switch {
+	case re.Op == syntax.OpCapture:
+		return classOf(re.Sub[0])
+	case re.Op == syntax.OpCharClass:
+		return re.Rune, true
+	case re.Op == syntax.OpAnyChar, re.Op == syntax.OpAnyCharNotNL:
+		return []rune{0, unicode.MaxRune}, true
+	case re.Op == syntax.OpLiteral && len(re.Rune) == 1:
+		return literal(re.Rune[0], re.Flags), true
+	}
+	return nil, false
+}
+
+func literal(r rune, flags syntax.Flags) []rune {
+	ranges := []rune{r, r}
+	for other := unicode.SimpleFold(r); flags&syntax.FoldCase != 0 && other != r; other = unicode.SimpleFold(other) {
+		ranges = append(ranges, other, other)
+	}
+	return ranges
+}
+
+func isASCII(ranges []rune) bool { return len(ranges) == 0 || slices.Max(ranges) < utf8.RuneSelf }
+
+func contains(ranges []rune, r rune) bool {
+	for pair := range slices.Chunk(ranges, 2) {
+		if pair[0] <= r && r <= pair[1] {
+			return true
+		}
+	}
+	return false
+}
+
+// class marks the last byte of each character of a class that is within a line.
+func (m *matcher) class(ranges []rune) stream {
+	key := fmt.Sprint(ranges)
+	if m.classes[key] == "" {
+		ends := zeros
+		for length := 1; length <= utf8.UTFMax; length++ {
+			ends = m.or(ends, m.encoded(ranges, length))
+		}
+		ends = m.shl(ends, delay)
+		if contains(ranges, utf8.RuneError) { // which is what package regexp takes a stray byte for
+			ends = m.or(ends, m.stray)
+		}
+		if contains(ranges, '\n') || contains(ranges, '\r') {
+			ends = m.and(ends, m.inLine)
+		}
+		m.classes[key] = ends
+	}
+	return m.classes[key]
+}
+
+// encodings describes UTF-8, by length.
+var encodings = [...]struct {
+	first, last rune
+	lead, leads int // the first bytes are lead, lead+1, ...
+}{
+	1: {0, 0x7F, 0x00, 128},
+	2: {0x80, 0x7FF, 0xC0, 32},
+	3: {0x800, 0xFFFF, 0xE0, 16},
+	4: {0x10000, unicode.MaxRune, 0xF0, 5},
+}
+
+// encoded marks, with no delay, the last byte of each character of a class that has this length.
+func (m *matcher) encoded(ranges []rune, length int) stream {
+	e := encodings[length]
+	if len(ranges) == 0 || slices.Max(ranges) < e.first || slices.Min(ranges) > e.last {
+		return zeros
+	}
+	members := make([]byte, e.leads<<(6*(length-1)))
+	for pair := range slices.Chunk(ranges, 2) {
+		for r := max(pair[0], e.first); r <= min(pair[1], e.last); r++ {
+			if utf8.ValidRune(r) {
+				members[r] = 1
+			}
+		}
+	}
+	return m.sequences(ones, string(members), e.lead, e.leads)
+}
+
+// sequences follows markers through the rest of a character. The next byte is one of count, from
+// first on, and each stands for an equal share of members. Those whose shares agree go together.
+func (m *matcher) sequences(at stream, members string, first, count int) stream {
+	var shares []string
+	bytesOf := map[string][]byte{}
+	for i, size := 0, len(members)/count; i < count; i++ {
+		share := members[i*size:][:size]
+		if !strings.Contains(share, "\x01") {
+			continue
+		}
+		if bytesOf[share] == nil {
+			shares, bytesOf[share] = append(shares, share), make([]byte, 256)
+		}
+		bytesOf[share][first+i] = 1
+	}
+	ends := zeros
+	for _, share := range shares {
+		next := m.and(at, m.byteSet(string(bytesOf[share]), 0))
+		if len(share) > 1 {
+			next = m.sequences(m.shl(next, 1), share, 0x80, 64)
+		}
+		ends = m.or(ends, next)
+	}
+	return ends
+}
+
+func (m *matcher) oneByte(b rune) stream { return m.encoded([]rune{b, b}, 1) }
+
+// byteSet marks the bytes whose entry in members is 1, looking at their bits from this one down.
+func (m *matcher) byteSet(members string, bit int) stream {
+	low, high := members[:len(members)/2], members[len(members)/2:]
+	switch {
+	case !strings.Contains(members, "\x01"):
+		return zeros
+	case !strings.Contains(members, "\x00"):
+		return ones
+	case low == high:
+		return m.byteSet(low, bit+1)
+	}
+	return m.or(m.andNot(m.byteSet(low, bit+1), basis(bit)), m.and(m.byteSet(high, bit+1), basis(bit)))
+}

@@ -1,0 +1,107 @@
+// Grep prints the lines that match a regular expression, which it compiles to native code.
+//
+//	grep [-c] [-ir] PATTERN [FILE...]
+//
+// The syntax is that of package regexp, and a line matches if regexp would say so. With no file
+// it reads standard input. It exits with 0 if a line matched, 1 if none did, and 2 on an error.
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+
+	"pablo"
+)
+
+func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+	flags := flag.NewFlagSet("grep", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	g := grep{out: bufio.NewWriter(stdout)}
+	flags.BoolVar(&g.onlyCount, "c", false, "print only how many lines match")
+	flags.BoolVar(&g.onlyProgram, "ir", false, "print only the pattern's Pablo program")
+	flags.Usage = func() {
+		fmt.Fprintln(stderr, "usage: grep [-c] [-ir] PATTERN [FILE...]")
+		flags.PrintDefaults()
+	}
+	if flags.Parse(args) != nil {
+		return 2
+	}
+	if flags.NArg() == 0 {
+		flags.Usage()
+		return 2
+	}
+	switch err := errors.Join(g.run(flags.Arg(0), flags.Args()[1:], stdin), g.out.Flush()); {
+	case err != nil:
+		fmt.Fprintln(stderr, "grep:", err)
+		return 2
+	case g.matched || g.onlyProgram:
+		return 0
+	}
+	return 1
+}
+
+type grep struct {
+	onlyCount, onlyProgram bool
+
+	out     *bufio.Writer // it keeps its first error for Flush
+	scanner *pablo.Scanner
+	matched bool
+}
+
+// run goes on past a file that it cannot read.
+func (g *grep) run(pattern string, files []string, stdin io.Reader) error {
+	program, err := translate(pattern)
+	if err != nil {
+		return err
+	}
+	if g.onlyProgram {
+		_, err := g.out.WriteString(program.Text)
+		return err
+	}
+	if g.scanner, err = pablo.CompileScanner(program, nil); err != nil {
+		return err
+	}
+	defer g.scanner.Close()
+	if len(files) == 0 {
+		return g.print(stdin, "")
+	}
+	for _, name := range files {
+		prefix := ""
+		if len(files) > 1 {
+			prefix = name + ":"
+		}
+		err = errors.Join(err, g.printFile(name, prefix))
+	}
+	return err
+}
+
+func (g *grep) printFile(name, prefix string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return g.print(file, prefix)
+}
+
+func (g *grep) print(text io.Reader, prefix string) error {
+	count := 0
+	err := search(context.Background(), g.scanner, text, func(line []byte) (err error) {
+		if count++; !g.onlyCount {
+			_, _ = g.out.WriteString(prefix)
+			_, err = g.out.Write(line)
+		}
+		return err
+	})
+	if g.matched = g.matched || count > 0; g.onlyCount && err == nil {
+		_, err = fmt.Fprintf(g.out, "%s%d\n", prefix, count)
+	}
+	return err
+}

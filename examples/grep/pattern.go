@@ -1,0 +1,144 @@
+package main
+
+import (
+	"fmt"
+	"regexp/syntax"
+	"unicode"
+
+	"pablo"
+)
+
+// The method is that of Parabix. A stream of markers has a bit set wherever a match so far could
+// go on, and each part of the pattern moves all the markers in the text at once.
+
+// delay is how many places late the streams of characters are. Pablo can only look back, and it
+// takes three more bytes to tell whether a byte begins a character of UTF-8 or is a stray one.
+const delay = 3
+
+// maxSize keeps the time to compile within seconds.
+const maxSize = 50_000
+
+var errTooLarge = fmt.Errorf("the pattern is too large: it needs more than %d steps", maxSize)
+
+// matcher writes the program for a pattern. What the pattern does not need, such as the decoding
+// of UTF-8 for one that is all ASCII, is left for pablo to remove.
+type matcher struct {
+	*program
+	classes map[string]stream // by their ranges
+
+	notNewline stream
+	inLine     stream // the bytes of lines, without their "\n" or "\r\n"
+	lineEnd    stream // the first byte of those endings
+	nonFinal   stream // the bytes of a character but for its last
+	stray      stream // bytes that are not valid UTF-8
+	charStart  stream
+}
+
+// translate makes a program that marks the newline of each matching line, delay places late.
+func translate(pattern string) (pablo.Program, error) {
+	re, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return pablo.Program{}, err
+	}
+	m := &matcher{program: newProgram(), classes: map[string]stream{}}
+	newline := m.oneByte('\n')
+	m.findCharacters(newline)
+	ends := m.star(m.match(re.Simplify(), ones), m.notNewline)
+	text := m.finish(m.and(ends, m.shl(newline, delay)))
+	if m.size > maxSize {
+		return pablo.Program{}, errTooLarge
+	}
+	return pablo.Program{File: "pattern", Text: text}, nil
+}
+
+func (m *matcher) findCharacters(newline stream) {
+	crlf := m.shl(m.and(m.shl(m.oneByte('\r'), 1), newline), delay-1) // at the \r
+	m.notNewline = m.shl(m.not(newline), delay)
+	m.inLine = m.andNot(m.notNewline, crlf)
+	m.lineEnd = m.or(crlf, m.andNot(m.shl(newline, delay), m.shl(crlf, 1)))
+
+	valid := zeros // the last bytes of the characters that are at least this long
+	m.nonFinal = zeros
+	for length := 4; length > 1; length-- {
+		valid = m.or(valid, m.encoded([]rune{0, unicode.MaxRune}, length))
+		m.nonFinal = m.or(m.nonFinal, m.shl(valid, delay+1-length))
+	}
+	m.stray = m.andNot(m.shl(m.andNot(basis(0), valid), delay), m.nonFinal)
+	m.charStart = m.not(m.shl(m.or(m.nonFinal, crlf), 1))
+}
+
+// match moves markers past whatever re matches at them.
+func (m *matcher) match(re *syntax.Regexp, at stream) stream {
+	if m.size++; m.size > maxSize {
+		return zeros
+	}
+	if ranges, ok := classOf(re); ok {
+		return m.step(at, ranges)
+	}
+	switch re.Op {
+	case syntax.OpNoMatch:
+		return zeros
+	case syntax.OpLiteral:
+		for _, r := range re.Rune {
+			if m.size <= maxSize {
+				at = m.step(at, literal(r, re.Flags))
+			}
+		}
+	case syntax.OpBeginLine, syntax.OpBeginText:
+		return m.andNot(at, m.shl(m.notNewline, 1))
+	case syntax.OpEndLine, syntax.OpEndText:
+		return m.and(at, m.lineEnd)
+	case syntax.OpWordBoundary:
+		return m.and(at, m.wordBoundary())
+	case syntax.OpNoWordBoundary:
+		return m.andNot(m.and(at, m.charStart), m.wordBoundary())
+	case syntax.OpConcat, syntax.OpCapture:
+		for _, part := range re.Sub {
+			at = m.match(part, at)
+		}
+	case syntax.OpAlternate:
+		ends := zeros
+		for _, choice := range re.Sub {
+			ends = m.or(ends, m.match(choice, at))
+		}
+		return ends
+	case syntax.OpQuest:
+		return m.or(at, m.match(re.Sub[0], at))
+	case syntax.OpStar:
+		return m.or(at, m.repeat(re.Sub[0], at))
+	case syntax.OpPlus:
+		return m.repeat(re.Sub[0], at)
+	}
+	return at
+}
+
+// step moves markers past one character of a class.
+func (m *matcher) step(at stream, ranges []rune) stream {
+	if !isASCII(ranges) {
+		at = m.star(at, m.nonFinal)
+	}
+	return m.shl(m.and(at, m.class(ranges)), 1)
+}
+
+// repeat moves markers past one or more matches of re. Only for a class does that need no loop.
+func (m *matcher) repeat(re *syntax.Regexp, at stream) stream {
+	ranges, ok := classOf(re)
+	switch {
+	case !ok:
+		return m.closure(at, func(from stream) stream { return m.match(re, from) })
+	case isASCII(ranges):
+		return m.star(m.step(at, ranges), m.class(ranges))
+	}
+	return m.and(m.star(m.step(at, ranges), m.or(m.class(ranges), m.nonFinal)), m.charStart)
+}
+
+// star adds every place that markers can reach through a run of set bits. The carry of one
+// addition takes them all there.
+func (m *matcher) star(at, runs stream) stream {
+	return m.or(at, m.op("xor", m.op("add", m.and(at, runs), runs), runs))
+}
+
+func (m *matcher) wordBoundary() stream {
+	word := m.class([]rune{'0', '9', 'A', 'Z', '_', '_', 'a', 'z'})
+	return m.op("xor", word, m.shl(word, 1))
+}
