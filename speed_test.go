@@ -1,0 +1,215 @@
+//go:build linux && amd64
+
+package pablo_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"pablo"
+	"pablo/internal/testenv"
+)
+
+// statement is v[to] = v[to] OP v[from], on four variables.
+type statement struct{ op, to, from int }
+
+var operators = []struct {
+	inC   string
+	build func(*pablo.Builder, pablo.Value, pablo.Value) pablo.Value
+}{
+	{"+", (*pablo.Builder).Add}, {"-", (*pablo.Builder).Sub}, {"*", (*pablo.Builder).Mul}, {"^", (*pablo.Builder).Xor},
+	{"+", (*pablo.Builder).Add}, {"^", (*pablo.Builder).Xor}, {"&", (*pablo.Builder).And}, {"|", (*pablo.Builder).Or},
+}
+
+// sample is a function of about 100 operations, which can be built or written in C. Its statements
+// stand in a row, or else in a loop over an array, where every other run of them is conditional.
+type sample struct {
+	runs [][]statement
+	loop bool
+}
+
+func newSample(seed uint64, loop bool) sample {
+	r, s := rand.New(rand.NewPCG(seed, 1)), sample{loop: loop, runs: make([][]statement, 6)}
+	statements := 97 // three more operations join the variables
+	if loop {
+		statements -= 12 // the counter takes three, the element three, and each condition two
+	}
+	for i := range statements {
+		run := &s.runs[i*len(s.runs)/statements]
+		*run = append(*run, statement{r.IntN(len(operators)), i % 4, (i + 1 + r.IntN(3)) % 4})
+	}
+	return s
+}
+
+func (s sample) build() *pablo.Module {
+	var m pablo.Module
+	b := m.Func("f", pablo.U64, pablo.Ptr, pablo.U64, pablo.U64, pablo.U64, pablo.U64)
+	var v [4]pablo.Var
+	for i := range v {
+		v[i] = b.Var("v", b.Param(1+i))
+	}
+	build := func(run []statement) {
+		for _, it := range run {
+			b.Set(v[it.to], operators[it.op].build(b, b.Get(v[it.to]), b.Get(v[it.from])))
+		}
+	}
+	if s.loop {
+		b.For(b.Param(1), func(i pablo.Value) {
+			b.Set(v[0], b.Add(b.Get(v[0]), b.Load(pablo.U64, b.Element(pablo.U64, b.Param(0), i))))
+			for k := 0; k < len(s.runs); k += 2 {
+				build(s.runs[k])
+				b.If(b.Lt(b.Get(v[0]), b.Get(v[1])), func() { build(s.runs[k+1]) }, nil)
+			}
+		})
+	} else {
+		for _, run := range s.runs {
+			build(run)
+		}
+	}
+	b.Return(b.Add(b.Add(b.Get(v[0]), b.Get(v[1])), b.Add(b.Get(v[2]), b.Get(v[3]))))
+	return &m
+}
+
+func (s sample) inC() string {
+	var body strings.Builder
+	for k, run := range s.runs {
+		if s.loop && k%2 == 1 {
+			body.WriteString("if (v0 < v1) ")
+		}
+		body.WriteString("{\n")
+		for _, it := range run {
+			fmt.Fprintf(&body, "v%d %s= v%d;\n", it.to, operators[it.op].inC, it.from)
+		}
+		body.WriteString("}\n")
+	}
+	format := "%s"
+	if s.loop {
+		format = "for (U i = 0, n = v0; i < n; i++) {\nv0 += p[i];\n%s}\n"
+	}
+	return "typedef unsigned long U;\nU f(U *p, U v0, U v1, U v2, U v3) {\n" + fmt.Sprintf(format, &body) + "return (v0 + v1) + (v2 + v3);\n}\n"
+}
+
+// BenchmarkCompileAgainstClang times a function from its first builder call until it has been
+// called and freed, and clang -O2 -c on the same function in C. Since much of clang's time goes
+// to starting, it also times clang on an empty file.
+func BenchmarkCompileAgainstClang(b *testing.B) {
+	const compilesPerRound = 100
+	clang, dir := testenv.Clang(b), b.TempDir()
+	writeFiles(b, dir, map[string]string{"empty.c": "", "main.c": `#include <stdio.h>
+		unsigned long f(), p[] = {5, 7, 11};
+		int main(void) { printf("%lu", f(p, 3UL, 1234567UL, 89UL, 1011UL)); }`})
+	timeClang := func(b *testing.B, file string) time.Duration {
+		started := time.Now()
+		testenv.Run(b, dir, clang, "-O2", "-c", file)
+		return time.Since(started)
+	}
+	for _, shape := range []string{"straight", "loop"} {
+		b.Run(shape, func(b *testing.B) {
+			var ours, theirs, starting time.Duration
+			for seed := uint64(0); b.Loop(); seed++ {
+				s := newSample(seed, shape == "loop")
+				writeFiles(b, dir, map[string]string{"f.c": s.inC()})
+				theirs, starting = theirs+timeClang(b, "f.c"), starting+timeClang(b, "empty.c")
+
+				var got pablo.Scalar
+				started := time.Now()
+				for range compilesPerRound {
+					got = runOnce(b, s.build(), pablo.Slice([]uint64{5, 7, 11}), pablo.Int(3), pablo.Int(1234567), pablo.Int(89), pablo.Int(1011))
+				}
+				ours += time.Since(started) / compilesPerRound
+
+				testenv.Run(b, dir, clang, "-w", "main.c", "f.o")
+				if want := testenv.Run(b, dir, "./a.out"); got.String() != want {
+					b.Fatalf("sample %d gives %v, and %s from clang", seed, got, want)
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(ours.Seconds()*1e6/float64(b.N), "µs")
+			b.ReportMetric(theirs.Seconds()*1e6/float64(b.N), "clang-µs")
+			b.ReportMetric(starting.Seconds()*1e6/float64(b.N), "clang-empty-µs")
+			b.ReportMetric(theirs.Seconds()/ours.Seconds(), "times-as-fast")
+		})
+	}
+}
+
+// runOnce compiles a module, calls its function f, and frees it.
+func runOnce(b *testing.B, m *pablo.Module, args ...pablo.Scalar) pablo.Scalar {
+	code, err := pablo.Compile(m, nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer code.Close()
+	f, err := code.Func("f")
+	if err != nil {
+		b.Fatal(err)
+	}
+	result, err := f.Call(b.Context(), args...)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return result
+}
+
+// BenchmarkCompile is our side of BenchmarkCompileAgainstClang alone, for profiles.
+func BenchmarkCompile(b *testing.B) {
+	for _, shape := range []string{"straight", "loop"} {
+		b.Run(shape, func(b *testing.B) {
+			b.ReportAllocs()
+			var samples [16]sample
+			for i := range samples {
+				samples[i] = newSample(uint64(i), shape == "loop")
+			}
+			for i := 0; b.Loop(); i++ {
+				runOnce(b, samples[i%len(samples)].build(), pablo.Pointer[int](nil), pablo.Int(0), pablo.Int(1), pablo.Int(2), pablo.Int(3))
+			}
+		})
+	}
+}
+
+// BenchmarkCallAgainstCgo calls a function that adds two integers. This module has no cgo, so the
+// peer is a program of its own, which times as many calls as ours.
+func BenchmarkCallAgainstCgo(b *testing.B) {
+	const callsPerRound = 1_000_000
+	dir := b.TempDir()
+	writeFiles(b, dir, map[string]string{"go.mod": "module peer\n", "main.go": fmt.Sprintf(`package main
+// static long add(long x, long y) { return x + y; }
+import "C"
+import "fmt"
+import "time"
+func main() {
+	started, total := time.Now(), C.long(0)
+	for i := 0; i < %d; i++ { total = C.add(total, 1) }
+	fmt.Print(float64(time.Since(started)) / float64(total))
+}`, callsPerRound)})
+	b.Setenv("CGO_ENABLED", "1")
+	b.Setenv("CC", testenv.CC(b))
+	testenv.Run(b, dir, testenv.Tool(b, "go"), "build")
+
+	var m pablo.Module
+	f := m.Func("add", pablo.I64, pablo.I64, pablo.I64)
+	f.Return(f.Add(f.Param(0), f.Param(1)))
+	add, ctx := find(b, load(b, &m, nil), "add"), b.Context()
+	var ours, theirs float64
+	for b.Loop() {
+		started, total := time.Now(), pablo.Int(0)
+		for range callsPerRound {
+			var err error
+			if total, err = add.Call(ctx, total, pablo.Int(1)); err != nil {
+				b.Fatal(err)
+			}
+		}
+		ours += float64(time.Since(started)) / total.Float()
+		each, err := strconv.ParseFloat(testenv.Run(b, dir, "./peer"), 64)
+		if err != nil {
+			b.Fatal(err)
+		}
+		theirs += each
+	}
+	b.ReportMetric(ours/float64(b.N), "ns/op")
+	b.ReportMetric(theirs/float64(b.N), "cgo-ns/op")
+	b.ReportMetric(ours/theirs, "of-cgo's-time")
+}
