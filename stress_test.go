@@ -81,7 +81,7 @@ func (s *stress) llvm(k int) error {
 }
 
 func (s *stress) kernel(k int) error {
-	kernel, err := pablo.CompileKernel(pablo.Program{Text: fmt.Sprint("%y = add %x, ", k), Width: 64 << (k % 7)}, nil)
+	kernel, err := pablo.CompileKernel(pablo.Program{Text: fmt.Sprintf("%%y = add %%x, %d", k), Width: 64 << (k % 7)}, nil)
 	if err != nil {
 		return err
 	}
