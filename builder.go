@@ -38,6 +38,7 @@ type instruction struct {
 	block        int32
 	typ          Type
 	op           graph.Op
+	assigns      bool // to the variable aux
 }
 
 // An emitter adds an instruction to a graph, and returns its value if it has one.
@@ -52,6 +53,8 @@ type farUse struct {
 type variable struct {
 	name string
 	typ  Type
+	last int32 // the value last assigned or read, in Builder.code
+	in   int32 // the block in which that was
 }
 
 // Value is the result of an operation. It belongs to the Builder that made it.
@@ -71,7 +74,8 @@ type Var struct {
 }
 
 func (b *Builder) start() {
-	b.code = make([]instruction, 0, 32)
+	b.code = make([]instruction, 0, 64)
+	b.operands = make([]int32, 0, 128)
 	b.blocks, b.open = []block{{name: "entry", site: here(), placed: true}}, true
 	for i, t := range b.params {
 		b.add(instruction{emit: emitParam, typ: t, aux: int64(i)})
@@ -96,7 +100,7 @@ func (b *Builder) Var(name string, initial Value) Var {
 	if !b.check(initial, scalars) {
 		return Var{}
 	}
-	b.variables = append(b.variables, variable{name, initial.typ})
+	b.variables = append(b.variables, variable{name: name, typ: initial.typ, in: -1})
 	v := Var{b, int32(len(b.variables) - 1)}
 	b.Set(v, initial)
 	return v
@@ -104,10 +108,14 @@ func (b *Builder) Var(name string, initial Value) Var {
 
 // Get is the value that v has now.
 func (b *Builder) Get(v Var) Value {
-	if !b.checkVar(v) {
+	if !b.checkVar(v) || !b.checkOpen() {
 		return Value{}
 	}
-	return b.add(instruction{emit: emitGet, typ: b.variables[v.index].typ, aux: int64(v.index)})
+	it := &b.variables[v.index]
+	if it.in != b.current || b.code[it.last].block != b.current {
+		it.last, it.in = b.add(instruction{emit: emitGet, typ: it.typ, aux: int64(v.index)}).index, b.current
+	}
+	return Value{b, it.last, it.typ}
 }
 
 func emitGet(t *translator, in *instruction) graph.Node { return t.Get(t.variables[in.aux]) }
@@ -115,8 +123,8 @@ func emitGet(t *translator, in *instruction) graph.Node { return t.Get(t.variabl
 // Set assigns x to v.
 func (b *Builder) Set(v Var, x Value) {
 	if b.checkVar(v) && b.checkType(x, b.variables[v.index].typ) {
-		b.add(instruction{emit: emitSet, aux: int64(v.index)}, x)
-		b.blocks[b.current].assigns = append(b.blocks[b.current].assigns, v.index)
+		b.add(instruction{emit: emitSet, assigns: true, aux: int64(v.index)}, x)
+		b.variables[v.index].last, b.variables[v.index].in = x.index, b.current
 	}
 }
 
@@ -142,7 +150,7 @@ func (b *Builder) add(in instruction, operands ...Value) Value {
 
 // noteUse remembers the first use, in the current block, of a value from another.
 func (b *Builder) noteUse(from int32) {
-	if home := &b.blocks[from]; from != 0 && from != b.current && home.usedIn != b.current {
+	if home := &b.blocks[from]; from != 0 && from != b.current && from != b.blocks[b.current].onlyFrom && home.usedIn != b.current {
 		home.usedIn = b.current
 		b.farUses = append(b.farUses, farUse{from, b.current, here()})
 	}

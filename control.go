@@ -20,7 +20,7 @@ type block struct {
 	ended      bool
 	first, end int32   // in Builder.code
 	successors []int32 // in the order that its last instruction needs
-	assigns    []int32 // variables
+	onlyFrom   int32   // if it is not 0, no other block can go here
 	usedIn     int32   // the last other block to use one of its values
 }
 
@@ -31,6 +31,13 @@ func (b *Builder) Block(name string) Block {
 		return Block{}
 	}
 	b.blocks = append(b.blocks, block{name: name, site: here()})
+	return Block{b, int32(len(b.blocks) - 1)}
+}
+
+// inner makes a block that the caller never sees, and that is sure to be placed and to end.
+// It needs no site, which takes longer to find than many operations do to record.
+func (b *Builder) inner(name string, onlyFrom int32) Block {
+	b.blocks = append(b.blocks, block{name: name, onlyFrom: onlyFrom})
 	return Block{b, int32(len(b.blocks) - 1)}
 }
 
@@ -146,7 +153,10 @@ func emitTrap(t *translator, _ *instruction) graph.Node {
 // If builds code that runs what then builds if cond is true, and else what otherwise builds.
 // Either may be nil.
 func (b *Builder) If(cond Value, then, otherwise func()) {
-	ifTrue, ifFalse, after := b.Block("then"), b.Block("else"), b.Block("after if")
+	if !b.checkType(cond, I1) {
+		return
+	}
+	ifTrue, ifFalse, after := b.inner("then", b.current), b.inner("else", b.current), b.Block("after if")
 	b.Branch(cond, ifTrue, ifFalse)
 	b.arm(ifTrue, then, after)
 	b.arm(ifFalse, otherwise, after)
@@ -162,7 +172,8 @@ func (b *Builder) For(n Value, body func(i Value)) {
 	if !b.check(n, integers) {
 		return
 	}
-	test, trip, step, after := b.Block("for"), b.Block("body"), b.Block("step"), b.Block("after for")
+	test, step, after := b.inner("for", 0), b.inner("step", 0), b.Block("after for")
+	trip := b.inner("body", test.index)
 	counter := b.Var("i", b.Int(n.typ, 0))
 	b.Label(test)
 	i := b.Get(counter)

@@ -77,8 +77,11 @@ func (t *translator) declareVariables() {
 		t.variables = append(t.variables, t.NewVariable(v.typ.inGraph(), v.name))
 	}
 	for _, b := range t.flow.Order {
-		for _, v := range t.source.blocks[b].assigns {
-			t.Assigns(t.variables[v], b)
+		block := &t.source.blocks[b]
+		for i := block.first; i < block.end; i++ {
+			if in := &t.source.code[i]; in.assigns {
+				t.Assigns(t.variables[in.aux], b)
+			}
 		}
 	}
 }

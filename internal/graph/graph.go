@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math/big"
+	"sync"
 
 	"pablo/internal/dense"
 )
@@ -51,11 +52,8 @@ type Graph struct {
 	Calls    []CallSite
 	Switches []SwitchTable
 
-	nodes  []node
-	inputs []Node
-	links  []link // parallel to inputs
-	dirty  []Node
-	edits  uint64
+	storage
+	edits uint64
 
 	constants map[constantKey]Node
 	bigs      []*big.Int
@@ -64,16 +62,32 @@ type Graph struct {
 	history
 }
 
+// storage is the bulk of a graph. A released graph hands it to a new one.
+type storage struct {
+	nodes  []node
+	inputs []Node
+	links  []link // parallel to inputs
+	dirty  []Node
+}
+
+var released sync.Pool // of *storage
+
+// Release ends the use of g. It spares the collector where many small functions are compiled.
+func (g *Graph) Release() {
+	released.Put(&storage{g.nodes[:0], g.inputs[:0], g.links[:0], g.dirty[:0]})
+	g.storage = storage{}
+}
+
 // New makes a graph with only Start and its control and memory. It expects about size nodes.
 func New(m *Module, size int) *Graph {
 	size += int(firstFreeNode)
-	g := &Graph{
-		Module:    m,
-		nodes:     make([]node, 1, size),
-		inputs:    make([]Node, 1, 3*size),
-		links:     make([]link, 1, 3*size),
-		constants: map[constantKey]Node{},
+	g := &Graph{Module: m, constants: map[constantKey]Node{}}
+	if old, ok := released.Get().(*storage); ok && cap(old.nodes) >= size {
+		g.storage = *old
+	} else {
+		g.storage = storage{nodes: make([]node, 0, size), inputs: make([]Node, 0, 3*size), links: make([]link, 0, 3*size)}
 	}
+	g.nodes, g.inputs, g.links = append(g.nodes, node{}), append(g.inputs, None), append(g.links, link{})
 	g.Add(Top, Void, 0, None)
 	g.Add(Start, Tuple, 0, None)
 	g.Add(Proj, Control, ProjControl, StartNode)

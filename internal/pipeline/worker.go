@@ -135,6 +135,7 @@ func (w *worker) run(index int, passes []pass) (err error) {
 		}
 	}
 	if w.fn.Graph.Folder = nil; w.unit.code[index] != nil {
+		w.fn.Graph.Release()
 		w.fn.Graph = nil
 	}
 	return nil
