@@ -43,8 +43,8 @@ func CompileScanner(p Program, o *Options) (*Scanner, error) {
 func (s *Scanner) Outputs() []string { return slices.Clone(s.outputs) }
 
 // Streams reports whether a text of any length takes little memory. That is so if the program
-// has no branch and shifts only by constants. Any other is compiled for the length of the text,
-// and holds it all at once.
+// has no branch and shifts only by constants, apart from the scans and closures that
+// docs/wide-values.md describes. Any other is compiled for the length of the text, and holds it all at once.
 func (s *Scanner) Streams() bool { return s.loaded.Streams() }
 
 // Marks is a stretch of one output of a [Scanner].

@@ -1,7 +1,7 @@
 package graph
 
 // These ops are what the expansion of wide values needs beyond lane-by-lane arithmetic. Each is
-// one or two instructions, and is made only for a CPU that has them. Their vectors are 2, 4 or
+// a few instructions, and is made only for a CPU that has them. Their vectors are 2, 4 or
 // 8 lanes of I64.
 const (
 	AndNot  Op = firstVectorOp + iota // a, b: a &^ b; also on I32 and I64 (BMI)
@@ -18,7 +18,13 @@ const (
 	SignMask    // vector: an I32 whose bit i is the top bit of lane i (at most 256 bits)
 	CompareMask // a, b: an I32 whose bit i says if the Cond in Aux holds of lane i (AVX-512)
 	MaskedSub   // I32 mask, a, b: a-b in lanes whose bit is set, else a; other bits are ignored (AVX-512)
+	AddWhole    // a, b: their sum as two long integers (AVX-512)
 	AnySet      // vector: an I1 that says if any bit is set
+
+	// These stand for loops over wide values, and exist only while those are being expanded.
+	Accumulate // x: the y that equals x combined with y shifted left by one vector; Aux is Or or Xor
+	Seed       // x: a guess, at first x, that a Settle improves; Aux tells one from another
+	Settle     // a Seed, the next guess made from it: the guess that no longer changes
 )
 
 func init() {
@@ -32,6 +38,10 @@ func init() {
 		{"SignMask", 1, pure},
 		{"CompareMask", 2, pure},
 		{"MaskedSub", 3, pure},
+		{"AddWhole", 2, binary | commutes},
 		{"AnySet", 1, pure},
+		{"Accumulate", 1, pure | uniform},
+		{"Seed", 1, pure | uniform},
+		{"Settle", 2, binary},
 	})
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math/big"
 	"slices"
 
 	"pablo/internal/graph"
@@ -13,6 +14,8 @@ func evaluateVector(g *graph.Graph, n graph.Node, in []value) (value, error) {
 	switch o.Op {
 	case graph.AnySet:
 		return fromBool(in[0] != value{}), nil
+	case graph.AddWhole:
+		return fromBig(graph.WrapBig(new(big.Int).Add(in[0].big(), in[1].big()), t.Bits())), nil
 	case graph.AlignBytes:
 		return decode(append(in[1].bytes(t), in[0].bytes(t)...)[o.Aux:][:t.Bytes()], t), nil
 	}

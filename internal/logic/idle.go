@@ -10,7 +10,8 @@ func (n *Network) WhenZero(index int, roots []Signal) ([]Signal, bool) {
 			continue
 		}
 		x := &n.nodes[i]
-		if !x.isGate() && r.rename(x.a) != Zero && (x.kind == shift || r.rename(x.b) != Zero) {
+		isSum := x.kind == add || x.kind == addSubset
+		if x.kind == seed || !x.isGate() && r.rename(x.a) != Zero && (!isSum || r.rename(x.b) != Zero) {
 			return nil, false
 		}
 		r.renamed[i] = r.copy(signalOf(i))

@@ -10,12 +10,16 @@ const (
 	Shift       // left, by Aux bits
 	ShiftWithin // the bits of such a shift that stay in their 64-bit word; Aux is 1 to 63
 	ShiftAcross // the bits of it that move to the next word
+	AccumulateOr
+	AccumulateXor
+	Seed
 	And
 	Or
 	Xor
 	AndNot
 	Add
 	AddSubset // an Add in which the second operand has every bit of the first
+	Settle    // its first operand is a Seed
 	Ternary   // each bit is bit 4a+2b+c of Aux
 )
 
@@ -40,7 +44,7 @@ func (s *Step) Operands() []int32 {
 	return s.Args[:]
 }
 
-// Program is a network as steps.
+// Program is a network as steps. Those between a Seed and its Settle are all that depend on the Seed.
 type Program struct {
 	Steps   []Step
 	Results []int32 // the step for each root
@@ -91,10 +95,14 @@ func (n *Network) Map(roots []Signal, t Target) Program {
 	for _, root := range roots {
 		m.Results = append(m.Results, m.step(root))
 	}
+	m.gatherRounds()
 	return m.Program
 }
 
-var stepOps = [...]Op{input: Input, shift: Shift, shiftWithin: ShiftWithin, shiftAcross: ShiftAcross, add: Add, addSubset: AddSubset}
+var stepOps = [...]Op{
+	input: Input, shift: Shift, shiftWithin: ShiftWithin, shiftAcross: ShiftAcross, add: Add, addSubset: AddSubset,
+	accumulateOr: AccumulateOr, accumulateXor: AccumulateXor, seed: Seed, settle: Settle,
+}
 
 func (r *rewriter) splitShift(old Signal) Signal {
 	x := r.from.node(old)

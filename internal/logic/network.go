@@ -44,6 +44,10 @@ const (
 	shiftAcross
 	add
 	addSubset // every bit of a is set in b
+	accumulateOr
+	accumulateXor
+	seed
+	settle
 )
 
 type operation struct {
@@ -162,8 +166,36 @@ func (n *Network) addSubset(a, b Signal) Signal {
 	return n.make(operation{kind: addSubset, a: a, b: b})
 }
 
+// Accumulate is the y that equals a combined, by Or or Xor, with y shifted left by one vector.
+func (n *Network) Accumulate(a Signal, exclusive bool) Signal {
+	switch {
+	case a == Zero:
+		return a
+	case exclusive:
+		return n.make(operation{kind: accumulateXor, a: a})
+	}
+	return n.make(operation{kind: accumulateOr, a: a})
+}
+
+// Seed is a guess that starts as a. Whatever reads it may only lead to its Settle.
+// No two seeds have the same id.
+func (n *Network) Seed(a Signal, id int64) Signal {
+	return n.make(operation{kind: seed, a: a, amount: id})
+}
+
+// Settle replaces a Seed by next, which is made from it, until that changes nothing.
+func (n *Network) Settle(guess, next Signal) Signal {
+	return n.make(operation{kind: settle, a: guess, b: next})
+}
+
 // implies reports whether b is plainly set wherever a is.
 func (n *Network) implies(a, b Signal) bool {
+	if a.inverted() && b.inverted() {
+		a, b = b.Not(), a.Not()
+	}
+	if n.is(a, shift) && n.is(b, shift) && n.node(a).amount == n.node(b).amount {
+		a, b = n.node(a).a, n.node(b).a
+	}
 	switch {
 	case n.impliesAtOnce(a, b):
 		return true
@@ -214,8 +246,12 @@ func (n *Network) apply(o operation) Signal {
 		return n.Shift(o.a, o.amount)
 	case add:
 		return n.Add(o.a, o.b)
+	case addSubset:
+		return n.addSubset(o.a, o.b)
+	case accumulateOr, accumulateXor:
+		return n.Accumulate(o.a, o.kind == accumulateXor)
 	}
-	return n.addSubset(o.a, o.b)
+	return n.make(o)
 }
 
 // countUses counts each node's uses by the roots and by the nodes that they need.

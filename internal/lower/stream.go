@@ -34,8 +34,20 @@ func (s *Selector) streamOp(n graph.Node) mir.Var {
 	case graph.MaskedSub:
 		mask, a := s.mask(x86.KMOV, 1, s.r(x)), s.reg(g.In(n, 2))
 		return s.vec(x86.PSUBQ, size, x86.R(a), s.vm(g.In(n, 3), size), x86.Merging(mask, a))
+	case graph.AddWhole:
+		return s.addWhole(n)
 	}
 	panic(s.unsupported(n))
+}
+
+// addWhole ripples the carries between lanes in mask registers.
+func (s *Selector) addWhole(n graph.Node) mir.Var {
+	size, a := vectorSize(s.g.Type(n)), s.r(s.g.In(n, 1))
+	sum, ones := s.vec(x86.PADDQ, size, a, s.vm(s.g.In(n, 2), size)), x86.R(s.vec(x86.VONES, size))
+	overflowed := x86.R(s.mask(x86.VPCMPUQ, size, x86.R(sum), a, x86.Imm(maskPredicates[graph.Ult])))
+	full := x86.R(s.mask(x86.VPCMPUQ, size, x86.R(sum), ones, x86.Imm(maskPredicates[graph.Eq])))
+	rippled := x86.R(s.mask(x86.KADD, 1, x86.R(s.mask(x86.KADD, 1, overflowed, overflowed)), full))
+	return s.vec(x86.PSUBQ, size, x86.R(sum), ones, x86.Merging(s.mask(x86.KXOR, 1, rippled, full), sum))
 }
 
 // ternary orders the operands so that the one that is overwritten dies here, and one in memory is last.

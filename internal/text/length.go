@@ -3,16 +3,41 @@ package text
 import (
 	"math/big"
 
+	"pablo/internal/graph"
 	"pablo/internal/pablo"
+	"pablo/internal/wide"
 )
 
 // maxDelayBits bounds the sum of a streaming program's shifts, which is the size of its state.
 const maxDelayBits = 1 << 27
 
 // ignoresLength reports whether a program's outputs at any N of 64 or more are a prefix of those
-// at the largest N, and can be computed with little state. That holds if it has no branch and its
-// shift amounts are constants that no such N wraps.
-func ignoresLength(p *pablo.Program) bool {
+// at the largest N, and can be computed with little state.
+func ignoresLength(p *pablo.Program) bool { return isStraight(p) || loopsOnlyUpward(p) }
+
+// loopsOnlyUpward reports whether every branch closes a loop that streams. It looks at the graph
+// as it was written, since a fold at the largest N may not hold at the text's.
+func loopsOnlyUpward(p *pablo.Program) bool {
+	m, err := p.Build(pablo.MaxWidth, "text", nil, graph.Debug{})
+	if err != nil || !wide.Streams(m) {
+		return false
+	}
+	g, delay := m.Functions[0].Graph, int64(0)
+	for _, n := range g.Live() {
+		if g.Op(n) != graph.ShlOrZero || g.Op(g.In(n, 2)) != graph.Const {
+			continue
+		}
+		by, ok := g.Uint(g.In(n, 2))
+		if delay += int64(min(by, maxDelayBits+1)); !ok || delay > maxDelayBits {
+			return false
+		}
+	}
+	return true
+}
+
+// isStraight reports whether a program has no branch, and its shift amounts are constants that
+// no N of 64 or more wraps.
+func isStraight(p *pablo.Program) bool {
 	known := make([]*big.Int, len(p.Variables))
 	read := func(o pablo.Operand) *big.Int {
 		if o.Constant != nil {

@@ -1,8 +1,8 @@
 // Package text runs Pablo programs on the bytes of a text.
 //
 // It needs a program whose inputs are among %basis0 to %basis7, or have values given. It turns
-// the bytes into those streams of bits, and hands the output streams to a Sink. A program with no
-// branch and only constant shifts sees the text a piece at a time; any other sees it whole.
+// the bytes into those streams of bits, and hands the output streams to a Sink. A program that can
+// stream sees the text a piece at a time; any other sees it whole.
 package text
 
 import (
@@ -131,8 +131,11 @@ func (s *Scanner) compileTransposer() error {
 
 func (s *Scanner) compileStreaming() error {
 	unit, err := s.unit(pablo.MaxWidth, pieceBytes)
-	if err == nil && wide.Streams(unit.Module) {
+	if err == nil {
 		s.streaming, err = s.load(unit)
+	}
+	if errors.Is(err, wide.ErrNotInPieces) { // the optimizer reshaped a loop
+		return nil
 	}
 	return err
 }

@@ -12,8 +12,8 @@ import (
 const maxCarriedVectors = 2
 
 // shift is the current vector of a stream that is shifted left by a constant.
-func (p *pass) shift(x graph.Node, amount int64) graph.Node {
-	x = p.delayed(x, amount/(8*p.vectorBytes))
+func (p *pass) shift(step int32, amount int64) graph.Node {
+	x := past{step, amount / (8 * p.vectorBytes)}
 	amount %= 8 * p.vectorBytes
 	if amount%64 == 0 || amount%8 == 0 && p.CPU.Has(cpu.SSE4) && p.vectorBytes < 64 {
 		return p.bytesUp(x, amount/8)
@@ -37,35 +37,52 @@ func (p *pass) lanesRight(x graph.Node, bits int64) graph.Node {
 	return p.Binary(graph.ShiftLanesRight, x, p.word(bits))
 }
 
+// A past is what a step was some vectors ago.
+type past struct {
+	step    int32
+	vectors int64
+}
+
 // bytesUp shifts a stream left by at most one vector.
-func (p *pass) bytesUp(x graph.Node, bytes int64) graph.Node {
-	switch bytes {
-	case 0:
-		return x
-	case p.vectorBytes:
-		return p.lastTrip(x)
+func (p *pass) bytesUp(x past, bytes int64) graph.Node {
+	high := p.recall(x)
+	if bytes == 0 {
+		return high
 	}
-	return p.Make(graph.AlignBytes, p.vector, p.vectorBytes-bytes, graph.None, x, p.lastTrip(x))
+	low := p.recall(past{x.step, x.vectors + 1})
+	if bytes == p.vectorBytes {
+		return low
+	}
+	return p.Make(graph.AlignBytes, p.vector, p.vectorBytes-bytes, graph.None, high, low)
 }
 
-// lastTrip is what x was on the trip before.
-func (p *pass) lastTrip(x graph.Node) graph.Node {
-	if p.previous[x] == graph.None {
+func (p *pass) recall(x past) graph.Node {
+	if x.vectors == 0 {
+		return p.result(x.step)
+	}
+	if p.recalled[x] != graph.None {
+		return p.recalled[x]
+	}
+	if nearer := (past{x.step, x.vectors - 1}); x.vectors <= maxCarriedVectors || p.unrolled || p.recalled[nearer] != graph.None {
 		c := p.newCarry(p.vector)
-		p.leave(c, x)
-		p.previous[x] = c.value
+		p.leave(c, p.recall(nearer))
+		p.recalled[x] = c.value
+	} else {
+		p.recalled[x] = p.throughRing(p.result(x.step), x.vectors)
 	}
-	return p.previous[x]
+	return p.recalled[x]
 }
 
-// delayed is what x was some trips before.
-func (p *pass) delayed(x graph.Node, trips int64) graph.Node {
-	if trips <= maxCarriedVectors {
-		for range trips {
-			x = p.lastTrip(x)
-		}
-		return x
-	}
+// accumulate combines each vector of a stream with the finished one before it.
+func (l *loop) accumulate(op graph.Op, x graph.Node) graph.Node {
+	c := l.newCarry(l.vector)
+	x = l.Binary(op, x, c.value)
+	l.leave(c, x)
+	return x
+}
+
+// throughRing is what x was some trips before.
+func (p *pass) throughRing(x graph.Node, trips int64) graph.Node {
 	size := trips * p.vectorBytes
 	ring, offset := p.reserve(size), p.newCarry(graph.I64)
 	if p.Piece == 0 {
@@ -94,6 +111,9 @@ func (l *loop) loadShifted(buffer, amount graph.Node) graph.Node {
 // add is the current vector of a long sum. The lanes are added on their own. Then one scalar
 // addition, over a bit for each lane, ripples the carries through the lanes that are all ones.
 func (l *loop) add(a, b graph.Node, isSubset bool) graph.Node {
+	if l.isSingle() && l.CPU.Has(cpu.AVX512) {
+		return l.Binary(graph.AddWhole, a, b)
+	}
 	sum, ones := l.Binary(graph.Add, a, b), l.Const(l.vector, -1)
 	var overflowed, full graph.Node
 	if l.CPU.Has(cpu.AVX512) {

@@ -144,7 +144,7 @@ func (p *plan) shouldDescend(at *stage) bool {
 		switch op := p.g.Op(n); {
 		case p.isVariableShift(n):
 			continue
-		case op == graph.Add || op == graph.Cmp || isShift(op) || p.values[n].output != noOutput:
+		case op == graph.Add || op == graph.Accumulate || op == graph.Cmp || isShift(op) || p.values[n].output != noOutput:
 			return false
 		}
 		for _, in := range p.g.Operands(n) {

@@ -7,6 +7,7 @@ type carry struct {
 	value   graph.Node // as this trip finds it
 	next    graph.Node
 	address graph.Node // where it rests between stretches, or always; None if in a register
+	index   int        // among those of an unrolled loop
 }
 
 func naturally(t graph.Type) graph.Access { return graph.NewAccess(t.Bytes(), 0) }
@@ -25,9 +26,12 @@ func (l *loop) newCarry(t graph.Type) carry {
 		l.registers--
 	}
 	switch {
-	case l.isSingle():
-		return carry{value: l.Const(t, 0)}
-	case t.IsVector() && l.registers < 0:
+	case l.unrolled:
+		if l.asked++; l.position == 0 {
+			l.handed = append(l.handed, l.Const(t, 0))
+		}
+		return carry{value: l.handed[l.asked-1], index: l.asked - 1}
+	case t.IsVector() && l.registers < 0 && l.rounds.region == graph.None: // each round starts from the same carries
 		address := l.reserveZero(t)
 		return carry{value: l.Load(t, address, naturally(t)), address: address}
 	case l.Piece != 0 || l.tileBytes != 0:
@@ -48,7 +52,8 @@ func (l *loop) leave(c carry, next graph.Node) {
 func (l *loop) keep(c carry, next graph.Node) {
 	store := func() { l.Store(c.address, next, naturally(l.Type(next))) }
 	switch {
-	case l.isSingle():
+	case l.unrolled:
+		l.handed[c.index] = next
 		return
 	case l.Op(c.value) != graph.Phi || l.In(c.value, 0) != l.inner.region:
 		store()

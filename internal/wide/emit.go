@@ -31,7 +31,10 @@ type emitter struct {
 	buffersEnd       int64
 	scratchSize      int64
 
-	slots   []graph.Variable
+	// A slot points to a buffer. But a single vector that is only read whole needs none,
+	// and then each slot holds its value.
+	slots      []graph.Variable
+	slotsHold  bool
 	phis    []graph.Variable // by old scalar phi
 	made    []graph.Node     // by old scalar node
 	numbers []int32          // by old wide node: scratch space for one pass
@@ -49,7 +52,9 @@ func emit(p *plan, o Options) (g *graph.Graph, scratchSize int64) {
 	}
 	e.vector = graph.Vector(graph.I64, int(e.vectorBytes/8))
 	e.paddedBytes = obj.AlignUp(e.valueBytes, e.vectorBytes)
-	e.buffersEnd = e.bufferOffset(p.slots) - guardBytes
+	if e.slotsHold = e.isSingle() && !p.addressed; !e.slotsHold {
+		e.buffersEnd = e.bufferOffset(p.slots) - guardBytes
+	}
 	e.scratchSize = e.buffersEnd
 	e.made, e.numbers = make([]graph.Node, p.g.Len()), make([]int32, p.g.Len())
 
@@ -66,13 +71,25 @@ func emit(p *plan, o Options) (g *graph.Graph, scratchSize int64) {
 	return g, e.scratchSize
 }
 
+// isSingle reports whether each stream is one vector.
+func (e *emitter) isSingle() bool { return e.Piece == 0 && e.paddedBytes == e.vectorBytes }
+
 func (e *emitter) bufferOffset(slot int32) int64 {
 	return guardBytes + int64(slot)*(guardBytes+obj.AlignUp(e.valueBytes, maxVectorBytes))
 }
 
 func (e *emitter) declareVariables() {
+	t := graph.Ptr
+	if e.slotsHold {
+		t = e.vector
+	}
 	for range e.plan.slots {
-		e.slots = append(e.slots, e.NewVariable(graph.Ptr, ""))
+		e.slots = append(e.slots, e.NewVariable(t, ""))
+	}
+	for _, v := range e.plan.values {
+		if e.slotsHold && v.role == computed && v.stored {
+			e.Assigns(e.slots[v.slot], v.home)
+		}
 	}
 	e.phis = make([]graph.Variable, e.old.Len())
 	for _, b := range e.plan.s.Order {
@@ -125,6 +142,10 @@ func (e *emitter) block(b cfg.Block) {
 func (e *emitter) prologue() {
 	e.in, e.out, e.scratch = e.Param(0, graph.Ptr), e.Param(1, graph.Ptr), e.Param(2, graph.Ptr)
 	for slot, v := range e.slots {
+		if e.slotsHold {
+			e.Set(v, e.zero())
+			continue
+		}
 		start := e.bufferOffset(int32(slot))
 		e.Set(v, e.Offset(e.scratch, start))
 		if e.plan.lags {
@@ -178,7 +199,7 @@ func (e *emitter) copyScalar(n graph.Node) {
 func (e *emitter) inputAddress(index int64) graph.Node  { return e.Offset(e.in, index*e.valueBytes) }
 func (e *emitter) outputAddress(index int64) graph.Node { return e.Offset(e.out, index*e.valueBytes) }
 
-// buffer is the address of a stored value.
+// buffer is the address of a stored value, unless slots hold their values.
 func (e *emitter) buffer(n graph.Node) graph.Node { return e.Get(e.slots[e.plan.values[n].slot]) }
 
 // table is the address of constant data.

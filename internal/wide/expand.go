@@ -8,6 +8,7 @@ package wide
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -40,14 +41,20 @@ const (
 	readOnly graph.Slice = 1
 )
 
+// ErrNotInPieces is the answer to a Piece for a kernel that does not stream.
+var ErrNotInPieces = errors.New("cannot be computed in pieces")
+
 // Expand rewrites the module's kernel, and defines the symbol for its scratch size.
 func Expand(m *graph.Module, o Options) error {
 	f, k := m.Functions[0], m.Kernel
 	if o.Piece != 0 && (o.Piece < 0 || o.Piece%(8*maxVectorBytes) != 0 || !Streams(m)) {
-		return fmt.Errorf("%s cannot be computed %d bits at a time", k.Name, o.Piece)
+		return fmt.Errorf("%s %w of %d bits", k.Name, ErrNotInPieces, o.Piece)
 	}
 	f.Graph.Folder = nil
 	f.Graph.Because("expand wide values")
+	if o.Optimize || o.Piece != 0 {
+		findIdioms(f.Graph).straighten(k.Width, o)
+	}
 	var s sched.Schedule
 	s.Place(f.Graph)
 	if o.Piece == 0 && prefersWords(f.Graph, &s, k.Width, o.CPU) {
@@ -71,14 +78,10 @@ func Expand(m *graph.Module, o Options) error {
 	return nil
 }
 
-// Streams reports whether a kernel can be computed a piece at a time: it has no branch, and
-// shifts only by constants.
+// Streams reports whether a kernel can be computed a piece at a time: apart from its scans and
+// closures it has no branch, and shifts only by constants.
 func Streams(m *graph.Module) bool {
-	g := m.Functions[0].Graph
-	return m.Kernel.Width > 64 && !slices.ContainsFunc(g.Live(), func(n graph.Node) bool {
-		op := g.Op(n)
-		return op == graph.If || op == graph.Region || isShift(op) && g.Op(g.In(n, 2)) != graph.Const
-	})
+	return m.Kernel.Width > 64 && findIdioms(m.Functions[0].Graph).straight
 }
 
 func isShift(op graph.Op) bool { return op == graph.Shl || op == graph.ShlOrZero }

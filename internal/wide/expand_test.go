@@ -1,6 +1,7 @@
 package wide_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/big"
@@ -15,6 +16,7 @@ import (
 	"pablo/internal/obj"
 	"pablo/internal/pablo/pablotest"
 	"pablo/internal/pipeline"
+	"pablo/internal/wide"
 )
 
 var programs = flag.Int("programs", 400, "how many random programs each test tries")
@@ -117,6 +119,20 @@ func TestRandomProgramsInPieces(t *testing.T) {
 		options := randomOptions(r)
 		options.Piece = 512 * (1 + r.Int64N(3))
 		check(t, pablotest.Generate(r, pablotest.Streaming, 64+pablotest.RandomWidth(r, 8000)), options)
+	}
+}
+
+func TestLoopsInPieces(t *testing.T) {
+	t.Parallel()
+	for seed, tried := uint64(0), 0; tried < *programs/8; seed++ {
+		r := rand.New(rand.NewPCG(seed, 4))
+		options := randomOptions(r)
+		options.Piece = 512 * (1 + r.Int64N(3))
+		s := pablotest.Generate(r, pablotest.Pattern, 600+r.Int64N(2000))
+		if _, err := expand(s, options); strings.Contains(s.Source, "cb") && !errors.Is(err, wide.ErrNotInPieces) {
+			check(t, s, options)
+			tried++
+		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package wide
 
 import (
+	"slices"
+
 	"pablo/internal/graph"
 	"pablo/internal/obj"
 )
@@ -18,10 +20,11 @@ type loop struct {
 	epilogue []func()      // what follows the loop
 
 	descends  bool  // it goes the other way, and so carries nothing
+	unrolled  bool  // it is no loop at all: the body is made for each vector
 	tileBytes int64 // the longest stretch, if there are several inner loops
 	skip      *skip // may be nil
 
-	outer       cycle // its region is None if one vector is all there is
+	outer       cycle
 	start, stop graph.Node
 	outerPhis   []outerPhi
 	staged      bool    // some pointer changes for the last vector
@@ -31,6 +34,14 @@ type loop struct {
 	offset    graph.Node // of the current vector, in bytes
 	registers int        // how many more carries may stay in vector registers
 	afterward []func()   // what follows the inner loop
+
+	rounds  cycle      // around an inner loop that repeats; otherwise its region is None
+	changed graph.Node // has a bit set if it must go round again
+
+	position int64        // of the current vector of an unrolled loop, in bytes
+	handed   []graph.Node // the carries into it, in the order in which it asks for them
+	asked    int
+	stores   []func() // they wait until all its vectors are computed
 }
 
 // A cycle is a loop of the graph under construction.
@@ -68,14 +79,12 @@ func (c *cycle) repeatIf(at *graph.Cursor, cond graph.Node, times int64) {
 	at.Control = done
 }
 
-func (l *loop) isSingle() bool { return l.paddedBytes == l.vectorBytes && l.Piece == 0 }
-
 // wholeBytes is how much of an input or output lies in whole vectors.
 func (l *loop) wholeBytes() int64 { return l.valueBytes &^ (l.vectorBytes - 1) }
 
 func (l *loop) open() {
 	l.before, l.offset, l.used = &l.Cursor, l.word(0), l.buffersEnd
-	if l.isSingle() {
+	if l.unrolled {
 		return
 	}
 	l.outer = openCycle(&l.Cursor)
@@ -83,9 +92,30 @@ func (l *loop) open() {
 	l.start, l.stop = l.outer.phi(l.word(0)), l.outer.phi(l.word(0))
 }
 
-func (l *loop) openInner() {
-	if l.isSingle() {
-		return
+// eachVector makes an unrolled loop. The highest vector is stored first: it needs the carries
+// of all the others, so the scheduler interleaves their work.
+func (l *loop) eachVector(body func()) {
+	for l.position = 0; l.position < l.paddedBytes; l.position += l.vectorBytes {
+		l.offset, l.asked = l.word(l.position), 0
+		body()
+	}
+	for _, emit := range slices.Backward(l.stores) {
+		emit()
+	}
+}
+
+// store writes the current vector of a stream.
+func (l *loop) store(address, x graph.Node, access graph.Access) {
+	if l.unrolled {
+		l.stores = append(l.stores, func() { l.Store(address, x, access) })
+	} else {
+		l.Store(address, x, access)
+	}
+}
+
+func (l *loop) openInner(repeats bool) {
+	if l.rounds = (cycle{}); repeats {
+		l.rounds = openCycle(&l.Cursor)
 	}
 	first := l.start
 	if l.descends {
@@ -95,10 +125,14 @@ func (l *loop) openInner() {
 	l.offset = l.inner.phi(first)
 }
 
+// repeatWhile has the inner loop start its stretch again if any vector of x is not zero.
+func (l *loop) repeatWhile(x graph.Node) {
+	earlier := l.inner.phi(l.zero())
+	l.changed = l.Binary(graph.Or, earlier, x)
+	l.afterward = append(l.afterward, func() { l.AppendInputs(earlier, l.changed) })
+}
+
 func (l *loop) closeInner() {
-	if l.isSingle() {
-		return
-	}
 	next := l.BinaryConst(graph.Add, l.offset, l.vectorBytes)
 	more := l.Compare(graph.Ult, next, l.stop)
 	if l.descends {
@@ -107,6 +141,9 @@ func (l *loop) closeInner() {
 	}
 	l.inner.repeatIf(&l.Cursor, more, l.longestStretch()/l.vectorBytes)
 	l.AppendInputs(l.offset, next)
+	if l.rounds.region != graph.None {
+		l.rounds.repeatIf(&l.Cursor, l.Convert(graph.AnySet, graph.I1, l.changed), 3)
+	}
 	for _, emit := range l.afterward {
 		emit()
 	}
@@ -125,7 +162,7 @@ func (l *loop) longestStretch() int64 {
 
 // close ends the outer loop, and leaves the cursor after it.
 func (l *loop) close() {
-	if !l.isSingle() {
+	if !l.unrolled {
 		l.closeOuter()
 	}
 	for _, emit := range l.epilogue {

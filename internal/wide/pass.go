@@ -21,10 +21,10 @@ type pass struct {
 	tiling
 
 	// These hold for the current inner loop.
-	segment  int32
+	sweep    int32 // counts the bodies that have been made
 	loaded   map[int]graph.Node // by leaf
-	previous map[graph.Node]graph.Node
-	results  []graph.Node // by step, where seen says that it is of this loop
+	recalled map[past]graph.Node
+	results  []graph.Node // by step, where seen has this sweep
 	seen     []int32
 }
 
@@ -33,20 +33,36 @@ func (e *emitter) pass(at *stage) {
 	p := &pass{loop: &loop{emitter: e, descends: at.descends}, tenants: map[int32]int{}}
 	p.findLeaves(at.members)
 	p.makeProgram(at.members)
+	p.unrolled = p.shouldUnroll()
 	p.split()
 	p.results, p.seen = make([]graph.Node, len(p.program.Steps)), make([]int32, len(p.program.Steps))
-	p.open()
-	for i, segment := range p.segments {
-		p.segment, p.registers = int32(i), p.carryRegisters()
-		p.loaded, p.previous = map[int]graph.Node{}, map[graph.Node]graph.Node{}
-		p.openInner()
-		p.body(segment)
-		p.closeInner()
+	if p.open(); p.unrolled {
+		p.eachVector(func() { p.body(p.segments[0].tasks) })
+	} else {
+		for _, s := range p.segments {
+			p.registers = p.carryRegisters()
+			p.openInner(s.repeats)
+			p.body(s.tasks)
+			p.closeInner()
+		}
 	}
 	p.close()
 }
 
+// A pass over a few vectors needs no loop. Its carries are then ordinary values.
+const (
+	maxUnrolledVectors = 4
+	maxUnrolledSteps   = 1200
+)
+
+func (p *pass) shouldUnroll() bool {
+	vectors := p.paddedBytes / p.vectorBytes
+	return p.Piece == 0 && (vectors == 1 || p.Optimize && vectors <= maxUnrolledVectors && int(vectors)*len(p.program.Steps) <= maxUnrolledSteps)
+}
+
 func (p *pass) body(segment []task) {
+	p.sweep++
+	p.loaded, p.recalled = map[int]graph.Node{}, map[past]graph.Node{}
 	for i, leaf := range p.leaves {
 		if p.descends && !p.isBuffered(leaf) {
 			p.leaf(i) // before its source is overwritten
@@ -59,7 +75,7 @@ func (p *pass) body(segment []task) {
 		}
 		step := &p.program.Steps[t.step]
 		p.Line = cmp.Or(step.Line, p.Line)
-		p.results[t.step], p.seen[t.step] = p.step(step), p.segment+1
+		p.results[t.step], p.seen[t.step] = p.step(step), p.sweep
 		if tile := p.tileOf[t.step]; tile != noTile {
 			p.Store(p.inTile(tile), p.results[t.step], p.aligned())
 		}
@@ -168,8 +184,8 @@ func (p *pass) result(index int32) graph.Node {
 		return p.leaf(int(step.Aux))
 	case step.Op == logic.Constant:
 		return p.Const(p.vector, step.Aux)
-	case p.seen[index] != p.segment+1:
-		p.results[index], p.seen[index] = p.Load(p.vector, p.inTile(p.tileOf[index]), p.aligned()), p.segment+1
+	case p.seen[index] != p.sweep:
+		p.results[index], p.seen[index] = p.Load(p.vector, p.inTile(p.tileOf[index]), p.aligned()), p.sweep
 	}
 	return p.results[index]
 }
@@ -185,6 +201,8 @@ func (p *pass) leaf(index int) graph.Node {
 		x = p.loadInput(p.old.Aux(n) - graph.ProjValue)
 	case v.role == pattern:
 		x = p.pattern(n)
+	case p.isBuffered(n) && p.slotsHold:
+		x = p.buffer(n)
 	case p.isBuffered(n):
 		x = p.Load(p.vector, p.at(p.buffer(n)), p.aligned())
 	default:
@@ -206,11 +224,20 @@ func (p *pass) step(step *logic.Step) graph.Node {
 	case logic.Ternary:
 		return p.Make(graph.Ternary, p.vector, step.Aux, graph.None, x[:]...)
 	case logic.Shift:
-		return p.shift(x[0], step.Aux)
+		return p.shift(step.Args[0], step.Aux)
+	case logic.AccumulateOr:
+		return p.accumulate(graph.Or, x[0])
+	case logic.AccumulateXor:
+		return p.accumulate(graph.Xor, x[0])
+	case logic.Seed:
+		return x[0]
+	case logic.Settle:
+		p.repeatWhile(p.Binary(graph.Xor, x[0], x[1]))
+		return x[1]
 	case logic.ShiftWithin:
 		return p.lanesLeft(x[0], step.Aux)
 	case logic.ShiftAcross:
-		return p.lanesRight(p.bytesUp(x[0], 8), 64-step.Aux)
+		return p.lanesRight(p.bytesUp(past{step: step.Args[0]}, 8), 64-step.Aux)
 	case logic.Add, logic.AddSubset:
 		return p.add(x[0], x[1], step.Op == logic.AddSubset)
 	}
@@ -224,10 +251,12 @@ func (p *pass) sink(n, x graph.Node) {
 		p.made[n] = p.anySet(x)
 	case v.output != noOutput:
 		p.storeOutput(int64(v.output), x)
+	case p.slotsHold:
+		p.stores = append(p.stores, func() { p.Set(p.slots[v.slot], x) })
 	default:
 		if tenant, ok := p.tenants[v.slot]; ok {
 			p.leaf(tenant) // read it before it is gone
 		}
-		p.Store(p.at(p.buffer(n)), x, p.aligned())
+		p.store(p.at(p.buffer(n)), x, p.aligned())
 	}
 }

@@ -21,7 +21,10 @@ func (l *loop) pattern(n graph.Node) graph.Node {
 
 func (l *loop) constant(v *big.Int) graph.Node {
 	vectorBits := 8 * l.vectorBytes
-	if int64(v.BitLen()) < vectorBits || l.isSingle() {
+	if l.unrolled {
+		return l.BigConst(l.vector, new(big.Int).Rsh(v, uint(8*l.position)))
+	}
+	if int64(v.BitLen()) < vectorBits {
 		return l.firstThen(l.BigConst(l.vector, v), l.Const(l.vector, int64(min(v.Sign(), 0))))
 	}
 	// A table holds the vectors that matter, and then one of sign bits.

@@ -72,6 +72,8 @@ type plan struct {
 	blocks []blockPlan
 	slots  int32
 	lags   bool // some pass reads before the start of a buffer
+
+	addressed bool // some buffer is read at an offset that the program computes
 }
 
 func makePlan(g *graph.Graph, s *sched.Schedule) *plan {
@@ -227,6 +229,7 @@ func (p *plan) readAlong(n graph.Node, user *value) {
 
 // readWhole puts n's first operand in a buffer, and n in a stage after the pass that fills it.
 func (p *plan) readWhole(n graph.Node, user *value) {
+	p.addressed = true
 	source := p.g.In(n, 1)
 	if !p.canStore(source) {
 		home := user.home

@@ -20,7 +20,7 @@ func (l *loop) indexed(base, offset graph.Node) graph.Node {
 
 // stagedAt is like at, but for the last vector it gives the address of a stand-in.
 func (l *loop) stagedAt(base, standIn graph.Node) graph.Node {
-	if l.isSingle() {
+	if l.unrolled {
 		return standIn
 	}
 	pointer := l.outer.phi(base)
@@ -28,9 +28,12 @@ func (l *loop) stagedAt(base, standIn graph.Node) graph.Node {
 	return l.Binary(graph.AddPtr, pointer, l.offset)
 }
 
+// isBeforeLast reports whether the current vector is known to lie wholly within the width.
+func (l *loop) isBeforeLast() bool { return l.unrolled && l.position+l.vectorBytes < l.paddedBytes }
+
 func (l *loop) loadInput(index int64) graph.Node {
 	base := l.inputAddress(index)
-	if left := int64(len(l.Module.Kernel.Inputs)) - index; left*l.valueBytes >= l.paddedBytes {
+	if left := int64(len(l.Module.Kernel.Inputs)) - index; left*l.valueBytes >= l.paddedBytes || l.isBeforeLast() {
 		return l.loadFixed(l.at(base), wordAccess)
 	}
 	standIn := l.reserve(l.vectorBytes)
@@ -43,13 +46,17 @@ func (l *loop) loadInput(index int64) graph.Node {
 
 func (l *loop) storeOutput(index int64, x graph.Node) {
 	base := l.outputAddress(index)
+	if l.isBeforeLast() {
+		l.store(l.at(base), x, wordAccess)
+		return
+	}
 	first := l.wholeBytes() // the words from here on are written after the loop, from tail
 	var tail graph.Node
 	if first < l.valueBytes {
 		tail = l.reserve(l.vectorBytes)
-		l.Store(l.stagedAt(base, tail), x, wordAccess)
+		l.store(l.stagedAt(base, tail), x, wordAccess)
 	} else {
-		l.Store(l.at(base), x, wordAccess)
+		l.store(l.at(base), x, wordAccess)
 		first -= 8 * min(l.width%64, 1)
 		tail = l.Offset(base, first)
 	}

@@ -1,6 +1,8 @@
 package wide
 
 import (
+	"slices"
+
 	"pablo/internal/cpu"
 	"pablo/internal/dense"
 	"pablo/internal/graph"
@@ -15,7 +17,7 @@ const (
 	minTiledTrips = 16
 	cacheBytes    = 16 << 10 // what all the tiles together should fit
 	minTileBytes  = 512
-	maxTileBytes  = 2048
+	maxTileBytes  = 1024
 	maxMeanWait   = 12
 )
 
@@ -27,8 +29,13 @@ type task struct {
 	sink graph.Node
 }
 
+type segment struct {
+	tasks   []task
+	repeats bool // it is the step of a closure
+}
+
 type tiling struct {
-	segments [][]task
+	segments []segment
 	tileOf   []int32      // by step: where later segments find it
 	tiles    []graph.Node // their addresses, made when first needed
 }
@@ -62,15 +69,19 @@ func (p *pass) split() {
 		sinksOf.Add(p.program.Results[i], n)
 	}
 	sinksOf.Seal()
-	tiled := p.Optimize && !p.descends && p.valueBytes >= minTiledTrips*p.vectorBytes
+	tiled := p.Optimize && !p.descends && p.valueBytes >= minTiledTrips*p.vectorBytes ||
+		slices.ContainsFunc(steps, func(s logic.Step) bool { return s.Op == logic.Seed })
 	segmentOf := make([]int32, len(steps))
 	if tiled {
 		p.chooseSegments(segmentOf)
 	}
-	p.segments = make([][]task, segmentOf[len(steps)-1]+1)
+	p.segments = make([]segment, segmentOf[len(steps)-1]+1)
 	var overwrites []task
 	for i := range int32(len(steps)) {
-		segment := &p.segments[segmentOf[i]]
+		segment := &p.segments[segmentOf[i]].tasks
+		if steps[i].Op == logic.Settle {
+			p.segments[segmentOf[i]].repeats = true
+		}
 		if len(steps[i].Operands()) > 0 {
 			*segment = append(*segment, task{step: i})
 		}
@@ -83,7 +94,7 @@ func (p *pass) split() {
 			}
 		}
 	}
-	last := &p.segments[len(p.segments)-1]
+	last := &p.segments[len(p.segments)-1].tasks
 	*last = append(*last, overwrites...)
 	p.assignTiles(segmentOf)
 }
@@ -94,8 +105,15 @@ func (p *pass) chooseSegments(segmentOf []int32) {
 	ready := make([]int, len(steps))
 	var current load
 	var segment int32
-	limit := maxMeanWait * int(max(p.vectorBytes/32, 1))
+	limit := maxMeanWait
+	if p.vectorBytes == maxVectorBytes {
+		limit *= 3 // each instruction does more, and a trip through a tile costs more
+	}
+	inRound := false
 	for i := range steps {
+		if i > 0 && (steps[i-1].Op == logic.Seed || steps[i-1].Op == logic.Settle) {
+			segment, current, inRound = segment+1, load{}, steps[i-1].Op == logic.Seed
+		}
 		instructions, cycles := p.cost(steps[i].Op)
 		start := 0
 		for _, operand := range steps[i].Operands() {
@@ -104,7 +122,7 @@ func (p *pass) chooseSegments(segmentOf []int32) {
 			}
 		}
 		with := load{current.instructions + instructions, current.waiting + instructions*(start+cycles/2), current.carries}
-		if instructions > 1 {
+		if instructions > 1 && !inRound {
 			with.carries++
 			if start > 0 && with.waiting > limit*with.instructions || with.carries > p.carryRegisters() {
 				segment, start, with = segment+1, 0, load{instructions, instructions * cycles / 2, 1}
@@ -120,8 +138,8 @@ func (p *pass) chooseSegments(segmentOf []int32) {
 func (p *pass) assignTiles(segmentOf []int32) {
 	steps := p.program.Steps
 	lastRead := make([]int32, len(steps))
-	for segment, tasks := range p.segments {
-		for _, t := range tasks {
+	for segment, s := range p.segments {
+		for _, t := range s.tasks {
 			if t.sink != graph.None {
 				lastRead[t.step] = int32(segment)
 				continue
@@ -131,11 +149,20 @@ func (p *pass) assignTiles(segmentOf []int32) {
 			}
 		}
 	}
+	for i, step := range steps {
+		if step.Op == logic.Settle { // it replaces its seed
+			lastRead[step.Args[0]] = max(lastRead[step.Args[0]], lastRead[i])
+		}
+	}
 	p.tileOf = dense.Filled(p.tileOf, len(steps), noTile)
 	var free []int32
 	freedAfter := make([][]int32, len(p.segments))
-	for segment, tasks := range p.segments {
-		for _, t := range tasks {
+	for segment, s := range p.segments {
+		for _, t := range s.tasks {
+			if step := &steps[t.step]; step.Op == logic.Settle {
+				p.tileOf[t.step] = p.tileOf[step.Args[0]]
+				continue
+			}
 			if t.sink != graph.None || lastRead[t.step] <= segmentOf[t.step] {
 				continue
 			}
@@ -149,6 +176,9 @@ func (p *pass) assignTiles(segmentOf []int32) {
 	}
 	if len(p.segments) > 1 {
 		fits := cacheBytes / int64(max(len(p.tiles), 1)) &^ (chunkBytes - 1)
+		if slices.ContainsFunc(p.segments, func(s segment) bool { return s.repeats }) {
+			fits = 0 // all of a tile goes round as often as its slowest marker
+		}
 		p.tileBytes = min(max(fits, minTileBytes), maxTileBytes, p.paddedBytes)
 	}
 }

@@ -29,7 +29,7 @@ func prefersWords(g *graph.Graph, s *sched.Schedule, width int64, features cpu.F
 			perWord, perVector, latency = 1, 1, 12
 		case !g.Type(n).IsWide():
 		case op == graph.Phi:
-			perWord, perVector, latency = 1, 2, 12
+			perWord, perVector, latency = 1, 2, 12*min(vectors-1, 1)
 		case op == graph.Add:
 			perWord, perVector, latency = 1, 10, 12
 		case isShift(op) && g.Op(g.In(n, 2)) != graph.Const:
@@ -85,6 +85,8 @@ func networkOperands(g *graph.Graph, n graph.Node) []graph.Node {
 	switch op := g.Op(n); {
 	case op == graph.And || op == graph.Or || op == graph.Xor || op == graph.Add:
 		return g.Operands(n)
+	case op == graph.Accumulate || op == graph.Seed || op == graph.Settle:
+		return g.Operands(n)
 	case isShift(op):
 		if by, ok := g.Uint(g.In(n, 2)); ok && by < uint64(g.Type(n).Bits()) {
 			return g.Operands(n)[:1]
@@ -106,6 +108,12 @@ func addToNetwork(network *logic.Network, g *graph.Graph, n graph.Node, signal f
 		return network.Xor(a, signal(g.In(n, 2)))
 	case graph.Add:
 		return network.Add(a, signal(g.In(n, 2)))
+	case graph.Accumulate:
+		return network.Accumulate(a, graph.Op(g.Aux(n)) == graph.Xor)
+	case graph.Seed:
+		return network.Seed(a, g.Aux(n))
+	case graph.Settle:
+		return network.Settle(a, signal(g.In(n, 2)))
 	}
 	by, _ := g.Uint(g.In(n, 2))
 	return network.Shift(a, int64(by))

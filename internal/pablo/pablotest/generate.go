@@ -1,6 +1,7 @@
 package pablotest
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"math/bits"
@@ -58,6 +59,9 @@ func Generate(r *rand.Rand, shape Shape, width int64) *Solved {
 		c.Values[name[1:]] = RandomValue(r, width)
 	}
 	solved, err := c.Solve()
+	if shape == Pattern && errors.Is(err, ErrTooLong) {
+		return Generate(r, shape, width)
+	}
 	if err != nil {
 		panic(fmt.Sprintf("pablotest made a bad program at width %d: %v\n%s", width, err, c.Source))
 	}

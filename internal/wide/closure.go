@@ -1,0 +1,146 @@
+package wide
+
+import (
+	"slices"
+
+	"pablo/internal/dense"
+	"pablo/internal/graph"
+)
+
+// A closure finds every position that some markers can reach by repeating a step, as the star
+// of a regular expression does:
+//
+//	do { front = step(front) &^ seen; seen |= front } while front != 0
+//
+// If the step moves each marker on its own, the order in which positions are found does not
+// matter. The result is then a least fixed point, which a pass can find for one tile after another.
+// A step that always advances may do without the mask.
+type closure struct {
+	selfLoop
+	front, seen graph.Node // the phis
+	stepped     graph.Node // step(front)
+	class       graph.Node // if the step can be just one place through a class, that class
+}
+
+// maxClosureShift bounds the sum of a step's shifts, so that none needs a ring in memory:
+// a tile could not be computed again from one.
+const maxClosureShift = maxCarriedVectors * 128
+
+func matchClosure(l selfLoop, latest []int32) (c closure, ok bool) {
+	ok = l.eitherOrder(func(front, seen graph.Node) bool {
+		c = closure{selfLoop: l, front: front, seen: seen, stepped: l.tested}
+		inner := []graph.Node{front, seen, l.In(l.branch, 1)}
+		if l.Op(l.tested) == graph.And {
+			for _, mask := range l.Operands(l.tested) {
+				if l.Is(l.partner(mask, graph.Xor, seen), -1) {
+					c.stepped, inner = l.partner(l.tested, graph.And, mask), append(inner, mask, l.tested)
+				}
+			}
+		}
+		added := l.partner(l.next(seen), graph.Or, seen)
+		if l.next(front) != l.tested || added != l.tested && added != c.stepped {
+			return false
+		}
+		step, advances, ok := c.readStep(func(n graph.Node) bool { return latest[n] < latest[l.region] })
+		return ok && (advances || c.isMasked()) && l.hides(append(inner, step...), l.next(seen))
+	})
+	return c, ok
+}
+
+func (c *closure) isMasked() bool { return c.stepped != c.tested }
+
+// readStep lists the step's nodes, if it distributes over Or. It advances if no marker can stay.
+func (c *closure) readStep(isInvariant func(graph.Node) bool) (nodes []graph.Node, advances, ok bool) {
+	type visit struct {
+		node    graph.Node
+		shifted bool // on the way from it to the step's result
+		masked  bool // there is an And on that way
+	}
+	visited, shifts, advances := map[visit]bool{}, uint64(0), true
+	for work := []visit{{node: c.stepped}}; len(work) > 0; {
+		at := dense.Pop(&work)
+		if visited[at] {
+			continue
+		}
+		visited[at], nodes = true, append(nodes, at.node)
+		follow := func(n graph.Node) { work = append(work, visit{n, at.shifted, at.masked || c.Op(at.node) == graph.And}) }
+		switch n, op := at.node, c.Op(at.node); {
+		case n == c.front:
+			advances = advances && at.shifted
+		case isInvariant(n):
+			return nil, false, false
+		case isShift(op):
+			by, isConstant := c.Uint(c.In(n, 2))
+			if shifts += min(by, maxClosureShift+1); !isConstant || shifts > maxClosureShift {
+				return nil, false, false
+			}
+			if class := c.partner(c.In(n, 1), graph.And, c.front); by == 1 && at == (visit{node: n}) && class != graph.None {
+				c.class = class
+			}
+			work = append(work, visit{c.In(n, 1), at.shifted || by > 0, at.masked})
+		case op == graph.And && isInvariant(c.In(n, 1)):
+			follow(c.In(n, 2))
+		case op == graph.And && isInvariant(c.In(n, 2)):
+			follow(c.In(n, 1))
+		case op != graph.Or:
+			return nil, false, false
+		default:
+			if markers, parts := c.matchStar(n, isInvariant); parts != nil {
+				nodes = append(nodes, parts...)
+				follow(markers)
+			} else {
+				follow(c.In(n, 1))
+				follow(c.In(n, 2))
+			}
+		}
+	}
+	return nodes, advances, true
+}
+
+// matchStar recognizes (((markers & class) + class) ^ class) | markers, and lists its inner nodes.
+func (c *closure) matchStar(union graph.Node, isInvariant func(graph.Node) bool) (markers graph.Node, parts []graph.Node) {
+	for _, runs := range c.Operands(union) {
+		if c.Op(runs) != graph.Xor {
+			continue
+		}
+		markers = c.partner(union, graph.Or, runs)
+		for _, class := range c.Operands(runs) {
+			sum := c.partner(runs, graph.Xor, class)
+			start := c.partner(sum, graph.Add, class)
+			masked := c.partner(start, graph.And, class)
+			if isInvariant(class) && masked != graph.None && slices.Contains([]graph.Node{masked, start}, markers) {
+				return markers, []graph.Node{runs, sum, start}
+			}
+		}
+	}
+	return graph.None, nil
+}
+
+// straighten rewrites the loop as the least y that equals known | step(front | y &^ known).
+// The positions that were seen from the start are known if they stop markers.
+func (c *closure) straighten() {
+	front, seen, result := c.first(c.front), c.first(c.seen), c.next(c.seen)
+	c.Line = c.LineOf(result)
+	known := seen
+	if front != seen && !c.isMasked() {
+		known = c.Const(c.Type(seen), 0)
+	}
+	guess := c.Make(graph.Seed, c.Type(seen), int64(c.region), graph.None, known)
+	next := c.Binary(graph.Or, known, c.stepped)
+	if c.class != graph.None && (front == seen || !c.isMasked()) {
+		// One sum does the work of a round for each place in a run of the class.
+		sum := c.Binary(graph.Add, c.Binary(graph.And, next, c.class), c.class)
+		next = c.Binary(graph.Or, c.Binary(graph.Xor, sum, c.class), next)
+	}
+	reached := c.Binary(graph.Settle, guess, next)
+	if known != seen {
+		reached = c.Binary(graph.Or, seen, reached)
+	}
+	if front != seen {
+		guess = c.Binary(graph.Or, front, c.Binary(graph.And, guess, c.Not(known)))
+	}
+	c.SetName(reached, c.Name(result))
+	c.Replace(result, reached)
+	c.Replace(c.front, guess)
+	c.remove()
+}
