@@ -33,12 +33,12 @@ type emitter struct {
 
 	// A slot points to a buffer. But a single vector that is only read whole needs none,
 	// and then each slot holds its value.
-	slots      []graph.Variable
-	slotsHold  bool
-	phis    []graph.Variable // by old scalar phi
-	made    []graph.Node     // by old scalar node
-	numbers []int32          // by old wide node: scratch space for one pass
-	tables  map[string]obj.SymbolID
+	slots     []graph.Variable
+	slotsHold bool
+	phis      []graph.Variable // by old scalar phi
+	made      []graph.Node     // by old scalar node
+	numbers   []int32          // by old wide node: scratch space for one pass
+	tables    map[string]obj.SymbolID
 }
 
 var wordAccess = graph.NewAccess(8, 0)

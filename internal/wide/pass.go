@@ -21,7 +21,7 @@ type pass struct {
 	tiling
 
 	// These hold for the current inner loop.
-	sweep    int32 // counts the bodies that have been made
+	sweep    int32              // counts the bodies that have been made
 	loaded   map[int]graph.Node // by leaf
 	recalled map[past]graph.Node
 	results  []graph.Node // by step, where seen has this sweep
