@@ -13,6 +13,7 @@ import (
 type compileFlags struct {
 	jobFlags
 	request    driver.Request
+	minir      minirFlags
 	out        string
 	listPasses bool
 }
@@ -55,7 +56,8 @@ A FILE of - is standard input.`,
 	flags.StringVar(&f.request.Function, "func", "", "the `NAME` of the one function that a dump shows")
 	flags.StringVar(&f.request.Focus, "focus", "", "draw only the neighbourhood of the value `NAME`")
 	flags.IntVar(&f.request.Radius, "radius", 2, "how many `EDGES` away from --focus to draw")
-	complete(cmd, "after", passNames(0))
+	f.minir.add(cmd)
+	complete(cmd, "after", append(passNames(0), string(driver.StageSpill)))
 	return cmd
 }
 
@@ -68,6 +70,9 @@ func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
 	}
 	if f.request.Kind != driver.KindMinIR && isSameFile(path, f.out) {
 		return usagef("-o %s would overwrite the source", f.out)
+	}
+	if err := a.askForMinIR(cmd, f, path); err != nil {
+		return err
 	}
 	job, err := a.job(cmd, &f.jobFlags, path)
 	if err != nil {

@@ -45,7 +45,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func (a *app) execute(args []string) int {
 	a.args = args
 	root := a.compileCommand()
-	root.AddCommand(a.runCommand())
+	root.AddCommand(a.runCommand(), a.regallocCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRun = func(*cobra.Command, []string) { a.started = true }

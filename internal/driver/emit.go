@@ -45,6 +45,7 @@ type Request struct {
 	Function string // if set, the one function that a dump shows
 	Focus    string // if set, the value whose neighbourhood a picture shows
 	Radius   int    // of that neighbourhood, in edges
+	MinIRRequest
 }
 
 // optimized names the point between the last optimization and the first step towards a machine.
@@ -52,6 +53,11 @@ const optimized = "optimize"
 
 // Make compiles as far as the request needs.
 func (j *Job) Make(r Request) (Product, error) {
+	if r.Report != nil && (r.Kind != KindMinIR || r.Stage == "" || r.Stage == StageLower) {
+		if err := j.reportCosts(r); err != nil {
+			return nil, err
+		}
+	}
 	if j.Source.Language == MinIR || r.Kind == KindMinIR {
 		return j.makeMinIR(r)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"pablo/internal/diag"
+	"pablo/internal/minir"
 	"pablo/internal/pablo"
 	"pablo/internal/pipeline"
 	"pablo/internal/sysmem"
@@ -54,6 +55,8 @@ func ReadSource(path string, language Language, stdin io.Reader) (*Source, error
 	limit, size := int64(maxSourceBytes), int64(0)
 	if language == Pablo {
 		limit = pablo.MaxSourceBytes
+	} else if language == MinIR {
+		limit = minir.MaxBytes
 	}
 	if path != "-" {
 		file, err := os.Open(path)

@@ -32,6 +32,9 @@ func (s *Selector) call(n graph.Node) {
 		}
 	}
 	s.emit(x86.CALL, 0, s.registers...)
+	if s.g.Calls[s.g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
+		s.code[len(s.code)-1].Flags |= mir.ReturnsTwice
+	}
 	for i, v := range results {
 		switch t := signature.Results[i].Type; {
 		case c.resultsInMemory() && v != 0:

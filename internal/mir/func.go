@@ -59,6 +59,9 @@ const (
 	Remat InstFlags = 1 << iota
 	// Commutes says that the tied use and the use after it may be exchanged.
 	Commutes
+	// ReturnsTwice marks a call such as setjmp, which may return again from anywhere after it,
+	// with the registers as they were and the slots as they have become.
+	ReturnsTwice
 )
 
 // Inst is one instruction. It holds no pointers.

@@ -161,9 +161,7 @@ func (a *Allocator) moveToColors(number int32) {
 // finishInst emits inst, whose operands have their registers, and notes what it ends and starts.
 func (a *Allocator) finishInst(inst *mir.Inst, number int32) {
 	ops := a.f.OperandsOf(inst)
-	if !isPureCopy(a.f, inst) || ops[0].Reg != ops[1].Reg {
-		a.code = append(a.code, *inst)
-	}
+	a.code = append(a.code, *inst)
 	for i := range ops {
 		if v := &a.vars[ops[i].Var]; ops[i].Role == mir.Use && v.reg != 0 && a.segments[v.segment].to == usePoint(number) {
 			a.free(ops[i].Var)

@@ -14,6 +14,8 @@ import (
 type Checker struct {
 	// Names words the errors.
 	Names mir.Names
+	// AnyClass lets a move put a variable in any register, for when its class is only a guess.
+	AnyClass bool
 
 	before, after *mir.Func
 	file          *mir.RegisterFile
@@ -158,7 +160,7 @@ func (c *Checker) findWays() error {
 
 // isOptional reports whether an allocator may drop inst, or put it elsewhere.
 func isOptional(f *mir.Func, inst *mir.Inst) bool {
-	return inst.Op == mir.Phi || isPureCopy(f, inst) || isRemat(f, inst)
+	return inst.Op == mir.Phi || isPureCopy(f, inst) || IsRemat(f, inst)
 }
 
 // checkBlock matches b's instructions with the original ones and runs them symbolically.
@@ -216,7 +218,7 @@ func (c *Checker) isRepeat(inst *mir.Inst) bool {
 		return false
 	}
 	def := c.values[c.after.Operands[inst.First].Var].def
-	return def != nil && isRemat(c.before, def)
+	return def != nil && IsRemat(c.before, def)
 }
 
 // checkOperands checks that each operand has a register, or a slot where one belongs.

@@ -137,7 +137,7 @@ func (c *Checker) runMove(b int32, inst *mir.Inst) error {
 // mayHold reports whether a move may put v in r: r is in its class, or the original function
 // puts v, or a variable that v flows to or from, in r.
 func (c *Checker) mayHold(r mir.Reg, v mir.Var) bool {
-	if c.m.classes[c.before.Vars[v].Class].has[r] {
+	if c.AnyClass || c.m.classes[c.before.Vars[v].Class].has[r] {
 		return true
 	}
 	if c.homes == nil {

@@ -135,7 +135,7 @@ func (c *Checker) through(wanted *claim, found content) (settled bool, err error
 		return true, c.wrong(wanted, fmt.Sprintf("%s may have overwritten it", c.Names.OfOp(found.writer)))
 	case value.def == nil:
 		return true, c.wrong(wanted, "it has no definition")
-	case value.block == wanted.block && value.def.Op != mir.Phi && !isRemat(c.before, value.def):
+	case value.block == wanted.block && value.def.Op != mir.Phi && !IsRemat(c.before, value.def):
 		return true, c.wrong(wanted, "its latest value was not put there")
 	}
 	wanted.place = found.origin

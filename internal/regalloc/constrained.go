@@ -88,7 +88,7 @@ func (a *Allocator) cutPieces(inst *mir.Inst, number int32) bool {
 		}
 	}
 	for i := range ops {
-		if ops[i].Role == mir.Use && ops[i].Var != 0 && (i >= maxUnits || !tied.overlaps(unit(i))) {
+		if ops[i].Role == mir.Use && ops[i].Var != 0 && (i >= MaxUnits || !tied.overlaps(unit(i))) {
 			a.pieces = append(a.pieces, a.usePiece(inst.First+int32(i)))
 		}
 	}

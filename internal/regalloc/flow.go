@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"math"
+	"slices"
 
 	"pablo/internal/cfg"
 	"pablo/internal/dense"
@@ -155,11 +156,17 @@ func (a *Allocator) pairEdges() error {
 		a.blocks[b].in.from = int32(len(a.edges))
 		for i, p := range f.Blocks[b].Preds {
 			if a.flow.Reachable(int32(p)) {
-				byPred.Add(int32(p), int32(len(a.edges)))
 				a.edges = append(a.edges, edge{from: int32(p), to: b, predIndex: int32(i)})
 			}
 		}
 		a.blocks[b].in.to = int32(len(a.edges))
+		edges := a.inEdges(b)
+		if !slices.IsSorted(f.Blocks[b].Preds) {
+			slices.SortStableFunc(edges, func(x, y edge) int { return int(x.from - y.from) })
+		}
+		for i := range edges {
+			byPred.Add(edges[i].from, a.blocks[b].in.from+int32(i))
+		}
 	}
 	byPred.Seal()
 	a.outEdges = dense.Zeroed(a.outEdges, a.flow.Edges())

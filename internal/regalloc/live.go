@@ -96,7 +96,7 @@ func (a *Allocator) findDefs() error {
 					return a.fault(b, inst, "%s is defined twice", a.Names.OfVar(op.Var))
 				}
 				*v = variable{defined: true, defBlock: b, defIndex: int32(i), web: op.Var, class: f.Vars[op.Var].Class, late: late}
-				v.remat = isRemat(f, inst) && !late
+				v.remat = IsRemat(f, inst) && !late
 				if len(a.m.classes[v.class].registers) == 0 {
 					return a.fault(b, inst, "the class of %s has no registers", a.Names.OfVar(op.Var))
 				}
@@ -106,7 +106,8 @@ func (a *Allocator) findDefs() error {
 	return nil
 }
 
-func isRemat(f *mir.Func, inst *mir.Inst) bool {
+// IsRemat reports whether inst may be repeated anywhere in place of a reload.
+func IsRemat(f *mir.Func, inst *mir.Inst) bool {
 	if inst.Flags&mir.Remat == 0 || inst.Count != 1 || inst.Clobbers != 0 {
 		return false
 	}

@@ -44,7 +44,7 @@ func newMachine(file *mir.RegisterFile) (*machine, error) {
 		m.volatile.add(m.unitsOf(set))
 	}
 	for _, c := range file.Classes {
-		info := class{registers: c.Registers, has: make([]bool, len(m.units)), units: m.unitsOf(c.Registers), size: maxUnits}
+		info := class{registers: c.Registers, has: make([]bool, len(m.units)), units: m.unitsOf(c.Registers), size: MaxUnits}
 		for _, r := range c.Registers {
 			info.has[r] = true
 			info.size = min(info.size, m.units[r].count())
@@ -80,8 +80,8 @@ func (m *machine) findUnits(registers []mir.Register) error {
 				}
 			}
 			open[r], m.units[r] = false, m.unitsOf(registers[r].Parts)
-		case leaves == maxUnits:
-			return fmt.Errorf("the target has more than %d indivisible registers", maxUnits)
+		case leaves == MaxUnits:
+			return fmt.Errorf("the target has more than %d indivisible registers", MaxUnits)
 		default:
 			m.units[r] = unit(leaves)
 			leaves++

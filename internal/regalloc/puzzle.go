@@ -50,6 +50,8 @@ type puzzle struct {
 const (
 	quickSteps = 300
 	finalSteps = 200_000
+	// A step in a large puzzle counts as several, so that the time is bounded too.
+	trialsPerStep = 256
 )
 
 // solve places the pieces, and reports whether it could.
@@ -171,10 +173,10 @@ func (a *Allocator) search() bool {
 		return p == nil
 	}
 	try := func(r mir.Reg) bool {
-		if r == 0 || a.steps == 0 || !a.fits(p, r) {
+		if r == 0 || a.steps <= 0 || !a.fits(p, r) {
 			return false
 		}
-		a.steps--
+		a.steps -= 1 + len(a.pieces)*len(a.m.classes[p.class].registers)/trialsPerStep
 		board, holder := a.board, a.holder[r]
 		if a.place(p, r); a.search() {
 			return true

@@ -82,6 +82,7 @@ type variable struct {
 	global    bool // it, or for a web's root some member, wants a register from the colorer
 	unbounded bool // its liveness was too costly to find, so it crosses blocks in memory
 	late      bool // a terminator defines it
+	revived   bool // it outlasts a call that returns twice, so its slot is its own for good
 	evicted   bool // the spiller has taken it out of its register before
 
 	// These change as a block is walked.
@@ -95,7 +96,8 @@ type variable struct {
 
 // Allocate rewrites f, which is in SSA form, so that it has no phis and every operand has a
 // register or a slot. Blocks that it adds on edges are appended to f.Blocks and end in mir.Jump.
-// Unreachable blocks are emptied.
+// Unreachable blocks are emptied. An instruction keeps its place in f.Operands, and a copy stays even
+// if it moves nothing. The order of a block's Preds does not affect the result.
 func (a *Allocator) Allocate(f *mir.Func, opts Options) error {
 	if opts.Verify {
 		f.CopyTo(&a.original)
@@ -121,9 +123,26 @@ func (a *Allocator) Allocate(f *mir.Func, opts Options) error {
 
 // lowerPressure plans which values are in registers where. It leaves f as it is.
 func (a *Allocator) lowerPressure(f *mir.Func, opts Options) error {
+	if err := a.analyze(f, opts); err != nil {
+		return err
+	}
+	a.findBareRegisters()
+	a.findDistances()
+	a.findRevived()
+	a.buildWebs()
+	a.spill()
+	a.placeStores()
+	return nil
+}
+
+// CheckSSA reports whether f is in the form that Allocate needs, and Checker.Check of its original.
+func (a *Allocator) CheckSSA(f *mir.Func) error { return a.analyze(f, Options{}) }
+
+// analyze starts on f, and finds its loops and its liveness.
+func (a *Allocator) analyze(f *mir.Func, opts Options) error {
 	a.f, a.opts, a.random = f, opts, nil
 	if opts.Stress != 0 {
-		a.random = rand.New(rand.NewPCG(opts.Stress, uint64(len(f.Operands))))
+		a.random = rand.New(rand.NewPCG(opts.Stress, uint64(len(f.Blocks))))
 	}
 	if a.m = a.targets[f.File]; a.m == nil {
 		m, err := newMachine(f.File)
@@ -138,15 +157,7 @@ func (a *Allocator) lowerPressure(f *mir.Func, opts Options) error {
 	if err := a.analyzeFlow(); err != nil {
 		return err
 	}
-	if err := a.findLiveness(); err != nil {
-		return err
-	}
-	a.findBareRegisters()
-	a.findDistances()
-	a.buildWebs()
-	a.spill()
-	a.placeStores()
-	return nil
+	return a.findLiveness()
 }
 
 func (a *Allocator) fault(b int32, inst *mir.Inst, format string, args ...any) error {

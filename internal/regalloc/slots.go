@@ -70,6 +70,26 @@ func (s *span) cover(other span) {
 	s.from, s.to = min(s.from, other.from), max(s.to, other.to)
 }
 
+// findRevived marks the variables that a second return from a call may find in their slots.
+func (a *Allocator) findRevived() {
+	var calls []span
+	for _, b := range a.flow.Order {
+		body := a.bodyOf(b)
+		for i := range body {
+			if body[i].Flags&mir.ReturnsTwice != 0 {
+				at := clobberPoint(a.blocks[b].head + 1 + int32(i))
+				calls = append(calls, span{at, at})
+			}
+		}
+	}
+	for id := 0; id < len(a.vars) && calls != nil; id++ {
+		v := &a.vars[id]
+		for s := v.spans; s != 0 && !v.revived; s = a.spans[s].next {
+			v.revived = overlapsAny(calls, a.spans[s].span)
+		}
+	}
+}
+
 // findSlotLives covers each web from its first point to its last. A phi also covers the ends of
 // its predecessors, where its slot is written.
 func (a *Allocator) findSlotLives() {
@@ -79,7 +99,7 @@ func (a *Allocator) findSlotLives() {
 			continue
 		}
 		life := &a.slots[a.slotOfWeb[v.web]].life
-		if v.unbounded {
+		if v.unbounded || v.revived {
 			*life = forever
 		}
 		for s := v.spans; s != 0; s = a.spans[s].next {

@@ -2,8 +2,8 @@ package regalloc
 
 import "math/bits"
 
-// maxUnits is how many indivisible registers a target may have.
-const maxUnits = 256
+// MaxUnits is how many indivisible registers a target may have.
+const MaxUnits = 256
 
 // units is a set of indivisible registers. It is a struct so that it can stay in CPU registers.
 type units struct{ a, b, c, d uint64 }

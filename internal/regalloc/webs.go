@@ -137,7 +137,8 @@ func (a *Allocator) joinWebs(x, y mir.Var) bool {
 	}
 	vx, vy := &a.vars[x], &a.vars[y]
 	cx, cy := &a.m.classes[vx.class], &a.m.classes[vy.class]
-	if vx.remat || vy.remat || vx.unbounded || vy.unbounded || cx.size != cy.size || !cx.units.overlaps(cy.units) {
+	if vx.remat || vy.remat || vx.unbounded || vy.unbounded || vx.revived || vy.revived ||
+		cx.size != cy.size || !cx.units.overlaps(cy.units) {
 		return false
 	}
 	large, small := a.findWeb(x), a.findWeb(y)

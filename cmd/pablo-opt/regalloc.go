@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pablo/internal/driver"
+	"pablo/internal/minir"
+)
+
+// minirFlags are the flags of every command that reads or writes MinIR.
+type minirFlags struct {
+	target string
+	stats  bool
+}
+
+func (f *minirFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.target, "target", "", "take a MinIR file's registers from `FILE`")
+	cmd.Flags().BoolVar(&f.stats, "stats", false, "print spills, reloads, copies and register pressure on standard error")
+}
+
+func (a *app) regallocCommand() *cobra.Command {
+	f := compileFlags{jobFlags: jobFlags{language: driver.MinIR, cpu: "x86-64"}}
+	f.request.Kind, f.request.Stage = driver.KindMinIR, driver.StageRegalloc
+	cmd := &cobra.Command{
+		Use:   "regalloc [flags] FILE",
+		Short: "Allocate registers for a MinIR file, on the target that it describes",
+		Long: `Allocate registers for a MinIR file, on the target that it describes. MinIR goes to standard output.
+
+A function that has its registers already is proved instead. A FILE of - is standard input.`,
+		Example: `  pablo-opt regalloc loop.min --stats
+  pablo-opt regalloc loop.min --target arm.min --after spill -o spilled.min`,
+		Args: oneFile,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.compile(cmd, &f, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.out, "out", "o", "", "write to `OUT`")
+	f.minir.add(cmd)
+	addChoice(cmd, &f.request.Stage, "after", driver.Stages[1:], "the `STAGE` to stop after")
+	flags.StringVar(&f.request.Function, "func", "", "the `NAME` of the one function to keep")
+	addChoice(cmd, &f.language, "lang", []driver.Language{driver.MinIR}, "the `LANGUAGE` of FILE")
+	flags.IntVarP(&f.options.Level, "opt-level", "O", 2, "optimization `LEVEL`: -O0 takes less time")
+	flags.BoolVar(&f.options.Verify, "verify", false, "prove the allocation")
+	flags.Uint64Var(&f.options.Stress, "stress", 0, "make legal but random choices, from a `SEED`")
+	return cmd
+}
+
+// askForMinIR fills in what the request says of MinIR. For that kind, --after names a stage and no pass.
+func (a *app) askForMinIR(cmd *cobra.Command, f *compileFlags, path string) (err error) {
+	r := &f.request
+	if r.Kind == driver.KindMinIR && f.options.StopAfter != "" {
+		if r.Stage, f.options.StopAfter = driver.Stage(f.options.StopAfter), ""; !slices.Contains(driver.Stages, r.Stage) {
+			return usagef("MinIR can be written after lower, spill or regalloc, but not after %q", r.Stage)
+		}
+	}
+	r.HasCPU, r.HasLevel = cmd.Flags().Changed("cpu"), cmd.Flags().Changed("opt-level")
+	if f.minir.stats {
+		r.Report = a.printStats
+	}
+	switch {
+	case f.languageOf(path) != driver.MinIR:
+		return refuseFlags(cmd, "MinIR files", "target")
+	case f.minir.target == "-" && path == "-":
+		return usagef("FILE and --target cannot both be standard input")
+	case f.minir.target != "":
+		r.Target, err = a.read(f.minir.target, driver.MinIR)
+	}
+	return err
+}
+
+func (a *app) printStats(functions []minir.Stats) {
+	total := minir.Stats{Function: "total"}
+	for _, s := range functions {
+		a.printCosts(s)
+		var classes []string
+		for _, p := range s.Pressure {
+			text := fmt.Sprintf("%s %d of %d", p.Class, p.After, p.Registers)
+			if p.Before > p.After {
+				text += fmt.Sprintf(" (%d before spilling)", p.Before)
+			}
+			classes = append(classes, text)
+		}
+		if classes != nil {
+			a.printf("  highest pressure: %s\n", strings.Join(classes, ", "))
+		}
+		total.Spills.Add(s.Spills)
+		total.Reloads.Add(s.Reloads)
+		total.Copies.Add(s.Copies)
+	}
+	if len(functions) != 1 {
+		a.printCosts(total)
+	}
+}
+
+func (a *app) printCosts(s minir.Stats) {
+	a.printf("%s: spills %d (weighted %.6g), reloads %d (weighted %.6g), copies %d (weighted %.6g)\n", s.Function,
+		s.Spills.Plain, s.Spills.Weighted, s.Reloads.Plain, s.Reloads.Weighted, s.Copies.Plain, s.Copies.Weighted)
+}
