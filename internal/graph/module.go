@@ -36,7 +36,7 @@ type Function struct {
 }
 
 // Attrs are facts about a function, or about one call.
-type Attrs uint16
+type Attrs uint32
 
 const (
 	NoReturn Attrs = 1 << iota
@@ -54,6 +54,7 @@ const (
 	NoTail
 	KeepFramePointer
 	CallsReturnsTwice // the function may be entered again after one of its calls, as by longjmp
+	NoBuiltins        // no loop of it may become a call of the C library
 )
 
 // Signature is how values pass at a call. Aggregates are flattened into their parts.

@@ -110,6 +110,9 @@ func (o *Optimizer) choice(cond, a, b graph.Node) rewrite {
 	case g.Is(a, 0) && g.Is(b, 1):
 		return rewrite{"c ? 0 : 1", g.Convert(graph.Zext, t, g.Not(cond))}
 	}
+	if r := o.extreme(cond, a, b); r.node != graph.None {
+		return r
+	}
 	if inner, c := o.withConst(a, graph.Add); inner == b && c == 1 {
 		return rewrite{"c ? x + 1 : x", g.Binary(graph.Add, b, g.Convert(graph.Zext, t, cond))}
 	}
@@ -132,4 +135,29 @@ func (o *Optimizer) conditionChoice(cond, a, b graph.Node) rewrite {
 		return rewrite{rule, g.Binary(graph.Or, g.Not(cond), a)}
 	}
 	return keep
+}
+
+// extreme finds a minimum or maximum, which ranges and vectors know more of than a select.
+func (o *Optimizer) extreme(cond, a, b graph.Node) rewrite {
+	g := o.g
+	if g.Op(cond) != graph.Cmp || g.Cond(cond) <= graph.Ne || !o.sole(cond) || !g.Type(a).IsWord() {
+		return keep
+	}
+	c, x, y := g.Cond(cond), g.In(cond, 1), g.In(cond, 2)
+	if x == b {
+		c, a, b = c.Negated(), b, a
+	}
+	if x != a || y != b {
+		return keep
+	}
+	op := graph.UMax
+	switch {
+	case c.IsSigned() && c.Holds(-1):
+		op = graph.SMin
+	case c.IsSigned():
+		op = graph.SMax
+	case c.Holds(-1):
+		op = graph.UMin
+	}
+	return rewrite{"minimum or maximum", g.Binary(op, a, b)}
 }

@@ -64,6 +64,7 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 	for _, s := range in.sites {
 		if g.Permit("inline") {
 			in.inline(s)
+			plan.module.Functions[index].Attrs |= s.callee.function.Attrs & graph.NoBuiltins
 		}
 	}
 	return len(in.sites) > 0

@@ -1,6 +1,10 @@
 package llvm
 
-import "pablo/internal/graph"
+import (
+	"strings"
+
+	"pablo/internal/graph"
+)
 
 // functionAttrs are the attributes of a function or a call.
 type functionAttrs struct {
@@ -43,6 +47,9 @@ func (p *parser) parseFunctionAttr(a *functionAttrs) bool {
 		key := p.parseString()
 		if p.accept('=') && p.parseString() == "all" && key == "frame-pointer" {
 			a.Attrs |= graph.KeepFramePointer
+		}
+		if strings.HasPrefix(key, "no-builtin") {
+			a.Attrs |= graph.NoBuiltins
 		}
 	case tokenWord:
 		p.parseFunctionWord(a)

@@ -39,6 +39,7 @@ var optimizePasses = []pass{
 	{"unroll", 2, true, always((*worker).unrollLoops)},
 	{"rotate", 2, true, always(func(w *worker) { w.loops.Rotate(w.fn.Graph) })},
 	{"hoist", 2, true, always((*worker).hoistLoads)},
+	{"vectorize", 2, true, always(func(w *worker) { w.vectorizer.Run(w.fn, w.options.CPU, w.unit.hidden) })},
 	{"stores", 1, true, always(func(w *worker) { w.memory.RemoveDeadStores(w.fn) })},
 	{"slices", 2, true, always(func(w *worker) { w.memory.Slice(w.fn) })},
 	{"optimize", 0, false, nil},

@@ -39,7 +39,7 @@ type programWriter struct {
 	runs, cost  int
 }
 
-func pick[T any](w *programWriter, choices ...T) T { return choices[w.IntN(len(choices))] }
+func pick[T any](r interface{ IntN(int) int }, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func (w *programWriter) oneIn(n int) bool { return w.IntN(n) == 0 }
 

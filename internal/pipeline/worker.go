@@ -24,6 +24,7 @@ import (
 	"pablo/internal/sched"
 	"pablo/internal/selects"
 	"pablo/internal/ssi"
+	"pablo/internal/vectorize"
 	"pablo/internal/wide"
 	"pablo/internal/x86"
 )
@@ -43,24 +44,25 @@ func (e *InternalError) Unwrap() error { return e.Cause }
 
 // tools are the passes' scratch memory, which lasts from function to function.
 type tools struct {
-	gvn       gvn.Optimizer
-	threader  branches.Threader
-	ranges    ssi.Ranges
-	inliner   inline.Inliner
-	memory    memory.Optimizer
-	selects   selects.Converter
-	loops     loops.Optimizer
-	legalizer legalize.Legalizer
-	schedule  sched.Schedule
-	selector  lower.Selector
-	allocator regalloc.Allocator
-	emitter   x86.Emitter
+	gvn        gvn.Optimizer
+	threader   branches.Threader
+	ranges     ssi.Ranges
+	inliner    inline.Inliner
+	memory     memory.Optimizer
+	selects    selects.Converter
+	loops      loops.Optimizer
+	vectorizer vectorize.Vectorizer
+	legalizer  legalize.Legalizer
+	schedule   sched.Schedule
+	selector   lower.Selector
+	allocator  regalloc.Allocator
+	emitter    x86.Emitter
 }
 
 func newTools() *tools {
 	t := new(tools)
 	s := &t.schedule
-	t.threader.Schedule, t.inliner.Schedule, t.memory.Schedule, t.loops.Schedule = s, s, s, s
+	t.threader.Schedule, t.inliner.Schedule, t.memory.Schedule, t.loops.Schedule, t.vectorizer.Schedule = s, s, s, s, s
 	return t
 }
 

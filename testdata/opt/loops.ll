@@ -1,6 +1,7 @@
 ; Loops are rotated, their counters widened, their invariants hoisted, and short ones unrolled.
 @table = global [4 x i32] [i32 1, i32 2, i32 3, i32 4]
 
+; AFTER: hoist
 ; CHECK-2 @indexed: If
 ; CHECK @indexed: Phi i64
 ; CHECK-NOT @indexed: [SZ]ext
