@@ -13,12 +13,13 @@ import (
 
 // minirFlags are the flags of every command that reads or writes MinIR.
 type minirFlags struct {
-	target string
-	stats  bool
+	target, original string
+	stats            bool
 }
 
 func (f *minirFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.target, "target", "", "take a MinIR file's registers from `FILE`")
+	cmd.Flags().StringVar(&f.original, "original", "", "prove an allocated MinIR file against the `FILE` that it was made from")
 	cmd.Flags().BoolVar(&f.stats, "stats", false, "print spills, reloads, copies and register pressure on standard error")
 }
 
@@ -61,13 +62,14 @@ func (a *app) askForMinIR(cmd *cobra.Command, f *compileFlags, path string) (err
 	if f.minir.stats {
 		r.Report = a.printStats
 	}
-	switch {
-	case f.languageOf(path) != driver.MinIR:
-		return refuseFlags(cmd, "MinIR files", "target")
-	case f.minir.target == "-" && path == "-":
-		return usagef("FILE and --target cannot both be standard input")
-	case f.minir.target != "":
+	if f.languageOf(path) != driver.MinIR {
+		return refuseFlags(cmd, "MinIR files", "target", "original")
+	}
+	if f.minir.target != "" {
 		r.Target, err = a.read(f.minir.target, driver.MinIR)
+	}
+	if f.minir.original != "" && err == nil {
+		r.Original, err = a.read(f.minir.original, driver.MinIR)
 	}
 	return err
 }
@@ -79,7 +81,9 @@ func (a *app) printStats(functions []minir.Stats) {
 		var classes []string
 		for _, p := range s.Pressure {
 			text := fmt.Sprintf("%s %d of %d", p.Class, p.After, p.Registers)
-			if p.Before > p.After {
+			if s.Proved {
+				text = fmt.Sprintf("%s %d of %d before spilling", p.Class, p.Before, p.Registers)
+			} else if p.Before > p.After {
 				text += fmt.Sprintf(" (%d before spilling)", p.Before)
 			}
 			classes = append(classes, text)

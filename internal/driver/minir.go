@@ -27,9 +27,10 @@ var Stages = []Stage{StageLower, StageSpill, StageRegalloc}
 
 // MinIRRequest is the part of a Request that concerns MinIR.
 type MinIRRequest struct {
-	Stage  Stage               // of the MinIR that is written; if empty, it stays as it is
-	Target *Source             // if set, it describes the registers in place of the source
-	Report func([]minir.Stats) // if set, it is told what each function's allocation costs
+	Stage    Stage               // of the MinIR that is written; if empty, it stays as it is
+	Target   *Source             // if set, it describes the registers in place of the source
+	Original *Source             // if set, the source is an allocation of it
+	Report   func([]minir.Stats) // if set, it is told what each function's allocation costs
 
 	// A MinIR source has its own CPU and level, unless these say that the user chose them.
 	HasCPU, HasLevel bool
@@ -47,11 +48,7 @@ func (j *Job) makeMinIR(r Request) (Product, error) {
 	if r.Stage == StageSpill || r.Stage == StageRegalloc {
 		return doc.Write, j.allocate(doc, r)
 	}
-	for _, fn := range doc.Functions {
-		if !fn.MayBeAllocated() {
-			fn.RecordJoins()
-		}
-	}
+	doc.Annotate()
 	return doc.Write, nil
 }
 
@@ -70,14 +67,7 @@ func (j *Job) document(r Request) (*minir.Document, error) {
 	if j.Source.Language != MinIR {
 		return j.export(r)
 	}
-	var target *minir.Target
-	if r.Target != nil {
-		var err error
-		if target, err = minir.ReadTarget(r.Target.Name, r.Target.Text); err != nil {
-			return nil, err
-		}
-	}
-	doc, err := minir.Read(j.Source.Name, j.Source.Text, target)
+	doc, err := j.readMinIR(r)
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +76,26 @@ func (j *Job) document(r Request) (*minir.Document, error) {
 		return nil, fmt.Errorf("no function is named %q", r.Function)
 	}
 	return doc, nil
+}
+
+func (j *Job) readMinIR(r Request) (doc *minir.Document, err error) {
+	var target *minir.Target
+	if r.Target != nil {
+		if target, err = minir.ReadTarget(r.Target.Name, r.Target.Text); err != nil {
+			return nil, err
+		}
+	}
+	var original *minir.Document
+	if r.Original != nil {
+		if original, err = minir.Read(r.Original.Name, r.Original.Text, target); err != nil {
+			return nil, err
+		}
+		target = original.Target
+	}
+	if doc, err = minir.Read(j.Source.Name, j.Source.Text, target); err == nil {
+		doc.Original = original
+	}
+	return doc, err
 }
 
 func (j *Job) export(r Request) (*minir.Document, error) {

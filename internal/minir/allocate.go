@@ -52,7 +52,7 @@ func (d *Document) allocate(fn *Function, options *Options, a *regalloc.Allocato
 		}
 	}
 	if options.Report != nil {
-		stats, err := t.stats(a, f, !options.OnlySpill)
+		stats, err := t.stats(a, f, proved, !options.OnlySpill)
 		if err != nil {
 			return t.locate(err)
 		}

@@ -3,6 +3,7 @@ package minir
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"pablo/internal/mir"
 )
@@ -27,6 +28,7 @@ type Machine interface {
 type generic struct {
 	file      mir.RegisterFile
 	clobbers  map[string]uint8
+	meanings  map[string]int64 // numbers the operations that differ in more than their registers
 	f         *mir.Func
 	allocated bool
 	operands  []mir.Operand
@@ -36,7 +38,7 @@ const maxClobberSets = 255
 
 // newGeneric makes a clobber set of each long list of dead registers, which marks a call.
 func newGeneric(d *Document) *generic {
-	g := &generic{file: d.Target.Registers, clobbers: map[string]uint8{}}
+	g := &generic{file: d.Target.Registers, clobbers: map[string]uint8{}, meanings: map[string]int64{}}
 	for _, fn := range d.Functions {
 		fn.eachOp(func(op *Op) {
 			if set, key := scratchRegisters(op); len(set) > 1 && g.clobbers[key] == 0 && len(g.clobbers) < maxClobberSets {
@@ -101,10 +103,10 @@ func (g *generic) Inst(op *Op, _ int) (mir.Inst, error) {
 		if tie := int(op.Tie); tie == 0 || tie == len(op.Uses) || op.Uses[tie-1].Var == 0 || op.Uses[tie].Var == 0 {
 			return mir.Inst{}, fmt.Errorf("%s commutes, so its tied use and the next must be variables", op.Name)
 		}
-		if g.allocated {
-			g.commuteIfDone()
-		} else {
-			flags |= mir.Commutes
+		flags |= mir.Commutes
+		if tie := g.operands[0].Tie; g.allocated {
+			// The two may change places, which a required register could not.
+			g.operands[tie-1].Reg, g.operands[tie].Reg = 0, 0
 		}
 	}
 	if op.Remat {
@@ -116,15 +118,21 @@ func (g *generic) Inst(op *Op, _ int) (mir.Inst, error) {
 		}
 	}
 	inst := g.f.NewInst(mir.FirstTargetOp, g.operands...)
-	inst.Flags, inst.Clobbers = flags, clobbers
+	inst.Flags, inst.Clobbers, inst.Imm = flags, clobbers, g.meaning(op)
 	return inst, nil
 }
 
-// commuteIfDone ties the def to whichever of the two uses has its register.
-func (g *generic) commuteIfDone() {
-	if def := &g.operands[0]; g.operands[def.Tie].Reg == def.Reg {
-		def.Tie++
+func (g *generic) meaning(op *Op) int64 {
+	text := strconv.AppendInt(append([]byte(op.Name), 0), int64(op.Slot()), 10)
+	for _, use := range op.Uses {
+		if text = append(text, 0); use.Constant != nil {
+			text = append(text, use.Constant.Text...)
+		}
 	}
+	if g.meanings[string(text)] == 0 {
+		g.meanings[string(text)] = int64(len(g.meanings)) + 1
+	}
+	return g.meanings[string(text)]
 }
 
 func isSlot(o Operand) bool { return o.Slot != 0 }

@@ -25,6 +25,10 @@ type Document struct {
 	Target    *Target
 	Functions []*Function
 	Extra     Fields
+
+	// Original, if set, has the same Target, and has the functions as they were before allocation.
+	Original  *Document
+	originals map[string]*Function
 }
 
 // Errorf is a fault at a place in the document.
@@ -150,20 +154,35 @@ func (fn *Function) EachOperand(visit func(*Op, mir.Role, *Operand)) {
 	})
 }
 
-// RecordJoins fills each block's Joins from its phis.
+// RecordJoins fills each block's Joins from its phis. It leaves out those that nothing reads, whose
+// operands an allocator need not compute.
 func (fn *Function) RecordJoins() {
+	read := make([]bool, len(fn.Vars))
+	fn.EachOperand(func(_ *Op, role mir.Role, o *Operand) { read[o.Var] = read[o.Var] || role == mir.Use })
 	for b := range fn.Blocks {
 		block := &fn.Blocks[b]
 		block.Joins = nil
 		for _, phi := range block.Ops {
 			if phi.Name != OpPhi {
 				break
+			} else if !read[phi.Defs[0].Var] {
+				continue
 			}
 			join := Op{Name: OpPhi, Defs: []Operand{{Var: phi.Defs[0].Var}}, Pos: phi.Pos}
 			for _, use := range phi.Uses {
 				join.Uses = append(join.Uses, Operand{Var: use.Var, From: use.From})
 			}
 			block.Joins = append(block.Joins, join)
+		}
+	}
+}
+
+// Annotate records in each function in SSA form what a proof of its allocation will need.
+func (d *Document) Annotate() {
+	for _, fn := range d.Functions {
+		if !fn.mayBeAllocated() {
+			fn.normalize()
+			fn.RecordJoins()
 		}
 	}
 }

@@ -22,10 +22,12 @@ type prover struct {
 	// chosen is set by any sign that an allocator has been at work. Without one, the registers
 	// may as well be the constraints of a function in SSA form.
 	chosen bool
+	// hasOriginal says that another file has the original, so that only the allocation is needed.
+	hasOriginal bool
 }
 
-// MayBeAllocated reports whether fn says that it is, or has no phi and a place for every operand.
-func (fn *Function) MayBeAllocated() bool {
+// mayBeAllocated reports whether fn says that it is, or has no phi and a place for every operand.
+func (fn *Function) mayBeAllocated() bool {
 	placed := true
 	fn.EachOperand(func(op *Op, _ mir.Role, o *Operand) {
 		placed = placed && op.Name != OpPhi && (o.Reg != 0 || o.Slot != 0)
@@ -35,29 +37,23 @@ func (fn *Function) MayBeAllocated() bool {
 
 // prove checks fn if it is allocated, and returns its original and itself. Otherwise both are nil.
 func (d *Document) prove(fn *Function, m Machine, a *regalloc.Allocator) (*translation, *mir.Func, error) {
-	if !fn.MayBeAllocated() {
+	if d.Original != nil {
+		return d.proveAgainstOriginal(fn, m, a)
+	}
+	if !fn.mayBeAllocated() {
 		return nil, nil, nil
 	}
 	t, err := d.begin(fn, m, true)
 	if err != nil {
 		return nil, nil, err
 	}
-	p := prover{translation: t, chosen: fn.Allocated, placed: make([][]mir.Inst, len(t.ssa.Blocks))}
-	p.placed[0] = t.ssa.Blocks[0].Insts
+	p := newProver(t)
 	p.findDefs()
-	for b := range fn.Blocks {
-		if err := p.recoverBlock(t.blockID(mir.BlockID(b))); err != nil {
-			return nil, nil, err
-		}
-	}
-	if !p.chosen {
-		return nil, nil, nil
-	}
-	allocated := p.allocation()
-	if err := t.finish(); err != nil {
+	allocated, err := p.recoverBlocks()
+	if err != nil || !p.chosen {
 		return nil, nil, err
 	}
-	allocated.File, a.Names = t.ssa.File, t.names()
+	a.Names = t.names()
 	if err := a.CheckSSA(t.ssa); err != nil {
 		return nil, nil, t.locate(err)
 	}
@@ -66,9 +62,51 @@ func (d *Document) prove(fn *Function, m Machine, a *regalloc.Allocator) (*trans
 	return t, allocated, t.locate(checker.Check(t.ssa, allocated))
 }
 
+func (d *Document) proveAgainstOriginal(fn *Function, m Machine, a *regalloc.Allocator) (*translation, *mir.Func, error) {
+	original, err := d.translateOriginal(fn, m, a)
+	if err != nil {
+		return nil, nil, err
+	}
+	fn.FixedSlots = original.fn.FixedSlots
+	t, err := d.begin(fn, m, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	t.ops = slices.Clip(original.ops)
+	p := newProver(t)
+	p.hasOriginal = true
+	allocated, err := p.recoverBlocks()
+	if err == nil {
+		err = t.compare(original, allocated)
+	}
+	t.ssa = original.ssa
+	return t, allocated, err
+}
+
+func newProver(t *translation) *prover {
+	count := len(t.fn.Vars)
+	p := &prover{
+		translation: t, chosen: t.fn.Allocated, placed: make([][]mir.Inst, len(t.ssa.Blocks)),
+		defined: make([]bool, count), copied: make([]mir.Var, count), emitted: make([]bool, count),
+	}
+	p.placed[0] = t.ssa.Blocks[0].Insts
+	return p
+}
+
+// recoverBlocks fills in the original, and returns the allocation.
+func (p *prover) recoverBlocks() (*mir.Func, error) {
+	for b := range p.fn.Blocks {
+		if err := p.recoverBlock(p.blockID(mir.BlockID(b))); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.finish(); err != nil {
+		return nil, err
+	}
+	return p.allocation(), nil
+}
+
 func (p *prover) findDefs() {
-	count := len(p.fn.Vars)
-	p.defined, p.copied, p.emitted = make([]bool, count), make([]mir.Var, count), make([]bool, count)
 	for b := range p.fn.Blocks {
 		block := &p.fn.Blocks[b]
 		for _, join := range block.Joins {
@@ -86,7 +124,7 @@ func (p *prover) findDefs() {
 
 func (p *prover) recoverBlock(b mir.BlockID) error {
 	source := p.source(b)
-	for i := range source.Joins {
+	for i := 0; i < len(source.Joins) && !p.hasOriginal; i++ {
 		phi, err := p.phi(&source.Joins[i], b, true)
 		if err != nil {
 			return err
@@ -114,7 +152,7 @@ func (p *prover) recoverBlock(b mir.BlockID) error {
 func (p *prover) recoverOp(block *Block, i int) (inst mir.Inst, kept bool, err error) {
 	op := &block.Ops[i]
 	if op.Name == OpPhi {
-		return inst, false, p.doc.Errorf(op.Pos, "function %s is marked as allocated, but a phi is left", p.fn.Label)
+		return inst, false, p.doc.Errorf(op.Pos, "function %s should be allocated, but a phi is left", p.fn.Label)
 	}
 	if !p.isFreeMove(block, i) {
 		if inst, err = p.inst(block, i); err == nil && !regalloc.IsRemat(p.ssa, &inst) {
@@ -124,10 +162,10 @@ func (p *prover) recoverOp(block *Block, i int) (inst mir.Inst, kept bool, err e
 	}
 	def, use := op.Defs[0].Var, op.Uses[0].Var
 	switch {
-	case def == use || p.defined[def] || p.copied[def] == use:
+	case p.hasOriginal || def == use || p.defined[def] || p.copied[def] == use:
 		p.chosen = true
 	case p.copied[def] != 0:
-		return inst, false, p.doc.Errorf(op.Pos, "%s is set from both %s and %s, so the joins of some block must list it",
+		return inst, false, p.doc.Errorf(op.Pos, "%s is set from both %s and %s, so it needs an entry in its block's joins, or --original",
 			p.fn.Vars[def].Name, p.fn.Vars[p.copied[def]].Name, p.fn.Vars[use].Name)
 	default:
 		p.copied[def], kept, p.chosen = use, true, p.chosen || op.Name != OpCopy

@@ -10,6 +10,7 @@ type Stats struct {
 	Function                string
 	Spills, Reloads, Copies Count
 	Pressure                []Pressure // of the classes that have any
+	Proved                  bool       // the allocation is another's, so only the pressure before it is known
 }
 
 // Count is a number of operations, and the sum of their blocks' frequencies.
@@ -31,26 +32,18 @@ type Pressure struct {
 }
 
 // stats leaves out the copies that move nothing, and all of them unless registers are assigned.
-func (t *translation) stats(a *regalloc.Allocator, f *mir.Func, assigned bool) (Stats, error) {
-	stats := Stats{Function: t.fn.Label}
-	before, err := a.Measure(t.ssa)
-	if err != nil {
+func (t *translation) stats(a *regalloc.Allocator, f *mir.Func, proved, assigned bool) (stats Stats, err error) {
+	stats = Stats{Function: t.fn.Label, Proved: proved}
+	if stats.Pressure, err = t.pressure(a, f, proved); err != nil {
 		return stats, err
 	}
-	spilled, _ := regalloc.Unassign(t.ssa, f)
-	a.Names.Var = nil
-	after, err := a.Measure(spilled)
+	frequencies, err := a.Frequencies(f)
 	if err != nil {
 		return stats, err
-	}
-	for c, class := range f.File.Classes {
-		if before.Pressure[c] > 0 {
-			stats.Pressure = append(stats.Pressure, Pressure{class.Name, len(class.Registers), before.Pressure[c], after.Pressure[c]})
-		}
 	}
 	names := t.names()
 	for b := range f.Blocks {
-		once := Count{1, float64(after.Frequencies[b])}
+		once := Count{1, float64(frequencies[b])}
 		for i := range f.Blocks[b].Insts {
 			inst := &f.Blocks[b].Insts[i]
 			switch name, operands := names.OfOp(inst), f.OperandsOf(inst); {
@@ -64,4 +57,23 @@ func (t *translation) stats(a *regalloc.Allocator, f *mir.Func, assigned bool) (
 		}
 	}
 	return stats, nil
+}
+
+func (t *translation) pressure(a *regalloc.Allocator, f *mir.Func, proved bool) (list []Pressure, err error) {
+	a.Names = mir.Names{}
+	before, err := a.Pressure(t.ssa)
+	after := make([]int, len(before))
+	if err == nil && !proved {
+		spilled, _ := regalloc.Unassign(t.ssa, f)
+		after, err = a.Pressure(spilled)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for c, class := range f.File.Classes {
+		if before[c] > 0 {
+			list = append(list, Pressure{class.Name, len(class.Registers), before[c], after[c]})
+		}
+	}
+	return list, nil
 }

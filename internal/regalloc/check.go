@@ -14,7 +14,7 @@ import (
 type Checker struct {
 	// Names words the errors.
 	Names mir.Names
-	// AnyClass lets a move put a variable in any register, for when its class is only a guess.
+	// AnyClass lets a variable be in any register, for when its class is only a guess.
 	AnyClass bool
 
 	before, after *mir.Func
@@ -55,10 +55,10 @@ func (c *Checker) Check(before, after *mir.Func) error {
 		return c.fault(0, nil, "some blocks are missing")
 	}
 	analyze(&c.flow, after)
-	c.findValues()
 	if err := c.findWays(); err != nil {
 		return err
 	}
+	c.findValues()
 	c.resetTracer()
 	for _, b := range c.flow.Order {
 		if err := c.checkBlock(b); err != nil {
@@ -111,12 +111,23 @@ func (c *Checker) findValues() {
 					c.values[op.Var] = checkedValue{inst, b, op.Var, f.Vars[op.Var].Bytes}
 				}
 			}
-			if isPureCopy(f, inst) {
-				def, source := &c.values[ops[0].Var], &c.values[ops[1].Var]
+			if from := c.copiedOperand(b, inst); from != 0 {
+				def, source := &c.values[ops[0].Var], &c.values[ops[from].Var]
 				def.root, def.bytes = source.root, min(def.bytes, source.bytes)
 			}
 		}
 	}
+}
+
+// copiedOperand is the index of the operand that inst only renames, or zero. The phi of a block with
+// one way in is such a copy, and its moves may come after the block's start.
+func (c *Checker) copiedOperand(b int32, inst *mir.Inst) int32 {
+	if ways := c.ways.Of(b); inst.Op == mir.Phi && len(ways) == 1 {
+		return 1 + ways[0].predIndex
+	} else if isPureCopy(c.before, inst) {
+		return 1
+	}
+	return 0
 }
 
 // findWays follows each original edge through the added blocks.

@@ -78,7 +78,7 @@ func (c *Checker) checkConstraint(b int32, inst *mir.Inst, op, wanted *mir.Opera
 		return complain("where the original has", c.operandName(wanted))
 	case wanted.Reg != 0 && op.Reg != wanted.Reg:
 		return complain("but it must be in", c.registerName(wanted.Reg))
-	case wanted.Reg == 0 && !c.m.classes[class].has[op.Reg]:
+	case wanted.Reg == 0 && !c.AnyClass && !c.m.classes[class].has[op.Reg]:
 		return complain("which is not in class", c.file.Classes[class].Name)
 	case wanted.Tie != 0 && op.Reg != ops[wanted.Tie-1].Reg:
 		return complain("but it is tied to the use in", c.registerName(ops[wanted.Tie-1].Reg))

@@ -5,25 +5,27 @@ import (
 	"pablo/internal/mir"
 )
 
-// Profile is what the allocator sees in a function before it decides anything.
-type Profile struct {
-	// Frequencies has each block's own, or else an estimate from its loops.
-	Frequencies []float32
-	// Pressure has, for each class, the most of its registers that live values fill at once.
-	// Values of any class that lies within it count, each by the room that it takes.
-	Pressure []int
+// Frequencies gives each block's own, or else an estimate from its loops. f may be allocated.
+func (a *Allocator) Frequencies(f *mir.Func) ([]float32, error) {
+	a.f = f
+	if err := a.analyzeFlow(); err != nil {
+		return nil, err
+	}
+	frequencies := make([]float32, len(a.blocks))
+	for b := range a.blocks {
+		frequencies[b] = a.blocks[b].freq
+	}
+	return frequencies, nil
 }
 
-// Measure profiles a function in SSA form.
-func (a *Allocator) Measure(f *mir.Func) (Profile, error) {
+// Pressure gives, for each class, the most of its registers that the live values of a function in
+// SSA form fill at once. Values of any class that lies within it count, each by the room that it takes.
+func (a *Allocator) Pressure(f *mir.Func) ([]int, error) {
 	if err := a.analyze(f, Options{Fast: true}); err != nil {
-		return Profile{}, err
+		return nil, err
 	}
 	a.findDistances()
-	p := Profile{make([]float32, len(a.blocks)), make([]int, len(a.m.classes))}
-	for b := range a.blocks {
-		p.Frequencies[b] = a.blocks[b].freq
-	}
+	pressure := make([]int, len(a.m.classes))
 	var change []int32 // by point
 	for c := range a.m.classes {
 		whole := &a.m.classes[c]
@@ -39,8 +41,8 @@ func (a *Allocator) Measure(f *mir.Func) (Profile, error) {
 		filled := int32(0)
 		for _, n := range change {
 			filled += n
-			p.Pressure[c] = max(p.Pressure[c], int((filled+whole.size-1)/whole.size))
+			pressure[c] = max(pressure[c], int((filled+whole.size-1)/whole.size))
 		}
 	}
-	return p, nil
+	return pressure, nil
 }
