@@ -92,17 +92,16 @@ func (m *Module) read(options pipeline.Options) (*pipeline.Unit, error) {
 	for _, it := range m.members {
 		out.Add(it.symbol())
 	}
+	unit := pipeline.FromModule(out.Source, out, options)
 	for i, it := range m.members {
 		if it.body == nil {
 			continue
 		}
-		g, err := translate(it.body, out)
-		if err != nil {
+		if err := translate(it.body, obj.SymbolID(i+1), unit); err != nil {
 			return nil, err
 		}
-		out.Functions = append(out.Functions, &graph.Function{Symbol: obj.SymbolID(i + 1), Signature: it.signature.inGraph(), Graph: g})
 	}
-	return pipeline.FromModule(out.Source, out, options), nil
+	return unit, nil
 }
 
 func (it *member) symbol() obj.Symbol {

@@ -93,9 +93,9 @@ func (s sample) inC() string {
 	return "typedef unsigned long U;\nU f(U *p, U v0, U v1, U v2, U v3) {\n" + fmt.Sprintf(format, &body) + "return (v0 + v1) + (v2 + v3);\n}\n"
 }
 
-// BenchmarkCompileAgainstClang times a function from its first builder call until it has been
-// called and freed, and clang -O2 -c on the same function in C. Since much of clang's time goes
-// to starting, it also times clang on an empty file.
+// BenchmarkCompileAgainstClang times a function from its first builder call until it can be
+// called, and clang -O2 -c on the same function in C. Since much of clang's time goes to starting,
+// it also times clang on an empty file.
 func BenchmarkCompileAgainstClang(b *testing.B) {
 	const compilesPerRound = 100
 	clang, dir := testenv.Clang(b), b.TempDir()
@@ -115,13 +115,11 @@ func BenchmarkCompileAgainstClang(b *testing.B) {
 				writeFiles(b, dir, map[string]string{"f.c": s.inC()})
 				theirs, starting = theirs+timeClang(b, "f.c"), starting+timeClang(b, "empty.c")
 
-				var got pablo.Scalar
-				started := time.Now()
 				for range compilesPerRound {
-					got = runOnce(b, s.build(), pablo.Slice([]uint64{5, 7, 11}), pablo.Int(3), pablo.Int(1234567), pablo.Int(89), pablo.Int(1011))
+					ours += s.timeCompile(b) / compilesPerRound
 				}
-				ours += time.Since(started) / compilesPerRound
 
+				got := call(b, load(b, s.build(), nil), "f", pablo.Slice([]uint64{5, 7, 11}), pablo.Int(3), pablo.Int(1234567), pablo.Int(89), pablo.Int(1011))
 				testenv.Run(b, dir, clang, "-w", "main.c", "f.o")
 				if want := testenv.Run(b, dir, "./a.out"); got.String() != want {
 					b.Fatalf("sample %d gives %v, and %s from clang", seed, got, want)
@@ -136,22 +134,17 @@ func BenchmarkCompileAgainstClang(b *testing.B) {
 	}
 }
 
-// runOnce compiles a module, calls its function f, and frees it.
-func runOnce(b *testing.B, m *pablo.Module, args ...pablo.Scalar) pablo.Scalar {
-	code, err := pablo.Compile(m, nil)
+func (s sample) timeCompile(b *testing.B) time.Duration {
+	started := time.Now()
+	code, err := pablo.Compile(s.build(), nil)
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer code.Close()
-	f, err := code.Func("f")
-	if err != nil {
+	if _, err := code.Func("f"); err != nil {
 		b.Fatal(err)
 	}
-	result, err := f.Call(b.Context(), args...)
-	if err != nil {
-		b.Fatal(err)
-	}
-	return result
+	return time.Since(started)
 }
 
 // BenchmarkCompile is our side of BenchmarkCompileAgainstClang alone, for profiles.
@@ -164,7 +157,7 @@ func BenchmarkCompile(b *testing.B) {
 				samples[i] = newSample(uint64(i), shape == "loop")
 			}
 			for i := 0; b.Loop(); i++ {
-				runOnce(b, samples[i%len(samples)].build(), pablo.Pointer[int](nil), pablo.Int(0), pablo.Int(1), pablo.Int(2), pablo.Int(3))
+				samples[i%len(samples)].timeCompile(b)
 			}
 		})
 	}

@@ -6,6 +6,8 @@ import (
 	"pablo/internal/cfg"
 	"pablo/internal/dense"
 	"pablo/internal/graph"
+	"pablo/internal/obj"
+	"pablo/internal/pipeline"
 )
 
 // translator makes a graph of the code that a Builder has recorded.
@@ -21,14 +23,19 @@ type translator struct {
 
 var translators = sync.Pool{New: func() any { return new(translator) }}
 
-func translate(source *Builder, m *graph.Module) (*graph.Graph, error) {
+func translate(source *Builder, symbol obj.SymbolID, unit *pipeline.Unit) error {
 	t := translators.Get().(*translator)
 	defer translators.Put(t)
 	t.source = source
 	if err := t.analyzeFlow(); err != nil {
-		return nil, err
+		return err
 	}
-	g := graph.New(m, len(source.code)+2*len(source.blocks))
+	unit.Define(&graph.Function{Symbol: symbol, Signature: source.inGraph()}, len(source.code)+2*len(source.blocks), t.build)
+	return nil
+}
+
+func (t *translator) build(g *graph.Graph) {
+	source := t.source
 	t.Start(g, &t.flow)
 	t.declareVariables()
 	t.nodes = dense.Zeroed(t.nodes, len(source.code))
@@ -40,7 +47,6 @@ func translate(source *Builder, m *graph.Module) (*graph.Graph, error) {
 			t.nodes[i] = in.emit(t, in)
 		}
 	}
-	return g, nil
 }
 
 // analyzeFlow finds the misuses that only the whole function shows. Code that cannot be reached

@@ -83,6 +83,20 @@ func FromModule(name string, m *graph.Module, options Options) *Unit {
 	return &Unit{Module: m, file: name, options: options}
 }
 
+// Define gives the module a function, whose nodes are folded as build makes them. The graph
+// expects about size of them.
+func (u *Unit) Define(f *graph.Function, size int, build func(*graph.Graph)) {
+	w := u.takeWorker()
+	defer w.release()
+	f.Graph = graph.New(u.Module, size)
+	if w.options.numbersValues() {
+		w.gvn.Attach(f.Graph)
+	}
+	build(f.Graph)
+	f.Graph.Folder = nil
+	u.Module.Functions = append(u.Module.Functions, f)
+}
+
 // Signature describes the kernel of a Pablo program.
 func (u *Unit) Signature() kernel.Signature {
 	k := u.Module.Kernel

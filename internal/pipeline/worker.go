@@ -125,7 +125,7 @@ func (w *worker) run(index int, passes []pass) (err error) {
 			w.tools, w.reader, w.broken = newTools(), nil, true
 		}
 	}()
-	if g := w.fn.Graph; g != nil {
+	if g := w.fn.Graph; g != nil && g.Folder != &w.gvn {
 		if g.Folder = nil; w.folder() != nil {
 			w.gvn.Attach(g)
 		}
@@ -136,9 +136,12 @@ func (w *worker) run(index int, passes []pass) (err error) {
 			return w.explain(err, current)
 		}
 	}
-	if w.fn.Graph.Folder = nil; w.unit.code[index] != nil {
+	switch {
+	case w.unit.code[index] != nil:
 		w.fn.Graph.Release()
 		w.fn.Graph = nil
+	case len(w.unit.code) > 1 || w.options.StopAfter != "":
+		w.fn.Graph.Folder = nil // a lone function keeps its value numbers for the next stage
 	}
 	return nil
 }
