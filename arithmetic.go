@@ -31,7 +31,7 @@ func (b *Builder) Float(t Type, x float64) Value {
 func (b *Builder) Bool(x bool) Value { return b.constant(I1, Bool(x).bits) }
 
 func (b *Builder) constant(t Type, bits uint64) Value {
-	return b.add(instruction{emit: emitConstant, typ: t, aux: int64(bits)})
+	return b.add(instruction{emit: emitConstant, role: constant, typ: t, aux: int64(bits)})
 }
 
 func emitConstant(t *translator, in *instruction) graph.Node {

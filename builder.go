@@ -23,6 +23,7 @@ type Builder struct {
 	variables []variable
 	cases     [][]graph.Case // for each Switch
 	callees   []*signature   // for each call
+	guards    []guard
 	farUses   []farUse
 	frameSize int64
 
@@ -38,7 +39,7 @@ type instruction struct {
 	block        int32
 	typ          Type
 	op           graph.Op
-	assigns      bool // to the variable aux
+	role         role
 }
 
 // An emitter adds an instruction to a graph, and returns its value if it has one.
@@ -113,7 +114,7 @@ func (b *Builder) Get(v Var) Value {
 	}
 	it := &b.variables[v.index]
 	if it.in != b.current || b.code[it.last].block != b.current {
-		it.last, it.in = b.add(instruction{emit: emitGet, typ: it.typ, aux: int64(v.index)}).index, b.current
+		it.last, it.in = b.add(instruction{emit: emitGet, role: reads, typ: it.typ, aux: int64(v.index)}).index, b.current
 	}
 	return Value{b, it.last, it.typ}
 }
@@ -123,7 +124,7 @@ func emitGet(t *translator, in *instruction) graph.Node { return t.Get(t.variabl
 // Set assigns x to v.
 func (b *Builder) Set(v Var, x Value) {
 	if b.checkVar(v) && b.checkType(x, b.variables[v.index].typ) {
-		b.add(instruction{emit: emitSet, assigns: true, aux: int64(v.index)}, x)
+		b.add(instruction{emit: emitSet, role: writes, aux: int64(v.index)}, x)
 		b.variables[v.index].last, b.variables[v.index].in = x.index, b.current
 	}
 }

@@ -11,12 +11,14 @@ import (
 	"pablo/internal/graph"
 	"pablo/internal/jit"
 	"pablo/internal/obj"
+	"pablo/internal/pipeline"
 )
 
 // Code is a compiled source in this process's memory, which it holds until it is closed.
 type Code struct {
 	loaded     *jit.Module
 	signatures map[string]*signature // nil for a function that Go cannot call
+	reference  *graph.Module         // the source as the interpreter needs it, if stops can be resumed
 }
 
 // signature is the type of a function.
@@ -35,6 +37,10 @@ func Compile(source Source, o *Options) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
+	return compile(source, options)
+}
+
+func compile(source Source, options pipeline.Options) (*Code, error) {
 	unit, err := readSource(source, options)
 	if err != nil {
 		return nil, err
@@ -45,6 +51,11 @@ func Compile(source Source, o *Options) (*Code, error) {
 	code := &Code{}
 	if m, ok := source.(*Module); ok {
 		code.signatures = m.signatures()
+		if options.Safepoints {
+			if code.reference, err = referenceOf(m); err != nil {
+				return nil, err
+			}
+		}
 	} else {
 		code.signatures = signaturesOf(unit.Module)
 	}
@@ -118,7 +129,7 @@ func (c *Code) Func(name string) (*Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Func{signature: *s, name: name, entry: entry}, nil
+	return &Func{signature: *s, name: name, entry: entry, code: c}, nil
 }
 
 // Close frees the code, without waiting. Calls under way run to their end, and later ones fail
@@ -130,6 +141,7 @@ type Func struct {
 	signature
 	name  string
 	entry jit.Func
+	code  *Code
 }
 
 // Call runs the function and returns its result. It does not start if the context is done.
@@ -149,11 +161,11 @@ func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
 	if ctx.Err() != nil {
 		return Scalar{}, context.Cause(ctx)
 	}
-	result, err := f.entry.Call(native...)
+	result, err := f.entry.CallContext(ctx, native...)
 	runtime.KeepAlive(args)
 	switch {
 	case err != nil:
-		return Scalar{}, exported(err)
+		return Scalar{}, owned(err, f, slices.Clone(args))
 	case f.result.is(floats):
 		return scalarOf(f.result, result.Floats[0]), nil
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"pablo/internal/deopt"
 	"pablo/internal/diag"
 	"pablo/internal/jit"
 )
@@ -64,6 +65,9 @@ func exported(err error) error {
 	}
 	if fault, ok := errors.AsType[*jit.Fault](err); ok {
 		return &Fault{Kind: FaultKind(fault.Kind), message: fault.Error()}
+	}
+	if stop, ok := errors.AsType[*deopt.Stop](err); ok {
+		return exportStop(stop)
 	}
 	return err
 }

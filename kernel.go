@@ -16,6 +16,7 @@ import (
 // Many goroutines may run it at once.
 type Kernel struct {
 	loaded  *kernel.Kernel
+	source  Program
 	scratch sync.Pool // of *[]byte
 }
 
@@ -36,7 +37,8 @@ func CompileKernel(p Program, o *Options) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{loaded: loaded}, nil
+	p.Inputs, p.Outputs = slices.Clone(p.Inputs), slices.Clone(p.Outputs)
+	return &Kernel{loaded: loaded, source: p}, nil
 }
 
 // Inputs names the inputs, in order and without %.
@@ -57,8 +59,8 @@ func (k *Kernel) Run(ctx context.Context, inputs ...*big.Int) ([]*big.Int, error
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	outputs, err := k.loaded.Run(inputs)
-	return outputs, exported(err)
+	outputs, err := k.loaded.Run(ctx, inputs)
+	return outputs, owned(err, k, nil)
 }
 
 // RunWords is [Kernel.Run] without copies. Each value is (Width+63)/64 words, the lowest first.
@@ -71,7 +73,7 @@ func (k *Kernel) RunWords(ctx context.Context, in, out []uint64) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case k.loaded.ScratchSize == 0:
-		return exported(k.loaded.Call(in, out, nil))
+		return owned(k.loaded.CallContext(ctx, in, out, nil), k, nil)
 	}
 	scratch, _ := k.scratch.Get().(*[]byte)
 	if scratch == nil {
@@ -81,7 +83,7 @@ func (k *Kernel) RunWords(ctx context.Context, in, out []uint64) error {
 		scratch = new(k.loaded.NewScratch())
 	}
 	defer k.scratch.Put(scratch)
-	return exported(k.loaded.Call(in, out, *scratch))
+	return owned(k.loaded.CallContext(ctx, in, out, *scratch), k, nil)
 }
 
 func overlap(x, y []uint64) bool {

@@ -122,12 +122,13 @@ func (b *Builder) call(callee *signature, address Value, args []Value) Value {
 		return Value{}
 	}
 	b.callees = append(b.callees, callee)
-	return b.add(instruction{emit: emitCall, typ: callee.result, aux: int64(len(b.callees) - 1)}, append([]Value{address}, args...)...)
+	return b.add(instruction{emit: emitCall, role: calls, typ: callee.result, aux: int64(len(b.callees) - 1)}, append([]Value{address}, args...)...)
 }
 
 func emitCall(t *translator, in *instruction) graph.Node {
 	operands := t.operands(in)
 	call := t.Call(graph.CallSite{Signature: t.source.callees[in.aux].inGraph()}, operands[0], operands[1:]...)
+	t.safepointInCall()
 	if in.typ == Void {
 		return graph.None
 	}

@@ -156,9 +156,12 @@ func TestAnyCallsGiveCodeOrAnError(t *testing.T) {
 		var seeds []uint64
 		for i := range uint64(300) {
 			longer := append(seeds, round<<32|i)
-			err := pablo.WriteObject(io.Discard, monkeyModule(longer), &pablo.Options{Effort: pablo.Effort(i % 3), Verify: true})
+			code, err := pablo.Compile(monkeyModule(longer), &pablo.Options{Effort: pablo.Effort(i % 3), Safepoints: i%2 == 0, Verify: true})
 			if err == nil {
+				_ = code.Close()
 				seeds = longer
+			} else if errors.Is(err, errors.ErrUnsupported) {
+				t.Skip(err)
 			} else if _, ok := errors.AsType[*pablo.Error](err); !ok {
 				t.Fatalf("seeds %#x: %v", longer, err)
 			}

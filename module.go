@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/internal/deopt"
 	"pablo/internal/graph"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
@@ -55,7 +56,7 @@ func (m *Module) Data(name string, data []byte) {
 func (m *Module) add(it member) {
 	switch s := it.signature; {
 	case m.failed():
-	case it.name == "" || strings.ContainsRune(it.name, 0):
+	case it.name == "" || strings.ContainsRune(it.name, 0) || it.name == deopt.RuntimeSymbol:
 		m.fail("%q cannot be a name", it.name)
 	case m.byName[it.name] != 0:
 		m.fail("the module already has something named %q", it.name)
@@ -88,9 +89,11 @@ func (m *Module) read(options pipeline.Options) (*pipeline.Unit, error) {
 	if m.err != nil {
 		return nil, m.err
 	}
-	out := &graph.Module{File: obj.File{Source: "module", Symbols: make([]obj.Symbol, 1, 1+len(m.members))}, Debug: options.Debug}
+	out := &graph.Module{File: obj.File{Source: "module", Symbols: make([]obj.Symbol, 1, 1+len(m.members))}, Safepoints: options.Safepoints, Debug: options.Debug}
 	for _, it := range m.members {
-		out.Add(it.symbol())
+		s := it.symbol()
+		s.Used = options.Safepoints // a resumed call may need what native code does not
+		out.Add(s)
 	}
 	unit := pipeline.FromModule(out.Source, out, options)
 	for i, it := range m.members {

@@ -18,6 +18,10 @@ type Options struct {
 	// [Native], and assembly and objects are for [Baseline].
 	CPU CPU
 
+	// Safepoints lets a context stop a call that is under way, with a [Stop]. It is only for
+	// code that is loaded into this process.
+	Safepoints bool
+
 	// Verify checks the compiler's invariants after every pass, which is slow.
 	Verify bool
 }
@@ -52,7 +56,7 @@ func (o *Options) resolve(fallback CPU) (pipeline.Options, error) {
 		return pipeline.Options{}, fmt.Errorf("unknown Effort %d: use Full, Quick or Least", o.Effort)
 	}
 	features, err := cpu.Parse(string(cmp.Or(o.CPU, fallback)))
-	return pipeline.Options{Level: int(Least - o.Effort), CPU: features, Verify: o.Verify}, err
+	return pipeline.Options{Level: int(Least - o.Effort), CPU: features, Safepoints: o.Safepoints, Verify: o.Verify}, err
 }
 
 // forLoading resolves the options of code that this process will run.

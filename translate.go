@@ -16,9 +16,11 @@ type translator struct {
 	source *Builder
 
 	flow      cfg.Flow
+	at        int32            // the instruction being translated
 	nodes     []graph.Node     // parallel to source.code
 	variables []graph.Variable // parallel to source.variables
 	scratch   []graph.Node
+	states
 }
 
 var translators = sync.Pool{New: func() any { return new(translator) }}
@@ -39,12 +41,16 @@ func (t *translator) build(g *graph.Graph) {
 	t.Start(g, &t.flow)
 	t.declareVariables()
 	t.nodes = dense.Zeroed(t.nodes, len(source.code))
+	t.planSafepoints()
 	for b := range t.Blocks() {
 		block := &source.blocks[b]
 		t.Label(block.name)
-		for i := block.first; i < block.end; i++ {
-			in := &source.code[i]
-			t.nodes[i] = in.emit(t, in)
+		for t.at = block.first; t.at < block.end; t.at++ {
+			if t.at == t.entrySafepoint {
+				t.safepointAtEntry()
+			}
+			in := &source.code[t.at]
+			t.nodes[t.at] = in.emit(t, in)
 		}
 	}
 }
@@ -85,7 +91,7 @@ func (t *translator) declareVariables() {
 	for _, b := range t.flow.Order {
 		block := &t.source.blocks[b]
 		for i := block.first; i < block.end; i++ {
-			if in := &t.source.code[i]; in.assigns {
+			if in := &t.source.code[i]; in.role == writes {
 				t.Assigns(t.variables[in.aux], b)
 			}
 		}

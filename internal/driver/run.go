@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -70,7 +69,7 @@ func (j *Job) IsNative(r Run) bool {
 // runOptions are the job's options, for one engine.
 func (j *Job) runOptions(native bool) pipeline.Options {
 	options := j.Options
-	options.Bytes = native
+	options.Bytes, options.Safepoints = native, j.Source.Language != LLVM
 	if !native {
 		options.StopAfter, options.Debug.Names = optimized, true
 	}
@@ -99,12 +98,12 @@ func (j *Job) RunKernel(ctx context.Context, r Run, given []Value) ([]Value, err
 
 	ctx, cancel := r.Limit(ctx)
 	defer cancel()
-	var results []*big.Int
-	if native {
-		results, err = runNative(ctx, unit, inputs)
-	} else {
-		results, err = interp.RunKernel(ctx, unit.Module, inputs)
-	}
+	results, err := await(ctx, func(ctx context.Context) ([]*big.Int, error) {
+		if native {
+			return runNative(ctx, unit, inputs)
+		}
+		return interp.RunKernel(ctx, unit.Module, inputs)
+	})
 	outputs := make([]Value, len(results))
 	for i, result := range results {
 		outputs[i] = Value{signature.Outputs[i], result}
@@ -140,23 +139,11 @@ func matchInputs(names []string, given []Value) ([]*big.Int, error) {
 	return nil, fmt.Errorf("no value for input %%%s: use --set %s=VALUE", strings.Join(missing, ", %"), missing[0])
 }
 
-// runNative abandons a kernel that outlasts the context: it ends with the process.
 func runNative(ctx context.Context, unit *pipeline.Unit, inputs []*big.Int) ([]*big.Int, error) {
 	k, err := kernel.Load(&unit.Module.File, unit.Signature())
 	if err != nil {
 		return nil, err
 	}
-	var outputs []*big.Int
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		outputs, err = k.Run(inputs)
-		done <- errors.Join(err, k.Close())
-	}()
-	select {
-	case err := <-done:
-		return outputs, err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	defer k.Close()
+	return k.Run(ctx, inputs)
 }

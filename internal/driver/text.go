@@ -46,20 +46,13 @@ func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
 	return &TextRun{Outputs: program.Names(program.Outputs), run: r, scanner: scanner}, nil
 }
 
-// Scan runs the program, once. A read or a kernel that outlasts the context is abandoned: it ends
-// with the process, and may still call the sink.
+// Scan runs the program, once. A scan that has to be abandoned may still call the sink.
 func (t *TextRun) Scan(ctx context.Context, input io.Reader, sink text.Sink) error {
 	ctx, cancel := t.run.Limit(ctx)
 	defer cancel()
-	done := make(chan error, 1)
-	go func() {
+	_, err := await(ctx, func(ctx context.Context) (struct{}, error) {
 		defer t.scanner.Close()
-		done <- t.scanner.Scan(ctx, input, sink)
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+		return struct{}{}, t.scanner.Scan(ctx, input, sink)
+	})
+	return err
 }

@@ -18,6 +18,9 @@ type Builder struct {
 	Cursor
 	Renamer // its Heads also hold the control of a block's only predecessor
 
+	// OnBackEdge, if set, is called with the Cursor on each edge that closes a cycle.
+	OnBackEdge func(target cfg.Block)
+
 	block cfg.Block
 }
 
@@ -76,6 +79,11 @@ func (b *Builder) Switch(value Node, cases []Case) {
 func (b *Builder) leave(way int, control Node) {
 	b.Set(memoryVariable, b.Memory)
 	target := b.flow.Succs(b.block)[way]
+	if b.OnBackEdge != nil && b.flow.IsBackEdge(b.block, target) {
+		b.Control = control
+		b.OnBackEdge(target)
+		control = b.Control
+	}
 	preds := len(b.flow.Preds(target))
 	if preds == 1 {
 		b.Heads[target] = control

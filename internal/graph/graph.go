@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"pablo/internal/dense"
+	"pablo/internal/deopt"
 )
 
 // Node is an index into a Graph. Numbers are never reused, so side tables stay valid.
@@ -51,6 +52,7 @@ type Graph struct {
 	Locals   []StackObject
 	Calls    []CallSite
 	Switches []SwitchTable
+	Scopes   []deopt.Scope
 
 	storage
 	edits uint64

@@ -134,6 +134,8 @@ func (g *Graph) CopyAux(from *Graph, n Node) int64 {
 	case op == Switch:
 		g.Switches = append(g.Switches, from.Switches[aux])
 		return int64(len(g.Switches) - 1)
+	case op.HasScope() && from != g:
+		return g.AddScope(from.Scopes[aux])
 	case op == Local && from != g:
 		g.Locals = append(g.Locals, from.Locals[aux])
 		return int64(len(g.Locals) - 1)

@@ -15,6 +15,10 @@ type Module struct {
 	// A reader that can give rise to such calls declares them first.
 	Library map[string]obj.SymbolID
 
+	// Runtime is the routine by which code leaves, if it can. Safepoints asks readers for SafePoints.
+	Runtime    obj.SymbolID
+	Safepoints bool
+
 	Debug Debug
 }
 

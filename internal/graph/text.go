@@ -105,6 +105,8 @@ func (g *Graph) auxText(n Node) string {
 		return Overflow(aux).String()
 	case Ordered:
 		return OrderedKind(aux).String()
+	case SafePoint, Allocate, Lock, Leave:
+		return g.scopeText(n)
 	case Call, Sigma:
 		return ""
 	case Switch:

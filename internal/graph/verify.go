@@ -72,7 +72,7 @@ func (g *Graph) checkControl(n Node) error {
 	}
 	want := 1
 	switch op {
-	case Return, Halt:
+	case Return, Halt, Leave:
 		want = 0
 	case If:
 		want = 2
@@ -106,7 +106,7 @@ func (g *Graph) checkTypes(n Node) error {
 		first = g.Type(operands[0])
 	}
 	ok := ops[op].traits&uniform == 0 || all(operands, t)
-	if op.IsEffect() || op == Load || op == Return || op == Halt {
+	if op.IsEffect() || op == Load || op.MayEnd() {
 		ok = first == Memory
 	}
 	switch op {

@@ -8,6 +8,7 @@ package inline
 import (
 	"slices"
 
+	"pablo/internal/deopt"
 	"pablo/internal/graph"
 	"pablo/internal/sched"
 )
@@ -90,6 +91,7 @@ func (in *Inliner) inline(s site) {
 			args[i], lost = private, graph.Tail
 		}
 	}
+	caller, atEntry := g.CallerState(s.call), graph.None
 	in.copyOf, in.returns = graph.Table(from, in.copyOf), in.returns[:0]
 	in.copyOf[graph.EntryControl], in.copyOf[graph.EntryMemory] = entry.Control, entry.Memory
 	for _, n := range s.callee.order {
@@ -101,6 +103,12 @@ func (in *Inliner) inline(s site) {
 			in.returns = append(in.returns, n)
 		default:
 			in.copyOf[n] = in.copyNode(from, n, lost)
+			if caller != graph.None && from.Op(n).HasScope() && from.Site(n).Complete {
+				g.AddCaller(in.copyOf[n], caller)
+			}
+			if from.Op(n) == graph.SafePoint && from.Site(n).Reason == deopt.Entry {
+				atEntry = in.copyOf[n]
+			}
 		}
 	}
 	for _, n := range s.callee.order {
@@ -111,7 +119,13 @@ func (in *Inliner) inline(s site) {
 		}
 	}
 	g.Because("inline")
+	if caller != graph.None {
+		g.Bypass(caller)
+	}
 	in.joinReturns(s.call, from)
+	if atEntry != graph.None {
+		g.Bypass(atEntry) // the caller's own bounds any recursion
+	}
 }
 
 func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) graph.Node {

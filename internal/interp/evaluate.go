@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"errors"
 	"fmt"
 	"math/big"
 	"math/bits"
@@ -9,8 +8,6 @@ import (
 
 	"pablo/internal/graph"
 )
-
-var errDivision = errors.New("a division by zero, or one that overflows")
 
 // evaluate computes a node whose value depends on its operands alone.
 func evaluate(g *graph.Graph, n graph.Node, in []value) (value, error) {
@@ -72,7 +69,7 @@ func evaluateScalar(o graph.Operation, x, y, z value) (value, error) {
 	case ok:
 		return v, nil
 	case o.Op.Traps():
-		return v, errDivision
+		return v, ErrDivision
 	}
 	return v, unsupported(o.Op)
 }

@@ -18,6 +18,7 @@ type frame struct {
 	block  cfg.Block
 	next   int // indexes the block's body
 	values []value
+	given  map[graph.Node]value // the state from which the call was resumed
 
 	locals []uint64 // the addresses of Graph.Locals; zero until first needed
 	pushed []uint64 // the other objects that end with the call
@@ -45,7 +46,7 @@ func (m *Machine) newFrame(fn *function) (*frame, error) {
 		return nil, err
 	}
 	if len(m.stack) > 1 && m.stackBytes > maxStackBytes {
-		return nil, fmt.Errorf("the stack overflowed after %d calls", len(m.stack))
+		return nil, fmt.Errorf("%w after %d calls", ErrStackOverflow, len(m.stack))
 	}
 	f := &frame{function: fn, values: make([]value, fn.Graph.Len()), locals: make([]uint64, len(fn.Graph.Locals))}
 	m.stack = append(m.stack, f)
@@ -142,7 +143,7 @@ func (m *Machine) popTo(f *frame, length int) {
 // reserve allocates an object that counts as part of the stack.
 func (m *Machine) reserve(size int64) (uint64, error) {
 	if size > maxStackBytes-m.stackBytes {
-		return 0, fmt.Errorf("the stack overflowed with an object of %d bytes", size)
+		return 0, fmt.Errorf("%w with an object of %d bytes", ErrStackOverflow, size)
 	}
 	address, err := m.allocate(size)
 	m.stackBytes += int64(len(m.object(address)))

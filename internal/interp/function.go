@@ -25,11 +25,15 @@ func (f *function) prepare() error {
 		return nil
 	}
 	g := f.Graph
+	f.schedule.NoCopies = true // a copy of a value could not be restored from a state
 	f.schedule.Run(g)
 	blocks := make([]block, len(f.schedule.Blocks))
 	f.lastUser = make([]graph.Node, g.Len())
 	for _, index := range f.schedule.Order {
 		b, scheduled := &blocks[index], &f.schedule.Blocks[index]
+		if g.Module.Safepoints {
+			joinCallerStates(g, scheduled.Nodes)
+		}
 		for _, n := range scheduled.Nodes {
 			switch op := g.Op(n); {
 			case op == graph.Phi && g.Type(n).IsValue():

@@ -1,7 +1,7 @@
 // Package interp runs graphs directly.
 //
 // It needs valid graphs, at any stage from the reader's to the last before instruction selection,
-// and changes them only as scheduling does. Memory is its own, and every access is checked.
+// and does not change them. Memory is its own, and every access is checked, unless it is made InHost.
 // Of the C library it has only abort, exit, and the functions that allocate, copy and compare memory.
 package interp
 
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"sync/atomic"
 
 	"pablo/internal/graph"
 	"pablo/internal/sysmem"
@@ -18,13 +19,19 @@ import (
 // ErrUnsupported is the cause when a program needs what only native code has, such as printf.
 var ErrUnsupported = errors.New("the interpreter does not support it")
 
+// The faults of a program that native code also detects.
+var (
+	ErrDivision      = errors.New("a division by zero, or one that overflows")
+	ErrStackOverflow = errors.New("the stack overflowed")
+	ErrTrap          = errors.New("the program trapped")
+)
+
 // Error says where a run ended early, and why: a fault of the program, or its context's cause.
 type Error struct {
 	Cause    error
 	Function string
 	Block    string // its label, if the graph keeps names
 	Line     int
-	State    *State // set if the context ended the run
 }
 
 func (e *Error) Error() string {
@@ -40,14 +47,6 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// State is a point in a function, with the values that are needed from there on.
-type State struct {
-	// Next is the node to run next. A block's head stands for the point after its phis.
-	Next graph.Node
-	// Values may leave out what follows by arithmetic from constants and from the rest.
-	Values map[graph.Node]*big.Int
-}
-
 // Machine holds a module's memory from call to call. It serves one goroutine at a time,
 // and the graphs must not change while it is in use.
 type Machine struct {
@@ -58,24 +57,33 @@ type Machine struct {
 	stackBytes int64
 	results    []value // of the outermost call
 	scratch    []value
+	sites      map[siteKey]sitePlace
+
+	ctx      context.Context // of the run under way
+	stopping *atomic.Bool    // it has ended
 }
 
 // New lays out a module's data.
 func New(module *graph.Module) (*Machine, error) {
-	m := &Machine{module: module, functions: map[uint64]*function{}}
+	m := &Machine{module: module}
 	if err := m.layOut(&module.File); err != nil {
 		return nil, err
 	}
-	for _, f := range module.Functions {
-		if f.Graph != nil {
-			m.functions[m.addresses[f.Symbol]] = &function{Function: f, name: module.Symbols[f.Symbol].Name}
-		}
-	}
+	m.findFunctions()
 	return m, nil
 }
 
+func (m *Machine) findFunctions() {
+	m.functions = map[uint64]*function{}
+	for _, f := range m.module.Functions {
+		if f.Graph != nil {
+			m.functions[m.addresses[f.Symbol]] = &function{Function: f, name: m.module.Symbols[f.Symbol].Name}
+		}
+	}
+}
+
 // Call runs a function of the module. Arguments and results are bit patterns, and results are
-// sign-extended. A run that ends early gives an *Error.
+// sign-extended. A run that ends early gives an *Error or, at a safepoint or guard, a *deopt.Stop.
 func (m *Machine) Call(ctx context.Context, f *graph.Function, args ...*big.Int) ([]*big.Int, error) {
 	if len(args) != len(f.Signature.Params) {
 		return nil, fmt.Errorf("%s has %d parameters, but %d values were given", m.module.Symbols[f.Symbol].Name, len(f.Signature.Params), len(args))
@@ -91,15 +99,6 @@ func (m *Machine) Call(ctx context.Context, f *graph.Function, args ...*big.Int)
 	return m.run(ctx)
 }
 
-// Resume runs f from a state to its return. The function must keep nothing in its stack frame.
-func (m *Machine) Resume(ctx context.Context, f *graph.Function, state *State) ([]*big.Int, error) {
-	m.unwind()
-	if err := m.restore(m.functions[m.addresses[f.Symbol]], state); err != nil {
-		return nil, err
-	}
-	return m.run(ctx)
-}
-
 // RunKernel runs a Pablo program that does not have the kernel ABI yet. Inputs are taken
 // modulo 2^N, and outputs are unsigned.
 func RunKernel(ctx context.Context, module *graph.Module, inputs []*big.Int) ([]*big.Int, error) {
@@ -108,10 +107,14 @@ func RunKernel(ctx context.Context, module *graph.Module, inputs []*big.Int) ([]
 		return nil, err
 	}
 	outputs, err := m.Call(ctx, module.Functions[0], inputs...)
-	for i, v := range outputs {
-		outputs[i] = graph.UnsignedBig(v, module.Kernel.Width)
+	return unsigned(outputs, module.Kernel.Width), err
+}
+
+func unsigned(values []*big.Int, width int64) []*big.Int {
+	for i, v := range values {
+		values[i] = graph.UnsignedBig(v, width)
 	}
-	return outputs, err
+	return values
 }
 
 // CheckMemory refuses a function whose values memory cannot hold. Running it does so too.

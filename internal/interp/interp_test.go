@@ -35,7 +35,7 @@ func build(t *testing.T, source string, width int64) (*Machine, *graph.Function)
 	if err != nil {
 		t.Fatal(err)
 	}
-	module, err := p.Build(width, "kernel", nil, graph.Debug{Names: true})
+	module, err := p.Build(width, "kernel", pablo.Options{Debug: graph.Debug{Names: true}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,47 +44,6 @@ func build(t *testing.T, source string, width int64) (*Machine, *graph.Function)
 		t.Fatal(err)
 	}
 	return m, module.Functions[0]
-}
-
-func TestResumesWhereItStopped(t *testing.T) {
-	const n = 300_000
-	for _, width := range []int64{64, 200} {
-		m, f := build(t, sum, width)
-		stopped, cancel := context.WithCancel(t.Context())
-		cancel()
-		results, err := m.Call(stopped, f, big.NewInt(n))
-		if !errors.Is(err, context.Canceled) {
-			t.Fatalf("a cancelled run gave %v", err)
-		}
-		for err != nil {
-			stop, ok := errors.AsType[*Error](err)
-			if !ok || stop.State == nil {
-				t.Fatal(err)
-			}
-			brief, cancel := context.WithTimeout(t.Context(), 200*time.Microsecond)
-			results, err = m.Resume(brief, f, stop.State)
-			cancel()
-		}
-		if want := int64(n*(n+1)/2 + 2*n); results[0].Int64() != want {
-			t.Errorf("width %d: got %v, want %d", width, results[0], want)
-		}
-	}
-}
-
-func TestResumesFromNamedValues(t *testing.T) {
-	m, f := build(t, sum, 100)
-	nodes := map[string]graph.Node{}
-	for _, n := range f.Graph.Live() {
-		nodes[f.Graph.Name(n)] = n
-	}
-	state := &State{Next: nodes["test"], Values: map[graph.Node]*big.Int{nodes["i"]: big.NewInt(3), nodes["sum"]: big.NewInt(1000)}}
-	if _, err := m.Resume(t.Context(), f, state); err == nil || !strings.Contains(err.Error(), "no value") {
-		t.Errorf("without %%n: got %v", err)
-	}
-	state.Values[nodes["n"]] = big.NewInt(50)
-	if results, err := m.Resume(t.Context(), f, state); err != nil || results[0].Int64() != 1106 {
-		t.Errorf("got %v, %v, want 1106", results, err)
-	}
 }
 
 func TestNamesTheBlockOfAnEndlessLoop(t *testing.T) {

@@ -24,6 +24,8 @@ type memory struct {
 	objects   [][]byte // nil once freed
 	unused    []uint64 // the addresses of freed objects
 	addresses []uint64 // by symbol
+
+	host map[uint64][]byte // in place of objects, for a machine that is InHost
 }
 
 func pointer(address uint64) value { return value{word: int64(address)} }
@@ -90,6 +92,9 @@ func (m *memory) allocate(size int64) (uint64, error) {
 	if err := checkObjectSize(size); err != nil {
 		return 0, err
 	}
+	if m.host != nil {
+		return m.allocateInHost(size), nil
+	}
 	if len(m.unused) == 0 {
 		m.unused = append(m.unused, uint64(len(m.objects))<<offsetBits)
 		m.objects = append(m.objects, nil)
@@ -112,12 +117,19 @@ func (m *memory) free(address uint64) error {
 }
 
 func (m *memory) discard(address uint64) {
+	if m.host != nil {
+		delete(m.host, address)
+		return
+	}
 	m.objects[address>>offsetBits] = nil
 	m.unused = append(m.unused, address)
 }
 
 // object is all of the object that an address points into, or nil.
 func (m *memory) object(address uint64) []byte {
+	if m.host != nil {
+		return m.host[address]
+	}
 	if address>>offsetBits >= uint64(len(m.objects)) {
 		return nil
 	}
@@ -129,6 +141,8 @@ func (m *memory) bytes(address, size uint64) ([]byte, error) {
 	switch {
 	case size == 0:
 		return nil, nil
+	case m.host != nil:
+		return hostBytes(address, size)
 	case address>>offsetBits == 0 && address >= 1<<12:
 		return nil, fmt.Errorf("the program uses memory that it does not define, but %w", ErrUnsupported)
 	case size > uint64(len(object)) || offset > uint64(len(object))-size:

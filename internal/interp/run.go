@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"pablo/internal/cfg"
+	"pablo/internal/deopt"
 	"pablo/internal/graph"
 )
 
@@ -18,15 +19,23 @@ func (m *Machine) run(ctx context.Context) ([]*big.Int, error) {
 	var stop atomic.Bool
 	stop.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { stop.Store(true) })()
+	m.ctx, m.stopping = ctx, &stop
+	anywhere := !m.module.Safepoints || m.module.Runtime == 0
+	step := m.step
+	if m.host != nil {
+		step = m.stepInHost
+	}
 	for len(m.stack) > 0 {
 		f := m.stack[len(m.stack)-1]
 		n := f.current()
-		// A Region is not a point of the block that it ends, so a run never stops just before one.
-		if stop.Load() && (f.next == 0 || f.Graph.Op(n) != graph.Region) {
-			return nil, f.errorAt(n, context.Cause(ctx), f.state())
+		if anywhere && stop.Load() {
+			return nil, f.errorAt(n, context.Cause(ctx))
 		}
-		if err := m.step(f, n); err != nil {
-			return nil, f.errorAt(n, err, nil)
+		if err := step(f, n); err != nil {
+			if stop, ok := errors.AsType[*deopt.Stop](err); ok {
+				return nil, stop
+			}
+			return nil, f.errorAt(n, err)
 		}
 	}
 	results := make([]*big.Int, len(m.results))
@@ -48,7 +57,7 @@ func (m *Machine) step(f *frame, n graph.Node) error {
 	in := m.scratch[:0]
 	for _, operand := range g.Operands(n) {
 		if f.values[operand] == unknown {
-			return fmt.Errorf("the state gives no value for %s", g.Describe(operand))
+			return f.doWithout(operand, n)
 		}
 		in = append(in, f.values[operand])
 	}
@@ -67,12 +76,14 @@ func (m *Machine) step(f *frame, n graph.Node) error {
 		return m.call(f, n, in[1], in[2:])
 	case graph.Return:
 		m.leave(in[1:])
+	case graph.SafePoint, graph.Allocate, graph.Lock, graph.Unlock, graph.Leave:
+		return m.runtimeStep(f, n, in)
 	case graph.Halt:
 		if g.Aux(n) == graph.ZeroDivisor {
-			return errDivision
+			return ErrDivision
 		}
 		if g.Aux(n) != 0 {
-			return errors.New("the program trapped")
+			return ErrTrap
 		}
 		return errors.New("the program reached code that is marked unreachable")
 	default:
@@ -180,9 +191,9 @@ func (m *Machine) ordered(f *frame, n graph.Node, address uint64, in []value) er
 	return nil
 }
 
-func (f *frame) errorAt(n graph.Node, cause error, state *State) *Error {
+func (f *frame) errorAt(n graph.Node, cause error) *Error {
 	g := f.Graph
-	e := &Error{Cause: cause, Function: f.name, Line: int(g.LineOf(n)), State: state}
+	e := &Error{Cause: cause, Function: f.name, Line: int(g.LineOf(n))}
 	// Blocks that the optimizer or the scheduler made take the label of the nearest above.
 	for b := f.block; b != cfg.None && e.Block == ""; b = f.schedule.Idom(b) {
 		head := f.schedule.Blocks[b].Head

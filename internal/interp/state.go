@@ -11,7 +11,6 @@ import (
 
 // past lists, in order, the nodes that have run on every path to the frame's point.
 func (f *frame) past() []graph.Node {
-	g := f.Graph
 	var chain []cfg.Block
 	for b := f.block; b != cfg.None; b = f.schedule.Idom(b) {
 		chain = append(chain, b)
@@ -19,7 +18,7 @@ func (f *frame) past() []graph.Node {
 	var nodes []graph.Node
 	for _, b := range slices.Backward(chain) {
 		for _, n := range f.schedule.Blocks[b].Nodes {
-			if b == f.block && n == f.current() && g.Op(n) != graph.Region {
+			if b == f.block && n == f.current() {
 				break
 			}
 			nodes = append(nodes, n)
@@ -28,49 +27,28 @@ func (f *frame) past() []graph.Node {
 	return nodes
 }
 
-// state captures the values that have run and have not been dropped.
-func (f *frame) state() *State {
-	g := f.Graph
-	s := &State{Next: f.current(), Values: map[graph.Node]*big.Int{}}
-	if f.next == 0 {
-		s.Next = f.schedule.Blocks[f.block].Head
-	}
-	for _, n := range f.past() {
-		if g.Type(n).IsValue() && g.Op(n) != graph.Const && f.values[n] != unknown {
-			s.Values[n] = f.values[n].big()
-		}
-		for _, in := range g.Operands(n) {
-			if f.lastUser[in] == n {
-				delete(s.Values, in)
-			}
-		}
-	}
-	return s
-}
-
-func (m *Machine) restore(fn *function, s *State) error {
+// restore starts a call just before n, a node of its function that has a state, with that state.
+// What the state leaves out must follow from it by arithmetic, or never be needed.
+func (m *Machine) restore(fn *function, n graph.Node, state []*big.Int) (*frame, error) {
 	f, err := m.newFrame(fn)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	g := f.Graph
-	if len(g.Locals) > 0 || f.Signature.Variadic {
-		return fmt.Errorf("%s cannot be resumed, since it keeps objects in its stack frame", f.name)
-	}
-	if f.block = f.schedule.BlockOf(s.Next); f.block == cfg.None {
-		return fmt.Errorf("%s cannot be resumed at a node that never runs", f.name)
-	}
-	if s.Next != f.schedule.Blocks[f.block].Head {
-		f.next = max(slices.Index(f.blocks[f.block].body, s.Next), 0)
+	f.block = f.schedule.BlockOf(n)
+	f.next = slices.Index(f.blocks[f.block].body, n)
+	f.given = make(map[graph.Node]value, len(state))
+	for i, in := range g.State(n) {
+		f.given[in] = fromBig(state[i]).wrap(g.Type(in))
 	}
 	for _, n := range f.past() {
-		if v, given := s.Values[n]; given {
-			f.values[n] = fromBig(v).wrap(g.Type(n))
+		if v, ok := f.given[n]; ok {
+			f.values[n] = v
 		} else if g.Type(n).IsValue() {
 			m.recompute(f, n)
 		}
 	}
-	return nil
+	return f, nil
 }
 
 // recompute finds a value that a state left out, or marks it unknown.
@@ -84,4 +62,19 @@ func (m *Machine) recompute(f *frame, n graph.Node) {
 	if op == graph.Phi || op == graph.Proj || op == graph.Load || slices.Contains(in, unknown) || m.compute(f, n, in) != nil {
 		f.values[n] = unknown
 	}
+}
+
+// doWithout runs n, whose operand is from before the stop and was left out of the state. The
+// schedule may repeat in a loop what the source computed once before it: n is then as it was.
+func (f *frame) doWithout(operand, n graph.Node) error {
+	if !f.Graph.Op(n).IsPure() {
+		return fmt.Errorf("the state gives no value for %s", f.Graph.Describe(operand))
+	}
+	v, ok := f.given[n]
+	if !ok {
+		v = unknown
+	}
+	f.values[n] = v
+	f.next++
+	return nil
 }

@@ -1,11 +1,14 @@
 package jit
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"runtime"
 	"unsafe"
+
+	"pablo/internal/deopt"
 )
 
 // Func is a function of a Module.
@@ -65,8 +68,12 @@ func (r Result) Float32() float32 { return math.Float32frombits(uint32(r.Floats[
 // maxArgs keeps the arguments in memory to a small part of the stack.
 const maxArgs = 1 << 16
 
-// Call runs the function to its end.
-func (f Func) Call(args ...Arg) (Result, error) {
+// Call is CallContext with a context that never ends.
+func (f Func) Call(args ...Arg) (Result, error) { return f.CallContext(context.Background(), args...) }
+
+// CallContext runs the function. If the context ends, it stops at its next safepoint. The error of
+// code that leaves there or at any other exit is a *deopt.Stop.
+func (f Func) CallContext(ctx context.Context, args ...Arg) (Result, error) {
 	if len(args) > maxArgs {
 		return Result{}, fmt.Errorf("a call may have at most %d arguments", maxArgs)
 	}
@@ -81,18 +88,22 @@ func (f Func) Call(args ...Arg) (Result, error) {
 		err = ErrClosed
 	} else {
 		s.prepare(f, args)
-		runNative(s)
+		err = s.run(ctx, m)
 		runtime.KeepAlive(args)
 		result = s.result
 		if s.signal != 0 {
 			err = s.fault(m)
 		}
 	}
+	m.endCall(s)
+	return result, err
+}
+
+func (m *Module) endCall(s *stack) {
 	s.release()
 	if m.closed.Load() {
 		_ = m.unmapIfIdle() // the call's own outcome matters more
 	}
-	return result, err
 }
 
 // prepare deals the arguments to registers, and those that do not fit to the stack.
@@ -100,7 +111,7 @@ func (s *stack) prepare(f Func, args []Arg) {
 	s.enter = addressOf(f.module.memory)
 	s.function = f.address
 	s.signal = 0
-	top := len(s.memory) - 16*((len(args)+1)/2)
+	top := len(s.memory) - deopt.ControlBytes - 16*((len(args)+1)/2)
 	s.sp = s.low + uintptr(top)
 	ints, floats := 0, 0
 	for _, a := range args {

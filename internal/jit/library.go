@@ -1,5 +1,7 @@
 package jit
 
+import "pablo/internal/deopt"
+
 // enterCode begins every module. It calls r11 on the stack r12. Switching stacks here, outside
 // Go's text, means that the runtime never finds one of its own functions on a strange stack.
 var enterCode = []byte{
@@ -18,6 +20,7 @@ var trapCode = []byte{0x0f, 0x0b} // ud2
 // library holds the C functions that compiled code may call without having asked to.
 var library = map[string][]byte{
 	"memcpy": memmoveCode, "memmove": memmoveCode, "memset": memsetCode, "memcmp": memcmpCode, "bcmp": memcmpCode,
+	deopt.RuntimeSymbol: runtimeCode,
 }
 
 var memmoveCode = []byte{

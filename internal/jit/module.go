@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"pablo/internal/deopt"
 	"pablo/internal/obj"
 )
 
@@ -34,8 +35,10 @@ type Module struct {
 	symbols     []symbol
 	byName      map[string]int
 	destructors []Func
-	closing     atomic.Bool // Close has begun
-	closed      atomic.Bool // no call may begin
+	runtime     int64        // the offset of runtimeCode, if any
+	exits       []deopt.Exit // by offset
+	closing     atomic.Bool  // Close has begun
+	closed      atomic.Bool  // no call may begin
 	unmapped    atomic.Bool
 }
 
@@ -63,7 +66,8 @@ func Load(f *obj.File) (*Module, error) {
 	if err := l.fill(memory); err != nil {
 		return nil, errors.Join(err, unmapPages(memory))
 	}
-	m := &Module{memory: memory, symbols: l.definitions()}
+	m := &Module{memory: memory, symbols: l.definitions(), runtime: l.runtimeOffset(), exits: l.exits()}
+	m.register()
 	m.byName = make(map[string]int, len(m.symbols))
 	for i, s := range m.symbols {
 		m.byName[s.name] = i
@@ -116,6 +120,25 @@ func (m *Module) Data(name string) ([]byte, error) {
 	return m.memory[s.offset:][:s.size:s.size], nil
 }
 
+// Hold keeps the module in memory, even if it is closed, while use runs. It gives use the
+// addresses of its symbols, by name, and zero for one that the module does not have.
+func (m *Module) Hold(use func(address func(name string) uint64) error) error {
+	s, err := acquireStack(m)
+	if err != nil {
+		return err
+	}
+	defer m.endCall(s)
+	if m.closed.Load() {
+		return ErrClosed
+	}
+	return use(func(name string) uint64 {
+		if i, ok := m.byName[name]; ok {
+			return uint64(addressOf(m.memory)) + uint64(m.symbols[i].offset)
+		}
+		return 0
+	})
+}
+
 // Close runs the destructors and frees the module. Calls under way finish first, and later ones
 // fail with ErrClosed. It does not wait, and closing twice does nothing.
 func (m *Module) Close() error {
@@ -141,6 +164,7 @@ func (m *Module) unmapIfIdle() error {
 	if m.unmapped.Swap(true) {
 		return nil
 	}
+	m.unregister()
 	return unmapPages(m.memory)
 }
 

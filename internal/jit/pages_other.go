@@ -9,3 +9,5 @@ func mapPages(int64) ([]byte, error) { return nil, ErrUnsupported }
 func protectPages([]byte, protection) error { return ErrUnsupported }
 
 func unmapPages([]byte) error { return ErrUnsupported }
+
+func trimPages([]byte) error { return ErrUnsupported }

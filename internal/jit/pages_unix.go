@@ -2,7 +2,11 @@
 
 package jit
 
-import "golang.org/x/sys/unix"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
 
 const canMap = true
 
@@ -19,3 +23,8 @@ var protections = [...]int{executable: unix.PROT_READ | unix.PROT_EXEC, readOnly
 func protectPages(pages []byte, p protection) error { return unix.Mprotect(pages, protections[p]) }
 
 func unmapPages(pages []byte) error { return unix.Munmap(pages) }
+
+// trimPages gives back part of a mapping that is never freed.
+func trimPages(pages []byte) error {
+	return unix.MunmapPtr(unsafe.Pointer(unsafe.SliceData(pages)), uintptr(len(pages)))
+}

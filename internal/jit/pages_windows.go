@@ -30,3 +30,7 @@ func protectPages(pages []byte, p protection) error {
 func unmapPages(pages []byte) error {
 	return windows.VirtualFree(addressOf(pages), 0, windows.MEM_RELEASE)
 }
+
+func trimPages(pages []byte) error {
+	return windows.VirtualFree(addressOf(pages), uintptr(len(pages)), windows.MEM_DECOMMIT)
+}

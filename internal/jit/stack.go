@@ -1,10 +1,13 @@
 package jit
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"unsafe"
+
+	"pablo/internal/deopt"
 )
 
 const (
@@ -27,6 +30,7 @@ type stack struct {
 	user      atomic.Pointer[Module] // nil when free
 	memory    []byte                 // the guard, then the stack
 	low, high uintptr                // the bounds of memory
+	control   *controlWords          // the end of memory
 	next      *stack
 }
 
@@ -60,14 +64,13 @@ func newStack(m *Module) (*stack, error) {
 	if err := catchFaultsOnce(); err != nil {
 		return nil, fmt.Errorf("installing the fault handler: %w", err)
 	}
-	memory, err := mapPages(guardSize + StackSize)
+	memory, err := mapStack()
 	if err != nil {
-		return nil, fmt.Errorf("mapping a native stack: %w", err)
-	}
-	if err := protectPages(memory[:guardSize], inaccessible); err != nil {
-		return nil, errors.Join(fmt.Errorf("guarding a native stack: %w", err), unmapPages(memory))
+		return nil, err
 	}
 	s := &stack{memory: memory, low: addressOf(memory), high: addressOf(memory) + uintptr(len(memory))}
+	s.control = pointerTo[controlWords](uint64(s.high - deopt.ControlBytes))
+	s.control[deopt.GoSPWord].Store(uint64(uintptr(unsafe.Pointer(&s.goSP))))
 	s.user.Store(m)
 	for {
 		s.next = stacks.Load()
@@ -75,4 +78,24 @@ func newStack(m *Module) (*stack, error) {
 			return s, nil
 		}
 	}
+}
+
+// mapStack maps a guard and a stack that ends at a multiple of deopt.StackAlign.
+func mapStack() ([]byte, error) {
+	const size = guardSize + StackSize
+	room, err := mapPages(size + deopt.StackAlign)
+	if err != nil {
+		return nil, fmt.Errorf("mapping a native stack: %w", err)
+	}
+	start := -(addressOf(room) + size) % deopt.StackAlign
+	memory := room[start:][:size:size]
+	if err := protectPages(memory[:guardSize], inaccessible); err != nil {
+		return nil, cmp.Or(unmapPages(room), fmt.Errorf("guarding a native stack: %w", err))
+	}
+	for _, spare := range [][]byte{room[:start], room[start+size:]} {
+		if len(spare) > 0 {
+			_ = trimPages(spare) // at worst they stay mapped, and are never touched
+		}
+	}
+	return memory, nil
 }

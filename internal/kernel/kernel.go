@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -71,6 +72,11 @@ func misalignment(b []byte) uintptr {
 
 // Call runs the kernel on words laid out as its ABI says. In and out must not overlap.
 func (k *Kernel) Call(in, out []uint64, scratch []byte) error {
+	return k.CallContext(context.Background(), in, out, scratch)
+}
+
+// CallContext is Call for a kernel with safepoints, which stops with a *deopt.Stop if the context ends.
+func (k *Kernel) CallContext(ctx context.Context, in, out []uint64, scratch []byte) error {
 	inWords, outWords := int64(len(k.Inputs))*k.Words(), int64(len(k.Outputs))*k.Words()
 	switch {
 	case int64(len(in)) < inWords || int64(len(out)) < outWords:
@@ -78,13 +84,13 @@ func (k *Kernel) Call(in, out []uint64, scratch []byte) error {
 	case int64(len(scratch)) < k.ScratchSize || k.ScratchSize > 0 && misalignment(scratch) != 0:
 		return fmt.Errorf("%s needs %d bytes of scratch memory, aligned to %d", k.Name, k.ScratchSize, ScratchAlign)
 	}
-	_, err := k.entry.Call(jit.Slice(in), jit.Slice(out), jit.Slice(scratch))
+	_, err := k.entry.CallContext(ctx, jit.Slice(in), jit.Slice(out), jit.Slice(scratch))
 	return err
 }
 
 // Run calls the kernel with one value for each input, taken modulo 2^Width, and returns the
 // outputs. It refuses a run that memory cannot hold.
-func (k *Kernel) Run(inputs []*big.Int) ([]*big.Int, error) {
+func (k *Kernel) Run(ctx context.Context, inputs []*big.Int) ([]*big.Int, error) {
 	if len(inputs) != len(k.Inputs) {
 		return nil, fmt.Errorf("%s has %d inputs, but %d values were given", k.Name, len(k.Inputs), len(inputs))
 	}
@@ -95,7 +101,7 @@ func (k *Kernel) Run(inputs []*big.Int) ([]*big.Int, error) {
 	in := make([]uint64, int64(len(k.Inputs))*k.Words())
 	out := make([]uint64, int64(len(k.Outputs))*k.Words())
 	k.Pack(in, inputs)
-	if err := k.Call(in, out, k.NewScratch()); err != nil {
+	if err := k.CallContext(ctx, in, out, k.NewScratch()); err != nil {
 		return nil, err
 	}
 	return k.Unpack(out), nil

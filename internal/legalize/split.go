@@ -75,7 +75,7 @@ func (s *splitter) splitBoundary(f *graph.Function, n graph.Node) {
 		s.splitProjs(n, site.Signature.Results)
 		site.Signature = s.splitSignature(site.Signature)
 		s.late = append(s.late, n)
-	case graph.Return:
+	case graph.Return, graph.Leave:
 		s.late = append(s.late, n)
 	case graph.Phi:
 		if t, count := s.scheme.layout(g.Type(n)); count > 0 {

@@ -3,6 +3,7 @@ package llvm
 import (
 	"pablo/internal/cfg"
 	"pablo/internal/dense"
+	"pablo/internal/deopt"
 	"pablo/internal/graph"
 )
 
@@ -11,6 +12,7 @@ type builder struct {
 	graph.Builder
 	p *parser
 
+	name      string
 	flow      cfg.Flow
 	block     cfg.Block
 	states    []state // parallel to parser.locals
@@ -54,10 +56,17 @@ func (b *builder) build(g *graph.Graph) {
 			return b.Param(count-1, part.typ)
 		}))
 	}
+	b.OnBackEdge = nil
+	if g.Module.Safepoints {
+		b.OnBackEdge = func(target cfg.Block) { b.addSafepoint(deopt.BackEdge, target) }
+	}
 	for b.block = range b.Blocks() {
 		block := p.blocks[b.block]
 		b.Line = block.line
 		b.Label(b.debugName(block.label))
+		if b.block == 0 && g.Module.Safepoints {
+			b.addSafepoint(deopt.Entry, 0)
+		}
 		b.buildBlock(p.code[block.first:block.end])
 	}
 }

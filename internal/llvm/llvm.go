@@ -92,6 +92,7 @@ func (r *BodyReader) Build(index int) (err error) {
 	if r.newFolder != nil {
 		g.Folder = r.newFolder(g)
 	}
+	r.builder.name = p.unit.Module.Symbols[f.Symbol].Name
 	r.builder.build(g)
 	f.Graph = g
 	return nil

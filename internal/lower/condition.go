@@ -67,6 +67,8 @@ func (s *Selector) testFlags(n graph.Node) x86.Cond {
 		return s.compareFloats(n)
 	case graph.Overflows:
 		return s.overflows(n)
+	case graph.Poll:
+		return s.poll(n)
 	case graph.AnySet:
 		return s.anySet(g.In(n, 1))
 	case graph.Proj:

@@ -21,6 +21,8 @@ func (s *Selector) step(n graph.Node) {
 		s.call(n)
 	case graph.Return:
 		s.ret(n)
+	case graph.Leave:
+		s.leave(n)
 	case graph.Halt:
 		if g.Aux(n) == graph.ZeroDivisor {
 			zero := x86.R(s.number(0))

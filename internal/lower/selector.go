@@ -69,6 +69,7 @@ func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule, features
 	for _, b := range schedule.Order {
 		s.reuseFlags(b)
 	}
+	s.holdStates()
 	s.linkBlocks()
 	s.builder.Finish()
 	return &s.f
@@ -157,6 +158,10 @@ func (s *Selector) value(n graph.Node) mir.Var {
 		return s.materialize(n)
 	case op == graph.Load:
 		return s.load(t, s.address(g.In(n, graph.InAddress)))
+	case op == graph.StackEnd:
+		return s.stackEnd()
+	case op == graph.Poll:
+		return s.condition(n)
 	case op == graph.Bitcast:
 		return s.bitcast(n)
 	case t.IsVector():

@@ -58,7 +58,7 @@ func (o *Optimizer) isDead(write graph.Node) bool {
 func (o *Optimizer) stateAfter(user graph.Node, where alias.Location, isLocal bool) (next graph.Node, safe bool) {
 	g, s := o.g, o.Schedule
 	switch op := g.Op(user); {
-	case op == graph.Return || op == graph.Halt:
+	case op.MayEnd():
 		return graph.None, isLocal
 	case op == graph.Phi:
 		// Across a back edge, the base may come to mean something else.

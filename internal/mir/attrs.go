@@ -1,5 +1,7 @@
 package mir
 
+import "pablo/internal/deopt"
+
 // Attrs is all of an instruction that is not a register. Only the target reads it.
 type Attrs struct {
 	Imm   int64
@@ -16,8 +18,9 @@ type Attrs struct {
 // Frame is what a function needs besides its instructions. Only the target reads it.
 type Frame struct {
 	Objects    []Area
-	Outgoing   int64     // the most bytes of stack arguments that any call passes
-	Pointer    bool      // the stack pointer moves, or the frame's address is taken
-	Constants  []byte    // the constant pool
-	JumpTables [][]int32 // each entry is a position in the Succs of the block that uses the table
+	Outgoing   int64        // the most bytes of stack arguments that any call passes
+	Pointer    bool         // the stack pointer moves, or the frame's address is taken
+	Constants  []byte       // the constant pool
+	Exits      []deopt.Exit // their locations are complete only for constants
+	JumpTables [][]int32    // each entry is a position in the Succs of the block that uses the table
 }

@@ -1,5 +1,7 @@
 package obj
 
+import "pablo/internal/deopt"
+
 // RelocKind is how an address is written into code or data.
 type RelocKind uint8
 
@@ -34,6 +36,7 @@ type Code struct {
 	TextSize int // where the instructions end
 	Relocs   []Reloc
 	CFI      []byte // the DWARF call-frame instructions of its FDE
+	Exits    []deopt.Exit
 
 	// Assembly is the same for the GNU assembler: all between the symbol's label and its
 	// .size directive, with .cfi directives.

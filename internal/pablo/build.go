@@ -10,20 +10,28 @@ import (
 
 var graphOps = [...]graph.Op{Add: graph.Add, And: graph.And, Or: graph.Or, Xor: graph.Xor, Shl: graph.ShlOrZero}
 
+// Options say how to build a graph.
+type Options struct {
+	Folder     func(*graph.Graph) graph.Folder // may be nil
+	Safepoints bool
+	Debug      graph.Debug
+}
+
 // Build makes a module whose one function takes the inputs and returns the outputs, all of the
-// given width. The folder may be nil.
-func (p *Program) Build(width int64, name string, folder func(*graph.Graph) graph.Folder, debug graph.Debug) (*graph.Module, error) {
+// given width.
+func (p *Program) Build(width int64, name string, o Options) (*graph.Module, error) {
 	if err := CheckWidth(width); err != nil {
 		return nil, err
 	}
 	m := &graph.Module{
-		File:   obj.File{Source: p.File},
-		Kernel: &graph.Kernel{Name: name, Width: width, Inputs: p.Names(p.Inputs), Outputs: p.Names(p.Outputs)},
-		Debug:  debug,
+		File:       obj.File{Source: p.File},
+		Kernel:     &graph.Kernel{Name: name, Width: width, Inputs: p.Names(p.Inputs), Outputs: p.Names(p.Outputs)},
+		Safepoints: o.Safepoints,
+		Debug:      o.Debug,
 	}
 	g := graph.New(m, len(p.Variables)+len(p.Blocks))
-	if folder != nil {
-		g.Folder = folder(g)
+	if o.Folder != nil {
+		g.Folder = o.Folder(g)
 	}
 	b := builder{source: p, typ: graph.Int(width), moves: p.Moves()}
 	b.function(g)
@@ -72,6 +80,9 @@ func (b *builder) function(g *graph.Graph) {
 		for _, phi := range p.Blocks[i].Phis {
 			b.phis[i] = append(b.phis[i], b.NewPhi(b.typ, p.Variables[phi.Result], flowBlock(i)))
 		}
+	}
+	if g.Module.Safepoints {
+		b.addSafepoints(flow)
 	}
 	for block := range b.Blocks() {
 		if block > 0 {

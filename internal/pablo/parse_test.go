@@ -106,7 +106,7 @@ func TestInputsAndOutputs(t *testing.T) {
 
 func buildValid(t *testing.T, p *Program) string {
 	t.Helper()
-	m, err := p.Build(p.Width, "kernel", nil, graph.Debug{Names: true})
+	m, err := p.Build(p.Width, "kernel", Options{Debug: graph.Debug{Names: true}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,6 +20,9 @@ type Options struct {
 	// Which forms of obj.Code to make.
 	Bytes, Assembly bool
 
+	// Safepoints lets a context stop the code, which can then only be loaded into memory.
+	Safepoints bool
+
 	// For Pablo programs.
 	Name            string   // the kernel's symbol; if empty, the file's stem
 	Width           int64    // if zero, the program's own

@@ -26,6 +26,7 @@ var simplifyPasses = []pass{
 	{"split", 1, true, always((*worker).splitLocals)},
 	{"constants", 1, true, always(func(w *worker) { w.gvn.Propagate(w.fn.Graph) })},
 	{"loads", 1, true, always(func(w *worker) { w.memory.Forward(w.fn) })},
+	{"escape", 1, true, always((*worker).eliminateAllocations)},
 	{"thread", 2, true, always(func(w *worker) { w.threader.Run(w.fn.Graph) })},
 	{"selects", 1, true, always(func(w *worker) { w.selects.Run(w.fn.Graph) })},
 	{"summarize", 0, false, always(func(w *worker) { w.inliner.Summarize(w.unit.plan, w.index) })},
@@ -40,12 +41,14 @@ var optimizePasses = []pass{
 	{"rotate", 2, true, always(func(w *worker) { w.loops.Rotate(w.fn.Graph) })},
 	{"hoist", 2, true, always((*worker).hoistLoads)},
 	{"vectorize", 2, true, always(func(w *worker) { w.vectorizer.Run(w.fn, w.options.CPU, w.unit.hidden) })},
+	{"safepoints", 2, true, always(func(w *worker) { w.macros.Thin(w.fn.Graph) })},
 	{"stores", 1, true, always(func(w *worker) { w.memory.RemoveDeadStores(w.fn) })},
 	{"slices", 2, true, always(func(w *worker) { w.memory.Slice(w.fn) })},
 	{"optimize", 0, false, nil},
 }
 
 var generatePasses = []pass{
+	{"macros", 0, false, always((*worker).expandMacros)},
 	{"expand", 0, false, (*worker).expandKernel},
 	{"legalize", 0, true, func(w *worker) error { return w.legalizer.Run(w.fn, w.options.CPU) }},
 	{"branches", 1, true, always(func(w *worker) { lower.Prepare(w.fn) })},
@@ -68,6 +71,20 @@ const maxRepeats = 3
 
 func (w *worker) splitLocals() {
 	for i := 0; i < maxRepeats && w.memory.Split(w.fn); i++ {
+		w.tidy()
+	}
+}
+
+// eliminateAllocations splits what it moves to the stack, since that may hold the addresses of more.
+func (w *worker) eliminateAllocations() {
+	for i := 0; i < maxRepeats && w.macros.Eliminate(w.fn.Graph); i++ {
+		w.tidy()
+		w.splitLocals()
+	}
+}
+
+func (w *worker) expandMacros() {
+	if w.macros.Expand(w.fn.Graph) {
 		w.tidy()
 	}
 }

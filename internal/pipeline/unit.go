@@ -61,7 +61,7 @@ func FromPablo(program *pablo.Program, options Options) (*Unit, error) {
 	w := u.takeWorker()
 	defer w.release()
 	var err error
-	u.Module, err = program.Build(options.Width, options.Name, w.folder(), options.Debug)
+	u.Module, err = program.Build(options.Width, options.Name, pablo.Options{Folder: w.folder(), Safepoints: options.Safepoints, Debug: options.Debug})
 	return u, err
 }
 
@@ -72,7 +72,10 @@ func ReadLLVM(file string, source []byte, options Options) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	unit.Module.Debug = options.Debug
+	unit.Module.Debug, unit.Module.Safepoints = options.Debug, options.Safepoints
+	if options.Safepoints {
+		unit.Module.DeclareRuntime()
+	}
 	u := &Unit{Module: unit.Module, file: file, options: options, llvm: unit}
 	u.times.add("read", time.Since(started))
 	return u, nil

@@ -18,6 +18,7 @@ import (
 	"pablo/internal/llvm"
 	"pablo/internal/loops"
 	"pablo/internal/lower"
+	"pablo/internal/macro"
 	"pablo/internal/memory"
 	"pablo/internal/mir"
 	"pablo/internal/regalloc"
@@ -52,6 +53,7 @@ type tools struct {
 	selects    selects.Converter
 	loops      loops.Optimizer
 	vectorizer vectorize.Vectorizer
+	macros     macro.Optimizer
 	legalizer  legalize.Legalizer
 	schedule   sched.Schedule
 	selector   lower.Selector
@@ -63,6 +65,7 @@ func newTools() *tools {
 	t := new(tools)
 	s := &t.schedule
 	t.threader.Schedule, t.inliner.Schedule, t.memory.Schedule, t.loops.Schedule, t.vectorizer.Schedule = s, s, s, s, s
+	t.macros.Schedule = s
 	return t
 }
 
@@ -238,8 +241,12 @@ func (w *worker) expandKernel() error {
 		return nil
 	}
 	o := w.options
+	long := o.Safepoints && o.Piece == 0 && macro.SweepsLong(w.fn.Graph)
 	if err := wide.Expand(w.unit.Module, wide.Options{CPU: o.CPU, Optimize: o.Level > 0, Folder: w.folder(), Piece: o.Piece}); err != nil {
 		return refusal{err}
+	}
+	if long {
+		w.macros.PollSweeps(w.fn.Graph)
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ func (s *Schedule) trace(b cfg.Block) {
 	if last != graph.StartNode {
 		end, way = s.pinUsers(last, b)
 	}
-	for end == graph.StartNode || g.Op(end) == graph.Call {
+	for end == graph.StartNode || g.Op(end).GoesOn() {
 		if end != graph.StartNode {
 			s.pin(end, b)
 		}

@@ -74,7 +74,7 @@ func (s *Schedule) orderBlock(b cfg.Block) {
 	}
 	s.flushEager()
 	for _, n := range members {
-		if g.Op(n).IsEffect() {
+		if op := g.Op(n); op.IsEffect() || op == graph.SafePoint {
 			s.demand(n)
 		}
 	}

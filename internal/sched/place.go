@@ -35,8 +35,12 @@ func (s *Schedule) Place(g *graph.Graph) {
 
 // Run does what Place does, then orders each block and lays the blocks out.
 func (s *Schedule) Run(g *graph.Graph) {
+	cloneBudget := g.Len()/2 + 64
+	if s.NoCopies {
+		cloneBudget = 0
+	}
 	s.FindBlocks(g)
-	s.place(g.Len()/2+64, s.Stress)
+	s.place(cloneBudget, s.Stress)
 	s.placed = false
 	s.orderBlocks()
 	s.layOut()

@@ -36,6 +36,8 @@ type Schedule struct {
 
 	// Stress, if set, has Run make legal but random choices.
 	Stress *rand.Rand
+	// NoCopies keeps Run from changing the graph.
+	NoCopies bool
 
 	g       *graph.Graph
 	version uint64       // of g, when its blocks were found

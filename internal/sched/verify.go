@@ -103,7 +103,7 @@ func (s *Schedule) followSlice(b cfg.Block, slice graph.Slice, atEnd []graph.Nod
 				ok = ok && !stale(g.In(n, s.Blocks[p].Way), atEnd[p])
 			}
 			state = n
-		case op == graph.Load || op == graph.Return || op == graph.Halt || op.IsEffect():
+		case op == graph.Load || op.MayEnd() || op.IsEffect():
 			taken := g.StateTaken(n, slice)
 			ok = !stale(taken, state)
 			if taken != graph.None && op.IsEffect() {

@@ -18,7 +18,7 @@ func ignoresLength(p *pablo.Program) bool { return isStraight(p) || loopsOnlyUpw
 // loopsOnlyUpward reports whether every branch closes a loop that streams. It looks at the graph
 // as it was written, since a fold at the largest N may not hold at the text's.
 func loopsOnlyUpward(p *pablo.Program) bool {
-	m, err := p.Build(pablo.MaxWidth, "text", nil, graph.Debug{})
+	m, err := p.Build(pablo.MaxWidth, "text", pablo.Options{})
 	if err != nil || !wide.Streams(m) {
 		return false
 	}

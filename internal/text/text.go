@@ -104,7 +104,7 @@ func (s *Scanner) Close() (err error) {
 func (s *Scanner) Streams() bool { return s.streaming != nil }
 
 // Scan runs the program on all that is left of a text. Cancelling the context does not cut short
-// a read, or a native kernel that sees the whole text.
+// a read, or a native kernel that sees the whole text and has no safepoints.
 func (s *Scanner) Scan(ctx context.Context, text io.Reader, sink Sink) error {
 	if s.Streams() {
 		return s.stream(ctx, text, sink)
@@ -143,6 +143,7 @@ func (s *Scanner) compileStreaming() error {
 func (s *Scanner) unit(width, piece int64) (*pipeline.Unit, error) {
 	options := s.options.Options
 	options.Width, options.Piece, options.Bytes = width, piece, true
+	options.Safepoints = options.Safepoints && piece == 0 // a piece is soon over
 	if s.options.Interpret {
 		options.StopAfter = "optimize"
 	}

@@ -58,7 +58,7 @@ func (s *Scanner) whole(ctx context.Context, text io.Reader, sink Sink) error {
 		}
 		defer k.Close()
 		extra = k.ScratchSize
-		run = func(in, out []uint64) error { return k.Call(in, out, aligned[byte](int(k.ScratchSize))) }
+		run = func(in, out []uint64) error { return k.CallContext(ctx, in, out, aligned[byte](int(k.ScratchSize))) }
 	}
 	if err := checkMemory(length, s.streamBytes(length)+extra); err != nil {
 		return err

@@ -24,7 +24,7 @@ func (p *plan) findLiveness() {
 				users.Add(int32(r.node), b)
 			}
 		}
-		for _, n := range p.blocks[b].handsOn {
+		for _, n := range slices.Concat(p.blocks[b].handsOn, p.blocks[b].handsOut) {
 			users.Add(int32(n), b)
 		}
 	}
@@ -100,7 +100,7 @@ func (a *allocator) enter(b cfg.Block) {
 			a.lastRead[r.node] = int32(index)
 		}
 	}
-	for _, n := range block.handsOn {
+	for _, n := range slices.Concat(block.handsOn, block.handsOut) {
 		a.lastRead[n] = atEnd
 	}
 	for _, next := range a.s.Succs(b) {

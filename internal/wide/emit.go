@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"pablo/internal/cfg"
+	"pablo/internal/deopt"
 	"pablo/internal/graph"
 	"pablo/internal/obj"
 )
@@ -132,6 +133,8 @@ func (e *emitter) block(b cfg.Block) {
 		e.Branch(e.scalar(e.old.In(source.End, 1)), graph.Probability(e.old.Aux(source.End)))
 	case graph.Region:
 		e.jump(b)
+	case graph.Leave:
+		e.leave(b)
 	case graph.Halt:
 		e.Halt(e.old.Aux(source.End) != 0)
 	default:
@@ -186,6 +189,10 @@ func (e *emitter) copyScalar(n graph.Node) {
 	if old.Op(n) == graph.Extract {
 		offset := e.BinaryConst(graph.Shl, e.scalar(old.In(n, 2)), 3)
 		e.made[n] = e.Load(graph.I64, e.Binary(graph.AddPtr, e.buffer(old.In(n, 1)), offset), wordAccess)
+		return
+	}
+	if old.Op(n) == graph.Poll {
+		e.made[n] = e.Poll(deopt.Word(old.Aux(n)))
 		return
 	}
 	var operands []graph.Node

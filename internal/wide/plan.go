@@ -57,11 +57,12 @@ type read struct {
 }
 
 type blockPlan struct {
-	stages  []stage
-	phis    []graph.Node // wide or not
-	handsOn []graph.Node // for each wide phi of its successor, in order, the value that it gets
-	liveIn  []graph.Node
-	swaps   []swap
+	stages   []stage
+	phis     []graph.Node // wide or not
+	handsOn  []graph.Node // for each wide phi of its successor, in order, the value that it gets
+	handsOut []graph.Node // the stored values in the state of its Leave
+	liveIn   []graph.Node
+	swaps    []swap
 }
 
 // A plan says which pass computes each wide value, and which buffer holds it between passes.
@@ -83,6 +84,8 @@ func makePlan(g *graph.Graph, s *sched.Schedule) *plan {
 		switch {
 		case g.Op(n) == graph.Return:
 			returns = append(returns, n)
+		case g.Op(n) == graph.Leave:
+			p.placeState(n)
 		case g.Type(n).IsValue():
 			p.place(n, s.BlockOf(n))
 		}

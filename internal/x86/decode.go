@@ -33,7 +33,7 @@ func (e *Emitter) instsOf(b mir.BlockID) []inst {
 // decode fills e.insts and e.blocks. Jumps are left out: a block's Succs tell of them.
 func (e *Emitter) decode() {
 	f := e.f
-	e.insts = e.insts[:0]
+	e.insts, e.exits = e.insts[:0], e.exits[:0]
 	e.blocks = resize(e.blocks, len(f.Blocks))
 	for i, set := range f.File.Clobbers {
 		e.clobbers[i+1] = setOf(set)
@@ -44,6 +44,11 @@ func (e *Emitter) decode() {
 		source := f.Blocks[b].Insts
 		for i := range source {
 			from := &source[i]
+			if from.Op == STATE || from.Op == LEAVE {
+				e.decodeExit(source[i:])
+				block.hasCall = true
+				break
+			}
 			operands := f.OperandsOf(from)
 			if from.Op == mir.Jump || from.Op == mir.Copy && operands[0].Reg == operands[1].Reg {
 				continue

@@ -43,6 +43,7 @@ type Emitter struct {
 	frame     frame
 	early     earlyExits
 	tables    [][]label
+	exits     []exit
 
 	code       assembler
 	text       []byte
@@ -74,6 +75,7 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 	code := &obj.Code{Align: max(functionAlign, poolAlign(len(f.Frame.Constants)))}
 	if options.Bytes {
 		e.code.finish(code, f.Frame.Constants, e.tables)
+		code.Exits = e.finishExits()
 	}
 	if options.Assembly {
 		e.printData(&f.Frame)
@@ -148,6 +150,9 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 		case SWITCH:
 			e.putSwitch(b, r, int32(in.imm))
 			return
+		case CALL:
+			e.putSelected(in)
+			e.noteExit(in)
 		case ALLOCA:
 			e.allocate(r)
 		case STACKSAVE:

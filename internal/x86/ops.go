@@ -484,5 +484,9 @@ const (
 	opPop
 	opJump
 	opVzeroupper
+	// STATE a, i says that a is location i of the LEAVE that follows. MinIR can have neither.
+	STATE
+	// LEAVE takes the runtime, Direct, and an index of Frame.Exits. It ends its block.
+	LEAVE
 	opCount
 )

@@ -16,6 +16,8 @@ func defineControl() {
 	define(UD2, "ud2", 0, ": 0F.0B")
 	define(INT3, "int3", 0, ": CC")
 	define(PAUSE, "pause", 0, ": F3.90")
+	define(STATE, "state", 0, "r Id:")
+	define(LEAVE, "leave.native", 0, "J Id:")
 	define(ALLOCA, "alloca", writesFlags|needsFramePointer, "=r ^:")
 	define(STACKSAVE, "stacksave", needsFramePointer, "=r:")
 	define(STACKRESTORE, "stackrestore", needsFramePointer, "r:")
