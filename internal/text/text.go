@@ -180,9 +180,8 @@ func deliver(sink Sink, out []uint64, stride int, offset, length int64) error {
 
 // aligned makes a buffer that starts on a cache line, so that no vector straddles two.
 func aligned[T byte | uint64](length int) []T {
-	const line = 64
-	buffer := make([]T, length+line)
-	skip := -uintptr(unsafe.Pointer(&buffer[0])) % line / unsafe.Sizeof(buffer[0])
+	buffer := make([]T, length+cacheLine)
+	skip := -uintptr(unsafe.Pointer(&buffer[0])) % cacheLine / unsafe.Sizeof(buffer[0])
 	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buffer[0])), uintptr(length)*unsafe.Sizeof(buffer[0])))
 	return buffer[skip:][:length]
 }

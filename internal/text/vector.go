@@ -9,7 +9,11 @@ import (
 	"pablo/internal/obj"
 )
 
-const transposerName = "transpose"
+const (
+	transposerName = "transpose"
+	cacheLine      = 64
+	pageBytes      = 4096
+)
 
 // transposerModule builds transpose(text, length, streams, stride) for a CPU. The text is not empty,
 // and the stride is in bytes.
@@ -30,6 +34,9 @@ func transposerModule(features cpu.Features, l layout) *graph.Module {
 	size := x.words.Bytes()
 	for i := range x.rows {
 		x.rows[i] = c.Load(x.words, g.Offset(from, int64(i)*size), 0)
+	}
+	for at := int64(0); at < 8*size; at += cacheLine {
+		c.Write(graph.Prefetch, 0, g.Offset(from, pageBytes+at)) // the processor's own stops at each page
 	}
 	x.gatherBytes()
 	x.exchangeBits()

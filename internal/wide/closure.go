@@ -19,7 +19,7 @@ type closure struct {
 	selfLoop
 	front, seen graph.Node // the phis
 	stepped     graph.Node // step(front)
-	class       graph.Node // if the step can be just one place through a class, that class
+	inClass     graph.Node // front & class, if the step can be just that, moved by one place
 }
 
 // maxClosureShift bounds the sum of a step's shifts, so that none needs a ring in memory:
@@ -74,8 +74,8 @@ func (c *closure) readStep(isInvariant func(graph.Node) bool) (nodes []graph.Nod
 			if shifts += min(by, maxClosureShift+1); !isConstant || shifts > maxClosureShift {
 				return nil, false, false
 			}
-			if class := c.partner(c.In(n, 1), graph.And, c.front); by == 1 && at == (visit{node: n}) && class != graph.None {
-				c.class = class
+			if by == 1 && at == (visit{node: n}) && c.partner(c.In(n, 1), graph.And, c.front) != graph.None {
+				c.inClass = c.In(n, 1)
 			}
 			work = append(work, visit{c.In(n, 1), at.shifted || by > 0, at.masked})
 		case op == graph.And && isInvariant(c.In(n, 1)):
@@ -116,6 +116,26 @@ func (c *closure) matchStar(union graph.Node, isInvariant func(graph.Node) bool)
 	return graph.None, nil
 }
 
+// crossRuns has one sum do the work of a round for each place in a run of the class.
+// It cannot if some positions are seen from the start and stop markers.
+func (c *closure) crossRuns() {
+	if c.inClass == graph.None || c.isMasked() && c.first(c.front) != c.first(c.seen) {
+		return
+	}
+	old, class := c.stepped, c.partner(c.inClass, graph.And, c.front)
+	c.Line = c.LineOf(old)
+	start := c.Binary(graph.And, old, class)
+	c.stepped = c.Binary(graph.Or, c.Binary(graph.Xor, c.Binary(graph.Add, start, class), class), old)
+	for user, at := range c.Uses(old) {
+		if user != start && user != c.stepped {
+			c.SetInput(user, at, c.stepped)
+		}
+	}
+	if c.tested == old {
+		c.tested = c.stepped
+	}
+}
+
 // straighten rewrites the loop as the least y that equals known | step(front | y &^ known).
 // The positions that were seen from the start are known if they stop markers.
 func (c *closure) straighten() {
@@ -126,13 +146,7 @@ func (c *closure) straighten() {
 		known = c.Const(c.Type(seen), 0)
 	}
 	guess := c.Make(graph.Seed, c.Type(seen), int64(c.region), graph.None, known)
-	next := c.Binary(graph.Or, known, c.stepped)
-	if c.class != graph.None && (front == seen || !c.isMasked()) {
-		// One sum does the work of a round for each place in a run of the class.
-		sum := c.Binary(graph.Add, c.Binary(graph.And, next, c.class), c.class)
-		next = c.Binary(graph.Or, c.Binary(graph.Xor, sum, c.class), next)
-	}
-	reached := c.Binary(graph.Settle, guess, next)
+	reached := c.Binary(graph.Settle, guess, c.Binary(graph.Or, known, c.stepped))
 	if known != seen {
 		reached = c.Binary(graph.Or, seen, reached)
 	}

@@ -145,10 +145,10 @@ func (found idioms) straighten(width int64, o Options) {
 		}
 	}
 	// All of a closure must fall in one pass, which is certain if the program is one.
-	if !found.straight || width < minTiledTrips*vectorBits && o.Piece == 0 {
-		return
-	}
+	inTiles := found.straight && (width >= minTiledTrips*vectorBits || o.Piece != 0)
 	for _, c := range found.closures {
-		c.straighten()
+		if c.crossRuns(); inTiles {
+			c.straighten()
+		}
 	}
 }

@@ -43,8 +43,10 @@ func (g *generator) sequence(markers string) string {
 		switch kind := g.r.IntN(24); {
 		case (kind == 0 || kind > 21) && g.width < maxClosureWidth:
 			markers = g.closure(markers, class)
+			g.readable = append(g.readable, markers)
 		case kind == 1:
-			markers = g.emit("and", markers, g.scan(class))
+			g.readable = append(g.readable, g.scan(class))
+			markers = g.emit("and", markers, g.variable())
 		case kind == 2:
 			markers = g.skipIfEmpty(markers, class)
 		case kind < 8:
