@@ -12,6 +12,9 @@ type functionAttrs struct {
 	align    int64
 	noUnwind bool
 	naked    bool
+	keepsAll bool // it must keep every register
+
+	vectorBits int // of the widest register that its target features allow, or zero if it has none
 }
 
 func (a *functionAttrs) merge(other functionAttrs) {
@@ -19,6 +22,8 @@ func (a *functionAttrs) merge(other functionAttrs) {
 	a.align = max(a.align, other.align)
 	a.noUnwind = a.noUnwind || other.noUnwind
 	a.naked = a.naked || other.naked
+	a.keepsAll = a.keepsAll || other.keepsAll
+	a.vectorBits = max(a.vectorBits, other.vectorBits)
 }
 
 var attrsByName = map[string]graph.Attrs{
@@ -32,6 +37,7 @@ var attrsByName = map[string]graph.Attrs{
 	"noinline":      graph.NoInline,
 	"alwaysinline":  graph.AlwaysInline,
 	"inlinehint":    graph.InlineHint,
+	"noredzone":     graph.KeepFramePointer, // such a frame lies wholly above the stack pointer
 }
 
 // parseFunctionAttr takes one attribute, if the token can start one. Unknown words are passed over.
@@ -44,19 +50,34 @@ func (p *parser) parseFunctionAttr(a *functionAttrs) bool {
 		a.merge(p.unit.groups[p.name()])
 		p.next()
 	case tokenString:
-		key := p.parseString()
-		if p.accept('=') && p.parseString() == "all" && key == "frame-pointer" {
-			a.Attrs |= graph.KeepFramePointer
-		}
-		if strings.HasPrefix(key, "no-builtin") {
-			a.Attrs |= graph.NoBuiltins
-		}
+		p.parseFunctionSetting(a)
 	case tokenWord:
 		p.parseFunctionWord(a)
 	default:
 		return false
 	}
 	return true
+}
+
+func (p *parser) parseFunctionSetting(a *functionAttrs) {
+	key, setting := p.parseString(), ""
+	if p.accept('=') {
+		setting = p.parseString()
+	}
+	switch {
+	case key == "frame-pointer" && setting == "all":
+		a.Attrs |= graph.KeepFramePointer
+	case strings.HasPrefix(key, "no-builtin"):
+		a.Attrs |= graph.NoBuiltins
+	case key == "no_caller_saved_registers":
+		a.keepsAll = true
+	case key == "target-features" && strings.Contains(setting, "+avx512f"):
+		a.vectorBits = 512
+	case key == "target-features" && strings.Contains(setting, "+avx"):
+		a.vectorBits = 256
+	case key == "target-features":
+		a.vectorBits = 128
+	}
 }
 
 func (p *parser) parseFunctionWord(a *functionAttrs) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/internal/cpu"
 	"pablo/internal/diag"
 	"pablo/internal/graph"
 	"pablo/internal/gvn"
@@ -104,4 +105,26 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("an error without a place: %v", err)
 		}
 	})
+}
+
+func TestWideVectorsWarn(t *testing.T) {
+	for _, c := range []struct {
+		function string
+		features cpu.Features
+		want     string
+	}{
+		{`declare void @f(<8 x float>) "target-features"="+avx"`, cpu.Baseline, "--cpu x86-64-v3"},
+		{`declare void @f(<8 x float>) "target-features"="+avx"`, cpu.V4, ""},
+		{`declare <16 x i32> @f() "target-features"="+avx,+avx512f"`, cpu.V3, "--cpu x86-64-v4"},
+		{`declare <8 x float> @f() "target-features"="+sse2,-avx"`, cpu.V3, "--cpu x86-64-v2"},
+		{`define internal void @f(<8 x float>) "target-features"="+avx" { ret void }`, cpu.Baseline, ""},
+	} {
+		unit, err := llvm.Read("test.ll", []byte(c.function))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := unit.Warnings(c.features); (got == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(got), c.want) {
+			t.Errorf("%s for %v: got %v, want %q", c.function, c.features, got, c.want)
+		}
+	}
 }

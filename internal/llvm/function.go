@@ -88,8 +88,12 @@ func (t *topLevel) parseFunction(e entity) {
 		t.failAt(e.pos, "naked functions are not supported; move this one to a .s file")
 	case s.Defined && h.keepsMore && !s.IsLocal():
 		t.failAt(e.pos, "a preserve_most or preserve_all function must be internal")
+	case s.Defined && g.attrs.keepsAll:
+		t.failAt(e.pos, "no_caller_saved_registers is not supported; call this function through a .s file that saves them")
 	}
-	g.signature = t.signatureOf(h)
+	if g.signature = t.signatureOf(h); g.signature != nil && g.attrs.vectorBits != 0 && !s.IsLocal() {
+		t.noteVectors(e)
+	}
 	t.install(e, s)
 	if s.Defined {
 		f := &graph.Function{Symbol: g.symbol, Signature: cmp.Or(g.signature, &graph.Signature{}), Attrs: g.attrs.Attrs}

@@ -119,6 +119,8 @@ func (t *topLevel) install(e entity, s obj.Symbol) {
 	case s.Linkage == obj.Common && (s.Kind != obj.Data || len(s.Chunks)+len(s.Relocs) > 0):
 		t.failAt(e.pos, "only a variable that starts as zero can be common")
 	}
+	// Without -fPIE, clang claims this of all that it declares. The linker makes a near address of a GOT entry if it can.
+	s.DSOLocal = s.DSOLocal && s.Defined
 	old := &t.module.Symbols[e.global.symbol]
 	s.Name, s.Used = old.Name, old.Used
 	*old = s

@@ -15,6 +15,7 @@ type intrinsic struct {
 	build   func(b *builder, c *call) value // nil if calls are dropped
 	library string                          // the C function that it calls
 
+	doublings           int // its register has 16 bytes, doubled this often
 	traps, returnsTwice bool
 }
 
@@ -62,7 +63,9 @@ func (i *intrinsic) calling(library string) *intrinsic {
 var intrinsics = map[string]*intrinsic{}
 
 func init() {
-	for _, table := range []map[string]*intrinsic{generalIntrinsics(), integerIntrinsics(), floatIntrinsics(), vectorIntrinsics()} {
+	for _, table := range []map[string]*intrinsic{
+		generalIntrinsics(), integerIntrinsics(), floatIntrinsics(), vectorIntrinsics(), simdIntrinsics(), bitIntrinsics(),
+	} {
 		maps.Copy(intrinsics, table)
 	}
 }
@@ -127,7 +130,7 @@ func generalIntrinsics() map[string]*intrinsic {
 
 		// A spinning loop is right without the pause.
 		"x86.sse2.pause":  effect("v", graph.Fence, 0),
-		"x86.sse2.mfence": fence, "x86.sse.sfence": fence,
+		"x86.sse2.mfence": fence, "x86.sse.sfence": fence, "x86.sse2.lfence": fence,
 	}
 }
 

@@ -38,6 +38,7 @@ func floatIntrinsics() map[string]*intrinsic {
 		"fma": mathIntrinsic("ffff", "fma"), "ldexp": mathIntrinsic("ffW", "ldexp"),
 		"powi":  binaryIntrinsic("ffn", (*builder).integerPower),
 		"frexp": splitting("rf", "frexp"), "modf": splitting("2f", "modf"),
+		"sincos": (&intrinsic{pattern: "2f", build: (*builder).buildSineAndCosine}).calling("sincos"),
 	}
 	for name := range strings.FieldsSeq(`floor ceil trunc rint nearbyint round roundeven
 		sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10`) {
@@ -62,6 +63,12 @@ func splitting(pattern, name string) *intrinsic {
 		first := b.callLibrary(mathName(name, t), graph.WillReturn, t, c.args[0], slot)
 		return b.pair(first, b.Load(b.p.types[b.p.types[c.typ].fields[1].typ].value, slot, 0))
 	}}
+}
+
+func (b *builder) buildSineAndCosine(c *call) value {
+	t, sine, cosine := b.Type(c.args[0]), b.newLocal(c.instruction, 16, 16), b.newLocal(c.instruction, 16, 16)
+	b.callLibrary(mathName("sincos", t), graph.WillReturn, graph.Void, c.args[0], sine, cosine)
+	return b.pair(b.Load(t, sine, 0), b.Load(t, cosine, 0))
 }
 
 // mathName is the name that a function of math.h has for a type.

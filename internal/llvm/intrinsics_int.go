@@ -73,12 +73,14 @@ func checked(op graph.Op, test overflowTest) *intrinsic {
 
 // saturating is for signed operations, which can only overflow on the side of their first operand.
 func saturating(op graph.Op, test overflowTest) *intrinsic {
-	return binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node {
-		t := b.Type(x)
-		result := b.Binary(op, x, y)
-		sign := b.Binary(graph.AShr, x, b.number(t, t.Elem().Bits()-1))
-		return b.Select(test(b, x, y, result), b.Binary(graph.Xor, sign, b.lowBits(t, t.Elem().Bits()-1)), result)
-	})
+	return binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node { return b.saturate(op, test, x, y) })
+}
+
+func (b *builder) saturate(op graph.Op, test overflowTest, x, y graph.Node) graph.Node {
+	t := b.Type(x)
+	result := b.Binary(op, x, y)
+	sign := b.Binary(graph.AShr, x, b.number(t, t.Elem().Bits()-1))
+	return b.Select(test(b, x, y, result), b.Binary(graph.Xor, sign, b.lowBits(t, t.Elem().Bits()-1)), result)
 }
 
 func (b *builder) subtractToZero(x, y graph.Node) graph.Node {

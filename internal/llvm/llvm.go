@@ -40,6 +40,7 @@ type Unit struct {
 	metadata     []metadataNode // by number
 	labels       map[labelKey]int64
 	bodies       []body // parallel to Module.Functions
+	wideVectors  []wideVector
 	needed       func() map[*global]bool
 }
 

@@ -78,34 +78,6 @@ func floatOperations() []string {
 	return list
 }
 
-// registerOperations are the intrinsics of SSE and SSE2, by the type of their operands.
-var registerOperations = map[graph.Type][]string{
-	graph.Vector(graph.I8, 16): {sse("T", "sse2.pavg.b"), sse("<2 x i64>", "sse2.psad.bw"), signMask("sse2.pmovmskb.128")},
-	graph.Vector(graph.I16, 8): append(sseShifts("w", "psll", "psrl", "psra"),
-		sse("T", "sse2.pavg.w"), sse("T", "sse2.pmulh.w"), sse("T", "sse2.pmulhu.w"), sse("<4 x i32>", "sse2.pmadd.wd"),
-		sse("<16 x i8>", "sse2.packsswb.128"), sse("<16 x i8>", "sse2.packuswb.128")),
-	graph.Vector(graph.I32, 4): append(sseShifts("d", "psll", "psrl", "psra"), sse("<8 x i16>", "sse2.packssdw.128")),
-	graph.Vector(graph.I64, 2): sseShifts("q", "psll", "psrl"),
-	graph.Vector(graph.F32, 4): {
-		sse("T", "sse.min.ps"), sse("T", "sse.max.ps"), signMask("sse.movmsk.ps"), "W: %r = call W @llvm.x86.sse2.cvttps2dq(T %a)",
-	},
-	graph.Vector(graph.F64, 2): {sse("T", "sse2.min.pd"), sse("T", "sse2.max.pd"), signMask("sse2.movmsk.pd")},
-}
-
-func sse(result, name string) string {
-	return fmt.Sprintf("%s: %%r = call %[1]s @llvm.x86.%s(T %%a, T %%b)", result, name)
-}
-
-func signMask(name string) string { return "i32: %r = call i32 @llvm.x86." + name + "(T %a)" }
-
-func sseShifts(suffix string, names ...string) (list []string) {
-	for _, name := range names {
-		list = append(list, sse("T", "sse2."+name+"."+suffix),
-			"T: %w = mul i64 %j, 5; %n = trunc i64 %w to i32; %r = call T @llvm.x86.sse2."+name+"i."+suffix+"(T %a, i32 %n)")
-	}
-	return list
-}
-
 // operationsFor adds those that only some types have.
 func operationsFor(t graph.Type) []string {
 	var list []string
@@ -133,12 +105,12 @@ func operationsFor(t graph.Type) []string {
 		list = append(list, "T: %r = call T @llvm.minimum.M(T %a, T %b)", "T: %r = call T @llvm.maximum.M(T %a, T %b)",
 			map[int64]string{32: "D: %r = fpext T %a to D", 64: "F: %r = fptrunc T %a to F"}[width])
 	}
-	list = append(list, registerOperations[t]...)
 	if t.IsVector() {
 		lane := fmt.Sprintf("%%l = urem i64 %%j, %d; ", t.Lanes())
 		list = append(list, "E: "+lane+"%r = extractelement T %a, i64 %l",
 			"T: "+lane+"%e = extractelement T %b, i32 1; %r = insertelement T %a, E %e, i64 %l",
-			"T: %r = shufflevector T %a, T %b, W MASK", "T: %r = shufflevector T %a, T %a, W MASK")
+			"T: %r = shufflevector T %a, T %b, W MASK", "T: %r = shufflevector T %a, T %a, W MASK",
+			"T: %r = call T @llvm.vector.reverse.M(T %a)")
 	}
 	return list
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/internal/cpu"
 	"pablo/internal/graph"
 	"pablo/internal/testenv"
 )
@@ -107,7 +108,7 @@ func (g *generator) edge(t, stored graph.Type) string {
 var (
 	placeholder   = regexp.MustCompile(`K\(\w+\)|\[i\d+\]|\b(?:MASK|[TBWDFXEM])\b|\bN`)
 	intrinsicCall = regexp.MustCompile(`call (.*) (@llvm\S*)\((.*)\)`)
-	argumentValue = regexp.MustCompile(` (%\w+|false|\d+)(,|$)`)
+	argumentValue = regexp.MustCompile(` (%\w+|false|-?\d+|<i32 [^>]*>)(,|$)`)
 )
 
 func (g *generator) expand(operation string, t graph.Type) string {
@@ -176,7 +177,7 @@ func (g *generator) store(result string) {
 	g.printf("  store %s %%result, ptr %%out, align 1", result)
 }
 
-func generate(types []graph.Type) *generator {
+func generate(types []graph.Type, operations func(graph.Type) []string) *generator {
 	g := &generator{random: rand.New(rand.NewPCG(*seed, uint64(types[0]))), declared: map[string]bool{}}
 	for _, t := range types {
 		stored := t
@@ -188,7 +189,7 @@ func generate(types []graph.Type) *generator {
 			table = append(table, spell(stored)+" "+g.edge(t, stored))
 		}
 		g.printf("@%q = global [%d x %s] [%s]", t.String(), tableSize, spell(stored), strings.Join(table, ", "))
-		for _, operation := range operationsFor(t) {
+		for _, operation := range operations(t) {
 			if g.random.IntN(*share) == 0 {
 				for _, loaded := range []int{3, 1, 0} {
 					g.function(operation, t, stored, loaded)
@@ -222,22 +223,25 @@ func TestOperations(t *testing.T) {
 		},
 		"odd vectors": {v(graph.I8, 4), v(graph.I32, 2), v(graph.I16, 3), v(graph.I1, 8), v(graph.Int(5), 2), v(graph.I128, 2)},
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			g, dir, clang := generate(types), t.TempDir(), testenv.Clang(t)
-			source, driver := []byte(g.String()), filepath.Join(dir, "driver.o")
-			testenv.Run(t, ".", clang, "-O1", "-c", fmt.Sprint("-DSIZE=", tableSize), testdata+"driver.c", "-o", driver)
-			testenv.Run(t, dir, clang, "-w", writeFile(t, filepath.Join(dir, "want.ll"), source), driver, "-o", "want", "-lm")
-			want := strings.Fields(testenv.Run(t, dir, filepath.Join(dir, "want")))
-			for _, options := range settings {
-				t.Run(describe(options), func(t *testing.T) {
-					got := strings.Fields(compileAndRun(t, source, options, driver))
-					for i, name := range g.names {
-						if got[i] != want[i] {
-							t.Errorf("@test%d differs from clang's: %s", i, name)
-						}
-					}
-				})
+		t.Run(name, func(t *testing.T) { compareWithClang(t, generate(types, operationsFor), cpu.Baseline) })
+	}
+}
+
+// compareWithClang has clang compile for the given processor.
+func compareWithClang(t *testing.T, g *generator, features cpu.Features) {
+	t.Parallel()
+	dir, clang := t.TempDir(), testenv.Clang(t)
+	source, driver := []byte(g.String()), filepath.Join(dir, "driver.o")
+	testenv.Run(t, ".", clang, "-O1", "-c", fmt.Sprint("-DSIZE=", tableSize), testdata+"driver.c", "-o", driver)
+	testenv.Run(t, dir, clang, "-w", "-march="+features.String(), writeFile(t, filepath.Join(dir, "want.ll"), source), driver, "-o", "want", "-lm")
+	want := strings.Fields(testenv.Run(t, dir, filepath.Join(dir, "want")))
+	for _, options := range settings {
+		t.Run(describe(options), func(t *testing.T) {
+			got := strings.Fields(compileAndRun(t, source, options, driver))
+			for i, name := range g.names {
+				if got[i] != want[i] {
+					t.Errorf("@test%d differs from clang's: %s", i, name)
+				}
 			}
 		})
 	}

@@ -158,7 +158,7 @@ func (p *parser) parseIntrinsicCall(in *instruction, callee *global) {
 	} else {
 		p.parseArguments()
 	}
-	if !p.matches(meaning.pattern, in.typ, p.stack) {
+	if !p.matches(meaning.pattern, xmmBytes<<meaning.doublings, in.typ, p.stack) {
 		p.failAt(pos, "the arguments or the result do not suit @%s", shorten(callee.name))
 	}
 	if meaning.build == nil {

@@ -77,7 +77,9 @@ func (p *parser) simpleType() typeID {
 		return typeBFloat
 	case "fp128":
 		return typeFP128
-	case "ppc_fp128", "x86_mmx", "x86_amx", "token", "target":
+	case "token":
+		p.refuse("the type token is not supported; for coroutines, let clang run its passes (no -disable-llvm-passes)")
+	case "ppc_fp128", "x86_mmx", "x86_amx", "target":
 		p.refuse("the type %s is not supported", text)
 	}
 	if p.token == tokenLocal {

@@ -8,12 +8,12 @@ import (
 
 // matches reports whether a call has the types of a pattern. A final * stands for any more
 // arguments, and | separates the forms of different versions of LLVM.
-func (p *parser) matches(pattern string, result typeID, args []operand) bool {
+func (p *parser) matches(pattern string, registerBytes int64, result typeID, args []operand) bool {
 	if pattern == "" {
 		return result == typeVoid
 	}
 	if first, second, ok := strings.Cut(pattern, "|"); ok {
-		return p.matches(first, result, args) || p.matches(second, result, args)
+		return p.matches(first, registerBytes, result, args) || p.matches(second, registerBytes, result, args)
 	}
 	pattern, open := strings.CutSuffix(pattern, "*")
 	if want := len(pattern) - 1; len(args) < want || len(args) > want && !open {
@@ -24,15 +24,15 @@ func (p *parser) matches(pattern string, result typeID, args []operand) bool {
 		main = args[at].typ
 	}
 	for i := 1; i < len(pattern); i++ {
-		if !p.fits(pattern[i], args[i-1], main) {
+		if !p.fits(pattern[i], args[i-1], main, registerBytes) {
 			return false
 		}
 	}
-	return p.fits(pattern[0], operand{typ: result}, main)
+	return p.fits(pattern[0], operand{typ: result}, main, registerBytes)
 }
 
 // fits reports whether o suits a letter of a pattern. Main is the type that the intrinsic is overloaded on.
-func (p *parser) fits(letter byte, o operand, main typeID) bool {
+func (p *parser) fits(letter byte, o operand, main typeID, registerBytes int64) bool {
 	t := p.types[o.typ]
 	switch letter {
 	case 'v':
@@ -45,6 +45,10 @@ func (p *parser) fits(letter byte, o operand, main typeID) bool {
 		return o.typ == typeI8
 	case 'w':
 		return o.typ == typeI32
+	case 'l':
+		return o.typ == typeI64
+	case 'm': // any vector of 16 bytes
+		return t.kind == kindVector && t.value.Bits() == 8*xmmBytes
 	case 'n':
 		return t.kind == kindInt
 	case 'k': // a constant
@@ -73,12 +77,14 @@ func (p *parser) fits(letter byte, o operand, main typeID) bool {
 		return o.typ == p.structType([]typeID{main, p.shapedLike(main, typeI1)}, false)
 	case 'r': // a fraction and an exponent
 		return o.typ == p.structType([]typeID{main, typeI32}, false) && p.lanes(main) == 0
+	case 'y': // a carry and a word
+		return o.typ == p.structType([]typeID{typeI8, main}, false) && (main == typeI32 || main == typeI64)
 	case '2': // two scalars of the main type
 		return o.typ == p.structType([]typeID{main, main}, false) && p.lanes(main) == 0
 	}
 	lane := registerLanes[letter]
-	return o.typ == p.vectorType(lane, 16/p.types[lane].size)
+	return o.typ == p.vectorType(lane, registerBytes/p.types[lane].size)
 }
 
-// registerLanes has the letters for vectors of 16 bytes.
+// registerLanes has the letters for vectors that fill a register.
 var registerLanes = map[byte]typeID{'C': typeI8, 'H': typeI16, 'D': typeI32, 'Q': typeI64, 'S': typeFloat, 'R': typeDouble}

@@ -76,7 +76,7 @@ func ReadLLVM(file string, source []byte, options Options) (*Unit, error) {
 	if options.Safepoints {
 		unit.Module.DeclareRuntime()
 	}
-	u := &Unit{Module: unit.Module, file: file, options: options, llvm: unit}
+	u := &Unit{Module: unit.Module, Warnings: unit.Warnings(options.CPU), file: file, options: options, llvm: unit}
 	u.times.add("read", time.Since(started))
 	return u, nil
 }

@@ -113,7 +113,7 @@ int main(int argc, char **argv) {
   CHECK(__builtin_modf(real, &whole) == 0.5 && whole == 6);
   CHECK(__builtin_powi(real, argc + 1) == 42.25 && __builtin_lround(real) == 7 && __builtin_ldexp(real, argc) == 13);
   CHECK(__builtin_fpclassify(0, 1, 2, 3, 4, real * 1e-310) == 3);
-  CHECK(__builtin_expect(argc, 0) == 1 && !__builtin_constant_p(argc));
+  CHECK(__builtin_expect(argc, 0) == 1 && !__builtin_constant_p(argv[0][0]));
   CHECK(__builtin_object_size(argv[0], 0) == (size_t)-1 && __builtin_object_size(argv[0], 2) == 0);
   CHECK((uintptr_t)__builtin_align_down(&copy.values[5], 16) % 16 == 0);
   CHECK(__builtin_return_address(0) && __builtin_frame_address(0));
