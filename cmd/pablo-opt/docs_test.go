@@ -49,7 +49,9 @@ func runSession(t *testing.T, root, session string) {
 	for _, exchange := range strings.Split(session, "\n$ ")[1:] {
 		command, shown, _ := strings.Cut(exchange, "\n")
 		for _, tool := range outsideTool.FindAllStringSubmatch(command, -1) {
-			testenv.Tool(t, tool[1])
+			if testenv.Tool(t, tool[1]); tool[1] == "python3" {
+				testenv.PythonWith(t, "yaml")
+			}
 		}
 		// TestMain has put pablo-opt on the PATH.
 		cmd := exec.Command(testenv.Tool(t, "bash"), "-o", "pipefail", "-c", strings.ReplaceAll(command, "go run ./cmd/", ""))

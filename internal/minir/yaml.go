@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
+
+	"pablo/internal/sysmem"
 )
 
 // Limits on a file's YAML.
@@ -23,6 +25,9 @@ const (
 
 // parseYAML reads a file that holds one YAML document.
 func parseYAML(file string, source []byte) (*Value, error) {
+	if err := sysmem.Check("reading it", memoryFor(source)); err != nil {
+		return nil, errorAt(file, Pos{}, "the file is too large: "+err.Error())
+	}
 	var root, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	if err := decoder.Decode(&root); err != nil {
@@ -42,6 +47,15 @@ func parseYAML(file string, source []byte) (*Value, error) {
 	e.budget = freeAliasBytes + aliasBytesPerByte*int64(len(source))
 	value := e.expand(root.Content[0], 0).Value
 	return &value, e.Err
+}
+
+// memoryFor estimates the library's tree of a file, from the marks that can start a value.
+func memoryFor(source []byte) (size int64) {
+	const bytesPerMark = 350
+	for _, mark := range []byte(",:[{-") {
+		size += bytesPerMark * int64(bytes.Count(source, []byte{mark}))
+	}
+	return size
 }
 
 func syntaxError(file string, source []byte, err error) error {

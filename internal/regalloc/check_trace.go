@@ -136,6 +136,7 @@ func (c *Checker) through(wanted *claim, found content) (settled bool, err error
 	case value.def == nil:
 		return true, c.wrong(wanted, "it has no definition")
 	case value.block == wanted.block && value.def.Op != mir.Phi && !IsRemat(c.before, value.def):
+		wanted.place = found.origin
 		return true, c.wrong(wanted, "its latest value was not put there")
 	}
 	wanted.place = found.origin
@@ -153,7 +154,13 @@ func (c *Checker) demand(wanted claim, found content) error {
 
 func (c *Checker) wrong(wanted *claim, why string) error {
 	r := wanted.reader
-	return c.fault(r.block, r.inst, "%s reads %s from %s, but %s", c.Names.OfOp(r.inst), c.Names.OfVar(r.v), c.registerName(r.reg), why)
+	from := c.registerName(r.reg)
+	if int(wanted.place) >= len(c.m.units) {
+		from += ", which is filled from a slot"
+	} else if wanted.place != place(r.reg) {
+		from += ", which is filled from " + c.registerName(mir.Reg(wanted.place))
+	}
+	return c.fault(r.block, r.inst, "%s reads %s from %s, but %s", c.Names.OfOp(r.inst), c.Names.OfVar(r.v), from, why)
 }
 
 // trace follows every claim back over the edges until a definition settles it.

@@ -232,7 +232,8 @@ func (a *Allocator) colorRegion(region []segmentID, busy units) bool {
 		if a.chance(4) {
 			score = a.random.Float32() * farAway
 		}
-		if score == 0 && own.within(a.m.volatile) && !own.overlaps(wanted) {
+		// With no calls to go by, every register is as cheap as a volatile one.
+		if score == 0 && (own.within(a.m.volatile) || a.m.volatile.empty()) && !own.overlaps(wanted) {
 			score = 1e-20
 		}
 		if score > bestScore {

@@ -23,12 +23,16 @@ func Tool(t testing.TB, names ...string) string {
 			return path
 		}
 	}
-	missing := strings.Join(names, " or ")
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("CI must install %s", missing)
-	}
-	t.Skipf("%s is not installed", missing)
+	lack(t, strings.Join(names, " or "))
 	return ""
+}
+
+func lack(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("CI must install %s", what)
+	}
+	t.Skipf("%s is not installed", what)
 }
 
 // CC returns a C compiler that assembles and links our output, for a host that can run it.
@@ -90,4 +94,14 @@ func Run(t testing.TB, dir, program string, args ...string) string {
 		t.Fatalf("%v: %v\n%s%s", cmd, err, &stdout, &stderr)
 	}
 	return stdout.String()
+}
+
+// PythonWith returns a Python that can import the module. Without one, it does as Tool does.
+func PythonWith(t testing.TB, module string) string {
+	t.Helper()
+	python := Tool(t, "python3")
+	if exec.Command(python, "-c", "import "+module).Run() != nil {
+		lack(t, "Python's module "+module)
+	}
+	return python
 }
