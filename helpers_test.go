@@ -8,6 +8,8 @@ import (
 	"pablo"
 )
 
+const stressGoroutines = 16
+
 // load compiles a source for the length of a test.
 func load(t testing.TB, source pablo.Source, o *pablo.Options) *pablo.Code {
 	t.Helper()

@@ -128,8 +128,6 @@ func (s *stress) run(t *testing.T, count int) {
 	group.Wait()
 }
 
-const stressGoroutines = 16
-
 // usage is what the process holds. Go never maps memory to be executed, so codeBytes is all ours.
 type usage struct{ heapBytes, codeBytes, mappings, goroutines int }
 
