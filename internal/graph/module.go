@@ -1,6 +1,10 @@
 package graph
 
-import "pablo/internal/obj"
+import (
+	"slices"
+
+	"pablo/internal/obj"
+)
 
 // Module is a unit of compilation. Functions compile in parallel, so passes only read it.
 type Module struct {
@@ -58,7 +62,7 @@ const (
 	NoTail
 	KeepFramePointer
 	CallsReturnsTwice // the function may be entered again after one of its calls, as by longjmp
-	NoBuiltins        // no loop of it may become a call of the C library
+	NoBuiltins        // the C library is not to be trusted: its calls stay, and no loop becomes one
 )
 
 // Signature is how values pass at a call. Aggregates are flattened into their parts.
@@ -66,6 +70,12 @@ type Signature struct {
 	Params   []Param // at a call of a variadic function, the extra arguments too
 	Results  []Param
 	Variadic bool
+}
+
+// Matches reports whether a call passes what its callee takes. Old C need not.
+func (s *Signature) Matches(callee *Signature) bool {
+	same := func(a, b Param) bool { return a.Type == b.Type && a.ByValue == b.ByValue }
+	return slices.EqualFunc(s.Params, callee.Params, same) && slices.EqualFunc(s.Results, callee.Results, same)
 }
 
 // Param is a parameter or a result.

@@ -8,9 +8,10 @@ type Flags uint8
 const (
 	NoUnsignedWrap Flags = 1 << iota
 	NoSignedWrap
-	Exact    // a division or right shift loses no set bit
-	InBounds // an AddPtr stays within its object
-	Disjoint // a MemCopy's two ranges are the same or do not overlap
+	Exact       // a division or right shift loses no set bit
+	InBounds    // an AddPtr stays within its object
+	Disjoint    // a MemCopy's two ranges are the same or do not overlap
+	NonNegative // a Zext would give the same as a Sext
 )
 
 // Cond is an integer comparison. Conditions that differ in bit 0 are each other's negation.

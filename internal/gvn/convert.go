@@ -12,7 +12,7 @@ func (o *Optimizer) extend(op graph.Op, e expr) rewrite {
 	case inner == graph.Zext || inner == op:
 		return rewrite{"two extensions", g.Convert(inner, e.t, g.In(e.x, 1))}
 	case op == graph.Sext && o.isNonNegative(e.x):
-		return rewrite{"extension of a non-negative value", g.Convert(graph.Zext, e.t, e.x)}
+		return rewrite{"extension of a non-negative value", g.MakeFlagged(graph.Zext, graph.NonNegative, e.t, 0, graph.None, e.x)}
 	case inner != graph.Trunc || e.t.IsWide():
 		return keep
 	}
@@ -21,7 +21,7 @@ func (o *Optimizer) extend(op graph.Op, e expr) rewrite {
 		return keep
 	}
 	fits := op == graph.Zext && o.Bits(whole).most(g.Type(whole)) <= narrow.Mask() ||
-		op == graph.Sext && g.Flags(e.x)&graph.NoSignedWrap != 0
+		(op == graph.Sext || g.Flags(e.n)&graph.NonNegative != 0) && g.Flags(e.x)&graph.NoSignedWrap != 0
 	if fits {
 		return rewrite{"truncation that loses nothing", g.Resize(op, e.t, whole)}
 	}
@@ -84,10 +84,33 @@ func (o *Optimizer) extract(e expr) rewrite {
 		vector = g.In(vector, 1)
 	}
 	switch g.Op(vector) {
+	case graph.Bitcast:
+		if packed := g.In(vector, 1); g.Type(packed).IsWord() && g.Op(packed) == graph.Or {
+			lane := g.Convert(graph.Trunc, graph.Int(e.t.Bits()), g.BinaryConst(graph.LShr, packed, e.c*e.t.Bits()))
+			return rewrite{"lane of packed values", g.Convert(graph.Bitcast, e.t, lane)}
+		}
 	case graph.Splat:
 		return rewrite{"lane of a splat", g.In(vector, 1)}
 	case graph.Const:
 		return rewrite{"constant folding", g.BigConst(e.t, new(big.Int).Rsh(g.Big(vector), uint(e.c*e.t.Bits())))}
 	}
 	return keep
+}
+
+// insert finds a pair that was taken apart and put together again.
+func (o *Optimizer) insert(e expr) rewrite {
+	g := o.g
+	if e.t.Lanes() != 2 || g.Op(e.x) != graph.Insert {
+		return keep
+	}
+	whole := graph.None
+	for lane, n := range [...]graph.Node{e.x, e.n} {
+		value := g.In(n, 2)
+		if !g.Is(g.In(n, 3), int64(lane)) || g.Op(value) != graph.Extract || !g.Is(g.In(value, 2), int64(lane)) ||
+			g.Type(g.In(value, 1)) != e.t || lane > 0 && g.In(value, 1) != whole {
+			return keep
+		}
+		whole = g.In(value, 1)
+	}
+	return rewrite{"lanes put back", whole}
 }

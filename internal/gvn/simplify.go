@@ -142,6 +142,8 @@ func (o *Optimizer) identity(op graph.Op, e expr) rewrite {
 		return rewrite{"never poison", e.x}
 	case op == graph.Bitcast:
 		return o.bitcast(e)
+	case op == graph.Insert:
+		return o.insert(e)
 	case op == graph.Extract:
 		return o.extract(e)
 	case op == graph.Select && (g.Is(e.x, -1) || e.y == g.In(e.n, 3)):

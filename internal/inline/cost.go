@@ -73,7 +73,7 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 		case op == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.MustTail != 0:
 			copyable = false
 		}
-		if writesShared(g, n) {
+		if writesShared(f, n) {
 			s.attrs = 0
 		}
 	}
@@ -89,10 +89,11 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	plan.summaries[index] = s
 }
 
-func writesShared(g *graph.Graph, n graph.Node) bool {
+func writesShared(f *graph.Function, n graph.Node) bool {
+	g := f.Graph
 	switch op := g.Op(n); {
 	case op == graph.Call:
-		return g.Calls[g.Aux(n)].Attrs&graph.NoWrites == 0
+		return g.Calls[g.Aux(n)].Attrs&graph.NoWrites == 0 && g.Symbol(g.In(n, graph.InCallee)) != f.Symbol
 	case op.IsPlainWrite():
 		base, _ := g.SplitOffset(g.In(n, graph.InAddress))
 		return g.Op(base) != graph.Local

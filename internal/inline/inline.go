@@ -41,7 +41,7 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 			continue
 		}
 		callee := plan.summaryFor(index, g.Symbol(g.In(n, graph.InCallee)))
-		if callee == nil || !matches(g.Calls[g.Aux(n)].Signature, callee.function.Signature) {
+		if callee == nil || !g.Calls[g.Aux(n)].Signature.Matches(callee.function.Signature) {
 			continue
 		}
 		g.Calls[g.Aux(n)].Attrs |= callee.attrs
@@ -69,12 +69,6 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 		}
 	}
 	return len(in.sites) > 0
-}
-
-// matches reports whether a call passes what its callee takes. Old C need not.
-func matches(call, callee *graph.Signature) bool {
-	same := func(a, b graph.Param) bool { return a.Type == b.Type && a.ByValue == b.ByValue }
-	return slices.EqualFunc(call.Params, callee.Params, same) && slices.EqualFunc(call.Results, callee.Results, same)
 }
 
 func (in *Inliner) inline(s site) {

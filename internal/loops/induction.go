@@ -20,17 +20,20 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 		}
 		o.phis = g.Phis(o.phis[:0], o.Blocks[o.Loops[id].Header].Head)
 		for _, phi := range o.phis {
-			if v, ok := o.inductionOf(phi, &o.Loops[id]); ok {
-				g.Line = g.LineOf(v.next)
-				if o.Loops[id].Innermost && o.hasProduct(v) {
-					if !placed {
-						o.Place(g)
-						placed = true
-					}
-					o.reduceProducts(v, id)
-				}
-				o.widen(v)
+			v, ok := o.inductionOf(phi, &o.Loops[id])
+			if !ok {
+				continue
 			}
+			if !placed {
+				// Nothing has changed yet, so the blocks stay as they are.
+				o.Place(g)
+				placed = true
+			}
+			g.Line = g.LineOf(v.next)
+			if o.Loops[id].Innermost {
+				o.reduceProducts(v, id)
+			}
+			o.widen(v, id)
 		}
 	}
 }
@@ -51,44 +54,58 @@ func (o *Optimizer) newCounter(v induction, start, step graph.Node, flags graph.
 }
 
 // widen relies on the step not wrapping: if it does, the old counter is poison from then on.
-func (o *Optimizer) widen(v induction) {
+func (o *Optimizer) widen(v induction, id cfg.LoopID) {
 	g := o.g
 	t := g.Type(v.phi)
 	if t == graph.I64 || g.Flags(v.next)&graph.NoSignedWrap == 0 {
 		return
 	}
 	start, known := g.Int(v.start)
-	neverNegative := known && start >= 0 && v.step > 0
 	o.values = o.values[:0]
-	for _, value := range [...]graph.Node{v.phi, v.next} {
-		for user := range g.Uses(value) {
-			if op := g.Op(user); g.Type(user) == graph.I64 && (op == graph.Sext || op == graph.Zext && neverNegative) {
-				o.values = append(o.values, user)
-			}
-		}
-	}
+	o.findExtensions(v.phi, known && start >= 0 && v.step > 0, id, maxIndexDepth)
 	if len(o.values) == 0 || !g.Permit("widen a counter") {
 		return
 	}
 	phi, next := o.newCounter(v, g.Convert(graph.Sext, graph.I64, v.start), g.Const(graph.I64, v.step), graph.NoSignedWrap)
-	for _, extension := range o.values {
-		if g.In(extension, 1) == v.phi {
-			g.Replace(extension, phi)
-		} else {
-			g.Replace(extension, next)
+	var widened func(n graph.Node) graph.Node
+	widened = func(n graph.Node) graph.Node {
+		switch {
+		case n == v.phi:
+			return phi
+		case n == v.next:
+			return next
+		case o.isInvariant(n, id):
+			return g.Convert(graph.Sext, graph.I64, n)
 		}
+		return g.MakeFlagged(g.Op(n), graph.NoSignedWrap, graph.I64, 0, graph.None, widened(g.In(n, 1)), widened(g.In(n, 2)))
+	}
+	for _, extension := range o.values {
+		g.Replace(extension, widened(g.In(extension, 1)))
 	}
 	g.Replace(v.next, g.MakeFlagged(graph.Trunc, graph.NoSignedWrap, t, 0, graph.None, next))
 	g.Replace(v.phi, g.MakeFlagged(graph.Trunc, graph.NoSignedWrap, t, 0, graph.None, phi))
 }
 
-func (o *Optimizer) hasProduct(v induction) bool {
-	for user := range o.g.Uses(v.phi) {
-		if o.g.Op(user) == graph.Mul {
-			return true
+// maxIndexDepth is how many operations may lie between a counter and its extension.
+const maxIndexDepth = 3
+
+// findExtensions adds to o.values the sign extensions of n, and of what exact arithmetic with invariants makes of it.
+func (o *Optimizer) findExtensions(n graph.Node, neverNegative bool, id cfg.LoopID, depth int) {
+	g := o.g
+	for user, i := range g.Uses(n) {
+		switch op := g.Op(user); op {
+		case graph.Sext, graph.Zext:
+			if g.Type(user) == graph.I64 && (op == graph.Sext || neverNegative || g.Flags(user)&graph.NonNegative != 0) {
+				o.values = append(o.values, user)
+			}
+		case graph.Add, graph.Sub, graph.Mul, graph.Shl:
+			other := g.In(user, 3-i)
+			k, constant := g.Int(other)
+			if depth > 0 && g.Flags(user)&graph.NoSignedWrap != 0 && o.isInvariant(other, id) && (op != graph.Shl || constant && i == 1) {
+				o.findExtensions(user, neverNegative && op != graph.Sub && constant && k >= 0, id, depth-1)
+			}
 		}
 	}
-	return false
 }
 
 // reduceProducts takes only products that every iteration computes, and only a few,
@@ -102,7 +119,7 @@ func (o *Optimizer) reduceProducts(v induction, id cfg.LoopID) {
 			continue
 		}
 		factor, b := g.In(product, 3-i), o.BlockOf(product)
-		if b == cfg.None || o.BlockOf(factor) == cfg.None || o.LoopOf(b) != id || o.InLoop(o.Earliest(factor), id) {
+		if b == cfg.None || o.LoopOf(b) != id || !o.isInvariant(factor, id) {
 			continue
 		}
 		skips := func(latch cfg.Block) bool { return !o.Dominates(b, latch) }

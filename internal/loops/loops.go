@@ -1,5 +1,6 @@
-// Package loops reshapes loops: it widens and reduces induction variables, unrolls short
-// loops in full, and rotates the test of the others to their bottom.
+// Package loops reshapes loops: it unrolls short loops in full, rotates the test of the others to
+// their bottom, widens and reduces induction variables, and moves invariant branches and parts
+// of addresses out.
 //
 // Each pass needs a swept graph whose memory is all in slice 0, and value numbering must follow.
 // Irreducible loops, and the loops of wide Pablo programs, are left as they are.
@@ -21,6 +22,7 @@ type Optimizer struct {
 
 	straight *graph.Graph // the last graph that was found to have no loop
 	blocks   dense.Groups[cfg.Block]
+	chosen   []cfg.LoopID
 	entries  []int
 	phis     []graph.Node
 	values   []graph.Node
@@ -91,6 +93,20 @@ func (o *Optimizer) exitWay(b cfg.Block) (way int, stay cfg.Block) {
 		}
 	}
 	return 0, cfg.None
+}
+
+// groupBlocks lists each loop's own blocks in reverse postorder.
+func (o *Optimizer) groupBlocks() {
+	o.blocks.Reset(len(o.Loops))
+	for _, b := range o.Order {
+		o.blocks.Add(o.LoopOf(b), b)
+	}
+	o.blocks.Seal()
+}
+
+// isInvariant reports whether n was placed, and can be computed before a loop.
+func (o *Optimizer) isInvariant(n graph.Node, id cfg.LoopID) bool {
+	return o.g.Op(n) == graph.Const || o.BlockOf(n) != cfg.None && !o.InLoop(o.Earliest(n), id)
 }
 
 // size counts the instructions of a block, roughly.

@@ -21,11 +21,7 @@ func (o *Optimizer) Unroll(g *graph.Graph) (unrolled bool) {
 	if !o.GiveEntries(g) {
 		return false
 	}
-	o.blocks.Reset(len(o.Loops))
-	for _, b := range o.Order {
-		o.blocks.Add(o.LoopOf(b), b)
-	}
-	o.blocks.Seal()
+	o.groupBlocks()
 	started := false
 	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {
 		trips, blocks := o.tripCount(id), o.blocks.Of(id)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"pablo/internal/calls"
 	"pablo/internal/dense"
 	"pablo/internal/graph"
 )
@@ -43,43 +44,15 @@ func Prepare(fn *graph.Function) {
 // splitReturn gives each tail call that leads to ret a Return of its own.
 func splitReturn(fn *graph.Function, ret graph.Node) {
 	g := fn.Graph
-	region := g.In(ret, graph.InControl)
-	if g.Op(region) != graph.Region {
+	if g.Op(g.In(ret, graph.InControl)) != graph.Region {
 		return
 	}
-	var phis []graph.Node
-	for user := range g.Uses(region) {
-		if g.Op(user) == graph.Phi {
-			phis = append(phis, user)
-		} else if user != ret {
-			return
-		}
-	}
-	results := make([]graph.Node, len(g.Inputs(ret))-graph.InResults)
-	for way := len(g.Inputs(region)) - 1; way > 0; way-- {
-		control := g.In(region, way)
-		call := g.In(control, 0)
-		if g.Op(call) != graph.Call || g.UseCount(control) != 1 {
-			continue
-		}
-		for i := range results {
-			if results[i] = g.In(ret, graph.InResults+i); g.Op(results[i]) == graph.Phi && g.In(results[i], 0) == region {
-				results[i] = g.In(results[i], way)
-			}
-		}
-		memory := g.FindProj(call, graph.ProjMemory)
-		if memory == graph.None || !mayJump(fn, call, results) || !g.Permit("return after tail call") {
-			continue
-		}
-		g.Line = g.LineOf(ret)
-		(&graph.Cursor{Graph: g, Control: control, Memory: memory}).Return(results...)
-		if len(g.Operands(region)) == 1 {
-			g.SetInput(region, way, graph.TopNode)
-			return
-		}
-		g.RemoveInput(region, way)
-		for _, phi := range phis {
-			g.RemoveInput(phi, way)
+	for _, tail := range calls.Tails(g, ret) {
+		memory := g.FindProj(tail.Call, graph.ProjMemory)
+		if memory != graph.None && mayJump(fn, tail.Call, tail.Results) && g.Permit("return after tail call") {
+			g.Line = g.LineOf(ret)
+			tail.Cut(g)
+			(&graph.Cursor{Graph: g, Control: g.FindProj(tail.Call, graph.ProjControl), Memory: memory}).Return(tail.Results...)
 		}
 	}
 }

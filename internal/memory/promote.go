@@ -102,6 +102,14 @@ func (o *Optimizer) gather(t graph.Type, e event) graph.Node {
 	if e.count == 1 {
 		return o.cast(t, o.renamer.Get(graph.Variable(e.first)))
 	}
+	if o.areLanes(t, e) {
+		vector := g.Const(t, 0)
+		for lane := range e.count {
+			value := o.cast(t.Elem(), o.renamer.Get(graph.Variable(e.first+lane)))
+			vector = g.Make(graph.Insert, t, 0, graph.None, vector, value, g.Const(graph.I64, int64(lane)))
+		}
+		return vector
+	}
 	whole := graph.Int(t.Bits())
 	value, shift := g.Const(whole, 0), int64(0)
 	for v := e.first; v < e.first+e.count; v++ {
@@ -112,10 +120,22 @@ func (o *Optimizer) gather(t graph.Type, e event) graph.Node {
 	return o.cast(t, value)
 }
 
+// areLanes reports whether each variable of an event is one lane of t.
+func (o *Optimizer) areLanes(t graph.Type, e event) bool {
+	notLane := func(piece graph.Type) bool { return piece.Bits() != t.Elem().Bits() }
+	return t.IsVector() && e.count > 1 && !slices.ContainsFunc(o.types[e.first:e.first+e.count], notLane)
+}
+
 func (o *Optimizer) scatter(value graph.Node, e event) {
-	offset := int64(0)
+	g, t := o.g, o.g.Type(value)
+	byLane, offset := o.areLanes(t, e), int64(0)
 	for v := e.first; v < e.first+e.count; v++ {
-		o.renamer.Set(graph.Variable(v), o.part(o.types[v], value, offset))
+		if byLane {
+			lane := g.Make(graph.Extract, t.Elem(), 0, graph.None, value, g.Const(graph.I64, int64(v-e.first)))
+			o.renamer.Set(graph.Variable(v), o.cast(o.types[v], lane))
+		} else {
+			o.renamer.Set(graph.Variable(v), o.part(o.types[v], value, offset))
+		}
 		offset += o.types[v].Bytes()
 	}
 }

@@ -90,9 +90,10 @@ func (o *Optimizer) partition(local graph.Node) bool {
 		}
 	}
 	for _, a := range o.accesses {
-		for _, p := range covering(o.pieces, a) {
+		covered := covering(o.pieces, a)
+		for _, p := range covered {
 			whole := p.size == a.size && p.typ.Bits() == a.typ.Bits()
-			if a.typ != graph.Void && !whole && (!isPlain(a.typ) || p.typ != graph.Void && !isPlain(p.typ)) {
+			if a.typ != graph.Void && !whole && (!isPlain(a.typ) && !inLanes(a.typ, covered) || p.typ != graph.Void && !isPlain(p.typ)) {
 				return false
 			}
 			if a.typ == graph.Void && p.typ != graph.Void && !o.canCopy(a.node, p.typ) {
@@ -101,6 +102,12 @@ func (o *Optimizer) partition(local graph.Node) bool {
 		}
 	}
 	return true
+}
+
+// inLanes reports whether the pieces are the lanes of t, or t is a vector that can be cut as an integer.
+func inLanes(t graph.Type, pieces []piece) bool {
+	notLane := func(p piece) bool { return p.size != t.Elem().Bytes() }
+	return t.IsVector() && isPlain(t.Elem()) && (t.Bits() <= 64 || !slices.ContainsFunc(pieces, notLane))
 }
 
 // canCopy reports whether a MemCopy or MemSet can move a piece as a value of type t.

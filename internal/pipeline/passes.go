@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"pablo/internal/calls"
 	"pablo/internal/lower"
 	"pablo/internal/regalloc"
 	"pablo/internal/x86"
@@ -25,10 +26,12 @@ var simplifyPasses = []pass{
 	{"inline", 1, true, always(func(w *worker) { w.inliner.Run(w.unit.plan, w.index) })},
 	{"split", 1, true, always((*worker).splitLocals)},
 	{"constants", 1, true, always(func(w *worker) { w.gvn.Propagate(w.fn.Graph) })},
+	{"builtins", 1, true, always(func(w *worker) { calls.ExpandBuiltins(w.fn) })},
 	{"loads", 1, true, always(func(w *worker) { w.memory.Forward(w.fn) })},
 	{"escape", 1, true, always((*worker).eliminateAllocations)},
 	{"thread", 2, true, always(func(w *worker) { w.threader.Run(w.fn.Graph) })},
 	{"selects", 1, true, always(func(w *worker) { w.selects.Run(w.fn.Graph) })},
+	{"recursion", 2, true, always(func(w *worker) { calls.LoopRecursion(w.fn) })},
 	{"summarize", 0, false, always(func(w *worker) { w.inliner.Summarize(w.unit.plan, w.index) })},
 }
 
@@ -36,13 +39,17 @@ var simplifyPasses = []pass{
 var optimizePasses = []pass{
 	{"ssi", 2, false, always((*worker).findRanges)},
 	{"ranges", 2, true, always(func(w *worker) { w.ranges.Simplify(w.fn.Graph) })},
-	{"induction", 2, true, always(func(w *worker) { w.loops.SimplifyInduction(w.fn.Graph) })},
+	{"flatten", 2, true, always(func(w *worker) { w.selects.Run(w.fn.Graph) })},
 	{"unroll", 2, true, always((*worker).unrollLoops)},
 	{"rotate", 2, true, always(func(w *worker) { w.loops.Rotate(w.fn.Graph) })},
+	{"induction", 2, true, always(func(w *worker) { w.loops.SimplifyInduction(w.fn.Graph) })},
 	{"hoist", 2, true, always((*worker).hoistLoads)},
+	{"unswitch", 2, true, always((*worker).unswitchLoops)},
 	{"vectorize", 2, true, always(func(w *worker) { w.vectorizer.Run(w.fn, w.options.CPU, w.unit.hidden) })},
+	{"addresses", 2, true, always(func(w *worker) { w.loops.SplitAddresses(w.fn.Graph) })},
 	{"safepoints", 2, true, always(func(w *worker) { w.macros.Thin(w.fn.Graph) })},
 	{"stores", 1, true, always(func(w *worker) { w.memory.RemoveDeadStores(w.fn) })},
+	{"combine", 2, true, always(func(w *worker) { w.memory.Combine(w.fn) })},
 	{"slices", 2, true, always(func(w *worker) { w.memory.Slice(w.fn) })},
 	{"optimize", 0, false, nil},
 }
@@ -100,6 +107,15 @@ func (w *worker) unrollLoops() {
 func (w *worker) hoistLoads() {
 	if w.loops.GiveEntries(w.fn.Graph) {
 		w.memory.Forward(w.fn)
+	}
+}
+
+// unswitchLoops hoists again, since a load that was under a branch may now be sure to run.
+func (w *worker) unswitchLoops() {
+	for i := 0; i < maxRepeats && w.loops.Unswitch(w.fn.Graph); i++ {
+		w.tidy()
+		w.hoistLoads()
+		w.tidy()
 	}
 }
 

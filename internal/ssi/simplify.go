@@ -103,7 +103,7 @@ func (r *Ranges) betterExtension(n graph.Node, x interval) (rule string, better 
 		}
 	}
 	if op == graph.Sext && x.isNonNegative() {
-		return "extension of a value that is non-negative here", g.Convert(graph.Zext, t, narrow)
+		return "extension of a value that is non-negative here", g.MakeFlagged(graph.Zext, graph.NonNegative, t, 0, graph.None, narrow)
 	}
 	return "", graph.None
 }

@@ -25,6 +25,7 @@ func (e *Emitter) orderBlocks() {
 		e.placeEdgeBlocks(first)
 	}
 	if !e.options.Quick {
+		e.raiseLatches()
 		e.alignLoops()
 	}
 }
@@ -158,6 +159,30 @@ func (e *Emitter) fallThrough(b mir.BlockID) float32 {
 		}
 	}
 	return -1
+}
+
+// raiseLatches moves a block that only leads from a loop's last test back to its top, as one of
+// moves does, to just above that top. An iteration then takes one jump and not a branch and a jump.
+func (e *Emitter) raiseLatches() {
+	const maxLoopBlocks = 64 // each move shifts the whole loop
+	blocks := e.f.Blocks
+	for at := 1; at < len(e.order); at++ {
+		latch, test := e.order[at], e.order[at-1]
+		if len(blocks[latch].Succs) != 1 || len(blocks[test].Succs) != 2 || blocks[latch].Freq < hotFrequency || at+1 == len(e.order) {
+			continue
+		}
+		top, exit := int(e.blocks[e.succ(latch, 0)].position), e.order[at+1]
+		a, b := e.succ(test, 0), e.succ(test, 1)
+		if top == 0 || top >= at || at-top > maxLoopBlocks || (a != latch || b != exit) && (a != exit || b != latch) ||
+			2*e.fallThrough(e.order[top-1]) >= blocks[latch].Freq {
+			continue
+		}
+		copy(e.order[top+1:], e.order[top:at])
+		e.order[top] = latch
+		for position := top; position <= at; position++ {
+			e.blocks[e.order[position]].position = int32(position)
+		}
+	}
 }
 
 // alignLoops marks the tops of hot loops: blocks that a hot jump reaches from below,

@@ -1,0 +1,156 @@
+package calls
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+
+	"pablo/internal/graph"
+	"pablo/internal/obj"
+)
+
+// maxCompared is the most bytes that a memcmp may compare to become loads.
+const maxCompared = 32
+
+// builtin is a C library function whose meaning the standard fixes.
+type builtin struct {
+	result graph.Type
+	params []graph.Type
+	expand func(g *graph.Graph, call graph.Node, args []graph.Node)
+}
+
+var builtins = map[string]builtin{
+	"sqrt":   {graph.F64, []graph.Type{graph.F64}, squareRoot},
+	"sqrtf":  {graph.F32, []graph.Type{graph.F32}, squareRoot},
+	"memcmp": {graph.I32, []graph.Type{graph.Ptr, graph.Ptr, graph.I64}, compareBytes},
+	"bcmp":   {graph.I32, []graph.Type{graph.Ptr, graph.Ptr, graph.I64}, compareBytes},
+	"strlen": {graph.I64, []graph.Type{graph.Ptr}, stringLength},
+}
+
+// ExpandBuiltins replaces calls of the C library that a few instructions can do.
+func ExpandBuiltins(f *graph.Function) {
+	g := f.Graph
+	if len(g.Calls) == 0 || f.Attrs&graph.NoBuiltins != 0 {
+		return
+	}
+	for call := range graph.Node(g.Len()) {
+		if g.Op(call) != graph.Call {
+			continue
+		}
+		site, callee := g.Calls[g.Aux(call)], g.Symbol(g.In(call, graph.InCallee))
+		if callee == 0 || g.Module.Symbols[callee].Defined || site.Attrs&(graph.NoBuiltins|graph.MustTail|graph.Cold) != 0 {
+			continue
+		}
+		if b, ok := builtins[g.Module.Symbols[callee].Name]; ok && b.suits(site.Signature) && g.FindProj(call, graph.ProjValue) != graph.None {
+			g.Line = g.LineOf(call)
+			b.expand(g, call, g.Inputs(call)[graph.InArgs:])
+		}
+	}
+}
+
+func (b builtin) suits(s *graph.Signature) bool {
+	return len(s.Results) == 1 && s.Results[0].Type == b.result &&
+		slices.EqualFunc(s.Params, b.params, func(p graph.Param, t graph.Type) bool { return p.Type == t && p.Align == 0 })
+}
+
+// replace removes a call that has no effect, given its result.
+func replace(g *graph.Graph, call, result graph.Node) {
+	for proj := range g.Uses(call) {
+		if g.Aux(proj) == graph.ProjValue {
+			g.Replace(proj, result)
+		} else {
+			g.Replace(proj, g.In(call, int(g.Aux(proj))))
+		}
+	}
+	g.Remove(call)
+}
+
+// squareRoot leaves the call only for negative numbers, where it sets errno.
+func squareRoot(g *graph.Graph, call graph.Node, args []graph.Node) {
+	if !g.Permit("square root") {
+		return
+	}
+	x, site := args[0], &g.Calls[g.Aux(call)]
+	root := g.Unary(graph.FSqrt, x)
+	if site.Attrs&graph.NoWrites != 0 || neverNegative(g, x, 4) {
+		replace(g, call, root)
+		return
+	}
+	site.Attrs |= graph.Cold
+	negative := g.Make(graph.FCmp, graph.I1, int64(graph.FloatLess), graph.None, x, g.Const(g.Type(x), 0))
+	slow, fast := g.Branch(g.In(call, graph.InControl), negative, graph.Unlikely)
+	g.SetInput(call, graph.InControl, slow)
+	region := g.Add(graph.Region, graph.Control, 0, graph.None, fast, graph.None)
+	for proj := range g.Uses(call) {
+		joined := region
+		switch g.Aux(proj) {
+		case graph.ProjMemory:
+			joined = g.Add(graph.Phi, graph.Memory, 0, region, g.In(call, graph.InMemory), graph.None)
+		case graph.ProjValue:
+			joined = g.Add(graph.Phi, g.Type(x), 0, region, root, graph.None)
+		}
+		g.MoveUses(proj, joined)
+		g.SetInput(joined, 2, proj)
+	}
+}
+
+// neverNegative reports whether a float is sure not to be below zero. It may be a NaN.
+func neverNegative(g *graph.Graph, n graph.Node, depth int) bool {
+	switch op := g.Op(n); {
+	case op == graph.FAbs, op == graph.UIntToFloat, op == graph.FMul && g.In(n, 1) == g.In(n, 2):
+		return true
+	case op == graph.Const:
+		pattern, ok := g.Int(n)
+		return ok && pattern >= 0 && g.Type(n) != graph.F80
+	case depth > 0 && (op == graph.FAdd || op == graph.FMul || op == graph.FConvert || op == graph.FSqrt):
+		return !slices.ContainsFunc(g.Operands(n), func(in graph.Node) bool { return !neverNegative(g, in, depth-1) })
+	}
+	return false
+}
+
+// compareBytes takes a short comparison whose users ask only whether the bytes are equal.
+func compareBytes(g *graph.Graph, call graph.Node, args []graph.Node) {
+	length, ok := g.Int(args[2])
+	if !ok || length < 1 || length > maxCompared {
+		return
+	}
+	for user := range g.Uses(g.FindProj(call, graph.ProjValue)) {
+		if g.Op(user) != graph.Cmp || g.Cond(user) > graph.Ne || !g.Is(g.In(user, 2), 0) {
+			return
+		}
+	}
+	if !g.Permit("short memcmp") {
+		return
+	}
+	left, right := args[0], args[1]
+	at := graph.Cursor{Graph: g, Control: g.In(call, graph.InControl), Memory: g.In(call, graph.InMemory)}
+	size := min(int64(1)<<(bits.Len64(uint64(length))-1), 8)
+	t := graph.Int(8 * size)
+	differ := g.Const(t, 0)
+	for done := int64(0); done < length; done += size {
+		offset := min(done, length-size) // the last word may overlap the one before
+		differ = g.Binary(graph.Or, differ, g.Binary(graph.Xor, at.Load(t, g.Offset(left, offset), 0), at.Load(t, g.Offset(right, offset), 0)))
+	}
+	replace(g, call, g.Convert(graph.Zext, graph.I32, g.CompareConst(graph.Ne, differ, 0)))
+}
+
+// stringLength measures a constant string.
+func stringLength(g *graph.Graph, call graph.Node, args []graph.Node) {
+	base, offset := g.SplitOffset(args[0])
+	if g.Symbol(base) == 0 {
+		return
+	}
+	s := &g.Module.Symbols[g.Symbol(base)]
+	if !s.Defined || !s.ReadOnly || s.Linkage == obj.Weak || len(s.Relocs) > 0 || len(s.Chunks) != 1 || s.Chunks[0].Offset != 0 {
+		return
+	}
+	text := s.Chunks[0].Bytes
+	if offset < 0 || offset > int64(len(text)) {
+		return
+	}
+	// Bytes that no chunk holds are zero.
+	head, _, ended := bytes.Cut(text[offset:], []byte{0})
+	if (ended || int64(len(text)) < s.Size) && g.Permit("length of a constant string") {
+		replace(g, call, g.Const(graph.I64, int64(len(head))))
+	}
+}
