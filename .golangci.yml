@@ -5,6 +5,10 @@ linters:
     - misspell
     - unconvert
     - wastedassign
+  settings:
+    misspell:
+      ignore-rules:
+        - rela # an ELF section
   exclusions:
     presets:
       - std-error-handling

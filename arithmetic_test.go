@@ -106,7 +106,7 @@ func numberOperations[T number]() []operation[T] {
 		predicate("Le", builder.Le, func(x, y T) bool { return x <= y }),
 		predicate("Gt", builder.Gt, func(x, y T) bool { return x > y }),
 		predicate("Ge", builder.Ge, func(x, y T) bool { return x >= y }),
-		predicate("NotLt", func(b builder, x, y value) value { return b.Not(b.Lt(x, y)) }, func(x, y T) bool { return !(x < y) }),
+		predicate("NotLt", func(b builder, x, y value) value { return b.Not(b.Lt(x, y)) }, func(x, y T) bool { less := x < y; return !less }),
 		binary("Select", func(b builder, x, y value) value { return b.Select(b.Lt(x, y), x, y) }, func(x, y T) T {
 			return map[bool]T{true: x, false: y}[x < y]
 		}),

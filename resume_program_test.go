@@ -12,8 +12,8 @@ import (
 // world is the memory of a random program. Each function has a lock of its own.
 type world struct {
 	cells [64]uint32
-	locks [randomFunctions]pablo.Mutex
-	kept  uint64 // an object that has escaped
+	_     [randomFunctions]pablo.Mutex
+	_     uint64 // an object that has escaped
 }
 
 const (

@@ -53,9 +53,10 @@ const maxSourceBytes = 1 << 30
 func ReadSource(path string, language Language, stdin io.Reader) (*Source, error) {
 	source := &Source{Name: "<stdin>", Language: language}
 	limit, size := int64(maxSourceBytes), int64(0)
-	if language == Pablo {
+	switch language {
+	case Pablo:
 		limit = pablo.MaxSourceBytes
-	} else if language == MinIR {
+	case MinIR:
 		limit = minir.MaxBytes
 	}
 	if path != "-" {

@@ -158,9 +158,9 @@ func (c *Cursor) LeaveIf(cond Node, truth bool, scope int64, state ...Node) {
 	const never Probability = 1
 	out := *c
 	if truth {
-		out.Control, c.Control = c.Graph.Branch(c.Control, cond, never)
+		out.Control, c.Control = c.Branch(c.Control, cond, never)
 	} else {
-		c.Control, out.Control = c.Graph.Branch(c.Control, cond, never.Negated())
+		c.Control, out.Control = c.Branch(c.Control, cond, never.Negated())
 	}
 	out.Deoptimize(scope, state...)
 }

@@ -14,7 +14,7 @@ var previousHandlers [16]uintptr
 
 // faultHandler is a C signal handler. If the thread was on one of our stacks, it records the
 // fault and makes the thread leave native code. Go must not call it.
-func faultHandler()
+func faultHandler() //nolint:unused // the assembly takes its address
 
 func faultHandlerAddress() uintptr
 

@@ -13,7 +13,7 @@ var enterCode = []byte{
 }
 
 // leaveOffset is the place in enterCode where a call that faulted resumes.
-const leaveOffset = 9
+const leaveOffset = 9 //nolint:unused // the assembly reads it
 
 var trapCode = []byte{0x0f, 0x0b} // ud2
 

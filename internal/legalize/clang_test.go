@@ -37,7 +37,11 @@ func randomBody(r *rand.Rand, width int) string {
 	case 5:
 		return "%r = call T @llvm." + pick("umin", "smax", "uadd.sat", "ssub.sat") + ".S(T %a, T %b)"
 	case 6:
-		return "%r = call T @llvm." + pick("ctlz.S(T %a, i1 false)", "cttz.S(T %a, i1 false)", "ctpop.S(T %a)", "fshl.S(T %a, T %b, T %b)", "fshr.S(T %a, T %b, T K(3))")
+		funnel := "fshl.S(T %a, T %b, T %b)"
+		if width > 128 && width&(width-1) != 0 {
+			funnel = "fshl.S(T %a, T %b, T K(3))" // LLVM cannot compile the other
+		}
+		return "%r = call T @llvm." + pick("ctlz.S(T %a, i1 false)", "cttz.S(T %a, i1 false)", "ctpop.S(T %a)", funnel, "fshr.S(T %a, T %b, T K(3))")
 	case 7:
 		return "%p = alloca T\nstore volatile T %a, ptr %p\n%v = load volatile T, ptr %p\n%r = sub T %v, %b"
 	}
@@ -128,7 +132,9 @@ done:
 `
 
 func TestAgainstClang(t *testing.T) {
-	clang, levels := testenv.Clang(t), testenv.Levels()
+	testenv.NeedELF(t)
+	// No ABI says how integers beyond 128 bits are passed, and earlier versions differ.
+	clang, levels := testenv.Tool(t, "clang-22"), testenv.Levels()
 	for seed := range *rounds {
 		r, dir := rand.New(rand.NewPCG(seed, 9)), t.TempDir()
 		ours, theirs := randomModules(r)

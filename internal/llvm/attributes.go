@@ -34,6 +34,7 @@ var attrsByName = map[string]graph.Attrs{
 	"readonly":      graph.NoWrites,
 	"writeonly":     graph.NoReads,
 	"cold":          graph.Cold,
+	"nobuiltin":     graph.NoBuiltins,
 	"noinline":      graph.NoInline,
 	"alwaysinline":  graph.AlwaysInline,
 	"inlinehint":    graph.InlineHint,

@@ -212,7 +212,8 @@ func (b *builder) buildClassTest(c *call) graph.Node {
 	signsOf := func(i int) int64 { return classes>>positive[i]&1 | classes>>negative[i]&1<<1 }
 
 	result := b.Const(c.result, 0)
-	for i, end := 0, 0; i < len(positive); i = end {
+	var end int
+	for i := 0; i < len(positive); i = end {
 		for end = i + 1; end < len(positive) && signsOf(end) == signsOf(i); {
 			end++
 		}

@@ -10,10 +10,10 @@ func (p *Program) gatherRounds() {
 		for _, operand := range step.Operands() {
 			seedOf[i] = max(seedOf[i], seedOf[operand])
 		}
-		switch {
-		case step.Op == Settle:
+		switch step.Op {
+		case Settle:
 			order, seedOf[i] = append(order, waiting[seedOf[i]]...), 0
-		case step.Op == Seed:
+		case Seed:
 			seedOf[i] = i + 1
 		}
 		if seedOf[i] == 0 {

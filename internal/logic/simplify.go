@@ -125,7 +125,7 @@ type factorGroup struct {
 func (f *factoring) union(terms []Signal, depth int) Signal {
 	var groups []factorGroup
 	index := map[operation]int{}
-	classes, result := Zero, Zero
+	classes := Zero
 	for len(terms) > 0 {
 		term := terms[len(terms)-1]
 		terms = terms[:len(terms)-1]
@@ -149,7 +149,7 @@ func (f *factoring) union(terms []Signal, depth int) Signal {
 	}
 	// The oldest terms go first, so that none waits long in a register.
 	slices.SortStableFunc(groups, func(a, b factorGroup) int { return int(a.first - b.first) })
-	result = classes
+	result := classes
 	for _, group := range groups {
 		term := f.rename(group.first)
 		if len(group.rests) > 1 {

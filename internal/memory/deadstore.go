@@ -15,7 +15,7 @@ func (o *Optimizer) RemoveDeadStores(f *graph.Function) {
 	g := o.g
 	o.Schedule.Place(g)
 	o.alias.Analyze(f, o.Hidden)
-	o.visits.reset(g)
+	o.resetVisits(g)
 	for _, n := range o.Schedule.Live {
 		if g.Op(n).IsPlainWrite() && o.isDead(n) && g.Permit("dead store") {
 			g.Replace(n, g.In(n, graph.InMemory))

@@ -42,7 +42,7 @@ func (o *Optimizer) Forward(f *graph.Function) {
 	g, s := o.g, o.Schedule
 	s.Place(g)
 	o.alias.Analyze(f, o.Hidden)
-	o.visits.reset(g)
+	o.resetVisits(g)
 	o.findRisks()
 	o.early, o.changed, o.made = graph.Table(g, o.early), graph.Table(g, o.changed), graph.Table(g, o.made)
 	for _, n := range s.Live {

@@ -40,7 +40,7 @@ type visits struct {
 	walk    int32
 }
 
-func (v *visits) reset(g *graph.Graph) { v.visited, v.walk = graph.Table(g, v.visited), 0 }
+func (v *visits) resetVisits(g *graph.Graph) { v.visited, v.walk = graph.Table(g, v.visited), 0 }
 
 // visit reports whether this walk sees n for the first time.
 func (v *visits) visit(n graph.Node) bool {

@@ -37,7 +37,7 @@ define i32 @calls_weak() noinline {
 }
 
 ; CHECK-1 @factorial: Call
-define internal i32 @factorial(i32 %n) {
+define i32 @factorial(i32 %n) {
   %done = icmp ult i32 %n, 2
   br i1 %done, label %one, label %more
 one:
@@ -45,7 +45,8 @@ one:
 more:
   %less = add i32 %n, -1
   %rest = call i32 @factorial(i32 %less)
-  %r = mul i32 %rest, %n
+  %product = mul i32 %rest, %n
+  %r = urem i32 %product, 1009
   ret i32 %r
 }
 
