@@ -140,14 +140,14 @@ func (o *Optimizer) conditionChoice(cond, a, b graph.Node) rewrite {
 // extreme finds a minimum or maximum, which ranges and vectors know more of than a select.
 func (o *Optimizer) extreme(cond, a, b graph.Node) rewrite {
 	g := o.g
-	if g.Op(cond) != graph.Cmp || g.Cond(cond) <= graph.Ne || !o.sole(cond) || !g.Type(a).IsWord() {
+	if g.Op(cond) != graph.Cmp || g.Cond(cond) <= graph.Ne || !g.Type(a).IsWord() {
 		return keep
 	}
 	c, x, y := g.Cond(cond), g.In(cond, 1), g.In(cond, 2)
 	if x == b {
 		c, a, b = c.Negated(), b, a
 	}
-	if x != a || y != b {
+	if x != a || y != b && !o.isOtherLimit(c, y, b) {
 		return keep
 	}
 	op := graph.UMax
@@ -160,4 +160,19 @@ func (o *Optimizer) extreme(cond, a, b graph.Node) rewrite {
 		op = graph.UMin
 	}
 	return rewrite{"minimum or maximum", g.Binary(op, a, b)}
+}
+
+// isOtherLimit reports whether the test x c limit can also be spelled with other, as x < 256 is x <= 255.
+func (o *Optimizer) isOtherLimit(c graph.Cond, limit, other graph.Node) bool {
+	g := o.g
+	low, isConst := g.Int(limit)
+	high, bothConst := g.Int(other)
+	if c.Holds(0) != c.Holds(-1) {
+		low, high = high, low
+	}
+	ordered := low < high
+	if !c.IsSigned() {
+		ordered = uint64(low) < uint64(high)
+	}
+	return isConst && bothConst && ordered && high-low == 1
 }

@@ -102,6 +102,10 @@ func (s *Selector) multiplyLanes(n graph.Node) mir.Var {
 	switch {
 	case bytes == 2:
 		return s.packed(x86.PMULLW, n)
+	case bytes == 4 && s.isShort(s.g.In(n, 1)) && s.isShort(s.g.In(n, 2)):
+		// With one upper half zero, the sum of two products is just that of the lower halves.
+		l := s.lanesOf(n)
+		return l.op(x86.PMADDWD, l.with(x86.PAND, s.reg(s.g.In(n, 1)), 0xffff, 4), s.reg(s.g.In(n, 2)))
 	case bytes == 4 && s.has(cpu.SSE4):
 		return s.packed(x86.PMULLD, n)
 	case bytes == 8 && s.has(cpu.AVX512):
@@ -121,6 +125,17 @@ func (s *Selector) multiplyLanes(n graph.Node) mir.Var {
 	}
 	cross := l.op(x86.PADDQ, l.op(x86.PMULUDQ, upperA, b), l.op(x86.PMULUDQ, upperB, a))
 	return l.op(x86.PADDQ, low, l.imm(x86.PSLLQ, cross, 32))
+}
+
+// isShort reports whether each lane of n is plainly a signed number of 16 bits.
+func (s *Selector) isShort(n graph.Node) bool {
+	g := s.g
+	if op := g.Op(n); op == graph.Sext || op == graph.Zext {
+		from := laneBytes(g.Type(g.In(n, 1)))
+		return from == 1 || from == 2 && op == graph.Sext
+	}
+	k, constant := splatConstant(g, n)
+	return constant && k == int64(int16(k))
 }
 
 func (s *Selector) highLanes(n graph.Node) mir.Var {
@@ -207,6 +222,14 @@ func (s *Selector) widenLanes(n graph.Node) mir.Var {
 		return s.vec(op+lanePair(from, to), l.size, s.vm(x, l.size*from/to))
 	}
 	v := s.reg(x)
+	if signed && from < 4 {
+		// Copies of a lane fill the longer one, and a shift leaves only the highest.
+		short := from
+		for ; from < min(to, 4); from *= 2 {
+			v = l.op(x86.PUNPCKLBW+byLane(from), v, v)
+		}
+		v = l.shift(graph.AShr, from, v, int64(8*(from-short)))
+	}
 	for ; from < to; from *= 2 {
 		upper := l.zero()
 		if signed {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"pablo/internal/calls"
+	"pablo/internal/graph"
 	"pablo/internal/lower"
 	"pablo/internal/regalloc"
 	"pablo/internal/x86"
@@ -46,6 +47,7 @@ var optimizePasses = []pass{
 	{"hoist", 2, true, always((*worker).hoistLoads)},
 	{"unswitch", 2, true, always((*worker).unswitchLoops)},
 	{"vectorize", 2, true, always(func(w *worker) { w.vectorizer.Run(w.fn, w.options.CPU, w.unit.hidden) })},
+	{"carry", 2, true, always((*worker).carryStores)},
 	{"addresses", 2, true, always(func(w *worker) { w.loops.SplitAddresses(w.fn.Graph) })},
 	{"safepoints", 2, true, always(func(w *worker) { w.macros.Thin(w.fn.Graph) })},
 	{"stores", 1, true, always(func(w *worker) { w.memory.RemoveDeadStores(w.fn) })},
@@ -107,6 +109,12 @@ func (w *worker) unrollLoops() {
 func (w *worker) hoistLoads() {
 	if w.loops.GiveEntries(w.fn.Graph) {
 		w.memory.Forward(w.fn)
+	}
+}
+
+func (w *worker) carryStores() {
+	if w.fn.Attrs&graph.CallsReturnsTwice == 0 {
+		w.loops.Carry(w.fn.Graph)
 	}
 }
 

@@ -124,7 +124,17 @@ func (w *loopWriter) compare(x, y string) string {
 
 func (w *loopWriter) compute() string {
 	x, y := w.recent(), w.operand()
-	switch w.IntN(8) {
+	switch w.IntN(11) {
+	case 8:
+		return w.emit("%s i%d %s, %d", pick(w, "udiv", "urem", "sdiv", "srem"), w.bits, x, 2+w.IntN(1<<w.IntN(min(w.bits-2, 30))))
+	case 9:
+		difference := w.emit("sub i%d %s, %s", w.bits, x, y)
+		negated := w.emit("sub i%d 0, %s", w.bits, difference)
+		return w.emit("select i1 %s, i%d %s, i%[2]d %[4]s", w.emit("icmp sgt i%d %s, %s", w.bits, difference, negated), w.bits, difference, negated)
+	case 10:
+		limit := pick(w, 0, 100, 127, -128, 255, 256, 32767, 65535) << (64 - w.bits) >> (64 - w.bits)
+		near := (limit + w.IntN(3) - 1) << (64 - w.bits) >> (64 - w.bits)
+		return w.emit("select i1 %s, i%d %s, i%[2]d %[4]d", w.compare(x, fmt.Sprint(limit)), w.bits, x, near)
 	case 0, 1:
 		return w.emit("%s i%d %s, %d", pick(w, "shl", "lshr", "ashr"), w.bits, x, w.IntN(w.bits))
 	case 2:
@@ -152,6 +162,8 @@ func (w *loopWriter) gather() string {
 		return w.emit("%s i%d %%total, %s", pick(w, "add", "sub", "and", "or", "xor"), w.bits, x)
 	case 3:
 		return x
+	case 4:
+		return w.emit("add i%d %%total, %s", w.bits, x)
 	}
 	return "%total"
 }
@@ -160,7 +172,7 @@ func randomLoop(seed uint64) []byte {
 	r := rand.New(rand.NewPCG(seed, 1))
 	w := &loopWriter{Rand: r, bits: pick(r, 8, 16, 32, 32, 32, 64), indexBits: pick(r, 8, 32, 32, 64)}
 	for i := range w.elementBits {
-		w.elementBits[i] = pick(r, w.bits, w.bits, w.elementBits[0]+8*(1-min(i, 1)), 8, 16, 32, 64)
+		w.elementBits[i] = pick(r, w.bits, w.bits, w.elementBits[0]+8*(1-min(i, 1)), 8, 8, 16, 32, 64)
 	}
 	for range 1 + r.IntN(2) {
 		for range 1 + r.IntN(2) {

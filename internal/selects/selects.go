@@ -97,12 +97,16 @@ func (c *Converter) selectCost(cond, a, b graph.Node) int {
 	switch t := g.Type(a); {
 	case t.IsWord():
 		return 1
-	case (t == graph.F32 || t == graph.F64) && g.Op(cond) == graph.FCmp &&
-		slices.Contains(g.Operands(cond), a) && slices.Contains(g.Operands(cond), b):
+	case !isSSEFloat(t) || g.Op(cond) != graph.FCmp || g.Type(g.In(cond, 1)) != t:
+	case slices.Contains(g.Operands(cond), a) && slices.Contains(g.Operands(cond), b):
 		return 1 // a minimum or maximum
+	default:
+		return 3 // the comparison's mask blends the two
 	}
 	return maxCost + 1
 }
+
+func isSSEFloat(t graph.Type) bool { return t == graph.F32 || t == graph.F64 }
 
 // armCost counts the work that only this use needs, and that a branch would therefore skip.
 func (c *Converter) armCost(n graph.Node, budget int) int {
@@ -115,7 +119,7 @@ func (c *Converter) armCost(n graph.Node, budget int) int {
 	switch {
 	case op == graph.Load:
 		return 1
-	case op.Traps() || op == graph.FDiv || op == graph.FSqrt || !g.Type(n).IsWord():
+	case op.Traps() || op == graph.FDiv || op == graph.FSqrt || !g.Type(n).IsWord() && !isSSEFloat(g.Type(n)):
 		return budget + 1
 	case op == graph.Trunc || op == graph.Zext:
 		cost = 0

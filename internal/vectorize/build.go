@@ -113,7 +113,10 @@ func (v *Vectorizer) scalarCost() int64 {
 	cost := int64(loopOverhead)
 	for _, m := range v.body {
 		op := v.g.Op(m.node)
-		if !m.affine && op != graph.Phi && op != graph.Trunc && op != graph.Zext && op != graph.Sext {
+		switch {
+		case op >= graph.UDiv && op <= graph.SRem:
+			cost += 3
+		case !m.affine && op != graph.Phi && op != graph.Trunc && op != graph.Zext && op != graph.Sext:
 			cost++
 		}
 	}
@@ -123,11 +126,6 @@ func (v *Vectorizer) scalarCost() int64 {
 // makeBody does the iterations from index on, and leaves the results of the phis that are not counters.
 func (v *Vectorizer) makeBody(index graph.Node) {
 	g := v.g
-	partial := make([]graph.Node, len(v.reductions))
-	for i, r := range v.reductions {
-		partial[i] = g.AddPhi(v.head, v.vectorOf(g.Type(r.phi)))
-		*v.vectorSlot(r.phi, g.Type(r.phi)) = partial[i]
-	}
 	at, memory := graph.Cursor{Graph: g, Control: v.head}, graph.None
 	if v.memory != graph.None {
 		memory = g.AddPhi(v.head, graph.Memory)
@@ -146,8 +144,8 @@ func (v *Vectorizer) makeBody(index graph.Node) {
 		g.SetInput(memory, 2, at.Memory)
 		v.results = append(v.results, result{g.In(v.memory, v.back), at.Memory})
 	}
-	for i, r := range v.reductions {
-		v.makeReduction(r, partial[i])
+	for _, r := range v.reductions {
+		v.makeReduction(r)
 	}
 }
 
@@ -169,7 +167,7 @@ func (v *Vectorizer) makeAccess(at *graph.Cursor, n, index graph.Node) {
 }
 
 // makeReduction gathers a part in each lane, and folds the lanes together after the loop.
-func (v *Vectorizer) makeReduction(r reduction, partial graph.Node) {
+func (v *Vectorizer) makeReduction(r reduction) {
 	g, t := v.g, v.g.Type(r.phi)
 	start, last := v.first(r.phi), g.In(r.phi, v.back)
 	// For the other operations, taking a value twice changes nothing.
@@ -177,16 +175,36 @@ func (v *Vectorizer) makeReduction(r reduction, partial graph.Node) {
 	if r.op == graph.Add || r.op == graph.Xor {
 		neutral = g.Const(t, 0)
 	}
-	total := v.widen(last)
-	g.SetInput(partial, 1, v.splat(neutral))
+	var partial, total graph.Node
+	if term := v.termOf(r); term != graph.None {
+		sums := v.folded(term, t)
+		partial = g.AddPhi(v.head, g.Type(sums))
+		total = g.Binary(graph.Add, partial, sums)
+		v.charge(graph.Add, t.Bits()*int64(g.Type(sums).Lanes())/int64(v.lanes))
+		g.SetInput(partial, 1, g.Const(g.Type(sums), 0))
+	} else {
+		partial = g.AddPhi(v.head, v.vectorOf(t))
+		*v.vectorSlot(r.phi, t) = partial
+		total = v.widen(last)
+		g.SetInput(partial, 1, v.splat(neutral))
+	}
 	g.SetInput(partial, 2, total)
-	for lanes := v.lanes / 2; lanes > 1; lanes /= 2 {
+	for lanes := g.Type(total).Lanes() / 2; lanes > 1; lanes /= 2 {
 		total = g.Binary(r.op, v.run(total, 0, lanes), v.run(total, lanes, lanes))
 	}
 	for lane := range int64(2) {
 		start = g.Binary(r.op, start, g.Make(graph.Extract, t, 0, graph.None, total, g.Const(graph.I64, lane)))
 	}
 	v.results = append(v.results, result{last, start})
+}
+
+// termOf is what each iteration adds to a plain sum, or None if r is anything else.
+func (v *Vectorizer) termOf(r reduction) graph.Node {
+	last := v.g.In(r.phi, v.back)
+	if i := slices.Index(v.g.Operands(last), r.phi); v.g.Op(last) == graph.Add && i >= 0 {
+		return v.g.Operands(last)[1-i]
+	}
+	return graph.None
 }
 
 // run is count of a vector's lanes, from first on.

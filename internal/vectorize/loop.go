@@ -28,6 +28,7 @@ type member struct {
 	node   graph.Node
 	affine bool // it goes up by step in each iteration, modulo its width
 	step   int64
+	bounds bounds
 	first  graph.Node    // its value in the first iteration, once that is made
 	chain  int           // 1 + the reduction whose running result it is
 	wide   [4]graph.Node // its vectors, by the size of their lanes
@@ -100,7 +101,7 @@ func (v *Vectorizer) collect(n graph.Node, depth int) bool {
 
 func (v *Vectorizer) add(n graph.Node) {
 	step, affine := v.findStep(n)
-	v.body = append(v.body, member{node: n, affine: affine, step: step})
+	v.body = append(v.body, member{node: n, affine: affine, step: step, bounds: v.findBounds(n)})
 	v.slot[n] = int32(len(v.body))
 }
 

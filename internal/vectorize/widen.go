@@ -29,11 +29,19 @@ func (v *Vectorizer) low(n graph.Node, t graph.Type) graph.Node {
 	if *made == graph.None {
 		if v.member(n).affine {
 			*made = v.counter(n, t)
+		} else if short, extend := v.member(n).bounds.lane(t); short != t && v.isArithmetic(n) {
+			*made = v.make(extend, t, 0, v.low(n, short))
 		} else if *made = v.narrowed(n, t); *made == graph.None {
 			*made = v.whole(n, t)
 		}
 	}
 	return *made
+}
+
+// isArithmetic reports whether n does work that is worth doing in shorter lanes than its user's.
+func (v *Vectorizer) isArithmetic(n graph.Node) bool {
+	op := v.g.Op(n)
+	return op == graph.Add || op == graph.Sub || op == graph.Mul
 }
 
 // vectorSlot holds the vector of a member in lanes of t, once it is made.
@@ -94,6 +102,14 @@ func (v *Vectorizer) narrowed(n graph.Node, t graph.Type) graph.Node {
 		return v.make(op, t, 0, v.widen(g.In(n, 1)))
 	case graph.Shl, graph.LShr, graph.AShr:
 		return v.shifted(n, t)
+	case graph.Cmp:
+		return v.compared(n)
+	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
+		if t != graph.I1 {
+			return v.extreme(n, t)
+		}
+	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem:
+		return v.divided(n, t)
 	}
 	return graph.None
 }
@@ -103,6 +119,13 @@ func (v *Vectorizer) shifted(n graph.Node, t graph.Type) graph.Node {
 	k, constant := g.Int(g.In(n, 2))
 	if !constant || k < 0 || k >= g.Type(n).Bits() {
 		return graph.None
+	}
+	if short, extend := v.boundsOf(g.In(n, 1)).lane(g.Type(n)); op != graph.Shl && k < short.Bits() && short.Bits() < t.Bits()+k &&
+		(extend == graph.Zext || op == graph.AShr) {
+		if extend == graph.Zext {
+			op = graph.LShr
+		}
+		return v.restored(v.withConst(op, v.low(g.In(n, 1), short), k), extend, t)
 	}
 	needed := max(t.Bits(), k+1)
 	if op != graph.Shl {
@@ -141,7 +164,7 @@ func (v *Vectorizer) whole(n graph.Node, t graph.Type) graph.Node {
 func (v *Vectorizer) hasInstruction(n graph.Node) bool {
 	g, bits := v.g, v.g.Type(n).Bits()
 	switch op := g.Op(n); op {
-	case graph.Cmp, graph.FCmp, graph.UMin, graph.UMax, graph.SMin, graph.SMax, graph.Bitcast,
+	case graph.FCmp, graph.Bitcast,
 		graph.FAdd, graph.FSub, graph.FMul, graph.FDiv, graph.FNeg, graph.FAbs, graph.FSqrt, graph.FConvert:
 		return g.Type(g.In(n, 1)) != graph.I1
 	case graph.Shl, graph.LShr, graph.AShr:
@@ -181,6 +204,10 @@ func (v *Vectorizer) charge(op graph.Op, bits int64) {
 			each = 10
 		} else if op != graph.Cmp && (bits == 64 || !sse4) {
 			each = 4
+		}
+	case graph.UMulHigh:
+		if bits == 32 {
+			each = 6
 		}
 	case graph.Select, graph.FunnelL, graph.FunnelR, graph.Trunc:
 		each = 3
