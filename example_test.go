@@ -10,6 +10,7 @@ import (
 	"math/big"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"pablo"
 )
@@ -85,6 +86,59 @@ func ExampleError() {
 	// Output:
 	// example_test.go
 	// Builder.Add: an operand has the type F64 where I64 is needed
+}
+
+// A guard hands the variables back to Go when an assumption fails.
+func ExampleBuilder_Guard() {
+	var m pablo.Module
+	b := m.Func("power", pablo.I64, pablo.I64)
+	x := b.Var("x", b.Int(pablo.I64, 1))
+	b.For(b.Param(0), func(pablo.Value) {
+		b.Guard(b.Lt(b.Get(x), b.Int(pablo.I64, 1000)), "small", x)
+		b.Set(x, b.Mul(b.Get(x), b.Int(pablo.I64, 3)))
+	})
+	b.Return(b.Get(x))
+
+	code, err := pablo.Compile(&m, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer code.Close()
+	power, err := code.Func("power")
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = power.Call(context.Background(), pablo.Int(40))
+	if stop, ok := errors.AsType[*pablo.Stop](err); ok {
+		fmt.Println(stop.Guard, stop.Frames[0].Variables)
+	}
+	// Output: small [x=2187]
+}
+
+// With safepoints, a context stops a loop that would never end.
+func ExampleStop() {
+	var m pablo.Module
+	b := m.Func("spin", pablo.Void)
+	loop := b.Block("forever")
+	b.Label(loop)
+	b.Jump(loop)
+
+	code, err := pablo.Compile(&m, &pablo.Options{Safepoints: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer code.Close()
+	spin, err := code.Func("spin")
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	_, err = spin.Call(ctx)
+	if stop, ok := errors.AsType[*pablo.Stop](err); ok {
+		fmt.Println(stop.Frames[0].Block, stop.Cause)
+	}
+	// Output: forever context deadline exceeded
 }
 
 func ExampleLLVM() {

@@ -115,22 +115,8 @@ func (e *edge) follows(f fact, n graph.Node, inside bool) (int64, bool) {
 	if a != x || b != y {
 		return 0, false
 	}
-	holds, known := implies(given, asked)
+	holds, known := given.Implies(asked)
 	return truth(holds), known
-}
-
-// implies says what one comparison of two values means for another.
-func implies(given, asked graph.Cond) (holds, known bool) {
-	if given > graph.Ne && asked > graph.Ne && given.IsSigned() != asked.IsSigned() {
-		return false, false
-	}
-	always, never := true, true
-	for order := -1; order <= 1; order++ {
-		if given.Holds(order) {
-			always, never = always && asked.Holds(order), never && !asked.Holds(order)
-		}
-	}
-	return always, always || never
 }
 
 func truth(holds bool) int64 {

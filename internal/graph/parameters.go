@@ -30,6 +30,20 @@ const (
 	Sgt
 )
 
+// Implies says what c, once it holds of two values, means for another comparison of them.
+func (c Cond) Implies(asked Cond) (holds, known bool) {
+	if c > Ne && asked > Ne && c.IsSigned() != asked.IsSigned() {
+		return false, false
+	}
+	always, never := true, true
+	for order := -1; order <= 1; order++ {
+		if c.Holds(order) {
+			always, never = always && asked.Holds(order), never && !asked.Holds(order)
+		}
+	}
+	return always, always || never
+}
+
 // Negated holds exactly when c does not.
 func (c Cond) Negated() Cond { return c ^ 1 }
 

@@ -110,16 +110,7 @@ func (o *Optimizer) implies(fact graph.Node, truth bool, cond graph.Node) (holds
 	if !truth {
 		given = given.Negated()
 	}
-	if given > graph.Ne && asked > graph.Ne && given.IsSigned() != asked.IsSigned() {
-		return false, false
-	}
-	always, never := true, true
-	for order := -1; order <= 1; order++ {
-		if given.Holds(order) {
-			always, never = always && asked.Holds(order), never && !asked.Holds(order)
-		}
-	}
-	return always, always || never
+	return given.Implies(asked)
 }
 
 func (o *Optimizer) removeStraightRegion(region graph.Node) bool {

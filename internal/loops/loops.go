@@ -1,6 +1,6 @@
 // Package loops reshapes loops: it unrolls short loops in full, rotates the test of the others to
-// their bottom, widens and reduces induction variables, and moves invariant branches and parts
-// of addresses out.
+// their bottom, widens and reduces induction variables, moves invariant branches and parts of
+// addresses out, and keeps in a register what one iteration stores for the next.
 //
 // Each pass needs a swept graph whose memory is all in slice 0, and value numbering must follow.
 // Irreducible loops, and the loops of wide Pablo programs, are left as they are.
