@@ -12,7 +12,6 @@ package gvn
 import (
 	"math/rand/v2"
 
-	"pablo/internal/dense"
 	"pablo/internal/graph"
 )
 
@@ -33,6 +32,7 @@ type Optimizer struct {
 	table   table
 	known   []Bits
 	work    []graph.Node
+	doubted []graph.Node // nodes whose known bits may no longer follow from their operands'
 	decided []decision
 	depth   int  // of Fold within Fold
 	revisit bool // a rule needs use counts, which mean nothing for a node just made
@@ -49,8 +49,8 @@ type rewrite struct {
 
 var keep rewrite
 
-// Attach makes o the Folder of g, and returns o. While it is attached, a pass may replace
-// nodes and edges freely, so long as no node comes to have values that it could not have before.
+// Attach makes o the Folder of g, and returns o. While it is attached, a pass may replace nodes
+// and edges freely. If a node so comes to have new values, what is known of it is wrong until Run.
 func (o *Optimizer) Attach(g *graph.Graph) graph.Folder {
 	o.g, g.Folder = g, o
 	o.table.reset(g)
@@ -133,9 +133,15 @@ func (o *Optimizer) Run(g *graph.Graph) {
 // drain visits touched nodes until none is left, and reports whether any was replaced.
 func (o *Optimizer) drain() (changed bool) {
 	g := o.g
-	for {
+	for first := true; ; first = false {
 		if o.work = g.TakeTouched(o.work[:0]); len(o.work) == 0 {
 			return changed
+		}
+		if first {
+			for _, n := range o.work {
+				o.doubt(n)
+			}
+			o.unlearn()
 		}
 		if o.Stress != nil {
 			o.Stress.Shuffle(len(o.work), func(i, j int) { o.work[i], o.work[j] = o.work[j], o.work[i] })
@@ -170,7 +176,9 @@ func (o *Optimizer) visit(n graph.Node) (changed bool) {
 	better := o.improve(n)
 	if better != n {
 		o.touchSecondUsers(n)
+		o.doubtUsers(n)
 		g.Replace(n, better)
+		o.unlearn()
 		return true
 	}
 	if o.Bits(n) != before {
@@ -204,12 +212,4 @@ func (o *Optimizer) sole(x graph.Node) bool {
 	}
 	o.revisit = o.depth > 0
 	return o.depth == 0
-}
-
-// learn adds to what is known of n's bits. Knowledge only grows, so the worklist ends.
-func (o *Optimizer) learn(n graph.Node) Bits {
-	o.known = dense.Extended(o.known, o.g.Len())
-	fresh, old := o.computeBits(n), o.known[n]
-	o.known[n] = Bits{old.Zero | fresh.Zero&^old.One, old.One | fresh.One&^old.Zero}
-	return o.known[n]
 }

@@ -195,6 +195,9 @@ func (w *worker) verify() error {
 	if err := w.fn.Graph.Verify(); err != nil {
 		return err
 	}
+	if err := w.gvn.Verify(w.fn.Graph); err != nil {
+		return err
+	}
 	if w.scheduled {
 		return w.schedule.Verify()
 	}
