@@ -167,12 +167,24 @@ func (w *functionWriter) statement() {
 		func() { w.If(w.condition(), func() { w.block() }, func() { w.block() }) },
 		func() { w.For(w.number(1+w.r.IntN(4)), func(i pablo.Value) { w.block(i) }) },
 		func() { w.For(w.below(8), func(i pablo.Value) { w.block(i) }) },
-		w.earlyReturn, w.twoEntryLoop, w.arrayLoop, w.stateMachine, w.lock,
+		w.earlyReturn, w.twoEntryLoop, w.arrayLoop, w.stateMachine, w.lock, w.reloads,
 	}
 	if w.r.IntN(3) >= w.nesting+w.index/2 && w.nesting < 2 {
 		simple = append(simple, nested...)
 	}
 	simple[w.r.IntN(len(simple))]()
+}
+
+// reloads reads one place on both sides of safepoints, which leave memory as it is.
+func (w *functionWriter) reloads() {
+	place := w.place()
+	read := func(pablo.Value) { w.assign(w.widen(w.Load(pablo.U32, place))) }
+	w.For(w.number(2+w.r.IntN(3)), func(i pablo.Value) {
+		if w.r.IntN(2) == 0 {
+			read(i)
+		}
+		w.For([]pablo.Value{w.below(8), w.number(2), w.number(40)}[w.r.IntN(3)], read)
+	})
 }
 
 func (w *functionWriter) earlyReturn() {

@@ -167,11 +167,19 @@ func (o *Optimizer) loadOf(state graph.Node, at cfg.Block) graph.Node {
 			break
 		}
 		if g.Op(load) == graph.Load && load != o.load && g.In(load, graph.InMemory) == state && g.In(load, graph.InAddress) == o.address &&
-			g.Type(load) == o.typ && o.Schedule.Dominates(o.earliest(load), at) {
+			g.Type(load) == o.typ && o.Schedule.Dominates(o.earliest(load), at) && !o.mayComeLater(load) {
 			return load
 		}
 	}
 	return graph.None
+}
+
+// mayComeLater reports whether a safepoint, which leaves memory as it is, can stand between
+// the load being searched for and another in its block. The safepoint's state may hold the first.
+func (o *Optimizer) mayComeLater(other graph.Node) bool {
+	g, control := o.g, o.g.In(other, graph.InControl)
+	return g.Op(g.In(control, 0)) == graph.SafePoint && control != g.In(o.load, graph.InControl) &&
+		o.Schedule.BlockOf(control) == o.earliest(o.load)
 }
 
 func (o *Optimizer) valueWritten(writer graph.Node) graph.Node {
