@@ -63,6 +63,7 @@ const (
 	KeepFramePointer
 	CallsReturnsTwice // the function may be entered again after one of its calls, as by longjmp
 	NoBuiltins        // the C library is not to be trusted: its calls stay, and no loop becomes one
+	Realigns          // the stack may be misaligned on entry
 )
 
 // Signature is how values pass at a call. Aggregates are flattened into their parts.

@@ -12,6 +12,7 @@ const (
 	InBounds    // an AddPtr stays within its object
 	Disjoint    // a MemCopy's two ranges are the same or do not overlap
 	NonNegative // a Zext would give the same as a Sext
+	NoCall      // a MemCopy or MemSet may not call the C library
 )
 
 // Cond is an integer comparison. Conditions that differ in bit 0 are each other's negation.

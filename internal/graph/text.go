@@ -76,7 +76,7 @@ func (g *Graph) line(n Node, ref func(Node) string) string {
 // Detail says in words what n's Aux and Flags mean.
 func (g *Graph) Detail(n Node) string {
 	text := g.auxText(n)
-	for bit, name := range []string{"nuw", "nsw", "exact", "inbounds", "disjoint", "nneg"} {
+	for bit, name := range []string{"nuw", "nsw", "exact", "inbounds", "disjoint", "nneg", "nocall"} {
 		if g.Flags(n)>>bit&1 != 0 {
 			text += " " + name
 		}

@@ -13,6 +13,7 @@ type functionAttrs struct {
 	noUnwind bool
 	naked    bool
 	keepsAll bool // it must keep every register
+	hooked   bool // a pass of LLVM's has yet to add calls at its entry or exit
 
 	vectorBits int // of the widest register that its target features allow, or zero if it has none
 }
@@ -23,6 +24,7 @@ func (a *functionAttrs) merge(other functionAttrs) {
 	a.noUnwind = a.noUnwind || other.noUnwind
 	a.naked = a.naked || other.naked
 	a.keepsAll = a.keepsAll || other.keepsAll
+	a.hooked = a.hooked || other.hooked
 	a.vectorBits = max(a.vectorBits, other.vectorBits)
 }
 
@@ -34,6 +36,7 @@ var attrsByName = map[string]graph.Attrs{
 	"readonly":      graph.NoWrites,
 	"writeonly":     graph.NoReads,
 	"cold":          graph.Cold,
+	"alignstack":    graph.Realigns,
 	"nobuiltin":     graph.NoBuiltins,
 	"noinline":      graph.NoInline,
 	"alwaysinline":  graph.AlwaysInline,
@@ -70,6 +73,10 @@ func (p *parser) parseFunctionSetting(a *functionAttrs) {
 		a.Attrs |= graph.KeepFramePointer
 	case strings.HasPrefix(key, "no-builtin"):
 		a.Attrs |= graph.NoBuiltins
+	case key == "stackrealign":
+		a.Attrs |= graph.Realigns
+	case strings.HasPrefix(key, "instrument-function-"), key == "fentry-call":
+		a.hooked = true
 	case key == "no_caller_saved_registers":
 		a.keepsAll = true
 	case key == "target-features" && strings.Contains(setting, "+avx512f"):

@@ -88,6 +88,8 @@ func (t *topLevel) parseFunction(e entity) {
 		t.failAt(e.pos, "naked functions are not supported; move this one to a .s file")
 	case s.Defined && h.keepsMore && !s.IsLocal():
 		t.failAt(e.pos, "a preserve_most or preserve_all function must be internal")
+	case s.Defined && g.attrs.hooked:
+		t.failAt(e.pos, "hooks for profiling are not supported; compile without -pg and -finstrument-functions")
 	case s.Defined && g.attrs.keepsAll:
 		t.failAt(e.pos, "no_caller_saved_registers is not supported; call this function through a .s file that saves them")
 	}

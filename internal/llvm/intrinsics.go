@@ -100,8 +100,8 @@ func generalIntrinsics() map[string]*intrinsic {
 			return b.Const(c.result, -1)
 		}),
 
-		"memcpy": copying(graph.Disjoint), "memcpy.inline": copying(graph.Disjoint), "memmove": copying(0),
-		"memset": single("vpcnk", (*builder).buildMemSet), "memset.inline": single("vpcnk", (*builder).buildMemSet),
+		"memcpy": copying(graph.Disjoint), "memcpy.inline": copying(graph.Disjoint | graph.NoCall), "memmove": copying(0),
+		"memset": filling(0), "memset.inline": filling(graph.NoCall),
 		"ptrmask": single("ppn", func(b *builder, c *call) graph.Node {
 			return b.Binary(graph.And, c.args[0], b.Resize(graph.Zext, graph.I64, c.args[1]))
 		}),
@@ -143,29 +143,6 @@ func (b *builder) buildExpect(c *call) graph.Node {
 		}
 	}
 	return c.args[0]
-}
-
-func copying(flags graph.Flags) *intrinsic {
-	return single("vppnk", func(b *builder, c *call) graph.Node {
-		length := b.Resize(graph.Zext, graph.I64, c.args[2])
-		if isVolatile := !b.Is(c.args[3], 0); isVolatile {
-			return b.callLibrary("memmove", 0, graph.Void, c.args[0], c.args[1], length)
-		}
-		return b.copyMemory(flags, 0, c.args[0], c.args[1], length)
-	})
-}
-
-func (b *builder) copyMemory(flags graph.Flags, a graph.Access, to, from, length graph.Node) graph.Node {
-	b.SetFlags(b.Write(graph.MemCopy, a, to, from, length), flags)
-	return graph.None
-}
-
-func (b *builder) buildMemSet(c *call) graph.Node {
-	length := b.Resize(graph.Zext, graph.I64, c.args[2])
-	if isVolatile := !b.Is(c.args[3], 0); isVolatile {
-		return b.callLibrary("memset", 0, graph.Void, c.args[0], b.Convert(graph.Zext, graph.I32, c.args[1]), length)
-	}
-	return b.Write(graph.MemSet, 0, c.args[0], c.args[1], length)
 }
 
 func (b *builder) buildVaStart(c *call) graph.Node {

@@ -87,7 +87,7 @@ func (p *parser) parseArguments() {
 	p.expect('(')
 	for i := 0; p.more(i, ')'); i++ {
 		if p.is("...") {
-			p.refuse("a musttail call that forwards variadic arguments is not supported")
+			p.refuse("a musttail call that forwards variadic arguments is not supported; pass a va_list instead")
 		}
 		id := p.parseValueType()
 		attrs := p.parseParamAttrs()

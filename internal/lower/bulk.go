@@ -53,6 +53,8 @@ func (s *Selector) memCopy(n graph.Node) {
 		s.copyBytes(s.address(to), s.address(from), int64(size))
 	case constant && size <= maxOverlapBytes:
 		s.moveBytes(s.address(to), s.address(from), int64(size))
+	case g.Flags(n)&graph.NoCall != 0:
+		s.emit(x86.REPMOVS, 1, x86.R(s.fresh(to)), x86.R(s.fresh(from)), x86.R(s.fresh(length)))
 	case disjoint:
 		s.callLibrary("memcpy", s.fresh(to), s.fresh(from), s.fresh(length))
 	default:
@@ -100,7 +102,11 @@ func (s *Selector) memSet(n graph.Node) {
 	to, value, length := g.In(n, 2), g.In(n, 3), g.In(n, 4)
 	size, constant := g.Uint(length)
 	if !constant || size > maxInlineBytes {
-		s.callLibrary("memset", s.fresh(to), s.zext(value), s.fresh(length))
+		if g.Flags(n)&graph.NoCall != 0 {
+			s.emit(x86.REPSTOS, 1, x86.R(s.fresh(to)), x86.R(s.zext(value)), x86.R(s.fresh(length)))
+		} else {
+			s.callLibrary("memset", s.fresh(to), s.zext(value), s.fresh(length))
+		}
 		return
 	}
 	a, p := s.address(to), piecesOf(int64(size))

@@ -137,6 +137,7 @@ func mayJump(fn *graph.Function, call graph.Node, returned []graph.Node) bool {
 	g := fn.Graph
 	site := &g.Calls[g.Aux(call)]
 	if site.Attrs&(graph.Tail|graph.MustTail) == 0 || site.Attrs&(graph.NoTail|graph.ReturnsTwice) != 0 ||
+		fn.Attrs&graph.Realigns != 0 && site.Attrs&graph.MustTail == 0 ||
 		fn.Attrs&graph.CallsReturnsTwice != 0 {
 		return false
 	}

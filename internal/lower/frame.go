@@ -63,6 +63,9 @@ func (s *Selector) entry() {
 	signature := s.fn.Signature
 	c := s.conventionOf(signature)
 	params := s.resultsOf(graph.StartNode, graph.ProjValue, len(signature.Params))
+	if s.fn.Attrs&graph.Realigns != 0 {
+		s.builder.Object(1, 2*stackAlign) // the frame then trusts nothing about the stack pointer
+	}
 	s.registers = s.registers[:0]
 	if c.resultsInMemory() {
 		s.registers = append(s.registers, x86.Out(s.resultAddress(), x86.RDI))
