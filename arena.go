@@ -44,7 +44,8 @@ func (a *Arena) At(address uint64) []byte {
 // The size may have any integer type. If there is no room, the call from Go ends with a [Stop].
 //
 // An object of a constant size of up to 512 bytes takes no room if the optimizer sees that its
-// address is only used to load, store and lock. Its locks then go as well.
+// address is only used to load, store and lock. Its locks then go as well. It does take room if its
+// address is live at a safepoint, and in [Func.Resume].
 func (b *Builder) Allocate(arena, size Value) Value {
 	if !b.checkType(arena, Ptr) || !b.check(size, integers) {
 		return Value{}

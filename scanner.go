@@ -70,7 +70,7 @@ func (m Marks) All() iter.Seq[int64] {
 // Scan runs the program on all that is left of r, and gives each output to found, a stretch at
 // a time and in order. Found may run on another goroutine, though never on two at once, and must not
 // keep the words. An error from it ends the scan and is returned. So does the end of the context,
-// once the read or the native call under way is over.
+// once the read or the native call under way is over. A panic in found goes on in the caller.
 func (s *Scanner) Scan(ctx context.Context, r io.Reader, found func(Marks) error) error {
 	switch {
 	case r == nil || found == nil:
@@ -79,10 +79,19 @@ func (s *Scanner) Scan(ctx context.Context, r io.Reader, found func(Marks) error
 		return ErrClosed
 	}
 	var stop error // the caller's own, which comes back as it is
-	err := s.loaded.Scan(ctx, r, func(output int, offset int64, words []uint64) error {
+	var panicked func()
+	err := s.loaded.Scan(ctx, r, func(output int, offset int64, words []uint64) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				panicked, err = func() { panic(cause) }, errors.New("found panicked")
+			}
+		}()
 		stop = found(Marks{Output: output, Offset: offset, Words: words})
 		return stop
 	})
+	if panicked != nil {
+		panicked() // here the caller can recover
+	}
 	if stop != nil {
 		return stop
 	}

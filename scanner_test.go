@@ -8,6 +8,8 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -104,6 +106,33 @@ func TestScanEndsEarly(t *testing.T) {
 	}
 	if _, err := scanAll(t.Context(), scanner, strings.NewReader("a")); !errors.Is(err, pablo.ErrClosed) {
 		t.Errorf("after Close: %v", err)
+	}
+}
+
+func TestScanPassesOnAPanic(t *testing.T) {
+	defer func() {
+		if cause := recover(); cause != "mine" {
+			t.Errorf("recovered %v", cause)
+		}
+	}()
+	t.Error(loadScanner(t, afterOdd).Scan(t.Context(), endless{}, func(pablo.Marks) error { panic("mine") }))
+}
+
+func TestScanLeavesAFileAtItsEnd(t *testing.T) {
+	const size = 1 << 20
+	file, err := os.Create(filepath.Join(t.TempDir(), "text"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if err := file.Truncate(size); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := scanAll(t.Context(), loadScanner(t, afterOdd), file); err != nil {
+		t.Fatal(err)
+	}
+	if at, err := file.Seek(0, io.SeekCurrent); at != size {
+		t.Errorf("the file is at %d, %v", at, err)
 	}
 }
 

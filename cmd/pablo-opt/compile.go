@@ -68,7 +68,7 @@ func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
 	if err := f.checkKind(cmd, f.languageOf(path)); err != nil {
 		return err
 	}
-	if f.request.Kind != driver.KindMinIR && isSameFile(path, f.out) {
+	if rewrites := f.request.Kind == driver.KindMinIR && f.languageOf(path) == driver.MinIR; !rewrites && isSameFile(path, f.out) {
 		return usagef("-o %s would overwrite the source", f.out)
 	}
 	if err := a.askForMinIR(cmd, f, path); err != nil {
@@ -99,6 +99,9 @@ func (f *compileFlags) checkKind(cmd *cobra.Command, language driver.Language) e
 	}
 	switch kind {
 	case driver.KindDot:
+		if f.request.Radius < 0 {
+			return usagef("--radius %d is negative", f.request.Radius)
+		}
 		return nil
 	case driver.KindGraph, driver.KindHTML, driver.KindMinIR:
 	default:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
 	flags.IntVarP(&o.Level, "opt-level", "O", 2, "optimization `LEVEL`: -O0, -O1 or -O2")
 	flags.StringVar(&f.cpu, "cpu", defaultCPU, "the `CPU` to compile for: x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or native")
 	addChoice(cmd, &f.language, "lang", driver.Languages, "the `LANGUAGE` of FILE, whatever its name")
-	flags.Int64Var(&o.Width, "width", 0, "Pablo's width `N` (default: the file's .width, else 64)")
+	flags.Func("width", "Pablo's width `N` (default: the file's .width, else 64)", f.setWidth)
 	flags.StringVar(&o.Name, "name", "", "the `NAME` of the kernel's symbol (default: the file's stem)")
 	flags.StringSliceVar(&o.Inputs, "input", nil, "the inputs, as `a,b`, in place of the file's .input")
 	flags.StringSliceVar(&o.Outputs, "output", nil, "the outputs, as `x,y`, in place of the file's .output")
@@ -85,6 +86,18 @@ func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
 	flags.Int64Var(&f.rewrites, "max-rewrites", 0, "stop optimizing after `K` rewrites, and name the last")
 	complete(cmd, "cpu", []string{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "native"})
 	complete(cmd, "disable", passNames(1))
+}
+
+// setWidth reads a number as .width does, where a leading zero does not make it octal.
+func (f *jobFlags) setWidth(text string) error {
+	width, ok := pablo.ParseConstant(text)
+	if !ok {
+		return errors.New("it is not a decimal or 0x hexadecimal number")
+	}
+	if f.options.Width = 0; width.IsInt64() {
+		f.options.Width = width.Int64()
+	}
+	return nil
 }
 
 // languageOf is the language that FILE is read as.

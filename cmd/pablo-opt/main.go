@@ -52,6 +52,11 @@ func (a *app) execute(args []string) int {
 	root.SetArgs(args)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
+	root.InitDefaultCompletionCmd(args...)
+	if completion, _, err := root.Find([]string{"completion"}); err == nil && completion != root {
+		// Left alone, it answers an unknown shell with its help and a status of 0.
+		completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+	}
 
 	cmd, err := executeSafely(root)
 	if err == nil {

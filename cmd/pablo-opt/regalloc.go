@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,7 +36,12 @@ A function that has its registers already is proved instead. A FILE of - is stan
 		Example: `  pablo-opt regalloc loop.min --stats
   pablo-opt regalloc loop.min --target arm.min --after spill -o spilled.min`,
 		Args: oneFile,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.compile(cmd, &f, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if kind := driver.KindOf(f.out); kind != driver.KindMinIR && (kind != driver.KindAssembly || filepath.Ext(f.out) == ".s") {
+				return usagef("regalloc writes MinIR: to get %s, leave out the word regalloc", f.out)
+			}
+			return a.compile(cmd, &f, args[0])
+		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -124,35 +121,4 @@ func parseSets(sets []string) ([]driver.Value, error) {
 		inputs = append(inputs, driver.Value{Name: strings.TrimPrefix(strings.TrimSpace(name), "%"), Value: value})
 	}
 	return inputs, nil
-}
-
-func (a *app) printValues(values []driver.Value, asJSON bool) error {
-	const longestDecimal = 256    // bits; nobody reads more, and converting is slow
-	out := bufio.NewWriter(a.Out) // keeps the first error for Flush
-	if asJSON {
-		printJSON(out, len(values), func(i int) (string, string) { return values[i].Name, `"0x` + values[i].Value.Text(16) + `"` })
-		return out.Flush()
-	}
-	for _, v := range values {
-		_, _ = fmt.Fprintf(out, "%s = %#x", v.Name, v.Value)
-		if v.Value.BitLen() <= longestDecimal {
-			_, _ = fmt.Fprintf(out, " (%d)", v.Value)
-		}
-		_ = out.WriteByte('\n')
-	}
-	return out.Flush()
-}
-
-// printJSON writes an object of n members in their order, given each name and its value as JSON.
-func printJSON(out *bufio.Writer, n int, member func(i int) (name, value string)) {
-	_ = out.WriteByte('{')
-	for i := range n {
-		if i > 0 {
-			_, _ = out.WriteString(", ")
-		}
-		name, value := member(i)
-		quoted, _ := json.Marshal(name) // a string always marshals
-		_, _ = fmt.Fprintf(out, "%s: %s", quoted, value)
-	}
-	_, _ = out.WriteString("}\n")
 }

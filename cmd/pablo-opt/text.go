@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strconv"
 
 	"pablo/internal/driver"
 	"pablo/internal/text"
@@ -39,7 +38,7 @@ func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values 
 	}
 	out := bufio.NewWriter(a.Out) // keeps the first error for Flush
 	if f.json {
-		printJSON(out, len(counts), func(i int) (string, string) { return run.Outputs[i], strconv.FormatInt(counts[i], 10) })
+		printJSON(out, len(counts), func(i int) string { return run.Outputs[i] }, func(i int) { _, _ = fmt.Fprint(out, counts[i]) })
 		return out.Flush()
 	}
 	for i, name := range run.Outputs {

@@ -88,7 +88,8 @@ func (j *Job) RunKernel(ctx context.Context, r Run, given []Value) ([]Value, err
 	if err != nil {
 		return nil, err
 	}
-	words := int64(len(signature.Inputs)+len(signature.Outputs)) * signature.Words()
+	// Each output is held twice: in the kernel's buffer, and as a number.
+	words := int64(len(signature.Inputs)+2*len(signature.Outputs)) * signature.Words()
 	if err := sysmem.Check(fmt.Sprintf("a run at width %d", signature.Width), 8*words); err != nil {
 		return nil, err
 	}

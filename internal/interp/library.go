@@ -14,7 +14,7 @@ import (
 func (m *Machine) callLibrary(address uint64, args []value) (value, error) {
 	id := slices.Index(m.addresses, address)
 	if id <= 0 || m.module.Symbols[id].Kind != obj.Function {
-		return value{}, fmt.Errorf("a call of %#x, which is not a function", address)
+		return value{}, fmt.Errorf("a call of what is not a function: %w", BadAddress(address))
 	}
 	var arg [3]uint64
 	for i := range min(len(args), len(arg)) {

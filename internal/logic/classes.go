@@ -89,9 +89,19 @@ func (n *Network) replaceClasses(c *circuit, wanted, roots []Signal) {
 	for i := n.basis; i < basisSize; i++ {
 		made[1+i] = Zero
 	}
-	r.to.Line = n.node(wanted[0]).line
+	// A gate belongs to the source line of the class that it gives, or else of one that it serves.
+	lines := make([]int32, len(c.gates))
+	for i, old := range wanted {
+		lines[c.targets[i].index()] = n.node(old).line
+	}
+	for i := len(c.gates) - 1; i >= firstGate; i-- {
+		for _, in := range []Signal{c.gates[i].a, c.gates[i].b} {
+			lines[in.index()] = cmp.Or(lines[in.index()], lines[i])
+		}
+	}
 	for i := firstGate; i < len(c.gates); i++ {
 		g := &c.gates[i]
+		r.to.Line = lines[i]
 		made[i] = r.to.apply(operation{kind: g.kind, a: g.a.through(made), b: g.b.through(made)})
 	}
 	for i, old := range wanted {

@@ -143,7 +143,7 @@ func (r *functionReader) block(block *Block, fields Fields) {
 	if v := fields.Get("frequency"); v != nil {
 		frequency, err := strconv.ParseFloat(v.Text, 32)
 		if err != nil || !(frequency >= 0 && frequency <= math.MaxFloat32) {
-			r.Failf(v.Pos, "a frequency must be a number, and not negative")
+			r.Failf(v.Pos, "a frequency must be a number from 0 to 1e38")
 		}
 		block.Frequency = max(float32(frequency), never)
 	}

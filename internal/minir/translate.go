@@ -211,21 +211,44 @@ func (t *translation) locate(err error) error {
 	return t.doc.Errorf(at, "in function %s, %s", t.fn.Label, fault.Message)
 }
 
-// normalize brings a function in SSA form to what machine IR can say. A phi's constant gets a
-// copy in the block that it comes from, a phi does not end its block, and all slots are fixed.
+// normalize brings a function in SSA form to what machine IR can say. A phi's constants and
+// fixed registers go to copies, a phi does not end its block, and all slots are fixed.
 func (fn *Function) normalize() {
 	var names Names
 	copies := make([][]Op, len(fn.Blocks))
-	fn.eachOp(func(op *Op) {
-		fn.FixedSlots = max(fn.FixedSlots, op.Slot())
-		for i := range op.Uses {
-			if use := &op.Uses[i]; op.Name == OpPhi && use.Constant != nil {
-				def := Operand{Var: fn.addPiece(op.Defs[0].Var, &names), Class: fn.Vars[op.Defs[0].Var].Class, Pos: use.Pos}
-				copies[use.From] = append(copies[use.From], Op{Name: OpCopy, Defs: []Operand{def}, Uses: []Operand{{Constant: use.Constant}}, Pos: use.Pos})
-				use.Constant, use.Var = nil, def.Var
+	for b := range fn.Blocks {
+		block, phis := &fn.Blocks[b], 0
+		var pins []Op
+		for i := range block.Ops {
+			op := &block.Ops[i]
+			if fn.FixedSlots = max(fn.FixedSlots, op.Slot()); op.Name != OpPhi {
+				continue
+			}
+			phis++
+			piece := func(at Pos) Operand {
+				return Operand{Var: fn.addPiece(op.Defs[0].Var, &names), Class: fn.Vars[op.Defs[0].Var].Class, Pos: at}
+			}
+			for k := range op.Uses {
+				if use := &op.Uses[k]; use.Constant != nil || use.Reg != 0 && use.Var != 0 {
+					def := piece(use.Pos)
+					if def.Reg = use.Reg; def.Reg != 0 {
+						def.Class = use.Class
+					}
+					source := Operand{Constant: use.Constant, Var: use.Var, Pos: use.Pos}
+					copies[use.From] = append(copies[use.From], Op{Name: OpCopy, Defs: []Operand{def}, Uses: []Operand{source}, Pos: use.Pos})
+					use.Constant, use.Var, use.Reg = nil, def.Var, 0
+				}
+			}
+			if def := op.Defs[0]; def.Reg != 0 {
+				op.Defs[0] = piece(def.Pos)
+				pins = append(pins, Op{Name: OpCopy, Defs: []Operand{def}, Uses: []Operand{op.Defs[0]}, Pos: op.Pos})
 			}
 		}
-	})
+		if len(pins) > 0 && phis == len(block.Ops) {
+			pins = append(pins, Op{Name: OpJump, Pos: pins[0].Pos})
+		}
+		block.Ops = slices.Insert(block.Ops, phis, pins...)
+	}
 	for b := range fn.Blocks {
 		block := &fn.Blocks[b]
 		if len(block.Edges) == 0 {

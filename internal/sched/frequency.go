@@ -59,15 +59,22 @@ func (s *Schedule) spread(depth int32) {
 			continue
 		case solving(b):
 			block.Freq, s.trips[loop] = 1, 0
+		case s.IsHeader(b) && s.Loops[loop].Irreducible:
+			// The header stands for every entry, and those part at its dominator.
+			block.Freq = max(block.Freq, s.Blocks[s.Idom(b)].Freq) * s.trips[loop]
 		case s.IsHeader(b):
 			block.Freq *= s.trips[loop]
 		}
 		block.Freq = min(max(block.Freq, 1/maxFreq), maxFreq)
 		for i, next := range s.Succs(b) {
-			if flow := block.Freq * s.Chance(b, i); !s.IsBackEdge(b, next) {
+			flow, into := block.Freq*s.Chance(b, i), s.LoopOf(next)
+			switch {
+			case s.IsBackEdge(b, next):
+				if solving(next) {
+					s.trips[into] += flow
+				}
+			case !s.Loops[into].Irreducible || s.IsHeader(next) || s.InLoop(b, into):
 				s.Blocks[next].Freq += flow
-			} else if solving(next) {
-				s.trips[s.LoopOf(next)] += flow
 			}
 		}
 	}

@@ -61,6 +61,7 @@ type Scanner struct {
 
 // NewScanner compiles what does not depend on the text.
 func NewScanner(program *pablo.Program, options Options) (*Scanner, error) {
+	program = program.WithConstants(options.Values)
 	s := &Scanner{program: program, options: options, layout: layout(slices.Repeat([]int{unused}, 8))}
 	streams := ignoresLength(program)
 	for input, name := range program.Names(program.Inputs) {
@@ -106,10 +107,15 @@ func (s *Scanner) Streams() bool { return s.streaming != nil }
 // Scan runs the program on all that is left of a text. Cancelling the context does not cut short
 // a read, or a native kernel that sees the whole text and has no safepoints.
 func (s *Scanner) Scan(ctx context.Context, text io.Reader, sink Sink) error {
+	scan, file := s.whole, restOfFile(text)
 	if s.Streams() {
-		return s.stream(ctx, text, sink)
+		scan = s.stream
 	}
-	return s.whole(ctx, text, sink)
+	err := scan(ctx, text, sink)
+	if err == nil && file != nil { // it was read by offsets, which leave its position as it was
+		_, err = file.file.Seek(file.offset+file.length, io.SeekStart)
+	}
+	return err
 }
 
 func (s *Scanner) compileTransposer() error {

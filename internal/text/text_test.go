@@ -209,6 +209,20 @@ func TestLoopsThatStream(t *testing.T) {
 	}
 }
 
+func TestGivenValuesStream(t *testing.T) {
+	options := native(cpu.Host())
+	options.Values = map[string]*big.Int{"mask": big.NewInt(-4), "by": big.NewInt(2)}
+	program := parse("%odd = and %basis7, %mask\n%r = shl %odd, %by")
+	s := must(NewScanner(program, options))
+	defer s.Close()
+	if !s.Streams() && jit.Supported() {
+		t.Error("it does not stream")
+	}
+	if got := fmt.Sprint(must(positions(t.Context(), program, options, strings.NewReader("11101000")))); got != "[[4 6]]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestSamplesStream(t *testing.T) {
 	for _, name := range []string{"csv", "email", "string", "uri"} {
 		source := string(must(os.ReadFile(samples + name + ".pir")))

@@ -98,7 +98,7 @@ func inputCell(v *node, i int) string {
 		fill, content = constantFill, escape(in.reference())
 	}
 	if region := v.inputs[0]; v.op == graph.Phi && i < len(region.inputs) {
-		content += "<br/>" + small(palettes[controlFlow].ink, "from "+region.inputs[i].reference())
+		content += "<br/>" + small(palettes[controlFlow].ink, "from "+region.inputs[i].origin())
 	}
 	return cell(inputPort(i), fill, content)
 }

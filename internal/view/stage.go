@@ -148,6 +148,14 @@ func (v *node) reference() string {
 	return "%" + shorten(v.name)
 }
 
+// origin says where control comes from. A way of a branch may bear the label of where it goes.
+func (v *node) origin() string {
+	if v != nil && v.op == graph.Proj && v.inputs[0].op.IsBranch() && v.inputs[0].within != "" {
+		return shorten(v.inputs[0].within) + " " + v.detail
+	}
+	return v.reference()
+}
+
 // operation is what v does, without its inputs.
 func (v *node) operation() string {
 	words := []string{v.op.String()}

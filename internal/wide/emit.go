@@ -144,6 +144,9 @@ func (e *emitter) block(b cfg.Block) {
 
 func (e *emitter) prologue() {
 	e.in, e.out, e.scratch = e.Param(0, graph.Ptr), e.Param(1, graph.Ptr), e.Param(2, graph.Ptr)
+	e.SetName(e.in, "in")
+	e.SetName(e.out, "out")
+	e.SetName(e.scratch, "scratch")
 	for slot, v := range e.slots {
 		if e.slotsHold {
 			e.Set(v, e.zero())

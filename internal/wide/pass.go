@@ -16,6 +16,7 @@ type pass struct {
 	leaves  []graph.Node
 	sinks   []graph.Node
 	program logic.Program
+	names   map[int32]string // by source line, if names are kept
 
 	tenants map[int32]int // by slot: the leaf that is read from it
 	tiling
@@ -30,7 +31,7 @@ type pass struct {
 
 func (e *emitter) pass(at *stage) {
 	e.Line = e.old.LineOf(at.members[0])
-	p := &pass{loop: &loop{emitter: e, descends: at.descends}, tenants: map[int32]int{}}
+	p := &pass{loop: &loop{emitter: e, descends: at.descends}, tenants: map[int32]int{}, names: map[int32]string{}}
 	p.findLeaves(at.members)
 	p.makeProgram(at.members)
 	p.unrolled = p.shouldUnroll()
@@ -76,6 +77,7 @@ func (p *pass) body(segment []task) {
 		step := &p.program.Steps[t.step]
 		p.Line = cmp.Or(step.Line, p.Line)
 		p.results[t.step], p.seen[t.step] = p.step(step), p.sweep
+		p.SetName(p.results[t.step], p.names[step.Line])
 		if tile := p.tileOf[t.step]; tile != noTile {
 			p.Store(p.inTile(tile), p.results[t.step], p.aligned())
 		}
@@ -140,6 +142,9 @@ func (p *pass) makeProgram(members []graph.Node) {
 			signals[n] = int32(logic.Zero)
 		default:
 			signals[n] = int32(addToNetwork(network, p.old, n, signal))
+		}
+		if name := p.old.Name(n); name != "" {
+			p.names[p.old.LineOf(n)] = name
 		}
 		if v.stored || v.output != noOutput || v.role == test {
 			p.sinks, roots = append(p.sinks, n), append(roots, logic.Signal(signals[n]))

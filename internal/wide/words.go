@@ -60,6 +60,8 @@ func keepInWords(g *graph.Graph, live []graph.Node, k *graph.Kernel, o Options) 
 	}
 	stored, access := graph.Int((k.Width+63)&^63), graph.NewAccess(8, 0)
 	in, out := g.Param(0, graph.Ptr), g.Param(1, graph.Ptr)
+	g.SetName(in, "in")
+	g.SetName(out, "out")
 	entry := graph.Cursor{Graph: g, Control: graph.EntryControl, Memory: graph.EntryMemory}
 	for _, param := range params {
 		g.Line = g.LineOf(param)

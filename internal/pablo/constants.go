@@ -1,0 +1,57 @@
+package pablo
+
+import (
+	"math/big"
+	"slices"
+)
+
+// WithConstants is a copy of p in which the given inputs are constants. One that p assigns
+// or gives as an output stays an input.
+func (p *Program) WithConstants(values map[string]*big.Int) *Program {
+	constants := make([]*big.Int, len(p.Variables))
+	for _, v := range p.Inputs {
+		constants[v] = values[p.Variables[v]]
+	}
+	for _, v := range p.Outputs {
+		constants[v] = nil
+	}
+	for i := range p.Blocks {
+		for _, phi := range p.Blocks[i].Phis {
+			constants[phi.Result] = nil
+		}
+		for _, in := range p.Blocks[i].Code {
+			constants[in.Result] = nil
+		}
+	}
+	q := *p
+	q.Inputs = slices.DeleteFunc(slices.Clone(p.Inputs), func(v Variable) bool { return constants[v] != nil })
+	if len(q.Inputs) == len(p.Inputs) {
+		return p
+	}
+	fill := func(o *Operand) {
+		if o.Constant == nil {
+			o.Constant = constants[o.Variable]
+		}
+	}
+	q.Blocks = slices.Clone(p.Blocks)
+	for i := range q.Blocks {
+		b := &q.Blocks[i]
+		b.Phis, b.Code = slices.Clone(b.Phis), slices.Clone(b.Code)
+		for k := range b.Phis {
+			b.Phis[k].Pairs = slices.Clone(b.Phis[k].Pairs)
+			for pair := range b.Phis[k].Pairs {
+				fill(&b.Phis[k].Pairs[pair].Value)
+			}
+		}
+		for k := range b.Code {
+			b.Code[k].Operands = slices.Clone(b.Code[k].Operands)
+			for operand := range b.Code[k].Operands {
+				fill(&b.Code[k].Operands[operand])
+			}
+		}
+		if b.Exit.Op == Cb {
+			fill(&b.Exit.Condition)
+		}
+	}
+	return &q
+}
