@@ -20,11 +20,12 @@ type Options struct {
 
 // Allocate gives registers to the functions in SSA form, and proves those that have them.
 func (d *Document) Allocate(options Options) error {
+	generic := newGeneric(d)
 	if options.Machine == nil {
-		options.Machine = newGeneric(d)
+		options.Machine = generic
 	}
 	if options.Judge == nil {
-		options.Judge = newGeneric(d)
+		options.Judge = generic
 	}
 	var a regalloc.Allocator
 	for _, fn := range d.Functions {
@@ -44,6 +45,12 @@ func (d *Document) allocate(fn *Function, options *Options, a *regalloc.Allocato
 	case proved && options.OnlySpill:
 		return d.Errorf(fn.Pos, "function %s is past spilling: it is allocated already", fn.Label)
 	case !proved:
+		// What the judge would refuse in the result is refused now, at its place in the input.
+		if options.Judge != options.Machine {
+			if _, err = d.translate(fn, options.Judge); err != nil {
+				return err
+			}
+		}
 		if t, err = d.translate(fn, options.Machine); err != nil {
 			return err
 		}
