@@ -96,6 +96,8 @@ func inputCell(v *node, i int) string {
 	fill, content := "#ffffff", small(palettes[in.flow].ink, in.reference())
 	if in.isConstant() {
 		fill, content = constantFill, escape(in.reference())
+	} else if v.op == graph.Region {
+		content = small(palettes[controlFlow].ink, in.origin())
 	}
 	if region := v.inputs[0]; v.op == graph.Phi && i < len(region.inputs) {
 		content += "<br/>" + small(palettes[controlFlow].ink, "from "+region.inputs[i].origin())

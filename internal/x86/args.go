@@ -115,9 +115,6 @@ func Imm(value int64) Arg { return Arg{kind: kindImm, imm: value} }
 // M is memory.
 func M(a Address) Arg { return Arg{kind: kindMemory, address: a} }
 
-// Broadcast is one doubleword or quadword of memory, repeated. It needs AVX-512.
-func Broadcast(a Address) Arg { return Arg{kind: kindMemory, address: a, mode: modeBroadcast} }
-
 // Direct is the target of a call, near or not.
 func Direct(symbol obj.SymbolID) Arg {
 	return Arg{kind: kindSymbol, address: Address{Ref: int32(symbol)}}
