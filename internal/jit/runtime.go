@@ -84,7 +84,8 @@ func (*thread) Words(address uint64, count int64) []uint64 {
 // run makes a prepared call.
 func (s *stack) run(ctx context.Context, m *Module) error {
 	if m.runtime != 0 {
-		defer s.watch(ctx).end()
+		s.watch(ctx)
+		defer s.unwatch()
 	}
 	if runNative(s); s.control[deopt.NativeSPWord].Load() == 0 {
 		return nil

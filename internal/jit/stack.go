@@ -31,6 +31,7 @@ type stack struct {
 	memory    []byte                 // the guard, then the stack
 	low, high uintptr                // the bounds of memory
 	control   *controlWords          // the end of memory
+	watcher   *watcher
 	next      *stack
 }
 

@@ -1,7 +1,9 @@
 package jit
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"pablo/internal/deopt"
@@ -29,48 +31,72 @@ func StopAt(ctx context.Context, n uint64) context.Context {
 	return context.WithValue(ctx, countKey{}, n)
 }
 
-// watcher passes the end of a context on to the safepoints of one call.
+// A watcher passes the end of a context on to the safepoints of a stack. Subscribing to a context
+// costs more than a short call, so a stack keeps its watcher until it sees another context.
 type watcher struct {
-	control *controlWords
-	cancel  func() bool // nil if the context cannot end
-	over    chan struct{}
+	done   <-chan struct{}
+	cancel func() bool
+
+	mu       sync.Mutex
+	control  *controlWords // nil between calls
+	patience time.Duration
 }
 
-func (s *stack) watch(ctx context.Context) watcher {
-	control := s.control
+// watch must be followed by unwatch, before the stack serves another call.
+func (s *stack) watch(ctx context.Context) {
 	if count, ok := ctx.Value(countKey{}).(uint64); ok {
-		control[deopt.CountWord].Store(count)
+		s.control[deopt.CountWord].Store(count)
+	}
+	// A context that has ended needs a new watcher too, since the old one has run out of patience.
+	if s.watcher != nil && (s.watcher.done != ctx.Done() || ctx.Err() != nil) {
+		s.watcher.cancel()
+		s.watcher = nil
 	}
 	if ctx.Done() == nil {
-		return watcher{control: control}
+		return
 	}
-	if ctx.Err() != nil {
-		control[deopt.StopWord].Store(raised)
+	patience, ok := ctx.Value(patienceKey{}).(time.Duration)
+	if !ok {
+		patience = defaultPatience
 	}
-	over := make(chan struct{})
-	return watcher{control, context.AfterFunc(ctx, func() {
-		control[deopt.StopWord].Store(raised)
-		patience, ok := ctx.Value(patienceKey{}).(time.Duration)
-		if !ok {
-			patience = defaultPatience
-		}
-		select {
-		case <-over:
-		case <-time.After(patience):
-			control[deopt.HurryWord].Store(raised)
-			<-over
-		}
-	}), over}
+	if s.watcher == nil {
+		s.watcher = &watcher{done: ctx.Done(), control: s.control, patience: patience}
+		s.watcher.cancel = context.AfterFunc(ctx, s.watcher.stop)
+	} else {
+		s.watcher.aim(s.control, patience)
+	}
+	if ctx.Err() != nil { // the watcher may have been too early
+		s.control[deopt.StopWord].Store(raised)
+	}
 }
 
-// end must come before the stack serves another call.
-func (w watcher) end() {
-	if w.cancel != nil && !w.cancel() {
-		w.over <- struct{}{}
+func (s *stack) unwatch() {
+	if s.watcher != nil {
+		s.watcher.aim(nil, 0)
 	}
 	for _, word := range [...]deopt.Word{deopt.StopWord, deopt.HurryWord, deopt.CountWord} {
-		if w.control[word].Load() != 0 { // a load costs far less than a store
-			w.control[word].Store(0)
+		if s.control[word].Load() != 0 { // a load costs far less than a store
+			s.control[word].Store(0)
 		}
 	}
+}
+
+func (w *watcher) aim(control *controlWords, patience time.Duration) {
+	w.mu.Lock()
+	w.control, w.patience = control, cmp.Or(patience, w.patience)
+	w.mu.Unlock()
+}
+
+func (w *watcher) stop() {
+	time.AfterFunc(w.raise(deopt.StopWord), func() { w.raise(deopt.HurryWord) })
+}
+
+// raise sets a word of the call under way, if any, and says how long to wait for it.
+func (w *watcher) raise(word deopt.Word) time.Duration {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.control != nil {
+		w.control[word].Store(raised)
+	}
+	return w.patience
 }
