@@ -22,6 +22,9 @@ import (
 // A loop that is expected to run less often than this, for each call, is not worth its copy.
 const minFreq = 1.0 / 16
 
+// maxLoops bounds how much one function may grow.
+const maxLoops = 256
+
 // Vectorizer holds scratch memory, and may be reused.
 type Vectorizer struct {
 	Schedule *sched.Schedule
@@ -50,12 +53,14 @@ func (v *Vectorizer) Run(f *graph.Function, features cpu.Features, hidden []bool
 	s.Place(g)
 	v.alias.Analyze(f, hidden)
 	v.known, v.slot = graph.Node(g.Len()), graph.Table(g, v.slot)
+	tried := 0
 	for _, l := range s.Loops[1:] {
-		if !v.isOneBlock(l) || s.Blocks[l.Header].Freq < minFreq {
+		if tried == maxLoops || !v.isOneBlock(l) || s.Blocks[l.Header].Freq < minFreq {
 			continue
 		}
 		if v.analyze(l.Header) {
 			v.transform()
+			tried++
 		}
 		for _, m := range v.body {
 			v.slot[m.node] = 0
