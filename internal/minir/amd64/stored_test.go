@@ -45,7 +45,7 @@ func TestFilesOfVersion1(t *testing.T) {
 	}{
 		{"program.min", "d646434b7574d551", cpu.Baseline, nil, programOutput},
 		{"program-allocated.min", "12e01cc83988285e", cpu.V3, nil, programOutput},
-		{"kernel-spilled.min", "3def77ff5faaa2bc", cpu.V4, []string{version1 + "kernel-main.c"}, "125 words are right\n"},
+		{"kernel-spilled.min", "ba63a68e0dc5e85a", cpu.V4, []string{version1 + "kernel-main.c"}, "125 words are right\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			source := load(t, version1+c.name)
