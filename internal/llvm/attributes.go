@@ -95,7 +95,7 @@ func (p *parser) parseFunctionWord(a *functionAttrs) {
 	case "align":
 		p.next()
 		p.accept('=')
-		a.align = p.parseAlign()
+		a.align = p.parseAlign(maxObjectAlign)
 	default:
 		a.Attrs |= attrsByName[word]
 		a.noUnwind = a.noUnwind || word == "nounwind"
@@ -147,7 +147,7 @@ func (p *parser) parseParamAttrs() (param graph.Param) {
 		case "align":
 			p.next()
 			bracketed := p.accept('(')
-			if align = p.parseAlign(); bracketed {
+			if align = p.parseAlign(maxPointerAlign); bracketed {
 				p.expect(')')
 			}
 			continue
@@ -165,7 +165,7 @@ func (p *parser) parseParamAttrs() (param graph.Param) {
 			p.refuse("the parameter attribute %s is not supported", word)
 		default:
 			if p.token == tokenWord {
-				return withAlign(param, align)
+				return p.withAlign(param, align)
 			}
 			if p.next(); p.accept('=') {
 				p.parseString()
@@ -174,13 +174,18 @@ func (p *parser) parseParamAttrs() (param graph.Param) {
 		}
 		p.skipWord()
 	}
-	return withAlign(param, align)
+	return p.withAlign(param, align)
 }
 
-func withAlign(param graph.Param, align int64) graph.Param {
-	if param.Align != 0 && align != 0 {
-		param.Align = align
+// withAlign applies a stated alignment, which matters only to the copy that byval makes.
+func (p *parser) withAlign(param graph.Param, align int64) graph.Param {
+	if param.Align == 0 || align == 0 {
+		return param
 	}
+	if align > maxObjectAlign {
+		p.fail("a byval argument's alignment must be at most %d", maxObjectAlign)
+	}
+	param.Align = align
 	return param
 }
 

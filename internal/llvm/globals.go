@@ -196,7 +196,7 @@ func (t *topLevel) parseGlobal(e entity) {
 	for t.accept(',') {
 		switch {
 		case t.acceptWord("align"):
-			s.Align = t.parseAlign()
+			s.Align = t.parseAlign(maxObjectAlign)
 		case t.token == tokenMetadata:
 			t.next()
 			t.skipMetadata()

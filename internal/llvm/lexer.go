@@ -242,11 +242,11 @@ func (l *lexer) parseCount() int64 {
 	return v
 }
 
-func (l *lexer) parseAlign() int64 {
+func (l *lexer) parseAlign(limit int64) int64 {
 	pos := l.start
 	align := l.parseCount()
-	if align == 0 || align&(align-1) != 0 || align > maxAlign {
-		l.failAt(pos, "an alignment must be a power of two, at most %d", maxAlign)
+	if align == 0 || align&(align-1) != 0 || align > limit {
+		l.failAt(pos, "an alignment must be a power of two, at most %d", limit)
 	}
 	return align
 }

@@ -24,7 +24,9 @@ const (
 	maxParts      = 1 << 10 // scalars and vectors in an aggregate value
 	maxObjectSize = 1 << 46
 	maxFrameSize  = 1 << 30
-	maxAlign      = 1 << 28
+
+	maxObjectAlign  = 1 << 28 // for what we lay out
+	maxPointerAlign = 1 << 32 // for what is claimed of an address; LLVM claims this much of null
 )
 
 // Unit is a file whose top level has been read.

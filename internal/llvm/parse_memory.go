@@ -65,7 +65,7 @@ func (p *parser) parseAccessAlign(in *instruction, id typeID) {
 	in.setAlign(p.types[id].align)
 	if p.acceptComma() {
 		p.expectWord("align")
-		in.setAlign(p.parseAlign())
+		in.setAlign(p.parseAlign(maxPointerAlign))
 	}
 }
 
@@ -80,7 +80,7 @@ func (p *parser) parseAlloca(in *instruction) {
 	for p.acceptComma() {
 		switch {
 		case p.acceptWord("align"):
-			in.setAlign(p.parseAlign())
+			in.setAlign(p.parseAlign(maxObjectAlign))
 		case p.is("addrspace"):
 			p.parseAddressSpace()
 		default:
