@@ -19,6 +19,8 @@ type Module struct {
 	// A reader that can give rise to such calls declares them first.
 	Library map[string]obj.SymbolID
 
+	Complaints map[obj.SymbolID]Complaint
+
 	// Runtime is the routine by which code leaves, if it can. Safepoints asks readers for SafePoints.
 	Runtime    obj.SymbolID
 	Safepoints bool
@@ -40,6 +42,8 @@ type Function struct {
 	Symbol    obj.SymbolID
 	Signature *Signature
 	Attrs     Attrs
+	Hardening Hardening
+	Features  Features
 	Graph     *Graph
 }
 
@@ -64,7 +68,43 @@ const (
 	CallsReturnsTwice // the function may be entered again after one of its calls, as by longjmp
 	NoBuiltins        // the C library is not to be trusted: its calls stay, and no loop becomes one
 	Realigns          // the stack may be misaligned on entry
+
+	NonLeafFramePointer // it keeps a frame pointer if it makes a call
+	NoTailCalls         // none of its calls becomes a jump, unless it is MustTail
+	NoLandingMark       // branch tracking is waived: the function has no mark, or the call checks for none
 )
+
+// Hardening is what a function asks for to defend its stack.
+type Hardening struct {
+	Protector  Protector
+	BufferSize int64 // under ProtectBuffers, the least size of an array of bytes that needs a canary
+	ProbeSize  int64 // if set, the stack is touched at least this often as it grows
+}
+
+// Protector says which frames get a canary. Each level includes those before it.
+type Protector uint8
+
+const (
+	ProtectNone    Protector = iota
+	ProtectBuffers           // those with a large array of bytes, or a StackAlloc
+	ProtectStrong            // those with any array, or any object whose address is taken
+	ProtectAll
+)
+
+// Features are the extensions of the processor that a function may use beyond those of its
+// module, and those that it may not. Only the target knows what the bits mean.
+type Features struct{ Added, Removed uint32 }
+
+// Includes reports whether code that was written for other may run under f.
+func (f Features) Includes(other Features) bool {
+	return other.Added&^f.Added == 0 && f.Removed&^other.Removed == 0
+}
+
+// Complaint is a message for each call of a function that is left once the optimizer is done.
+type Complaint struct {
+	Message string
+	Fatal   bool
+}
 
 // Signature is how values pass at a call. Aggregates are flattened into their parts.
 type Signature struct {
@@ -99,6 +139,8 @@ type CallSite struct {
 // StackObject is an object in the function's frame.
 type StackObject struct {
 	Size, Align int64
+	HasArray    bool  // its type is or holds an array
+	ByteArray   int64 // the size of the largest array of bytes among those
 }
 
 // SwitchTable says which Proj a Switch takes. Way 0 is the default. Copies of a Switch share

@@ -41,6 +41,17 @@ const (
 	Protected
 )
 
+// TLSModel is how code finds a thread-local variable. Each is cheaper than those before it,
+// and assumes more.
+type TLSModel uint8
+
+const (
+	GeneralDynamic TLSModel = iota
+	LocalDynamic
+	InitialExec
+	LocalExec
+)
+
 // Symbol is a function, variable or alias, defined here or elsewhere.
 type Symbol struct {
 	Name        string // any bytes; writers quote it
@@ -50,6 +61,11 @@ type Symbol struct {
 	Defined     bool
 	DSOLocal    bool // known to end up in the same executable or library
 	ThreadLocal bool
+	Model       TLSModel // if ThreadLocal
+	Preemptible bool     // the loader may bind it to a definition that means something else
+	NoPLT       bool     // a call that is not near goes through the GOT
+	Large       bool     // it may lie more than 2 GiB from the code
+	Retained    bool     // the linker keeps it too, even if nothing refers to it
 	ReadOnly    bool
 	Used        bool // kept even if nothing refers to it
 	Discardable bool // may be dropped if nothing here refers to it
@@ -87,10 +103,14 @@ func (s *Symbol) IsNear() bool {
 	return s.IsLocal() || s.DSOLocal || s.Visibility != Default
 }
 
+// IsExact reports whether the definition here is, or means the same as, the one that runs.
+func (s *Symbol) IsExact() bool { return s.Defined && s.Linkage != Weak && !s.Preemptible }
+
 // Initializer is a function that runs before or after main.
 type Initializer struct {
 	Function SymbolID
-	Priority int32 // 65535 is the default
+	Priority int32    // 65535 is the default
+	Key      SymbolID // if set, the entry stays only if the linker keeps this object's copy of that symbol
 }
 
 // File is the content of one object file. Writers leave out undefined symbols that nothing refers to.
@@ -99,6 +119,9 @@ type File struct {
 	Symbols      []Symbol // entry 0 is unused
 	Constructors []Initializer
 	Destructors  []Initializer
+
+	// The two halves of Intel's control-flow enforcement.
+	TracksBranches, ShadowStack bool
 }
 
 // Add appends a symbol.

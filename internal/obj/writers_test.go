@@ -100,7 +100,8 @@ func sample() *File {
 	f.Add(table)
 
 	initializer := func(name string, priority int32) Initializer {
-		return Initializer{addFunction(f, Symbol{Name: "call_" + name, Linkage: Internal}, PLT32, f.Add(Symbol{Name: name})), priority}
+		caller := addFunction(f, Symbol{Name: "call_" + name, Linkage: Internal}, PLT32, f.Add(Symbol{Name: name}))
+		return Initializer{Function: caller, Priority: priority}
 	}
 	f.Constructors = []Initializer{initializer("say_c", DefaultPriority), initializer("say_b", 1000), initializer("say_a", 200)}
 	f.Destructors = []Initializer{initializer("say_z", 200), initializer("say_y", DefaultPriority)}
