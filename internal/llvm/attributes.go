@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"strings"
 
 	"pablo/internal/graph"
@@ -15,6 +16,13 @@ type functionAttrs struct {
 	keepsAll bool // it must keep every register
 	hooked   bool // a pass of LLVM's has yet to add calls at its entry or exit
 
+	hardening   graph.Hardening // with the sizes as stated, or zero
+	probes      bool
+	noPLT       bool
+	complaint   *graph.Complaint
+	textSection string
+	sections    [dataKinds]string // of a variable
+
 	vectorBits int // of the widest register that its target features allow, or zero if it has none
 }
 
@@ -26,6 +34,31 @@ func (a *functionAttrs) merge(other functionAttrs) {
 	a.keepsAll = a.keepsAll || other.keepsAll
 	a.hooked = a.hooked || other.hooked
 	a.vectorBits = max(a.vectorBits, other.vectorBits)
+	a.hardening.Protector = max(a.hardening.Protector, other.hardening.Protector)
+	a.hardening.BufferSize = cmp.Or(a.hardening.BufferSize, other.hardening.BufferSize)
+	a.hardening.ProbeSize = cmp.Or(a.hardening.ProbeSize, other.hardening.ProbeSize)
+	a.probes = a.probes || other.probes
+	a.noPLT = a.noPLT || other.noPLT
+	a.complaint = cmp.Or(a.complaint, other.complaint)
+	a.textSection = cmp.Or(a.textSection, other.textSection)
+	for kind, name := range other.sections {
+		a.sections[kind] = cmp.Or(a.sections[kind], name)
+	}
+}
+
+// defences fills in LLVM's defaults.
+func (a *functionAttrs) defences() (h graph.Hardening) {
+	if h.Protector = a.hardening.Protector; h.Protector != graph.ProtectNone {
+		h.BufferSize = cmp.Or(a.hardening.BufferSize, 8)
+	}
+	if a.probes {
+		h.ProbeSize = cmp.Or(a.hardening.ProbeSize, 4096)
+	}
+	return h
+}
+
+var protectors = map[string]graph.Protector{
+	"ssp": graph.ProtectBuffers, "sspstrong": graph.ProtectStrong, "sspreq": graph.ProtectAll,
 }
 
 var attrsByName = map[string]graph.Attrs{
@@ -35,6 +68,7 @@ var attrsByName = map[string]graph.Attrs{
 	"readnone":      graph.NoReads | graph.NoWrites,
 	"readonly":      graph.NoWrites,
 	"writeonly":     graph.NoReads,
+	"nocf_check":    graph.NoLandingMark,
 	"cold":          graph.Cold,
 	"alignstack":    graph.Realigns,
 	"nobuiltin":     graph.NoBuiltins,
@@ -73,6 +107,28 @@ func (p *parser) parseFunctionSetting(a *functionAttrs) {
 		a.Attrs |= graph.KeepFramePointer
 	case strings.HasPrefix(key, "no-builtin"):
 		a.Attrs |= graph.NoBuiltins
+	case key == "frame-pointer" && strings.HasPrefix(setting, "non-leaf"):
+		a.Attrs |= graph.NonLeafFramePointer
+	case key == "disable-tail-calls" && setting == "true":
+		a.Attrs |= graph.NoTailCalls
+	case key == "stack-protector-buffer-size":
+		a.hardening.BufferSize, _ = decimal(setting)
+	case key == "stack-probe-size":
+		a.hardening.ProbeSize, _ = decimal(setting)
+	case key == "probe-stack":
+		a.probes = true
+	case key == "dontcall-error", key == "dontcall-warn":
+		a.complaint = &graph.Complaint{Message: setting, Fatal: key == "dontcall-error"}
+	case key == "implicit-section-name":
+		a.textSection = setting
+	case key == "bss-section":
+		a.sections[zeroData] = setting
+	case key == "data-section":
+		a.sections[writableData] = setting
+	case key == "rodata-section":
+		a.sections[readOnlyData] = setting
+	case key == "relro-section":
+		a.sections[relocatedData] = setting
 	case key == "stackrealign":
 		a.Attrs |= graph.Realigns
 	case strings.HasPrefix(key, "instrument-function-"), key == "fentry-call":
@@ -99,6 +155,8 @@ func (p *parser) parseFunctionWord(a *functionAttrs) {
 	default:
 		a.Attrs |= attrsByName[word]
 		a.noUnwind = a.noUnwind || word == "nounwind"
+		a.noPLT = a.noPLT || word == "nonlazybind"
+		a.hardening.Protector = max(a.hardening.Protector, protectors[word])
 		a.naked = a.naked || word == "naked"
 		if p.skipWord(); p.accept('=') {
 			p.skip()

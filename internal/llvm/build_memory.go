@@ -28,7 +28,14 @@ func (b *builder) buildAlloca(in *instruction, count operand) graph.Node {
 	}
 	n := b.node(count)
 	if k, ok := b.Uint(n); ok && b.block == 0 && count.kind == operandInt {
-		return b.newLocal(in, int64(min(k, maxFrameSize+1))*min(in.aux, maxFrameSize+1), in.align())
+		length := int64(min(k, maxFrameSize+1))
+		local := b.newLocal(in, length*min(in.aux, maxFrameSize+1), in.align())
+		object, t := &b.Locals[b.Aux(local)], b.p.types[in.allocated]
+		if object.HasArray, object.ByteArray = t.hasArray, t.byteArray; length != 1 {
+			// What the program got from alloca() counts as bytes, whatever its type.
+			object.HasArray, object.ByteArray = true, max(length, t.byteArray)
+		}
+		return local
 	}
 	size := b.scale(b.Resize(graph.Zext, graph.I64, n), in.aux, 0)
 	return b.Effect(graph.StackAlloc, graph.Ptr, in.align(), size)

@@ -77,6 +77,10 @@ func (t *topLevel) parseFunction(e entity) {
 		g.attrs.Attrs |= graph.FreshResult
 	}
 	s.Kind, s.Align, s.Defined = obj.Function, g.attrs.align, isDefinition && !h.elsewhere
+	s.NoPLT, s.Section = g.attrs.noPLT, cmp.Or(s.Section, g.attrs.textSection)
+	if g.attrs.complaint != nil {
+		t.module.Complaints[g.symbol] = *g.attrs.complaint
+	}
 	if isDefinition && h.elsewhere && g.attrs.Attrs&graph.AlwaysInline != 0 {
 		// It may exist nowhere else, since its author counts on its being inlined.
 		s.Defined, s.Linkage, s.Visibility, s.Discardable = true, obj.Internal, obj.Default, true
@@ -99,6 +103,7 @@ func (t *topLevel) parseFunction(e entity) {
 	t.install(e, s)
 	if s.Defined {
 		f := &graph.Function{Symbol: g.symbol, Signature: cmp.Or(g.signature, &graph.Signature{}), Attrs: g.attrs.Attrs}
+		f.Hardening = g.attrs.defences()
 		t.module.Functions = append(t.module.Functions, f)
 		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})
 	}

@@ -97,6 +97,14 @@ func (p *parser) parseLinkage() (l linkage) {
 			l.Visibility = obj.Protected
 		case "thread_local":
 			l.ThreadLocal = true
+			if p.next(); p.accept('(') {
+				l.Model = map[string]obj.TLSModel{
+					"localdynamic": obj.LocalDynamic, "initialexec": obj.InitialExec, "localexec": obj.LocalExec,
+				}[p.text()]
+				p.next()
+				p.expect(')')
+			}
+			continue
 		case "appending", "default", "dso_preemptable", "unnamed_addr", "local_unnamed_addr", "dllimport", "dllexport":
 		case "addrspace":
 			p.parseAddressSpace()
@@ -108,7 +116,7 @@ func (p *parser) parseLinkage() (l linkage) {
 	}
 }
 
-// install fills in g's symbol, of which only the name and Used are known so far.
+// install fills in g's symbol, of which only the name, Used and Retained are known so far.
 func (t *topLevel) install(e entity, s obj.Symbol) {
 	if e.global.symbol == 0 {
 		return
@@ -122,7 +130,7 @@ func (t *topLevel) install(e entity, s obj.Symbol) {
 	// Without -fPIE, clang claims this of all that it declares. The linker makes a near address of a GOT entry if it can.
 	s.DSOLocal = s.DSOLocal && s.Defined
 	old := &t.module.Symbols[e.global.symbol]
-	s.Name, s.Used = old.Name, old.Used
+	s.Name, s.Used, s.Retained = old.Name, old.Used, old.Retained
 	*old = s
 }
 
@@ -149,7 +157,7 @@ func (t *topLevel) parsePlacement(s *obj.Symbol, g *global) bool {
 		if merges {
 			s.Comdat = name
 		}
-	case t.acceptWord("partition"), t.acceptWord("code_model"):
+	case t.acceptWord("partition"):
 		t.parseString()
 	default:
 		return false
@@ -193,8 +201,11 @@ func (t *topLevel) parseGlobal(e entity) {
 	if !s.Defined {
 		s.Chunks, s.Relocs = nil, nil
 	}
+	var model string
 	for t.accept(',') {
 		switch {
+		case t.acceptWord("code_model"):
+			model = t.parseString()
 		case t.acceptWord("align"):
 			s.Align = t.parseAlign(maxObjectAlign)
 		case t.token == tokenMetadata:
@@ -204,12 +215,13 @@ func (t *topLevel) parseGlobal(e entity) {
 			t.skip()
 		}
 	}
+	var attrs functionAttrs
 	for !t.atEntity() {
-		if t.token != tokenGroup && t.token != tokenString && t.token != '=' {
+		if t.token == tokenWord || !t.parseFunctionAttr(&attrs) {
 			t.expected("',' or the next definition")
 		}
-		t.next()
 	}
+	t.placeVariable(&s, e.global.name, model, attrs.sections)
 	t.install(e, s)
 }
 
@@ -227,16 +239,22 @@ func (t *topLevel) parseSpecialGlobal(name string, id typeID) {
 	}
 	for _, item := range t.elements(t.parseOperand(id)) {
 		if list == nil {
-			t.module.Symbols[t.symbolOf(item)].Used = true
+			s := &t.module.Symbols[t.symbolOf(item)]
+			s.Used, s.Retained = true, s.Retained || name == "llvm.used"
 			continue
 		}
 		fields := t.elements(item)
 		if len(fields) < 2 || fields[0].kind != operandInt || fields[0].value < 0 || fields[0].value > 65535 {
 			t.failAt(item.pos, "expected a priority from 0 to 65535 and a function")
 		}
-		if fields[1].kind != operandInt {
-			*list = append(*list, obj.Initializer{Function: t.symbolOf(fields[1]), Priority: int32(fields[0].value)})
+		if fields[1].kind == operandInt {
+			continue
 		}
+		entry := obj.Initializer{Function: t.symbolOf(fields[1]), Priority: int32(fields[0].value)}
+		if len(fields) > 2 && fields[2].kind == operandSymbol {
+			entry.Key = t.symbolOf(fields[2])
+		}
+		*list = append(*list, entry)
 	}
 }
 
@@ -287,6 +305,6 @@ func (t *topLevel) resolveAliases() {
 		if !symbols[alias.Target].Defined {
 			t.failAt(e.pos, "an alias must be of something that this file defines")
 		}
-		alias.ThreadLocal = symbols[alias.Target].ThreadLocal
+		alias.ThreadLocal, alias.Large = symbols[alias.Target].ThreadLocal, symbols[alias.Target].Large
 	}
 }

@@ -60,6 +60,7 @@ const (
 type instruction struct {
 	aux          int64
 	typ          typeID // of its result
+	allocated    typeID // by an alloca
 	result       int32  // indexes parser.locals; zero if it has none
 	first, count int32  // its operands in parser.operands
 	pos, line    int32

@@ -39,6 +39,7 @@ type Unit struct {
 	namedTypes   map[string]*namedType
 	globals      map[string]*global
 	groups       map[string]functionAttrs
+	flags        moduleFlags
 	metadata     []metadataNode // by number
 	labels       map[labelKey]int64
 	bodies       []body // parallel to Module.Functions

@@ -15,12 +15,6 @@ type metadataNode struct {
 	probability graph.Probability
 }
 
-// metadataDefinition is a numbered tuple. Its place is at the opening brace.
-type metadataDefinition struct {
-	number int32
-	pos    int32
-}
-
 // metadataItem is a member of a tuple. Its token is tokenMetadata for a reference,
 // tokenString or tokenNumber.
 type metadataItem struct {
@@ -29,10 +23,24 @@ type metadataItem struct {
 	text  string
 }
 
+// spareNumbers is how far the numbers of a short file's nodes may run.
+const spareNumbers = 1 << 16
+
+// ahead is the lexer as it will be at the next token.
+func (l *lexer) ahead() lexer {
+	ahead := *l
+	ahead.next()
+	return ahead
+}
+
 func (t *topLevel) scanMetadata() {
-	number, numbered := decimal(t.name())
+	name := t.name()
+	number, numbered := decimal(name)
 	t.next()
 	t.expect('=')
+	if name == "llvm.module.flags" {
+		t.flagLists = append(t.flagLists, t.here())
+	}
 	distinct := t.acceptWord("distinct")
 	// Debug information can be most of a file, and comes one node to a line.
 	line := t.source[t.start:lineEnd(t.source, int(t.start))]
@@ -41,8 +49,13 @@ func (t *topLevel) scanMetadata() {
 		return
 	}
 	// Leaving a node out is safe, so a number too large for a table is ignored.
-	if numbered && !distinct && strings.HasPrefix(line, "!{") && number < int64(len(t.source)) {
-		t.nodes = append(t.nodes, metadataDefinition{int32(number), t.end})
+	if numbered && t.is("!") && number < int64(len(t.source))+spareNumbers {
+		if ahead := t.ahead(); ahead.token == '{' {
+			t.tuples = dense.Extended(t.tuples, int(number)+1)
+			if t.tuples[number] = ahead.start; !distinct {
+				t.nodes = append(t.nodes, int32(number))
+			}
+		}
 	}
 	t.skipMetadata()
 }
@@ -74,32 +87,27 @@ func (p *parser) parseAttachment() (node metadataNode) {
 // metadataReader finds the type tags and branch weights among the tuples, by their shapes.
 type metadataReader struct {
 	*topLevel
-	positions []int32 // by number
-	tagTypes  []int32 // by number: an index of Module.TagTypes, zero if not tried, or notTagType
+	tagTypes []int32 // by number: an index of Module.TagTypes, zero if not tried, or notTagType
 }
 
 const notTagType = -1
 
 func (t *topLevel) readMetadata() {
 	r := metadataReader{topLevel: t}
-	for _, node := range t.nodes {
-		r.positions = dense.Extended(r.positions, int(node.number)+1)
-		r.positions[node.number] = node.pos
-	}
-	r.tagTypes = make([]int32, len(r.positions))
-	t.unit.metadata = make([]metadataNode, len(r.positions))
+	r.tagTypes = make([]int32, len(r.tuples))
+	t.unit.metadata = make([]metadataNode, len(r.tuples))
 	t.module.Tags, t.module.TagTypes = make([]graph.Tag, 1), make([]graph.TagType, 1)
 	var items []metadataItem
 	for _, node := range t.nodes {
-		items = r.parseTuple(items[:0], int64(node.number), 4)
+		items = r.parseTuple(items[:0], int64(node), 4)
 		switch {
 		case len(items) < 3:
 		case items[0].text == "branch_weights":
-			t.unit.metadata[node.number].probability = probabilityOf(items[1:])
+			t.unit.metadata[node].probability = probabilityOf(items[1:])
 		case items[0].token == tokenMetadata && items[1].token == tokenMetadata && items[2].token == tokenNumber:
 			tag := graph.Tag{Base: r.tagType(items[0].value, 0), Access: r.tagType(items[1].value, 0), Offset: items[2].value}
 			if tag.Base != notTagType && tag.Access != notTagType {
-				t.unit.metadata[node.number].tag = graph.TagID(len(t.module.Tags))
+				t.unit.metadata[node].tag = graph.TagID(len(t.module.Tags))
 				t.module.Tags = append(t.module.Tags, tag)
 			}
 		}
@@ -108,10 +116,10 @@ func (t *topLevel) readMetadata() {
 
 // parseTuple gives nothing unless a node is a tuple of at most limit references, strings and counts.
 func (r *metadataReader) parseTuple(items []metadataItem, number int64, limit int) []metadataItem {
-	if number >= int64(len(r.positions)) || r.positions[number] == 0 {
+	if number >= int64(len(r.tuples)) || r.tuples[number] == 0 {
 		return nil
 	}
-	r.seek(place{pos: r.positions[number]})
+	r.seek(place{pos: r.tuples[number]})
 	for r.next(); r.more(len(items), '}'); r.next() {
 		if r.is("!") || r.is("i32") || r.is("i64") {
 			r.next()

@@ -7,6 +7,9 @@ import (
 	"pablo/internal/graph"
 )
 
+// bodyAttrs speak of a function's own code, and so mean nothing at a call of it.
+const bodyAttrs = graph.KeepFramePointer | graph.NonLeafFramePointer | graph.NoTailCalls
+
 func markedCall(marks graph.Attrs) func(*parser, *instruction) {
 	return func(p *parser, in *instruction) {
 		p.expectWord("call")
@@ -54,9 +57,10 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) functionAttrs
 		attrs.Attrs |= graph.FreshResult
 	}
 	if callee != nil {
-		attrs.merge(callee.attrs)
+		attrs.Attrs |= callee.attrs.Attrs
+		attrs.noUnwind = attrs.noUnwind || callee.attrs.noUnwind
 	}
-	site := graph.CallSite{Signature: p.siteSignature(callee), Attrs: (attrs.Attrs | marks) &^ graph.KeepFramePointer}
+	site := graph.CallSite{Signature: p.siteSignature(callee), Attrs: (attrs.Attrs | marks) &^ bodyAttrs}
 	if slices.ContainsFunc(site.Signature.Params, func(param graph.Param) bool { return param.Align != 0 }) {
 		site.Attrs &^= graph.NoReads // the call itself reads what it copies
 	}

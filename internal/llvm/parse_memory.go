@@ -73,7 +73,8 @@ func (p *parser) parseAlloca(in *instruction) {
 	if p.is("inalloca") || p.is("swifterror") {
 		p.refuse("alloca %s is not supported", p.text())
 	}
-	t := p.types[p.parseSizedType()]
+	in.allocated = p.parseSizedType()
+	t := p.types[in.allocated]
 	in.typ, in.aux = typePtr, t.size
 	in.setAlign(t.align)
 	count := operand{typ: typeI64, value: 1}

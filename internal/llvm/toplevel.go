@@ -17,7 +17,9 @@ type topLevel struct {
 	typeNames []place
 	entities  []entity
 	comdats   map[string]bool // true if it merges with others of its name
-	nodes     []metadataDefinition
+	nodes     []int32         // the numbers of the tuples, in source order
+	tuples    []int32         // by number: the position of the opening brace
+	flagLists []place
 	aliases   []entity
 	nextClose int // the positions of the next braces, as far as skipBody has looked
 	nextOpen  int
@@ -35,7 +37,7 @@ type entity struct {
 
 func readTopLevel(name, source string) *Unit {
 	u := &Unit{
-		Module:     &graph.Module{Library: map[string]obj.SymbolID{}},
+		Module:     &graph.Module{Library: map[string]obj.SymbolID{}, Complaints: map[obj.SymbolID]graph.Complaint{}},
 		name:       name,
 		source:     source,
 		namedTypes: map[string]*namedType{},
@@ -46,6 +48,7 @@ func readTopLevel(name, source string) *Unit {
 	t := &topLevel{module: u.Module, comdats: map[string]bool{}}
 	t.parser = parser{lexer: lexer{file: name, source: source}, unit: u, typeTable: newTypeTable()}
 	t.scan()
+	t.readModuleFlags()
 	t.numberLabels()
 	for _, name := range t.typeNames {
 		t.seek(name)
@@ -60,6 +63,7 @@ func readTopLevel(name, source string) *Unit {
 	}
 	t.resolveAliases()
 	t.declareLibrary()
+	t.bind()
 	t.readMetadata()
 	u.types = t.typeTable
 	entities := t.entities

@@ -57,6 +57,10 @@ type typeInfo struct {
 	count       int64
 	fields      []field
 	name        string
+
+	// As a stack protector sees it, which looks into structs but not into arrays.
+	hasArray  bool
+	byteArray int64 // the size of the largest array of bytes
 }
 
 type field struct {
@@ -163,7 +167,12 @@ func (tt *typeTable) arrayType(elem typeID, count int64) typeID {
 		return id
 	}
 	e := tt.types[elem]
+	var byteArray int64
+	if elem == typeI8 {
+		byteArray = count
+	}
 	return tt.intern(&typeInfo{
+		hasArray: true, byteArray: byteArray,
 		kind: kindArray, elem: elem, count: count, depth: e.depth + 1, align: e.align,
 		size:  e.size * min(count, maxObjectSize/max(e.size, 1)+1),
 		parts: min(e.parts*int32(min(count, maxParts+1)), maxParts+1),
@@ -189,6 +198,7 @@ func (tt *typeTable) structType(members []typeID, packed bool) typeID {
 		t.size = min(t.size+m.size, maxObjectSize+1)
 		t.parts = min(t.parts+m.parts, maxParts+1)
 		t.depth = max(t.depth, m.depth+1)
+		t.hasArray, t.byteArray = t.hasArray || m.hasArray, max(t.byteArray, m.byteArray)
 	}
 	t.size = alignUp(t.size, t.align)
 	return tt.intern(t)

@@ -125,7 +125,9 @@ func newLayout(f *File) (*layout, error) {
 		key := sectionKey{s.sectionName(), s.Comdat}
 		sec := byKey[key]
 		if sec == nil {
-			sec = newSection(key)
+			if sec = newSection(key); s.ZeroFill {
+				sec.kind = elf.SHT_NOBITS
+			}
 			byKey[key] = sec
 			l.sections = append(l.sections, sec)
 		}

@@ -66,6 +66,7 @@ type Symbol struct {
 	NoPLT       bool     // a call that is not near goes through the GOT
 	Large       bool     // it may lie more than 2 GiB from the code
 	Retained    bool     // the linker keeps it too, even if nothing refers to it
+	ZeroFill    bool     // its Section is one of zeros, which takes no room in the file
 	ReadOnly    bool
 	Used        bool // kept even if nothing refers to it
 	Discardable bool // may be dropped if nothing here refers to it

@@ -62,6 +62,7 @@ func (names symbolNames) describeSymbol(name string, s *obj.Symbol) (fields mini
 	fields.AddFlag("thread_local", s.ThreadLocal)
 	fields.AddFlag("read_only", s.ReadOnly)
 	fields.AddText("section", s.Section)
+	fields.AddFlag("zero_fill", s.ZeroFill)
 	fields.AddText("comdat", s.Comdat)
 	fields.AddInt("align", s.Align)
 	switch {
@@ -169,6 +170,7 @@ func (r *symbolReader) readSymbol(v *minir.Value) obj.Symbol {
 		Section:    r.Text(fields.Get("section"), "section"),
 		Comdat:     r.Text(fields.Get("comdat"), "comdat"),
 		Align:      r.align(fields),
+		ZeroFill:   flag("zero_fill"),
 		DSOLocal:   flag("dso_local"), ThreadLocal: flag("thread_local"), ReadOnly: flag("read_only"),
 	}
 	switch s.Defined = flag("defined") && s.Kind != obj.Function; {
