@@ -91,6 +91,9 @@ func (a *Allocator) scanBackward(b int32, withSpans bool) {
 	for _, out := range a.leaving {
 		v := &a.vars[out.v]
 		v.distance, v.scratch = length+out.distance, info.end()
+		if v.unbounded && withSpans && v.defBlock != b {
+			a.addSpan(v, info.start(), v.scratch)
+		}
 	}
 	define := func(operand int32, at point) {
 		v := &a.vars[a.f.Operands[operand].Var]
@@ -120,6 +123,9 @@ func (a *Allocator) scanBackward(b int32, withSpans bool) {
 			if v := &a.vars[ops[j].Var]; ops[j].Role == mir.Use {
 				if v.distance = float32(i); v.mark != stamp {
 					v.mark, v.scratch = stamp, usePoint(number)
+					if v.unbounded && withSpans && v.defBlock != b {
+						a.addSpan(v, info.start(), v.scratch)
+					}
 				}
 			}
 		}

@@ -44,7 +44,11 @@ func (a *Allocator) findLiveness() error {
 	budget := liveStepsFree + liveStepsPerInst*(int(a.numbers)+len(a.edges))
 	for v := 1; v < len(a.vars); v++ {
 		if uses := a.outsideUses.Of(int32(v)); len(uses) > 0 {
-			budget -= a.walkLiveRange(mir.Var(v), uses, max(budget, liveStepsOnceOut))
+			limit := max(budget, liveStepsOnceOut)
+			if a.chance(8) {
+				limit = 0
+			}
+			budget -= a.walkLiveRange(mir.Var(v), uses, limit)
 		}
 	}
 	a.liveIns.Seal()
@@ -125,7 +129,7 @@ func (a *Allocator) findUses() error {
 		for i := range a.blocks[b].phis {
 			phi := &insts[i]
 			def := &a.vars[a.phiDef(phi)]
-			def.global = true
+			def.global, def.merges = true, true
 			edges := a.inEdges(b)
 			for j := range edges {
 				from := edges[j].from
@@ -133,7 +137,7 @@ func (a *Allocator) findUses() error {
 				if !a.noteUse(&use, from, int32(len(f.Blocks[from].Insts))) {
 					return a.undefined(b, phi, use.Var)
 				}
-				a.vars[use.Var].global = true
+				a.vars[use.Var].global, a.vars[use.Var].merges = true, true
 			}
 		}
 		for i := a.blocks[b].phis; int(i) < len(insts); i++ {

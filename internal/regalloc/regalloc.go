@@ -54,6 +54,7 @@ type Allocator struct {
 
 	controlFlow
 	liveness
+	spanFinder
 	webs
 	plan
 	spiller
@@ -81,6 +82,8 @@ type variable struct {
 	remat     bool // its definition is repeated wherever it is needed
 	global    bool // it, or for a web's root some member, wants a register from the colorer
 	unbounded bool // its liveness was too costly to find, so it crosses blocks in memory
+	spanned   bool // it is unbounded, but all of its spans are known
+	merges    bool // a phi defines or reads it
 	late      bool // a terminator defines it
 	revived   bool // it outlasts a call that returns twice, so its slot is its own for good
 	evicted   bool // the spiller has taken it out of its register before
@@ -128,6 +131,7 @@ func (a *Allocator) lowerPressure(f *mir.Func, opts Options) error {
 	}
 	a.findBareRegisters()
 	a.findDistances()
+	a.completeSpans()
 	a.findRevived()
 	a.buildWebs()
 	a.spill()

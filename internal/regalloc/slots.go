@@ -99,7 +99,7 @@ func (a *Allocator) findSlotLives() {
 			continue
 		}
 		life := &a.slots[a.slotOfWeb[v.web]].life
-		if v.unbounded || v.revived {
+		if v.lacksSpans() || v.revived {
 			*life = forever
 		}
 		for s := v.spans; s != 0; s = a.spans[s].next {

@@ -62,14 +62,10 @@ func (a *Allocator) buildWebs() {
 	a.sorted, a.runs = a.sorted[:0], append(a.runs[:0], run{})
 	a.topRun = dense.Zeroed(a.topRun, len(a.vars))
 	a.affinities = a.affinities[:0]
-	for i := range a.edges {
-		e := &a.edges[i]
-		phis := a.phisOf(e.to)
-		for j := range phis {
-			def, use := a.phiDef(&phis[j]), a.phiUse(&phis[j], e)
-			if a.f.Vars[def].Bytes == a.f.Vars[use].Bytes {
-				a.affinities = append(a.affinities, affinity{def, use, e.freq})
-			}
+	for _, b := range a.flow.Order {
+		phis := a.phisOf(b)
+		for i := range phis {
+			a.addAffinities(&phis[i], a.inEdges(b))
 		}
 	}
 	slices.SortFunc(a.affinities, func(x, y affinity) int {
@@ -89,6 +85,21 @@ func (a *Allocator) buildWebs() {
 	}
 	for v := range a.vars {
 		a.vars[v].web = a.findWeb(mir.Var(v))
+	}
+}
+
+// addAffinities lists each variable that a phi reads once, with its hottest edge.
+func (a *Allocator) addAffinities(phi *mir.Inst, edges []edge) {
+	def, stamp := a.phiDef(phi), a.nextStamp()
+	for i := range edges {
+		use := a.phiUse(phi, &edges[i])
+		switch v := &a.vars[use]; {
+		case v.mark == stamp:
+			a.affinities[v.scratch].freq = max(a.affinities[v.scratch].freq, edges[i].freq)
+		case a.f.Vars[def].Bytes == a.f.Vars[use].Bytes:
+			v.mark, v.scratch = stamp, int32(len(a.affinities))
+			a.affinities = append(a.affinities, affinity{def, use, edges[i].freq})
+		}
 	}
 }
 
@@ -137,7 +148,7 @@ func (a *Allocator) joinWebs(x, y mir.Var) bool {
 	}
 	vx, vy := &a.vars[x], &a.vars[y]
 	cx, cy := &a.m.classes[vx.class], &a.m.classes[vy.class]
-	if vx.remat || vy.remat || vx.unbounded || vy.unbounded || vx.revived || vy.revived ||
+	if vx.remat || vy.remat || vx.lacksSpans() || vy.lacksSpans() || vx.revived || vy.revived ||
 		cx.size != cy.size || !cx.units.overlaps(cy.units) {
 		return false
 	}
