@@ -111,6 +111,8 @@ type Signature struct {
 	Params   []Param // at a call of a variadic function, the extra arguments too
 	Results  []Param
 	Variadic bool
+
+	ResultAlign int64 // if set, the results pass in memory that is aligned to this, even if registers could hold them
 }
 
 // Matches reports whether a call passes what its callee takes. Old C need not.
@@ -125,9 +127,10 @@ type Param struct {
 	Extend  Op    // Zext or Sext if a narrow integer passes extended to 32 bits
 	ByValue int64 // if Align is set, the size of an object that the address points at, passed on the stack
 	Align   int64
-	Result  bool // sret: it points at the result, and is returned too
-	Pair    bool // it and the next are the halves of an i128: both in registers, or neither
-	NoAlias bool // during the call, what is reached through it is reached no other way
+	Offset  int64 // of a result that passes in memory: it lies there, or else right after the one before
+	Result  bool  // sret: it points at the result, and is returned too
+	Pair    bool  // an i128, or the first of its halves: both in registers, or neither
+	NoAlias bool  // during the call, what is reached through it is reached no other way
 }
 
 // CallSite describes a Call.

@@ -1,8 +1,9 @@
 // Package legalize rewrites what instruction selection cannot take into nodes that it can.
 //
 // It needs a valid graph without Sigmas, and leaves one in which lower.Supports holds of every
-// live node. Vectors are cut into registers or lanes first. Then costly operations become
-// simpler ones of the same width, and last, integers over 64 bits are cut into words.
+// live node. Arguments and results first take the form in which they pass. Vectors are cut into
+// registers or lanes. Then costly operations become simpler ones of the same width, and last,
+// integers over 64 bits are cut into words.
 // It calls no library and uses no memory, so Pablo kernels share it.
 package legalize
 
@@ -45,6 +46,9 @@ func (l *Legalizer) Run(f *graph.Function, features cpu.Features) error {
 	folder, line := g.Folder, g.Line
 	g.Folder = nil
 	g.Because("legalize")
+	if hasVectors || l.hasWide {
+		l.passInCarriers(f)
+	}
 	if hasVectors {
 		l.splitter.run(f, vectors{l})
 		l.next, l.hasWide = graph.StartNode, true

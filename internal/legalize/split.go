@@ -109,22 +109,33 @@ func (s *splitter) splitSignature(old *graph.Signature) *graph.Signature {
 		return old
 	}
 	split := *old
-	split.Params, split.Results = s.splitParams(old.Params), s.splitParams(old.Results)
+	split.Params, split.Results = splitParams(s.scheme, old.Params), splitParams(s.scheme, old.Results)
 	return &split
 }
 
-func (s *splitter) splitParams(params []graph.Param) []graph.Param {
+func splitParams(sc scheme, params []graph.Param) []graph.Param {
 	var split []graph.Param
 	for _, p := range params {
-		t, count := s.scheme.layout(p.Type)
+		t, count := sc.layout(p.Type)
 		if count == 0 {
 			split = append(split, p)
+			continue
 		}
-		for i := range count {
-			split = append(split, graph.Param{Type: t, Pair: p.Type.IsWide() && count == 2 && i == 0})
-		}
+		split = append(split, graph.Param{Type: t, Offset: p.Offset, Pair: p.Type == graph.I128})
+		split = append(split, slices.Repeat([]graph.Param{{Type: t}}, count-1)...)
 	}
 	return split
+}
+
+// valueProjs lists the values that Start or a Call gives.
+func valueProjs(g *graph.Graph, tuple graph.Node) []graph.Node {
+	var projs []graph.Node
+	for proj := range g.Uses(tuple) {
+		if g.Op(proj) == graph.Proj && g.Aux(proj) >= graph.ProjValue {
+			projs = append(projs, proj)
+		}
+	}
+	return projs
 }
 
 // splitProjs cuts up and renumbers the values that Start or a Call gives.
@@ -138,13 +149,7 @@ func (s *splitter) splitProjs(tuple graph.Node, params []graph.Param) {
 		_, count := s.scheme.layout(p.Type)
 		first = append(first, first[i]+int64(max(count, 1)))
 	}
-	var projs []graph.Node
-	for proj := range g.Uses(tuple) {
-		if g.Op(proj) == graph.Proj && g.Aux(proj) >= graph.ProjValue {
-			projs = append(projs, proj)
-		}
-	}
-	for _, proj := range projs {
+	for _, proj := range valueProjs(g, tuple) {
 		index := first[g.Aux(proj)-graph.ProjValue]
 		if t, count := s.scheme.layout(g.Type(proj)); count > 0 {
 			s.record(proj, generate(count, func(i int) graph.Node { return g.Add(graph.Proj, t, index+int64(i), tuple) }))

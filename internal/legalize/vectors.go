@@ -74,11 +74,6 @@ func (v vectors) operand(n graph.Node) vector {
 		return vector{t, v.splitter.made[n]}
 	}
 	parts := v.splitter.made[n]
-	if g.Op(n) == graph.Proj {
-		// Other compilers pass anything above bit 0 of each lane.
-		one := v.splat(held(t), g.Const(held(t).Elem(), 1))
-		parts = generate(len(parts), func(i int) graph.Node { return g.Neg(g.Binary(graph.And, parts[i], one.parts[i])) })
-	}
 	return vector{graph.Vector(g.Type(parts[0]).Elem(), t.Lanes()), parts}
 }
 

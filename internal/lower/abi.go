@@ -1,6 +1,9 @@
 package lower
 
 import (
+	"math/bits"
+	"slices"
+
 	"pablo/internal/graph"
 	"pablo/internal/mir"
 	"pablo/internal/x86"
@@ -22,7 +25,7 @@ const (
 )
 
 // place is where a value passes: in a register or, if there is none, at an offset in memory.
-// A result of type F80 that is not in memory is on the x87 stack.
+// A result that has no register and is not in memory is on the x87 stack, the first on top.
 type place struct {
 	reg    mir.Reg
 	offset int32
@@ -46,8 +49,8 @@ func (s *Selector) conventionOf(signature *graph.Signature) convention {
 	count := len(signature.Params)
 	s.places = append(s.places[:0], make([]place, count+len(signature.Results))...)
 	c := convention{params: s.places[:count], results: s.places[count:], stackAlign: stackAlign}
-	if !c.placeResults(signature.Results) {
-		c.storeResults(signature.Results)
+	if signature.ResultAlign != 0 || !c.placeResults(signature.Results) {
+		c.storeResults(signature)
 		c.integers++
 	}
 	c.placeParams(signature)
@@ -62,11 +65,11 @@ func (c *convention) placeResults(results []graph.Param) bool {
 		case t.IsInt() && integers < len(integerResults):
 			c.results[i].reg = integerResults[integers]
 			integers++
-		case t == graph.F80 && x87 < x87Results:
-			x87++
 		case t.IsVector() && vectors < vectorResults, (t == graph.F32 || t == graph.F64) && vectors < floatResults:
 			c.results[i].reg = x86.XMM0 + mir.Reg(vectors)
 			vectors++
+		case t.IsFloat() && x87 < x87Results:
+			x87++
 		default:
 			return false
 		}
@@ -74,21 +77,29 @@ func (c *convention) placeResults(results []graph.Param) bool {
 	return true
 }
 
-// storeResults lays the results out as the fields of a struct.
-func (c *convention) storeResults(results []graph.Param) {
+// ReturnsInRegisters reports whether there are registers for results whose types are all supported.
+func ReturnsInRegisters(results []graph.Param) bool {
+	c := convention{results: make([]place, len(results))}
+	return c.placeResults(results)
+}
+
+// returnsOnX87 reports whether a call leaves something on the x87 stack.
+func returnsOnX87(signature *graph.Signature) bool {
+	if !slices.ContainsFunc(signature.Results, func(p graph.Param) bool { return p.Type.IsFloat() }) {
+		return false
+	}
+	c := convention{results: make([]place, len(signature.Results))}
+	return signature.ResultAlign == 0 && c.placeResults(signature.Results) && slices.Contains(c.results, place{})
+}
+
+// storeResults gives each result room for a power of two bytes, as a field of a struct has.
+func (c *convention) storeResults(signature *graph.Signature) {
 	area := &c.resultArea
-	for i, p := range results {
-		size := int64(1)
-		for size < p.Type.Bytes() {
-			size *= 2
-		}
-		align := size
-		if p.Pair {
-			align = stackAlign
-		}
-		offset := alignUp(area.Size, align)
+	area.Align = max(signature.ResultAlign, stackAlign)
+	for i, p := range signature.Results {
+		offset := max(p.Offset, area.Size)
 		c.results[i] = place{offset: int32(offset)}
-		area.Size, area.Align = offset+size, max(area.Align, align)
+		area.Size = offset + 1<<bits.Len64(uint64(p.Type.Bytes()-1))
 	}
 }
 

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math/bits"
 	"slices"
 
 	"pablo/internal/graph"
@@ -39,12 +40,12 @@ func (s *Selector) call(n graph.Node) {
 		switch t := signature.Results[i].Type; {
 		case c.resultsInMemory() && v != 0:
 			s.loadInto(v, t, area.Plus(c.results[i].offset))
-		case c.resultsInMemory() || t != graph.F80:
+		case c.resultsInMemory() || c.results[i].reg != 0:
 		case v == 0:
 			s.emit(x86.FPOP, 0)
 		default:
-			s.emit(x86.FSTPT, 0, x86.M(s.scratch()))
-			s.loadInto(v, t, s.scratch())
+			start := len(s.f.Operands)
+			s.bind(v, s.pop(t), start)
 		}
 	}
 }
@@ -71,12 +72,15 @@ func (s *Selector) passed(n graph.Node, p *graph.Param) mir.Var {
 	return s.fresh(n)
 }
 
-// storePassed writes a value of type t to a place that has room for a power of two bytes.
-func (s *Selector) storePassed(t graph.Type, a x86.Address, v mir.Var) {
-	if t.IsInt() && !isOneAccess(t) {
-		t = graph.Int(int64(8 * opSize(t)))
+// storeResult writes n to a place that has room for a power of two bytes. Other compilers expect
+// zeros in the bits that an integer has to spare.
+func (s *Selector) storeResult(a x86.Address, n graph.Node, t graph.Type) {
+	if !t.IsInt() || isMachineInt(t) {
+		s.store(t, a, s.passed(n, &graph.Param{Type: t}))
+		return
 	}
-	s.store(t, a, v)
+	room := graph.Int(8 << bits.Len64(uint64(t.Bytes()-1)))
+	s.store(room, a, s.passed(n, &graph.Param{Type: t, Extend: graph.Zext}))
 }
 
 // passOnStack writes call's stack arguments to area.
@@ -147,7 +151,7 @@ func mayJump(fn *graph.Function, call graph.Node, returned []graph.Node) bool {
 		return j >= 0 && isProj(g, g.In(call, graph.InArgs+j), graph.StartNode, i)
 	}
 	if len(returned) == 0 {
-		return !slices.ContainsFunc(results, func(p graph.Param) bool { return p.Type == graph.F80 })
+		return !returnsOnX87(site.Signature)
 	}
 	if len(returned) != len(results) {
 		return false

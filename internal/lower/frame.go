@@ -141,12 +141,12 @@ func (s *Selector) ret(n graph.Node) {
 	} else if c.resultsInMemory() {
 		s.registers = append(s.registers, x86.In(s.resultAddress(), x86.RAX))
 	}
-	// The first F80 ends up on top of the x87 stack.
+	// Of the results on the x87 stack, the first ends up on top.
 	for i := len(values) - 1; i >= 0; i-- {
 		switch p := &signature.Results[i]; {
 		case c.resultsInMemory():
-			s.storePassed(p.Type, x86.Address{Base: s.resultAddress(), Disp: c.results[i].offset}, s.passed(values[i], p))
-		case p.Type == graph.F80:
+			s.storeResult(x86.Address{Base: s.resultAddress(), Disp: c.results[i].offset}, values[i], p.Type)
+		case c.results[i].reg == 0:
 			s.push(values[i], 0)
 		default:
 			s.registers = append(s.registers, x86.In(s.passed(values[i], p), c.results[i].reg))
