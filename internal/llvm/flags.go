@@ -1,5 +1,8 @@
 package llvm
 
+// noteModuleFlags keeps the list's place, since its nodes may come later.
+func (p *parser) noteModuleFlags(string) { p.flagLists = append(p.flagLists, p.here()) }
+
 // readModuleFlags reads the tuples {behaviour, name, value} that !llvm.module.flags lists.
 func (t *topLevel) readModuleFlags() {
 	t.unit.flags.largeAbove = defaultLargeAbove
@@ -8,7 +11,7 @@ func (t *topLevel) readModuleFlags() {
 		t.seek(list)
 		t.expectWord("!")
 		for t.expect('{'); t.more(len(numbers), '}'); t.next() {
-			number, ok := decimal(t.name())
+			number, ok := decimal(t.text()[min(1, len(t.text())):])
 			if t.token != tokenMetadata || !ok || number >= int64(len(t.tuples)) || t.tuples[number] == 0 {
 				t.expected("the number of a module flag")
 			}
@@ -27,26 +30,15 @@ func (t *topLevel) parseModuleFlag() {
 	t.parseCount()
 	t.expect(',')
 	t.expectWord("!")
-	name := t.parseString()
+	pos := t.start
+	name := `"` + t.parseString() + `"`
 	t.expect(',')
 	if t.token == tokenWord || t.is("!") {
 		t.next()
 	}
-	value, _ := decimal(t.text())
-	switch flags := &t.unit.flags; name {
-	case "PIE Level":
-		flags.executable = value != 0
-	case "SemanticInterposition":
-		flags.interposition = value != 0
-	case "RtLibUseGOT":
-		flags.libraryUsesGOT = value != 0
-	case "Code Model":
-		flags.mediumModel = value == 3
-	case "Large Data Threshold":
-		flags.largeAbove = value
-	case "cf-protection-branch":
-		t.module.TracksBranches = value != 0
-	case "cf-protection-return":
-		t.module.ShadowStack = value != 0
+	value := t.parseSetting()
+	if value == "false" {
+		value = "0"
 	}
+	t.ask(onModuleFlag, pos, name, value)
 }

@@ -11,10 +11,10 @@ import (
 // header is a function's definition or declaration, up to the end of its parameters.
 type header struct {
 	linkage
-	keepsMore bool
-	result    parameter
-	params    []parameter
-	variadic  bool
+	keeps    keeping
+	result   parameter
+	params   []parameter
+	variadic bool
 }
 
 type parameter struct {
@@ -26,13 +26,13 @@ type parameter struct {
 
 // parseHeader's result is valid until its next call.
 func (p *parser) parseHeader() *header {
-	for p.accept(tokenMetadata) {
-		p.skipMetadata()
+	for p.token == tokenMetadata {
+		p.parseAttachment()
 	}
 	h := &p.header
 	*h = header{linkage: p.parseLinkage(), params: h.params[:0]}
-	h.keepsMore = p.parseConvention()
-	h.result.attrs = p.parseParamAttrs()
+	h.keeps = p.parseConvention()
+	h.result.attrs = p.parseParamAttrs((*parser).beforeType)
 	h.result.pos = p.start
 	h.result.typ = p.parseType()
 	if p.token == '(' {
@@ -48,7 +48,7 @@ func (p *parser) parseHeader() *header {
 		if param.typ = p.parseType(); p.token == '(' {
 			p.failTypedPointer()
 		}
-		param.attrs = p.parseParamAttrs()
+		param.attrs = p.parseParamAttrs((*parser).inDeclaration)
 		if p.token == tokenLocal {
 			param.name = p.start
 			p.next()
@@ -72,7 +72,8 @@ func (t *topLevel) parseFunction(e entity) {
 	}
 	h := t.parseHeader()
 	s := h.Symbol
-	g.attrs = t.parseTrailer(&s, g)
+	t.parseTrailer(&s, e)
+	g.attrs = t.attrs
 	if h.result.attrs.NoAlias {
 		g.attrs.Attrs |= graph.FreshResult
 	}
@@ -88,14 +89,12 @@ func (t *topLevel) parseFunction(e entity) {
 	switch {
 	case s.ThreadLocal:
 		t.failAt(e.pos, "a function cannot be thread-local")
-	case s.Defined && g.attrs.naked:
-		t.failAt(e.pos, "naked functions are not supported; move this one to a .s file")
-	case s.Defined && h.keepsMore && !s.IsLocal():
+	case h.appending:
+		t.failAt(e.pos, "a function cannot have the linkage appending")
+	case s.Defined && h.keeps == keepsMost && !s.IsLocal():
 		t.failAt(e.pos, "a preserve_most or preserve_all function must be internal")
-	case s.Defined && g.attrs.hooked:
-		t.failAt(e.pos, "hooks for profiling are not supported; compile without -pg and -finstrument-functions")
-	case s.Defined && g.attrs.keepsAll:
-		t.failAt(e.pos, "no_caller_saved_registers is not supported; call this function through a .s file that saves them")
+	case s.Defined && h.keeps == keepsMostIfCold && !s.IsLocal():
+		t.unit.warnings.add(e.pos, "a coldcc function keeps only the registers that C does, so compile its callers with pablo")
 	}
 	if g.signature = t.signatureOf(h); g.signature != nil && g.attrs.vectorBits != 0 && !s.IsLocal() {
 		t.noteVectors(e)
@@ -107,26 +106,6 @@ func (t *topLevel) parseFunction(e entity) {
 		t.module.Functions = append(t.module.Functions, f)
 		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})
 	}
-}
-
-// parseTrailer reads what follows a function's parameters.
-func (t *topLevel) parseTrailer(s *obj.Symbol, g *global) (attrs functionAttrs) {
-	for t.token != '{' && !t.atEntity() {
-		switch word := t.text(); {
-		case word == "personality":
-			t.next()
-			t.parseTypedOperand()
-		case word == "gc" || word == "prefix" || word == "prologue":
-			t.fail("a function with '%s' is not supported", word)
-		case word == "addrspace":
-			t.parseAddressSpace()
-		case t.accept(tokenMetadata):
-			t.skipMetadata()
-		case !t.parsePlacement(s, g) && !t.parseFunctionAttr(&attrs):
-			t.expected("an attribute")
-		}
-	}
-	return attrs
 }
 
 // signatureOf gives nil if the header has a type that no value can.
@@ -163,6 +142,30 @@ func (t *topLevel) declareIntrinsic(g *global) {
 		if strings.Contains(g.intrinsic.pattern, "f") {
 			t.needLibrary(function + "f")
 			t.needLibrary(function + "l")
+		}
+	}
+}
+
+// declareImpliedIntrinsics declares those that the file calls with no declaration, as LLVM does.
+// It searches the plain text, because the C functions that they need must have symbols before any
+// body is parsed. A match in a comment or a string at worst wastes one.
+func (t *topLevel) declareImpliedIntrinsics() {
+	for rest := t.source; ; {
+		_, after, found := strings.Cut(rest, "@")
+		if !found {
+			return
+		}
+		if rest = strings.TrimPrefix(after, `"`); !strings.HasPrefix(rest, "llvm.") {
+			continue
+		}
+		end := 0
+		for end < len(rest) && isNameByte[rest[end]] {
+			end++
+		}
+		if name := rest[:end]; t.unit.globals[name] == nil {
+			g := &global{name: name, declared: true}
+			t.unit.globals[name] = g
+			t.declareIntrinsic(g)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"strings"
 
 	"pablo/internal/graph"
@@ -17,6 +18,7 @@ type global struct {
 	signature *graph.Signature // nil if it has a type that cannot be a value
 	attrs     functionAttrs
 	intrinsic *intrinsic
+	keepsMost bool // it is defined here with a convention that only our own calls may count on
 }
 
 // globalName drops the mark that tells LLVM not to mangle a name, which on ELF it never does.
@@ -64,55 +66,21 @@ type linkage struct {
 	obj.Symbol
 	external  bool // it has no definition here
 	elsewhere bool // its definition is a copy of one that another object has
+	changes   bool // before the program starts
+	appending bool
+	merges    bool // of a comdat
 }
 
-func (p *parser) parseLinkage() (l linkage) {
-	for {
-		switch p.text() {
-		case "private":
-			l.Linkage, l.Discardable = obj.Private, true
-		case "internal":
-			l.Linkage, l.Discardable = obj.Internal, true
-		case "weak":
-			l.Linkage = obj.Weak
-		case "weak_odr":
-			l.Linkage = obj.WeakODR
-		case "linkonce":
-			l.Linkage, l.Discardable = obj.Weak, true
-		case "linkonce_odr":
-			l.Linkage, l.Discardable = obj.WeakODR, true
-		case "common":
-			l.Linkage = obj.Common
-		case "extern_weak":
-			l.Linkage, l.external = obj.Weak, true
-		case "external":
-			l.external = true
-		case "available_externally":
-			l.elsewhere = true
-		case "dso_local":
-			l.DSOLocal = true
-		case "hidden":
-			l.Visibility = obj.Hidden
-		case "protected":
-			l.Visibility = obj.Protected
-		case "thread_local":
-			l.ThreadLocal = true
-			if p.next(); p.accept('(') {
-				l.Model = map[string]obj.TLSModel{
-					"localdynamic": obj.LocalDynamic, "initialexec": obj.InitialExec, "localexec": obj.LocalExec,
-				}[p.text()]
-				p.next()
-				p.expect(')')
-			}
-			continue
-		case "appending", "default", "dso_preemptable", "unnamed_addr", "local_unnamed_addr", "dllimport", "dllexport":
-		case "addrspace":
+func (p *parser) parseLinkage() linkage {
+	for p.link = (linkage{}); ; {
+		switch {
+		case p.atRequest(onLinkage):
+			p.parseRequest(onLinkage)
+		case p.is("addrspace"):
 			p.parseAddressSpace()
-			continue
 		default:
-			return l
+			return p.link
 		}
-		p.skipWord()
 	}
 }
 
@@ -130,48 +98,74 @@ func (t *topLevel) install(e entity, s obj.Symbol) {
 	// Without -fPIE, clang claims this of all that it declares. The linker makes a near address of a GOT entry if it can.
 	s.DSOLocal = s.DSOLocal && s.Defined
 	old := &t.module.Symbols[e.global.symbol]
-	s.Name, s.Used, s.Retained = old.Name, old.Used, old.Retained
+	s.Name, s.Used, s.Retained = old.Name, old.Used, s.Retained || old.Retained
 	*old = s
 }
 
-// parsePlacement takes a section or a comdat, if one comes next.
-func (t *topLevel) parsePlacement(s *obj.Symbol, g *global) bool {
-	pos := t.start
-	switch {
-	case t.acceptWord("section"):
-		s.Section = t.parseString()
-	case t.acceptWord("comdat"):
-		name := g.name
-		if t.accept('(') {
-			if t.token != tokenComdat {
-				t.expected("a comdat's name")
-			}
-			name = t.name()
-			t.next()
-			t.expect(')')
+// ownComdat stands for the comdat that has its symbol's name. No comdat can be called so.
+const ownComdat = "\x00"
+
+func (p *parser) parseComdat() {
+	if p.attrs.comdat = ownComdat; p.accept('(') {
+		if p.token != tokenComdat {
+			p.expected("a comdat's name")
 		}
-		merges, ok := t.comdats[name]
-		if !ok {
-			t.failAt(pos, "the comdat $%s is not defined", shorten(name))
-		}
-		if merges {
-			s.Comdat = name
-		}
-	case t.acceptWord("partition"):
-		t.parseString()
-	default:
-		return false
+		p.attrs.comdat = p.name()
+		p.next()
+		p.expect(')')
 	}
-	if strings.ContainsAny(s.Section+s.Comdat, "\x00\n") {
-		t.failAt(pos, "a section's name must not hold a zero byte or a newline")
+}
+
+// parseTrailer reads the attributes that end a function's header, a variable or an alias. It leaves
+// them in t.attrs, and gives s its section and comdat.
+func (t *topLevel) parseTrailer(s *obj.Symbol, e entity) {
+	t.attrs = functionAttrs{}
+	for t.token != '{' && !t.atEntity() {
+		pos, comdat := t.start, t.attrs.comdat
+		switch {
+		case e.keyword == "" && t.accept(','):
+		case t.is("addrspace"):
+			t.parseAddressSpace()
+		case t.token == tokenMetadata:
+			t.parseAttachment()
+		case e.keyword == "" && t.token == tokenWord && !t.atRequest(onSymbol) && !t.followsComma():
+			t.expected("',' or the next definition")
+		case !t.parseFunctionAttr():
+			t.expected("an attribute")
+		}
+		if t.attrs.comdat != comdat {
+			s.Comdat = t.groupOf(pos, t.attrs.comdat, e.global)
+		}
+		names := t.attrs.section + t.attrs.textSection + strings.Join(t.attrs.sections[:], "") + s.Comdat
+		if strings.ContainsAny(names, "\x00\n") {
+			t.failAt(pos, "a section's name must not hold a zero byte or a newline")
+		}
 	}
-	return true
+	s.Section, s.Retained = t.attrs.section, t.attrs.retained
+}
+
+func (t *topLevel) followsComma() bool {
+	return strings.HasSuffix(strings.TrimSpace(t.source[:t.start]), ",")
+}
+
+// groupOf names the section group for a comdat, if it has one.
+func (t *topLevel) groupOf(pos int32, comdat string, g *global) string {
+	if comdat == ownComdat {
+		comdat = g.name
+	}
+	merges, ok := t.unit.comdats[comdat]
+	if !ok {
+		t.failAt(pos, "the comdat $%s is not defined", shorten(comdat))
+	}
+	if !merges {
+		return ""
+	}
+	return comdat
 }
 
 func (t *topLevel) parseGlobal(e entity) {
 	l := t.parseLinkage()
 	s := l.Symbol
-	changes := t.acceptWord("externally_initialized")
 	switch t.text() {
 	case "alias":
 		t.parseAlias(e, s)
@@ -179,7 +173,7 @@ func (t *topLevel) parseGlobal(e entity) {
 	case "ifunc":
 		t.fail("ifunc is not supported; call through a pointer that a constructor sets")
 	case "constant":
-		s.ReadOnly = !changes
+		s.ReadOnly = !l.changes
 	case "global":
 	default:
 		t.expected("'global', 'constant' or 'alias'")
@@ -192,7 +186,7 @@ func (t *topLevel) parseGlobal(e entity) {
 		id := t.parseSizedType()
 		typ = t.types[id]
 		if e.global.symbol == 0 {
-			t.parseSpecialGlobal(e.global.name, id)
+			t.parseSpecialGlobal(e, id)
 			return
 		}
 		t.parseInitializer(&s, e.global.symbol, id)
@@ -201,74 +195,61 @@ func (t *topLevel) parseGlobal(e entity) {
 	if !s.Defined {
 		s.Chunks, s.Relocs = nil, nil
 	}
-	var model string
-	for t.accept(',') {
-		switch {
-		case t.acceptWord("code_model"):
-			model = t.parseString()
-		case t.acceptWord("align"):
-			s.Align = t.parseAlign(maxObjectAlign)
-		case t.token == tokenMetadata:
-			t.next()
-			t.skipMetadata()
-		case !t.parsePlacement(&s, e.global):
-			t.skip()
-		}
+	if l.appending {
+		t.refuseAt(e.pos, "the linkage appending is only for LLVM's own variables; gather the pieces in a section")
 	}
-	var attrs functionAttrs
-	for !t.atEntity() {
-		if t.token == tokenWord || !t.parseFunctionAttr(&attrs) {
-			t.expected("',' or the next definition")
-		}
+	if t.parseTrailer(&s, e); s.Defined {
+		t.checkMet(e.pos, &t.attrs, false)
 	}
-	t.placeVariable(&s, e.global.name, model, attrs.sections)
+	s.Align = cmp.Or(t.attrs.align, s.Align)
+	t.placeVariable(&s, e.global.name, t.attrs.model, t.attrs.sections)
 	t.install(e, s)
 }
 
 // parseSpecialGlobal reads one of the lists by which a module speaks to the back end.
-func (t *topLevel) parseSpecialGlobal(name string, id typeID) {
-	var list *[]obj.Initializer
-	switch name {
-	case "llvm.global_ctors":
-		list = &t.module.Constructors
-	case "llvm.global_dtors":
-		list = &t.module.Destructors
-	case "llvm.used", "llvm.compiler.used":
-	default:
-		return
+func (t *topLevel) parseSpecialGlobal(e entity, id typeID) {
+	name := "@" + e.global.name
+	if r := t.unit.requests[onSpecialGlobal].find(name, ""); r != nil && r.verdict == honoured {
+		t.list = t.parseOperand(id)
 	}
-	for _, item := range t.elements(t.parseOperand(id)) {
-		if list == nil {
-			s := &t.module.Symbols[t.symbolOf(item)]
-			s.Used, s.Retained = true, s.Retained || name == "llvm.used"
-			continue
-		}
-		fields := t.elements(item)
+	t.ask(onSpecialGlobal, e.pos, name, "")
+}
+
+func (p *parser) parseUsed(byLinker bool) {
+	for _, item := range p.elements(p.list) {
+		s := &p.unit.Module.Symbols[p.symbolOf(item)]
+		s.Used, s.Retained = true, s.Retained || byLinker
+	}
+}
+
+func (p *parser) parseInitializers(list *[]obj.Initializer) {
+	for _, item := range p.elements(p.list) {
+		fields := p.elements(item)
 		if len(fields) < 2 || fields[0].kind != operandInt || fields[0].value < 0 || fields[0].value > 65535 {
-			t.failAt(item.pos, "expected a priority from 0 to 65535 and a function")
+			p.failAt(item.pos, "expected a priority from 0 to 65535 and a function")
 		}
 		if fields[1].kind == operandInt {
 			continue
 		}
-		entry := obj.Initializer{Function: t.symbolOf(fields[1]), Priority: int32(fields[0].value)}
+		entry := obj.Initializer{Function: p.symbolOf(fields[1]), Priority: int32(fields[0].value)}
 		if len(fields) > 2 && fields[2].kind == operandSymbol {
-			entry.Key = t.symbolOf(fields[2])
+			entry.Key = p.symbolOf(fields[2])
 		}
 		*list = append(*list, entry)
 	}
 }
 
 // elements lists the members of a constant aggregate, unless it is all zero.
-func (t *topLevel) elements(o operand) []operand {
+func (p *parser) elements(o operand) []operand {
 	if o.kind != operandExpression {
 		return nil
 	}
-	return t.operandsOf(&t.expressions[o.index])
+	return p.operandsOf(&p.expressions[o.index])
 }
 
-func (t *topLevel) symbolOf(o operand) obj.SymbolID {
+func (p *parser) symbolOf(o operand) obj.SymbolID {
 	if o.kind != operandSymbol {
-		t.failAt(o.pos, "expected a global's name")
+		p.failAt(o.pos, "expected a global's name")
 	}
 	return obj.SymbolID(o.index)
 }
@@ -285,6 +266,8 @@ func (t *topLevel) parseAlias(e entity, s obj.Symbol) {
 	if v.plus == 0 || v.minus != 0 || e.global.symbol == 0 {
 		t.failAt(target.pos, "an alias must be a symbol, or an offset from one")
 	}
+	t.parseTrailer(&s, e)
+	t.checkMet(e.pos, &t.attrs, false)
 	s.Kind, s.Defined, s.Target, s.Offset = obj.Alias, true, v.plus, v.addend
 	t.install(e, s)
 	t.aliases = append(t.aliases, e)

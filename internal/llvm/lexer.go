@@ -75,6 +75,18 @@ func (l *lexer) next() {
 	l.token, l.start, l.end = tokenEnd, int32(i), int32(i)
 }
 
+// ahead is the lexer as it will be at the next token.
+func (l lexer) ahead() lexer {
+	l.next()
+	return l
+}
+
+// pastWord is the lexer as it will be after skipWord.
+func (l lexer) pastWord() lexer {
+	l.skipWord()
+	return l
+}
+
 // scanName scans any token that is not punctuation. Its first byte is c.
 func (l *lexer) scanName(c byte) {
 	s, i := l.source, int(l.start)+1

@@ -8,6 +8,7 @@
 package llvm
 
 import (
+	"bytes"
 	"math"
 	"unsafe"
 
@@ -38,7 +39,10 @@ type Unit struct {
 	types        typeTable
 	namedTypes   map[string]*namedType
 	globals      map[string]*global
-	groups       map[string]functionAttrs
+	groups       map[string]*functionAttrs
+	comdats      map[string]bool // true if it merges with others of its name
+	requests     *[scopes]requestIndex
+	warnings     warnings
 	flags        moduleFlags
 	metadata     []metadataNode // by number
 	labels       map[labelKey]int64
@@ -60,7 +64,30 @@ func Read(name string, source []byte) (u *Unit, err error) {
 		return nil, &diag.Error{File: name, Line: 1, Column: 1, Message: "the file is larger than the limit of 2 GiB"}
 	}
 	defer catch(&err)
+	source = withLineFeeds(source)
 	return readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source))), nil
+}
+
+// withLineFeeds returns source, or a copy in which each carriage return that ends a line by itself
+// is a line feed. Those within strings are data.
+func withLineFeeds(source []byte) []byte {
+	if bytes.IndexByte(source, '\r') < 0 || bytes.Count(source, []byte("\r")) == bytes.Count(source, []byte("\r\n")) {
+		return source
+	}
+	source = bytes.Clone(source)
+	inString, inComment := false, false
+	for i, c := range source {
+		switch {
+		case c == '"' && !inComment:
+			inString = !inString
+		case inString:
+		case c == ';':
+			inComment = true
+		case c == '\r' && !bytes.HasPrefix(source[i+1:], []byte("\n")), c == '\n':
+			source[i], inComment = '\n', false
+		}
+	}
+	return source
 }
 
 // Size is the length in bytes of the definition of Module.Functions[index].

@@ -26,20 +26,13 @@ type metadataItem struct {
 // spareNumbers is how far the numbers of a short file's nodes may run.
 const spareNumbers = 1 << 16
 
-// ahead is the lexer as it will be at the next token.
-func (l *lexer) ahead() lexer {
-	ahead := *l
-	ahead.next()
-	return ahead
-}
-
 func (t *topLevel) scanMetadata() {
-	name := t.name()
-	number, numbered := decimal(name)
+	pos, name := t.start, t.text()
+	number, numbered := decimal(name[1:])
 	t.next()
 	t.expect('=')
-	if name == "llvm.module.flags" {
-		t.flagLists = append(t.flagLists, t.here())
+	if !numbered && !t.atEmptyTuple() {
+		t.ask(onNamedMetadata, pos, name, "")
 	}
 	distinct := t.acceptWord("distinct")
 	// Debug information can be most of a file, and comes one node to a line.
@@ -60,6 +53,11 @@ func (t *topLevel) scanMetadata() {
 	t.skipMetadata()
 }
 
+func (t *topLevel) atEmptyTuple() bool {
+	open := t.ahead()
+	return open.token == '{' && open.ahead().token == '}'
+}
+
 // skipMetadata passes a reference to a node, or a node written in place.
 func (p *parser) skipMetadata() {
 	if p.token != tokenMetadata {
@@ -72,16 +70,22 @@ func (p *parser) skipMetadata() {
 }
 
 // parseAttachment reads "!kind !node", and returns the node if it is of a kind that we use.
-func (p *parser) parseAttachment() (node metadataNode) {
-	kind := p.text()
+func (p *parser) parseAttachment() metadataNode {
+	pos, kind := p.start, p.text()
 	p.next()
-	if p.token == tokenMetadata && (kind == "!tbaa" || kind == "!prof") {
-		if number, ok := decimal(p.text()[1:]); ok && number < int64(len(p.unit.metadata)) {
-			node = p.unit.metadata[number]
-		}
-	}
+	p.node = metadataNode{}
+	p.ask(onAttachment, pos, kind, "")
 	p.skipMetadata()
-	return node
+	return p.node
+}
+
+func (p *parser) readNode(string) {
+	if p.token != tokenMetadata {
+		return
+	}
+	if number, ok := decimal(p.text()[1:]); ok && number < int64(len(p.unit.metadata)) {
+		p.node = p.unit.metadata[number]
+	}
 }
 
 // metadataReader finds the type tags and branch weights among the tuples, by their shapes.

@@ -62,6 +62,9 @@ func (p *parser) parseOperand(id typeID) operand {
 		if g.symbol == 0 {
 			p.failAt(o.pos, "@%s has no address", shorten(g.name))
 		}
+		if g.keepsMost {
+			p.refuseAt(o.pos, "the address of a preserve_most or preserve_all function cannot be taken; use the C convention")
+		}
 		o.kind, o.index = operandSymbol, int32(g.symbol)
 	case tokenWord:
 		p.parseWordConstant(&o)

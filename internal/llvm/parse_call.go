@@ -19,11 +19,11 @@ func markedCall(marks graph.Attrs) func(*parser, *instruction) {
 
 func (p *parser) parseCall(in *instruction) { p.parseCallWith(in, 0) }
 
-// parseCallWith reads a call from its flags on, and returns its attributes with the callee's.
-func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) functionAttrs {
+// parseCallWith reads a call from its flags on, and reports whether it cannot unwind.
+func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (noUnwind bool) {
 	p.parseFlags()
 	p.parseConvention()
-	result := p.parseParamAttrs()
+	result := p.parseParamAttrs((*parser).beforeType)
 	if p.is("addrspace") {
 		p.parseAddressSpace()
 	}
@@ -40,23 +40,25 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) functionAttrs
 	switch {
 	case p.is("asm"):
 		p.parseAssembly(in)
-		return functionAttrs{noUnwind: true}
+		return true
 	case callee == nil:
 		p.push(p.parseOperand(typePtr))
 	case callee.symbol == 0:
 		p.parseIntrinsicCall(in, callee)
-		return functionAttrs{noUnwind: true}
+		return true
 	default:
 		p.push(operand{kind: operandSymbol, typ: typePtr, index: int32(callee.symbol), pos: p.start})
 		p.next()
 	}
 	p.parseArguments()
 	s.Results = p.appendParams(s.Results[:0], in.typ, graph.Param{Extend: result.Extend})
-	attrs := p.parseCallAttrs()
+	p.parseCallAttrs()
+	attrs := &p.attrs
 	if result.NoAlias {
 		attrs.Attrs |= graph.FreshResult
 	}
 	if callee != nil {
+		p.checkMet(in.pos, &callee.attrs, true)
 		attrs.Attrs |= callee.attrs.Attrs
 		attrs.noUnwind = attrs.noUnwind || callee.attrs.noUnwind
 	}
@@ -67,7 +69,7 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) functionAttrs
 	p.callsReturnsTwice = p.callsReturnsTwice || site.Attrs&graph.ReturnsTwice != 0
 	in.aux = int64(len(p.sites))
 	p.sites = append(p.sites, site)
-	return attrs
+	return attrs.noUnwind
 }
 
 // parseParamTypes reads the rest of a function's type, and reports whether it is variadic.
@@ -94,27 +96,33 @@ func (p *parser) parseArguments() {
 			p.refuse("a musttail call that forwards variadic arguments is not supported; pass a va_list instead")
 		}
 		id := p.parseValueType()
-		attrs := p.parseParamAttrs()
+		attrs := p.parseParamAttrs((*parser).beforeValue)
 		p.push(p.parseOperand(id))
 		s.Params = p.appendParams(s.Params, id, attrs)
 	}
 }
 
-func (p *parser) parseCallAttrs() (attrs functionAttrs) {
-	for {
+// parseCallAttrs leaves the call's own attributes in p.attrs.
+func (p *parser) parseCallAttrs() {
+	p.parseCallAttrsOnly()
+	if p.token == '[' {
+		p.refuse("operand bundles are not supported")
+	}
+}
+
+func (p *parser) parseCallAttrsOnly() {
+	pos := p.start
+	for p.attrs = (functionAttrs{}); ; {
 		if p.token == tokenWord {
 			if _, startsNext := syntaxes[p.text()]; startsNext || p.is("to") {
 				break
 			}
 		}
-		if !p.parseFunctionAttr(&attrs) {
+		if !p.parseFunctionAttr() {
 			break
 		}
 	}
-	if p.token == '[' {
-		p.refuse("operand bundles are not supported")
-	}
-	return attrs
+	p.checkMet(pos, &p.attrs, true)
 }
 
 // siteSignature completes paramScratch with what the callee declares. Most calls can share the callee's own.
@@ -177,8 +185,7 @@ func (p *parser) parseIntrinsicCall(in *instruction, callee *global) {
 	}
 	p.callsReturnsTwice = p.callsReturnsTwice || meaning.returnsTwice
 	// The bundles of an intrinsic only state facts.
-	for p.token == tokenGroup && isDigit(p.source[p.end-1]) || p.token == '[' {
+	if p.parseCallAttrsOnly(); p.token == '[' {
 		p.skip()
 	}
-	p.parseCallAttrs()
 }

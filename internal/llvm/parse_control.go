@@ -65,7 +65,7 @@ func (p *parser) refuseExceptions(in *instruction) {
 
 // parseInvoke accepts an invoke that cannot unwind, as a call and a jump.
 func (p *parser) parseInvoke(in *instruction) {
-	if attrs := p.parseCallWith(in, 0); !attrs.noUnwind && !p.unit.cannotUnwind() {
+	if noUnwind := p.parseCallWith(in, 0); !noUnwind && !p.unit.cannotUnwind() {
 		p.refuseExceptions(in)
 	}
 	p.expectWord("to")

@@ -17,6 +17,17 @@ type parser struct {
 	depth  int // of the type or constant at hand
 	header header
 
+	// The rows of the table of requests leave their results here.
+	requestPos int32
+	attrs      functionAttrs
+	link       linkage
+	keeps      keeping
+	param      graph.Param
+	paramAlign int64
+	node       metadataNode
+	list       operand // the value of one of LLVM's own variables
+	flagLists  []place
+
 	stack       []operand // of the instruction at hand, and of the expressions within it
 	operands    []operand
 	expressions []instruction
@@ -89,6 +100,7 @@ func (p *parser) reset(b body) {
 func (p *parser) parseBody(b body) {
 	p.reset(b)
 	p.seek(b.header)
+	p.checkMet(p.start, &b.function.attrs, false)
 	h := p.parseHeader()
 	rest := p.here()
 	if h.result.typ != typeVoid {

@@ -16,10 +16,8 @@ type topLevel struct {
 
 	typeNames []place
 	entities  []entity
-	comdats   map[string]bool // true if it merges with others of its name
-	nodes     []int32         // the numbers of the tuples, in source order
-	tuples    []int32         // by number: the position of the opening brace
-	flagLists []place
+	nodes     []int32 // the numbers of the tuples, in source order
+	tuples    []int32 // by number: the position of the opening brace
 	aliases   []entity
 	nextClose int // the positions of the next braces, as far as skipBody has looked
 	nextOpen  int
@@ -37,15 +35,19 @@ type entity struct {
 
 func readTopLevel(name, source string) *Unit {
 	u := &Unit{
-		Module:     &graph.Module{Library: map[string]obj.SymbolID{}, Complaints: map[obj.SymbolID]graph.Complaint{}},
+		Module: &graph.Module{
+			Library: map[string]obj.SymbolID{}, Complaints: map[obj.SymbolID]graph.Complaint{},
+		},
 		name:       name,
 		source:     source,
 		namedTypes: map[string]*namedType{},
 		globals:    map[string]*global{},
-		groups:     map[string]functionAttrs{},
+		groups:     map[string]*functionAttrs{},
+		comdats:    map[string]bool{},
+		requests:   indexRequests(),
 		labels:     map[labelKey]int64{},
 	}
-	t := &topLevel{module: u.Module, comdats: map[string]bool{}}
+	t := &topLevel{module: u.Module}
 	t.parser = parser{lexer: lexer{file: name, source: source}, unit: u, typeTable: newTypeTable()}
 	t.scan()
 	t.readModuleFlags()
@@ -62,6 +64,7 @@ func readTopLevel(name, source string) *Unit {
 		}
 	}
 	t.resolveAliases()
+	t.declareImpliedIntrinsics()
 	t.declareLibrary()
 	t.bind()
 	t.readMetadata()
@@ -94,8 +97,12 @@ func (t *topLevel) scan() {
 			t.next()
 			t.expect('=')
 			t.expectWord("comdat")
-			t.comdats[name] = !t.is("nodeduplicate")
-			t.skip()
+			if !t.atRequest(onComdat) {
+				t.expected("a kind of comdat")
+			}
+			t.link.merges = false
+			t.parseRequest(onComdat)
+			t.unit.comdats[name] = t.link.merges
 		case tokenMetadata:
 			t.scanMetadata()
 		case '^': // a line of a ThinLTO summary
@@ -132,30 +139,6 @@ func (t *topLevel) scanKeyword() {
 	}
 }
 
-func (t *topLevel) parseTarget() {
-	isTriple := t.acceptWord("triple")
-	if !isTriple {
-		t.expectWord("datalayout")
-	}
-	t.expect('=')
-	pos := t.start
-	text := t.parseString()
-	if !isTriple {
-		// Before LLVM 18, an i128 was aligned as an i64 is.
-		if text != "" && !strings.Contains(text, "i128:128") {
-			t.maxIntAlign = 8
-		}
-		return
-	}
-	supported := text == "" || strings.HasPrefix(text, "x86_64") || strings.HasPrefix(text, "amd64")
-	for _, other := range []string{"windows", "mingw", "cygwin", "uefi", "apple", "darwin", "x32"} {
-		supported = supported && !strings.Contains(text, other)
-	}
-	if !supported {
-		t.failAt(pos, "the target %s is not supported; compile with --target=x86_64-unknown-linux-gnu", shorten(text))
-	}
-}
-
 func (t *topLevel) parseGroup() {
 	if t.token != tokenGroup {
 		t.expected("the number of an attribute group")
@@ -164,11 +147,14 @@ func (t *topLevel) parseGroup() {
 	t.next()
 	t.expect('=')
 	t.expect('{')
-	attrs := t.unit.groups[name]
-	for t.parseFunctionAttr(&attrs) {
+	t.attrs = functionAttrs{}
+	if old := t.unit.groups[name]; old != nil {
+		t.attrs = *old
+	}
+	for t.parseFunctionAttr() {
 	}
 	t.expect('}')
-	t.unit.groups[name] = attrs
+	t.unit.groups[name] = new(t.attrs)
 }
 
 func (t *topLevel) scanType() {
@@ -196,9 +182,7 @@ func (t *topLevel) atEntity() bool {
 	case tokenEnd, '^':
 		return true
 	case tokenLocal, tokenGlobal, tokenComdat, tokenMetadata:
-		ahead := t.lexer
-		ahead.next()
-		return ahead.token == '='
+		return t.ahead().token == '='
 	}
 	switch t.text() {
 	case "define", "declare", "attributes", "source_filename", "target", "module", "uselistorder", "uselistorder_bb":
@@ -209,13 +193,19 @@ func (t *topLevel) atEntity() bool {
 
 func (t *topLevel) scanFunction(keyword string) {
 	e := entity{place: t.here(), keyword: keyword}
+	keepsMore := false
 	for t.token != tokenGlobal {
 		if t.atEntity() {
 			t.expected("the function's name")
 		}
-		t.skip()
+		if t.atRequest(onConvention) {
+			keepsMore = t.parseConvention() == keepsMost
+		} else {
+			t.skip()
+		}
 	}
 	e.global = t.declare(keyword == "declare")
+	e.global.keepsMost = e.global.keepsMost || keepsMore && keyword == "define"
 	if t.next(); keyword == "declare" {
 		t.skipEntity()
 	} else {

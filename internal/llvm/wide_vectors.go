@@ -26,9 +26,14 @@ func (t *topLevel) noteVectors(function entity) {
 	}
 }
 
-// Warnings names the first function, if any, whose vectors would not pass as its target features
-// have other compilers pass them.
+// Warnings returns those of the top level, for a processor with the given features.
 func (u *Unit) Warnings(features cpu.Features) []*diag.Error {
+	return append(u.TakeWarnings(), u.vectorWarnings(features)...)
+}
+
+// vectorWarnings names the first function, if any, whose vectors would not pass as its target features
+// have other compilers pass them.
+func (u *Unit) vectorWarnings(features cpu.Features) []*diag.Error {
 	levels := map[int]cpu.Features{128: cpu.V2, 256: cpu.V3, 512: cpu.V4}
 	for _, v := range u.wideVectors {
 		g := v.function.global
