@@ -1,6 +1,17 @@
 package jit
 
-import _ "unsafe" // for go:linkname
+import (
+	_ "unsafe" // for go:linkname
+
+	"golang.org/x/sys/cpu"
+
+	"pablo/internal/deopt"
+)
+
+// nativeSPOffset is where controlWords has the word that is set while code is in the runtime.
+const nativeSPOffset = 8 * int(deopt.NativeSPWord) //nolint:unused // the assembly reads it
+
+var hasAVX = cpu.X86.HasAVX //nolint:unused // the assembly reads it
 
 // The runtime promises to keep these two for outside callers: go.dev/issue/67401.
 
@@ -11,6 +22,8 @@ func entersyscall()
 func exitsyscall()
 
 // callNative loads the argument registers, calls s.enter, and stores the result registers.
+// If the code leaves other than by returning, it also puts back the thread's state. That cannot
+// wait until Go runs, since the goroutine may then be on another thread.
 //
 //go:noescape
 func callNative(s *stack)

@@ -1,8 +1,14 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+#define SAVED_MXCSR 0(SP)
+#define SAVED_X87_CONTROL 4(SP)
+
 // The frame makes the assembler save BP, which a fault would leave holding anything.
 TEXT ·callNative(SB), NOSPLIT, $8-8
+	STMXCSR SAVED_MXCSR
+	FSTCW   SAVED_X87_CONTROL
+
 	MOVQ s+0(FP), R10
 	LEAQ -8(SP), AX
 	MOVQ AX, stack_goSP(R10)
@@ -32,4 +38,21 @@ TEXT ·callNative(SB), NOSPLIT, $8-8
 	MOVQ DX, (stack_result+Result_Ints+8)(R10)
 	MOVQ X0, (stack_result+Result_Floats+0)(R10)
 	MOVQ X1, (stack_result+Result_Floats+8)(R10)
+
+	MOVQ stack_control(R10), AX
+	MOVQ const_nativeSPOffset(AX), AX
+	ORQ  stack_signal(R10), AX
+	JNZ  restore
+	RET
+
+restore:
+	CLD
+	FINIT // without waiting: empties the x87 stack and clears its status
+	FLDCW   SAVED_X87_CONTROL
+	LDMXCSR SAVED_MXCSR
+	CMPB    ·hasAVX(SB), $0
+	JEQ     done
+	VZEROUPPER
+
+done:
 	RET
