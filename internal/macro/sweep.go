@@ -24,7 +24,7 @@ func (o *Optimizer) PollSweeps(g *graph.Graph) {
 	g.Module.DeclareRuntime()
 	g.Because("poll in a sweep")
 	o.FindBlocks(g)
-	noMemory := g.Add(graph.MergeMem, graph.Memory, 0, graph.None, graph.None)
+	noMemory := g.Add(graph.MergeMem, graph.Memory, 0, graph.None) // of no slice: these exits read nothing
 	for _, b := range o.Order {
 		block := &o.Blocks[b]
 		if g.Op(block.End) != graph.Region || !o.IsBackEdge(b, o.Succs(b)[0]) {
