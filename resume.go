@@ -89,10 +89,13 @@ func (k *Kernel) Resume(ctx context.Context, stop *Stop) ([]*big.Int, error) {
 	if err := stop.checkResumer(k); err != nil {
 		return nil, err
 	}
-	reference, err := referenceOf(k.source)
-	if err != nil {
-		return nil, err
-	}
-	outputs, err := interp.ResumeKernel(ctx, reference, stop.state)
+	var outputs []*big.Int
+	err := k.loaded.Hold(func() error {
+		reference, err := referenceOf(k.source)
+		if err == nil {
+			outputs, err = interp.ResumeKernel(ctx, reference, stop.state)
+		}
+		return err
+	})
 	return outputs, owned(err, k, nil)
 }

@@ -226,6 +226,12 @@ func TestKernelStopsAndResumes(t *testing.T) {
 		if before, after := left(stop), left(stopOf(t, err, context.Canceled)); before.Cmp(after) <= 0 {
 			t.Errorf("width %d: resuming takes n from %v to %v", width, before, after)
 		}
+		if err := kernel.Close(); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := kernel.Resume(endedContext(), stop); !errors.Is(err, pablo.ErrClosed) {
+			t.Errorf("width %d: resuming a closed kernel gives %v", width, err)
+		}
 	}
 }
 

@@ -59,6 +59,11 @@ func Load(f *obj.File, s Signature) (*Kernel, error) {
 // Close frees the code.
 func (k *Kernel) Close() error { return k.module.Close() }
 
+// Hold runs use as if it were a call: not at all if the kernel has been closed.
+func (k *Kernel) Hold(use func() error) error {
+	return k.module.Hold(func(func(string) uint64) error { return use() })
+}
+
 // NewScratch allocates scratch memory for one call at a time.
 func (k *Kernel) NewScratch() []byte {
 	b := make([]byte, k.ScratchSize+ScratchAlign)
