@@ -39,6 +39,7 @@ func Parse(file string, source []byte, overrides Overrides) (*Program, error) {
 	if err := p.findInterface(overrides); err != nil {
 		return nil, err
 	}
+	p.warnOfShifts()
 	return p.Program, nil
 }
 
