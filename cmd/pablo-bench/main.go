@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,7 @@ import (
 
 	"pablo/internal/bench"
 	"pablo/internal/cpu"
+	"pablo/internal/driver"
 )
 
 type options struct {
@@ -63,8 +65,16 @@ The default is testdata/pablo/*.pir.`,
 	flags.StringVar(&o.jsonPath, "json", "", "write every sample and ratio to this `file`")
 	flags.StringVar(&o.chartPath, "svg", "", "write a chart to this `file`")
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), driver.EndingSignals()...)
+	var help bytes.Buffer // cobra would drop the errors of its own writes
+	cmd.SetOut(&help)
 	err := cmd.ExecuteContext(ctx)
+	if err == nil {
+		if _, err = help.WriteTo(os.Stdout); err != nil {
+			status = 1
+			cmd.PrintErrln(cmd.ErrPrefix(), err)
+		}
+	}
 	if stop(); err != nil {
 		os.Exit(status)
 	}
@@ -103,10 +113,10 @@ func (o *options) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Print(report.Table())
+	_, err = fmt.Print(report.Table())
 	if o.jsonPath != "" {
 		data, marshalErr := json.MarshalIndent(report, "", " ")
-		err = errors.Join(marshalErr, os.WriteFile(o.jsonPath, append(data, '\n'), 0o666))
+		err = errors.Join(err, marshalErr, os.WriteFile(o.jsonPath, append(data, '\n'), 0o666))
 	}
 	if o.chartPath != "" {
 		err = errors.Join(err, os.WriteFile(o.chartPath, []byte(report.Chart()), 0o666))

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -33,6 +34,7 @@ type app struct {
 	driver.Streams
 	args    []string
 	sources []*driver.Source // those read so far, for excerpts
+	limits  driver.Run       // how long a source may keep a run waiting
 	started bool             // the flags were accepted; any error before that is a wrong call
 	status  int              // of a program that ran
 }
@@ -50,7 +52,8 @@ func (a *app) execute(args []string) int {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRun = func(*cobra.Command, []string) { a.started = true }
 	root.SetArgs(args)
-	root.SetOut(a.Out)
+	var help bytes.Buffer // cobra would drop the errors of its own writes
+	root.SetOut(&help)
 	root.SetErr(a.Err)
 	root.InitDefaultCompletionCmd(args...)
 	if completion, _, err := root.Find([]string{"completion"}); err == nil && completion != root {
@@ -59,6 +62,10 @@ func (a *app) execute(args []string) int {
 	}
 
 	cmd, err := executeSafely(root)
+	if err == nil && help.Len() > 0 {
+		a.started = true
+		_, err = help.WriteTo(a.Out)
+	}
 	if err == nil {
 		return a.status
 	}
@@ -89,7 +96,7 @@ func version() string {
 
 // read reads a source, and keeps it so that a fault in it can be shown.
 func (a *app) read(path string, language driver.Language) (*driver.Source, error) {
-	source, err := driver.ReadSource(path, language, a.In)
+	source, err := a.limits.AwaitSource(path, language, a.In)
 	if err == nil {
 		a.sources = append(a.sources, source)
 	}

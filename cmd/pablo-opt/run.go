@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"os"
 	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -84,12 +82,13 @@ func (a *app) run(cmd *cobra.Command, f *runFlags, path string, args []string) e
 	if err != nil {
 		return err
 	}
+	a.limits = f.run
 	job, err := a.job(cmd, &f.jobFlags, path)
 	if err != nil {
 		return err
 	}
 	// The first signal stops the program, and a second ends us at once.
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(cmd.Context(), driver.EndingSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, stop)
 

@@ -4,22 +4,12 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"os"
 
 	"pablo/internal/driver"
 	"pablo/internal/text"
 )
 
 func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values []driver.Value) error {
-	input := a.In
-	if f.text != "-" {
-		file, err := os.Open(f.text)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }() // it was only read
-		input = file
-	}
 	run, err := job.PrepareText(f.run, values)
 	if err != nil {
 		return err
@@ -27,13 +17,13 @@ func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values 
 	if f.positions {
 		printer := text.NewPositions(a.Out, run.Outputs, f.json)
 		defer printer.Discard()
-		if err := run.Scan(ctx, input, printer.Add); err != nil {
+		if err := run.Scan(ctx, f.text, a.In, printer.Add); err != nil {
 			return err
 		}
 		return printer.Finish()
 	}
 	counts := make(text.Counts, len(run.Outputs))
-	if err := run.Scan(ctx, input, counts.Add); err != nil {
+	if err := run.Scan(ctx, f.text, a.In, counts.Add); err != nil {
 		return err
 	}
 	out := bufio.NewWriter(a.Out) // keeps the first error for Flush

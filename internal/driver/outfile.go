@@ -43,7 +43,12 @@ func (p Product) save(path string) error {
 	}
 	dir, _ := filepath.Split(target)
 	temporary := dir + ".pablo-" + rand.Text()
-	err = p.writeTo(temporary, os.O_CREATE|os.O_EXCL)
+	file, release, err := createTemporary(temporary)
+	if err != nil {
+		return err
+	}
+	defer release()
+	err = errors.Join(p(file), file.Close())
 	if err == nil && info != nil {
 		err = os.Chmod(temporary, info.Mode().Perm())
 	}
@@ -51,7 +56,7 @@ func (p Product) save(path string) error {
 		err = os.Rename(temporary, target)
 	}
 	if err != nil {
-		_ = os.Remove(temporary) // it may never have been made
+		_ = os.Remove(temporary) // the first error matters more
 	}
 	return err
 }

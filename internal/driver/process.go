@@ -71,7 +71,7 @@ func (j *Job) RunMain(ctx context.Context, r Run, args []string, streams Streams
 
 func link(ctx context.Context, f *obj.File, dir string) (string, error) {
 	object, program := filepath.Join(dir, "main.o"), filepath.Join(dir, "main")
-	if err := codeProduct(f, KindObject).Save(object); err != nil {
+	if err := codeProduct(f, KindObject).writeTo(object, os.O_CREATE); err != nil {
 		return "", err
 	}
 	messages, err := exec.CommandContext(ctx, "cc", object, "-o", program, "-lm", "-pthread").CombinedOutput()

@@ -4,6 +4,8 @@ package driver
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -82,6 +84,28 @@ func ReadSource(path string, language Language, stdin io.Reader) (*Source, error
 		return nil, &diag.Error{File: source.Name, Line: 1, Column: 1, Message: fmt.Sprintf("the file is larger than the limit of %s", sysmem.Format(limit))}
 	}
 	return source, nil
+}
+
+// AwaitSource is ReadSource for a run. A source that waits for a writer gets as long as the program would.
+func (r Run) AwaitSource(path string, language Language, stdin io.Reader) (*Source, error) {
+	if r.Timeout == 0 || isRegular(path, stdin) {
+		return ReadSource(path, language, stdin)
+	}
+	ctx, cancel := r.Limit(context.Background())
+	defer cancel()
+	source, err := await(ctx, func(context.Context) (*Source, error) { return ReadSource(path, language, stdin) })
+	if err != nil && errors.Is(err, context.Cause(ctx)) {
+		err = fmt.Errorf("%w, waiting for the source", err)
+	}
+	return source, err
+}
+
+func isRegular(path string, stdin io.Reader) bool {
+	info, err := os.Stat(path)
+	if file, ok := stdin.(*os.File); ok && path == "-" {
+		info, err = file.Stat()
+	}
+	return err == nil && info.Mode().IsRegular()
 }
 
 // Job is a source and how to compile it.

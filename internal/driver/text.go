@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"os"
 	"slices"
 
 	"pablo/internal/text"
@@ -46,13 +47,22 @@ func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
 	return &TextRun{Outputs: program.Names(program.Outputs), run: r, scanner: scanner}, nil
 }
 
-// Scan runs the program, once. A scan that has to be abandoned may still call the sink.
-func (t *TextRun) Scan(ctx context.Context, input io.Reader, sink text.Sink) error {
+// Scan runs the program, once, on a file, or on stdin if the path is "-". A scan that has to be
+// abandoned may still call the sink.
+func (t *TextRun) Scan(ctx context.Context, path string, stdin io.Reader, sink text.Sink) error {
 	ctx, cancel := t.run.Limit(ctx)
 	defer cancel()
 	_, err := await(ctx, func(ctx context.Context) (struct{}, error) {
 		defer t.scanner.Close()
-		return struct{}{}, t.scanner.Scan(ctx, input, sink)
+		if path == "-" {
+			return struct{}{}, t.scanner.Scan(ctx, stdin, sink)
+		}
+		file, err := os.Open(path) // a FIFO waits here for its writer
+		if err != nil {
+			return struct{}{}, err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		return struct{}{}, t.scanner.Scan(ctx, file, sink)
 	})
 	return err
 }
