@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"pablo/internal/cpu"
@@ -62,10 +65,9 @@ func programs(t testing.TB, pattern string) []string {
 	return files
 }
 
-// compileAndRun links the source with others and returns what it prints. It must exit with 0.
-func compileAndRun(t *testing.T, source []byte, options pipeline.Options, others ...string) string {
+// compile writes the source as an object or as assembly, and returns the file's path.
+func compile(t *testing.T, source []byte, options pipeline.Options) string {
 	t.Helper()
-	cc, dir := testenv.CC(t), t.TempDir()
 	options.Verify = true
 	unit, err := pipeline.ReadLLVM("test.ll", source, options)
 	if err == nil {
@@ -77,6 +79,11 @@ func compileAndRun(t *testing.T, source []byte, options pipeline.Options, others
 	if err != nil {
 		t.Fatal(err)
 	}
+	for _, warning := range unit.Warnings {
+		if strings.Contains(warning.Message, "has no effect") {
+			t.Error(warning)
+		}
+	}
 	name, write := "test.o", obj.WriteELF
 	if options.Assembly {
 		name, write = "test.s", obj.WriteAssembly
@@ -85,14 +92,54 @@ func compileAndRun(t *testing.T, source []byte, options pipeline.Options, others
 	if err := write(&out, &unit.Module.File); err != nil {
 		t.Fatal(err)
 	}
-	args := append([]string{writeFile(t, filepath.Join(dir, name), out.Bytes())}, others...)
-	testenv.Run(t, dir, cc, append(args, "-o", "test", "-lm")...)
+	return writeFile(t, filepath.Join(t.TempDir(), name), out.Bytes())
+}
+
+// compileAndRun links the source with others and returns what it prints. It must exit with 0.
+func compileAndRun(t *testing.T, source []byte, options pipeline.Options, others ...string) string {
+	t.Helper()
+	cc, dir := testenv.CC(t), t.TempDir()
+	args := append([]string{compile(t, source, options)}, others...)
+	testenv.Run(t, dir, cc, append(args, "-o", "test", "-lm", "-latomic", "-pthread")...)
 	return testenv.Run(t, dir, filepath.Join(dir, "test"))
 }
 
-func runEveryWay(t *testing.T, source []byte) {
+// directives are what a program's comments ask of the test:
+//
+//	FLAGS: more flags for clang
+//	LEVELS: the only levels, such as -O2, at which it must pass
+//	TWO PARTS: it is built with -DPART=1 and with -DPART=2, and the two are linked
+type directives map[string][]string
+
+var directive = regexp.MustCompile(`(?m)^(?://|;) (FLAGS|LEVELS|TWO PARTS): (.*)`)
+
+func directivesOf(source []byte) directives {
+	d := directives{}
+	for _, m := range directive.FindAllStringSubmatch(string(source), -1) {
+		d[m[1]] = strings.Fields(m[2])
+	}
+	return d
+}
+
+func (d directives) allows(level int) bool {
+	return d["LEVELS"] == nil || slices.Contains(d["LEVELS"], fmt.Sprint("-O", level))
+}
+
+func runEveryWay(t *testing.T, source []byte) { directives{}.run(t, source) }
+
+// run links the parts of a program and runs it, in each setting that is allowed.
+func (d directives) run(t *testing.T, parts ...[]byte) {
 	for _, options := range settings {
-		t.Run(describe(options), func(t *testing.T) { compileAndRun(t, source, options) })
+		if !d.allows(options.Level) {
+			continue
+		}
+		t.Run(describe(options), func(t *testing.T) {
+			var others []string
+			for _, part := range parts[1:] {
+				others = append(others, compile(t, part, options))
+			}
+			compileAndRun(t, parts[0], options, others...)
+		})
 	}
 }
 
@@ -100,18 +147,30 @@ func TestIRPrograms(t *testing.T) {
 	for _, file := range programs(t, "*.ll") {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
-			runEveryWay(t, readFile(t, file))
+			source := readFile(t, file)
+			directivesOf(source).run(t, source)
 		})
 	}
 }
 
 func TestCPrograms(t *testing.T) {
 	for _, file := range programs(t, "*.c") {
+		d := directivesOf(readFile(t, file))
 		for form, flags := range clangForms {
+			if form == "O0" && !d.allows(0) {
+				continue
+			}
 			t.Run(filepath.Base(file)+"/"+form, func(t *testing.T) {
 				t.Parallel()
-				args := append([]string{"-w", "-S", "-emit-llvm", "-o", "-", file}, flags...)
-				runEveryWay(t, []byte(testenv.Run(t, ".", testenv.Clang(t), args...)))
+				part := func(define string) []byte {
+					args := slices.Concat([]string{"-w", "-S", "-emit-llvm", "-o", "-", define, file}, flags, d["FLAGS"])
+					return []byte(testenv.Run(t, ".", testenv.Clang(t), args...))
+				}
+				parts := [][]byte{part("-DPART=1")}
+				if d["TWO PARTS"] != nil {
+					parts = append(parts, part("-DPART=2"))
+				}
+				d.run(t, parts...)
 			})
 		}
 	}
