@@ -149,7 +149,9 @@ func (j *Job) compile(options pipeline.Options) (*pipeline.Unit, error) {
 
 // finish runs the passes over a unit that has been read.
 func (j *Job) finish(unit *pipeline.Unit) error {
+	reported := len(unit.Warnings)
 	err := unit.Compile()
+	j.warn(unit.Warnings[reported:])
 	if j.Options.Timed {
 		j.Timed(unit.Times())
 	}
