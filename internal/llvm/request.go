@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 )
@@ -92,8 +91,22 @@ func (r request) except(met func(*Unit, *functionAttrs) bool) request {
 	return r
 }
 
-// spelling matches one of a request's names, with its value if it has one.
-var spelling = regexp.MustCompile(`("[^"]*"|[^\s=(]+)(?:=(\S+)|\((\S+)\))?`)
+// spellings lists the row's names, each with its value if it has one.
+func (r *request) spellings() []string {
+	quoted := false
+	return strings.FieldsFunc(r.names, func(c rune) bool {
+		quoted = quoted != (c == '"')
+		return c <= ' ' && !quoted
+	})
+}
+
+// cutValue splits name=value, name="value" or name(value).
+func cutValue(spelling string) (name, value string) {
+	if i := strings.IndexAny(spelling, "=("); i >= 0 {
+		return spelling[:i], strings.Trim(spelling[i+1:], `")`)
+	}
+	return spelling, ""
+}
 
 // requestIndex finds the rows of one scope.
 type requestIndex struct {
@@ -118,15 +131,16 @@ var indexRequests = sync.OnceValue(func() *[scopes]requestIndex {
 	}
 	for _, group := range requests {
 		for i := range group.rows {
-			for _, m := range spelling.FindAllStringSubmatch(group.rows[i].names, -1) {
-				indices[group.scope].add(m[1], m[2]+m[3], &group.rows[i])
+			for _, spelling := range group.rows[i].spellings() {
+				indices[group.scope].add(spelling, &group.rows[i])
 			}
 		}
 	}
 	return &indices
 })
 
-func (x *requestIndex) add(name, value string, r *request) {
+func (x *requestIndex) add(spelling string, r *request) {
+	name, value := cutValue(spelling)
 	if prefix, _, ok := strings.Cut(name, "*"); ok {
 		x.byPrefix[prefix] = r
 		return
@@ -136,9 +150,9 @@ func (x *requestIndex) add(name, value string, r *request) {
 	case value == "":
 		named.general = r
 	case named.byValue == nil:
-		named.byValue = map[string]*request{strings.Trim(value, `"`): r}
+		named.byValue = map[string]*request{value: r}
 	default:
-		named.byValue[strings.Trim(value, `"`)] = r
+		named.byValue[value] = r
 	}
 	x.byName[name] = named
 }

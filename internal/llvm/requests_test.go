@@ -22,7 +22,7 @@ func TestManualHasTheTable(t *testing.T) {
 	for _, group := range requests {
 		fmt.Fprintf(&table, "\n### %s\n\n| Request | Verdict | Effect, reason or way round |\n|---|---|---|\n", group.title)
 		for _, r := range group.rows {
-			names := strings.Join(spelling.FindAllString(r.names, -1), "` `")
+			names := strings.Join(r.spellings(), "` `")
 			verdict := verdictNames[r.verdict]
 			if r.unless != nil {
 				verdict += ", unless done"
@@ -53,8 +53,9 @@ func TestManualHasTheTable(t *testing.T) {
 func eachSpelling(visit func(where scope, r *request, text, name, value string)) {
 	for _, group := range requests {
 		for i := range group.rows {
-			for _, m := range spelling.FindAllStringSubmatch(group.rows[i].names, -1) {
-				visit(group.scope, &group.rows[i], m[0], m[1], strings.Trim(m[2]+m[3], `"`))
+			for _, text := range group.rows[i].spellings() {
+				name, value := cutValue(text)
+				visit(group.scope, &group.rows[i], text, name, value)
 			}
 		}
 	}
