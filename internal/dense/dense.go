@@ -51,6 +51,9 @@ func (g *Groups[T]) Reset(n int) {
 	g.starts = Zeroed(g.starts, n+2)
 }
 
+// Grow makes room for n more items.
+func (g *Groups[T]) Grow(n int) { g.keys, g.added = slices.Grow(g.keys, n), slices.Grow(g.added, n) }
+
 // Add appends item to key's list and returns its position there.
 func (g *Groups[T]) Add(key int32, item T) int32 {
 	g.keys, g.added = append(g.keys, key), append(g.added, item)

@@ -62,7 +62,13 @@ func (a *Allocator) color() {
 }
 
 func (a *Allocator) findBonds() {
-	a.bonds = append(a.bonds[:0], bond{})
+	pairs := len(a.links)
+	for s := range a.segments {
+		if a.segments[s].next != 0 {
+			pairs++
+		}
+	}
+	a.bonds = append(slices.Grow(a.bonds[:0], 1+2*pairs), bond{})
 	a.firstBond = dense.Zeroed(a.firstBond, len(a.segments))
 	join := func(x, y segmentID, freq float32) {
 		firm := a.vars[a.segments[x].v].web == a.vars[a.segments[y].v].web

@@ -64,7 +64,7 @@ func (a *Allocator) findLiveOut(b int32) {
 		if a.exitsLoop(e) {
 			odds *= exitDiscount
 		}
-		for _, live := range a.liveIns.Of(e.to) {
+		for _, live := range a.liveInsOf(e.to) {
 			note(live.v, odds*urgency(live.distance))
 		}
 		phis := a.phisOf(e.to)
@@ -133,7 +133,7 @@ func (a *Allocator) scanBackward(b int32, withSpans bool) {
 	for i := range info.phis {
 		define(a.f.Blocks[b].Insts[i].First, info.start())
 	}
-	liveIns := a.liveIns.Of(b)
+	liveIns := a.liveInsOf(b)
 	for i := range liveIns {
 		v := &a.vars[liveIns[i].v]
 		liveIns[i].distance = v.distance

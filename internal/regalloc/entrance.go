@@ -86,7 +86,7 @@ func (a *Allocator) overdrawn(limits []int32) bool {
 // findCandidates lists the values that mostly arrive in registers and, at a loop's header,
 // those that the loop reads.
 func (a *Allocator) findCandidates(b int32) {
-	liveIns, phis, header := a.liveIns.Of(b), a.phisOf(b), a.flow.IsHeader(b)
+	liveIns, phis, header := a.liveInsOf(b), a.phisOf(b), a.flow.IsHeader(b)
 	for _, live := range liveIns {
 		a.vars[live.v].weight = 0
 	}
@@ -171,7 +171,7 @@ func (a *Allocator) banWastefulEntries() bool {
 			}
 		}
 		if found {
-			liveIns := a.liveIns.Of(b)
+			liveIns := a.liveInsOf(b)
 			for i := range liveIns {
 				liveIns[i].banned = a.vars[liveIns[i].v].mark == stamp
 			}

@@ -39,6 +39,7 @@ type block struct {
 	freq       float32
 	firstOut   int32  // in controlFlow.outEdges
 	in         extent // in controlFlow.edges
+	live       extent // in liveness.liveIns
 
 	entry  extent // the segments that start at its head
 	exit   extent // in plan.exits
@@ -147,7 +148,7 @@ func (a *Allocator) analyzeFlow() error {
 // successor names the block.
 func (a *Allocator) pairEdges() error {
 	f := a.f
-	a.edges = a.edges[:0]
+	a.edges = slices.Grow(a.edges[:0], a.flow.Edges())
 	first := dense.Filled(a.pending, len(f.Blocks), -1) // by target: the first edge not yet paired
 	a.pending = first
 	byPred := &a.edgesByPred

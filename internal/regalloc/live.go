@@ -13,23 +13,31 @@ type liveIn struct {
 }
 
 type liveness struct {
-	liveIns     dense.Groups[liveIn]
+	liveIns     []liveIn
 	outsideUses dense.Groups[int32] // by variable: blocks that need it from elsewhere
 	liveMark    []mir.Var           // by block: the variable last found live into it
-	found       []int32
-	reserved    []bareLive // by instruction number; empty unless a bare register is read
-	bareIn      []units    // by block
+	found       []int32             // the blocks that each variable is live into, one variable after another
+	foundEnd    []int32             // by variable: where its part of found ends
+	reserved    []bareLive          // by instruction number; empty unless a bare register is read
+	bareIn      []units             // by block
 	readsBare   bool
 	distances
 }
 
 // Exact liveness can be quadratic. Once a function has used up steps in proportion to its size,
-// a variable that needs more than a few is declared unbounded.
+// a variable that needs more than a few is declared unbounded. Each step may take memory, so a
+// huge function gets fewer for its size.
 const (
-	liveStepsFree    = 1 << 18
-	liveStepsPerInst = 48
-	liveStepsOnceOut = 48
+	liveStepsFree        = 1 << 18
+	liveStepsPerInst     = 48
+	liveStepsHuge        = 1 << 20
+	liveStepsPerHugeInst = 3
+	liveStepsOnceOut     = 48
 )
+
+func (a *Allocator) liveInsOf(b int32) []liveIn {
+	return a.liveIns[a.blocks[b].live.from:a.blocks[b].live.to]
+}
 
 // findLiveness checks the SSA form and walks back from each use to its definition.
 func (a *Allocator) findLiveness() error {
@@ -39,9 +47,10 @@ func (a *Allocator) findLiveness() error {
 	if err := a.findUses(); err != nil {
 		return err
 	}
-	a.liveIns.Reset(len(a.blocks))
+	a.found, a.foundEnd = a.found[:0], dense.Zeroed(a.foundEnd, len(a.vars))
 	a.liveMark = dense.Zeroed(a.liveMark, len(a.blocks))
-	budget := liveStepsFree + liveStepsPerInst*(int(a.numbers)+len(a.edges))
+	size := int(a.numbers) + len(a.edges)
+	budget := liveStepsFree + min(liveStepsPerInst*size, liveStepsHuge+liveStepsPerHugeInst*size)
 	for v := 1; v < len(a.vars); v++ {
 		if uses := a.outsideUses.Of(int32(v)); len(uses) > 0 {
 			limit := max(budget, liveStepsOnceOut)
@@ -50,15 +59,36 @@ func (a *Allocator) findLiveness() error {
 			}
 			budget -= a.walkLiveRange(mir.Var(v), uses, limit)
 		}
+		a.foundEnd[v] = int32(len(a.found))
 	}
-	a.liveIns.Seal()
+	a.listLiveIns()
 	return nil
+}
+
+// listLiveIns sorts what was found by block, in no more memory than the result takes.
+func (a *Allocator) listLiveIns() {
+	for _, b := range a.found {
+		a.blocks[b].live.to++
+	}
+	total := int32(0)
+	for b := range a.blocks {
+		live := &a.blocks[b].live
+		*live, total = extent{total, total}, total+live.to
+	}
+	a.liveIns = dense.Zeroed(a.liveIns, len(a.found))
+	for v := 1; v < len(a.vars); v++ {
+		for _, b := range a.found[a.foundEnd[v-1]:a.foundEnd[v]] {
+			live := &a.blocks[b].live
+			a.liveIns[live.to] = liveIn{v: mir.Var(v), distance: farAway}
+			live.to++
+		}
+	}
 }
 
 func (a *Allocator) walkLiveRange(v mir.Var, uses []int32, limit int) (steps int) {
 	info := &a.vars[v]
 	info.global = true
-	a.found = a.found[:0]
+	first := len(a.found)
 	a.pending = append(a.pending[:0], uses...)
 	for len(a.pending) > 0 {
 		b := dense.Pop(&a.pending)
@@ -69,13 +99,10 @@ func (a *Allocator) walkLiveRange(v mir.Var, uses []int32, limit int) (steps int
 		a.found = append(a.found, b)
 		preds := a.flow.Preds(b)
 		if steps += len(preds); steps > limit && !info.late {
-			info.unbounded = true
+			info.unbounded, a.found = true, a.found[:first]
 			return limit
 		}
 		a.pending = append(a.pending, preds...)
-	}
-	for _, b := range a.found {
-		a.liveIns.Add(b, liveIn{v: v, distance: farAway})
 	}
 	return steps
 }
@@ -123,6 +150,11 @@ func IsRemat(f *mir.Func, inst *mir.Inst) bool {
 func (a *Allocator) findUses() error {
 	f := a.f
 	a.outsideUses.Reset(len(a.vars))
+	phiUses := 0
+	for b := range a.blocks {
+		phiUses += int(a.blocks[b].phis * a.blocks[b].in.len())
+	}
+	a.outsideUses.Grow(phiUses + int(a.numbers)/2)
 	a.readsBare = false
 	for _, b := range a.flow.Order {
 		insts := f.Blocks[b].Insts

@@ -13,6 +13,9 @@ const (
 	rematBias = 2.5
 )
 
+// typicalEntries is about how many values enter a block in registers. It only sizes a table.
+const typicalEntries = 6
+
 type spiller struct {
 	resident []mir.Var // the values that are in registers
 	pressure []int32   // by pool
@@ -43,7 +46,8 @@ func (a *Allocator) spill() {
 }
 
 func (a *Allocator) spillBlocks() {
-	a.segments = append(a.segments[:0], segment{})
+	entries := min(len(a.liveIns), typicalEntries*len(a.blocks))
+	a.segments = append(slices.Grow(a.segments[:0], len(a.vars)+entries), segment{})
 	a.exits, a.events, a.blocked = a.exits[:0], a.events[:0], a.blocked[:0]
 	for v := range a.vars {
 		a.vars[v].evicted = false

@@ -84,7 +84,7 @@ func (a *Allocator) noteEviction(seg *segment, freq float32) {
 // findEdgeStores finds the values that leave a predecessor in registers and enter b in memory.
 func (a *Allocator) findEdgeStores(b int32) {
 	edges, info := a.inEdges(b), &a.blocks[b]
-	liveIns, phis := a.liveIns.Of(b), a.phisOf(b)
+	liveIns, phis := a.liveInsOf(b), a.phisOf(b)
 	if int(info.entry.len()) == len(liveIns)+len(phis) {
 		return
 	}
