@@ -22,10 +22,19 @@ func Filled[T any](table []T, n int, value T) []T {
 // Extended returns table with zero elements added until it has at least n.
 func Extended[T any](table []T, n int) []T {
 	if old := len(table); old < n {
-		table = slices.Grow(table, n-old)[:n]
+		table = Roomy(table, n-old)[:n]
 		clear(table[old:])
 	}
 	return table
+}
+
+// Roomy returns list with room for n more elements. If it must grow it doubles, where append adds
+// only a quarter to a long list, and so leaves four times its size as garbage.
+func Roomy[T any](list []T, n int) []T {
+	if len(list)+n > cap(list) {
+		return slices.Grow(list, len(list)+n)
+	}
+	return list
 }
 
 // Pop removes and returns a stack's last element.
@@ -56,7 +65,7 @@ func (g *Groups[T]) Grow(n int) { g.keys, g.added = slices.Grow(g.keys, n), slic
 
 // Add appends item to key's list and returns its position there.
 func (g *Groups[T]) Add(key int32, item T) int32 {
-	g.keys, g.added = append(g.keys, key), append(g.added, item)
+	g.keys, g.added = append(Roomy(g.keys, 1), key), append(Roomy(g.added, 1), item)
 	g.starts[key+2]++
 	return g.starts[key+2] - 1
 }

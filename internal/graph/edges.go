@@ -1,6 +1,10 @@
 package graph
 
-import "iter"
+import (
+	"iter"
+
+	"pablo/internal/dense"
+)
 
 // link threads an edge into the list of its target's uses. Edge 0 ends a list.
 type link struct {
@@ -9,8 +13,8 @@ type link struct {
 }
 
 func (g *Graph) appendEdge(user, target Node) {
-	g.inputs = append(g.inputs, None)
-	g.links = append(g.links, link{user: user})
+	g.inputs = append(dense.Roomy(g.inputs, 1), None)
+	g.links = append(dense.Roomy(g.links, 1), link{user: user})
 	g.link(int32(len(g.inputs)-1), target)
 }
 

@@ -156,6 +156,7 @@ func (g *Graph) Add(op Op, t Type, aux int64, control Node, operands ...Node) No
 
 func (g *Graph) add(op Op, t Type, aux int64, control Node, operands []Node) Node {
 	n, first := Node(len(g.nodes)), int32(len(g.inputs))
+	g.nodes = dense.Roomy(g.nodes, 1)
 	g.nodes = append(g.nodes, node{op: op, typ: t, aux: aux, first: first, count: int32(1 + len(operands)), line: g.Line})
 	g.appendEdge(n, control)
 	for _, in := range operands {

@@ -17,7 +17,7 @@ type assigner struct {
 }
 
 func (a *Allocator) assign() error {
-	a.code, a.held, a.busy = slices.Grow(a.code[:0], int(a.numbers)), a.held[:0], units{}
+	a.code, a.held, a.busy = slices.Grow(a.code[:0], int(a.numbers)+len(a.events)), a.held[:0], units{}
 	a.firstInserted = len(a.f.Operands)
 	a.resetSlots()
 	for _, b := range a.flow.Order {

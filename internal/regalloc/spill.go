@@ -88,7 +88,7 @@ func (a *Allocator) press(c mir.Class, n int32) {
 
 func (a *Allocator) admit(v mir.Var, from point) *segment {
 	a.vars[v].segment = segmentID(len(a.segments))
-	a.segments = append(a.segments, segment{span: span{from, from}, v: v, block: a.current})
+	a.segments = append(dense.Roomy(a.segments, 1), segment{span: span{from, from}, v: v, block: a.current})
 	a.resident = append(a.resident, v)
 	a.press(a.vars[v].class, 1)
 	return &a.segments[len(a.segments)-1]

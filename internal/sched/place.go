@@ -110,7 +110,9 @@ func (s *Schedule) startEarly(n graph.Node) {
 	case graph.Region:
 	case graph.Phi:
 		for _, p := range s.Preds(s.blockOf[n]) {
-			s.roots = append(s.roots, g.In(n, s.Blocks[p].Way))
+			if in := g.In(n, s.Blocks[p].Way); !s.seen[in] {
+				s.roots = append(s.roots, in)
+			}
 		}
 	default:
 		for _, in := range slices.Backward(g.Inputs(n)) {
