@@ -63,7 +63,8 @@ func (p *parser) parseOperand(id typeID) operand {
 			p.failAt(o.pos, "@%s has no address", shorten(g.name))
 		}
 		if g.keepsMost {
-			p.refuseAt(o.pos, "the address of a preserve_most or preserve_all function cannot be taken; use the C convention")
+			p.refuseAt(o.pos, "the address of a preserve_most or preserve_all function cannot be taken; "+
+				"use the C convention")
 		}
 		o.kind, o.index = operandSymbol, int32(g.symbol)
 	case tokenWord:

@@ -125,8 +125,6 @@ func (d directives) allows(level int) bool {
 	return d["LEVELS"] == nil || slices.Contains(d["LEVELS"], fmt.Sprint("-O", level))
 }
 
-func runEveryWay(t *testing.T, source []byte) { directives{}.run(t, source) }
-
 // run links the parts of a program and runs it, in each setting that is allowed.
 func (d directives) run(t *testing.T, parts ...[]byte) {
 	for _, options := range settings {
@@ -163,7 +161,8 @@ func TestCPrograms(t *testing.T) {
 			t.Run(filepath.Base(file)+"/"+form, func(t *testing.T) {
 				t.Parallel()
 				part := func(define string) []byte {
-					args := slices.Concat([]string{"-w", "-S", "-emit-llvm", "-o", "-", define, file}, flags, d["FLAGS"])
+					args := []string{"-w", "-S", "-emit-llvm", "-o", "-", define, file}
+					args = slices.Concat(args, flags, d["FLAGS"])
 					return []byte(testenv.Run(t, ".", testenv.Clang(t), args...))
 				}
 				parts := [][]byte{part("-DPART=1")}

@@ -37,7 +37,8 @@ func isOurTriple(triple string) bool {
 		return strings.HasSuffix(part, "x32") || strings.HasSuffix(part, "macho") || strings.HasSuffix(part, "coff") ||
 			slices.ContainsFunc(foreignSystems, func(system string) bool { return strings.HasPrefix(part, system) })
 	}
-	return slices.Contains([]string{"x86_64", "x86_64h", "amd64"}, parts[0]) && !slices.ContainsFunc(parts[1:], isForeign)
+	isOurProcessor := slices.Contains([]string{"x86_64", "x86_64h", "amd64"}, parts[0])
+	return isOurProcessor && !slices.ContainsFunc(parts[1:], isForeign)
 }
 
 // ourLayout is how x86-64 starts each entry of a data layout. What may follow is a preferred alignment.
