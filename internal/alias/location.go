@@ -100,7 +100,7 @@ func (a *Analysis) IsAlwaysReadable(l Location) bool {
 	case graph.Local:
 		size = g.Locals[g.Aux(l.Base)].Size
 	case graph.Global:
-		if s := &g.Module.Symbols[g.Symbol(l.Base)]; s.Defined {
+		if s := &g.Module.Symbols[g.Symbol(l.Base)]; s.IsExact() {
 			size = s.Size
 		}
 	}

@@ -25,7 +25,7 @@ func (o *Optimizer) load(n graph.Node) rewrite {
 // constantAt reads a value from a symbol's data if that can never change, else gives None.
 func (o *Optimizer) constantAt(s *obj.Symbol, offset int64, t graph.Type) graph.Node {
 	g, size := o.g, t.Bytes()
-	if s.Kind != obj.Data || !s.Defined || !s.ReadOnly || s.Linkage == obj.Weak || offset < 0 || offset > s.Size-size {
+	if s.Kind != obj.Data || !s.IsExact() || !s.ReadOnly || offset < 0 || offset > s.Size-size {
 		return graph.None
 	}
 	const relocSize = 8

@@ -64,11 +64,21 @@ func targets(s *obj.Symbol) iter.Seq[obj.SymbolID] {
 	}
 }
 
+// initializerSymbols lists the constructors and destructors that may run, and their keys.
+func initializerSymbols(m *graph.Module) (ids []obj.SymbolID) {
+	for _, entry := range m.InOrder(slices.Concat(m.Constructors, m.Destructors)) {
+		if ids = append(ids, entry.Function); entry.Key != 0 {
+			ids = append(ids, entry.Key)
+		}
+	}
+	return ids
+}
+
 // dataReferences yields the symbols whose addresses stand anywhere but in code.
 func dataReferences(m *graph.Module) iter.Seq[obj.SymbolID] {
 	return func(yield func(obj.SymbolID) bool) {
-		for _, entry := range slices.Concat(m.Constructors, m.Destructors) {
-			if !yield(entry.Function) {
+		for _, id := range initializerSymbols(m) {
+			if !yield(id) {
 				return
 			}
 		}
@@ -129,8 +139,8 @@ func findNeeded(m *graph.Module, refs []References) []bool {
 	for _, id := range m.Library {
 		need(id)
 	}
-	for _, entry := range slices.Concat(m.Constructors, m.Destructors) {
-		need(entry.Function)
+	for _, id := range initializerSymbols(m) {
+		need(id)
 	}
 	for len(work) > 0 {
 		id := dense.Pop(&work)

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,19 +32,19 @@ func RunMain(ctx context.Context, module *graph.Module, args ...string) (int, er
 		return 0, err
 	}
 	params := []*big.Int{big.NewInt(int64(len(args))), big.NewInt(int64(argv)), big.NewInt(int64(argv) + int64(8*len(args)))}
-	status, err := m.callAll(ctx, append(byPriority(module.Constructors), obj.SymbolID(main)), params)
+	status, err := m.callAll(ctx, append(functionsOf(module.InOrder(module.Constructors)), obj.SymbolID(main)), params)
 	if err != nil {
 		return 0, err
 	}
-	destructors := byPriority(module.Destructors)
+	destructors := functionsOf(module.InOrder(module.Destructors))
 	slices.Reverse(destructors)
 	_, err = m.callAll(ctx, destructors, params)
 	return status, err
 }
 
-func byPriority(list []obj.Initializer) []obj.SymbolID {
+func functionsOf(list []obj.Initializer) []obj.SymbolID {
 	var ids []obj.SymbolID
-	for _, item := range slices.SortedStableFunc(slices.Values(list), func(a, b obj.Initializer) int { return cmp.Compare(a.Priority, b.Priority) }) {
+	for _, item := range list {
 		ids = append(ids, item.Function)
 	}
 	return ids

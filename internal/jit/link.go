@@ -93,7 +93,7 @@ func (l *linker) references() (used, inGOT []bool) {
 		}
 	}
 	for _, list := range [][]obj.Initializer{l.Constructors, l.Destructors} {
-		for _, in := range list {
+		for _, in := range l.InOrder(list) {
 			used[in.Function] = true
 		}
 	}
@@ -109,6 +109,8 @@ func (l *linker) supply(used []bool) error {
 		case s.ThreadLocal:
 			return fmt.Errorf("thread-local variable %q cannot be loaded into memory: write an object file and link it", s.Name)
 		case s.HasBody() || s.Kind == obj.Alias:
+		case obj.SymbolID(id) == l.GOT:
+			l.offsets[id] = l.trap // only a place from which to measure
 		case library[s.Name] != nil:
 			code := library[s.Name]
 			l.offsets[id] = l.reserve(int64(len(code)), 16)
@@ -207,7 +209,9 @@ func (l *linker) relocate(memory []byte, at int64, r obj.Reloc) error {
 		value = base + l.trap
 	}
 	value += r.Addend
-	if r.Kind != obj.Abs64 {
+	if r.Kind == obj.GOTOff64 {
+		value -= l.address(memory, l.GOT)
+	} else if r.Kind != obj.Abs64 {
 		value -= base + at
 	}
 	switch {

@@ -7,7 +7,6 @@
 package jit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -83,8 +82,7 @@ func Load(f *obj.File) (*Module, error) {
 }
 
 func (m *Module) inOrder(l *linker, list []obj.Initializer) []Func {
-	list = slices.Clone(list)
-	slices.SortStableFunc(list, func(a, b obj.Initializer) int { return cmp.Compare(a.Priority, b.Priority) })
+	list = l.InOrder(list)
 	funcs := make([]Func, len(list))
 	for i, in := range list {
 		funcs[i] = m.funcAt(l.offsets[in.Function])

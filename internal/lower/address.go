@@ -126,8 +126,8 @@ func (s *Selector) operandFor(m sum) x86.Address {
 	case op == graph.Local:
 		a = s.local(base)
 	case op == graph.Global && s.symbol(base).ThreadLocal:
-		a = x86.Address{Space: x86.Thread, Base: s.threadOffset(base)}
-	case op == graph.Global && m.index == graph.None && s.symbol(base).IsNear():
+		a = s.threadLocal(base)
+	case s.isRelative(base, m):
 		a = x86.Address{Space: x86.Symbol, Ref: int32(s.g.Symbol(base))}
 	default:
 		a.Base = s.reg(base)
@@ -136,30 +136,6 @@ func (s *Selector) operandFor(m sum) x86.Address {
 		a.Index, a.Scale = s.reg(m.index), uint8(m.scale)
 	}
 	return a.Plus(int32(m.disp))
-}
-
-func (s *Selector) symbol(global graph.Node) *obj.Symbol {
-	return &s.g.Module.Symbols[s.g.Symbol(global)]
-}
-
-func (s *Selector) isThreadLocal(n graph.Node) bool {
-	n = s.nodes[n].root
-	return s.g.Op(n) == graph.Global && s.symbol(n).ThreadLocal
-}
-
-func (s *Selector) threadOffset(global graph.Node) mir.Var {
-	return s.gpr(x86.MOV, 8, x86.M(x86.Address{Space: x86.ThreadOffset, Ref: int32(s.g.Symbol(global))}))
-}
-
-func (s *Selector) globalAddress(n graph.Node) mir.Var {
-	ref := int32(s.g.Symbol(n))
-	switch symbol := s.symbol(n); {
-	case symbol.ThreadLocal:
-		return s.gpr(x86.ADD, 8, x86.R(s.threadOffset(n)), x86.M(x86.Address{Space: x86.Thread}))
-	case symbol.IsNear():
-		return s.gpr(x86.LEA, 8, x86.M(x86.Address{Space: x86.Symbol, Ref: ref}))
-	}
-	return s.gpr(x86.MOV, 8, x86.M(x86.Address{Space: x86.GOT, Ref: ref}))
 }
 
 // lea computes the sum n with one LEA, if that does more than an ADD would.
@@ -175,10 +151,10 @@ func (s *Selector) lea(n graph.Node) (mir.Var, bool) {
 	s.widen(&m, false)
 	base := s.nodes[m.base].root
 	switch {
-	case s.isThreadLocal(base):
+	case s.isThreadLocal(base) && s.symbol(base).Model >= obj.InitialExec:
 		return 0, false
 	case g.Op(base) == graph.Local, m.scale > 1, m.index != graph.None && m.disp != 0:
-	case g.Op(base) == graph.Global && m.index == graph.None && s.symbol(base).IsNear():
+	case s.isRelative(base, m):
 	default:
 		return 0, false
 	}

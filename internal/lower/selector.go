@@ -30,6 +30,8 @@ type Selector struct {
 	phis   []graph.Node // those that have a value, block by block
 	frame  frame
 
+	moduleBaseOf map[graph.Node]*moduleBase
+
 	block cfg.Block  // the block at hand
 	node  graph.Node // the node at hand, into which all others are folded
 
@@ -63,6 +65,7 @@ type blockInfo struct {
 func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule, features cpu.Features) *mir.Func {
 	s.reset(fn, schedule, features)
 	s.survey()
+	s.shareModuleBases()
 	for _, b := range slices.Backward(schedule.Order) {
 		s.selectBlock(b)
 	}
@@ -133,8 +136,11 @@ func (s *Selector) selectNodes(nodes []graph.Node, waiting bool) {
 }
 
 func (s *Selector) selectNode(n graph.Node) {
-	info := &s.nodes[n]
-	switch op := s.g.Op(n); {
+	info, op := &s.nodes[n], s.g.Op(n)
+	if op == graph.Global {
+		s.findModuleBase(n)
+	}
+	switch {
 	case op == graph.Proj, op == graph.Phi:
 	case op.IsStep():
 		s.step(n)

@@ -24,7 +24,7 @@ func WriteAssembly(out io.Writer, f *File) error {
 	if err := l.checkSpelling(); err != nil {
 		return err
 	}
-	w := assemblyWriter{layout: l, out: bufio.NewWriterSize(out, bufferSize)}
+	w := assemblyWriter{layout: l, out: bufio.NewWriterSize(out, bufferSize), labelled: l.findLabelled()}
 	if f.Source != "" {
 		w.end(appendString(w.begin(".file"), []byte(f.Source)))
 	}
@@ -63,7 +63,19 @@ func (l *layout) checkSpelling() error {
 
 type assemblyWriter struct {
 	*layout
-	out *bufio.Writer // keeps the first error for Flush
+	out      *bufio.Writer // keeps the first error for Flush
+	labelled []bool        // by symbol: its local alias must be defined
+}
+
+func (l *layout) findLabelled() []bool {
+	labelled := make([]bool, len(l.Symbols))
+	for id := SymbolID(1); int(id) < len(l.Symbols); id++ {
+		if l.referenced[id] && l.hasLocalAlias(id) {
+			base, _, _ := l.Resolve(id) // the layout has checked it
+			labelled[id], labelled[base] = true, true
+		}
+	}
+	return labelled
 }
 
 // begin starts a line that end writes.
@@ -103,7 +115,11 @@ func (w *assemblyWriter) declare(id SymbolID) {
 	switch {
 	case s.isCommon():
 		_, align := s.Extent()
-		w.end(fmt.Appendf(w.about(".comm", id), ", %d, %d", s.footprint(), align))
+		directive := ".comm"
+		if s.Large {
+			directive = ".largecomm"
+		}
+		w.end(fmt.Appendf(w.about(directive, id), ", %d, %d", s.footprint(), align))
 		w.visibility(id)
 	case w.places[id].section == nil && w.referenced[id]:
 		if s.isWeak() || s.needsLabel() {
@@ -151,7 +167,10 @@ var sectionKindNames = map[elf.SectionType]string{
 var sectionFlagLetters = []struct {
 	flag   elf.SectionFlag
 	letter byte
-}{{elf.SHF_ALLOC, 'a'}, {elf.SHF_WRITE, 'w'}, {elf.SHF_EXECINSTR, 'x'}, {elf.SHF_TLS, 'T'}, {elf.SHF_GROUP, 'G'}}
+}{
+	{elf.SHF_ALLOC, 'a'}, {elf.SHF_WRITE, 'w'}, {elf.SHF_EXECINSTR, 'x'}, {elf.SHF_TLS, 'T'}, {elf.SHF_GROUP, 'G'},
+	{sectionRetain, 'R'}, {sectionLarge, 'l'},
+}
 
 func (w *assemblyWriter) section(sec *section) {
 	w.end(nil)
@@ -164,6 +183,9 @@ func (w *assemblyWriter) section(sec *section) {
 	b = append(append(b, `",@`...), sectionKindNames[sec.kind]...)
 	if sec.comdat != "" {
 		b = append(appendSectionName(append(b, ','), sec.comdat), ",comdat"...)
+	}
+	if sec.retained {
+		b = append(b, ",unique,1"...) // apart from the section of the same name that may go
 	}
 	w.end(b)
 	for i, id := range sec.members {
@@ -187,6 +209,9 @@ func (w *assemblyWriter) define(id SymbolID, sec *section) {
 		w.attributes(id, id)
 	}
 	w.end(append(w.appendDefinition(w.out.AvailableBuffer(), id), ':'))
+	if w.labelled[id] {
+		w.end(append(w.appendLocalAlias(w.out.AvailableBuffer(), id), ':'))
+	}
 	switch {
 	case s.Kind == Function:
 		_, _ = w.out.Write(s.Code.Assembly)
@@ -208,6 +233,10 @@ func (w *assemblyWriter) alias(id SymbolID) {
 	base, offset, _ := w.Resolve(id) // the layout has checked it
 	w.attributes(id, base)
 	w.end(appendAddend(w.appendDefinition(append(w.about(".set", id), ", "...), base), offset))
+	if w.labelled[id] {
+		b := append(w.appendLocalAlias(w.begin(".set"), id), ", "...)
+		w.end(appendAddend(w.appendLocalAlias(b, base), offset))
+	}
 	if b := &w.Symbols[base]; b.Kind == Data {
 		w.end(fmt.Appendf(w.about(".size", id), ", %d", b.aliasSize(offset)))
 	}
@@ -259,14 +288,15 @@ func (w *assemblyWriter) zeros(n int64) {
 	}
 }
 
-var relocSuffixes = [...]string{Abs64: "", PC32: "-.", PC64: "-.", PLT32: "@PLT", GOTPC32: "@GOTPCREL", GOTTPOff32: "@gottpoff"}
-
 func (w *assemblyWriter) reloc(r Reloc) {
 	directive := ".long"
 	if r.Kind.Width() == 8 {
 		directive = ".quad"
 	}
 	b := append(w.AppendSymbol(w.begin(directive), r.Symbol), relocSuffixes[r.Kind]...)
+	if r.Kind == PC32 || r.Kind == PC64 {
+		b = append(b, "-."...)
+	}
 	w.end(appendAddend(b, r.Addend))
 }
 

@@ -17,7 +17,28 @@ const (
 	GOTPC32
 	// GOTTPOff32 is PC32 of the GOT entry that holds a thread-local symbol's offset.
 	GOTTPOff32
+	// TPOff32 is that offset itself, from the thread pointer.
+	TPOff32
+	// DTPOff32 is the symbol's offset among the thread-local data of its own library or program.
+	DTPOff32
+	// TLSGD32 and TLSLD32 are PC32 of the GOT entries by which the TLS resolver finds the symbol,
+	// or the start of that data.
+	TLSGD32
+	TLSLD32
+	// GOTOff64 is the address less that of the GOT.
+	GOTOff64
 )
+
+// isDirect reports whether k may stand for a distance from code to the symbol itself.
+func (k RelocKind) isDirect() bool { return k == PC32 || k == PLT32 || k == GOTOff64 }
+
+// needsName reports whether the linker must be told the symbol, and not just its place.
+func (k RelocKind) needsName() bool { return GOTPC32 <= k && k <= TLSLD32 }
+
+var relocSuffixes = [...]string{
+	PLT32: "@PLT", GOTPC32: "@GOTPCREL", GOTTPOff32: "@gottpoff", TPOff32: "@tpoff", DTPOff32: "@dtpoff",
+	TLSGD32: "@tlsgd", TLSLD32: "@tlsld", GOTOff64: "@GOTOFF",
+}
 
 // Reloc asks for Symbol + Addend at Offset, as in ELF's RELA.
 type Reloc struct {

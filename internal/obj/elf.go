@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"io"
+	"slices"
 )
 
 var le = binary.LittleEndian
@@ -126,6 +127,8 @@ func (w *elfWriter) addRelocations(name string, target uint32, comdat string, en
 var relocTypes = [...]elf.R_X86_64{
 	Abs64: elf.R_X86_64_64, PC32: elf.R_X86_64_PC32, PC64: elf.R_X86_64_PC64,
 	PLT32: elf.R_X86_64_PLT32, GOTPC32: elf.R_X86_64_GOTPCREL, GOTTPOff32: elf.R_X86_64_GOTTPOFF,
+	TPOff32: elf.R_X86_64_TPOFF32, DTPOff32: elf.R_X86_64_DTPOFF32,
+	TLSGD32: elf.R_X86_64_TLSGD, TLSLD32: elf.R_X86_64_TLSLD, GOTOff64: elf.R_X86_64_GOTOFF64,
 }
 
 func (w *elfWriter) relocations(sec *section) []byte {
@@ -138,11 +141,14 @@ func (w *elfWriter) relocations(sec *section) []byte {
 		s := &w.Symbols[id]
 		for _, r := range s.References() {
 			kind := relocTypes[r.Kind]
-			if r.Kind == GOTPC32 && s.Kind == Function {
+			switch {
+			case r.Kind == GOTPC32 && s.Kind == Function:
 				kind = relaxable(s.Code.Bytes[:r.Offset], r.Addend)
+			case r.Kind == PC32 && r.Symbol == w.GOT:
+				kind = elf.R_X86_64_GOTPC32
 			}
 			symbol, addend := w.symbols.index[r.Symbol], r.Addend
-			if symbol == 0 {
+			if symbol == 0 || s.Kind == Function && r.Kind.isDirect() && w.hasLocalAlias(r.Symbol) {
 				target := w.places[r.Symbol]
 				symbol, addend = w.symbols.ofSection[target.section], addend+target.offset
 				if r.Kind == PLT32 {
@@ -230,6 +236,9 @@ func (w *elfWriter) write(dst io.Writer, strtab uint32) error {
 		Ident: [elf.EI_NIDENT]byte{0x7f, 'E', 'L', 'F', byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT)},
 		Type:  uint16(elf.ET_REL), Machine: uint16(elf.EM_X86_64), Version: uint32(elf.EV_CURRENT),
 		Shoff: uint64(AlignUp(end, 8)), Ehsize: fileHeaderSize, Shentsize: sectionHeaderSize, Shstrndx: uint16(strtab),
+	}
+	if slices.ContainsFunc(w.sections, func(sec *section) bool { return sec.retained }) {
+		header.Ident[elf.EI_OSABI] = byte(elf.ELFOSABI_LINUX) // GNU's, which gives the flag its meaning
 	}
 	if len(w.headers) < int(elf.SHN_LORESERVE) {
 		header.Shnum = uint16(len(w.headers))

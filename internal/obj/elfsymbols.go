@@ -24,12 +24,12 @@ func (w *elfWriter) buildSymbols() {
 		t.ofSection[sec] = t.add(elf.Sym64{Info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_SECTION)}, w.index[sec])
 	}
 
-	// A GOT entry is made for a symbol, so even a private one must then be listed.
-	inGOT := make([]bool, len(w.Symbols))
+	// Some relocations need even a private symbol to be listed.
+	named := make([]bool, len(w.Symbols))
 	for _, sec := range w.sections {
 		for _, id := range sec.members {
 			for _, r := range w.Symbols[id].References() {
-				inGOT[r.Symbol] = inGOT[r.Symbol] || r.Kind == GOTPC32 || r.Kind == GOTTPOff32
+				named[r.Symbol] = named[r.Symbol] || r.Kind.needsName()
 			}
 		}
 	}
@@ -39,7 +39,7 @@ func (w *elfWriter) buildSymbols() {
 		id, s, placed := SymbolID(i), &w.Symbols[i], w.places[i].section != nil
 		switch {
 		case placed && s.IsLocal():
-			if s.Linkage == Internal || inGOT[id] {
+			if s.Linkage == Internal || named[id] {
 				t.index[id] = w.addSymbol(id, elf.STB_LOCAL)
 			}
 		case placed || s.isCommon() || w.referenced[id]:
@@ -85,6 +85,9 @@ func (w *elfWriter) addSymbol(id SymbolID, binding elf.SymBind) uint32 {
 	case s.isCommon():
 		_, align := s.Extent()
 		entry.Shndx, entry.Value, entry.Size = uint16(elf.SHN_COMMON), uint64(align), uint64(s.footprint())
+		if s.Large {
+			entry.Shndx = uint16(largeCommon)
+		}
 	case at.section == nil:
 		kind = elf.STT_NOTYPE
 	default:

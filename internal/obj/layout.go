@@ -20,7 +20,17 @@ type section struct {
 	members []SymbolID
 }
 
-type sectionKey struct{ name, comdat string }
+type sectionKey struct {
+	name, comdat string
+	retained     bool // what the linker must keep lies apart, so that it keeps nothing else
+}
+
+// ELF's extensions for GNU and for x86-64.
+const (
+	sectionRetain elf.SectionFlag  = 0x200000
+	sectionLarge  elf.SectionFlag  = 0x10000000
+	largeCommon   elf.SectionIndex = 0xff02
+)
 
 // place is where a symbol is defined.
 type place struct {
@@ -59,18 +69,23 @@ func (s *Symbol) References() []Reloc {
 
 // Resolve follows aliases to the symbol that holds id's bytes, and gives the offset within it.
 func (f *File) Resolve(id SymbolID) (SymbolID, int64, error) {
-	base, offset := id, int64(0)
-	for range f.Symbols {
-		s := &f.Symbols[base]
-		if s.Kind != Alias {
-			if base != id && !s.HasBody() {
-				break
-			}
-			return base, offset, nil
-		}
-		base, offset = s.Target, offset+s.Offset
+	base, offset := f.followAliases(id)
+	if base == 0 && id != 0 || base != id && !f.Symbols[base].HasBody() {
+		return 0, 0, fmt.Errorf("alias %q does not lead to a definition", f.Symbols[id].Name)
 	}
-	return 0, 0, fmt.Errorf("alias %q does not lead to a definition", f.Symbols[id].Name)
+	return base, offset, nil
+}
+
+// followAliases gives no symbol if they form a cycle.
+func (f *File) followAliases(id SymbolID) (base SymbolID, offset int64) {
+	for range f.Symbols {
+		s := &f.Symbols[id]
+		if s.Kind != Alias {
+			return id, offset
+		}
+		id, offset = s.Target, offset+s.Offset
+	}
+	return 0, 0
 }
 
 // isAlias excludes aliases that were dropped.
@@ -113,6 +128,7 @@ func newLayout(f *File) (*layout, error) {
 	l.places = make([]place, len(l.Symbols))
 	l.referenced = make([]bool, len(l.Symbols))
 
+	retained := l.findRetained()
 	byKey := map[sectionKey]*section{}
 	for id := 1; id < len(l.Symbols); id++ {
 		s := &l.Symbols[id]
@@ -122,7 +138,7 @@ func newLayout(f *File) (*layout, error) {
 		if !s.HasBody() || s.isCommon() {
 			continue
 		}
-		key := sectionKey{s.sectionName(), s.Comdat}
+		key := sectionKey{s.sectionName(), s.Comdat, retained[id]}
 		sec := byKey[key]
 		if sec == nil {
 			if sec = newSection(key); s.ZeroFill {
@@ -132,6 +148,9 @@ func newLayout(f *File) (*layout, error) {
 			l.sections = append(l.sections, sec)
 		}
 		l.places[id] = place{sec, sec.add(SymbolID(id), s)}
+		if sec.flags&elf.SHF_TLS != 0 && !(s.ThreadLocal && l.Symbols[sec.members[0]].ThreadLocal) {
+			return nil, fmt.Errorf("symbol %q: section %q cannot hold both thread-local and other data", s.Name, sec.name)
+		}
 		for _, r := range s.References() {
 			l.referenced[r.Symbol] = true
 		}
@@ -152,19 +171,28 @@ func newLayout(f *File) (*layout, error) {
 	return l, nil
 }
 
+// findRetained says by symbol which the linker must keep. An alias keeps what it names.
+func (l *layout) findRetained() []bool {
+	retained := make([]bool, len(l.Symbols))
+	for id := range l.Symbols {
+		if l.Symbols[id].Retained {
+			base, _ := l.followAliases(SymbolID(id))
+			retained[base] = true
+		}
+	}
+	return retained
+}
+
 // addInitializers makes each initializer a pointer in the section that the C library walks.
 func (l *layout) addInitializers(array string, list []Initializer) {
-	for _, in := range list {
+	for _, in := range l.InOrder(list) {
 		entry := Symbol{
 			Name: array, Linkage: Private, Defined: true, Section: array, Align: 8, Size: 8,
+			Comdat: l.groupOf(in),
 			Relocs: []Reloc{{Symbol: in.Function, Kind: Abs64}},
 		}
 		if in.Priority != DefaultPriority {
 			entry.Section = fmt.Sprintf("%s.%05d", array, in.Priority)
-		}
-		// The entry must go when the linker drops the function.
-		if fn := &l.Symbols[in.Function]; fn.IsLocal() {
-			entry.Comdat = fn.Comdat
 		}
 		l.Add(entry)
 	}
@@ -190,6 +218,9 @@ func (s *Symbol) sectionName() string {
 	default:
 		name = ".data"
 	}
+	if s.Large && s.Kind == Data && !s.ThreadLocal {
+		name = ".l" + name[1:]
+	}
 	if s.Comdat != "" {
 		name += "." + s.Comdat
 	}
@@ -205,6 +236,12 @@ var conventions = []struct {
 	{".text", elf.SHT_PROGBITS, elf.SHF_EXECINSTR},
 	{".data", elf.SHT_PROGBITS, elf.SHF_WRITE},
 	{".bss", elf.SHT_NOBITS, elf.SHF_WRITE},
+	{".noinit", elf.SHT_NOBITS, elf.SHF_WRITE},
+	{".lrodata", elf.SHT_PROGBITS, sectionLarge},
+	{".ldata", elf.SHT_PROGBITS, elf.SHF_WRITE | sectionLarge},
+	{".lbss", elf.SHT_NOBITS, elf.SHF_WRITE | sectionLarge},
+	{".gnu.linkonce.b", elf.SHT_NOBITS, elf.SHF_WRITE},
+	{".gnu.linkonce.tb", elf.SHT_NOBITS, elf.SHF_WRITE | elf.SHF_TLS},
 	{".tdata", elf.SHT_PROGBITS, elf.SHF_WRITE | elf.SHF_TLS},
 	{".tbss", elf.SHT_NOBITS, elf.SHF_WRITE | elf.SHF_TLS},
 	{".init_array", elf.SHT_INIT_ARRAY, elf.SHF_WRITE},
@@ -224,6 +261,9 @@ func newSection(key sectionKey) *section {
 	if key.comdat != "" {
 		sec.flags |= elf.SHF_GROUP
 	}
+	if key.retained {
+		sec.flags |= sectionRetain
+	}
 	return sec
 }
 
@@ -236,6 +276,9 @@ func (sec *section) add(id SymbolID, s *Symbol) int64 {
 		sec.flags |= elf.SHF_WRITE | elf.SHF_TLS
 	case !s.ReadOnly || len(s.Relocs) > 0:
 		sec.flags |= elf.SHF_WRITE
+	}
+	if s.Large {
+		sec.flags |= sectionLarge
 	}
 	if sec.kind == elf.SHT_NOBITS && !s.isZero() {
 		sec.kind = elf.SHT_PROGBITS
@@ -261,7 +304,7 @@ func AlignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 
 // Width is the size of the field that the relocation fills.
 func (k RelocKind) Width() int64 {
-	if k == Abs64 || k == PC64 {
+	if k == Abs64 || k == PC64 || k == GOTOff64 {
 		return 8
 	}
 	return 4

@@ -9,10 +9,14 @@ import (
 // be followed by an offset or by a suffix such as @PLT. Labels that begin with ".Lg" are
 // reserved for it.
 func (f *File) AppendSymbol(b []byte, id SymbolID) []byte {
-	s := &f.Symbols[id]
-	if !s.needsLabel() {
+	if s := &f.Symbols[id]; !s.needsLabel() {
 		return appendName(b, s.Name)
 	}
+	return f.appendLabel(b, id)
+}
+
+func (f *File) appendLabel(b []byte, id SymbolID) []byte {
+	s := &f.Symbols[id]
 	const longest = 40 // the name is only a hint to the reader
 	b = append(b, ".Lg"...)
 	b = strconv.AppendInt(b, int64(id), 10)
@@ -26,6 +30,23 @@ func (f *File) AppendSymbol(b []byte, id SymbolID) []byte {
 		b = append(b, c)
 	}
 	return b
+}
+
+// AppendOperand spells the reference of an instruction to a symbol. An offset may follow.
+func (f *File) AppendOperand(b []byte, id SymbolID, kind RelocKind) []byte {
+	if kind.isDirect() && f.hasLocalAlias(id) {
+		b = f.appendLocalAlias(b, id)
+	} else {
+		b = f.AppendSymbol(b, id)
+	}
+	if kind == PLT32 && f.Symbols[id].IsNear() {
+		return b
+	}
+	return append(b, relocSuffixes[kind]...)
+}
+
+func (f *File) appendLocalAlias(b []byte, id SymbolID) []byte {
+	return append(f.appendLabel(b, id), "$local"...)
 }
 
 // needsLabel reports whether operands name s by a label of our making. The assembler's

@@ -121,6 +121,11 @@ type File struct {
 	Constructors []Initializer
 	Destructors  []Initializer
 
+	// ForLibrary says that it may be linked into a shared library.
+	ForLibrary bool
+	// TLSResolver and GOT are set by DeclareImplied.
+	TLSResolver, GOT SymbolID
+
 	// The two halves of Intel's control-flow enforcement.
 	TracksBranches, ShadowStack bool
 }

@@ -111,6 +111,7 @@ func (u *Unit) Compile() error {
 	if err := u.options.Check(); err != nil {
 		return err
 	}
+	u.Module.DeclareImplied()
 	u.code = make([]*obj.Code, len(u.Module.Functions))
 	for range u.parallelism() {
 		u.workers = append(u.workers, u.takeWorker())

@@ -30,7 +30,8 @@ func (s *Schedule) cloneIfColder(n graph.Node) {
 	if s.cloneBudget < g.UseCount(n) || g.UseCount(n) < 2 || !g.Type(n).IsValue() || g.Op(n) == graph.Freeze {
 		return
 	}
-	if op := g.Op(n); op == graph.Const || op == graph.Global || op == graph.Local {
+	// Constants are made again at each use, but to find a thread-local variable may take a call.
+	if s.isLeaf(n) && (g.Op(n) != graph.Global || !g.Module.Symbols[g.Symbol(n)].ThreadLocal) {
 		return
 	}
 	s.uses = s.uses[:0]

@@ -44,6 +44,12 @@ const (
 	Plain Space = iota
 	// Thread is the same, relative to %fs. Its first word holds its own address.
 	Thread
+	// ThreadSymbol is Thread plus the offset from %fs of the symbol Ref, which is local-exec.
+	ThreadSymbol
+	// PlusThreadOffset is Plain plus that offset.
+	PlusThreadOffset
+	// PlusModuleOffset is Plain plus the offset of the symbol Ref from what TLSBASE gives.
+	PlusModuleOffset
 	// Object is Frame.Objects[Ref] + Index*Scale + Disp.
 	Object
 	// Incoming is the first stack argument + Index*Scale + Disp. The return address is at -8.
@@ -60,6 +66,9 @@ const (
 	Pool
 	spaceCount
 )
+
+// IsSegmented reports whether s is relative to %fs, which LEA ignores.
+func (s Space) IsSegmented() bool { return s == Thread || s == ThreadSymbol }
 
 // Address is a memory operand.
 type Address struct {

@@ -32,7 +32,7 @@ type gap struct {
 	padding bool
 }
 
-// reference is a 32-bit field that holds the distance to a symbol, or to the function's data.
+// reference is a field that holds the distance to a symbol, or to the function's data.
 type reference struct {
 	at     spot
 	addend int64
@@ -73,7 +73,7 @@ func (a *assembler) offset(s spot) int32 {
 
 func (a *assembler) refer(kind obj.RelocKind, symbol int32, addend int64) {
 	a.symbols = append(a.symbols, reference{a.here(), addend, symbol, kind})
-	a.bytes = append(a.bytes, 0, 0, 0, 0)
+	a.bytes = append(a.bytes, make([]byte, kind.Width())...)
 }
 
 func (a *assembler) referToData(target int32, addend int64) {

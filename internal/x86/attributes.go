@@ -17,7 +17,10 @@ type Attribute struct{ Key, Value string }
 // AttributeKeys lists the keys that Describe writes and Builder.Import reads.
 var AttributeKeys = []string{"args", "size", "imm", "cond", "address", "symbol", "object", "disp", "scale", "mode"}
 
-var spaceNames = []string{"plain", "thread", "object", "incoming", "outgoing", "symbol", "got", "threadoffset", "pool"}
+var spaceNames = []string{
+	"plain", "thread", "threadsymbol", "tpoff", "dtpoff", "object", "incoming", "outgoing",
+	"symbol", "got", "threadoffset", "pool",
+}
 
 var modeNames = []string{"base", "masked", "zeroing", "merging", "broadcast", "locked"}
 
@@ -40,7 +43,7 @@ func LookupOp(name string) (mir.Op, bool) {
 
 func hasCond(op mir.Op) bool { return op == JCC || op == SETCC || op == CMOV }
 
-func (s Space) hasSymbol() bool { return Symbol <= s && s <= ThreadOffset }
+func (s Space) hasSymbol() bool { return int(s) < len(relocKinds) && relocKinds[s] != obj.Abs64 }
 
 // Describe gives all of a target instruction but its name and its registers. The attribute
 // "args" has a letter for each argument: r, m, i, or s for a symbol.
@@ -74,7 +77,7 @@ func Describe(inst *mir.Inst, symbolName func(obj.SymbolID) string) []Attribute 
 		add(space != Plain, "address", spaceNames[space])
 		add(space == Object, "object", strconv.Itoa(int(inst.Ref)))
 	}
-	if args == "s" || space.hasSymbol() {
+	if strings.Contains(args, "s") || space.hasSymbol() {
 		add(true, "symbol", symbolName(obj.SymbolID(inst.Ref)))
 	}
 	number("disp", int64(inst.Disp))

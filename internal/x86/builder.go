@@ -196,14 +196,14 @@ func (b *Builder) addAddress(inst *mir.Inst, a *Address) {
 		inst.Scale = max(a.Scale, 1)
 		b.f.Operands = append(b.f.Operands, mir.Operand{Var: a.Index})
 	}
-	if !a.Space.takes(a.Base != 0, a.Index != 0) || inst.Op == LEA && a.Space == Thread {
+	if !a.Space.takes(a.Base != 0, a.Index != 0) || inst.Op == LEA && a.Space.IsSegmented() {
 		panic(fmt.Sprintf("x86: %s cannot have the address %+v", table[inst.Op].name, *a))
 	}
 }
 
 // takes reports whether an address in s may have these registers.
 func (s Space) takes(base, index bool) bool {
-	return (!base || s <= Thread) && (!index || s <= Outgoing)
+	return (!base || s <= PlusModuleOffset) && (!index || s <= Outgoing)
 }
 
 func (b *Builder) addModifier(inst *mir.Inst, arg *Arg) {

@@ -67,10 +67,10 @@ func (e *Emitter) decode() {
 			}
 			if in.size > 16 {
 				block.dirtyOut = true
-			} else if from.Op == CALL {
+			} else if isCall(from.Op) {
 				block.dirtyOut = false
 			}
-			block.hasCall = block.hasCall || from.Op == CALL
+			block.hasCall = block.hasCall || isCall(from.Op)
 		}
 		block.end = int32(len(e.insts))
 	}

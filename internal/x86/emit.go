@@ -153,6 +153,8 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 		case CALL:
 			e.putSelected(in)
 			e.noteExit(in)
+		case TLSADDRESS, TLSBASE:
+			e.putTLSCall(in)
 		case ALLOCA:
 			e.allocate(r)
 		case STACKSAVE:

@@ -2,8 +2,6 @@ package x86
 
 import (
 	"encoding/binary"
-
-	"pablo/internal/obj"
 )
 
 var prefixBytes = [4]uint8{0, 0x66, 0xF3, 0xF2}
@@ -42,7 +40,7 @@ func (a *assembler) encode(in *inst, encoding encodings) {
 	}
 	if in.inMemory {
 		x.rm, x.index = numbers[in.base], numbers[in.index]
-		if in.space == Thread {
+		if in.space.IsSegmented() {
 			a.bytes = append(a.bytes, 0x64)
 		}
 	}
@@ -77,8 +75,9 @@ func (a *assembler) encode(in *inst, encoding encodings) {
 		a.bytes = append(a.bytes, 0xC0|x.reg&7<<3|x.rm&7)
 	case f.trailer != 0:
 		a.bytes = append(a.bytes, f.trailer)
-	case f.accepts == signature(kindSymbol):
-		a.refer(obj.PLT32, in.ref, -4)
+	case f.takesSymbol():
+		kind, addend := symbolReloc(f.op)
+		a.refer(kind, in.ref, addend)
 	}
 	if x.immBytes != 0 {
 		end := len(a.bytes) + int(x.immBytes)
@@ -207,7 +206,7 @@ func (a *assembler) evexPrefix(in *inst, x *fields) {
 func (a *assembler) address(m *memory, x *fields, dispUnit int32) {
 	const useSIB, noBase = 4, 5
 	modRM := x.reg & 7 << 3
-	if m.space > Thread {
+	if m.space > PlusModuleOffset {
 		a.bytes = append(a.bytes, modRM|noBase)
 		a.relative(m, int64(m.disp)-4-int64(x.immBytes))
 		return
@@ -217,11 +216,14 @@ func (a *assembler) address(m *memory, x *fields, dispUnit int32) {
 		sib = uint8(log2(m.scale))<<6 | x.index&7<<3
 	}
 	if m.base == 0 {
-		a.bytes = binary.LittleEndian.AppendUint32(append(a.bytes, modRM|useSIB, sib|noBase), uint32(m.disp))
+		a.bytes = append(a.bytes, modRM|useSIB, sib|noBase)
+		a.displacement(m)
 		return
 	}
 	short := m.disp >> log2(uint8(dispUnit))
 	switch {
+	case m.space.hasSymbol():
+		modRM |= 0x80
 	case m.disp == 0 && x.rm&7 != noBase:
 	case m.disp&(dispUnit-1) == 0 && short == int32(int8(short)):
 		modRM |= 0x40
@@ -237,11 +239,18 @@ func (a *assembler) address(m *memory, x *fields, dispUnit int32) {
 	case 1:
 		a.bytes = append(a.bytes, uint8(short))
 	case 2:
-		a.bytes = binary.LittleEndian.AppendUint32(a.bytes, uint32(m.disp))
+		a.displacement(m)
 	}
 }
 
-var relocKinds = [...]obj.RelocKind{Symbol: obj.PC32, GOT: obj.GOTPC32, ThreadOffset: obj.GOTTPOff32}
+// displacement appends the long form.
+func (a *assembler) displacement(m *memory) {
+	if m.space.hasSymbol() {
+		a.refer(relocKinds[m.space], m.ref, int64(m.disp))
+	} else {
+		a.bytes = binary.LittleEndian.AppendUint32(a.bytes, uint32(m.disp))
+	}
+}
 
 // relative appends the displacement from rip of something whose place is not yet known.
 func (a *assembler) relative(m *memory, addend int64) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pablo/internal/mir"
 	"pablo/internal/obj"
@@ -56,9 +57,9 @@ func (b *Builder) importInst(from *Imported) (mir.Inst, error) {
 func (b *Builder) checkAddress(op mir.Op, d *description) error {
 	a, frame := &d.address, &b.f.Frame
 	switch {
-	case !a.Space.takes(d.mode&modeBase != 0, a.Scale != 0) || op == LEA && a.Space == Thread:
+	case !a.Space.takes(d.mode&modeBase != 0, a.Scale != 0) || op == LEA && a.Space.IsSegmented():
 		return fmt.Errorf("cannot have this %s address", spaceNames[a.Space])
-	case (a.Space.hasSymbol() || d.args == "s") != (d.symbol != 0):
+	case (a.Space.hasSymbol() || strings.Contains(d.args, "s")) != (d.symbol != 0):
 		return errors.New("its symbol is missing or has no use")
 	case a.Space == Object && (a.Ref < 0 || int(a.Ref) >= len(frame.Objects)):
 		return fmt.Errorf("the frame has no object %d", a.Ref)

@@ -11,6 +11,10 @@ const (
 	ENTRY mir.Op = mir.FirstTargetOp + iota
 	// CALL takes a Direct, register or memory target, then In and Out arguments.
 	CALL
+	// TLSADDRESS d, Direct calls the TLS resolver for the address of a thread-local symbol.
+	TLSADDRESS
+	// TLSBASE d, Direct does so for the start of the thread-local data that holds the symbol.
+	TLSBASE
 	// TAILCALL takes a Direct or register target, then In arguments. It leaves the function.
 	TAILCALL
 	RET    // In arguments
@@ -33,6 +37,8 @@ const (
 	MOVSXD
 	MOVBE // d, m  or  m, a
 	LEA   // d, m
+	// GOTOFFSET d, Direct gives the distance from the GOT to a symbol, however far.
+	GOTOFFSET
 
 	ADD // d, a, x|i  or  m, a|i
 	OR

@@ -101,11 +101,11 @@ func (e *Emitter) appendArgument(text []byte, in *inst, p *param) []byte {
 	case p.kinds == kindImm:
 		return strconv.AppendInt(append(text, '$'), in.signedImm(), 10)
 	case p.kinds == kindSymbol:
-		text = e.options.File.AppendSymbol(text, obj.SymbolID(in.ref))
-		if !e.options.File.Symbols[in.ref].IsNear() {
-			text = append(text, "@PLT"...)
+		if op == GOTOFFSET {
+			text = append(text, '$')
 		}
-		return text
+		kind, _ := symbolReloc(op)
+		return e.options.File.AppendOperand(text, obj.SymbolID(in.ref), kind)
 	case op == CALL || op == opJump:
 		text = append(text, '*')
 	}
@@ -135,20 +135,22 @@ func appendRegister(text []byte, r reg, bytes uint8) []byte {
 	return strconv.AppendInt(text, int64(numbers[r]), 10)
 }
 
-var symbolSuffixes = [...]string{GOT: "@GOTPCREL", ThreadOffset: "@gottpoff"}
-
 func (e *Emitter) appendAddress(text []byte, m *memory) []byte {
+	if m.space.IsSegmented() {
+		text = append(text, "%fs:"...)
+	}
 	switch m.space {
-	case Plain:
-		return appendPlainAddress(text, m)
-	case Thread:
-		return appendPlainAddress(append(text, "%fs:"...), m)
+	case Plain, Thread:
+		if m.disp != 0 || m.base|m.index == 0 {
+			text = strconv.AppendInt(text, int64(m.disp), 10)
+		}
+		return appendBaseAndIndex(text, m)
 	case Pool:
 		text = append(e.appendLabelPrefix(text), "pool"...)
 	case spaceTable:
 		text = e.appendTableLabel(text, int(m.ref))
 	default:
-		text = append(e.options.File.AppendSymbol(text, obj.SymbolID(m.ref)), symbolSuffixes[m.space]...)
+		text = e.options.File.AppendOperand(text, obj.SymbolID(m.ref), relocKinds[m.space])
 	}
 	if m.disp > 0 {
 		text = append(text, '+')
@@ -156,13 +158,13 @@ func (e *Emitter) appendAddress(text []byte, m *memory) []byte {
 	if m.disp != 0 {
 		text = strconv.AppendInt(text, int64(m.disp), 10)
 	}
+	if m.space <= PlusModuleOffset {
+		return appendBaseAndIndex(text, m)
+	}
 	return append(text, "(%rip)"...)
 }
 
-func appendPlainAddress(text []byte, m *memory) []byte {
-	if m.disp != 0 || m.base|m.index == 0 {
-		text = strconv.AppendInt(text, int64(m.disp), 10)
-	}
+func appendBaseAndIndex(text []byte, m *memory) []byte {
 	if m.base|m.index == 0 {
 		return text
 	}

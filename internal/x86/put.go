@@ -1,9 +1,6 @@
 package x86
 
-import (
-	"pablo/internal/mir"
-	"pablo/internal/obj"
-)
+import "pablo/internal/mir"
 
 // putSelected writes an instruction of the function itself, once it has filled in what the
 // instruction leaves open.
@@ -38,12 +35,16 @@ func (e *Emitter) breakDependence(in *inst) {
 
 // put writes one instruction, in the forms that were asked for.
 func (e *Emitter) put(in *inst) {
+	if in.form.accepts == signature(kindSymbol) && e.avoidsPLT(in.ref) {
+		in = throughGOT(in)
+	}
 	encoding := in.encoding(e.options.CPU)
 	switch {
 	case e.options.Bytes:
 		e.code.encode(in, encoding)
-	case in.form.accepts == signature(kindSymbol):
-		e.code.refer(obj.PLT32, in.ref, 0)
+	case in.form.takesSymbol():
+		kind, addend := symbolReloc(in.form.op)
+		e.code.refer(kind, in.ref, addend)
 	case in.inMemory && in.space.hasSymbol():
 		e.code.refer(relocKinds[in.space], in.ref, 0)
 	}

@@ -9,6 +9,8 @@ import (
 func defineControl() {
 	define(ENTRY, "entry", 0, ":")
 	define(CALL, "call", writesFlags, "J: E8", "Eq: FF/2")
+	define(TLSADDRESS, "tlsaddress", writesFlags, "=rax J:")
+	define(TLSBASE, "tlsbase", writesFlags, "=rax J:")
 	define(TAILCALL, "tailcall", 0, "J:", "r11:")
 	define(RET, "ret", 0, ": C3")
 	define(JCC, "j?", readsFlags, ":")
@@ -27,6 +29,8 @@ func defineControl() {
 	define(opJump, "jmp", 0, "J: E9", "Eq: FF/4")
 	define(opVzeroupper, "vzeroupper", 0, ": 0F.77 vex")
 	table[CALL].clobbers = clobbersCall
+	table[TLSADDRESS].clobbers = clobbersCall
+	table[TLSBASE].clobbers = clobbersCall
 	table[SWITCH].clobbers = clobbersSwitch
 }
 
@@ -40,6 +44,7 @@ func defineInteger() {
 	define(MOVSXD, "movsl%", pure, "=G Ed: 63 size=q")
 	define(MOVBE, "movbe%", 0, "=G M: 0F38.F0 size=wdq v3", "M G: 0F38.F1 size=wdq v3")
 	define(LEA, "lea%", pure, "=G M: 8D size=dq")
+	define(GOTOFFSET, "gotoffset", pure, "=Z J: B8 size=q name=movabsq")
 
 	for i, name := range []string{"add%", "or%", "adc%", "sbb%", "and%", "sub%", "xor%"} {
 		t := writesFlags | [...]traits{commutes, commutes, commutes | readsFlags, readsFlags, commutes, 0, commutes}[i]

@@ -32,6 +32,8 @@ func Open(doc *minir.Document) (*Machine, error) {
 			m.Failf(fn.Pos, "%s has blocks, but its symbol is no function", fn.Label)
 		}
 	}
+	// A file may use the operations that imply these with any symbol.
+	m.file.TLSResolver, m.file.GOT = m.symbol(obj.TLSResolverName), m.symbol(obj.GOTName)
 	m.matchTarget()
 	return m, m.Err
 }

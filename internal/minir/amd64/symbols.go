@@ -14,7 +14,11 @@ var (
 	kindNames       = []string{obj.Data: "data", obj.Function: "function", obj.Alias: "alias"}
 	visibilityNames = []string{obj.Default: "default", obj.Hidden: "hidden", obj.Protected: "protected"}
 	dataRelocNames  = []string{obj.Abs64: "abs64", obj.PC32: "pc32", obj.PC64: "pc64"}
-	linkageNames    = []string{
+	tlsModelNames   = []string{
+		obj.GeneralDynamic: "general_dynamic", obj.LocalDynamic: "local_dynamic",
+		obj.InitialExec: "initial_exec", obj.LocalExec: "local_exec",
+	}
+	linkageNames = []string{
 		obj.External: "external", obj.Internal: "internal", obj.Private: "private",
 		obj.Weak: "weak", obj.WeakODR: "weak_odr", obj.Common: "common",
 	}
@@ -41,6 +45,7 @@ func (names symbolNames) describe(file *obj.File) (fields minir.Fields) {
 		symbols = append(symbols, names.describeSymbol(names[id], &file.Symbols[id]).Map())
 	}
 	fields.AddText("source", file.Source)
+	fields.AddFlag("for_library", file.ForLibrary)
 	fields.AddList("symbols", symbols)
 	fields.AddList("constructors", names.describeInitializers(file.Constructors))
 	fields.AddList("destructors", names.describeInitializers(file.Destructors))
@@ -60,6 +65,13 @@ func (names symbolNames) describeSymbol(name string, s *obj.Symbol) (fields mini
 	fields.AddFlag("defined", s.Defined && s.Kind != obj.Function)
 	fields.AddFlag("dso_local", s.DSOLocal)
 	fields.AddFlag("thread_local", s.ThreadLocal)
+	if s.Model != obj.GeneralDynamic {
+		fields.AddText("tls_model", tlsModelNames[s.Model])
+	}
+	fields.AddFlag("preemptible", s.Preemptible)
+	fields.AddFlag("no_plt", s.NoPLT)
+	fields.AddFlag("large", s.Large)
+	fields.AddFlag("retained", s.Retained)
 	fields.AddFlag("read_only", s.ReadOnly)
 	fields.AddText("section", s.Section)
 	fields.AddFlag("zero_fill", s.ZeroFill)
@@ -103,6 +115,9 @@ func (names symbolNames) describeInitializers(list []obj.Initializer) (values []
 		var fields minir.Fields
 		fields.AddText("symbol", names[initializer.Function])
 		fields.Add("priority", minir.Int(int64(initializer.Priority)))
+		if initializer.Key != 0 {
+			fields.AddText("key", names[initializer.Key])
+		}
 		values = append(values, fields.Map())
 	}
 	return values
@@ -136,6 +151,7 @@ func (r *symbolReader) reference(owner *minir.Value, what string) obj.SymbolID {
 func (r *symbolReader) readFile(fields minir.Fields) {
 	r.ids = map[string]obj.SymbolID{}
 	r.file.Source = r.Text(fields.Get("source"), "source")
+	r.file.ForLibrary = r.Flag(fields.Get("for_library"), "for_library")
 	symbols := r.List(fields.Get("symbols"), "symbols")
 	for i := range symbols {
 		name := r.Name(r.Need(&symbols[i], "name", "a symbol"), "the name of a symbol")
@@ -172,6 +188,8 @@ func (r *symbolReader) readSymbol(v *minir.Value) obj.Symbol {
 		Align:      r.align(fields),
 		ZeroFill:   flag("zero_fill"),
 		DSOLocal:   flag("dso_local"), ThreadLocal: flag("thread_local"), ReadOnly: flag("read_only"),
+		Preemptible: flag("preemptible"), NoPLT: flag("no_plt"), Large: flag("large"), Retained: flag("retained"),
+		Model: obj.TLSModel(r.Choice(fields.Get("tls_model"), "tls_model", tlsModelNames)),
 	}
 	switch s.Defined = flag("defined") && s.Kind != obj.Function; {
 	case s.Linkage == obj.Common && s.Kind != obj.Data:
@@ -238,7 +256,11 @@ func (r *symbolReader) relocs(list *minir.Value, size int64) (relocs []obj.Reloc
 func (r *symbolReader) initializers(fields minir.Fields, key string) (list []obj.Initializer) {
 	for _, item := range r.List(fields.Get(key), key) {
 		priority := r.Int(r.Need(&item, "priority", "an initializer"), "priority", 0, math.MaxInt32)
-		list = append(list, obj.Initializer{Function: r.reference(&item, "an initializer"), Priority: int32(priority)})
+		entry := obj.Initializer{Function: r.reference(&item, "an initializer"), Priority: int32(priority)}
+		if name := r.Fields(&item, "an initializer").Get("key"); name != nil {
+			entry.Key = r.symbol(r.Name(name, "the name of a symbol"))
+		}
+		list = append(list, entry)
 	}
 	return list
 }
