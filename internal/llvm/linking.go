@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -72,15 +73,19 @@ func marksSection(name string) bool {
 // bind settles what depends on both a symbol and the module's flags.
 func (t *topLevel) bind() {
 	flags := &t.unit.flags
+	t.module.ForLibrary = !flags.executable
+	t.module.DeclareImplied()
 	for i := range t.module.Symbols {
 		s := &t.module.Symbols[i]
 		s.Preemptible = flags.interposition && s.Defined && !s.IsNear() && s.Linkage != obj.WeakODR
 		if s.ThreadLocal {
 			s.Model = max(s.Model, flags.leastTLSModel(s))
+		} else if t.module.ForLibrary && !t.module.IsOnlyCopy(obj.SymbolID(i)) {
+			s.DSOLocal = false // a local alias might name a copy that the linker drops
 		}
 	}
-	for _, id := range t.module.Library {
-		if flags.libraryUsesGOT && !t.module.Symbols[id].Defined {
+	for _, id := range append(slices.Collect(maps.Values(t.module.Library)), t.module.TLSResolver) {
+		if flags.libraryUsesGOT && id != 0 && !t.module.Symbols[id].Defined {
 			t.module.Symbols[id].NoPLT = true
 		}
 	}

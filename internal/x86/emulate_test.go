@@ -85,10 +85,10 @@ func trialCode(features cpu.Features, file *obj.File, in inst, test Cond) (code 
 	return code, text
 }
 
-// isEmulated leaves out control, atomics, x87 and floating-point arithmetic.
+// isEmulated leaves out control, symbols, atomics, x87 and floating-point arithmetic.
 func isEmulated(f *form) bool {
 	op := f.op
-	return !isPseudo(f) && (MOV <= op && op <= CMOV && op != CRC32 || MOVSS <= op && op <= VZERO ||
+	return !isPseudo(f) && !f.takesSymbol() && (MOV <= op && op <= CMOV && op != CRC32 || MOVSS <= op && op <= VZERO ||
 		ANDPS <= op && op <= MOVMSKPD && op != INSERTPS || firstPackedOp <= op && op < firstOwn)
 }
 
