@@ -62,7 +62,7 @@ func (o *Options) resolve(fallback CPU) (pipeline.Options, error) {
 // forLoading resolves the options of code that this process will run.
 func (o *Options) forLoading() (pipeline.Options, error) {
 	options, err := o.resolve(Native)
-	options.Bytes = true
+	options.Bytes, options.OnHost, options.InMemory = true, true, true
 	switch {
 	case err != nil:
 	case !jit.Supported():

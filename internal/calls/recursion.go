@@ -17,7 +17,7 @@ type recursion struct {
 // added to, or the like, counts too: the loop then gathers the other operands in an accumulator.
 func LoopRecursion(f *graph.Function) {
 	g := f.Graph
-	if !callsItself(f) {
+	if f.Attrs&graph.NoTailCalls != 0 || !callsItself(f) {
 		return
 	}
 	returns, private, ok := surveyFrame(f)

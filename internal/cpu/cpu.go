@@ -7,7 +7,8 @@ import (
 	host "golang.org/x/sys/cpu"
 )
 
-// Features is a set of extensions beyond the x86-64 baseline, which has SSE2.
+// Features is a set of extensions beyond the x86-64 baseline, which has SSE2. Those of one function
+// may also bar it from a part of the baseline.
 type Features uint16
 
 const (
@@ -19,6 +20,16 @@ const (
 	AVX512
 	// VBMI is AVX-512 VBMI, VBMI2 and GFNI, which no level includes.
 	VBMI
+
+	// NoSSE bars the vector registers, and so all floats.
+	NoSSE
+	// NoX87 bars the x87 registers.
+	NoX87
+	// NoImplicitVectors keeps the vector registers for the floats and vectors of the source.
+	NoImplicitVectors
+
+	// Bars are the features that take away.
+	Bars = NoSSE | NoX87 | NoImplicitVectors
 )
 
 // The levels of the System V ABI.
@@ -31,6 +42,9 @@ const (
 
 // Has reports whether f includes all of want.
 func (f Features) Has(want Features) bool { return f&want == want }
+
+// OffersVectors reports whether the compiler may use vector registers for its own ends, such as a copy.
+func (f Features) OffersVectors() bool { return f&(NoSSE|NoImplicitVectors) == 0 }
 
 // VectorBits is the width of the widest integer vector register.
 func (f Features) VectorBits() int {

@@ -69,7 +69,7 @@ func (j *Job) IsNative(r Run) bool {
 // runOptions are the job's options, for one engine.
 func (j *Job) runOptions(native bool) pipeline.Options {
 	options := j.Options
-	options.Bytes, options.Safepoints = native, j.Source.Language != LLVM
+	options.Bytes, options.OnHost, options.Safepoints = native, true, j.Source.Language != LLVM
 	if !native {
 		options.StopAfter, options.Debug.Names = optimized, true
 	}

@@ -20,7 +20,7 @@ var trapCode = []byte{0x0f, 0x0b} // ud2
 // library holds the C functions that compiled code may call without having asked to.
 var library = map[string][]byte{
 	"memcpy": memmoveCode, "memmove": memmoveCode, "memset": memsetCode, "memcmp": memcmpCode, "bcmp": memcmpCode,
-	deopt.RuntimeSymbol: runtimeCode,
+	"__stack_chk_fail": trapCode, deopt.RuntimeSymbol: runtimeCode,
 }
 
 var memmoveCode = []byte{

@@ -14,7 +14,7 @@ const (
 	maxInlineBytes   = 8 * xmmBytes
 	maxOverlapBytes  = 4 * xmmBytes
 	everyByte        = 0x0101010101010101
-	maxOverlapPieces = maxOverlapBytes / xmmBytes
+	maxOverlapPieces = maxOverlapBytes / 8
 )
 
 // pieces covers length bytes with moves of one type. The last may overlap the one before it.
@@ -23,11 +23,11 @@ type pieces struct {
 	length int32
 }
 
-func piecesOf(length int64) pieces {
-	if length >= xmmBytes {
+func (s *Selector) piecesOf(length int64) pieces {
+	if length >= xmmBytes && s.features.OffersVectors() {
 		return pieces{graph.Vector(graph.I8, xmmBytes), int32(length)}
 	}
-	return pieces{graph.Int(8 << (bits.Len64(uint64(length|1)) - 1)), int32(length)}
+	return pieces{graph.Int(8 << (bits.Len64(uint64(min(length, 8)|1)) - 1)), int32(length)}
 }
 
 func (p pieces) count() int { return int((int64(p.length) + p.t.Bytes() - 1) / p.t.Bytes()) }
@@ -68,7 +68,7 @@ func (s *Selector) copyBytes(to, from x86.Address, length int64) {
 		s.emit(x86.REPMOVS, 1, x86.R(s.pointerTo(to)), x86.R(s.pointerTo(from)), x86.R(s.number(length)))
 		return
 	}
-	p := piecesOf(length)
+	p := s.piecesOf(length)
 	for i := range p.count() {
 		t, offset := p.at(i)
 		s.store(t, to.Plus(offset), s.load(t, from.Plus(offset)))
@@ -86,7 +86,7 @@ func (s *Selector) pointerTo(a x86.Address) mir.Var {
 // moveBytes reads all before it writes any.
 func (s *Selector) moveBytes(to, from x86.Address, length int64) {
 	var held [maxOverlapPieces]mir.Var
-	p := piecesOf(length)
+	p := s.piecesOf(length)
 	for i := range p.count() {
 		t, offset := p.at(i)
 		held[i] = s.load(t, from.Plus(offset))
@@ -109,7 +109,7 @@ func (s *Selector) memSet(n graph.Node) {
 		}
 		return
 	}
-	a, p := s.address(to), piecesOf(int64(size))
+	a, p := s.address(to), s.piecesOf(int64(size))
 	fill, known := g.Uint(value)
 	var word, vector mir.Var
 	if !known {

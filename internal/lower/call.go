@@ -25,14 +25,14 @@ func (s *Selector) call(n graph.Node) {
 		area = s.builder.Object(c.resultArea.Size, c.resultArea.Align)
 		s.registers = append(s.registers, x86.In(s.pointerTo(area), x86.RDI))
 	}
-	s.registers[0] = s.callee(n, true)
+	s.registers[0] = s.callee(n, !s.isUntracked(n))
 	results := s.resultsOf(n, graph.ProjValue, len(signature.Results))
 	for i, v := range results {
 		if v != 0 && c.results[i].reg != 0 {
 			s.registers = append(s.registers, x86.Out(v, c.results[i].reg))
 		}
 	}
-	s.emit(x86.CALL, 0, s.registers...)
+	s.emitCall(x86.CALL, n)
 	if s.g.Calls[s.g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
 		s.code[len(s.code)-1].Flags |= mir.ReturnsTwice
 	}
@@ -59,6 +59,19 @@ func (s *Selector) callee(call graph.Node, mayLoad bool) x86.Arg {
 		return s.rm(target, 8)
 	}
 	return s.r(target)
+}
+
+// isUntracked reports whether call is indirect, and may reach a function that has no landing mark.
+func (s *Selector) isUntracked(call graph.Node) bool {
+	g := s.g
+	return g.Calls[g.Aux(call)].Attrs&graph.NoLandingMark != 0 && g.Op(g.In(call, graph.InCallee)) != graph.Global
+}
+
+func (s *Selector) emitCall(op mir.Op, call graph.Node) {
+	if s.isUntracked(call) {
+		s.registers = append(s.registers, x86.Untracked())
+	}
+	s.emit(op, 0, s.registers...)
 }
 
 // passed is n in a register, extended as p asks.
@@ -141,7 +154,7 @@ func mayJump(fn *graph.Function, call graph.Node, returned []graph.Node) bool {
 	g := fn.Graph
 	site := &g.Calls[g.Aux(call)]
 	if site.Attrs&(graph.Tail|graph.MustTail) == 0 || site.Attrs&(graph.NoTail|graph.ReturnsTwice) != 0 ||
-		fn.Attrs&graph.Realigns != 0 && site.Attrs&graph.MustTail == 0 ||
+		fn.Attrs&(graph.Realigns|graph.NoTailCalls) != 0 && site.Attrs&graph.MustTail == 0 ||
 		fn.Attrs&graph.CallsReturnsTwice != 0 {
 		return false
 	}
@@ -182,5 +195,5 @@ func (s *Selector) tailCall(n graph.Node) {
 		s.passOnStack(n, &c, staging)
 		s.copyBytes(incoming(0), staging, c.stack)
 	}
-	s.emit(x86.TAILCALL, 0, s.registers...)
+	s.emitCall(x86.TAILCALL, n)
 }

@@ -110,7 +110,11 @@ func (s *Selector) enterVariadic(c *convention) {
 		integers[i] = s.newGPR()
 		s.registers = append(s.registers, x86.Out(integers[i], integerArguments[i]))
 	}
-	for i := c.vectors; i < len(vectors); i++ {
+	firstVector := c.vectors
+	if !s.features.OffersVectors() {
+		firstVector = len(vectors)
+	}
+	for i := firstVector; i < len(vectors); i++ {
 		vectors[i] = s.f.NewVar(x86.Vec, xmmBytes)
 		s.registers = append(s.registers, x86.Out(vectors[i], x86.XMM0+mir.Reg(i)))
 	}
@@ -118,7 +122,7 @@ func (s *Selector) enterVariadic(c *convention) {
 	for i := c.integers; i < len(integers); i++ {
 		s.store(graph.I64, s.saveArea().Plus(int32(8*i)), integers[i])
 	}
-	for i := c.vectors; i < len(vectors); i++ {
+	for i := firstVector; i < len(vectors); i++ {
 		s.emit(x86.MOVAPS, xmmBytes, x86.M(s.saveArea().Plus(int32(savedIntegerBytes+xmmBytes*i))), x86.R(vectors[i]))
 	}
 }

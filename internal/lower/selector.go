@@ -15,6 +15,9 @@ import (
 // Selector holds scratch memory that is reused from one function to the next.
 // The zero value is ready. It serves one goroutine at a time.
 type Selector struct {
+	// CalledOnly, if set, says by symbol which functions no indirect branch can reach.
+	CalledOnly []bool
+
 	fn       *graph.Function
 	g        *graph.Graph
 	schedule *sched.Schedule
@@ -73,6 +76,7 @@ func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule, features
 		s.reuseFlags(b)
 	}
 	s.holdStates()
+	s.harden()
 	s.linkBlocks()
 	s.builder.Finish()
 	return &s.f

@@ -12,7 +12,7 @@ func SupportsType(features cpu.Features, t graph.Type) bool {
 		return !t.IsWide()
 	}
 	elem, size := t.Elem(), t.Bits()
-	return (isMachineInt(elem) || elem == graph.F32 || elem == graph.F64) &&
+	return !features.Has(cpu.NoSSE) && (isMachineInt(elem) || elem == graph.F32 || elem == graph.F64) &&
 		t.Lanes() > 1 && size&(size-1) == 0 && size <= int64(features.VectorBits())
 }
 

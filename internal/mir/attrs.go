@@ -1,6 +1,10 @@
 package mir
 
-import "pablo/internal/deopt"
+import (
+	"pablo/internal/cpu"
+	"pablo/internal/deopt"
+	"pablo/internal/obj"
+)
 
 // Attrs is all of an instruction that is not a register. Only the target reads it.
 type Attrs struct {
@@ -23,4 +27,19 @@ type Frame struct {
 	Constants  []byte       // the constant pool
 	Exits      []deopt.Exit // their locations are complete only for constants
 	JumpTables [][]int32    // each entry is a position in the Succs of the block that uses the table
+
+	Features    cpu.Features // what the instructions were selected for
+	OnSmash     obj.SymbolID // if set, the frame has a canary, and this is called when that has changed
+	ProbeSize   int64        // if set, the stack is touched this often as it grows, not only once a page
+	LandingMark bool         // the function starts with the mark that a tracked indirect branch needs
 }
+
+// Exposure says how likely an object is to be overrun. The likelier lie nearer to the canary.
+type Exposure uint8
+
+const (
+	Unexposed Exposure = iota
+	AddressTaken
+	SmallArray
+	LargeArray
+)

@@ -94,8 +94,9 @@ type VarInfo struct {
 
 // Area is a piece of the stack frame.
 type Area struct {
-	Size  int64
-	Align int64
+	Size     int64
+	Align    int64
+	Exposure Exposure // of an object in a frame that has a canary
 }
 
 // Func is one function. Blocks are in layout order, and the first is the entry.

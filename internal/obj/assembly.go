@@ -39,6 +39,11 @@ func WriteAssembly(out io.Writer, f *File) error {
 			w.alias(SymbolID(id))
 		}
 	}
+	if note := f.propertyNote(); note != nil {
+		w.end(append(w.begin(".section"), propertySection+`,"a",@note`...))
+		w.end(append(w.begin(".balign"), '8'))
+		w.bytes(note)
+	}
 	w.end(append(w.begin(".section"), `.note.GNU-stack,"",@progbits`...))
 	return w.out.Flush()
 }

@@ -66,6 +66,10 @@ func WriteELF(out io.Writer, f *File) error {
 		w.headers[index].bytes = frames
 		w.addRelocations(".eh_frame", index, "", relocs, symtab)
 	}
+	if note := f.propertyNote(); note != nil {
+		index := w.addSection(propertySection, elf.SHT_NOTE, elf.SHF_ALLOC, 8)
+		w.headers[index].bytes = note
+	}
 	w.addSection(".note.GNU-stack", elf.SHT_PROGBITS, 0, 1)
 	w.headers[strtab].bytes = w.strings
 	return w.write(out, strtab)

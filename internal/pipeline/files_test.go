@@ -85,7 +85,7 @@ func runBothWays(t *testing.T, source []byte, options pipeline.Options) {
 
 func runNatively(t *testing.T, source []byte, options pipeline.Options) (status int, err error) {
 	t.Helper()
-	options.StopAfter, options.Bytes = "", true
+	options.StopAfter, options.Bytes, options.OnHost, options.InMemory = "", true, true, true
 	code, err := jit.Load(&compile(t, source, options).File)
 	if err != nil {
 		t.Fatal(err)

@@ -20,6 +20,11 @@ type Options struct {
 	// Which forms of obj.Code to make.
 	Bytes, Assembly bool
 
+	// OnHost says that this processor will run the code, so no function may add a feature that it lacks.
+	OnHost bool
+	// InMemory says that this process will run it, with no C library.
+	InMemory bool
+
 	// Safepoints lets a context stop the code, which can then only be loaded into memory.
 	Safepoints bool
 

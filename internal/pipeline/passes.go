@@ -1,8 +1,13 @@
 package pipeline
 
 import (
+	"errors"
+
 	"pablo/internal/calls"
+	"pablo/internal/cpu"
+	"pablo/internal/diag"
 	"pablo/internal/graph"
+	"pablo/internal/legalize"
 	"pablo/internal/lower"
 	"pablo/internal/regalloc"
 	"pablo/internal/x86"
@@ -46,7 +51,7 @@ var optimizePasses = []pass{
 	{"induction", 2, true, always(func(w *worker) { w.loops.SimplifyInduction(w.fn.Graph) })},
 	{"hoist", 2, true, always((*worker).hoistLoads)},
 	{"unswitch", 2, true, always((*worker).unswitchLoops)},
-	{"vectorize", 2, true, always(func(w *worker) { w.vectorizer.Run(w.fn, w.options.CPU, w.unit.hidden) })},
+	{"vectorize", 2, true, always((*worker).vectorizeLoops)},
 	{"carry", 2, true, always((*worker).carryStores)},
 	{"addresses", 2, true, always(func(w *worker) { w.loops.SplitAddresses(w.fn.Graph) })},
 	{"safepoints", 2, true, always(func(w *worker) { w.macros.Thin(w.fn.Graph) })},
@@ -59,10 +64,10 @@ var optimizePasses = []pass{
 var generatePasses = []pass{
 	{"macros", 0, false, always((*worker).expandMacros)},
 	{"expand", 0, false, (*worker).expandKernel},
-	{"legalize", 0, true, func(w *worker) error { return w.legalizer.Run(w.fn, w.options.CPU) }},
+	{"legalize", 0, true, (*worker).legalize},
 	{"branches", 1, true, always(func(w *worker) { lower.Prepare(w.fn) })},
 	{"sched", 0, false, always(func(w *worker) { w.schedule.Run(w.fn.Graph); w.scheduled = true })},
-	{"lower", 0, false, always(func(w *worker) { w.machine = w.selector.Select(w.fn, &w.schedule, w.options.CPU) })},
+	{"lower", 0, false, always((*worker).selectInstructions)},
 	{"regalloc", 0, false, func(w *worker) error { return w.allocator.Allocate(w.machine, w.options.allocation()) }},
 	{"emit", 0, false, (*worker).emit},
 }
@@ -127,13 +132,33 @@ func (w *worker) unswitchLoops() {
 	}
 }
 
+func (w *worker) vectorizeLoops() {
+	if features := w.features(); features.OffersVectors() {
+		w.vectorizer.Run(w.fn, features, w.unit.hidden)
+	}
+}
+
+func (w *worker) legalize() error {
+	features := w.features()
+	err := w.legalizer.Run(w.fn, features)
+	if err == nil && features.Has(cpu.NoSSE) {
+		legalize.FloatsAsBits(w.fn.Graph)
+	}
+	return err
+}
+
+func (w *worker) selectInstructions() {
+	w.selector.CalledOnly = w.unit.calledOnly
+	w.machine = w.selector.Select(w.fn, &w.schedule, w.features())
+}
+
 func (o *Options) allocation() regalloc.Options {
 	return regalloc.Options{Stress: o.Stress, Verify: o.Verify, Fast: o.Level == 0}
 }
 
 func (w *worker) emit() error {
 	options := x86.Options{
-		CPU: w.options.CPU, File: &w.unit.Module.File, Symbol: w.fn.Symbol,
+		CPU: w.features(), File: &w.unit.Module.File, Symbol: w.fn.Symbol, Guard: w.unit.guard,
 		Bytes: w.options.Bytes, Assembly: w.options.Assembly, Quick: w.options.Level == 0,
 	}
 	if w.options.Annotate != nil {
@@ -141,5 +166,8 @@ func (w *worker) emit() error {
 	}
 	code, err := w.emitter.Emit(w.machine, options)
 	w.unit.code[w.index] = code
+	if barred, ok := errors.AsType[*x86.BarredError](err); ok {
+		return &diag.Error{Line: int(max(barred.Line, 1)), Column: 1, Message: barred.Error()}
+	}
 	return err
 }

@@ -33,6 +33,9 @@ type Unit struct {
 	hidden  []bool // by symbol; see inline.FindHidden
 	workers []*worker
 	times   passTimes
+
+	calledOnly []bool       // by symbol; see inline.FindCalledOnly
+	guard      obj.SymbolID // see x86.Options
 }
 
 // ReadPablo reads a Pablo program.
@@ -112,6 +115,7 @@ func (u *Unit) Compile() error {
 		return err
 	}
 	u.Module.DeclareImplied()
+	u.declareCanaries()
 	u.code = make([]*obj.Code, len(u.Module.Functions))
 	for range u.parallelism() {
 		u.workers = append(u.workers, u.takeWorker())
@@ -150,7 +154,11 @@ func (u *Unit) runStages() error {
 	if err != nil || len(finish) == 0 {
 		return err
 	}
-	u.hidden, u.plan = inline.FindHidden(u.Module, inline.Prune(u.Module, refs)), nil
+	refs = inline.Prune(u.Module, refs)
+	u.hidden, u.plan = inline.FindHidden(u.Module, refs), nil
+	if u.Module.TracksBranches {
+		u.calledOnly = inline.FindCalledOnly(u.Module, refs)
+	}
 	return u.each(u.largestFirst(), finish, func(int, error) {})
 }
 

@@ -94,6 +94,7 @@ const (
 	modeMerging               // they come from a further operand
 	modeBroadcast             // the memory operand is one element
 	modeLocked
+	modeUntracked // an indirect branch whose target needs no landing mark
 )
 
 // Arg is an argument of an instruction.
@@ -144,6 +145,9 @@ func Out(v mir.Var, r mir.Reg) Arg {
 
 // Locked makes a change of memory atomic.
 func Locked() Arg { return Arg{mode: modeLocked} }
+
+// Untracked lets a call through a register reach a target that has no landing mark.
+func Untracked() Arg { return Arg{mode: modeUntracked} }
 
 // Zeroing clears the result's elements outside mask.
 func Zeroing(mask mir.Var) Arg {

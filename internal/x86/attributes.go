@@ -22,7 +22,7 @@ var spaceNames = []string{
 	"symbol", "got", "threadoffset", "pool",
 }
 
-var modeNames = []string{"base", "masked", "zeroing", "merging", "broadcast", "locked"}
+var modeNames = []string{"base", "masked", "zeroing", "merging", "broadcast", "locked", "untracked"}
 
 // OpName is the name of a target operation.
 func OpName(op mir.Op) string { return table[op].name }

@@ -23,7 +23,7 @@ func (b *Builder) Reset(f *mir.Func, features cpu.Features) {
 }
 
 // Finish gives the function its register file, once all its variables and objects exist.
-func (b *Builder) Finish() { b.f.File = Registers(b.features, b.f) }
+func (b *Builder) Finish() { b.f.File, b.f.Frame.Features = Registers(b.features, b.f), b.features }
 
 // Object adds an object to the frame.
 func (b *Builder) Object(size, align int64) Address {
@@ -77,6 +77,9 @@ func ReadsFlags(op mir.Op) bool { return table[op].traits&readsFlags != 0 }
 
 // WritesFlags reports whether op changes the condition flags.
 func WritesFlags(op mir.Op) bool { return table[op].traits&writesFlags != 0 }
+
+// MakesCall reports whether inst calls a function and comes back.
+func MakesCall(inst mir.Inst) bool { return isCall(inst.Op) }
 
 // Commutes reports whether op's first two sources may be exchanged.
 func Commutes(op mir.Op) bool { return table[op].traits&commutes != 0 }

@@ -70,6 +70,10 @@ func (e *Emitter) decode() {
 			} else if isCall(from.Op) {
 				block.dirtyOut = false
 			}
+			if from.Flags&mir.ReturnsTwice != 0 && e.options.File.TracksBranches {
+				// The second return is an indirect jump.
+				e.insts = append(e.insts, inst{form: formOf(opEndbr, 0), line: from.Line, node: from.Node})
+			}
 			block.hasCall = block.hasCall || isCall(from.Op)
 		}
 		block.end = int32(len(e.insts))

@@ -125,11 +125,14 @@ func (s *standIns) note(in *inst) (waits, ok bool) {
 func (e *Emitter) findEarlyExits() {
 	x := &e.early
 	*x = earlyExits{tests: x.tests[:0], insts: x.insts[:0], waiting: x.waiting[:0]}
-	if e.options.Quick || e.frame.isEmpty() || e.frame.size > pageSize || len(e.f.Blocks[0].Preds) > 0 {
+	if e.options.Quick || e.frame.isEmpty() || len(e.f.Blocks[0].Preds) > 0 {
 		return
 	}
 	var s standIns
-	var held regSet // what the waiting instructions read
+	var held regSet // what the waiting instructions read, and what the prologue destroys
+	if e.frame.protected || e.frame.probes() {
+		held = reg(R11).set()
+	}
 	tests, waiting := 0, 0
 	for b := mir.BlockID(0); len(x.tests) < maxEarlyBlocks && len(e.f.Blocks[b].Preds) <= 1; {
 		test, ok := e.runEarly(b, &s, &held)

@@ -14,6 +14,7 @@ type Options struct {
 	CPU      cpu.Features
 	File     *obj.File    // names the symbols; it is only read
 	Symbol   obj.SymbolID // the function's own, which keeps its labels apart from others'
+	Guard    obj.SymbolID // if set, canaries copy this near word and not the C library's
 	Bytes    bool         // fill Code.Bytes and Code.CFI
 	Assembly bool         // fill Code.Assembly
 	Quick    bool         // skip the peepholes and the alignment of loops
@@ -56,6 +57,9 @@ type Emitter struct {
 // Emit gives the code of f, whose registers are allocated. It does not change f.
 func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 	e.f, e.options = f, options
+	if err := e.checkBars(); err != nil {
+		return nil, err
+	}
 	e.decode()
 	if !options.Quick {
 		e.improve()
@@ -93,6 +97,9 @@ func (e *Emitter) putFunction() {
 	e.frameBase = RSP
 	e.outOfReach = false
 	e.directive(".cfi_startproc")
+	if e.f.Frame.LandingMark {
+		e.put(&inst{form: formOf(opEndbr, 0)})
+	}
 	exitsRemain := e.putEarlyTests()
 	if exitsRemain {
 		e.unwind(unwinding{op: cfaRemember}, "remember_state")
@@ -113,6 +120,7 @@ func (e *Emitter) putFunction() {
 		e.label(label(b))
 		e.putBlock(b, next)
 	}
+	e.putSmashed()
 	if exitsRemain {
 		e.unwind(unwinding{op: cfaRestore}, "restore_state")
 		e.putUnlikelyExits()
@@ -180,7 +188,7 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 // isShortReturn reports whether b only returns, in hardly more bytes than a jump to it takes.
 func (e *Emitter) isShortReturn(b mir.BlockID) bool {
 	insts := e.instsOf(b)
-	return len(insts) == 1 && insts[0].form.op == RET && len(e.frame.saved) <= 2
+	return len(insts) == 1 && insts[0].form.op == RET && len(e.frame.saved) <= 2 && !e.frame.protected
 }
 
 func (e *Emitter) jump(to, next mir.BlockID) {
@@ -223,11 +231,18 @@ func (e *Emitter) putSwitch(b mir.BlockID, index mir.Reg, table int32) {
 	e.put(&load)
 	e.putRegs(ADD, target, base)
 	jump := regReg(formOf(opJump, 1), 0, 0, target)
+	if e.options.File.TracksBranches {
+		jump.mode = modeUntracked // the table is in read-only memory, and the index is in range
+	}
 	e.put(&jump)
 }
 
 // leave writes the epilogue, then in: a return or a tail call.
 func (e *Emitter) leave(in *inst, codeFollows bool) {
+	if e.frame.protected {
+		e.checkCanary(in)
+		codeFollows = true
+	}
 	base, remember := e.frameBase, codeFollows && !e.frame.isEmpty()
 	if remember {
 		e.unwind(unwinding{op: cfaRemember}, "remember_state")
@@ -247,6 +262,7 @@ func (e *Emitter) putDeparture(in *inst) {
 		last.form = formOf(opJump, 0)
 	case formOf(TAILCALL, 1):
 		last = regReg(formOf(opJump, 1), 0, 0, R11)
+		last.mode = in.mode & modeUntracked
 	}
 	e.put(&last)
 }

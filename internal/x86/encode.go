@@ -141,6 +141,9 @@ func (a *assembler) legacyPrefix(in *inst, x *fields, size uint8) {
 	if in.mode&modeLocked != 0 {
 		a.bytes = append(a.bytes, 0xF0)
 	}
+	if in.mode&modeUntracked != 0 {
+		a.bytes = append(a.bytes, 0x3E)
+	}
 	if f.prefix != 0 {
 		a.bytes = append(a.bytes, prefixBytes[f.prefix])
 	}

@@ -26,7 +26,8 @@ func assemble(t *testing.T, features cpu.Features, text []byte) *elf.File {
 		arch = "-march=corei7"
 	}
 	for extensions, needed := range map[string]cpu.Features{
-		"+avx2+bmi+bmi2+fma+lzcnt+movbe":               cpu.AVX2,
+		"+ibt":                           cpu.Baseline, // a no-op where there is no tracking
+		"+avx2+bmi+bmi2+fma+lzcnt+movbe": cpu.AVX2,
 		"+avx512f+avx512bw+avx512cd+avx512dq+avx512vl": cpu.AVX512,
 		"+avx512vbmi+avx512_vbmi2+gfni":                cpu.VBMI,
 	} {

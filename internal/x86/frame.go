@@ -8,21 +8,25 @@ import (
 )
 
 const (
-	redZone  = 128
-	pageSize = 4096
+	redZone = 128
 	// MaxFrame is the most bytes that a function's stack frame may take.
 	MaxFrame = 1<<31 - 1<<20
 )
 
 // frame is the layout of a stack frame. From the top down it holds the return address, rbp if
-// that is the frame pointer, the saved registers, large objects, small ones, spill slots,
-// and outgoing arguments.
+// that is the frame pointer, the saved registers, the canary, the objects that may be overrun,
+// other large objects, small ones, spill slots, and outgoing arguments.
 type frame struct {
 	saved    []mir.Reg
 	pointer  bool
 	align    int64 // the stack is realigned if this is over stackAlign
 	size     int64 // what the prologue subtracts from rsp
 	outgoing int64
+	probe    int64 // the stack is touched at least this often as it grows
+
+	protected bool  // it has a canary
+	canary    int64 // at this offset
+	smashed   label // where the checks of it go when they fail, or zero before the first
 
 	locals         memory // where offset zero is
 	incoming       memory
@@ -43,7 +47,8 @@ func (fr *frame) pushed() int64 {
 func (e *Emitter) layOutFrame() error {
 	f, fr := e.f, &e.frame
 	var written regSet
-	calls := false
+	fr.protected, fr.smashed, fr.probe = f.Frame.OnSmash != 0, 0, probeInterval(f.Frame.ProbeSize)
+	calls := fr.protected
 	fr.slots = resize(fr.slots, len(f.Slots))
 	for b := range mir.BlockID(len(e.blocks)) {
 		calls = calls || e.blocks[b].hasCall
@@ -127,10 +132,20 @@ func (fr *frame) placeLocals(f *mir.Func, canRealign bool) int64 {
 	const large = 128
 	for _, isLarge := range [...]bool{false, true} {
 		for i, object := range f.Frame.Objects {
-			if (object.Size > large) == isLarge {
+			if object.Exposure == mir.Unexposed && (object.Size > large) == isLarge {
 				fr.objects[i] = place(object.Size, object.Align)
 			}
 		}
+	}
+	for exposure := mir.AddressTaken; exposure <= mir.LargeArray; exposure++ {
+		for i, object := range f.Frame.Objects {
+			if object.Exposure == exposure {
+				fr.objects[i] = place(object.Size, object.Align)
+			}
+		}
+	}
+	if fr.protected {
+		fr.canary = place(8, 8)
 	}
 	return alignUp(end, max(fr.align/stackAlign*stackAlign, 1))
 }
@@ -181,61 +196,16 @@ func (e *Emitter) prologue() {
 		e.savedAt(r, depth)
 	}
 	if fr.realigned() {
-		e.putImm(AND, RSP, -fr.align)
-	}
-	rest := fr.size
-	if rest > pageSize {
-		rest %= pageSize
-		e.probe(fr.size-rest, depth)
-	}
-	if rest > 0 {
-		e.putImm(SUB, RSP, rest)
-		if !fr.pointer {
-			e.frameAt(RSP, depth+fr.size)
-		}
+		e.growAligned()
+	} else {
+		e.grow(depth)
 	}
 	if fr.locals.base == reg(RBX) {
 		e.putMove(RBX, RSP)
 	}
-}
-
-// probe lowers rsp by whole pages and touches each, so that it cannot step over a guard page.
-func (e *Emitter) probe(size, depth int64) {
-	e.putLea(R11, based(RSP, -size))
-	if !e.frame.pointer {
-		e.frameAt(R11, depth+size)
+	if fr.protected {
+		e.setCanary()
 	}
-	loop := e.newLabel()
-	e.label(loop)
-	e.touchNextPage()
-	e.putRegs(CMP, RSP, R11)
-	e.branch(NotEqual, loop)
-	if !e.frame.pointer {
-		e.frameAt(RSP, depth+size)
-	}
-}
-
-func (e *Emitter) touchNextPage() {
-	e.putImm(SUB, RSP, pageSize)
-	touch := regMem(formOf(TEST, 0), 4, RSP, based(RSP, 0))
-	e.put(&touch)
-}
-
-// allocate takes as many bytes from the stack as r says, and leaves their address in r.
-func (e *Emitter) allocate(r mir.Reg) {
-	loop, done := e.newLabel(), e.newLabel()
-	e.label(loop)
-	compare := regImm(formOf(CMP, formCompareImm), r, pageSize)
-	e.put(&compare)
-	e.branch(Below, done)
-	e.touchNextPage()
-	e.putImm(SUB, r, pageSize)
-	e.branch(always, loop)
-	e.label(done)
-	e.putRegs(SUB, RSP, r)
-	touch := regMem(formOf(TEST, 0), 4, RSP, based(RSP, 0))
-	e.put(&touch)
-	e.putLea(r, based(RSP, e.frame.outgoing))
 }
 
 func (e *Emitter) epilogue() {

@@ -76,6 +76,8 @@ func (b *Builder) checkControl(from *Imported, d *description) error {
 	switch tables := b.f.Frame.JumpTables; {
 	case d.cond >= FloatEqual && from.Op != JCC:
 		return fmt.Errorf("only jcc can test %s", condNames[d.cond])
+	case d.mode&modeUntracked != 0 && (from.Op != CALL && from.Op != TAILCALL || d.args != "r"):
+		return errors.New("only a call through a register can be untracked")
 	case from.Op == JCC && from.Successors != 2:
 		return errors.New("must end a block that has two targets")
 	case from.Op != JCC && from.Op != SWITCH && from.Successors != 0:
@@ -142,7 +144,7 @@ func (r *operandReader) arguments(op mir.Op, d *description) []Arg {
 			args = append(args, R(r.take(&r.defs, kindRegister)))
 		}
 	}
-	args = append(args, If(d.cond), Arg{mode: d.mode & modeLocked})
+	args = append(args, If(d.cond), Arg{mode: d.mode & (modeLocked | modeUntracked)})
 	switch d.mode & (modeMasked | modeZeroing | modeMerging) {
 	case 0:
 	case modeMasked:

@@ -490,6 +490,7 @@ const (
 	opPop
 	opJump
 	opVzeroupper
+	opEndbr
 	// STATE a, i says that a is location i of the LEAVE that follows. MinIR can have neither.
 	STATE
 	// LEAVE takes the runtime, Direct, and an index of Frame.Exits. It ends its block.

@@ -72,6 +72,9 @@ func appendMnemonic(text []byte, in *inst, encoding encodings) []byte {
 	if in.mode&modeLocked != 0 {
 		text = append(text, "lock "...)
 	}
+	if in.mode&modeUntracked != 0 {
+		text = append(text, "notrack "...)
+	}
 	switch {
 	case encoding == evex && f.nameEVEX != "":
 		name = f.nameEVEX

@@ -28,6 +28,7 @@ func defineControl() {
 	define(opPop, "popq", 0, "=Zq: 58")
 	define(opJump, "jmp", 0, "J: E9", "Eq: FF/4")
 	define(opVzeroupper, "vzeroupper", 0, ": 0F.77 vex")
+	define(opEndbr, "endbr64", 0, ": F3.0F.1E+FA")
 	table[CALL].clobbers = clobbersCall
 	table[TLSADDRESS].clobbers = clobbersCall
 	table[TLSBASE].clobbers = clobbersCall

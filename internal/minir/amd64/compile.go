@@ -61,7 +61,8 @@ func (m *Machine) Compile(options Options) (*obj.File, error) {
 		}
 		id := m.symbol(fn.Label)
 		code, err := emitter.Emit(f, x86.Options{
-			CPU: m.CPU, File: &m.file, Symbol: id, Bytes: options.Bytes, Assembly: options.Assembly, Quick: quick,
+			CPU: f.Frame.Features, File: &m.file, Symbol: id,
+			Bytes: options.Bytes, Assembly: options.Assembly, Quick: quick,
 		})
 		if err != nil {
 			return nil, m.doc.Errorf(fn.Pos, "%v", err)

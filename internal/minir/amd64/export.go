@@ -28,14 +28,18 @@ type Selected struct {
 
 // Export makes a document of a file's symbols and of some of its functions.
 func Export(file *obj.File, functions []Selected, settings Settings) *minir.Document {
-	files := []*mir.RegisterFile{fullFile(settings.CPU)}
+	widest := settings.CPU
+	for _, fn := range functions {
+		widest |= fn.Func.Frame.Features &^ cpu.Bars
+	}
+	files := []*mir.RegisterFile{fullFile(widest)}
 	seen := map[*mir.RegisterFile]bool{files[0]: true}
 	for _, fn := range functions {
 		if !seen[fn.Func.File] {
 			seen[fn.Func.File], files = true, append(files, fn.Func.File)
 		}
 	}
-	e := exporter{target: describeTarget(files), symbols: nameSymbols(file)}
+	e := exporter{target: describeTarget(files), symbols: nameSymbols(file), cpu: settings.CPU, full: files[0]}
 	doc := &minir.Document{File: file.Source, Target: e.target}
 	var dialect minir.Fields
 	dialect.AddText("cpu", settings.CPU.String())
@@ -50,6 +54,8 @@ func Export(file *obj.File, functions []Selected, settings Settings) *minir.Docu
 type exporter struct {
 	target  *minir.Target
 	symbols symbolNames
+	cpu     cpu.Features      // the document's
+	full    *mir.RegisterFile // all that any function may use
 
 	f       *mir.Func
 	vars    []mir.Var   // the document's, by the function's
@@ -59,7 +65,7 @@ type exporter struct {
 func (e *exporter) function(from Selected) *minir.Function {
 	e.f = from.Func
 	fn := &minir.Function{Label: e.symbols[from.Symbol], Vars: e.variables(), Blocks: make([]minir.Block, len(e.f.Blocks))}
-	if frame := describeFrame(&e.f.Frame); frame != nil {
+	if frame := append(describeFrame(&e.f.Frame), e.describeRequests(&e.f.Frame)...); frame != nil {
 		fn.Extra.Add(frameKey, frame.Map())
 	}
 	labels := minir.Names{}
@@ -90,7 +96,7 @@ func (e *exporter) variables() []minir.Variable {
 	e.classes = make([]mir.Class, len(f.File.Classes))
 	types := make([]minir.Value, len(e.classes))
 	for c := range e.classes {
-		types[c] = minir.Text(className(f.File, mir.Class(c)))
+		types[c] = minir.Text(className(f.File, e.full, mir.Class(c)))
 		e.classes[c] = e.target.Class(types[c].Text)
 	}
 	occurs := make([]bool, max(len(f.Vars), 1))
@@ -200,7 +206,9 @@ func describeFrame(frame *mir.Frame) (fields minir.Fields) {
 	for _, area := range frame.Objects {
 		var object minir.Fields
 		object.Add("size", minir.Int(area.Size))
-		object.AddInt("align", area.Align)
+		if object.AddInt("align", area.Align); area.Exposure != mir.Unexposed {
+			object.AddText("exposure", exposureNames[area.Exposure])
+		}
 		objects = append(objects, object.Map())
 	}
 	for _, table := range frame.JumpTables {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"pablo/internal/cpu"
 	"pablo/internal/minir"
 	"pablo/internal/mir"
 	"pablo/internal/x86"
@@ -31,7 +32,7 @@ type Machine struct {
 const fixedMove = math.MaxUint16
 
 func (m *Machine) matchTarget() {
-	target, file := m.doc.Target, fullFile(m.CPU)
+	target, file := m.doc.Target, fullFile(m.widest())
 	m.registers = make([]mir.Reg, len(target.Registers.Registers))
 	for _, class := range file.Classes {
 		for _, r := range class.Registers {
@@ -61,7 +62,8 @@ func (m *Machine) Start(fn *minir.Function, f *mir.Func, allocated bool) error {
 	m.f, m.allocated = f, allocated
 	f.Frame = m.frame(m.Fields(fn.Extra.Get(frameKey), frameKey))
 	m.switched = make([]bool, len(f.Frame.JumpTables))
-	m.builder.Reset(f, m.CPU)
+	features := f.Frame.Features
+	m.builder.Reset(f, features)
 	f.Vars = make([]mir.VarInfo, len(fn.Vars))
 	for v, info := range fn.Vars {
 		f.Vars[v] = mir.VarInfo{Class: m.classes[info.Class], Bytes: info.Bytes}
@@ -71,9 +73,11 @@ func (m *Machine) Start(fn *minir.Function, f *mir.Func, allocated bool) error {
 		switch {
 		case o.Slot != 0:
 		case class == 0:
-			m.Failf(o.Pos, "the class of %s must hold only general, only vector or only mask registers of %s", v.Name, m.CPU)
-		case v.Bytes > 8 && (class != x86.Vec || int(v.Bytes) > m.CPU.VectorBits()/8):
+			m.Failf(o.Pos, "the class of %s must hold only general, only vector or only mask registers of %s", v.Name, features)
+		case v.Bytes > 8 && (class != x86.Vec || int(v.Bytes) > features.VectorBits()/8):
 			m.Failf(o.Pos, "%s has %d bytes, which is more than its registers hold", v.Name, v.Bytes)
+		case !features.Has(cpu.AVX512) && (class == x86.Mask || m.registers[o.Reg] >= x86.XMM0+16):
+			m.Failf(o.Pos, "%s is in a register that %s lacks", v.Name, features)
 		case o.Reg != 0 && !m.canHold(o.Reg, class):
 			m.Failf(o.Pos, "in function %s, %s has %s in %s, which is not in class %s", fn.Label, op.Name, v.Name,
 				m.doc.Target.Registers.Registers[o.Reg].Name, m.doc.Target.Registers.Classes[v.Class].Name)
@@ -91,8 +95,10 @@ func (m *Machine) frame(fields minir.Fields) mir.Frame {
 	}
 	for _, object := range m.List(fields.Get("objects"), "objects") {
 		size := m.Int(m.Need(&object, "size", "an object"), "size", 0, math.MaxInt64)
-		frame.Objects = append(frame.Objects, mir.Area{Size: size, Align: m.align(object.Items)})
+		exposure := mir.Exposure(m.Choice(minir.Fields(object.Items).Get("exposure"), "exposure", exposureNames))
+		frame.Objects = append(frame.Objects, mir.Area{Size: size, Align: m.align(object.Items), Exposure: exposure})
 	}
+	m.readRequests(&frame, fields)
 	for _, list := range m.List(fields.Get("jump_tables"), "jump_tables") {
 		var table []int32
 		for _, position := range m.List(&list, "a jump table") {

@@ -46,6 +46,8 @@ func (names symbolNames) describe(file *obj.File) (fields minir.Fields) {
 	}
 	fields.AddText("source", file.Source)
 	fields.AddFlag("for_library", file.ForLibrary)
+	fields.AddFlag("tracks_branches", file.TracksBranches)
+	fields.AddFlag("shadow_stack", file.ShadowStack)
 	fields.AddList("symbols", symbols)
 	fields.AddList("constructors", names.describeInitializers(file.Constructors))
 	fields.AddList("destructors", names.describeInitializers(file.Destructors))
@@ -152,6 +154,8 @@ func (r *symbolReader) readFile(fields minir.Fields) {
 	r.ids = map[string]obj.SymbolID{}
 	r.file.Source = r.Text(fields.Get("source"), "source")
 	r.file.ForLibrary = r.Flag(fields.Get("for_library"), "for_library")
+	r.file.TracksBranches = r.Flag(fields.Get("tracks_branches"), "tracks_branches")
+	r.file.ShadowStack = r.Flag(fields.Get("shadow_stack"), "shadow_stack")
 	symbols := r.List(fields.Get("symbols"), "symbols")
 	for i := range symbols {
 		name := r.Name(r.Need(&symbols[i], "name", "a symbol"), "the name of a symbol")

@@ -28,7 +28,11 @@ func IsDialect(d *minir.Document) bool { return d.Extra.Get(dialectKey) != nil }
 
 // className is what a document calls a class of a function's register file. A function whose
 // frame takes registers has a class without them, so that no allocator needs to know of frames.
-func className(file *mir.RegisterFile, class mir.Class) string {
+// The same goes for one that lacks the upper vector registers of full.
+func className(file, full *mir.RegisterFile, class mir.Class) string {
+	if class == x86.Vec && len(file.Classes[class].Registers) < len(full.Classes[class].Registers) {
+		class = x86.VecLow
+	}
 	name := file.Classes[class].Name
 	for _, r := range [...]mir.Reg{x86.RBP, x86.RBX} {
 		if class == x86.GPR && !slices.Contains(file.Classes[class].Registers, r) {
@@ -41,12 +45,12 @@ func className(file *mir.RegisterFile, class mir.Class) string {
 // fullFile has all the registers that any function may use.
 func fullFile(features cpu.Features) *mir.RegisterFile { return x86.Registers(features, new(mir.Func)) }
 
-// describeTarget lists every class of the given files that has registers.
+// describeTarget lists every class of the given files that has registers. The first has them all.
 func describeTarget(files []*mir.RegisterFile) *minir.Target {
 	var classes minir.Fields
 	for _, file := range files {
 		for c, class := range file.Classes {
-			name := className(file, mir.Class(c))
+			name := className(file, files[0], mir.Class(c))
 			if len(class.Registers) > 0 && classes.Get(name) == nil {
 				var fields minir.Fields
 				fields.AddList("registers", registerNames(file, class.Registers))
