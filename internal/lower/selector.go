@@ -92,7 +92,7 @@ func (s *Selector) reset(fn *graph.Function, schedule *sched.Schedule, features 
 		Frame:    mir.Frame{Pointer: fn.Attrs&graph.KeepFramePointer != 0},
 	}
 	s.builder.Reset(&s.f, features)
-	s.code, s.phis = s.code[:0], s.phis[:0]
+	s.code, s.phis = slices.Grow(s.code[:0], len(schedule.Live)), s.phis[:0]
 	s.nodes = graph.Table(s.g, s.nodes)
 	s.blocks = dense.Zeroed(s.blocks, len(schedule.Blocks))
 	s.frame = frame{locals: dense.Zeroed(s.frame.locals, len(s.g.Locals))}

@@ -2,15 +2,20 @@ package lower
 
 import (
 	"math/bits"
+	"slices"
 
 	"pablo/internal/cfg"
 	"pablo/internal/graph"
 	"pablo/internal/mir"
 )
 
+// typicalOperands is about how many operands a node needs, its spills included. It only sizes a table.
+const typicalOperands = 3
+
 // survey walks forward over the function and finds what the backward walk needs to know.
 func (s *Selector) survey() {
 	var epoch, order int32
+	phiOperands := 0
 	steps := make([]graph.Node, 0, maxLatches)
 	s.nodes[graph.TopNode].root = graph.TopNode
 	for _, b := range s.schedule.Order {
@@ -48,6 +53,10 @@ func (s *Selector) survey() {
 		}
 		steps = steps[:0]
 		s.blocks[b].endPhi = int32(len(s.phis))
+		phiOperands += len(s.phisOf(b)) * (1 + len(s.schedule.Preds(b)))
+	}
+	s.f.Operands = slices.Grow(s.f.Operands, phiOperands+typicalOperands*int(order))
+	for _, b := range s.schedule.Order {
 		s.reservePhis(b)
 	}
 }

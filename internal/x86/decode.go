@@ -2,6 +2,7 @@ package x86
 
 import (
 	"math/bits"
+	"slices"
 
 	"pablo/internal/cpu"
 	"pablo/internal/mir"
@@ -33,7 +34,11 @@ func (e *Emitter) instsOf(b mir.BlockID) []inst {
 // decode fills e.insts and e.blocks. Jumps are left out: a block's Succs tell of them.
 func (e *Emitter) decode() {
 	f := e.f
-	e.insts, e.exits = e.insts[:0], e.exits[:0]
+	count := 0
+	for b := range f.Blocks {
+		count += len(f.Blocks[b].Insts)
+	}
+	e.insts, e.exits = slices.Grow(e.insts[:0], count), e.exits[:0]
 	e.blocks = resize(e.blocks, len(f.Blocks))
 	for i, set := range f.File.Clobbers {
 		e.clobbers[i+1] = setOf(set)
