@@ -121,6 +121,9 @@ func (u *Unit) Compile() error {
 		u.workers = append(u.workers, u.takeWorker())
 	}
 	err := u.runStages()
+	if u.llvm != nil {
+		u.Warnings = append(u.Warnings, u.llvm.TakeWarnings()...)
+	}
 	for _, w := range u.workers {
 		w.release()
 	}
