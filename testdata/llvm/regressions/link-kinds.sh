@@ -36,6 +36,8 @@ KEEP long loop(int n) {
   return sum;
 }
 KEEP void fill(const struct page *from) { page = *from; }
+KEEP int last(struct page copy) { return copy.bytes[2999]; }
+KEEP void take(struct page *to) { __builtin_memcpy_inline(to, &page, sizeof page); }
 KEEP long *address(int i) { return &shared[i + 1]; }
 KEEP int far(long i) { return ++large[i] + table[i - 9] + ++common[i]; }
 
@@ -43,6 +45,9 @@ int check(void) {
   struct page from;
   memset(&from, 1, theirs * 1000);
   fill(&from);
+  from.bytes[2999] = 0;
+  take(&from);
+  if (last(page) + from.bytes[2999] != 2) return 5;
   if (leaf(1, 2, 3, 4, 5, 6, 7, 1.5) != 32 || loop(0) || loop(3) != 96 || *address(1) != 4) return 1;
   if (far(9) != 6 || far(10) != 2) return 2;
   if (absent || guarded() != 7 || replaced() != 8 || jump(1) != 4) return 3;
@@ -104,6 +109,8 @@ try() {
   done
 }
 try -O2 "no-pie pie static shared" -fPIC
+# One call finds all of the library's own variables, and one the other, however often they are used.
+test "$(sed -n '/^loop:/,/\.size/p' unit.s | grep -c __tls_get_addr)" = 2
 try -O0 "pie shared" -fPIC
 try -O2 "no-pie pie static shared" -fPIC -fno-plt
 if grep -E '(outside|memset|memcpy|tls_get_addr)@PLT' unit.s; then exit 1; fi
