@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"pablo/internal/graph"
-	"pablo/internal/obj"
 )
 
 // recursion is a function's call of itself that can be a jump to its start.
@@ -41,8 +40,8 @@ func LoopRecursion(f *graph.Function) {
 
 func callsItself(f *graph.Function) bool {
 	g := f.Graph
-	// A stopped program's frames must be those of the source, and a weak symbol may be replaced.
-	if len(g.Calls) == 0 || g.Module.Safepoints || len(g.Scopes) > 0 || g.Module.Symbols[f.Symbol].Linkage == obj.Weak {
+	// A stopped program's frames must be those of the source, and a definition may be replaced.
+	if len(g.Calls) == 0 || g.Module.Safepoints || len(g.Scopes) > 0 || !g.Module.Symbols[f.Symbol].IsExact() {
 		return false
 	}
 	for n := range graph.Node(g.Len()) {

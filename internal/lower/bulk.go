@@ -75,14 +75,6 @@ func (s *Selector) copyBytes(to, from x86.Address, length int64) {
 	}
 }
 
-func (s *Selector) pointerTo(a x86.Address) mir.Var {
-	if a.Space != x86.Thread {
-		return s.gpr(x86.LEA, 8, x86.M(a))
-	}
-	a.Space = x86.Plain
-	return s.gpr(x86.ADD, 8, x86.R(s.gpr(x86.LEA, 8, x86.M(a))), x86.M(x86.Address{Space: x86.Thread}))
-}
-
 // moveBytes reads all before it writes any.
 func (s *Selector) moveBytes(to, from x86.Address, length int64) {
 	var held [maxOverlapPieces]mir.Var

@@ -47,14 +47,14 @@ func (s *Selector) globalAddress(n graph.Node) mir.Var {
 	case symbol.ThreadLocal && symbol.Model == obj.GeneralDynamic:
 		return s.gpr(x86.TLSADDRESS, 0, x86.Direct(id))
 	case symbol.ThreadLocal:
-		return s.addressIn(s.threadLocal(n))
+		return s.pointerTo(s.threadLocal(n))
 	case !symbol.IsNear():
 		return s.gpr(x86.MOV, 8, x86.M(x86.Address{Space: x86.GOT, Ref: int32(id)}))
 	case symbol.Large:
-		got := s.addressIn(x86.Address{Space: x86.Symbol, Ref: int32(s.g.Module.GOT)})
+		got := s.pointerTo(x86.Address{Space: x86.Symbol, Ref: int32(s.g.Module.GOT)})
 		return s.scaled(8, got, s.gpr(x86.GOTOFFSET, 8, x86.Direct(id)), 1)
 	}
-	return s.addressIn(x86.Address{Space: x86.Symbol, Ref: int32(id)})
+	return s.pointerTo(x86.Address{Space: x86.Symbol, Ref: int32(id)})
 }
 
 // threadLocal is the address of a thread-local symbol. It calls nothing, and leaves the flags
@@ -112,8 +112,8 @@ func (s *Selector) findModuleBase(n graph.Node) {
 	}
 }
 
-// addressIn puts an address in a register. It changes the flags if that is relative to %fs.
-func (s *Selector) addressIn(a x86.Address) mir.Var {
+// pointerTo puts an address in a register. It changes the flags if that is relative to %fs.
+func (s *Selector) pointerTo(a x86.Address) mir.Var {
 	threadPointer := x86.M(x86.Address{Space: x86.Thread})
 	switch {
 	case a.Space == x86.ThreadSymbol:
@@ -123,7 +123,7 @@ func (s *Selector) addressIn(a x86.Address) mir.Var {
 		return s.gpr(x86.ADD, 8, x86.R(a.Base), threadPointer)
 	default:
 		a.Space = x86.Plain
-		return s.gpr(x86.ADD, 8, x86.R(s.addressIn(a)), threadPointer)
+		return s.gpr(x86.ADD, 8, x86.R(s.pointerTo(a)), threadPointer)
 	}
 	return s.gpr(x86.LEA, 8, x86.M(a))
 }

@@ -149,7 +149,7 @@ func newLayout(f *File) (*layout, error) {
 		}
 		l.places[id] = place{sec, sec.add(SymbolID(id), s)}
 		if sec.flags&elf.SHF_TLS != 0 && !(s.ThreadLocal && l.Symbols[sec.members[0]].ThreadLocal) {
-			return nil, fmt.Errorf("symbol %q: section %q cannot hold both thread-local and other data", s.Name, sec.name)
+			return nil, fmt.Errorf("symbol %q: section %q mixes thread-local and other data", s.Name, sec.name)
 		}
 		for _, r := range s.References() {
 			l.referenced[r.Symbol] = true
