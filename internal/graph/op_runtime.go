@@ -111,7 +111,7 @@ func (m *Module) DeclareLibrary(name string) {
 		m.Library = map[string]obj.SymbolID{}
 	}
 	if m.Library[name] == 0 {
-		m.Library[name] = m.Add(obj.Symbol{Name: name, Kind: obj.Function})
+		m.Library[name] = m.Add(obj.Symbol{Name: name, Kind: obj.Function, NoPLT: m.AvoidsPLT})
 	}
 }
 

@@ -73,7 +73,7 @@ func marksSection(name string) bool {
 // bind settles what depends on both a symbol and the module's flags.
 func (t *topLevel) bind() {
 	flags := &t.unit.flags
-	t.module.ForLibrary = !flags.executable
+	t.module.ForLibrary, t.module.AvoidsPLT = !flags.executable, flags.libraryUsesGOT
 	t.module.DeclareImplied()
 	for i := range t.module.Symbols {
 		s := &t.module.Symbols[i]

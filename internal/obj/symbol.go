@@ -123,6 +123,8 @@ type File struct {
 
 	// ForLibrary says that it may be linked into a shared library.
 	ForLibrary bool
+	// AvoidsPLT says that the functions which the compiler itself declares are NoPLT.
+	AvoidsPLT bool
 	// TLSResolver and GOT are set by DeclareImplied.
 	TLSResolver, GOT SymbolID
 

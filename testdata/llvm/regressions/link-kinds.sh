@@ -112,8 +112,8 @@ try -O2 "no-pie pie static shared" -fPIC
 # One call finds all of the library's own variables, and one the other, however often they are used.
 test "$(sed -n '/^loop:/,/\.size/p' unit.s | grep -c __tls_get_addr)" = 2
 try -O0 "pie shared" -fPIC
-try -O2 "no-pie pie static shared" -fPIC -fno-plt
-if grep -E '(outside|memset|memcpy|tls_get_addr)@PLT' unit.s; then exit 1; fi
+try -O2 "no-pie pie static shared" -fPIC -fno-plt -fstack-protector-strong
+if grep -E '(outside|memset|memcpy|tls_get_addr|stack_chk_fail)@PLT' unit.s; then exit 1; fi
 try -O2 "pie shared" -fPIC -fno-semantic-interposition -mcmodel=medium
 try -O2 "pie shared" -fPIC -ftls-model=initial-exec
 try -O2 "pie static" -fPIE -ftls-model=local-exec -mcmodel=medium
