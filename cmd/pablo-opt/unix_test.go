@@ -47,7 +47,8 @@ func TestTimeoutEndsAWaitForInput(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer func() { _, _ = silent.Close(), writer.Close() }()
-			expectFailure(t, silent, os.Stdout, "timed out after 1ms", append([]string{"run", "--timeout=1ms"}, args...)...)
+			line := append([]string{"run", "--timeout=1ms"}, args...)
+			expectFailure(t, silent, os.Stdout, "timed out after 1ms", line...)
 		})
 	}
 }
