@@ -69,12 +69,28 @@ func (j *Job) RunMain(ctx context.Context, r Run, args []string, streams Streams
 	return 0, fmt.Errorf("the program was ended by %w", err)
 }
 
+// needsLibatomic keeps other programs linking where that library is not installed.
+func needsLibatomic(f *obj.File) bool {
+	for i := range f.Symbols {
+		for _, r := range f.Symbols[i].References() {
+			if target := &f.Symbols[r.Symbol]; !target.Defined && strings.HasPrefix(target.Name, "__atomic_") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func link(ctx context.Context, f *obj.File, dir string) (string, error) {
 	object, program := filepath.Join(dir, "main.o"), filepath.Join(dir, "main")
 	if err := codeProduct(f, KindObject).writeTo(object, os.O_CREATE); err != nil {
 		return "", err
 	}
-	messages, err := exec.CommandContext(ctx, "cc", object, "-o", program, "-lm", "-pthread").CombinedOutput()
+	args := []string{object, "-o", program, "-lm", "-pthread"}
+	if needsLibatomic(f) {
+		args = append(args, "-latomic")
+	}
+	messages, err := exec.CommandContext(ctx, "cc", args...).CombinedOutput()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("cc is needed to link the program: install a C compiler, or use --engine interp")

@@ -145,6 +145,11 @@ func (o Operation) overflows(x, y int64) bool {
 	return high != 0 || low > t.Mask()
 }
 
+// Canonicalizing is the Aux of an FMul by one that is there for what it does besides: it makes
+// a signalling NaN quiet, and flushes a denormal if the processor is set to. Other float operations
+// may hand a NaN on as it is.
+const Canonicalizing = 1
+
 // FloatValue is the number that an F32 or F64 bit pattern stands for.
 func FloatValue(t Type, pattern int64) float64 {
 	if t == F32 {

@@ -254,7 +254,7 @@ func (o *Optimizer) float(op graph.Op, e expr) rewrite {
 	if op == graph.FSub && g.Op(e.y) == graph.FNeg {
 		return rewrite{"x - -y = x + y", g.Binary(graph.FAdd, e.x, g.In(e.y, 1))}
 	}
-	if !e.constant || e.t == graph.F80 {
+	if !e.constant || e.t == graph.F80 || g.Aux(e.n) == graph.Canonicalizing {
 		return keep
 	}
 	v := graph.FloatValue(e.t, e.c)

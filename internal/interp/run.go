@@ -167,17 +167,22 @@ func (m *Machine) compute(f *frame, n graph.Node, in []value) (err error) {
 
 func (m *Machine) ordered(f *frame, n graph.Node, address uint64, in []value) error {
 	g := f.Graph
-	t := graph.I8 // for a load whose result is unused
-	if len(in) > 0 {
-		t = g.Type(g.In(n, graph.InValue))
-	} else if result := g.FindProj(n, graph.ProjValue); result != graph.None {
-		t = g.Type(result)
+	t, paired := g.Type(g.In(n, graph.InValue)), g.SwapsPair(n)
+	if paired {
+		join := func(low, high value) value { return decode(append(low.bytes(t), high.bytes(t)...), graph.I128) }
+		in = []value{join(in[0], in[1]), join(in[2], in[3])}
+		t = graph.I128
 	}
 	old, err := m.load(t, address)
 	if err != nil {
 		return err
 	}
-	f.project(n, graph.ProjValue, old)
+	if paired {
+		data := old.bytes(t)
+		f.project(n, graph.ProjValue, decode(data[:8], graph.I64), decode(data[8:], graph.I64))
+	} else {
+		f.project(n, graph.ProjValue, old)
+	}
 	switch graph.OrderedKind(g.Aux(n)) {
 	case graph.OrderedStore, graph.AtomicSwap:
 		return m.store(t, address, in[0])

@@ -12,6 +12,10 @@ type access struct {
 	old graph.Node
 }
 
+func isOrdered(g *graph.Graph, n graph.Node, kind graph.OrderedKind) bool {
+	return g.Op(n) == graph.Ordered && graph.OrderedKind(g.Aux(n)) == kind
+}
+
 // openAccess takes a Load, a Store, an Ordered store or the value of an Ordered load.
 func openAccess(g *graph.Graph, n graph.Node) *access {
 	if g.Op(n) == graph.Proj {
@@ -22,7 +26,7 @@ func openAccess(g *graph.Graph, n graph.Node) *access {
 
 func (a *access) load(t graph.Type, offset int64) graph.Node {
 	if a.Op(a.old) == graph.Ordered {
-		return a.Effect(graph.Ordered, t, int64(graph.OrderedLoad), a.address(offset))
+		return a.OrderedLoad(t, a.address(offset))
 	}
 	return a.Load(t, a.address(offset), a.promise(offset))
 }

@@ -92,8 +92,9 @@ func (l *Legalizer) survey(f *graph.Function) (hasVectors bool, err error) {
 		if op == graph.Dead || op == graph.Const || l.supports(n) && !l.dividesByConstant(n) {
 			continue
 		}
-		if op == graph.Ordered && graph.OrderedKind(g.Aux(n)) > graph.OrderedStore {
-			err = l.refuse(n, fmt.Sprintf("no atomic operation takes %v", g.Type(g.In(n, graph.InValue))))
+		if isOrdered(g, n, graph.OrderedLoad) && g.FindProj(n, graph.ProjValue) == graph.None {
+			// A load is rewritten by way of its value, and this one must happen though nothing uses it.
+			g.Add(graph.Proj, g.Type(g.In(n, graph.InValue)), graph.ProjValue, n)
 		}
 		l.next, hasVectors = n, hasVectors || involves(g, n, graph.Type.IsVector)
 		note(g.Type(n))
@@ -146,7 +147,7 @@ func (l *Legalizer) simpler(n graph.Node) graph.Node {
 			return loadInPieces(g, n)
 		}
 	case graph.Store, graph.Ordered:
-		if g.Type(g.In(n, graph.InValue)).IsWord() {
+		if g.Type(g.In(n, graph.InValue)).IsWord() && !isOrdered(g, n, graph.OrderedLoad) {
 			storeInPieces(g, n)
 		}
 	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem:

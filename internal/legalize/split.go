@@ -27,7 +27,7 @@ type splitter struct {
 	seen   []bool
 	stack  []graph.Node
 	cut    []graph.Node
-	late   []graph.Node // phis, calls and returns, whose operands are filled in last
+	late   []graph.Node // phis, calls, returns and swaps, whose operands are filled in last
 }
 
 func (s *splitter) run(f *graph.Function, sc scheme) {
@@ -75,6 +75,13 @@ func (s *splitter) splitBoundary(f *graph.Function, n graph.Node) {
 		s.splitProjs(n, site.Signature.Results)
 		site.Signature = s.splitSignature(site.Signature)
 		s.late = append(s.late, n)
+	case graph.Ordered:
+		if isOrdered(g, n, graph.AtomicCompareSwap) {
+			s.splitProjs(n, []graph.Param{{Type: g.Type(g.In(n, graph.InValue))}})
+			s.late = append(s.late, n)
+		} else if !isOrdered(g, n, graph.OrderedLoad) { // a load is left to its value
+			return
+		}
 	case graph.Return, graph.Leave:
 		s.late = append(s.late, n)
 	case graph.Phi:
@@ -127,7 +134,7 @@ func splitParams(sc scheme, params []graph.Param) []graph.Param {
 	return split
 }
 
-// valueProjs lists the values that Start or a Call gives.
+// valueProjs lists the values that a tuple gives.
 func valueProjs(g *graph.Graph, tuple graph.Node) []graph.Node {
 	var projs []graph.Node
 	for proj := range g.Uses(tuple) {
@@ -138,7 +145,7 @@ func valueProjs(g *graph.Graph, tuple graph.Node) []graph.Node {
 	return projs
 }
 
-// splitProjs cuts up and renumbers the values that Start or a Call gives.
+// splitProjs cuts up and renumbers the values that a tuple gives.
 func (s *splitter) splitProjs(tuple graph.Node, params []graph.Param) {
 	if !s.splitsAny(params) {
 		return

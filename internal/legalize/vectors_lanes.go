@@ -17,7 +17,19 @@ func (v vectors) resize(t graph.Type, x graph.Node) graph.Node {
 
 func (v vectors) index(i int) graph.Node { return v.g.Const(graph.I64, int64(i)) }
 
+// constant cuts n up once, since each of its lanes may be asked for.
 func (v vectors) constant(n graph.Node) vector {
+	made := v.splitter.made
+	if int(n) >= len(made) {
+		return v.cutConstant(n)
+	}
+	if made[n] == nil {
+		made[n] = v.cutConstant(n).parts
+	}
+	return vector{held(v.g.Type(n)), made[n]}
+}
+
+func (v vectors) cutConstant(n graph.Node) vector {
 	g, t := v.g, v.g.Type(n)
 	rest := new(big.Int).Set(g.Big(n))
 	return v.build(t, generate(t.Lanes(), func(int) graph.Node {

@@ -77,7 +77,7 @@ func (b *builder) buildAssembly(in *instruction, args []operand) value {
 			return b.Const(p.typ, 0)
 		}
 		from := b.typeOf(args[sources[i]])
-		x := b.Effect(graph.Ordered, from, int64(graph.OrderedLoad), slots[sources[i]])
+		x := b.OrderedLoad(from, slots[sources[i]])
 		return b.bitcast(p.typ, b.Resize(graph.Zext, graph.Int(p.typ.Bits()), b.bitcast(graph.Int(from.Bits()), x)))
 	})
 }

@@ -63,8 +63,11 @@ func (b *builder) buildLoad(in *instruction, from operand) value {
 		return value(b.Get(s.variable))
 	}
 	return b.eachPart(in.typ, func(_ int, p part) graph.Node {
-		if in.ordering != unordered {
-			return b.ordered(graph.OrderedLoad, p.typ, b.Offset(address, p.offset))
+		switch in.ordering {
+		case volatile:
+			return b.OrderedLoad(p.typ, b.Offset(address, p.offset))
+		case ordered, sequential:
+			return b.bitcast(p.typ, b.atomicObject(in, address, p.typ).load())
 		}
 		return b.Load(p.typ, b.Offset(address, p.offset), b.partAccess(in, in.typ, p))
 	})
@@ -81,11 +84,11 @@ func (b *builder) buildStore(in *instruction, to, stored operand) {
 		switch at, x := b.Offset(address, p.offset), b.part(stored.typ, v, i); in.ordering {
 		case unordered:
 			b.Store(at, x, b.partAccess(in, stored.typ, p))
-		case ordered:
+		case volatile:
 			b.ordered(graph.OrderedStore, graph.Void, at, x)
-		case sequential:
-			word := graph.Int(p.typ.Bits())
-			b.ordered(graph.AtomicSwap, word, at, b.bitcast(word, x))
+		default:
+			o := b.atomicObject(in, at, p.typ)
+			o.store(b.bitcast(o.word, x))
 		}
 	}
 }

@@ -42,8 +42,7 @@ func (b *builder) buildValue(in *instruction) value {
 		return b.buildAggregate(in, args)
 	case opCompareExchange:
 		address, expected := b.node(args[0]), b.node(args[1])
-		old := b.ordered(graph.AtomicCompareSwap, b.Type(expected), address, expected, b.node(args[2]))
-		return b.pair(old, b.Compare(graph.Eq, old, expected))
+		return b.pair(b.atomicObject(in, address, b.Type(expected)).compareSwap(expected, b.node(args[2])))
 	case opIntrinsic:
 		return b.buildIntrinsic(in, args)
 	case opAssembly:
@@ -89,7 +88,7 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 		}
 		return b.Effect(graph.Fence, graph.Void, 0)
 	case opReadModifyWrite:
-		return b.buildReadModifyWrite(&updates[in.aux], b.node(args[0]), b.node(args[1]))
+		return b.buildReadModifyWrite(in, b.node(args[0]), b.node(args[1]))
 	case opVaArg:
 		return b.buildVaArg(t, b.node(args[0]))
 	}
@@ -221,7 +220,7 @@ func (b *builder) buildCall(in *instruction, args []operand) value {
 func (b *builder) callLibrary(name string, attrs graph.Attrs, result graph.Type, args ...graph.Node) graph.Node {
 	signature := &graph.Signature{}
 	for _, arg := range args {
-		signature.Params = append(signature.Params, graph.Param{Type: b.Type(arg)})
+		signature.Params = append(signature.Params, graph.Param{Type: b.Type(arg), Pair: b.Type(arg) == graph.I128})
 	}
 	if result != graph.Void {
 		signature.Results = []graph.Param{{Type: result}}

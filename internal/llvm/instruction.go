@@ -52,7 +52,8 @@ type ordering uint8
 
 const (
 	unordered ordering = iota
-	ordered            // volatile, or atomic in a way that the processor gives for nothing
+	volatile
+	ordered // atomic in a way that the processor gives for nothing
 	sequential
 )
 

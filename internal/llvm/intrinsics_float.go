@@ -14,9 +14,8 @@ func floatIntrinsics() map[string]*intrinsic {
 		"fmuladd": single("ffff", func(b *builder, c *call) graph.Node {
 			return b.Binary(graph.FAdd, b.Binary(graph.FMul, c.args[0], c.args[1]), c.args[2])
 		}),
-		"canonicalize": single("ff", func(b *builder, c *call) graph.Node {
-			return b.Binary(graph.FMul, c.args[0], b.powerOfTwo(c.result, 0))
-		}),
+		"canonicalize": single("ff", func(b *builder, c *call) graph.Node { return b.canonical(c.args[0]) }),
+
 		"copysign":   binaryIntrinsic("fff", (*builder).copySign),
 		"is.fpclass": single("Bfk", (*builder).buildClassTest),
 		"fptosi.sat": single("If", (*builder).buildSignedSaturation),
@@ -114,6 +113,10 @@ func (b *builder) compareFloats(c graph.FloatCond, x, y graph.Node) graph.Node {
 	return b.Make(graph.FCmp, graph.Vector(graph.I1, b.Type(x).Lanes()), int64(c), graph.None, x, y)
 }
 
+func (b *builder) canonical(x graph.Node) graph.Node {
+	return b.Make(graph.FMul, b.Type(x), graph.Canonicalizing, graph.None, x, b.powerOfTwo(b.Type(x), 0))
+}
+
 func (b *builder) isNaN(x graph.Node) graph.Node { return b.compareFloats(graph.FloatUnordered, x, x) }
 
 func (b *builder) floatBits(x graph.Node) graph.Node {
@@ -160,22 +163,29 @@ func pickNumber(wins graph.FloatCond) binaryFunc {
 	}
 }
 
-// pickSignedNumber is pickNumber with -0 below +0.
-func pickSignedNumber(wins graph.FloatCond) binaryFunc {
+// pickSigned is pickNumber with -0 below +0.
+func (b *builder) pickSigned(wins graph.FloatCond, x, y graph.Node) graph.Node {
 	join := graph.And
 	if wins == graph.FloatLess {
 		join = graph.Or
 	}
+	tie := b.Convert(graph.Bitcast, b.Type(x), b.Binary(join, b.floatBits(x), b.floatBits(y)))
+	return b.Select(b.compareFloats(graph.FloatEqual, x, y), tie, pickNumber(wins)(b, x, y))
+}
+
+// pickSignedNumber is pickSigned with a quiet result if both are NaNs.
+func pickSignedNumber(wins graph.FloatCond) binaryFunc {
 	return func(b *builder, x, y graph.Node) graph.Node {
-		tie := b.Convert(graph.Bitcast, b.Type(x), b.Binary(join, b.floatBits(x), b.floatBits(y)))
-		return b.Select(b.compareFloats(graph.FloatEqual, x, y), tie, pickNumber(wins)(b, x, y))
+		picked := b.pickSigned(wins, x, y)
+		return b.Select(b.isNaN(picked), b.canonical(picked), picked)
 	}
 }
 
-// pickOrNaN is pickSignedNumber, but a NaN wins.
+// pickOrNaN is pickSigned, but a NaN wins.
 func pickOrNaN(wins graph.FloatCond) binaryFunc {
 	return func(b *builder, x, y graph.Node) graph.Node {
-		return b.Select(b.compareFloats(graph.FloatUnordered, x, y), b.Binary(graph.FAdd, x, y), pickSignedNumber(wins)(b, x, y))
+		unordered := b.compareFloats(graph.FloatUnordered, x, y)
+		return b.Select(unordered, b.Binary(graph.FAdd, x, y), b.pickSigned(wins, x, y))
 	}
 }
 

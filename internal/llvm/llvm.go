@@ -65,7 +65,9 @@ func Read(name string, source []byte) (u *Unit, err error) {
 	}
 	defer catch(&err)
 	source = withLineFeeds(source)
-	return readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source))), nil
+	u = readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source)))
+	u.declareAtomicLibrary()
+	return u, nil
 }
 
 // withLineFeeds returns source, or a copy in which each carriage return that ends a line by itself

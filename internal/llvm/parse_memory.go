@@ -95,8 +95,8 @@ func (p *parser) parseAlloca(in *instruction) {
 // parseAccessKind takes the words that may follow load or store.
 func (p *parser) parseAccessKind(in *instruction) (atomic bool) {
 	atomic = p.acceptWord("atomic")
-	if p.acceptWord("volatile") || atomic {
-		in.ordering = ordered
+	if p.acceptWord("volatile") {
+		in.ordering = volatile
 	}
 	return atomic
 }
@@ -134,10 +134,8 @@ func (p *parser) finishAccess(in *instruction, id typeID, atomic bool) {
 }
 
 func (p *parser) checkAtomic(in *instruction, id typeID) {
-	switch p.types[id].value.Bits() {
-	case 8, 16, 32, 64:
-	default:
-		p.failAt(in.pos, "an atomic access must have 8, 16, 32 or 64 bits; for %s, call libatomic", p.spell(id))
+	if size := p.types[id].value.Bits(); size < 8 || size&(size-1) != 0 {
+		p.failAt(in.pos, "an atomic access must have a power of two bytes, which %s has not", p.spell(id))
 	}
 }
 
@@ -182,7 +180,8 @@ func (p *parser) parseReadModifyWrite(in *instruction) {
 	p.next()
 	in.aux, in.typ = int64(index), p.parseAtomicOperands(in)
 	kind := updates[index].kind
-	p.checkOperand(kind == kindOther || kind == p.types[in.typ].kind, in, in.typ)
+	onFloats := kind == kindFloat && p.scalarKind(in.typ) == kindFloat
+	p.checkOperand(kind == kindOther || kind == p.types[in.typ].kind || onFloats, in, in.typ)
 	p.parseOrdering()
 	p.parseAccessAlign(in, in.typ)
 }

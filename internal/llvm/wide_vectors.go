@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"math/bits"
 	"slices"
 
 	"pablo/internal/cpu"
@@ -17,14 +18,17 @@ type wideVector struct {
 func (t *topLevel) noteVectors(function entity) {
 	widest := int64(0)
 	for _, param := range slices.Concat(function.global.signature.Params, function.global.signature.Results) {
-		if param.Type.IsVector() {
-			widest = max(widest, param.Type.Bits())
+		if t := param.Type; t.Lanes() > 1 {
+			// Lanes, and their number, are rounded up to what a register has.
+			widest = max(widest, max(ceilPowerOfTwo(t.Elem().Bits()), 8)*ceilPowerOfTwo(int64(t.Lanes())))
 		}
 	}
 	if widest > 8*xmmBytes {
 		t.unit.wideVectors = append(t.unit.wideVectors, wideVector{int(widest), function})
 	}
 }
+
+func ceilPowerOfTwo(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
 
 // Warnings returns those of the top level, for a processor with the given features.
 func (u *Unit) Warnings(features cpu.Features) []*diag.Error {

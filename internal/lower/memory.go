@@ -137,20 +137,27 @@ func (s *Selector) ordered(n graph.Node) {
 	g := s.g
 	a, start := s.addressOf(n), len(s.f.Operands)
 	kind, result := graph.OrderedKind(g.Aux(n)), g.FindProj(n, graph.ProjValue)
-	switch kind {
-	case graph.OrderedLoad:
-		// The width goes with an unused result, but the access must still happen.
-		t := graph.I8
-		if result != graph.None {
-			t = g.Type(result)
-		}
+	t := g.Type(g.In(n, graph.InValue))
+	switch {
+	case kind == graph.OrderedLoad && t == graph.F80:
+		// Only the x87 moves ten bytes at once.
+		s.emit(x86.FLDT, 0, x86.M(a))
+		s.giveResult(n, start, s.pop(t))
+		return
+	case kind == graph.OrderedStore && t == graph.F80:
+		s.push(g.In(n, graph.InValue), 0)
+		s.emit(x86.FSTPT, 0, x86.M(a))
+		return
+	case kind == graph.OrderedLoad:
 		s.giveResult(n, start, s.load(t, a))
 		return
-	case graph.OrderedStore:
+	case kind == graph.OrderedStore:
 		s.storeNode(a, g.In(n, graph.InValue))
 		return
+	case g.SwapsPair(n):
+		s.swapPair(n, a)
+		return
 	}
-	t := g.Type(g.In(n, graph.InValue))
 	size, operand := int(t.Bytes()), x86.R(s.asInteger(g.In(n, graph.InValue)))
 	var old mir.Var
 	switch {
@@ -168,6 +175,18 @@ func (s *Selector) ordered(n graph.Node) {
 		old = s.vec(x86.MOVD, opSize(t), x86.R(old))
 	}
 	s.giveResult(n, start, old)
+}
+
+func (s *Selector) swapPair(n graph.Node, a x86.Address) {
+	in := s.g.Inputs(n)[graph.InValue:]
+	expectedLow, expectedHigh, low, high := s.r(in[0]), s.r(in[1]), s.r(in[2]), s.r(in[3])
+	old := s.resultsOf(n, graph.ProjValue, 2)
+	for i, v := range old {
+		if v == 0 {
+			old[i] = s.newGPR()
+		}
+	}
+	s.emit(x86.CMPXCHG16B, 0, x86.R(old[0]), x86.R(old[1]), expectedLow, expectedHigh, x86.M(a), low, high, x86.Locked())
 }
 
 // asInteger is the bits of n, which has at most 64, in a general register.

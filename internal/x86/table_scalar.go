@@ -110,7 +110,7 @@ func defineInteger() {
 	define(XCHG, "xchg%", 0, "=G ^ M: 87 size=bwdq lock")
 	define(XADD, "xadd%", writesFlags, "=G ^ M: 0F.C1 size=bwdq lock")
 	define(CMPXCHG, "cmpxchg%", writesFlags, "=rax rax M G: 0F.B1 size=bwdq lock")
-	define(CMPXCHG16B, "cmpxchg16b", writesFlags, "=rax =rdx rax rdx Mx rbx rcx: 0F.C7/1 W1 v2 lock")
+	define(CMPXCHG16B, "cmpxchg16b", writesFlags, "=rax =rdx rax rdx Mx rbx rcx: 0F.C7/1 W1 lock") // a function may ask for it at any level
 	define(MFENCE, "mfence", 0, ": 0F.AE+F0")
 	define(LFENCE, "lfence", 0, ": 0F.AE+E8")
 	define(SFENCE, "sfence", 0, ": 0F.AE+F8")
