@@ -20,7 +20,8 @@ func TestManualHasTheTable(t *testing.T) {
 	)
 	var table strings.Builder
 	for _, group := range requests {
-		fmt.Fprintf(&table, "\n### %s\n\n| Request | Verdict | Effect, reason or way round |\n|---|---|---|\n", group.title)
+		fmt.Fprintf(&table, "\n### %s\n\n", group.title)
+		table.WriteString("| Request | Verdict | Effect, reason or way round |\n|---|---|---|\n")
 		for _, r := range group.rows {
 			names := strings.Join(r.spellings(), "` `")
 			verdict := verdictNames[r.verdict]
