@@ -91,8 +91,11 @@ func (t *translator) declareVariables() {
 	for _, b := range t.flow.Order {
 		block := &t.source.blocks[b]
 		for i := block.first; i < block.end; i++ {
-			if in := &t.source.code[i]; in.role == writes {
+			switch in := &t.source.code[i]; in.role {
+			case writes:
 				t.Assigns(t.variables[in.aux], b)
+			case reads:
+				t.Reads(t.variables[in.aux], b)
 			}
 		}
 	}

@@ -26,13 +26,15 @@ func (a *Analysis) At(address graph.Node, size int64, tag graph.TagID) Location 
 	return Location{base, offset, size, a.ObjectOf(base), tag}
 }
 
-// Of is what a Load reads, or what a Store, MemCopy or MemSet writes.
+// Of is what a Load reads, or what a plain write changes.
 func (a *Analysis) Of(n graph.Node) Location {
 	switch g := a.g; g.Op(n) {
 	case graph.Load:
 		return a.At(g.In(n, graph.InAddress), g.Type(n).Bytes(), g.Access(n).Tag())
 	case graph.Store:
 		return a.At(g.In(n, graph.InAddress), g.Type(g.In(n, graph.InValue)).Bytes(), g.Access(n).Tag())
+	case graph.LifeStart, graph.LifeEnd:
+		return a.At(g.In(n, graph.InAddress), g.Object(g.In(n, graph.InAddress)).Size, 0)
 	}
 	return a.At(a.g.In(n, graph.InAddress), a.length(n), 0)
 }
@@ -110,7 +112,7 @@ func (a *Analysis) IsAlwaysReadable(l Location) bool {
 // MayWrite reports whether an effect can change l.
 func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
 	switch op := a.g.Op(effect); {
-	case a.IsConstant(l):
+	case a.IsConstant(l), op.IsLifeMarker(): // what a dead object held is as good as any value
 		return false
 	case op.IsPlainWrite():
 		return a.MayOverlap(a.Of(effect), l)
@@ -127,7 +129,7 @@ func (a *Analysis) MayRead(n graph.Node, l Location) bool {
 		return a.MayOverlap(a.Of(n), l)
 	case graph.MemCopy:
 		return a.MayOverlap(a.Source(n), l)
-	case graph.Store, graph.MemSet:
+	case graph.Store, graph.MemSet, graph.LifeStart, graph.LifeEnd:
 		return false
 	}
 	return !a.IsPrivate(l)

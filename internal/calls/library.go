@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"pablo/internal/graph"
-	"pablo/internal/obj"
 )
 
 // maxCompared is the most bytes that a memcmp may compare to become loads.
@@ -27,25 +26,32 @@ var builtins = map[string]builtin{
 	"strlen": {graph.I64, []graph.Type{graph.Ptr}, stringLength},
 }
 
-// ExpandBuiltins replaces calls of the C library that a few instructions can do.
-func ExpandBuiltins(f *graph.Function) {
+// ExpandBuiltins replaces calls of the C library that a few instructions can do, and drops the
+// checks of _FORTIFY_SOURCE that cannot fail. It reports whether it dropped any.
+func ExpandBuiltins(f *graph.Function) (unchecked bool) {
 	g := f.Graph
-	if len(g.Calls) == 0 || f.Attrs&graph.NoBuiltins != 0 {
-		return
+	if len(g.Calls) == 0 {
+		return false
 	}
 	for call := range graph.Node(g.Len()) {
 		if g.Op(call) != graph.Call {
 			continue
 		}
 		site, callee := g.Calls[g.Aux(call)], g.Symbol(g.In(call, graph.InCallee))
-		if callee == 0 || g.Module.Symbols[callee].Defined || site.Attrs&(graph.NoBuiltins|graph.MustTail|graph.Cold) != 0 {
+		if callee == 0 || g.Module.Symbols[callee].Defined || site.Attrs&graph.MustTail != 0 {
 			continue
 		}
-		if b, ok := builtins[g.Module.Symbols[callee].Name]; ok && b.suits(site.Signature) && g.FindProj(call, graph.ProjValue) != graph.None {
-			g.Line = g.LineOf(call)
+		name := g.Module.Symbols[callee].Name
+		g.Line = g.LineOf(call)
+		if plain := Unchecked(name); plain != "" {
+			unchecked = dropCheck(g, call, plain) || unchecked
+		}
+		trusted := f.Attrs&graph.NoBuiltins == 0 && site.Attrs&(graph.NoBuiltins|graph.Cold) == 0
+		if b, ok := builtins[name]; ok && trusted && b.suits(site.Signature) && g.FindProj(call, graph.ProjValue) != graph.None {
 			b.expand(g, call, g.Inputs(call)[graph.InArgs:])
 		}
 	}
+	return unchecked
 }
 
 func (b builtin) suits(s *graph.Signature) bool {
@@ -53,16 +59,12 @@ func (b builtin) suits(s *graph.Signature) bool {
 		slices.EqualFunc(s.Params, b.params, func(p graph.Param, t graph.Type) bool { return p.Type == t && p.Align == 0 })
 }
 
-// replace removes a call that has no effect, given its result.
-func replace(g *graph.Graph, call, result graph.Node) {
-	for proj := range g.Uses(call) {
-		if g.Aux(proj) == graph.ProjValue {
-			g.Replace(proj, result)
-		} else {
-			g.Replace(proj, g.In(call, int(g.Aux(proj))))
-		}
+// replace removes a call, given its result. What followed it goes on from at.
+func replace(at graph.Cursor, call, result graph.Node) {
+	if value := at.FindProj(call, graph.ProjValue); value != graph.None {
+		at.Replace(value, result)
 	}
-	g.Remove(call)
+	at.Splice(call, at)
 }
 
 // squareRoot leaves the call only for negative numbers, where it sets errno.
@@ -73,7 +75,7 @@ func squareRoot(g *graph.Graph, call graph.Node, args []graph.Node) {
 	x, site := args[0], &g.Calls[g.Aux(call)]
 	root := g.Unary(graph.FSqrt, x)
 	if site.Attrs&graph.NoWrites != 0 || neverNegative(g, x, 4) {
-		replace(g, call, root)
+		replace(g.Before(call), call, root)
 		return
 	}
 	site.Attrs |= graph.Cold
@@ -123,7 +125,7 @@ func compareBytes(g *graph.Graph, call graph.Node, args []graph.Node) {
 		return
 	}
 	left, right := args[0], args[1]
-	at := graph.Cursor{Graph: g, Control: g.In(call, graph.InControl), Memory: g.In(call, graph.InMemory)}
+	at := g.Before(call)
 	size := min(int64(1)<<(bits.Len64(uint64(length))-1), 8)
 	t := graph.Int(8 * size)
 	differ := g.Const(t, 0)
@@ -131,26 +133,30 @@ func compareBytes(g *graph.Graph, call graph.Node, args []graph.Node) {
 		offset := min(done, length-size) // the last word may overlap the one before
 		differ = g.Binary(graph.Or, differ, g.Binary(graph.Xor, at.Load(t, g.Offset(left, offset), 0), at.Load(t, g.Offset(right, offset), 0)))
 	}
-	replace(g, call, g.Convert(graph.Zext, graph.I32, g.CompareConst(graph.Ne, differ, 0)))
+	replace(at, call, g.Convert(graph.Zext, graph.I32, g.CompareConst(graph.Ne, differ, 0)))
 }
 
-// stringLength measures a constant string.
 func stringLength(g *graph.Graph, call graph.Node, args []graph.Node) {
-	base, offset := g.SplitOffset(args[0])
+	if length, ok := constantLength(g, args[0]); ok && g.Permit("length of a constant string") {
+		replace(g.Before(call), call, g.Const(graph.I64, length))
+	}
+}
+
+// constantLength measures the string at an address, if it is constant.
+func constantLength(g *graph.Graph, address graph.Node) (length int64, ok bool) {
+	base, offset := g.SplitOffset(address)
 	if g.Symbol(base) == 0 {
-		return
+		return 0, false
 	}
 	s := &g.Module.Symbols[g.Symbol(base)]
-	if !s.Defined || !s.ReadOnly || s.Linkage == obj.Weak || len(s.Relocs) > 0 || len(s.Chunks) != 1 || s.Chunks[0].Offset != 0 {
-		return
+	if !s.IsExact() || !s.ReadOnly || len(s.Relocs) > 0 || len(s.Chunks) != 1 || s.Chunks[0].Offset != 0 {
+		return 0, false
 	}
 	text := s.Chunks[0].Bytes
 	if offset < 0 || offset > int64(len(text)) {
-		return
+		return 0, false
 	}
 	// Bytes that no chunk holds are zero.
 	head, _, ended := bytes.Cut(text[offset:], []byte{0})
-	if (ended || int64(len(text)) < s.Size) && g.Permit("length of a constant string") {
-		replace(g, call, g.Const(graph.I64, int64(len(head))))
-	}
+	return int64(len(head)), ended || int64(len(text)) < s.Size
 }

@@ -19,6 +19,7 @@ type frontiers struct {
 	mark          []int32
 	epoch         int32
 	joins         []Block
+	cost          int
 }
 
 const hidden = math.MaxInt32
@@ -45,33 +46,39 @@ func (f *Flow) findFrontiers() {
 	f.haveFrontiers, f.epoch = true, 0
 }
 
-// Joins lists the blocks that need a phi for a variable assigned in defs: their iterated
-// dominance frontier. The result is valid until the next call.
-func (f *Flow) Joins(defs []Block) []Block {
+// joinQuery narrows a search for joins.
+type joinQuery struct {
+	floor  int32            // only deeper joins count; it may not fall until the frontiers are found anew
+	wanted func(Block) bool // if set, only these count
+	limit  int              // the search may stop once the joins have more predecessors than this
+}
+
+// findJoins lists the blocks that need a phi for a variable assigned in defs: their iterated
+// dominance frontier. It also counts their predecessors. The list is valid until the next call.
+func (f *Flow) findJoins(defs []Block, q joinQuery) (joins []Block, cost int) {
 	if !f.haveFrontiers {
 		f.findFrontiers()
 	}
 	f.epoch++
-	f.joins = f.joins[:0]
+	f.joins, f.cost = f.joins[:0], 0
 	for _, b := range defs {
-		if f.Reachable(b) {
-			f.addFrontier(b)
-		}
+		f.addFrontier(b, &q)
 	}
 	for i := 0; i < len(f.joins); i++ {
-		f.addFrontier(f.joins[i])
+		f.addFrontier(f.joins[i], &q)
 	}
 	for len(f.taken) > 0 {
 		leaf := dense.Pop(&f.taken)
 		f.setLeaf(leaf, f.Depth(f.targets[int(leaf)-len(f.targets)]))
 	}
-	return f.joins
+	return f.joins, f.cost
 }
 
 // addFrontier hides each edge that it finds, so that a query pays for it only once.
-func (f *Flow) addFrontier(b Block) {
+func (f *Flow) addFrontier(b Block, q *joinQuery) {
 	node, n := &f.tree[b], int32(len(f.targets))
-	for low, high := n+f.firstEdge[node.first], n+f.firstEdge[node.first+node.size]; low < high; low, high = (low+1)/2, high/2 {
+	first, end := f.firstEdge[node.first], f.firstEdge[node.first+node.size]
+	for low, high := n+first, n+end; low < high; low, high = (low+1)/2, high/2 {
 		if low&1 != 0 {
 			f.subtrees = append(f.subtrees, low)
 		}
@@ -81,15 +88,17 @@ func (f *Flow) addFrontier(b Block) {
 	}
 	for len(f.subtrees) > 0 {
 		switch i := dense.Pop(&f.subtrees); {
-		case f.leastDepth[i] > node.depth:
+		case f.leastDepth[i] > node.depth || f.cost > q.limit:
 		case i < n:
 			f.subtrees = append(f.subtrees, 2*i, 2*i+1)
+		case f.leastDepth[i] <= q.floor:
+			f.setLeaf(i, hidden)
 		default:
 			f.setLeaf(i, hidden)
 			f.taken = append(f.taken, i)
-			if join := f.targets[i-n]; f.mark[join] != f.epoch {
+			if join := f.targets[i-n]; f.mark[join] != f.epoch && (q.wanted == nil || q.wanted(join)) {
 				f.mark[join] = f.epoch
-				f.joins = append(f.joins, join)
+				f.joins, f.cost = append(f.joins, join), f.cost+len(f.Preds(join))
 			}
 		}
 	}

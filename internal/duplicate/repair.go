@@ -57,12 +57,15 @@ func (d *Duplicator) Repair() {
 			d.declare(c.original, v == neededByCopy)
 		}
 		if v := d.variableOf[c.original]; v > 0 {
-			d.define(v-1, c.value, d.blockAt(c.control), true)
+			d.defs.Add(d.blockAt(c.control), definition{v - 1, c.value, true})
 		}
 	}
 	d.uses.Seal()
 	d.edgeUses.Seal()
 	d.defs.Seal()
+	for _, b := range d.Order {
+		d.declareMentions(b)
+	}
 	for b := range d.Rename(r) {
 		d.repairBlock(b)
 	}
@@ -104,7 +107,7 @@ func (d *Duplicator) declare(n graph.Node, needed bool) {
 		if d.variableOf[n] == noVariable {
 			v := d.renamer.NewVariable(g.Type(n), g.Name(n))
 			d.variableOf[n] = v + 1
-			d.define(v, n, home, false)
+			d.defs.Add(home, definition{v, n, false})
 		}
 		return d.variableOf[n] - 1
 	}
@@ -120,9 +123,28 @@ func (d *Duplicator) declare(n graph.Node, needed bool) {
 	}
 }
 
-func (d *Duplicator) define(v graph.Variable, value graph.Node, b cfg.Block, isCopy bool) {
-	d.renamer.Assigns(v, b)
-	d.defs.Add(b, definition{v, value, isCopy})
+// declareMentions tells the renamer what repairBlock will do.
+func (d *Duplicator) declareMentions(b cfg.Block) {
+	r, defs := &d.renamer, d.defs.Of(b)
+	for _, def := range defs {
+		if !def.isCopy {
+			r.Assigns(def.variable, b)
+		}
+	}
+	for _, u := range d.uses.Of(b) {
+		r.Reads(u.variable, b)
+	}
+	for _, def := range defs {
+		if v := d.variableOf[def.value]; def.isCopy && v > 0 {
+			r.Reads(v-1, b)
+		}
+	}
+	for _, def := range defs {
+		r.Assigns(def.variable, b)
+	}
+	for _, u := range d.edgeUses.Of(b) {
+		r.Reads(u.variable, b)
+	}
 }
 
 // repairBlock relies on copies standing at the end of a block, after all that it held before.

@@ -92,22 +92,37 @@ func (g *Graph) SetInput(n Node, i int, target Node) {
 	}
 }
 
-// AppendInputs gives n more inputs. It moves those that n has, so add many at once.
+// AppendInputs gives n more inputs. It may move those that n has.
 func (g *Graph) AppendInputs(n Node, targets ...Node) {
 	p := &g.nodes[n]
-	if old := p.first; int(old+p.count) != len(g.inputs) {
-		p.first = int32(len(g.inputs))
-		for e := old; e < old+p.count; e++ {
-			target := g.inputs[e]
-			g.unlink(e)
+	for _, target := range targets {
+		if e := p.first + p.count; int(e) < len(g.inputs) && g.links[e].user != n {
+			g.relocate(n)
+		}
+		if e := p.first + p.count; int(e) < len(g.inputs) {
+			g.link(e, target)
+		} else {
 			g.appendEdge(n, target)
 		}
+		p.count++
 	}
-	for _, target := range targets {
+	g.Touch(n)
+}
+
+// relocate moves n's inputs to the end of the array. It leaves spare edges after them in
+// proportion, so that a Region that gains one edge at a time costs linear time.
+func (g *Graph) relocate(n Node) {
+	p := &g.nodes[n]
+	old := p.first
+	p.first = int32(len(g.inputs))
+	for e := old; e < old+p.count; e++ {
+		target := g.inputs[e]
+		g.unlink(e)
 		g.appendEdge(n, target)
 	}
-	p.count += int32(len(targets))
-	g.Touch(n)
+	for range p.count / 2 {
+		g.appendEdge(n, None)
+	}
 }
 
 // RemoveInput removes n's ith input by moving the last one into its place.

@@ -19,7 +19,9 @@ type Module struct {
 	// A reader that can give rise to such calls declares them first.
 	Library map[string]obj.SymbolID
 
-	Complaints map[obj.SymbolID]Complaint
+	Complaints  map[obj.SymbolID]Complaint
+	DefinesBulk bool // it has its own memcpy, memset or the like
+	HasQueries  bool // its graphs may hold an ObjectSize or an IsConstant
 
 	// Runtime is the routine by which code leaves, if it can. Safepoints asks readers for SafePoints.
 	Runtime    obj.SymbolID
@@ -137,6 +139,9 @@ type Param struct {
 type CallSite struct {
 	Signature *Signature
 	Attrs     Attrs // the callee's, as far as they are known, and the call's own
+
+	// SizeArguments are the arguments, counted from 1, whose product is the size of the object that it returns.
+	SizeArguments [2]uint8
 }
 
 // StackObject is an object in the function's frame.
@@ -144,6 +149,7 @@ type StackObject struct {
 	Size, Align int64
 	HasArray    bool  // its type is or holds an array
 	ByteArray   int64 // the size of the largest array of bytes among those
+	InMemory    bool  // as values it would need too many phis
 }
 
 // SwitchTable says which Proj a Switch takes. Way 0 is the default. Copies of a Switch share

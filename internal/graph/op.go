@@ -25,6 +25,10 @@ const (
 	MemCopy  // memory, to, from, I64 length; the two may overlap; Aux is an Access
 	MemSet   // memory, to, I8 value, I64 length; Aux is an Access
 
+	// An object with a LifeStart holds nothing, and may lend its slot, until that and after a LifeEnd.
+	LifeStart // memory, a Local
+	LifeEnd   // memory, a Local
+
 	// These take all of memory first, and have the results ProjMemory and ProjValue.
 	Ordered      // memory, address, operands: a volatile or atomic access; Aux is an OrderedKind
 	Fence        // memory; Aux is 1 if the processor must keep the order, 0 if only the compiler
@@ -98,6 +102,10 @@ const (
 	Insert  // vector, scalar, I64 lane
 	Shuffle // a, b, a constant vector of I32 that picks lanes from a's and then b's
 
+	// These ask what the optimizer knows, and are answered once inlining is over.
+	ObjectSize // address; as an I64, the bytes from there to the end of its object; Aux is a SizeQuery
+	IsConstant // a value; gives I1
+
 	firstVectorOp  // those of op_vector.go
 	firstRuntimeOp = firstVectorOp + 64
 )
@@ -170,6 +178,9 @@ var ops = [256]opInfo{
 	MemCopy:  {"MemCopy", 4, effect},
 	MemSet:   {"MemSet", 4, effect},
 
+	LifeStart: {"LifeStart", 2, effect},
+	LifeEnd:   {"LifeEnd", 2, effect},
+
 	Ordered:      {"Ordered", variadic, effect},
 	Fence:        {"Fence", 1, effect},
 	StackAlloc:   {"StackAlloc", 2, effect},
@@ -241,6 +252,9 @@ var ops = [256]opInfo{
 	Extract: {"Extract", 2, pure},
 	Insert:  {"Insert", 3, pure},
 	Shuffle: {"Shuffle", 3, pure},
+
+	ObjectSize: {"ObjectSize", 1, pure},
+	IsConstant: {"IsConstant", 1, pure},
 }
 
 func (op Op) String() string { return ops[op].name }

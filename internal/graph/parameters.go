@@ -123,6 +123,15 @@ func (k OrderedKind) String() string {
 	return [...]string{"load", "store", "swap", "add", "cas"}[k]
 }
 
+// SizeQuery says how to answer an ObjectSize.
+type SizeQuery int64
+
+const (
+	LeastSize     SizeQuery = 1 << iota // a lower bound, so 0 if nothing is known; otherwise an upper one, so -1
+	NullIsUnknown                       // otherwise null has size 0
+	DynamicSize                         // the answer need not be a constant
+)
+
 // Probability is the chance that an If's condition is true, in parts of Certain. Zero is unknown.
 type Probability int64
 

@@ -33,11 +33,6 @@ type undo struct {
 	old      definition
 }
 
-type assignment struct {
-	variable Variable
-	block    cfg.Block
-}
-
 // Renamer turns variables into pruned SSA form, from dominance frontiers and in about linear
 // time. It serves both new graphs and finished ones, and may be reused.
 //
@@ -46,12 +41,14 @@ type assignment struct {
 type Renamer struct {
 	// Heads gives each block that has several predecessors its Region, before Walk reaches it.
 	Heads []Node
+	// GiveUp, if set, is told before the first block of each variable whose phis would be out of
+	// all proportion to the function. The client must keep that one in memory, and neither Get nor Set it.
+	GiveUp func(Variable)
 
 	g         *Graph
 	flow      *cfg.Flow
 	variables []variable
-	assigned  dense.Groups[cfg.Block] // by variable
-	sites     []assignment
+	placer    cfg.Placer
 	mergesAt  dense.Groups[int32] // by block
 	merges    []merge
 	incoming  []definition
@@ -63,7 +60,8 @@ type Renamer struct {
 // Reset forgets all variables. The flow has been analysed.
 func (r *Renamer) Reset(g *Graph, flow *cfg.Flow) {
 	r.g, r.flow = g, flow
-	r.variables, r.sites, r.merges, r.incoming = r.variables[:0], r.sites[:0], r.merges[:0], r.incoming[:0]
+	r.placer.Reset(flow)
+	r.variables, r.merges, r.incoming, r.GiveUp = r.variables[:0], r.merges[:0], r.incoming[:0], nil
 	r.log, r.logLength, r.unfilled = r.log[:0], r.logLength[:0], r.unfilled[:0]
 	r.Heads = dense.Zeroed(r.Heads, flow.Len())
 	r.mergesAt.Reset(flow.Len())
@@ -78,9 +76,12 @@ func (r *Renamer) NewVariable(t Type, name string) Variable {
 
 // Assigns declares that block assigns v. This may be left out for a variable that every
 // block assigns before it reads it.
-func (r *Renamer) Assigns(v Variable, block cfg.Block) {
-	r.sites = append(r.sites, assignment{v, block})
-}
+func (r *Renamer) Assigns(v Variable, block cfg.Block) { r.placer.Assigns(int32(v), block) }
+
+// Reads declares that block reads v. Declare all the reads of what is declared as assigned, or
+// none; without them a large function can take quadratic time. Each block's reads and
+// assignments must be declared together, in their order.
+func (r *Renamer) Reads(v Variable, block cfg.Block) { r.placer.Reads(int32(v), block) }
 
 // NewPhi declares a variable for a phi that the source spells out. Each predecessor of
 // block Sets it last of all, and block Gets it.
@@ -99,17 +100,13 @@ func (r *Renamer) addMerge(v Variable, block cfg.Block) {
 }
 
 func (r *Renamer) placeMerges() {
-	r.assigned.Reset(len(r.variables))
-	for _, site := range r.sites {
-		r.assigned.Add(int32(site.variable), site.block)
+	var giveUp func(int32)
+	if r.GiveUp != nil {
+		giveUp = func(v int32) { r.GiveUp(Variable(v)) }
 	}
-	r.assigned.Seal()
-	for v := range int32(len(r.variables)) {
-		if blocks := r.assigned.Of(v); len(blocks) > 0 {
-			for _, join := range r.flow.Joins(blocks) {
-				r.addMerge(Variable(v), join)
-			}
-		}
+	r.placer.Place(giveUp)
+	for _, m := range r.placer.Merges {
+		r.addMerge(Variable(m.Variable), m.Block)
 	}
 	r.mergesAt.Seal()
 }
@@ -178,7 +175,7 @@ func (r *Renamer) Leave(target cfg.Block, input int) {
 // Get is v's current value.
 func (r *Renamer) Get(v Variable) Node { return r.node(v, r.variables[v].current) }
 
-// Set assigns v.
+// Set assigns v. None takes its value away.
 func (r *Renamer) Set(v Variable, value Node) { r.define(v, definition(value)) }
 
 func (r *Renamer) define(v Variable, d definition) {

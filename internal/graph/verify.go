@@ -120,6 +120,8 @@ func (g *Graph) checkTypes(n Node) error {
 		ok = all(operands, Memory)
 	case Load, Store, MemSet, MemCopy:
 		ok = ok && g.Type(g.In(n, InAddress)) == Ptr
+	case LifeStart, LifeEnd:
+		ok = ok && g.Op(g.In(n, InAddress)) == Local
 	case Call:
 		params := g.Calls[g.Aux(n)].Signature.Params
 		ok = ok && len(params) == len(g.Inputs(n))-InArgs

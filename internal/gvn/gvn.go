@@ -28,14 +28,15 @@ type Optimizer struct {
 	// Stress, if set, visits nodes in a random order.
 	Stress *rand.Rand
 
-	g       *graph.Graph
-	table   table
-	known   []Bits
-	work    []graph.Node
-	doubted []graph.Node // nodes whose known bits may no longer follow from their operands'
-	decided []decision
-	depth   int  // of Fold within Fold
-	revisit bool // a rule needs use counts, which mean nothing for a node just made
+	g         *graph.Graph
+	table     table
+	known     []Bits
+	work      []graph.Node
+	doubted   []graph.Node // nodes whose known bits may no longer follow from their operands'
+	decided   []decision
+	redundant []redundantPhi
+	depth     int  // of Fold within Fold
+	revisit   bool // a rule needs use counts, which mean nothing for a node just made
 
 	sweeper
 	propagator
@@ -171,6 +172,9 @@ func (o *Optimizer) visit(n graph.Node) (changed bool) {
 		return false
 	case !op.IsPure():
 		return false
+	case op == graph.Phi && g.SoleValue(n) != graph.None:
+		o.removeRedundantPhis(n)
+		return true
 	}
 	before := o.Bits(n)
 	better := o.improve(n)

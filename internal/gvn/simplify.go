@@ -34,7 +34,7 @@ func (o *Optimizer) simplify(n graph.Node) rewrite {
 		if t.IsInt() {
 			o.learn(n)
 		}
-		return o.phi(n)
+		return keep
 	case graph.Load:
 		return o.load(n)
 	case graph.Proj:
@@ -60,14 +60,6 @@ func (o *Optimizer) simplify(n graph.Node) rewrite {
 		return r
 	}
 	return o.scalarRule(op, e)
-}
-
-func (o *Optimizer) phi(n graph.Node) rewrite {
-	only := o.g.SoleValue(n)
-	if only != graph.None {
-		o.g.Touch(o.g.In(n, 0))
-	}
-	return rewrite{"phi of one value", only}
 }
 
 // expr is a node taken apart for the rules: t = x op y, where y may be the constant c.
@@ -140,6 +132,8 @@ func (o *Optimizer) identity(op graph.Op, e expr) rewrite {
 		return rewrite{"an operation undoes itself", g.In(e.x, 1)}
 	case op == graph.Freeze && (g.Op(e.x) == graph.Freeze || g.Op(e.x) == graph.Const):
 		return rewrite{"never poison", e.x}
+	case op == graph.IsConstant && g.Op(e.x) == graph.Const:
+		return rewrite{"value that is constant", g.Bool(true)}
 	case op == graph.Bitcast:
 		return o.bitcast(e)
 	case op == graph.Insert:

@@ -17,9 +17,14 @@ const (
 	forcedExcess  = 100000 // past which even alwaysinline is refused, lest a chain of them explode
 	maxSavedSize  = 600    // no constant arguments make a larger callee worth copying
 
-	// A callee's stack objects stay in its caller's frame during other calls, and so through recursion.
-	frameLimit          = 1 << 16
-	recursiveFrameLimit = 512
+	// Along a chain of calls each body is copied into the next, and so the first again and again.
+	// These bound all the copying that went into a callee, as multiples of its size.
+	maxRecopies       = 6
+	maxForcedRecopies = 64
+
+	// What inlining may add to a frame. It stays there during other calls, and so through recursion.
+	frameLimit          = 1 << 13
+	recursiveFrameLimit = 1 << 10
 
 	coldFreq = 1.0 / 64
 	loopFreq = 4
@@ -31,9 +36,35 @@ type summary struct {
 	attrs    graph.Attrs  // that its body was found to have
 	order    []graph.Node // its live nodes, inputs first; nil if it is not to be inlined
 	size     int
-	frame    int64
-	onlyCall bool
-	savings  []saving // by parameter
+	growth
+	frame         frame
+	passesVectors bool // it makes a call whose convention depends on the processor
+	onlyCall      bool
+	savings       []saving // by parameter
+}
+
+// growth is what inlining has done to a function.
+type growth struct {
+	copied int   // the size of all large bodies that were copied into it, or into those
+	bytes  int64 // at least what its objects need, once they share slots
+}
+
+// frame is the room that some stack objects need.
+type frame struct{ shared, own int64 }
+
+// beside is the room for two frames that are never in use together.
+func (f frame) beside(other frame) frame {
+	return frame{max(f.shared, other.shared), f.own + other.own}
+}
+
+func (f frame) bytes() int64 { return f.shared + f.own }
+
+func (f *frame) add(size int64) {
+	if size < graph.LeastMarked {
+		f.own += size
+	} else {
+		f.shared += size
+	}
 }
 
 // saving is how much of a function folds away if an argument is a constant, or a stack object.
@@ -41,8 +72,9 @@ type saving struct{ constant, local int }
 
 func weight(g *graph.Graph, n graph.Node) int {
 	switch op := g.Op(n); op {
-	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.Return, graph.Halt, graph.Leave, graph.SafePoint, graph.Const,
-		graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
+	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.Return, graph.Halt, graph.Leave, graph.SafePoint,
+		graph.LifeStart, graph.LifeEnd, graph.ObjectSize, graph.IsConstant,
+		graph.Const, graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
 		return 0
 	case graph.Call:
 		return callSize + len(g.Inputs(n)) - graph.InArgs
@@ -61,32 +93,44 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 		return
 	}
 	g := f.Graph
-	s := &summary{function: f, attrs: graph.NoWrites, onlyCall: plan.isOnlyCall(index)}
+	s := &summary{function: f, attrs: graph.NoWrites, growth: plan.growth[index]}
+	for _, p := range f.Signature.Params {
+		s.frame.add(p.ByValue)
+		s.bytes += p.ByValue
+	}
 	copyable := f.Attrs&(graph.NoInline|graph.CallsReturnsTwice|graph.ReturnsTwice) == 0 && !f.Signature.Variadic
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		s.size += weight(g, n)
 		switch op := g.Op(n); {
 		case op == graph.Local:
-			s.frame += g.Locals[g.Aux(n)].Size
+			s.frame.add(g.Object(n).Size)
 		case op == graph.StackAlloc || op == graph.FrameAddress || op == graph.ReturnAddress:
 			copyable = false
-		case op == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.MustTail != 0:
-			copyable = false
+		case op == graph.Call:
+			site := &g.Calls[g.Aux(n)]
+			copyable = copyable && site.Attrs&graph.MustTail == 0
+			s.passesVectors = s.passesVectors || hasVector(site.Signature.Params) || hasVector(site.Signature.Results)
 		}
 		if writesShared(f, n) {
 			s.attrs = 0
 		}
 	}
+	s.frame.shared = min(s.frame.shared, s.bytes)
+	s.onlyCall = plan.isOnlyCall(index) && s.copied <= maxRecopies*s.size
 	limit := maxSavedSize
 	if s.onlyCall {
 		limit = onlyCallLimit
 	}
-	if copyable && (s.size <= limit || f.Attrs&graph.AlwaysInline != 0) {
+	if copyable && (s.size <= limit && !in.OnlyForced || f.Attrs&graph.AlwaysInline != 0) {
 		in.Schedule.Place(g)
 		s.order = slices.Clone(in.Schedule.Live)
 		s.savings = findSavings(f)
 	}
 	plan.summaries[index] = s
+}
+
+func hasVector(params []graph.Param) bool {
+	return slices.ContainsFunc(params, func(p graph.Param) bool { return p.Type.IsVector() })
 }
 
 func writesShared(f *graph.Function, n graph.Node) bool {
@@ -158,15 +202,25 @@ func savedByLocal(g *graph.Graph, address graph.Node) int {
 	return saved
 }
 
-func (in *Inliner) isWorthIt(s site, recursive bool, budget int) bool {
+// allowance is what inlining may still add to a function.
+type allowance struct {
+	size       int
+	frame      frame // that it has added
+	frameLimit int64
+}
+
+func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	g, callee := in.g, s.callee
 	attrs := callee.function.Attrs | g.Calls[g.Aux(s.call)].Attrs
+	ours, theirs := in.f.Features, callee.function.Features
 	switch {
-	case callee.size <= weight(g, s.call) && callee.frame == 0:
-		return true
 	case attrs&graph.AlwaysInline != 0:
-		return budget > -forcedExcess
-	case callee.size > budget, callee.frame > frameLimit, recursive && callee.frame > recursiveFrameLimit:
+		return left.size > -forcedExcess && callee.copied <= maxForcedRecopies*callee.size
+	case in.OnlyForced, !ours.Includes(theirs), callee.passesVectors && ours != theirs:
+		return false
+	case callee.size <= weight(g, s.call) && callee.frame.bytes() == 0:
+		return true
+	case callee.size > left.size, left.frame.beside(s.frame).bytes() > max(left.frameLimit, left.frame.bytes()):
 		return false
 	}
 	freq := in.Schedule.Blocks[in.Schedule.BlockOf(s.call)].Freq

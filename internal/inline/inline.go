@@ -6,6 +6,7 @@
 package inline
 
 import (
+	"cmp"
 	"slices"
 
 	"pablo/internal/deopt"
@@ -16,7 +17,10 @@ import (
 // Inliner holds scratch memory, and may be reused.
 type Inliner struct {
 	Schedule *sched.Schedule
+	// OnlyForced leaves every call alone but those that must be inlined.
+	OnlyForced bool
 
+	f       *graph.Function
 	g       *graph.Graph
 	sites   []site
 	copyOf  []graph.Node
@@ -27,16 +31,20 @@ type Inliner struct {
 type site struct {
 	call   graph.Node
 	callee *summary
+	frame  frame // what the callee needs in this caller
 }
 
 // Run inlines the calls in the plan's ith function that are worth it, and reports whether any was.
 // It waits for the callees' summaries.
 func (in *Inliner) Run(plan *Plan, index int) bool {
-	g := plan.module.Functions[index].Graph
-	in.g, in.sites = g, in.sites[:0]
+	f, grown := plan.module.Functions[index], &plan.growth[index]
+	g := f.Graph
+	in.f, in.g, in.sites = f, g, in.sites[:0]
 	size := 0
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
-		size += weight(g, n)
+		if size += weight(g, n); g.Op(n) == graph.Local {
+			grown.bytes += g.Object(n).Size
+		}
 		if g.Op(n) != graph.Call {
 			continue
 		}
@@ -46,7 +54,11 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 		}
 		g.Calls[g.Aux(n)].Attrs |= callee.attrs
 		if callee.order != nil && g.Calls[g.Aux(n)].Attrs&(graph.NoInline|graph.MustTail) == 0 {
-			in.sites = append(in.sites, site{n, callee})
+			needs := callee.frame
+			if f.Attrs&graph.CallsReturnsTwice != 0 {
+				needs = frame{own: needs.bytes()}
+			}
+			in.sites = append(in.sites, site{n, callee, needs})
 		}
 	}
 	if len(in.sites) == 0 {
@@ -54,21 +66,54 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 	}
 	in.Schedule.FindBlocks(g)
 	in.Schedule.EstimateFrequencies()
-	budget := max(maxCallerSize-size, size/2)
+	left := allowance{size: max(maxCallerSize-size, size/2), frameLimit: frameLimit}
+	if plan.recursive[index] {
+		left.frameLimit = recursiveFrameLimit
+	}
 	in.sites = slices.DeleteFunc(in.sites, func(s site) bool {
-		if !in.isWorthIt(s, plan.recursive[index], budget) {
+		if !in.isWorthIt(s, left) {
 			return true
 		}
-		budget -= s.callee.size
+		left.size, left.frame = left.size-s.callee.size, left.frame.beside(s.frame)
+		if s.callee.size > plainLimit {
+			grown.copied += s.callee.copied + s.callee.size
+		}
 		return false
 	})
+	grown.bytes += left.frame.bytes()
 	for _, s := range in.sites {
 		if g.Permit("inline") {
 			in.inline(s)
-			plan.module.Functions[index].Attrs |= s.callee.function.Attrs & graph.NoBuiltins
+			inherit(f, s.callee.function)
 		}
 	}
 	return len(in.sites) > 0
+}
+
+// inherit has a caller ask for what the code of a callee needs. One that has opted out of the
+// stack protector stays out, since it may be the function that sets the canary's value.
+func inherit(caller, callee *graph.Function) {
+	caller.Attrs |= callee.Attrs & graph.NoBuiltins
+	ours, theirs := &caller.Hardening, callee.Hardening
+	if ours.Protector != graph.ProtectNone && theirs.Protector != graph.ProtectNone {
+		ours.Protector, ours.BufferSize = max(ours.Protector, theirs.Protector), min(ours.BufferSize, theirs.BufferSize)
+	}
+	if theirs.ProbeSize != 0 {
+		ours.ProbeSize = min(cmp.Or(ours.ProbeSize, theirs.ProbeSize), theirs.ProbeSize)
+	}
+}
+
+// confine marks an object of the callee as alive only during a call.
+func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor) {
+	g := in.g
+	after := g.FindProj(call, graph.ProjMemory)
+	if g.Object(local).Size < graph.LeastMarked || after == graph.None {
+		return
+	}
+	entry.Write(graph.LifeStart, 0, local)
+	end := g.Add(graph.LifeEnd, graph.Memory, 0, g.FindProj(call, graph.ProjControl), graph.None, local)
+	g.MoveUses(after, end)
+	g.SetInput(end, graph.InMemory, after)
 }
 
 func (in *Inliner) inline(s site) {
@@ -81,16 +126,24 @@ func (in *Inliner) inline(s site) {
 	for i, p := range s.callee.function.Signature.Params {
 		if p.ByValue > 0 {
 			private := g.NewLocal(p.ByValue, p.Align)
+			in.confine(private, s.call, &entry)
 			g.SetFlags(entry.Write(graph.MemCopy, 0, private, args[i], g.Const(graph.I64, p.ByValue)), graph.Disjoint)
 			args[i], lost = private, graph.Tail
 		}
 	}
 	caller, atEntry := g.CallerState(s.call), graph.None
 	in.copyOf, in.returns = graph.Table(from, in.copyOf), in.returns[:0]
+	for _, n := range s.callee.order {
+		if from.Op(n) == graph.Local {
+			if in.copyOf[n] = in.copyNode(from, n, 0); !from.HasLifeStart(n) {
+				in.confine(in.copyOf[n], s.call, &entry)
+			}
+		}
+	}
 	in.copyOf[graph.EntryControl], in.copyOf[graph.EntryMemory] = entry.Control, entry.Memory
 	for _, n := range s.callee.order {
 		switch {
-		case n <= graph.EntryMemory:
+		case n <= graph.EntryMemory, from.Op(n) == graph.Local:
 		case from.In(n, 0) == graph.StartNode:
 			in.copyOf[n] = args[from.Aux(n)-graph.ProjValue]
 		case from.Op(n) == graph.Return:

@@ -20,6 +20,7 @@ type Plan struct {
 	calls     []int // by function: how many direct calls it has
 	addressed []bool
 	recursive []bool
+	growth    []growth
 	summaries []*summary
 	done      []chan struct{}
 }
@@ -29,7 +30,8 @@ func NewPlan(m *graph.Module, refs []References) *Plan {
 	n := len(m.Functions)
 	p := &Plan{
 		module: m, indexOf: make([]int, len(m.Symbols)), rank: make([]int, n), calls: make([]int, n),
-		addressed: make([]bool, n), recursive: make([]bool, n), summaries: make([]*summary, n), done: make([]chan struct{}, n),
+		addressed: make([]bool, n), recursive: make([]bool, n), growth: make([]growth, n),
+		summaries: make([]*summary, n), done: make([]chan struct{}, n),
 	}
 	for i, f := range m.Functions {
 		p.indexOf[f.Symbol], p.done[i] = i+1, make(chan struct{})
@@ -107,7 +109,7 @@ func (p *Plan) Finish(index int) { close(p.done[index]) }
 // or if the linker may put another function in its place.
 func (p *Plan) summaryFor(caller int, callee obj.SymbolID) *summary {
 	i := p.indexOf[callee] - 1
-	if i < 0 || p.rank[i] >= p.rank[caller] || p.module.Symbols[callee].Linkage == obj.Weak {
+	if i < 0 || p.rank[i] >= p.rank[caller] || !p.module.Symbols[callee].IsExact() {
 		return nil
 	}
 	<-p.done[i]

@@ -146,7 +146,7 @@ func (m *Machine) compute(f *frame, n graph.Node, in []value) (err error) {
 		err = m.fill(uint64(in[1].word), byte(in[2].word), uint64(in[3].word))
 	case graph.Ordered:
 		err = m.ordered(f, n, uint64(in[1].word), in[2:])
-	case graph.Fence, graph.Prefetch:
+	case graph.Fence, graph.Prefetch, graph.LifeStart, graph.LifeEnd:
 	case graph.StackAlloc:
 		var address uint64
 		address, err = m.push(f, in[1].word)

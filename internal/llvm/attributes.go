@@ -20,6 +20,8 @@ type functionAttrs struct {
 	complaint *graph.Complaint
 	unmet     []unmet
 
+	sizeArguments [2]uint8 // as in graph.CallSite
+
 	vectorBits int // of the widest register that its target features allow, or zero if it has none
 	withoutSSE bool
 
@@ -40,6 +42,7 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 	a.hardening.Protector = max(a.hardening.Protector, other.hardening.Protector)
 	a.hardening.BufferSize = cmp.Or(a.hardening.BufferSize, other.hardening.BufferSize)
 	a.hardening.ProbeSize = cmp.Or(a.hardening.ProbeSize, other.hardening.ProbeSize)
+	a.sizeArguments = cmp.Or(a.sizeArguments, other.sizeArguments)
 	a.complaint = cmp.Or(a.complaint, other.complaint)
 	for _, u := range other.unmet {
 		a.addUnmet(u)
@@ -97,6 +100,18 @@ func (p *parser) sizeOf(value string) int64 {
 		p.failAt(p.requestPos, "expected a number of bytes, found '%s'", shorten(value))
 	}
 	return int64(min(size, math.MaxInt64))
+}
+
+func (p *parser) setSizeArguments(list string) {
+	var positions [2]uint8
+	for i, text := range strings.SplitN(list, ",", len(positions)) {
+		position := p.sizeOf(strings.TrimSpace(text))
+		if position >= math.MaxUint8 {
+			return // the size is then unknown, which is always safe
+		}
+		positions[i] = uint8(1 + position)
+	}
+	p.attrs.sizeArguments = positions
 }
 
 func (p *parser) setFeatures(list string) {

@@ -53,25 +53,41 @@ func (b *builder) analyzeFlow() {
 func (b *builder) declareVariables() {
 	p := b.p
 	b.phiInputs.Reset(len(p.blocks))
-	for _, block := range b.flow.Order {
-		code := p.code[p.blocks[block].first:p.blocks[block].end]
+	p.vagueLifetimes = false
+	var allocas []int32
+	for _, b.block = range b.flow.Order {
+		code := p.code[p.blocks[b.block].first:p.blocks[b.block].end]
 		for i := range code {
 			switch in := &code[i]; in.opcode {
 			case opAlloca:
-				if block == 0 && b.needsNoMemory(in) {
+				if p.locals[in.result].isAlloca = true; b.block == 0 && b.needsNoMemory(in) {
 					b.states[in.result].variable = b.NewVariable(p.locals[in.result].content, b.debugName(in.result))
+					allocas = append(allocas, in.result)
+				}
+			case opLoad:
+				if s := b.promoted(p.operands[in.first]); s != nil {
+					b.Reads(s.variable, b.block)
 				}
 			case opStore:
-				if s := b.promoted(p.operands[in.first]); s != nil && s.storedIn != block+1 {
-					s.storedIn = block + 1
-					b.Assigns(s.variable, block)
+				b.declareStore(p.operands[in.first])
+			case opIntrinsic:
+				if p.called[in.aux].marks == graph.LifeStart {
+					b.declareLifeStart(b.markedObject(in))
 				}
 			case opPhi:
-				b.declarePhi(in, block)
+				b.declarePhi(in, b.block)
 			}
 		}
 	}
 	b.phiInputs.Seal()
+	// The allocas' variables follow that of memory.
+	b.GiveUp = func(v graph.Variable) { b.states[allocas[v-1]].variable = 0 }
+}
+
+func (b *builder) declareStore(address operand) {
+	if s := b.promoted(address); s != nil {
+		b.Assigns(s.variable, b.block)
+	}
 }
 
 func (b *builder) declarePhi(in *instruction, block cfg.Block) {

@@ -35,7 +35,6 @@ type state struct {
 	value    value
 	built    bool
 	variable graph.Variable // of an alloca that needs no memory, or the first of a phi's
-	storedIn cfg.Block      // one more than the last block found to store to that alloca
 
 	// If chance is set, llvm.expect says that the value is likely to be expected.
 	chance   graph.Probability

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"pablo/internal/calls"
 	"pablo/internal/graph"
 	"pablo/internal/obj"
 )
@@ -137,6 +138,7 @@ func (t *topLevel) declareIntrinsic(g *global) {
 		}
 		name = name[:dot]
 	}
+	t.module.HasQueries = t.module.HasQueries || g.intrinsic.asks
 	if function := g.intrinsic.library; function != "" {
 		t.needLibrary(function)
 		if strings.Contains(g.intrinsic.pattern, "f") {
@@ -179,6 +181,13 @@ func (t *topLevel) needLibrary(name string) { t.libraryNames = append(t.libraryN
 
 // declareLibrary gives a symbol to each C function that instructions may turn into.
 func (t *topLevel) declareLibrary() {
+	for i := range t.module.Symbols {
+		s := &t.module.Symbols[i]
+		if plain := calls.Unchecked(s.Name); plain != "" {
+			t.needLibrary(plain)
+		}
+		t.module.DefinesBulk = t.module.DefinesBulk || s.Defined && copiesOrFills(s.Name)
+	}
 	for _, name := range append(t.libraryNames, "memcpy", "memmove", "memset", "fmod", "fmodf", "fmodl") {
 		if g := t.unit.globals[name]; g != nil {
 			// Calls may appear after unused functions have gone.
@@ -189,6 +198,14 @@ func (t *topLevel) declareLibrary() {
 			t.module.Library[name] = t.module.Add(obj.Symbol{Name: name, Kind: obj.Function})
 		}
 	}
+}
+
+func copiesOrFills(name string) bool {
+	switch strings.TrimLeft(name, "_") {
+	case "memcpy", "memmove", "mempcpy", "memset", "bcopy", "bzero":
+		return true
+	}
+	return false
 }
 
 // cannotUnwind reports whether the unit is a whole Rust program whose panics abort. It holds the

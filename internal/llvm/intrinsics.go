@@ -17,6 +17,8 @@ type intrinsic struct {
 
 	doublings           int // its register has 16 bytes, doubled this often
 	traps, returnsTwice bool
+	marks               graph.Op // LifeStart or LifeEnd
+	asks                bool     // it is answered by a pass
 }
 
 // call is a call of an intrinsic, with its arguments built.
@@ -81,7 +83,8 @@ func generalIntrinsics() map[string]*intrinsic {
 		"dbg.declare": ignored, "dbg.value": ignored, "dbg.label": ignored, "dbg.assign": ignored, "dbg.addr": ignored,
 		"experimental.noalias.scope.decl": ignored, "var.annotation": ignored, "pseudoprobe": ignored,
 		"donothing": ignored, "sideeffect": ignored, "fake.use": ignored, "clear_cache": ignored,
-		"lifetime.start": dropped, "lifetime.end": dropped, "invariant.end": dropped, "assume": dropped, "va_end": dropped,
+		"lifetime.start": lifeMarker(graph.LifeStart), "lifetime.end": lifeMarker(graph.LifeEnd),
+		"invariant.end": dropped, "assume": dropped, "va_end": dropped,
 
 		"annotation": identity("xx*"), "ptr.annotation": identity("pp*"), "ssa.copy": identity("xx"),
 		"launder.invariant.group": identity("pp"), "strip.invariant.group": identity("pp"),
@@ -90,15 +93,8 @@ func generalIntrinsics() map[string]*intrinsic {
 
 		"expect":                  single("iii", (*builder).buildExpect),
 		"expect.with.probability": single("iiik", (*builder).buildExpect),
-		"is.constant": single("bx", func(b *builder, c *call) graph.Node {
-			return b.Bool(b.p.operands[c.first].kind == operandInt)
-		}),
-		"objectsize": single("npk*", func(b *builder, c *call) graph.Node {
-			if wantsLeast := !b.Is(c.args[1], 0); wantsLeast {
-				return b.Const(c.result, 0)
-			}
-			return b.Const(c.result, -1)
-		}),
+		"is.constant":             query(direct("bx", graph.IsConstant, 1)),
+		"objectsize":              query(single("npk*", (*builder).buildObjectSize)),
 
 		"memcpy": copying(graph.Disjoint), "memcpy.inline": copying(graph.Disjoint | graph.NoCall), "memmove": copying(0),
 		"memset": filling(0), "memset.inline": filling(graph.NoCall),
@@ -132,6 +128,21 @@ func generalIntrinsics() map[string]*intrinsic {
 		"x86.sse2.pause":  effect("v", graph.Fence, 0),
 		"x86.sse2.mfence": fence, "x86.sse.sfence": fence, "x86.sse2.lfence": fence,
 	}
+}
+
+func query(i *intrinsic) *intrinsic {
+	i.asks = true
+	return i
+}
+
+func (b *builder) buildObjectSize(c *call) graph.Node {
+	var how graph.SizeQuery
+	for i, option := range [...]graph.SizeQuery{graph.LeastSize, graph.NullIsUnknown, graph.DynamicSize} {
+		if 1+i < len(c.args) && !b.Is(c.args[1+i], 0) {
+			how |= option
+		}
+	}
+	return b.Resize(graph.Sext, c.result, b.Make(graph.ObjectSize, graph.I64, int64(how), graph.None, c.args[0]))
 }
 
 func (b *builder) buildExpect(c *call) graph.Node {

@@ -3,10 +3,14 @@ package llvm
 import "pablo/internal/graph"
 
 func copying(flags graph.Flags) *intrinsic {
+	library := "memmove"
+	if flags&graph.Disjoint != 0 {
+		library = "memcpy"
+	}
 	return single("vppnk", func(b *builder, c *call) graph.Node {
 		length, isVolatile := b.Resize(graph.Zext, graph.I64, c.args[2]), !b.Is(c.args[3], 0)
 		if isVolatile && flags&graph.NoCall == 0 {
-			return b.callLibrary("memmove", 0, graph.Void, c.args[0], c.args[1], length)
+			return b.callLibrary(library, 0, graph.Void, c.args[0], c.args[1], length)
 		}
 		b.fenceIf(isVolatile)
 		b.copyMemory(flags, 0, c.args[0], c.args[1], length)

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -60,9 +61,11 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (noUnwind boo
 	if callee != nil {
 		p.checkMet(in.pos, &callee.attrs, true)
 		attrs.Attrs |= callee.attrs.Attrs
+		attrs.sizeArguments = cmp.Or(attrs.sizeArguments, callee.attrs.sizeArguments)
 		attrs.noUnwind = attrs.noUnwind || callee.attrs.noUnwind
 	}
 	site := graph.CallSite{Signature: p.siteSignature(callee), Attrs: (attrs.Attrs | marks) &^ bodyAttrs}
+	site.SizeArguments = attrs.sizeArguments
 	if slices.ContainsFunc(site.Signature.Params, func(param graph.Param) bool { return param.Align != 0 }) {
 		site.Attrs &^= graph.NoReads // the call itself reads what it copies
 	}
@@ -173,12 +176,14 @@ func (p *parser) parseIntrinsicCall(in *instruction, callee *global) {
 	if !p.matches(meaning.pattern, xmmBytes<<meaning.doublings, in.typ, p.stack) {
 		p.failAt(pos, "the arguments or the result do not suit @%s", shorten(callee.name))
 	}
-	if meaning.build == nil {
+	if meaning.build == nil || meaning.marks != 0 {
 		for _, arg := range p.stack {
 			if arg.kind == operandLocal {
 				p.locals[arg.index].escapes--
 			}
 		}
+	}
+	if meaning.build == nil {
 		in.opcode, p.stack = opNothing, p.stack[:0]
 	} else {
 		p.called = append(p.called, meaning)

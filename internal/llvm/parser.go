@@ -45,6 +45,7 @@ type parser struct {
 	called            []*intrinsic
 	assemblies        []assembly
 	callsReturnsTwice bool
+	vagueLifetimes    bool // some lifetime starts at a pointer that is not an alloca
 	invokeTarget      operand
 
 	typeStack    []typeID
@@ -66,6 +67,8 @@ type local struct {
 	typ   typeID
 	block cfg.Block // where it is defined, or cfg.None
 	pos   int32     // of its definition or, before that, of its first use; zero if it has no name
+
+	isAlloca bool // set once the body is parsed
 
 	// If it is only the address of loads and stores of one type, escapes is zero and content is that type.
 	escapes int32

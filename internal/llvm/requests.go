@@ -59,7 +59,7 @@ var functionRequests = []request{
 	honour(`strictfp`, "likewise; the constrained intrinsics are refused", sets(graph.NoBuiltins)),
 	honour(`noinline`, "never inlined", sets(graph.NoInline)),
 	honour(`optnone`, "never inlined, but optimized at the level given to pablo", sets(graph.NoInline)),
-	honour(`alwaysinline`, "inlined where possible", sets(graph.AlwaysInline)),
+	honour(`alwaysinline`, "inlined where possible, at every level", sets(graph.AlwaysInline)),
 	honour(`inlinehint`, "inlined more readily", sets(graph.InlineHint)),
 	honour(`cold`, "its calls are taken to be rare", sets(graph.Cold)),
 	honour(`returns_twice`, "its callers keep their variables in memory", sets(graph.ReturnsTwice)),
@@ -70,6 +70,7 @@ var functionRequests = []request{
 	honour(`readnone`, "as `memory(none)`", sets(graph.NoReads|graph.NoWrites)),
 	honour(`readonly`, "as `memory(read)`", sets(graph.NoWrites)),
 	honour(`writeonly`, "as `memory(write)`", sets(graph.NoReads)),
+	honour(`allocsize`, "the size of its result, for `objectsize`", (*parser).setSizeArguments),
 	honour(`uwtable`, "every function has unwind tables, good at each instruction", nil),
 	honour(`null_pointer_is_valid "null-pointer-is-valid"`,
 		"an access never implies that its address is not null", nil),
@@ -80,7 +81,7 @@ var functionRequests = []request{
 		"the default", nil),
 
 	skip(`mustprogress nocallback nofree norecurse nosync speculatable builtin nocreateundeforpoison
-		argmemonly inaccessiblememonly inaccessiblemem_or_argmemonly allockind allocsize "alloc-family"
+		argmemonly inaccessiblememonly inaccessiblemem_or_argmemonly allockind "alloc-family"
 		"alloc-variant-zeroed" "modular-format" "vector-function-abi-variant" "_ZGV*" "llvm.assume" "thunk"`,
 		onlyFacts),
 	skip(`"approx-func-fp-math" "less-precise-fpmad" "no-infs-fp-math" "no-nans-fp-math" "no-signed-zeros-fp-math"

@@ -115,7 +115,8 @@ func (o *Optimizer) size(b cfg.Block) int {
 	size := 0
 	for _, n := range o.Nodes(b) {
 		switch o.g.Op(n) {
-		case graph.Region, graph.Proj, graph.Phi, graph.AddPtr, graph.Trunc, graph.Zext, graph.SafePoint:
+		case graph.Region, graph.Proj, graph.Phi, graph.AddPtr, graph.Trunc, graph.Zext, graph.SafePoint,
+			graph.LifeStart, graph.LifeEnd:
 		case graph.Call:
 			size += callSize
 			if o.g.Calls[o.g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {

@@ -17,7 +17,7 @@ func (o *Optimizer) RemoveDeadStores(f *graph.Function) {
 	o.alias.Analyze(f, o.Hidden)
 	o.resetVisits(g)
 	for _, n := range o.Schedule.Live {
-		if g.Op(n).IsPlainWrite() && o.isDead(n) && g.Permit("dead store") {
+		if g.Op(n).IsPlainWrite() && !g.Op(n).IsLifeMarker() && o.isDead(n) && g.Permit("dead store") {
 			g.Replace(n, g.In(n, graph.InMemory))
 		}
 	}

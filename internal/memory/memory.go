@@ -1,6 +1,6 @@
 // Package memory optimizes loads and stores: it splits stack objects into values, forwards
-// and hoists loads, removes dead stores, combines bytes into words, and gives private objects
-// slices of their own.
+// and hoists loads, removes dead stores, combines bytes into words, lets objects share slots,
+// and gives private objects slices of their own.
 //
 // Each pass needs a swept graph whose memory is all in slice 0, so Slice comes last.
 // Value numbering should follow each.

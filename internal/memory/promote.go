@@ -21,12 +21,14 @@ type promoter struct {
 	rank   []int32 // by node: its place in the schedule's Live
 	events []event
 	types  []graph.Type // by variable
+	owners []graph.Node // by variable: its Local
 }
 
 // startEvents prepares to rename variables at loads and stores.
 func (o *Optimizer) startEvents() {
 	o.Schedule.Place(o.g)
 	o.renamer.Reset(o.g, &o.Schedule.Flow)
+	o.types, o.owners = o.types[:0], o.owners[:0]
 	o.rank, o.events = graph.Table(o.g, o.rank), o.events[:0]
 	for i, n := range o.Schedule.Live {
 		o.rank[n] = int32(i) + 1
@@ -45,10 +47,6 @@ func (o *Optimizer) addEvent(n graph.Node, first, count int) {
 		if writer := o.producer(g.In(n, graph.InMemory)); g.Op(writer).IsEffect() && s.BlockOf(writer) == e.block {
 			e.when = 2*o.rank[writer] + 1
 		}
-	} else if g.Op(n).IsPlainWrite() {
-		for v := range count {
-			o.renamer.Assigns(graph.Variable(first+v), e.block)
-		}
 	}
 	o.events = append(o.events, e)
 }
@@ -59,6 +57,18 @@ func (o *Optimizer) replay(handle func(event)) {
 	slices.SortFunc(events, func(a, b event) int {
 		return cmp.Or(cmp.Compare(s.TreeRank(a.block), s.TreeRank(b.block)), cmp.Compare(a.when, b.when), cmp.Compare(a.node, b.node))
 	})
+	for _, e := range events {
+		for v := graph.Variable(e.first); v < graph.Variable(e.first+e.count); v++ {
+			// A write to a slice takes its old state.
+			writes := o.g.Op(e.node).IsPlainWrite()
+			if !writes || o.types[v] == graph.Memory {
+				o.renamer.Reads(v, e.block)
+			}
+			if writes {
+				o.renamer.Assigns(v, e.block)
+			}
+		}
+	}
 	for b := range s.Rename(&o.renamer) {
 		for ; len(events) > 0 && events[0].block == b; events = events[1:] {
 			o.g.Line = o.g.LineOf(events[0].node)
@@ -70,7 +80,7 @@ func (o *Optimizer) replay(handle func(event)) {
 // promote makes each piece of the chosen objects a variable.
 func (o *Optimizer) promote() {
 	o.startEvents()
-	o.types = o.types[:0]
+	o.renamer.GiveUp = func(v graph.Variable) { o.g.Object(o.owners[v]).InMemory = true }
 	for _, local := range o.locals {
 		if !o.partition(local) || slices.ContainsFunc(o.accesses, func(a access) bool { return a.typ == graph.Void }) {
 			continue
@@ -78,23 +88,44 @@ func (o *Optimizer) promote() {
 		first := len(o.types)
 		for _, p := range o.pieces {
 			t := cmp.Or(p.typ, graph.Int(8*p.size))
-			o.types = append(o.types, t)
+			o.types, o.owners = append(o.types, t), append(o.owners, local)
 			o.renamer.NewVariable(t, o.g.Name(local))
 		}
 		for _, a := range o.accesses {
 			before := covering(o.pieces, access{size: a.offset})
 			o.addEvent(a.node, first+len(before), len(covering(o.pieces, a)))
 		}
+		for _, n := range o.markers {
+			if o.g.Op(n) == graph.LifeStart && len(o.pieces) > 0 {
+				o.addEvent(n, first, len(o.pieces))
+			} else {
+				o.addEvent(n, noVariable, 0)
+			}
+		}
 	}
 	o.g.Because("split a stack object")
-	o.replay(func(e event) {
-		if o.g.Op(e.node) == graph.Load {
-			o.g.Replace(e.node, o.gather(o.g.Type(e.node), e))
-		} else {
-			o.scatter(o.g.In(e.node, graph.InValue), e)
-			o.g.Replace(e.node, o.g.In(e.node, graph.InMemory))
+	o.replay(o.promoteEvent)
+}
+
+const noVariable = -1
+
+func (o *Optimizer) promoteEvent(e event) {
+	g := o.g
+	if e.first != noVariable && g.Object(o.owners[e.first]).InMemory {
+		return
+	}
+	switch g.Op(e.node) {
+	case graph.Load:
+		g.Replace(e.node, o.gather(g.Type(e.node), e))
+		return
+	case graph.Store:
+		o.scatter(g.In(e.node, graph.InValue), e)
+	case graph.LifeStart:
+		for v := range e.count {
+			o.renamer.Set(graph.Variable(e.first+v), graph.None)
 		}
-	})
+	}
+	g.Replace(e.node, g.In(e.node, graph.InMemory))
 }
 
 func (o *Optimizer) gather(t graph.Type, e event) graph.Node {

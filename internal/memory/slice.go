@@ -23,6 +23,7 @@ func (o *Optimizer) Slice(f *graph.Function) {
 	}
 	o.startEvents()
 	for range outlives {
+		o.types = append(o.types, graph.Memory)
 		o.renamer.NewVariable(graph.Memory, "")
 	}
 	for _, n := range o.Schedule.Live {

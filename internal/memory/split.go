@@ -31,6 +31,7 @@ type splitter struct {
 	locals    []graph.Node
 	addresses []graph.Node
 	accesses  []access
+	markers   []graph.Node
 	cuts      []int64
 	pieces    []piece
 	values    []graph.Node
@@ -69,7 +70,7 @@ func (o *Optimizer) Split(f *graph.Function) bool {
 
 // partition finds an object's accesses and pieces, if it can be split.
 func (o *Optimizer) partition(local graph.Node) bool {
-	if !o.findAccesses(local) {
+	if o.g.Object(local).InMemory || !o.findAccesses(local) {
 		return false
 	}
 	o.cuts = o.cuts[:0]
@@ -120,7 +121,7 @@ func (o *Optimizer) canCopy(n graph.Node, t graph.Type) bool {
 
 func (o *Optimizer) findAccesses(local graph.Node) bool {
 	g := o.g
-	o.accesses = o.accesses[:0]
+	o.accesses, o.markers = o.accesses[:0], o.markers[:0]
 	for o.addresses = append(o.addresses[:0], local); len(o.addresses) > 0; {
 		address := dense.Pop(&o.addresses)
 		_, offset := g.SplitOffset(address)
@@ -129,6 +130,9 @@ func (o *Optimizer) findAccesses(local graph.Node) bool {
 			switch op := g.Op(user); {
 			case op == graph.AddPtr && i == 1 && g.Op(g.In(user, 2)) == graph.Const:
 				o.addresses = append(o.addresses, user)
+				continue
+			case op.IsLifeMarker():
+				o.markers = append(o.markers, user)
 				continue
 			case op == graph.Load:
 				a.typ = g.Type(user)

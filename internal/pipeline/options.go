@@ -68,7 +68,7 @@ type PassInfo struct {
 // Passes lists the passes in order. One that runs twice is listed where it runs last.
 func Passes() []PassInfo {
 	var list []PassInfo
-	for _, p := range slices.Concat(readPasses, simplifyPasses, optimizePasses, generatePasses) {
+	for _, p := range slices.Concat(readPasses, simplifyPasses, answerPasses, optimizePasses, generatePasses) {
 		list = slices.DeleteFunc(list, func(old PassInfo) bool { return old.Name == p.name })
 		list = append(list, PassInfo{p.name, p.level})
 	}

@@ -29,16 +29,22 @@ var readPasses = []pass{
 
 // These run on callees before their callers, so what is inlined is already small.
 var simplifyPasses = []pass{
+	{"alwaysinline", 0, false, always((*worker).inlineForced)},
 	{"inline", 1, true, always(func(w *worker) { w.inliner.Run(w.unit.plan, w.index) })},
 	{"split", 1, true, always((*worker).splitLocals)},
 	{"constants", 1, true, always(func(w *worker) { w.gvn.Propagate(w.fn.Graph) })},
-	{"builtins", 1, true, always(func(w *worker) { calls.ExpandBuiltins(w.fn) })},
+	{"builtins", 1, true, always((*worker).expandBuiltins)},
 	{"loads", 1, true, always(func(w *worker) { w.memory.Forward(w.fn) })},
 	{"escape", 1, true, always((*worker).eliminateAllocations)},
 	{"thread", 2, true, always(func(w *worker) { w.threader.Run(w.fn.Graph) })},
 	{"selects", 1, true, always(func(w *worker) { w.selects.Run(w.fn.Graph) })},
 	{"recursion", 2, true, always(func(w *worker) { calls.LoopRecursion(w.fn) })},
 	{"summarize", 0, false, always(func(w *worker) { w.inliner.Summarize(w.unit.plan, w.index) })},
+}
+
+// This runs if the module has queries. What only the branches that it kills referred to can then go.
+var answerPasses = []pass{
+	{"queries", 0, true, always((*worker).answerQueries)},
 }
 
 // These run once inlining is over, on the functions that are left.
@@ -57,8 +63,9 @@ var optimizePasses = []pass{
 	{"safepoints", 2, true, always(func(w *worker) { w.macros.Thin(w.fn.Graph) })},
 	{"stores", 1, true, always(func(w *worker) { w.memory.RemoveDeadStores(w.fn) })},
 	{"combine", 2, true, always(func(w *worker) { w.memory.Combine(w.fn) })},
+	{"frame", 0, false, always((*worker).shareSlots)},
 	{"slices", 2, true, always(func(w *worker) { w.memory.Slice(w.fn) })},
-	{"optimize", 0, false, nil},
+	{"optimize", 0, false, (*worker).reportCalls},
 }
 
 var generatePasses = []pass{
@@ -85,6 +92,21 @@ const maxRepeats = 3
 
 func (w *worker) splitLocals() {
 	for i := 0; i < maxRepeats && w.memory.Split(w.fn); i++ {
+		w.tidy()
+	}
+}
+
+// inlineForced does at -O0 what the inliner does anyway at other levels.
+func (w *worker) inlineForced() {
+	if w.inliner.OnlyForced = w.options.Level == 0; w.inliner.OnlyForced {
+		w.tidy()
+		w.inliner.Run(w.unit.plan, w.index)
+		w.tidy()
+	}
+}
+
+func (w *worker) shareSlots() {
+	if w.memory.ShareSlots(w.fn) {
 		w.tidy()
 	}
 }

@@ -4,6 +4,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -124,9 +125,15 @@ func (u *Unit) Compile() error {
 	if u.llvm != nil {
 		u.Warnings = append(u.Warnings, u.llvm.TakeWarnings()...)
 	}
+	var complaints []*diag.Error
 	for _, w := range u.workers {
+		complaints = append(complaints, w.complaints...)
 		w.release()
 	}
+	slices.SortFunc(complaints, func(a, b *diag.Error) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	})
+	u.Warnings = append(u.Warnings, slices.CompactFunc(complaints, func(a, b *diag.Error) bool { return *a == *b })...)
 	for i, f := range u.Module.Functions {
 		u.Module.Symbols[f.Symbol].Code = u.code[i]
 	}
@@ -134,9 +141,10 @@ func (u *Unit) Compile() error {
 }
 
 func (u *Unit) runStages() error {
-	stages := u.options.upToStop(readPasses, simplifyPasses, optimizePasses, generatePasses)
-	read, simplify, finish := stages[0], stages[1], slices.Concat(stages[2:]...)
-	if u.options.Level == 0 {
+	stages := u.options.upToStop(readPasses, simplifyPasses, answerPasses, optimizePasses, generatePasses)
+	read, simplify, answer, finish := stages[0], stages[1], stages[2], slices.Concat(stages[3:]...)
+	isForced := func(f *graph.Function) bool { return f.Attrs&graph.AlwaysInline != 0 }
+	if u.options.Level == 0 && !u.Module.HasQueries && !slices.ContainsFunc(u.Module.Functions, isForced) {
 		return u.each(u.largestFirst(), slices.Concat(read, finish), func(int, error) {})
 	}
 	refs := make([]inline.References, len(u.Module.Functions))
@@ -149,20 +157,31 @@ func (u *Unit) runStages() error {
 		return err
 	}
 	refs = inline.Prune(u.Module, refs)
-	u.hidden, u.plan = inline.FindHidden(u.Module, refs), inline.NewPlan(u.Module, refs)
+	u.findHidden(refs)
+	u.plan = inline.NewPlan(u.Module, refs)
 	err := u.each(u.plan.Order, simplify, func(i int, err error) {
 		u.plan.Finish(i)
 		scan(i, err)
 	})
+	if err == nil && u.Module.HasQueries {
+		err = u.each(u.plan.Order, answer, scan)
+	}
 	if err != nil || len(finish) == 0 {
 		return err
 	}
 	refs = inline.Prune(u.Module, refs)
-	u.hidden, u.plan = inline.FindHidden(u.Module, refs), nil
+	u.findHidden(refs)
+	u.plan = nil
 	if u.Module.TracksBranches {
 		u.calledOnly = inline.FindCalledOnly(u.Module, refs)
 	}
 	return u.each(u.largestFirst(), finish, func(int, error) {})
+}
+
+func (u *Unit) findHidden(refs []inline.References) {
+	if u.options.Level > 0 {
+		u.hidden = inline.FindHidden(u.Module, refs)
+	}
 }
 
 func (u *Unit) parallelism() int {

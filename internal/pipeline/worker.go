@@ -74,11 +74,12 @@ var toolPool = sync.Pool{New: func() any { return newTools() }}
 // worker compiles one function at a time.
 type worker struct {
 	*tools
-	unit    *Unit
-	options *Options
-	reader  *llvm.BodyReader
-	times   passTimes
-	broken  bool // a pass panicked, so the tools may be in any state
+	unit       *Unit
+	options    *Options
+	reader     *llvm.BodyReader
+	times      passTimes
+	complaints []*diag.Error
+	broken     bool // a pass panicked, so the tools may be in any state
 
 	index     int
 	fn        *graph.Function

@@ -24,10 +24,11 @@ func (v *Vectorizer) bulkStore() graph.Node {
 	return graph.None
 }
 
-// mayCall refuses a function that this module defines, perhaps by the very loop at hand.
+// mayCall refuses if the module defines any of the functions that copy or fill. They are often
+// built on one another, so the loop at hand may be what the call would come to.
 func (v *Vectorizer) mayCall(name string) bool {
 	m := v.g.Module
-	return v.f.Attrs&graph.NoBuiltins == 0 && m.Library[name] != 0 && !m.Symbols[m.Library[name]].Defined
+	return v.f.Attrs&graph.NoBuiltins == 0 && m.Library[name] != 0 && !m.DefinesBulk
 }
 
 func (v *Vectorizer) isRepeatedByte(value graph.Node) bool {
