@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pablo/internal/cpu"
 	"pablo/internal/graph"
 )
 
@@ -23,7 +24,7 @@ type functionAttrs struct {
 	sizeArguments [2]uint8 // as in graph.CallSite
 
 	vectorBits int // of the widest register that its target features allow, or zero if it has none
-	withoutSSE bool
+	features   cpu.Change
 
 	align       int64
 	textSection string
@@ -48,7 +49,8 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 		a.addUnmet(u)
 	}
 	a.vectorBits = max(a.vectorBits, other.vectorBits)
-	a.withoutSSE = a.withoutSSE || other.withoutSSE
+	a.features.Added |= other.features.Added
+	a.features.Removed |= other.features.Removed
 	a.align = max(a.align, other.align)
 	a.textSection = cmp.Or(a.textSection, other.textSection)
 	for kind, name := range other.sections {
@@ -116,19 +118,20 @@ func (p *parser) setSizeArguments(list string) {
 
 func (p *parser) setFeatures(list string) {
 	pos, a := p.requestPos, &p.attrs
-	a.vectorBits = 128
+	extensions := cpu.ParseList(list)
+	change := extensions.Change()
+	a.vectorBits, a.features.Added = extensions.VectorBits(), change.Added
+	a.features.Removed |= change.Removed
 	for feature := range strings.SplitSeq(list, ",") {
-		switch {
-		case feature == "-sse":
-			a.withoutSSE = true
-		case strings.HasPrefix(feature, "+avx512f"):
-			a.vectorBits = 512
-		case strings.HasPrefix(feature, "+avx"):
-			a.vectorBits = max(a.vectorBits, 256)
-		case p.unit.requests[onFeature].find(feature, "") != nil:
+		if p.unit.requests[onFeature].find(feature, "") != nil {
 			p.ask(onFeature, pos, feature, "")
 		}
 	}
+}
+
+// takesAway is the effect of an attribute that does what a list of target features would.
+func takesAway(change cpu.Change) func(*parser, string) {
+	return func(p *parser, _ string) { p.attrs.features.Removed |= change.Removed }
 }
 
 func (p *parser) parseMemoryEffects() {

@@ -97,7 +97,7 @@ func (t *topLevel) parseFunction(e entity) {
 	case s.Defined && h.keeps == keepsMostIfCold && !s.IsLocal():
 		t.unit.warnings.add(e.pos, "a coldcc function keeps only the registers that C does, so compile its callers with pablo")
 	}
-	if g.signature = t.signatureOf(h); g.signature != nil && g.attrs.vectorBits != 0 && !s.IsLocal() {
+	if g.signature = t.signatureOf(h); g.signature != nil && g.attrs.vectorBits != 0 {
 		t.noteVectors(e)
 	}
 	t.install(e, s)

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"pablo/internal/cpu"
 	"pablo/internal/graph"
 	"pablo/internal/obj"
 )
@@ -54,6 +55,9 @@ var functionRequests = []request{
 	honour(`"dontcall-error"`, "an error if a call is left after optimization", complains(true)),
 	honour(`"dontcall-warn"`, "likewise a warning", complains(false)),
 	honour(`"target-features"`, "see the features below", (*parser).setFeatures),
+	honour(`noimplicitfloat`, "vector registers hold only the function's own floats and vectors",
+		takesAway(cpu.Change{Removed: cpu.NoImplicitVectors})),
+	honour(`"use-soft-float"="true"`, "as `+soft-float`", takesAway(cpu.ParseList("+soft-float").Change())),
 	honour(`nobuiltin "no-builtins" "no-builtin-*"`,
 		"no call of the C library is replaced, and no loop becomes one", sets(graph.NoBuiltins)),
 	honour(`strictfp`, "likewise; the constrained intrinsics are refused", sets(graph.NoBuiltins)),
@@ -123,8 +127,6 @@ var functionRequests = []request{
 	refuse(`presplitcoroutine "coroutine.presplit"`, "let clang run its passes (no -disable-llvm-passes)"),
 	refuse(`"function-instrument" "xray-instruction-threshold"`, "leave out -fxray-instrument"),
 	refuse(`"instrument-function-*" "fentry-call"`, "leave out -pg and -finstrument-functions"),
-	refuse(`noimplicitfloat "use-soft-float"`, "take the registers away with -mgeneral-regs-only").
-		except(func(_ *Unit, a *functionAttrs) bool { return a.withoutSSE }),
 	refuse(`"indirect-tls-seg-refs"`, "leave out -mno-tls-direct-seg-refs"),
 	refuse(`"trap-func-name"`, "leave out -ftrap-function").evenAtCalls(),
 	refuse(`alignstack`, "align the variables that need more than 32 bytes"),
@@ -176,8 +178,7 @@ var featureRequests = []request{
 		"leave out -mretpoline"),
 	refuse(`+lvi-cfi +lvi-load-hardening +seses`, "leave out -mlvi-cfi, -mlvi-hardening and -mseses"),
 	refuse(`+harden-sls-ijmp +harden-sls-ret`, "leave out -mharden-sls"),
-	refuse(`+soft-float`, "take the registers away with -mgeneral-regs-only").
-		except(func(_ *Unit, a *functionAttrs) bool { return a.withoutSSE }),
+	honour(`+soft-float`, "no SSE or x87 register; float arithmetic is refused", nil),
 	refuse(`+tagged-globals`, "leave out -fsanitize=hwaddress"),
 	refuse(`+reserve-*`, "leave out -ffixed-REGISTER"),
 	refuse(`+16bit-mode +32bit-mode -64bit-mode`, "compile for x86-64"),
