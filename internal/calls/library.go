@@ -47,7 +47,8 @@ func ExpandBuiltins(f *graph.Function) (unchecked bool) {
 			unchecked = dropCheck(g, call, plain) || unchecked
 		}
 		trusted := f.Attrs&graph.NoBuiltins == 0 && site.Attrs&(graph.NoBuiltins|graph.Cold) == 0
-		if b, ok := builtins[name]; ok && trusted && b.suits(site.Signature) && g.FindProj(call, graph.ProjValue) != graph.None {
+		b, known := builtins[name]
+		if known && trusted && b.suits(site.Signature) && g.FindProj(call, graph.ProjValue) != graph.None {
 			b.expand(g, call, g.Inputs(call)[graph.InArgs:])
 		}
 	}

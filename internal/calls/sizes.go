@@ -67,7 +67,8 @@ func objectSize(f *graph.Function, n graph.Node, final bool) graph.Node {
 	if s.query&graph.DynamicSize != 0 && s.seesAllOrigins(address) {
 		s.extents = map[graph.Node]extent{}
 		e := s.extentOf(address)
-		return g.Select(g.Compare(graph.Ugt, e.offset, e.size), g.Const(graph.I64, 0), g.Binary(graph.Sub, e.size, e.offset))
+		outside := g.Compare(graph.Ugt, e.offset, e.size)
+		return g.Select(outside, g.Const(graph.I64, 0), g.Binary(graph.Sub, e.size, e.offset))
 	}
 	switch room, known := s.room(address, 0); {
 	case known:

@@ -73,7 +73,8 @@ const (
 
 	NonLeafFramePointer // it keeps a frame pointer if it makes a call
 	NoTailCalls         // none of its calls becomes a jump, unless it is MustTail
-	NoLandingMark       // branch tracking is waived: the function has no mark, or the call checks for none
+	NoJumpTables
+	NoLandingMark // branch tracking is waived: the function has no mark, or the call checks for none
 )
 
 // Hardening is what a function asks for to defend its stack.

@@ -72,8 +72,8 @@ type saving struct{ constant, local int }
 
 func weight(g *graph.Graph, n graph.Node) int {
 	switch op := g.Op(n); op {
-	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.Return, graph.Halt, graph.Leave, graph.SafePoint,
-		graph.LifeStart, graph.LifeEnd, graph.ObjectSize, graph.IsConstant,
+	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.Return, graph.Halt,
+		graph.Leave, graph.SafePoint, graph.LifeStart, graph.LifeEnd, graph.ObjectSize, graph.IsConstant,
 		graph.Const, graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
 		return 0
 	case graph.Call:

@@ -93,7 +93,7 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 // inherit has a caller ask for what the code of a callee needs. One that has opted out of the
 // stack protector stays out, since it may be the function that sets the canary's value.
 func inherit(caller, callee *graph.Function) {
-	caller.Attrs |= callee.Attrs & graph.NoBuiltins
+	caller.Attrs |= callee.Attrs & (graph.NoBuiltins | graph.NoJumpTables)
 	ours, theirs := &caller.Hardening, callee.Hardening
 	if ours.Protector != graph.ProtectNone && theirs.Protector != graph.ProtectNone {
 		ours.Protector, ours.BufferSize = max(ours.Protector, theirs.Protector), min(ours.BufferSize, theirs.BufferSize)

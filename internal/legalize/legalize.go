@@ -27,14 +27,16 @@ type Legalizer struct {
 	splitter splitter
 	schedule sched.Schedule
 
-	next     graph.Node // the first node that simplify has not seen
-	hasWide  bool
-	hasLoops bool
+	next         graph.Node // the first node that simplify has not seen
+	hasWide      bool
+	hasLoops     bool
+	mayUseTables bool
 }
 
 // Run legalizes f. It gives f a new Signature if a parameter or result is cut up.
 // An error is a *diag.Error without its File.
 func (l *Legalizer) Run(f *graph.Function, features cpu.Features) error {
+	l.mayUseTables = f.Attrs&graph.NoJumpTables == 0
 	g := f.Graph
 	l.g, l.features = g, features
 	l.hasWide, l.hasLoops = false, false
@@ -141,7 +143,7 @@ func (l *Legalizer) simpler(n graph.Node) graph.Node {
 	g := l.g
 	switch g.Op(n) {
 	case graph.Switch:
-		lowerSwitch(g, n)
+		lowerSwitch(g, n, l.mayUseTables)
 	case graph.Load, graph.Proj:
 		if g.Type(n).IsWord() {
 			return loadInPieces(g, n)

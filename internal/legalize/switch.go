@@ -85,7 +85,7 @@ func findRanges(table graph.SwitchTable) []caseRange {
 }
 
 // findClusters merges each range into the groups before it for as long as they stay dense.
-func findClusters(ranges []caseRange) []cluster {
+func findClusters(ranges []caseRange, tables bool) []cluster {
 	var starts []int
 	for i := range ranges {
 		start := i
@@ -101,7 +101,8 @@ func findClusters(ranges []caseRange) []cluster {
 	var clusters []cluster
 	starts = append(starts, len(ranges))
 	for i, start := range starts[:len(starts)-1] {
-		if group := cluster(ranges[start:starts[i+1]]); len(group) >= minTableRanges || group.maskWays() != nil {
+		group := cluster(ranges[start:starts[i+1]])
+		if tables && len(group) >= minTableRanges || group.maskWays() != nil {
 			clusters = append(clusters, group)
 		} else {
 			clusters = slices.AppendSeq(clusters, slices.Chunk(group, 1))
@@ -119,7 +120,7 @@ type dispatch struct {
 	exhaustive bool           // the default is never taken
 }
 
-func lowerSwitch(g *graph.Graph, n graph.Node) {
+func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
 	table, projs := g.Switches[g.Aux(n)], g.ControlSuccessors(nil, n)
 	if len(projs) != table.Ways {
 		return // it cannot be reached, and is half removed
@@ -135,7 +136,7 @@ func lowerSwitch(g *graph.Graph, n graph.Node) {
 		d.value = g.Resize(graph.Sext, roundedUp(g.Type(d.value)), d.value)
 	}
 	highest := int64(g.Type(g.In(n, 1)).Mask() >> 1)
-	d.search(g.In(n, 0), findClusters(findRanges(table)), span{^highest, highest}, 1)
+	d.search(g.In(n, 0), findClusters(findRanges(table), tables), span{^highest, highest}, 1)
 
 	// A way that no value takes hangs on a branch that never goes there, which is cheaper
 	// than removing what follows it. The optimizer does that.

@@ -9,7 +9,7 @@ import (
 )
 
 // bodyAttrs speak of a function's own code, and so mean nothing at a call of it.
-const bodyAttrs = graph.KeepFramePointer | graph.NonLeafFramePointer | graph.NoTailCalls
+const bodyAttrs = graph.KeepFramePointer | graph.NonLeafFramePointer | graph.NoTailCalls | graph.NoJumpTables
 
 func markedCall(marks graph.Attrs) func(*parser, *instruction) {
 	return func(p *parser, in *instruction) {

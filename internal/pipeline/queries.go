@@ -35,13 +35,13 @@ func (w *worker) answerQueries() {
 	w.gvn.Run(g)
 	w.gvn.Propagate(g)
 	w.gvn.Run(g)
-	if !w.options.numbersValues() {
-		g.Folder = nil
-	}
 	if calls.ExpandBuiltins(w.fn) && w.options.Level > 0 {
 		w.tidy()
 		w.splitLocals()
 		w.memory.Forward(w.fn)
+	}
+	if !w.options.numbersValues() {
+		g.Folder = nil
 	}
 }
 
