@@ -72,6 +72,9 @@ func (j *Job) RunMain(ctx context.Context, r Run, args []string, streams Streams
 // needsLibatomic keeps other programs linking where that library is not installed.
 func needsLibatomic(f *obj.File) bool {
 	for i := range f.Symbols {
+		if !f.Symbols[i].HasBody() {
+			continue
+		}
 		for _, r := range f.Symbols[i].References() {
 			if target := &f.Symbols[r.Symbol]; !target.Defined && strings.HasPrefix(target.Name, "__atomic_") {
 				return true

@@ -108,21 +108,6 @@ const (
 
 func (o Overflow) String() string { return [...]string{"sadd", "ssub", "smul", "umul"}[o] }
 
-// OrderedKind is what an Ordered node does. Those that read give the old value.
-type OrderedKind int64
-
-const (
-	OrderedLoad       OrderedKind = iota
-	OrderedStore                  // operand: the value; a release store
-	AtomicSwap                    // operand: the value
-	AtomicAdd                     // operand: the addend
-	AtomicCompareSwap             // operands: expected, new
-)
-
-func (k OrderedKind) String() string {
-	return [...]string{"load", "store", "swap", "add", "cas"}[k]
-}
-
 // SizeQuery says how to answer an ObjectSize.
 type SizeQuery int64
 

@@ -101,12 +101,12 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	copyable := f.Attrs&(graph.NoInline|graph.CallsReturnsTwice|graph.ReturnsTwice) == 0 && !f.Signature.Variadic
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		s.size += weight(g, n)
-		switch op := g.Op(n); {
-		case op == graph.Local:
+		switch g.Op(n) {
+		case graph.Local:
 			s.frame.add(g.Object(n).Size)
-		case op == graph.StackAlloc || op == graph.FrameAddress || op == graph.ReturnAddress:
+		case graph.StackAlloc, graph.FrameAddress, graph.ReturnAddress:
 			copyable = false
-		case op == graph.Call:
+		case graph.Call:
 			site := &g.Calls[g.Aux(n)]
 			copyable = copyable && site.Attrs&graph.MustTail == 0
 			s.passesVectors = s.passesVectors || hasVector(site.Signature.Params) || hasVector(site.Signature.Results)

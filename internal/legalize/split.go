@@ -128,7 +128,7 @@ func splitParams(sc scheme, params []graph.Param) []graph.Param {
 			split = append(split, p)
 			continue
 		}
-		split = append(split, graph.Param{Type: t, Offset: p.Offset, Pair: p.Type == graph.I128})
+		split = append(split, graph.Param{Type: t, Offset: p.Offset, Pair: p.Pair})
 		split = append(split, slices.Repeat([]graph.Param{{Type: t}}, count-1)...)
 	}
 	return split

@@ -3,8 +3,8 @@ package llvm
 import (
 	"slices"
 
+	"pablo/internal/cpu"
 	"pablo/internal/graph"
-	"pablo/internal/obj"
 )
 
 // update is an operation of atomicrmw.
@@ -90,22 +90,23 @@ func (b *builder) atomicObject(in *instruction, address graph.Node, t graph.Type
 	switch size := t.Bytes(); {
 	case in.align() < size || size > pairBytes:
 		o.way = byGenericCall
+	case size == pairBytes && b.maySwapPairs():
+		o.way = byPairSwap
 	case size == pairBytes:
 		o.way = bySizedCall
 	}
 	return o
 }
 
-// declareAtomicLibrary gives a symbol to each function of libatomic.
-func (u *Unit) declareAtomicLibrary() {
-	for _, name := range atomicLibrary {
-		if g := u.globals[name]; g != nil {
-			u.Module.Symbols[g.symbol].Discardable = false
-			u.Module.Library[name] = g.symbol
-		} else {
-			u.Module.Library[name] = u.Module.Add(obj.Symbol{Name: name, Kind: obj.Function})
-		}
-	}
+func (b *builder) maySwapPairs() bool {
+	attrs := &b.function.attrs
+	return attrs.withCX16 || b.features.Has(cpu.SSE4) && !attrs.withoutCX16
+}
+
+// hasAtomicMoves reports whether an aligned move of 16 bytes is atomic, as it is on a processor with AVX.
+func (b *builder) hasAtomicMoves() bool {
+	attrs := &b.function.attrs
+	return (b.features.Has(cpu.AVX2) || attrs.vectorBits > 8*xmmBytes) && !attrs.features.Removed.Has(cpu.NoSSE)
 }
 
 // call calls libatomic. The arguments are those between the address and the last memory order.
@@ -151,6 +152,10 @@ func (o atomicObject) load() graph.Node {
 		return o.OrderedLoad(o.word, o.address)
 	case o.way != byPairSwap:
 		return o.fetch("load")
+	case o.hasAtomicMoves():
+		// Unlike a swap, a move can read a constant.
+		t := graph.Vector(graph.I64, 2)
+		return o.bitcast(o.word, o.ordered(graph.AlignedLoad, t, o.address, o.Const(t, 0)))
 	}
 	old, _ := o.compareSwap(o.Const(o.word, 0), o.Const(o.word, 0))
 	return old

@@ -116,7 +116,7 @@ func TestAtomics(t *testing.T) {
 	for _, c := range []struct {
 		cpu      cpu.Features
 		features string
-	}{{cpu.Baseline, ""}, {cpu.V2, "-cx16"}} {
+	}{{cpu.Baseline, ""}, {cpu.Baseline, "+cx16"}, {cpu.V2, ""}, {cpu.V2, "-cx16"}, {cpu.V3, ""}} {
 		t.Run(c.cpu.String()+c.features, func(t *testing.T) {
 			t.Parallel()
 			testenv.NeedCPU(t, c.cpu|cpu.V2)

@@ -26,6 +26,8 @@ type functionAttrs struct {
 	vectorBits int // of the widest register that its target features allow, or zero if it has none
 	features   cpu.Change
 
+	withCX16, withoutCX16 bool // what they say of cmpxchg16b
+
 	align       int64
 	textSection string
 	sections    [dataKinds]string
@@ -51,6 +53,7 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 	a.vectorBits = max(a.vectorBits, other.vectorBits)
 	a.features.Added |= other.features.Added
 	a.features.Removed |= other.features.Removed
+	a.withCX16, a.withoutCX16 = a.withCX16 || other.withCX16, a.withoutCX16 || other.withoutCX16
 	a.align = max(a.align, other.align)
 	a.textSection = cmp.Or(a.textSection, other.textSection)
 	for kind, name := range other.sections {
@@ -121,6 +124,8 @@ func (p *parser) setFeatures(list string) {
 	extensions := cpu.ParseList(list)
 	change := extensions.Change()
 	a.vectorBits, a.features.Added = extensions.VectorBits(), change.Added
+	granted, listed := extensions["cx16"]
+	a.withCX16, a.withoutCX16 = granted, listed && !granted
 	a.features.Removed |= change.Removed
 	for feature := range strings.SplitSeq(list, ",") {
 		if p.unit.requests[onFeature].find(feature, "") != nil {
@@ -245,7 +250,7 @@ func (p *parser) appendParams(params []graph.Param, id typeID, attrs graph.Param
 	if t.value == graph.Void {
 		p.partScratch = p.flatten(p.partScratch[:0], id, 0)
 		for _, part := range p.partScratch {
-			params = append(params, graph.Param{Type: part.typ})
+			params = append(params, graph.Param{Type: part.typ, Offset: part.offset})
 		}
 		return params
 	}
@@ -253,7 +258,7 @@ func (p *parser) appendParams(params []graph.Param, id typeID, attrs graph.Param
 		attrs.Type, attrs.Extend = graph.Ptr, 0
 		return append(params, attrs)
 	}
-	param := graph.Param{Type: t.value}
+	param := graph.Param{Type: t.value, Pair: t.value == graph.I128}
 	if t.kind == kindInt && t.value.Bits() < 32 {
 		param.Extend = attrs.Extend
 	}

@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"pablo/internal/cfg"
+	"pablo/internal/cpu"
 	"pablo/internal/dense"
 	"pablo/internal/deopt"
 	"pablo/internal/graph"
@@ -10,9 +11,11 @@ import (
 // builder makes a graph of the body that its parser holds.
 type builder struct {
 	graph.Builder
-	p *parser
+	p        *parser
+	features cpu.Features
 
 	name      string
+	function  *global
 	flow      cfg.Flow
 	block     cfg.Block
 	states    []state // parallel to parser.locals

@@ -24,7 +24,7 @@ func read(t testing.TB, source string) (*graph.Module, error) {
 	var optimizer gvn.Optimizer
 	var schedule sched.Schedule
 	for _, newFolder := range []func(*graph.Graph) graph.Folder{optimizer.Attach, nil} {
-		reader := unit.NewBodyReader(newFolder)
+		reader := unit.NewBodyReader(cpu.Baseline, newFolder)
 		for i, f := range unit.Module.Functions {
 			if err := reader.Build(i); err != nil {
 				return nil, err

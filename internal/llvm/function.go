@@ -95,7 +95,8 @@ func (t *topLevel) parseFunction(e entity) {
 	case s.Defined && h.keeps == keepsMost && !s.IsLocal():
 		t.failAt(e.pos, "a preserve_most or preserve_all function must be internal")
 	case s.Defined && h.keeps == keepsMostIfCold && !s.IsLocal():
-		t.unit.warnings.add(e.pos, "a coldcc function keeps only the registers that C does, so compile its callers with pablo")
+		t.unit.warnings.add(e.pos,
+			"a coldcc function keeps only the registers that C does, so compile its callers with pablo")
 	}
 	if g.signature = t.signatureOf(h); g.signature != nil && g.attrs.vectorBits != 0 {
 		t.noteVectors(e)
@@ -181,6 +182,7 @@ func (t *topLevel) needLibrary(name string) { t.libraryNames = append(t.libraryN
 
 // declareLibrary gives a symbol to each C function that instructions may turn into.
 func (t *topLevel) declareLibrary() {
+	t.libraryNames = append(t.libraryNames, atomicLibrary...)
 	for i := range t.module.Symbols {
 		s := &t.module.Symbols[i]
 		if plain := calls.Unchecked(s.Name); plain != "" {

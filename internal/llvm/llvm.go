@@ -12,6 +12,7 @@ import (
 	"math"
 	"unsafe"
 
+	"pablo/internal/cpu"
 	"pablo/internal/diag"
 	"pablo/internal/graph"
 )
@@ -65,9 +66,7 @@ func Read(name string, source []byte) (u *Unit, err error) {
 	}
 	defer catch(&err)
 	source = withLineFeeds(source)
-	u = readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source)))
-	u.declareAtomicLibrary()
-	return u, nil
+	return readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source))), nil
 }
 
 // withLineFeeds returns source, or a copy in which each carriage return that ends a line by itself
@@ -103,11 +102,12 @@ type BodyReader struct {
 	newFolder func(*graph.Graph) graph.Folder
 }
 
-// NewBodyReader returns a reader whose graphs fold with what newFolder makes. That may be nil.
-func (u *Unit) NewBodyReader(newFolder func(*graph.Graph) graph.Folder) *BodyReader {
+// NewBodyReader returns a reader whose graphs are for a processor with the given features,
+// and fold with what newFolder makes. That may be nil.
+func (u *Unit) NewBodyReader(features cpu.Features, newFolder func(*graph.Graph) graph.Folder) *BodyReader {
 	r := &BodyReader{functions: u.Module.Functions, newFolder: newFolder}
 	r.parser = parser{lexer: lexer{file: u.name, source: u.source}, unit: u, typeTable: u.types.clone()}
-	r.builder.p = &r.parser
+	r.builder.p, r.builder.features = &r.parser, features
 	return r
 }
 
@@ -126,6 +126,7 @@ func (r *BodyReader) Build(index int) (err error) {
 		g.Folder = r.newFolder(g)
 	}
 	r.builder.name = p.unit.Module.Symbols[f.Symbol].Name
+	r.builder.function = p.unit.bodies[index].function
 	r.builder.build(g)
 	f.Graph = g
 	return nil

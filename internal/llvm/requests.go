@@ -51,6 +51,7 @@ var functionRequests = []request{
 	honour(`"stackrealign" alignstack(1) alignstack(2) alignstack(4) alignstack(8) alignstack(16) alignstack(32)`,
 		"the frame is aligned to 32 bytes on entry", sets(graph.Realigns)),
 	honour(`"disable-tail-calls"="true"`, "only `musttail` calls become jumps", sets(graph.NoTailCalls)),
+	honour(`"no-jump-tables"="true"`, "a switch becomes comparisons", sets(graph.NoJumpTables)),
 	honour(`nonlazybind`, "calls go through the GOT", func(p *parser, _ string) { p.attrs.noPLT = true }),
 	honour(`"dontcall-error"`, "an error if a call is left after optimization", complains(true)),
 	honour(`"dontcall-warn"`, "likewise a warning", complains(false)),
@@ -109,7 +110,6 @@ var functionRequests = []request{
 	skip(`"no-inline-line-tables"`, noDebugInfo),
 	warn(`"warn-stack-size"`, "the sizes of frames are not reported"),
 
-	refuse(`"no-jump-tables"`, "leave out -fno-jump-tables"),
 	refuse(`fn_ret_thunk_extern`, "leave out -mfunction-return"),
 	refuse(`speculative_load_hardening`, "leave out -mspeculative-load-hardening"),
 	refuse(`"zero-call-used-regs"`, "leave out -fzero-call-used-regs"),

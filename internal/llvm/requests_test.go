@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"pablo/internal/cpu"
 )
 
 var updateManual = flag.Bool("update", false, "TestManualHasTheTable rewrites the table in docs/llvm.md")
@@ -109,7 +111,7 @@ func askingFor(where scope, text, name, value string) string {
 func verdictOn(source string) (verdict, string) {
 	unit, err := Read("test.ll", []byte(source))
 	if err == nil && len(unit.bodies) > 0 {
-		err = unit.NewBodyReader(nil).Build(0)
+		err = unit.NewBodyReader(cpu.Baseline, nil).Build(0)
 	}
 	if err != nil {
 		return refused, err.Error()
@@ -172,7 +174,7 @@ define void @g() { call void @d() "last" "inner" ret void }`
 			t.Fatal("the top level must give one warning:", err)
 		}
 		for _, i := range order {
-			if err := unit.NewBodyReader(nil).Build(i); err != nil {
+			if err := unit.NewBodyReader(cpu.Baseline, nil).Build(i); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -151,6 +151,9 @@ func (s *Selector) ordered(n graph.Node) {
 	case kind == graph.OrderedLoad:
 		s.giveResult(n, start, s.load(t, a))
 		return
+	case kind == graph.AlignedLoad:
+		s.giveResult(n, start, s.vec(x86.MOVAPS, xmmBytes, x86.M(a)))
+		return
 	case kind == graph.OrderedStore:
 		s.storeNode(a, g.In(n, graph.InValue))
 		return

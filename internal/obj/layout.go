@@ -148,7 +148,8 @@ func newLayout(f *File) (*layout, error) {
 			l.sections = append(l.sections, sec)
 		}
 		l.places[id] = place{sec, sec.add(SymbolID(id), s)}
-		if sec.flags&elf.SHF_TLS != 0 && !(s.ThreadLocal && l.Symbols[sec.members[0]].ThreadLocal) {
+		bothThreadLocal := s.ThreadLocal && l.Symbols[sec.members[0]].ThreadLocal
+		if sec.flags&elf.SHF_TLS != 0 && !bothThreadLocal {
 			return nil, fmt.Errorf("symbol %q: section %q mixes thread-local and other data", s.Name, sec.name)
 		}
 		for _, r := range s.References() {

@@ -227,7 +227,7 @@ func (w *worker) parse() error {
 		return nil
 	}
 	if w.reader == nil {
-		w.reader = w.unit.llvm.NewBodyReader(w.folder())
+		w.reader = w.unit.llvm.NewBodyReader(w.options.CPU, w.folder())
 	}
 	return w.reader.Build(w.index)
 }

@@ -27,6 +27,7 @@ func assemble(t *testing.T, features cpu.Features, text []byte) *elf.File {
 	}
 	for extensions, needed := range map[string]cpu.Features{
 		"+ibt":                           cpu.Baseline, // a no-op where there is no tracking
+		"+cx16":                          cpu.Baseline, // a function may ask for it at any level
 		"+avx2+bmi+bmi2+fma+lzcnt+movbe": cpu.AVX2,
 		"+avx512f+avx512bw+avx512cd+avx512dq+avx512vl": cpu.AVX512,
 		"+avx512vbmi+avx512_vbmi2+gfni":                cpu.VBMI,
