@@ -3,8 +3,8 @@ package pablo
 import (
 	"unsafe"
 
-	"pablo/internal/deopt"
-	"pablo/internal/graph"
+	"pablo/graph"
+	"pablo/internal/ir/deopt"
 )
 
 // Arena is memory that native code takes objects from, by [Builder.Allocate]. Pass it with

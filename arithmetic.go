@@ -3,7 +3,7 @@ package pablo
 import (
 	"math"
 
-	"pablo/internal/graph"
+	"pablo/graph"
 )
 
 // Int is a constant of an integer type that can hold x. A Ptr may be 0.

@@ -1,6 +1,6 @@
 package pablo
 
-import "pablo/internal/graph"
+import "pablo/graph"
 
 // Builder appends operations to one function of a [Module], from which it must come.
 //

@@ -8,10 +8,10 @@ import (
 	"runtime"
 	"slices"
 
-	"pablo/internal/graph"
-	"pablo/internal/jit"
+	"pablo/graph"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/jit"
 )
 
 // Code is a compiled source in this process's memory, which it holds until it is closed.

@@ -1,6 +1,6 @@
 package pablo
 
-import "pablo/internal/graph"
+import "pablo/graph"
 
 // Eq is x == y, an I1. Like all comparisons but Ne, it is false if either is a NaN.
 func (b *Builder) Eq(x, y Value) Value { return b.compare(scalars, graph.Eq, graph.FloatEqual, x, y) }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"pablo/internal/graph"
+	"pablo/graph"
 )
 
 // Block is a place in a function that control can go to.

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"pablo/internal/deopt"
-	"pablo/internal/diag"
-	"pablo/internal/jit"
+	"pablo/internal/base/diag"
+	"pablo/internal/ir/deopt"
+	"pablo/internal/run/jit"
 )
 
 // ErrClosed is the error of a call into code that has been closed.

@@ -1,8 +1,8 @@
 package pablo
 
 import (
-	"pablo/internal/deopt"
-	"pablo/internal/graph"
+	"pablo/graph"
+	"pablo/internal/ir/deopt"
 )
 
 type guard struct {

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"unsafe"
 
-	"pablo/internal/kernel"
-	"pablo/internal/sysmem"
+	"pablo/internal/run/kernel"
+	"pablo/internal/run/sysmem"
 )
 
 // Kernel is a compiled [Program] in this process's memory, which it holds until it is closed.

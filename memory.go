@@ -1,7 +1,7 @@
 package pablo
 
 import (
-	"pablo/internal/graph"
+	"pablo/graph"
 	"pablo/internal/obj"
 )
 

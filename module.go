@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/internal/deopt"
-	"pablo/internal/graph"
+	"pablo/graph"
+	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 )

@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync/atomic"
 
-	"pablo/internal/deopt"
-	"pablo/internal/graph"
-	"pablo/internal/park"
+	"pablo/graph"
+	"pablo/internal/ir/deopt"
+	"pablo/internal/run/park"
 )
 
 // Mutex is a lock that Go and native code can share. It is 4 bytes, aligned to 4, which are zero

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"pablo/internal/cpu"
-	"pablo/internal/jit"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/jit"
+	"pablo/internal/target/cpu"
 )
 
 // Options steer a compilation. A nil *Options means the same as the zero value.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"math/big"
 
-	"pablo/internal/deopt"
-	"pablo/internal/graph"
-	"pablo/internal/interp"
+	"pablo/graph"
+	"pablo/internal/ir/deopt"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/interp"
 )
 
 // resumer is the *Func or *Kernel whose call stopped.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"pablo"
-	"pablo/internal/jit"
+	"pablo/internal/run/jit"
 )
 
 var (

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"pablo/internal/cfg"
-	"pablo/internal/deopt"
-	"pablo/internal/graph"
+	"pablo/graph"
+	"pablo/graph/cfg"
+	"pablo/internal/ir/deopt"
 )
 
 // role is what safepoints need to know of an instruction.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"pablo/internal/jit"
+	"pablo/internal/run/jit"
 )
 
 // Scalar is an argument or a result of native code. The zero Scalar has the type Void.

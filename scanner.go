@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"pablo/internal/text"
+	"pablo/internal/run/text"
 )
 
 // Scanner runs a [Program] on texts. Its values are as wide as the text is long, with bit i for

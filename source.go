@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"pablo/internal/kernel"
+	pir "pablo/internal/front/pablo"
 	"pablo/internal/obj"
-	pir "pablo/internal/pablo"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/kernel"
 )
 
 // Source is what can be compiled: a *[Module], an [LLVM] or a [Program]. Compiling does not

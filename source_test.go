@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"pablo"
-	"pablo/internal/testenv"
+	"pablo/internal/testing/testenv"
 )
 
 type writeFunc func(io.Writer, pablo.Source, *pablo.Options) error

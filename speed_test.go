@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"pablo"
-	"pablo/internal/testenv"
+	"pablo/internal/testing/testenv"
 )
 
 // statement is v[to] = v[to] OP v[from], on four variables.

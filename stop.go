@@ -3,7 +3,7 @@ package pablo
 import (
 	"math/big"
 
-	"pablo/internal/deopt"
+	"pablo/internal/ir/deopt"
 )
 
 // The causes of the stops that no context asked for.

@@ -3,9 +3,9 @@ package pablo
 import (
 	"sync"
 
-	"pablo/internal/cfg"
-	"pablo/internal/dense"
-	"pablo/internal/graph"
+	"pablo/graph"
+	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 )

@@ -3,7 +3,7 @@ package pablo
 import (
 	"fmt"
 
-	"pablo/internal/graph"
+	"pablo/graph"
 )
 
 // Type is the type of a value. As in Go, it says whether an integer is signed.

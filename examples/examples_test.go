@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/internal/testenv"
+	"pablo/internal/testing/testenv"
 )
 
 // A module of someone else's can import nothing internal, and need not have cgo.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/internal/bench"
-	"pablo/internal/cpu"
-	"pablo/internal/driver"
+	"pablo/internal/target/cpu"
+	"pablo/internal/tools/bench"
+	"pablo/internal/tools/driver"
 )
 
 type options struct {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/internal/driver"
 	"pablo/internal/pipeline"
+	"pablo/internal/tools/driver"
 )
 
 type compileFlags struct {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/internal/testenv"
+	"pablo/internal/testing/testenv"
 )
 
 var (

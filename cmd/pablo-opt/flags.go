@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/internal/cpu"
-	"pablo/internal/driver"
-	"pablo/internal/graph"
-	"pablo/internal/kernel"
-	"pablo/internal/pablo"
+	"pablo/graph"
+	"pablo/internal/front/pablo"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/kernel"
+	"pablo/internal/target/cpu"
+	"pablo/internal/tools/driver"
 )
 
 // choice is a flag whose value is one of a few words.

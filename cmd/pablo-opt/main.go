@@ -1,5 +1,5 @@
 // Pablo-opt compiles Pablo IR, LLVM IR and MinIR to x86-64, and runs programs.
-// This package holds only flags and printing: the work is done by internal/driver.
+// This package holds only flags and printing: the work is done by internal/tools/driver.
 package main
 
 import (
@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/internal/diag"
-	"pablo/internal/driver"
+	"pablo/internal/base/diag"
 	"pablo/internal/pipeline"
+	"pablo/internal/tools/driver"
 )
 
 // Exit statuses.

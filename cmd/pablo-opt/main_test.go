@@ -12,9 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"pablo/internal/cpu"
-	"pablo/internal/jit"
-	"pablo/internal/testenv"
+	"pablo/internal/run/jit"
+	"pablo/internal/target/cpu"
+	"pablo/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) {

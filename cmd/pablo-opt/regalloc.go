@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/internal/driver"
-	"pablo/internal/minir"
+	"pablo/internal/front/minir"
+	"pablo/internal/tools/driver"
 )
 
 // minirFlags are the flags of every command that reads or writes MinIR.

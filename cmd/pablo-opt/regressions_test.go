@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/internal/testenv"
+	"pablo/internal/testing/testenv"
 )
 
 // TestRegressionScripts runs the cases that need more than one program's exit status: a shared

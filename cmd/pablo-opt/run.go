@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/internal/driver"
-	"pablo/internal/pablo"
+	"pablo/internal/front/pablo"
+	"pablo/internal/tools/driver"
 )
 
 type runFlags struct {

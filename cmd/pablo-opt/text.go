@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"pablo/internal/driver"
-	"pablo/internal/text"
+	"pablo/internal/run/text"
+	"pablo/internal/tools/driver"
 )
 
 func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values []driver.Value) error {

@@ -10,7 +10,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"pablo/internal/driver"
+	"pablo/internal/tools/driver"
 )
 
 func (a *app) printValues(values []driver.Value, asJSON bool) error {

@@ -1,6 +1,6 @@
 package obj
 
-import "pablo/internal/deopt"
+import "pablo/internal/ir/deopt"
 
 // RelocKind is how an address is written into code or data.
 type RelocKind uint8

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/internal/testenv"
+	"pablo/internal/testing/testenv"
 )
 
 // addFunction adds a function that applies one relocated instruction to target, within a frame.

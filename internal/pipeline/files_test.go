@@ -20,11 +20,11 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/internal/cpu"
-	"pablo/internal/graph"
-	"pablo/internal/interp"
-	"pablo/internal/jit"
+	"pablo/graph"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/interp"
+	"pablo/internal/run/jit"
+	"pablo/internal/target/cpu"
 )
 
 var directive = regexp.MustCompile(`(?m)^\s*; (AFTER|CPU|CHECK)(?:-(NOT|\d+))?(?: @(\S+))?: (.*)$`)

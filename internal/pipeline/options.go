@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/internal/cpu"
-	"pablo/internal/graph"
-	"pablo/internal/mir"
-	"pablo/internal/sched"
-	"pablo/internal/x86"
+	"pablo/graph"
+	"pablo/internal/target/cpu"
+	"pablo/internal/target/x86"
+	"pablo/regalloc/mir"
+	"pablo/sched"
 )
 
 // Options steer a compilation.

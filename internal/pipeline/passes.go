@@ -3,14 +3,14 @@ package pipeline
 import (
 	"errors"
 
-	"pablo/internal/calls"
-	"pablo/internal/cpu"
-	"pablo/internal/diag"
-	"pablo/internal/graph"
-	"pablo/internal/legalize"
-	"pablo/internal/lower"
-	"pablo/internal/regalloc"
-	"pablo/internal/x86"
+	"pablo/graph"
+	"pablo/internal/base/diag"
+	"pablo/internal/expand/legalize"
+	"pablo/internal/opt/calls"
+	"pablo/internal/target/cpu"
+	"pablo/internal/target/x86"
+	"pablo/lower"
+	"pablo/regalloc"
 )
 
 // A pass works on the worker's current function.

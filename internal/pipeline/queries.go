@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"pablo/internal/calls"
-	"pablo/internal/diag"
-	"pablo/internal/graph"
+	"pablo/graph"
+	"pablo/internal/base/diag"
+	"pablo/internal/opt/calls"
 )
 
 // expandBuiltins splits again if a checked copy has become a plain one.

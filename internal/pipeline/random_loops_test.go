@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/internal/interp"
-	"pablo/internal/jit"
 	"pablo/internal/pipeline"
-	"pablo/internal/testenv"
+	"pablo/internal/run/interp"
+	"pablo/internal/run/jit"
+	"pablo/internal/testing/testenv"
 )
 
 func TestRandomLoops(t *testing.T) {

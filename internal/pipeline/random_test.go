@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"pablo/internal/cpu"
-	"pablo/internal/interp"
-	"pablo/internal/jit"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/interp"
+	"pablo/internal/run/jit"
+	"pablo/internal/target/cpu"
 )
 
 var (

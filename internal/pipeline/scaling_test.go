@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/internal/graph"
+	"pablo/graph"
 	"pablo/internal/pipeline"
 )
 

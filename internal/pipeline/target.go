@@ -4,10 +4,10 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"pablo/internal/cpu"
-	"pablo/internal/graph"
-	"pablo/internal/lower"
+	"pablo/graph"
 	"pablo/internal/obj"
+	"pablo/internal/target/cpu"
+	"pablo/lower"
 )
 
 // features are what the function at hand is compiled for.

@@ -11,13 +11,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pablo/internal/diag"
-	"pablo/internal/graph"
-	"pablo/internal/inline"
-	"pablo/internal/kernel"
-	"pablo/internal/llvm"
+	"pablo/graph"
+	"pablo/internal/base/diag"
+	"pablo/internal/front/llvm"
+	"pablo/internal/front/pablo"
 	"pablo/internal/obj"
-	"pablo/internal/pablo"
+	"pablo/internal/opt/inline"
+	"pablo/internal/run/kernel"
 )
 
 // Unit is a source on its way to an object file.

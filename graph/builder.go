@@ -1,0 +1,98 @@
+package graph
+
+import (
+	"iter"
+
+	"pablo/graph/cfg"
+)
+
+// memoryVariable carries Cursor.Memory from block to block.
+const memoryVariable Variable = 0
+
+// Builder makes a graph from blocks of code that assign variables. It may be reused.
+//
+// Call Start with the control flow, declare the variables and where they are assigned, then
+// range over Blocks. In each block, append to the Cursor and end with Jump, Branch, Switch,
+// Return or Halt.
+type Builder struct {
+	Cursor
+	Renamer // its Heads also hold the control of a block's only predecessor
+
+	// OnBackEdge, if set, is called with the Cursor on each edge that closes a cycle.
+	OnBackEdge func(target cfg.Block)
+
+	block cfg.Block
+}
+
+// Start begins a function in the empty graph g. The flow has been analysed.
+func (b *Builder) Start(g *Graph, flow *cfg.Flow) {
+	b.Cursor = Cursor{g, EntryControl, EntryMemory}
+	b.Reset(g, flow)
+	b.Heads[0] = EntryControl
+	b.Set(b.NewVariable(Memory, ""), EntryMemory)
+	for _, block := range flow.Order {
+		b.addMerge(memoryVariable, block)
+	}
+}
+
+// Blocks yields the reachable blocks, each after its dominators, with the Cursor at its start.
+// When the loop has run to its end, the graph is complete.
+func (b *Builder) Blocks() iter.Seq[cfg.Block] {
+	return func(yield func(cfg.Block) bool) {
+		for block := range b.Walk() {
+			b.block, b.Control, b.Memory = block, b.Heads[block], b.Get(memoryVariable)
+			if !yield(block) {
+				return
+			}
+		}
+	}
+}
+
+// Label names the current block and gives its start the current line.
+func (b *Builder) Label(name string) {
+	if head := b.Heads[b.block]; head >= firstFreeNode {
+		b.nodes[head].line = b.Line
+	}
+	b.SetName(b.Heads[b.block], name)
+}
+
+// Jump ends a block that has one successor.
+func (b *Builder) Jump() { b.leave(0, b.Control) }
+
+// Branch ends a block that goes to its first successor if cond is true, else to its second.
+func (b *Builder) Branch(cond Node, p Probability) {
+	ifTrue, ifFalse := b.Graph.Branch(b.Control, cond, p)
+	b.leave(0, ifTrue)
+	b.leave(1, ifFalse)
+}
+
+// Switch ends a block whose successors are the ways that cases name, the default first.
+func (b *Builder) Switch(value Node, cases []Case) {
+	ways := len(b.flow.Succs(b.block))
+	b.Switches = append(b.Switches, SwitchTable{Cases: cases, Ways: ways})
+	n := b.Add(Switch, Tuple, int64(len(b.Switches)-1), b.Control, value)
+	for way := range ways {
+		b.leave(way, b.Add(Proj, Control, int64(way), n))
+	}
+}
+
+func (b *Builder) leave(way int, control Node) {
+	b.Set(memoryVariable, b.Memory)
+	target := b.flow.Succs(b.block)[way]
+	if b.OnBackEdge != nil && b.flow.IsBackEdge(b.block, target) {
+		b.Control = control
+		b.OnBackEdge(target)
+		control = b.Control
+	}
+	preds := len(b.flow.Preds(target))
+	if preds == 1 {
+		b.Heads[target] = control
+		return
+	}
+	if b.Heads[target] == None {
+		b.Heads[target] = b.addBlank(Region, Control, None, preds)
+	}
+	input := 1 + b.flow.PredIndex(b.block, way)
+	b.SetInput(b.Heads[target], input, control)
+	b.Leave(target, input)
+}

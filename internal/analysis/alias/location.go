@@ -1,0 +1,136 @@
+package alias
+
+import (
+	"math"
+
+	"pablo/graph"
+)
+
+// Location is the Size bytes at Base + Offset.
+type Location struct {
+	Base         graph.Node
+	Offset, Size int64
+	Object       int32
+	Tag          graph.TagID
+}
+
+// UnknownSize reaches to the end of any object.
+const UnknownSize = math.MaxInt64 / 4
+
+// At is the location of size bytes at an address.
+func (a *Analysis) At(address graph.Node, size int64, tag graph.TagID) Location {
+	base, offset := a.g.SplitOffset(address)
+	if offset <= -UnknownSize || offset >= UnknownSize {
+		base, offset = address, 0
+	}
+	return Location{base, offset, size, a.ObjectOf(base), tag}
+}
+
+// Of is what a Load reads, or what a plain write changes.
+func (a *Analysis) Of(n graph.Node) Location {
+	switch g := a.g; g.Op(n) {
+	case graph.Load:
+		return a.At(g.In(n, graph.InAddress), g.Type(n).Bytes(), g.Access(n).Tag())
+	case graph.Store:
+		return a.At(g.In(n, graph.InAddress), g.Type(g.In(n, graph.InValue)).Bytes(), g.Access(n).Tag())
+	case graph.LifeStart, graph.LifeEnd:
+		return a.At(g.In(n, graph.InAddress), g.Object(g.In(n, graph.InAddress)).Size, 0)
+	}
+	return a.At(a.g.In(n, graph.InAddress), a.length(n), 0)
+}
+
+// Source is what a MemCopy reads.
+func (a *Analysis) Source(n graph.Node) Location {
+	return a.At(a.g.In(n, graph.InValue), a.length(n), 0)
+}
+
+func (a *Analysis) length(n graph.Node) int64 {
+	if length, ok := a.g.Uint(a.g.In(n, graph.InLength)); ok && length < UnknownSize {
+		return int64(length)
+	}
+	return UnknownSize
+}
+
+// Covers reports whether l is sure to hold all of inner.
+func (l Location) Covers(inner Location) bool {
+	return l.Base == inner.Base && l.Size != UnknownSize && l.Offset <= inner.Offset && inner.Offset+inner.Size <= l.Offset+l.Size
+}
+
+// MayOverlap reports whether two locations can share a byte. A node that both
+// use must have the same value in both, which it need not across a loop's back edge.
+func (a *Analysis) MayOverlap(x, y Location) bool {
+	if x.Base == y.Base {
+		return x.Offset < y.Offset+y.Size && y.Offset < x.Offset+x.Size
+	}
+	if x.Object != y.Object && a.areDistinct(&a.Objects[x.Object], &a.Objects[y.Object]) {
+		return false
+	}
+	return tagsMayAlias(a.g.Module, x.Tag, y.Tag)
+}
+
+func (a *Analysis) areDistinct(x, y *Object) bool {
+	if x.Kind > y.Kind {
+		x, y = y, x
+	}
+	switch {
+	case x.Kind == Global && y.Kind == Global:
+		return a.Symbol(x) != a.Symbol(y)
+	case x.Kind > Parameter:
+		return true
+	case x.Kind == Parameter && y.Kind != Parameter && y.Kind != Global:
+		return true
+	}
+	return !y.Escapes
+}
+
+// IsPrivate reports whether no other function can touch l while this one runs.
+func (a *Analysis) IsPrivate(l Location) bool {
+	o := &a.Objects[l.Object]
+	return !o.Escapes && o.Kind != Global
+}
+
+// IsConstant reports whether nothing writes l.
+func (a *Analysis) IsConstant(l Location) bool {
+	s := a.Symbol(&a.Objects[l.Object])
+	return s != nil && s.ReadOnly
+}
+
+// IsAlwaysReadable reports whether a load of l can never trap.
+func (a *Analysis) IsAlwaysReadable(l Location) bool {
+	size := int64(0)
+	switch g := a.g; g.Op(l.Base) {
+	case graph.Local:
+		size = g.Locals[g.Aux(l.Base)].Size
+	case graph.Global:
+		if s := &g.Module.Symbols[g.Symbol(l.Base)]; s.IsExact() {
+			size = s.Size
+		}
+	}
+	return l.Offset >= 0 && l.Offset+l.Size <= size
+}
+
+// MayWrite reports whether an effect can change l.
+func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
+	switch op := a.g.Op(effect); {
+	case a.IsConstant(l), op.IsLifeMarker(): // what a dead object held is as good as any value
+		return false
+	case op.IsPlainWrite():
+		return a.MayOverlap(a.Of(effect), l)
+	case op == graph.Call && a.g.Calls[a.g.Aux(effect)].Attrs&graph.NoWrites != 0:
+		return false
+	}
+	return !a.IsPrivate(l)
+}
+
+// MayRead reports whether a Load or an effect can see l.
+func (a *Analysis) MayRead(n graph.Node, l Location) bool {
+	switch a.g.Op(n) {
+	case graph.Load:
+		return a.MayOverlap(a.Of(n), l)
+	case graph.MemCopy:
+		return a.MayOverlap(a.Source(n), l)
+	case graph.Store, graph.MemSet, graph.LifeStart, graph.LifeEnd:
+		return false
+	}
+	return !a.IsPrivate(l)
+}

@@ -1,0 +1,167 @@
+// Package alias says which memory operations may touch the same bytes.
+//
+// It knows distinct objects, objects whose address never escapes, offsets from one base,
+// noalias parameters and type tags. It needs a swept graph and does not change it.
+package alias
+
+import (
+	"pablo/graph"
+	"pablo/internal/base/dense"
+	"pablo/internal/obj"
+)
+
+// Kind is the sort of thing that an address points into.
+type Kind uint8
+
+const (
+	Unknown    Kind = iota
+	Parameter       // whatever the caller had, so nothing made in this call
+	Restricted      // a noalias parameter, or a by-value one
+	Global
+	Local
+	Fresh // the result of malloc or its like
+)
+
+// Object is something that addresses point into.
+type Object struct {
+	Root    graph.Node // its address
+	Kind    Kind
+	Escapes bool // an address that is not seen to come from Root may point into it
+	Read    bool
+	Written bool
+}
+
+// Analysis holds the objects of one function. The zero value is ready, and may be reused.
+type Analysis struct {
+	// Objects starts with the unknown object.
+	Objects []Object
+
+	g      *graph.Graph
+	owner  []int32 // by node: its object, or mixed
+	merges []graph.Node
+	stack  []graph.Node
+}
+
+const mixed = -1
+
+// Analyze finds what each address in f points into. Hidden says by symbol
+// which globals escape from no function of the module, and may be nil.
+func (a *Analysis) Analyze(f *graph.Function, hidden []bool) {
+	g := f.Graph
+	a.g = g
+	a.owner = graph.Table(g, a.owner)
+	a.Objects = append(a.Objects[:0], Object{Escapes: true})
+	a.merges = a.merges[:0]
+	for n := graph.Node(1); int(n) < g.Len(); n++ {
+		if kind := kindOf(f, n); kind != Unknown {
+			escapes := kind == Parameter || kind == Global && (int(g.Symbol(n)) >= len(hidden) || !hidden[g.Symbol(n)])
+			a.Objects = append(a.Objects, Object{Root: n, Kind: kind, Escapes: escapes})
+			a.follow(n, int32(len(a.Objects)-1))
+		}
+	}
+	// A phi or select belongs to an object only if all its inputs do.
+	for _, n := range a.merges {
+		for _, in := range mergedValues(g, n) {
+			if a.owner[n] != mixed && a.owner[in] != a.owner[n] {
+				a.disown(n)
+			}
+		}
+	}
+}
+
+func kindOf(f *graph.Function, n graph.Node) Kind {
+	switch g := f.Graph; g.Op(n) {
+	case graph.Local:
+		return Local
+	case graph.Global:
+		if g.Module.Symbols[g.Symbol(n)].Kind == obj.Data {
+			return Global
+		}
+	case graph.Proj:
+		switch tuple := g.In(n, 0); {
+		case g.Type(n) != graph.Ptr:
+		case tuple == graph.StartNode:
+			if p := f.Signature.Params[g.Aux(n)-graph.ProjValue]; p.NoAlias || p.ByValue > 0 {
+				return Restricted
+			}
+			return Parameter
+		case g.Op(tuple) == graph.Call && g.Calls[g.Aux(tuple)].Attrs&graph.FreshResult != 0:
+			return Fresh
+		}
+	}
+	return Unknown
+}
+
+func mergedValues(g *graph.Graph, n graph.Node) []graph.Node {
+	if g.Op(n) == graph.Select {
+		return g.Inputs(n)[2:]
+	}
+	return g.Operands(n)
+}
+
+// derives reports whether user is an address in the same object as its ith input.
+func derives(op graph.Op, i int) bool {
+	return op == graph.AddPtr && i == 1 || op == graph.Phi || op == graph.Select || op == graph.Sigma || op == graph.Freeze
+}
+
+// follow claims the addresses that derive from root, and sees what is done with them.
+func (a *Analysis) follow(root graph.Node, id int32) {
+	g, object := a.g, &a.Objects[id]
+	a.owner[root] = id
+	for a.stack = append(a.stack, root); len(a.stack) > 0; {
+		for user, i := range g.Uses(dense.Pop(&a.stack)) {
+			switch op := g.Op(user); {
+			case derives(op, i) && a.owner[user] == 0:
+				a.owner[user] = id
+				a.stack = append(a.stack, user)
+				if op == graph.Phi || op == graph.Select {
+					a.merges = append(a.merges, user)
+				}
+			case derives(op, i):
+				object.Escapes = object.Escapes || a.owner[user] != id
+			case op == graph.Load, op == graph.MemCopy && i == graph.InValue:
+				object.Read = true
+			case op.IsPlainWrite() && i == graph.InAddress:
+				object.Written = true
+			case op != graph.Cmp:
+				object.Escapes = true
+			}
+		}
+	}
+}
+
+// disown gives up on n and all that derives from it.
+func (a *Analysis) disown(n graph.Node) {
+	for a.stack = append(a.stack, n); len(a.stack) > 0; {
+		n := dense.Pop(&a.stack)
+		if a.owner[n] <= 0 {
+			continue
+		}
+		a.Objects[a.owner[n]].Escapes, a.owner[n] = true, mixed
+		for user, i := range a.g.Uses(n) {
+			if derives(a.g.Op(user), i) {
+				a.stack = append(a.stack, user)
+			}
+		}
+	}
+}
+
+// ObjectOf is the index of the object that an address points into. The address may be
+// newer than the analysis, so long as it is an offset from an older one or from an unknown one.
+func (a *Analysis) ObjectOf(address graph.Node) int32 {
+	for int(address) >= len(a.owner) {
+		if a.g.Op(address) != graph.AddPtr {
+			return 0
+		}
+		address = a.g.In(address, 1)
+	}
+	return max(a.owner[address], 0)
+}
+
+// Symbol is a Global object's symbol, and nil for any other.
+func (a *Analysis) Symbol(o *Object) *obj.Symbol {
+	if o.Kind != Global {
+		return nil
+	}
+	return &a.g.Module.Symbols[a.g.Symbol(o.Root)]
+}

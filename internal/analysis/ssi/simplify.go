@@ -1,0 +1,134 @@
+package ssi
+
+import (
+	"math"
+	"slices"
+
+	"pablo/graph"
+)
+
+func maySimplify(g *graph.Graph, n graph.Node) bool {
+	switch op := g.Op(n); op {
+	case graph.And:
+		return g.Op(g.In(n, 2)) == graph.Const
+	case graph.Zext:
+		return g.Op(g.In(n, 1)) == graph.Trunc
+	case graph.Sigma, graph.Cmp, graph.Overflows, graph.Sext, graph.AShr:
+		return true
+	default:
+		return op >= graph.UDiv && op <= graph.SRem || op >= graph.UMin && op <= graph.SMax
+	}
+}
+
+// Simplify replaces the nodes that the intervals decide or make cheaper, and removes the Sigmas.
+// It does nothing unless g was just analysed.
+func (r *Ranges) Simplify(g *graph.Graph) {
+	if g != r.g {
+		return
+	}
+	// The Folder has learned bits of nodes that, away from their uses, may now have other values.
+	folder := g.Folder
+	g.Folder = nil
+	changed := false
+	// Users come first, so each still sees the operands that were analysed.
+	for _, e := range slices.Backward(r.entries) {
+		if e.isEmpty() || g.UseCount(e.node) == 0 {
+			continue
+		}
+		g.Line = g.LineOf(e.node)
+		if rule, better := r.better(e.node, e.interval); better != graph.None && g.Permit(rule) {
+			g.Replace(e.node, better)
+			changed = true
+		}
+	}
+	r.form.Remove()
+	g.Folder, r.g = folder, nil
+	if r.wasTidy && !changed && g.Module.Debug.Rewrites == nil {
+		// Renaming there and back leaves nothing for the optimizer to do.
+		r.stack = g.TakeTouched(r.stack[:0])
+		for _, n := range r.stack {
+			g.Visit(n)
+		}
+		r.stack = r.stack[:0]
+	}
+}
+
+func (r *Ranges) better(n graph.Node, result interval) (rule string, better graph.Node) {
+	g := r.g
+	op, t, in := g.Op(n), g.Type(n), g.Operands(n)
+	// Where a test made a number known, the register that holds it is as good as the constant.
+	if result.isConstant() && (t == graph.I1 || op != graph.Sigma && op != graph.Phi) {
+		return "range of one value", g.Const(t, result.low)
+	}
+	if !maySimplify(g, n) {
+		return "", graph.None
+	}
+	x, y := r.of(in[0]), r.of(in[len(in)-1])
+	switch op {
+	case graph.Cmp:
+		if holds, known := r.relate(g.Cond(n), in[0], in[1]); known {
+			return "comparison that follows from earlier ones", g.Bool(holds)
+		}
+	case graph.And:
+		if onesUpTo(x.most)&^y.least == 0 {
+			return "mask that changes nothing in range", in[0]
+		}
+	case graph.Zext, graph.Sext:
+		return r.betterExtension(n, x)
+	case graph.AShr:
+		if x.isNonNegative() {
+			return "shift of a non-negative value", g.MakeFlagged(graph.LShr, g.Flags(n), t, 0, graph.None, in...)
+		}
+	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
+		c := [...]graph.Cond{graph.Ule, graph.Uge, graph.Sle, graph.Sge}[op-graph.UMin]
+		if holds, known := x.decide(c, y); known && holds {
+			return "bound that is never passed", in[0]
+		}
+		if holds, known := y.decide(c, x); known && holds {
+			return "bound that is never passed", in[1]
+		}
+	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem:
+		return r.betterDivision(n, x, y)
+	}
+	return "", graph.None
+}
+
+func (r *Ranges) betterExtension(n graph.Node, x interval) (rule string, better graph.Node) {
+	g := r.g
+	op, t, narrow := g.Op(n), g.Type(n), g.In(n, 1)
+	if g.Op(narrow) == graph.Trunc && g.Type(g.In(narrow, 1)).IsWord() {
+		whole, fits := r.of(g.In(narrow, 1)), full(g.Type(narrow))
+		if op == graph.Zext && whole.most <= fits.most || op == graph.Sext && whole.low >= fits.low && whole.high <= fits.high {
+			return "truncation that loses nothing in range", g.Resize(op, t, g.In(narrow, 1))
+		}
+	}
+	if op == graph.Sext && x.isNonNegative() {
+		return "extension of a value that is non-negative here", g.MakeFlagged(graph.Zext, graph.NonNegative, t, 0, graph.None, narrow)
+	}
+	return "", graph.None
+}
+
+// betterDivision keeps the control of the division, at which its operands' intervals hold.
+func (r *Ranges) betterDivision(n graph.Node, x, y interval) (rule string, better graph.Node) {
+	g := r.g
+	op, t, dividend, divisor := g.Op(n), g.Type(n), g.In(n, 1), g.In(n, 2)
+	wasSigned := op == graph.SDiv || op == graph.SRem
+	if wasSigned {
+		if !x.isNonNegative() || !y.isNonNegative() {
+			return "", graph.None
+		}
+		op -= graph.SDiv - graph.UDiv
+	}
+	divide := func(t graph.Type) graph.Node {
+		return g.MakeFlagged(op, g.Flags(n), t, 0, g.In(n, 0), g.Resize(graph.Zext, t, dividend), g.Resize(graph.Zext, t, divisor))
+	}
+	switch {
+	case op == graph.URem && x.most < y.least:
+		return "remainder of a smaller value", dividend
+	case t == graph.I64 && max(x.most, y.most) <= math.MaxUint32 && g.Op(divisor) != graph.Const:
+		return "division that fits 32 bits", g.Convert(graph.Zext, t, divide(graph.I32))
+	case wasSigned:
+		return "division of values that are non-negative here", divide(t)
+	}
+	return "", graph.None
+}

@@ -1,0 +1,170 @@
+// Package legalize rewrites what instruction selection cannot take into nodes that it can.
+//
+// It needs a valid graph without Sigmas, and leaves one in which lower.Supports holds of every
+// live node. Arguments and results first take the form in which they pass. Vectors are cut into
+// registers or lanes. Then costly operations become simpler ones of the same width, and last,
+// integers over 64 bits are cut into words.
+// It calls no library and uses no memory, so Pablo kernels share it.
+package legalize
+
+import (
+	"fmt"
+
+	"pablo/graph"
+	"pablo/internal/base/diag"
+	"pablo/internal/target/cpu"
+	"pablo/lower"
+	"pablo/sched"
+)
+
+// MaxBits is the size of the largest integer or vector.
+const MaxBits = 1 << 16
+
+// Legalizer holds scratch state. The zero value is ready, and may be reused from function to function.
+type Legalizer struct {
+	g        *graph.Graph
+	features cpu.Features
+	splitter splitter
+	schedule sched.Schedule
+
+	next         graph.Node // the first node that simplify has not seen
+	hasWide      bool
+	hasLoops     bool
+	mayUseTables bool
+}
+
+// Run legalizes f. It gives f a new Signature if a parameter or result is cut up.
+// An error is a *diag.Error without its File.
+func (l *Legalizer) Run(f *graph.Function, features cpu.Features) error {
+	l.mayUseTables = f.Attrs&graph.NoJumpTables == 0
+	g := f.Graph
+	l.g, l.features = g, features
+	l.hasWide, l.hasLoops = false, false
+	hasVectors, err := l.survey(f)
+	if err != nil || l.next == graph.None {
+		return err
+	}
+	// A Folder could put back together what is taken apart here.
+	folder, line := g.Folder, g.Line
+	g.Folder = nil
+	g.Because("legalize")
+	if hasVectors || l.hasWide {
+		l.passInCarriers(f)
+	}
+	if hasVectors {
+		l.splitter.run(f, vectors{l})
+		l.next, l.hasWide = graph.StartNode, true
+	}
+	l.simplify()
+	if l.hasLoops {
+		l.insertLoops()
+		l.simplify()
+	}
+	if l.hasWide {
+		l.splitter.run(f, words{l})
+		l.simplify()
+	}
+	g.Folder, g.Line = folder, line
+	return nil
+}
+
+// survey finds the first node that needs work, which in most functions none does.
+func (l *Legalizer) survey(f *graph.Function) (hasVectors bool, err error) {
+	g := l.g
+	l.next = graph.None
+	for n := graph.Node(g.Len() - 1); n >= graph.StartNode; n-- {
+		note := func(t graph.Type) {
+			if lower.SupportsType(l.features, t) {
+				return
+			}
+			l.next, l.hasWide, hasVectors = n, l.hasWide || t.IsWide(), hasVectors || t.IsVector()
+			if t.Bits() > MaxBits {
+				err = l.refuse(n, fmt.Sprintf("%v has more than the limit of %d bits", t, MaxBits))
+			}
+		}
+		op := g.Op(n)
+		if signature := signatureOf(f, n); signature != nil {
+			for _, p := range signature.Params {
+				note(p.Type)
+			}
+			for _, p := range signature.Results {
+				note(p.Type)
+			}
+		}
+		if op == graph.Dead || op == graph.Const || l.supports(n) && !l.dividesByConstant(n) {
+			continue
+		}
+		if isOrdered(g, n, graph.OrderedLoad) && g.FindProj(n, graph.ProjValue) == graph.None {
+			// A load is rewritten by way of its value, and this one must happen though nothing uses it.
+			g.Add(graph.Proj, g.Type(g.In(n, graph.InValue)), graph.ProjValue, n)
+		}
+		l.next, hasVectors = n, hasVectors || involves(g, n, graph.Type.IsVector)
+		note(g.Type(n))
+		for _, in := range g.Operands(n) {
+			note(g.Type(in))
+		}
+	}
+	return hasVectors, err
+}
+
+func (l *Legalizer) refuse(n graph.Node, message string) error {
+	return &diag.Error{Line: int(l.g.LineOf(n)), Column: 1, Message: message}
+}
+
+func (l *Legalizer) supports(n graph.Node) bool { return lower.Supports(l.features, l.g, n) }
+
+// involves reports whether the type of n or of an operand passes a test.
+func involves(g *graph.Graph, n graph.Node, test func(graph.Type) bool) bool {
+	for _, in := range g.Operands(n) {
+		if test(g.Type(in)) {
+			return true
+		}
+	}
+	return test(g.Type(n))
+}
+
+// simplify rewrites the scalar operations that it has not seen yet, and those that this makes.
+func (l *Legalizer) simplify() {
+	g := l.g
+	for ; int(l.next) < g.Len(); l.next++ {
+		n := l.next
+		if g.Op(n) == graph.Dead || l.supports(n) && !l.dividesByConstant(n) {
+			continue
+		}
+		g.Line = g.LineOf(n)
+		if simpler := l.simpler(n); simpler != graph.None {
+			g.Replace(n, simpler)
+		}
+	}
+}
+
+// simpler returns what replaces n, or None if n is gone or is left for a later step.
+func (l *Legalizer) simpler(n graph.Node) graph.Node {
+	g := l.g
+	switch g.Op(n) {
+	case graph.Switch:
+		lowerSwitch(g, n, l.mayUseTables)
+	case graph.Load, graph.Proj:
+		if g.Type(n).IsWord() {
+			return loadInPieces(g, n)
+		}
+	case graph.Store, graph.Ordered:
+		if g.Type(g.In(n, graph.InValue)).IsWord() && !isOrdered(g, n, graph.OrderedLoad) {
+			storeInPieces(g, n)
+		}
+	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem:
+		if g.Type(n).IsWide() {
+			return l.wideDivision(n)
+		}
+		return divideByConstant(g, n)
+	case graph.Mul:
+		l.hasLoops = l.hasLoops || needsLoop(g, n)
+	case graph.SIntToFloat, graph.UIntToFloat:
+		return wideToFloat(g, n)
+	case graph.FloatToSInt, graph.FloatToUInt:
+		return floatToWide(g, n)
+	default:
+		return simplerArithmetic(g, n)
+	}
+	return graph.None
+}

@@ -1,0 +1,79 @@
+package legalize
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/target/cpu"
+)
+
+// step makes one part of a vector operation, from other operations if it has no instruction.
+// It returns None if that fails too.
+func (v vectors) step(op graph.Op, t graph.Type, aux int64, in ...graph.Node) graph.Node {
+	if n := v.try(op, t, aux, in...); n != graph.None {
+		return n
+	}
+	switch op {
+	case graph.ByteSwap:
+		return v.swapBytes(in[0])
+	case graph.FunnelL, graph.FunnelR:
+		return v.funnel(op, in[0], in[1], in[2])
+	case graph.UIntToFloat, graph.SIntToFloat:
+		// Narrow lanes fit in signed ones of 32 bits.
+		extend := graph.Zext
+		if op == graph.SIntToFloat {
+			extend = graph.Sext
+		}
+		if v.g.Type(in[0]).Elem().Bits() < 32 {
+			return v.try(graph.SIntToFloat, t, 0, v.try(extend, graph.Vector(graph.I32, t.Lanes()), 0, in[0]))
+		}
+	}
+	return graph.None
+}
+
+// try makes a node if it can be selected. Otherwise, or if an operand is None, it returns None.
+func (v vectors) try(op graph.Op, t graph.Type, aux int64, operands ...graph.Node) graph.Node {
+	if slices.Contains(operands, graph.None) {
+		return graph.None
+	}
+	n := v.g.Make(op, t, aux, graph.None, operands...)
+	if !v.supports(n) {
+		v.g.Remove(n)
+		return graph.None
+	}
+	return n
+}
+
+func (v vectors) swapBytes(x graph.Node) graph.Node {
+	t := v.g.Type(x)
+	if !v.features.Has(cpu.SSE4) {
+		return graph.None
+	}
+	picks := sequence(0, int(t.Bytes()))
+	for lane := range slices.Chunk(picks, int(t.Elem().Bytes())) {
+		slices.Reverse(lane)
+	}
+	bytes := v.reinterpret(graph.Vector(graph.I8, len(picks)), x)
+	return v.reinterpret(t, v.pick(bytes, bytes, picks))
+}
+
+// funnel takes amounts that are constant and leave no lane whole.
+func (v vectors) funnel(op graph.Op, high, low, amount graph.Node) graph.Node {
+	g, t := v.g, v.g.Type(high)
+	if g.Op(amount) != graph.Const {
+		return graph.None
+	}
+	width := t.Elem().Bits()
+	left, right := make([]int64, t.Lanes()), make([]int64, t.Lanes())
+	for i := range left {
+		left[i] = g.Lane(amount, i) & (width - 1)
+		right[i] = width - left[i]
+	}
+	if slices.Contains(left, 0) {
+		return graph.None
+	}
+	if op == graph.FunnelR {
+		left, right = right, left
+	}
+	return v.try(graph.Or, t, 0, v.try(graph.Shl, t, 0, high, g.VectorConst(t, left)), v.try(graph.LShr, t, 0, low, g.VectorConst(t, right)))
+}

@@ -1,0 +1,162 @@
+package wide
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/target/cpu"
+)
+
+// maxCarriedVectors is the longest delay that is a chain of carries, not a ring in memory.
+const maxCarriedVectors = 2
+
+// shift is the current vector of a stream that is shifted left by a constant.
+func (p *pass) shift(step int32, amount int64) graph.Node {
+	x := past{step, amount / (8 * p.vectorBytes)}
+	amount %= 8 * p.vectorBytes
+	if amount%64 == 0 || amount%8 == 0 && p.CPU.Has(cpu.SSE4) && p.vectorBytes < 64 {
+		return p.bytesUp(x, amount/8)
+	}
+	high, low, bits := p.bytesUp(x, amount/64*8), p.bytesUp(x, amount/64*8+8), amount%64
+	if p.CPU.Has(cpu.VBMI) {
+		by := p.VectorConst(p.vector, slices.Repeat([]int64{bits}, p.vector.Lanes()))
+		return p.Make(graph.FunnelL, p.vector, 0, graph.None, high, low, by)
+	}
+	return p.Binary(graph.Or, p.lanesLeft(high, bits), p.lanesRight(low, 64-bits))
+}
+
+func (p *pass) lanesLeft(x graph.Node, bits int64) graph.Node {
+	if bits == 1 {
+		return p.Binary(graph.Add, x, x) // more ports add than shift
+	}
+	return p.Binary(graph.ShiftLanesLeft, x, p.word(bits))
+}
+
+func (p *pass) lanesRight(x graph.Node, bits int64) graph.Node {
+	return p.Binary(graph.ShiftLanesRight, x, p.word(bits))
+}
+
+// A past is what a step was some vectors ago.
+type past struct {
+	step    int32
+	vectors int64
+}
+
+// bytesUp shifts a stream left by at most one vector.
+func (p *pass) bytesUp(x past, bytes int64) graph.Node {
+	high := p.recall(x)
+	if bytes == 0 {
+		return high
+	}
+	low := p.recall(past{x.step, x.vectors + 1})
+	if bytes == p.vectorBytes {
+		return low
+	}
+	return p.Make(graph.AlignBytes, p.vector, p.vectorBytes-bytes, graph.None, high, low)
+}
+
+func (p *pass) recall(x past) graph.Node {
+	if x.vectors == 0 {
+		return p.result(x.step)
+	}
+	if p.recalled[x] != graph.None {
+		return p.recalled[x]
+	}
+	if nearer := (past{x.step, x.vectors - 1}); x.vectors <= maxCarriedVectors || p.unrolled || p.recalled[nearer] != graph.None {
+		c := p.newCarry(p.vector)
+		p.leave(c, p.recall(nearer))
+		p.recalled[x] = c.value
+	} else {
+		p.recalled[x] = p.throughRing(p.result(x.step), x.vectors)
+	}
+	return p.recalled[x]
+}
+
+// accumulate combines each vector of a stream with the finished one before it.
+func (l *loop) accumulate(op graph.Op, x graph.Node) graph.Node {
+	c := l.newCarry(l.vector)
+	x = l.Binary(op, x, c.value)
+	l.leave(c, x)
+	return x
+}
+
+// throughRing is what x was some trips before.
+func (p *pass) throughRing(x graph.Node, trips int64) graph.Node {
+	size := trips * p.vectorBytes
+	ring, offset := p.reserve(size), p.newCarry(graph.I64)
+	if p.Piece == 0 {
+		p.clear(ring, size)
+	}
+	next := p.BinaryConst(graph.Add, offset.value, p.vectorBytes)
+	p.leave(offset, p.Select(p.CompareConst(graph.Eq, next, size), p.word(0), next))
+	address := p.Binary(graph.AddPtr, ring, offset.value)
+	oldest := p.Load(p.vector, address, p.aligned())
+	p.Store(address, x, p.aligned())
+	return oldest
+}
+
+// loadShifted is the current vector of a buffer that is shifted left by any amount.
+// While that is still all zeros, it reads the guard before the buffer.
+func (l *loop) loadShifted(buffer, amount graph.Node) graph.Node {
+	lag := l.BinaryConst(graph.Shl, l.BinaryConst(graph.LShr, amount, 6), 3)
+	offset := l.BinaryConst(graph.SMax, l.Binary(graph.Sub, l.offset, lag), -l.vectorBytes)
+	address, bits := l.Binary(graph.AddPtr, buffer, offset), l.BinaryConst(graph.And, amount, 63)
+	high, low := l.Load(l.vector, address, wordAccess), l.Load(l.vector, l.Offset(address, -8), wordAccess)
+	return l.Binary(graph.Or,
+		l.Binary(graph.ShiftLanesLeft, high, bits),
+		l.Binary(graph.ShiftLanesRight, low, l.Binary(graph.Sub, l.word(64), bits)))
+}
+
+// add is the current vector of a long sum. The lanes are added on their own. Then one scalar
+// addition, over a bit for each lane, ripples the carries through the lanes that are all ones.
+func (l *loop) add(a, b graph.Node, isSubset bool) graph.Node {
+	if l.isSingle() && l.CPU.Has(cpu.AVX512) {
+		return l.Binary(graph.AddWhole, a, b)
+	}
+	sum, ones := l.Binary(graph.Add, a, b), l.Const(l.vector, -1)
+	var overflowed, full graph.Node
+	if l.CPU.Has(cpu.AVX512) {
+		overflowed = l.Make(graph.CompareMask, graph.I32, int64(graph.Ult), graph.None, sum, a)
+		full = l.Make(graph.CompareMask, graph.I32, int64(graph.Eq), graph.None, sum, ones)
+	} else {
+		overflowed, full = l.overflowedLanes(a, b, sum, isSubset), l.fullLanes(sum)
+	}
+	c := l.newCarry(graph.I32)
+	rippled := l.Binary(graph.Add, l.Binary(graph.Add, l.BinaryConst(graph.Shl, overflowed, 1), full), c.value)
+	l.leave(c, l.BinaryConst(graph.LShr, rippled, int64(l.vector.Lanes())))
+	carried := l.Binary(graph.Xor, rippled, full)
+	if l.CPU.Has(cpu.AVX512) {
+		return l.Make(graph.MaskedSub, l.vector, 0, graph.None, carried, sum, ones)
+	}
+	offset := l.Convert(graph.Zext, graph.I64, l.BinaryConst(graph.Mul, carried, l.vectorBytes))
+	return l.Binary(graph.Add, sum, l.loadFixed(l.Binary(graph.AddPtr, l.increments(), offset), l.aligned()))
+}
+
+func (l *loop) overflowedLanes(a, b, sum graph.Node, isSubset bool) graph.Node {
+	both, either := a, b
+	if !isSubset {
+		both, either = l.Binary(graph.And, a, b), l.Binary(graph.Or, a, b)
+	}
+	return l.Convert(graph.SignMask, graph.I32, l.Binary(graph.Or, both, l.Binary(graph.AndNot, either, sum)))
+}
+
+func (l *loop) fullLanes(sum graph.Node) graph.Node {
+	ones := l.Const(l.vector, -1)
+	if l.CPU.Has(cpu.SSE4) {
+		return l.Convert(graph.SignMask, graph.I32, l.Binary(graph.LanesEqual, sum, ones))
+	}
+	// Adding one clears the top bit of only that lane value.
+	return l.Convert(graph.SignMask, graph.I32, l.Binary(graph.AndNot, sum, l.Binary(graph.Sub, sum, ones)))
+}
+
+// increments is a table whose entry i has bit k of i in lane k. The index may have one bit more.
+func (l *loop) increments() graph.Node {
+	var bytes []byte
+	for i := range uint64(2) << l.vector.Lanes() {
+		for lane := range l.vector.Lanes() {
+			bytes = binary.LittleEndian.AppendUint64(bytes, i>>lane&1)
+		}
+	}
+	return l.table(bytes)
+}

@@ -1,0 +1,110 @@
+// Package wide gives a Pablo program the kernel ABI, and expands its wide values into ordinary nodes.
+//
+// It needs a module whose one function takes and returns values of the kernel's width. Over 64
+// bits those may only be added, shifted left, combined bit by bit, tested for zero and merged by
+// phis. A narrow program keeps its integers, which package legalize then splits into words. Any
+// other becomes passes: vector loops that each do all they can in one sweep over memory.
+package wide
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/expand/logic"
+	"pablo/internal/obj"
+	"pablo/internal/target/cpu"
+	"pablo/sched"
+)
+
+// Options say what to make of a kernel.
+type Options struct {
+	CPU      cpu.Features
+	Optimize bool
+	Folder   func(*graph.Graph) graph.Folder // for the new nodes; may be nil
+
+	// Piece, if set, asks for a kernel over that many bits at a time, a multiple of 512. Its scratch
+	// memory starts as zeros and carries its state from call to call. Streams must hold.
+	Piece int64
+}
+
+const (
+	// maxScratch is half of what a process can address.
+	maxScratch = 1 << 46
+
+	// A Piece, and scratch memory, come in whole vectors of the largest size.
+	maxVectorBytes = 64
+
+	// readOnly is the slice of the inputs and tables. Nothing writes it, so its loads move freely.
+	readOnly graph.Slice = 1
+)
+
+// ErrNotInPieces is the answer to a Piece for a kernel that does not stream.
+var ErrNotInPieces = errors.New("cannot be computed in pieces")
+
+// Expand rewrites the module's kernel, and defines the symbol for its scratch size.
+func Expand(m *graph.Module, o Options) error {
+	f, k := m.Functions[0], m.Kernel
+	if o.Piece != 0 && (o.Piece < 0 || o.Piece%(8*maxVectorBytes) != 0 || !Streams(m)) {
+		return fmt.Errorf("%s %w of %d bits", k.Name, ErrNotInPieces, o.Piece)
+	}
+	f.Graph.Folder = nil
+	f.Graph.Because("expand wide values")
+	if o.Optimize || o.Piece != 0 {
+		findIdioms(f.Graph).straighten(k.Width, o)
+	}
+	var s sched.Schedule
+	s.Place(f.Graph)
+	if o.Piece == 0 && prefersWords(f.Graph, &s, k.Width, o.CPU) {
+		keepInWords(f.Graph, s.Live, k, o)
+	} else {
+		narrow(f.Graph, s.Live, k.Width)
+		s.Place(f.Graph)
+		f.Graph, k.ScratchSize = emit(makePlan(f.Graph, &s), o)
+	}
+	if k.ScratchSize > maxScratch {
+		return fmt.Errorf("at width %d, %s needs %d GiB of scratch memory; the limit is %d GiB",
+			k.Width, k.Name, k.ScratchSize>>30, maxScratch>>30)
+	}
+	if o.Piece != 0 {
+		k.Width = o.Piece
+	}
+	f.Signature = &graph.Signature{Params: slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)}
+	size := constantData(k.Name+"_scratch_size", binary.LittleEndian.AppendUint64(nil, uint64(k.ScratchSize)))
+	size.Linkage, size.Align = obj.External, 8
+	m.Add(size)
+	return nil
+}
+
+// Streams reports whether a kernel can be computed a piece at a time: apart from its scans and
+// closures it has no branch, and shifts only by constants.
+func Streams(m *graph.Module) bool {
+	return m.Kernel.Width > 64 && findIdioms(m.Functions[0].Graph).straight
+}
+
+func isShift(op graph.Op) bool { return op == graph.Shl || op == graph.ShlOrZero }
+
+func constantData(name string, bytes []byte) obj.Symbol {
+	return obj.Symbol{
+		Name: name, Linkage: obj.Private, Defined: true, ReadOnly: true,
+		Align: maxVectorBytes, Size: int64(len(bytes)), Chunks: []obj.Chunk{{Bytes: bytes}},
+	}
+}
+
+// effort is how hard to search for small character classes. It pays on long streams, unless they
+// come in pieces: such a kernel is compiled for one run.
+func effort(width int64, o Options) int {
+	if width > 1<<16 && o.Piece == 0 {
+		return 16
+	}
+	return 2
+}
+
+func simplify(g *graph.Graph, network *logic.Network, roots []logic.Signal, t logic.Target, o Options) {
+	if o.Optimize && g.Permit("simplify the logic network") {
+		t.Effort = effort(g.Module.Kernel.Width, o)
+		network.Simplify(roots, t)
+	}
+}

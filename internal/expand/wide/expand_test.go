@@ -1,0 +1,148 @@
+package wide_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pablo/graph"
+	"pablo/internal/expand/wide"
+	"pablo/internal/obj"
+	"pablo/internal/pipeline"
+	"pablo/internal/run/interp"
+	"pablo/internal/target/cpu"
+	"pablo/internal/testing/pablotest"
+)
+
+var programs = flag.Int("programs", 400, "how many random programs each test tries")
+
+var levels = []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4, cpu.V4 | cpu.VBMI}
+
+func expand(s *pablotest.Solved, options pipeline.Options) (*graph.Module, error) {
+	options.Width, options.Verify, options.StopAfter = s.Width, true, "legalize"
+	unit, err := pipeline.FromPablo(s.Program, options)
+	if err != nil {
+		return nil, err
+	}
+	return unit.Module, unit.Compile()
+}
+
+// interpret runs an expanded kernel on each piece of the inputs in turn, with junk above the width.
+// The interpreter checks every access against the bounds of its buffer.
+func interpret(t *testing.T, m *graph.Module, s *pablotest.Solved, streams bool) ([]*big.Int, error) {
+	k := m.Kernel
+	bits := (k.Width + 63) &^ 63
+	piece, pointers := graph.Int(bits), slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)
+	c := graph.Cursor{Graph: graph.New(m, 0), Control: graph.EntryControl, Memory: graph.EntryMemory}
+	in, out := c.NewLocal(int64(len(k.Inputs))*bits/8, 8), c.NewLocal(int64(len(k.Outputs))*bits/8, 8)
+	scratch := c.NewLocal(k.ScratchSize, 64)
+	if streams {
+		c.Write(graph.MemSet, 0, scratch, c.Const(graph.I8, 0), c.Const(graph.I64, k.ScratchSize))
+	}
+	junk := new(big.Int).Lsh(big.NewInt(-0x5a5a5a5a5a5a5a5b), uint(s.Width))
+	var results []graph.Node
+	for start := int64(0); start < s.Width; start += bits {
+		for i, v := range s.Inputs {
+			whole := new(big.Int).Or(graph.UnsignedBig(v, s.Width), junk)
+			c.Store(c.Offset(in, int64(i)*bits/8), c.BigConst(piece, whole.Rsh(whole, uint(start))), 0)
+		}
+		c.Call(graph.CallSite{Signature: &graph.Signature{Params: pointers}}, c.Global(m.Functions[0].Symbol), in, out, scratch)
+		for i := range k.Outputs {
+			results = append(results, c.Load(piece, c.Offset(out, int64(i)*bits/8), 0))
+		}
+	}
+	c.Return(results...)
+	caller := &graph.Function{Graph: c.Graph, Signature: &graph.Signature{Results: slices.Repeat([]graph.Param{{Type: piece}}, len(results))}}
+	caller.Symbol = m.Add(obj.Symbol{Name: "caller", Kind: obj.Function, Defined: true})
+	m.Functions = append(m.Functions, caller)
+	machine, err := interp.New(m)
+	if err != nil {
+		return nil, err
+	}
+	pieces, err := machine.Call(t.Context(), caller)
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]*big.Int, len(k.Outputs))
+	for i := range outputs {
+		outputs[i] = new(big.Int)
+		for at := len(pieces) - len(outputs) + i; at >= 0; at -= len(outputs) {
+			outputs[i].Lsh(outputs[i], uint(bits)).Or(outputs[i], graph.UnsignedBig(pieces[at], bits))
+		}
+		if streams {
+			outputs[i] = graph.UnsignedBig(outputs[i], s.Width)
+		}
+	}
+	return outputs, nil
+}
+
+func check(t *testing.T, s *pablotest.Solved, options pipeline.Options) {
+	t.Helper()
+	try := func(s *pablotest.Solved) error {
+		m, err := expand(s, options)
+		if err != nil {
+			return err
+		}
+		got, err := interpret(t, m, s, options.Piece != 0)
+		if err != nil {
+			return err
+		}
+		return s.Compare(got)
+	}
+	if try(s) != nil {
+		s = pablotest.Shrink(s, func(s *pablotest.Solved) bool { return (options.Piece == 0 || s.Width > 64) && try(s) != nil })
+		t.Fatalf("--cpu %v -O%d, stress %d, piece %d: %v\n%v", options.CPU, options.Level, options.Stress, options.Piece, try(s), s)
+	}
+}
+
+func randomOptions(r *rand.Rand) pipeline.Options {
+	return pipeline.Options{CPU: levels[r.IntN(len(levels))], Level: min(r.IntN(4), 2), Stress: uint64(max(r.IntN(8)-5, 0))}
+}
+
+func TestRandomPrograms(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(*programs) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		check(t, pablotest.Generate(r, pablotest.RandomShape(r), pablotest.RandomWidth(r, 5000)), randomOptions(r))
+	}
+}
+
+func TestRandomProgramsInPieces(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(*programs / 4) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		options := randomOptions(r)
+		options.Piece = 512 * (1 + r.Int64N(3))
+		check(t, pablotest.Generate(r, pablotest.Streaming, 64+pablotest.RandomWidth(r, 8000)), options)
+	}
+}
+
+func TestLoopsInPieces(t *testing.T) {
+	t.Parallel()
+	for seed, tried := uint64(0), 0; tried < *programs/8; seed++ {
+		r := rand.New(rand.NewPCG(seed, 4))
+		options := randomOptions(r)
+		options.Piece = 512 * (1 + r.Int64N(3))
+		s := pablotest.Generate(r, pablotest.Pattern, 600+r.Int64N(2000))
+		if _, err := expand(s, options); strings.Contains(s.Source, "cb") && !errors.Is(err, wide.ErrNotInPieces) {
+			check(t, s, options)
+			tried++
+		}
+	}
+}
+
+func TestAbsurdScratchIsRefused(t *testing.T) {
+	source := ".output %x\nentry:\n %x = xor %a, %b\n" + strings.Repeat(" %x = add %x, %a\n %x = shl %x, 0x8000000000\n", 1100)
+	unit, err := pipeline.ReadPablo("huge.pir", []byte(source), pipeline.Options{Width: graph.MaxBits})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := unit.Compile(); !strings.Contains(fmt.Sprint(err), "GiB of scratch memory; the limit is") {
+		t.Fatalf("got %v", err)
+	}
+}

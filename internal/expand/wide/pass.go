@@ -1,0 +1,267 @@
+package wide
+
+import (
+	"cmp"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/expand/logic"
+	"pablo/internal/target/cpu"
+)
+
+// A pass is one stage's loop. Its leaves are the streams that it reads or makes up, and its sinks
+// those that it stores or tests. Between them lies a logic network.
+type pass struct {
+	*loop
+	leaves  []graph.Node
+	sinks   []graph.Node
+	program logic.Program
+	names   map[int32]string // by source line, if names are kept
+
+	tenants map[int32]int // by slot: the leaf that is read from it
+	tiling
+
+	// These hold for the current inner loop.
+	sweep    int32              // counts the bodies that have been made
+	loaded   map[int]graph.Node // by leaf
+	recalled map[past]graph.Node
+	results  []graph.Node // by step, where seen has this sweep
+	seen     []int32
+}
+
+func (e *emitter) pass(at *stage) {
+	e.Line = e.old.LineOf(at.members[0])
+	p := &pass{loop: &loop{emitter: e, descends: at.descends}, tenants: map[int32]int{}, names: map[int32]string{}}
+	p.findLeaves(at.members)
+	p.makeProgram(at.members)
+	p.unrolled = p.shouldUnroll()
+	p.split()
+	p.results, p.seen = make([]graph.Node, len(p.program.Steps)), make([]int32, len(p.program.Steps))
+	if p.open(); p.unrolled {
+		p.eachVector(func() { p.body(p.segments[0].tasks) })
+	} else {
+		for _, s := range p.segments {
+			p.registers = p.carryRegisters()
+			p.openInner(s.repeats)
+			p.body(s.tasks)
+			p.closeInner()
+		}
+	}
+	p.close()
+}
+
+// A pass over a few vectors needs no loop. Its carries are then ordinary values.
+const (
+	maxUnrolledVectors = 4
+	maxUnrolledSteps   = 1200
+)
+
+func (p *pass) shouldUnroll() bool {
+	vectors := p.paddedBytes / p.vectorBytes
+	return p.Piece == 0 && (vectors == 1 || p.Optimize && vectors <= maxUnrolledVectors && int(vectors)*len(p.program.Steps) <= maxUnrolledSteps)
+}
+
+func (p *pass) body(segment []task) {
+	p.sweep++
+	p.loaded, p.recalled = map[int]graph.Node{}, map[past]graph.Node{}
+	for i, leaf := range p.leaves {
+		if p.descends && !p.isBuffered(leaf) {
+			p.leaf(i) // before its source is overwritten
+		}
+	}
+	for _, t := range segment {
+		if t.sink != graph.None {
+			p.sink(t.sink, p.result(t.step))
+			continue
+		}
+		step := &p.program.Steps[t.step]
+		p.Line = cmp.Or(step.Line, p.Line)
+		p.results[t.step], p.seen[t.step] = p.step(step), p.sweep
+		p.SetName(p.results[t.step], p.names[step.Line])
+		if tile := p.tileOf[t.step]; tile != noTile {
+			p.Store(p.inTile(tile), p.results[t.step], p.aligned())
+		}
+	}
+}
+
+// streams lists the operands that a member reads a vector at a time.
+func (p *pass) streams(n graph.Node) []graph.Node {
+	switch op := p.old.Op(n); {
+	case p.plan.isVariableShift(n):
+		return nil
+	case isShift(op), op == graph.Cmp:
+		return p.old.Operands(n)[:1]
+	}
+	return p.old.Operands(n)
+}
+
+// findLeaves lists the leaves, the most read first, since those become the network's basis.
+func (p *pass) findLeaves(members []graph.Node) {
+	const inner = -1
+	reads := p.numbers
+	for _, n := range members {
+		for _, in := range p.streams(n) {
+			leaf := p.plan.values[in].base
+			if reads[leaf] == inner || isUniform(p.old, leaf) {
+				continue
+			}
+			if reads[leaf]++; reads[leaf] == 1 {
+				p.leaves = append(p.leaves, leaf)
+			}
+		}
+		if reads[n] = inner; p.plan.isVariableShift(n) {
+			reads[n], p.leaves = 1, append(p.leaves, n)
+		}
+	}
+	// A basis in the order of the inputs keeps a byte's bits in their order of significance.
+	slices.SortStableFunc(p.leaves, func(a, b graph.Node) int { return int(reads[b] - reads[a]) })
+	slices.Sort(p.leaves[:min(len(p.leaves), 8)])
+}
+
+func (p *pass) makeProgram(members []graph.Node) {
+	network, signals := logic.New(len(p.leaves), len(p.leaves), len(members)), p.numbers
+	for i, leaf := range p.leaves {
+		signals[leaf] = int32(network.Input(i))
+	}
+	signal := func(n graph.Node) logic.Signal {
+		v := &p.plan.values[n]
+		s := logic.Signal(signals[v.base])
+		if v.inverted != p.old.Is(v.base, -1) {
+			return s.Not()
+		}
+		return s
+	}
+	var roots []logic.Signal
+	for _, n := range members {
+		v := &p.plan.values[n]
+		switch op := p.old.Op(n); {
+		case p.plan.isVariableShift(n):
+		case op == graph.Freeze || op == graph.Cmp:
+			signals[n] = int32(signal(p.old.In(n, 1)))
+		case networkOperands(p.old, n) == nil: // a shift by the whole width
+			signals[n] = int32(logic.Zero)
+		default:
+			signals[n] = int32(addToNetwork(network, p.old, n, signal))
+		}
+		if name := p.old.Name(n); name != "" {
+			p.names[p.old.LineOf(n)] = name
+		}
+		if v.stored || v.output != noOutput || v.role == test {
+			p.sinks, roots = append(p.sinks, n), append(roots, logic.Signal(signals[n]))
+		}
+	}
+	for _, n := range members {
+		signals[n] = 0
+	}
+	for i, leaf := range p.leaves {
+		signals[leaf] = 0
+		if p.isBuffered(leaf) {
+			p.tenants[p.plan.values[leaf].slot] = i
+		}
+	}
+	ternary := p.CPU.Has(cpu.AVX512)
+	target := logic.Target{Ternary: ternary, SplitShifts: ternary && !p.CPU.Has(cpu.VBMI)}
+	simplify(p.old, network, roots, target, p.Options)
+	skip := p.findSkip(network, roots)
+	if p.program = network.Map(roots, target); p.isWorthSkipping() {
+		p.skip = skip
+	}
+}
+
+// isBuffered reports whether the pass finds leaf in a buffer.
+func (p *pass) isBuffered(leaf graph.Node) bool {
+	v, here := &p.plan.values[leaf], &p.plan.values[p.sinks[0]]
+	return v.role == merged || v.role == computed && (v.home != here.home || v.stage != here.stage)
+}
+
+// carryRegisters is how many vector registers the pass can spare for carries.
+func (p *pass) carryRegisters() int {
+	if p.CPU.Has(cpu.AVX512) {
+		return 16
+	}
+	return 6
+}
+
+// result is a step's value. An input, or what an earlier loop left, is read when it is first needed.
+func (p *pass) result(index int32) graph.Node {
+	switch step := &p.program.Steps[index]; {
+	case step.Op == logic.Input:
+		return p.leaf(int(step.Aux))
+	case step.Op == logic.Constant:
+		return p.Const(p.vector, step.Aux)
+	case p.seen[index] != p.sweep:
+		p.results[index], p.seen[index] = p.Load(p.vector, p.inTile(p.tileOf[index]), p.aligned()), p.sweep
+	}
+	return p.results[index]
+}
+
+func (p *pass) leaf(index int) graph.Node {
+	if p.loaded[index] != graph.None {
+		return p.loaded[index]
+	}
+	n := p.leaves[index]
+	var x graph.Node
+	switch v := &p.plan.values[n]; {
+	case v.role == input:
+		x = p.loadInput(p.old.Aux(n) - graph.ProjValue)
+	case v.role == pattern:
+		x = p.pattern(n)
+	case p.isBuffered(n) && p.slotsHold:
+		x = p.buffer(n)
+	case p.isBuffered(n):
+		x = p.Load(p.vector, p.at(p.buffer(n)), p.aligned())
+	default:
+		x = p.loadShifted(p.buffer(p.old.In(n, 1)), p.scalar(p.old.In(n, 2)))
+	}
+	p.SetName(x, p.old.Name(n))
+	p.loaded[index] = x
+	return x
+}
+
+func (p *pass) step(step *logic.Step) graph.Node {
+	var x [3]graph.Node
+	for i, operand := range step.Operands() {
+		x[i] = p.result(operand)
+	}
+	switch step.Op {
+	case logic.AndNot:
+		return p.Binary(graph.AndNot, x[0], x[1])
+	case logic.Ternary:
+		return p.Make(graph.Ternary, p.vector, step.Aux, graph.None, x[:]...)
+	case logic.Shift:
+		return p.shift(step.Args[0], step.Aux)
+	case logic.AccumulateOr:
+		return p.accumulate(graph.Or, x[0])
+	case logic.AccumulateXor:
+		return p.accumulate(graph.Xor, x[0])
+	case logic.Seed:
+		return x[0]
+	case logic.Settle:
+		p.repeatWhile(p.Binary(graph.Xor, x[0], x[1]))
+		return x[1]
+	case logic.ShiftWithin:
+		return p.lanesLeft(x[0], step.Aux)
+	case logic.ShiftAcross:
+		return p.lanesRight(p.bytesUp(past{step: step.Args[0]}, 8), 64-step.Aux)
+	case logic.Add, logic.AddSubset:
+		return p.add(x[0], x[1], step.Op == logic.AddSubset)
+	}
+	return wholeStep(p.Graph, p.vector, *step, x[0], x[1])
+}
+
+func (p *pass) sink(n, x graph.Node) {
+	p.SetName(x, p.old.Name(n))
+	switch v := &p.plan.values[n]; {
+	case v.role == test:
+		p.made[n] = p.anySet(x)
+	case v.output != noOutput:
+		p.storeOutput(int64(v.output), x)
+	case p.slotsHold:
+		p.stores = append(p.stores, func() { p.Set(p.slots[v.slot], x) })
+	default:
+		if tenant, ok := p.tenants[v.slot]; ok {
+			p.leaf(tenant) // read it before it is gone
+		}
+		p.store(p.at(p.buffer(n)), x, p.aligned())
+	}
+}

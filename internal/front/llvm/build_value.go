@@ -1,0 +1,245 @@
+package llvm
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/obj"
+)
+
+func symbolID(o operand) obj.SymbolID { return obj.SymbolID(o.index) }
+
+// buildValue builds a constant expression, or an instruction that does not end its block.
+func (b *builder) buildValue(in *instruction) value {
+	args := b.p.operandsOf(in)
+	switch in.opcode {
+	case opLoad:
+		return b.buildLoad(in, args[0])
+	case opStore:
+		b.buildStore(in, args[0], args[1])
+		return 0
+	case opCall:
+		return b.buildCall(in, args)
+	case opPhi:
+		return b.eachPart(in.typ, func(i int, _ part) graph.Node { return b.Get(graph.Variable(int(in.aux) + i)) })
+	case opSelect:
+		cond, x, y := b.node(args[0]), b.value(args[1]), b.value(args[2])
+		return b.eachPart(in.typ, func(i int, _ part) graph.Node {
+			return b.Select(cond, b.part(in.typ, x, i), b.part(in.typ, y, i))
+		})
+	case opUnary:
+		x := b.value(args[0])
+		return b.eachPart(in.typ, func(i int, _ part) graph.Node { return b.Unary(in.op, b.part(in.typ, x, i)) })
+	case opExtractValue:
+		first := b.value(args[0]) + value(in.aux)
+		if b.p.types[in.typ].isAggregate() {
+			return first
+		}
+		return value(b.parts[first])
+	case opInsertValue:
+		return b.buildInsertValue(in, args[0], args[1])
+	case opAggregate:
+		return b.buildAggregate(in, args)
+	case opCompareExchange:
+		address, expected := b.node(args[0]), b.node(args[1])
+		return b.pair(b.atomicObject(in, address, b.Type(expected)).compareSwap(expected, b.node(args[2])))
+	case opIntrinsic:
+		return b.buildIntrinsic(in, args)
+	case opAssembly:
+		return b.buildAssembly(in, args)
+	}
+	return value(b.buildNode(in, args))
+}
+
+// buildNode builds the instructions whose result is never an aggregate.
+func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
+	t := b.p.types[in.typ].value
+	switch in.opcode {
+	case opBinary:
+		control := graph.None
+		if in.op.Traps() {
+			control = b.Control
+		}
+		return b.MakeFlagged(in.op, in.flags, t, 0, control, b.node(args[0]), b.node(args[1]))
+	case opCast:
+		x := b.node(args[0])
+		if b.Type(x) == t {
+			return x
+		}
+		return b.Convert(in.op, t, x)
+	case opCompare:
+		b.passExpectation(in, args[0], args[1])
+		return b.Make(in.op, t, in.aux, graph.None, b.node(args[0]), b.node(args[1]))
+	case opElementPointer:
+		return b.buildElementPointer(in, args[0], args[1:])
+	case opAlloca:
+		return b.buildAlloca(in, args[0])
+	case opExtractElement:
+		return b.Make(graph.Extract, t, 0, graph.None, b.node(args[0]), b.laneIndex(args[0], args[1]))
+	case opInsertElement:
+		return b.Make(graph.Insert, t, 0, graph.None, b.node(args[0]), b.node(args[1]), b.laneIndex(args[0], args[2]))
+	case opShuffle:
+		return b.Make(graph.Shuffle, t, 0, graph.None, b.node(args[0]), b.node(args[1]), b.node(args[2]))
+	case opRemainder:
+		return b.callMath("fmod", t, b.node(args[0]), b.node(args[1]))
+	case opFence:
+		if in.ordering == sequential {
+			return b.Effect(graph.Fence, graph.Void, 1)
+		}
+		return b.Effect(graph.Fence, graph.Void, 0)
+	case opReadModifyWrite:
+		return b.buildReadModifyWrite(in, b.node(args[0]), b.node(args[1]))
+	case opVaArg:
+		return b.buildVaArg(t, b.node(args[0]))
+	}
+	b.p.refuseExceptions(in)
+	return graph.None
+}
+
+// passExpectation carries what llvm.expect says of x on to its comparison with a constant.
+func (b *builder) passExpectation(in *instruction, x, y operand) {
+	if x.kind != operandLocal || b.states[x.index].chance == 0 || y.kind != operandInt || graph.Cond(in.aux) > graph.Ne {
+		return
+	}
+	from, to := &b.states[x.index], &b.states[in.result]
+	to.chance = from.chance
+	if (from.expected == y.value) == (graph.Cond(in.aux) == graph.Eq) {
+		to.expected = -1
+	}
+}
+
+// laneIndex widens an index. A constant past the end gives poison, so any lane will do.
+func (b *builder) laneIndex(vector, index operand) graph.Node {
+	n := b.node(index)
+	if b.Op(n) != graph.Const {
+		return b.Resize(graph.Zext, graph.I64, n)
+	}
+	lane, _ := b.Uint(n)
+	return b.Const(graph.I64, int64(lane%uint64(b.p.lanes(vector.typ))))
+}
+
+func (b *builder) buildInsertValue(in *instruction, aggregate, member operand) value {
+	old, v := b.value(aggregate), b.value(member)
+	first := len(b.parts)
+	b.parts = append(b.parts, b.parts[old:][:b.p.types[in.typ].parts]...)
+	for i := range int(b.p.types[member.typ].parts) {
+		b.parts[first+int(in.aux)+i] = b.part(member.typ, v, i)
+	}
+	return value(first)
+}
+
+func (b *builder) buildAggregate(in *instruction, members []operand) value {
+	t := b.p.types[in.typ].value
+	if t == graph.Void {
+		var nodes []graph.Node
+		for _, member := range members {
+			nodes = b.appendParts(nodes, member)
+		}
+		b.parts = append(b.parts, nodes...)
+		return value(len(b.parts) - len(nodes))
+	}
+	if packed, ok := b.p.packLanes(members, t.Elem().Bits()); ok {
+		return value(b.BigConst(t, packed))
+	}
+	if !slices.ContainsFunc(members, func(o operand) bool { return o != members[0] }) {
+		return value(b.Convert(graph.Splat, t, b.node(members[0])))
+	}
+	return value(b.eachLane(t, func(lane int) graph.Node { return b.node(members[lane]) }))
+}
+
+// eachLane makes a vector lane by lane. A scalar counts as one lane.
+func (b *builder) eachLane(t graph.Type, makeLane func(lane int) graph.Node) graph.Node {
+	if !t.IsVector() {
+		return makeLane(0)
+	}
+	vector := b.Const(t, 0)
+	for lane := range t.Lanes() {
+		vector = b.Make(graph.Insert, t, 0, graph.None, vector, makeLane(lane), b.Const(graph.I64, int64(lane)))
+	}
+	return vector
+}
+
+// lane is one lane of a vector, or a scalar itself.
+func (b *builder) lane(x graph.Node, lane int) graph.Node {
+	if !b.Type(x).IsVector() {
+		return x
+	}
+	return b.Make(graph.Extract, b.Type(x).Elem(), 0, graph.None, x, b.Const(graph.I64, int64(lane)))
+}
+
+// spread puts x in every lane, unless it is a vector already or t is not one.
+func (b *builder) spread(t graph.Type, x graph.Node) graph.Node {
+	if !t.IsVector() || b.Type(x).IsVector() {
+		return x
+	}
+	return b.Convert(graph.Splat, t, x)
+}
+
+// number is a constant with v in every lane.
+func (b *builder) number(t graph.Type, v int64) graph.Node { return b.spread(t, b.Const(t.Elem(), v)) }
+
+func (b *builder) bitcast(t graph.Type, x graph.Node) graph.Node {
+	if b.Type(x) == t {
+		return x
+	}
+	return b.Convert(graph.Bitcast, t, x)
+}
+
+// repeat makes a loop within the block at hand. It takes steps from the first values until one
+// says that it is done, which it does with the given chance, and returns that step's values.
+func (b *builder) repeat(first []graph.Node, chance graph.Probability, step func([]graph.Node) (next []graph.Node, done graph.Node)) []graph.Node {
+	loop := b.Add(graph.Region, graph.Control, 0, graph.None, b.Control, graph.None)
+	enter := func(value graph.Node) graph.Node {
+		return b.Add(graph.Phi, b.Type(value), 0, loop, value, graph.None)
+	}
+	memory, phis := enter(b.Memory), make([]graph.Node, len(first))
+	for i, value := range first {
+		phis[i] = enter(value)
+	}
+	b.Control, b.Memory = loop, memory
+	next, done := step(phis)
+	exit, again := b.Graph.Branch(b.Control, done, chance)
+	b.SetInput(loop, 2, again)
+	b.SetInput(memory, 2, b.Memory)
+	for i, phi := range phis {
+		b.SetInput(phi, 2, next[i])
+	}
+	b.Control = exit
+	return next
+}
+
+func (b *builder) buildCall(in *instruction, args []operand) value {
+	nodes := b.flattened(args)
+	call := b.Call(b.p.sites[in.aux], nodes[0], nodes[1:]...)
+	return b.eachPart(in.typ, func(i int, p part) graph.Node {
+		return b.Add(graph.Proj, p.typ, graph.ProjValue+int64(i), call)
+	})
+}
+
+// callLibrary calls a C function that the top level has declared.
+func (b *builder) callLibrary(name string, attrs graph.Attrs, result graph.Type, args ...graph.Node) graph.Node {
+	signature := &graph.Signature{}
+	for _, arg := range args {
+		signature.Params = append(signature.Params, graph.Param{Type: b.Type(arg), Pair: b.Type(arg) == graph.I128})
+	}
+	if result != graph.Void {
+		signature.Results = []graph.Param{{Type: result}}
+	}
+	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs}, b.Global(b.Module.Library[name]), args...)
+	if result == graph.Void {
+		return graph.None
+	}
+	return b.Add(graph.Proj, result, graph.ProjValue, call)
+}
+
+// callMath calls a function of math.h for each lane, in the form that suits its first argument.
+func (b *builder) callMath(name string, result graph.Type, args ...graph.Node) graph.Node {
+	name = mathName(name, b.Type(args[0]))
+	return b.eachLane(result, func(lane int) graph.Node {
+		scalars := make([]graph.Node, len(args))
+		for i, arg := range args {
+			scalars[i] = b.lane(arg, lane)
+		}
+		return b.callLibrary(name, graph.NoReads|graph.NoWrites|graph.WillReturn, result.Elem(), scalars...)
+	})
+}

@@ -1,0 +1,174 @@
+package llvm
+
+import (
+	"pablo/graph"
+	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
+	"pablo/internal/ir/deopt"
+	"pablo/internal/target/cpu"
+)
+
+// builder makes a graph of the body that its parser holds.
+type builder struct {
+	graph.Builder
+	p        *parser
+	features cpu.Features
+
+	name      string
+	function  *global
+	flow      cfg.Flow
+	block     cfg.Block
+	states    []state // parallel to parser.locals
+	parts     []graph.Node
+	phiInputs dense.Groups[phiInput] // by predecessor
+	marks     []mark                 // by block
+	stamp     int32
+	frameSize int64
+
+	call        call
+	nodeScratch []graph.Node
+	partScratch []part
+}
+
+// value is a node or, for an aggregate, the position of its first part in builder.parts.
+type value int32
+
+// state is what the builder knows of a local.
+type state struct {
+	value    value
+	built    bool
+	variable graph.Variable // of an alloca that needs no memory, or the first of a phi's
+
+	// If chance is set, llvm.expect says that the value is likely to be expected.
+	chance   graph.Probability
+	expected int64
+}
+
+func (b *builder) build(g *graph.Graph) {
+	p := b.p
+	b.states, b.parts, b.frameSize = dense.Zeroed(b.states, len(p.locals)), b.parts[:0], 0
+	b.analyzeFlow()
+	b.Start(g, &b.flow)
+	b.declareVariables()
+	b.block, b.Line = 0, p.blocks[0].line
+	count := 0
+	for i, param := range p.header.params {
+		b.define(int32(1+i), b.eachPart(param.typ, func(_ int, part part) graph.Node {
+			count++
+			return b.Param(count-1, part.typ)
+		}))
+	}
+	b.OnBackEdge = nil
+	if g.Module.Safepoints {
+		b.OnBackEdge = func(target cfg.Block) { b.addSafepoint(deopt.BackEdge, target) }
+	}
+	for b.block = range b.Blocks() {
+		block := p.blocks[b.block]
+		b.Line = block.line
+		b.Label(b.debugName(block.label))
+		if b.block == 0 && g.Module.Safepoints {
+			b.addSafepoint(deopt.Entry, 0)
+		}
+		b.buildBlock(p.code[block.first:block.end])
+	}
+}
+
+func (b *builder) debugName(local int32) string {
+	if !b.Module.Debug.Names {
+		return ""
+	}
+	return b.p.localName(local)
+}
+
+func (b *builder) buildBlock(code []instruction) {
+	for i := range code {
+		in := &code[i]
+		b.Line = in.line
+		switch {
+		case in.opcode.endsBlock():
+			b.buildExit(in)
+		case in.opcode == opIntrinsic && b.p.called[in.aux].traps && code[i+1].opcode == opUnreachable:
+			b.Halt(true)
+			return
+		default:
+			if v := b.buildValue(in); in.result != 0 {
+				b.define(in.result, v)
+			}
+		}
+	}
+}
+
+func (b *builder) define(local int32, v value) {
+	s := &b.states[local]
+	s.value, s.built = v, true
+	if b.Module.Debug.Names && v != 0 && !b.p.types[b.p.locals[local].typ].isAggregate() {
+		b.SetName(graph.Node(v), b.p.localName(local))
+	}
+}
+
+// value gives an operand's value at the cursor.
+func (b *builder) value(o operand) value {
+	switch o.kind {
+	case operandLocal:
+		b.checkDominance(o)
+		return b.states[o.index].value
+	case operandSymbol:
+		return value(b.Global(symbolID(o)))
+	case operandBig:
+		return value(b.BigConst(b.typeOf(o), b.p.bigs[o.index]))
+	case operandExpression:
+		return b.buildValue(&b.p.expressions[o.index])
+	}
+	if t := b.typeOf(o); t != graph.Void {
+		return value(b.Const(t, o.value))
+	}
+	return b.eachPart(o.typ, func(_ int, p part) graph.Node { return b.Const(p.typ, 0) })
+}
+
+func (b *builder) checkDominance(o operand) {
+	home := b.p.locals[o.index].block
+	if !b.states[o.index].built || home != b.block && !b.flow.Dominates(home, b.block) {
+		b.p.failAt(o.pos, "%s is used where its definition may not have run", b.p.textAt(o.pos))
+	}
+}
+
+// node is value for an operand that is not an aggregate.
+func (b *builder) node(o operand) graph.Node { return graph.Node(b.value(o)) }
+
+func (b *builder) typeOf(o operand) graph.Type { return b.p.types[o.typ].value }
+
+// part is the ith node of a value of the given type.
+func (b *builder) part(id typeID, v value, i int) graph.Node {
+	if b.p.types[id].isAggregate() {
+		return b.parts[int(v)+i]
+	}
+	return graph.Node(v)
+}
+
+// appendParts appends an operand's nodes to list.
+func (b *builder) appendParts(list []graph.Node, o operand) []graph.Node {
+	v, t := b.value(o), b.p.types[o.typ]
+	if t.isAggregate() {
+		return append(list, b.parts[v:][:t.parts]...)
+	}
+	return append(list, graph.Node(v))
+}
+
+// eachPart makes a value of the given type part by part. The callback must not make aggregates.
+func (b *builder) eachPart(id typeID, makePart func(i int, p part) graph.Node) value {
+	if t := b.p.types[id].value; t != graph.Void {
+		return value(makePart(0, part{typ: t}))
+	}
+	first := len(b.parts)
+	b.partScratch = b.p.flatten(b.partScratch[:0], id, 0)
+	for i, p := range b.partScratch {
+		b.parts = append(b.parts, makePart(i, p))
+	}
+	return value(first)
+}
+
+// pair makes the value of a struct of two scalars or vectors.
+func (b *builder) pair(x, y graph.Node) value {
+	b.parts = append(b.parts, x, y)
+	return value(len(b.parts) - 2)
+}

@@ -1,0 +1,135 @@
+package llvm_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"pablo/graph"
+	"pablo/gvn"
+	"pablo/internal/base/diag"
+	"pablo/internal/front/llvm"
+	"pablo/internal/target/cpu"
+	"pablo/sched"
+)
+
+// read builds every function, with folding and without. A graph that comes out must be valid.
+func read(t testing.TB, source string) (*graph.Module, error) {
+	t.Helper()
+	unit, err := llvm.Read("test.ll", []byte(source))
+	if err != nil {
+		return nil, err
+	}
+	var optimizer gvn.Optimizer
+	var schedule sched.Schedule
+	for _, newFolder := range []func(*graph.Graph) graph.Folder{optimizer.Attach, nil} {
+		reader := unit.NewBodyReader(cpu.Baseline, newFolder)
+		for i, f := range unit.Module.Functions {
+			if err := reader.Build(i); err != nil {
+				return nil, err
+			}
+			if err := f.Graph.Verify(); err != nil {
+				t.Fatalf("invalid graph: %v", err)
+			}
+			schedule.Run(f.Graph)
+			if err := schedule.Verify(); err != nil {
+				t.Fatalf("invalid graph: %v", err)
+			}
+		}
+	}
+	return unit.Module, nil
+}
+
+// faults lists the cases of errors.txt, each without its marker.
+func faults(t testing.TB) (sources []string, wants []diag.Error) {
+	for text := range strings.SplitSeq(string(readFile(t, testdata+"errors.txt")), "\n\n") {
+		before, after, ok := strings.Cut(text, "‸")
+		if !ok {
+			continue
+		}
+		message, _, _ := strings.Cut(strings.TrimPrefix(text, "; "), "\n")
+		sources = append(sources, before+after)
+		wants = append(wants, diag.Error{
+			Line: 1 + strings.Count(before, "\n"), Column: len(before) - strings.LastIndexByte(before, '\n'), Message: message,
+		})
+	}
+	return sources, wants
+}
+
+func TestErrors(t *testing.T) {
+	sources, wants := faults(t)
+	for i, want := range wants {
+		_, err := read(t, sources[i])
+		got, ok := errors.AsType[*diag.Error](err)
+		if !ok || got.Line != want.Line || got.Column != want.Column || !strings.Contains(got.Message, want.Message) {
+			t.Errorf("%s\ngives %v\nwant %v", sources[i], err, &want)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	const n = 100_000
+	var chain, doubling strings.Builder
+	for i := range n {
+		fmt.Fprintf(&chain, "%%t%d = type {%%t%d}\n", i, i+1)
+	}
+	for i := range 200 {
+		fmt.Fprintf(&doubling, "%%t%d = type {%%t%d, %%t%d}\n", i+1, i, i)
+	}
+	for _, c := range []struct{ source, want string }{
+		{"BC\xc0\xde\x35\x14", "bitcode"},
+		{"@g = global " + strings.Repeat("[1 x ", n) + "i8" + strings.Repeat("]", n) + " undef", "nested deeper"},
+		{"@g = global i64 " + strings.Repeat("add (i64 1, i64 ", n) + "1" + strings.Repeat(")", n), "nested deeper"},
+		{chain.String(), "nested deeper"},
+		{"%t0 = type {i8}\n" + doubling.String(), "larger than"},
+		{"@g = global i64 " + strings.Repeat("9", n), "more digits"},
+	} {
+		if _, err := read(t, c.source); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%.60s: got %v, want %q", c.source, err, c.want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	sources, _ := faults(f)
+	for _, source := range sources {
+		f.Add(source)
+	}
+	for _, file := range programs(f, "*.ll") {
+		f.Add(string(readFile(f, file)))
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		_, err := read(t, source)
+		if fault, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || fault.Line < 1 || fault.Column < 1) {
+			t.Fatalf("an error without a place: %v", err)
+		}
+	})
+}
+
+func TestWideVectorsWarn(t *testing.T) {
+	const v3 = "+avx2,+bmi,+bmi2,+fma,+lzcnt,+movbe,+popcnt,+cx16"
+	for _, c := range []struct {
+		function string
+		features cpu.Features
+		want     string
+	}{
+		{`declare void @f(<8 x float>) "target-features"="+avx"`, cpu.Baseline, "--cpu x86-64-v3"},
+		{`declare void @f(<8 x float>) "target-features"="+avx"`, cpu.V4, ""},
+		{`declare <16 x i32> @f() "target-features"="+avx,+avx512f"`, cpu.V3, "--cpu x86-64-v4"},
+		{`declare <8 x float> @f() "target-features"="+sse2,-avx"`, cpu.V3, ""},
+		{`declare <8 x float> @f() "target-features"="+sse2"`, cpu.V3, "--cpu x86-64-v2"},
+		{`define void @f(<8 x float>) "target-features"="` + v3 + `" { ret void }`, cpu.Baseline, ""},
+		{`define void @f(<8 x float>) "target-features"="` + v3 + `" { ret void }
+		  define void @g() "target-features"="+avx" { ret void }`, cpu.Baseline, "--cpu x86-64-v3"},
+		{`define internal void @f(<8 x float>) "target-features"="+avx" { ret void }`, cpu.Baseline, ""},
+	} {
+		unit, err := llvm.Read("test.ll", []byte(c.function))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := unit.Warnings(c.features); (got == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(got), c.want) {
+			t.Errorf("%s for %v: got %v, want %q", c.function, c.features, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,218 @@
+package llvm
+
+import (
+	"cmp"
+	"strings"
+
+	"pablo/graph"
+	"pablo/internal/obj"
+	"pablo/internal/opt/calls"
+)
+
+// header is a function's definition or declaration, up to the end of its parameters.
+type header struct {
+	linkage
+	keeps    keeping
+	result   parameter
+	params   []parameter
+	variadic bool
+}
+
+type parameter struct {
+	typ   typeID
+	attrs graph.Param
+	pos   int32 // of its type
+	name  int32 // the position of its name, or zero
+}
+
+// parseHeader's result is valid until its next call.
+func (p *parser) parseHeader() *header {
+	for p.token == tokenMetadata {
+		p.parseAttachment()
+	}
+	h := &p.header
+	*h = header{linkage: p.parseLinkage(), params: h.params[:0]}
+	h.keeps = p.parseConvention()
+	h.result.attrs = p.parseParamAttrs((*parser).beforeType)
+	h.result.pos = p.start
+	h.result.typ = p.parseType()
+	if p.token == '(' {
+		p.failTypedPointer()
+	}
+	p.parseGlobalName()
+	for p.expect('('); p.more(len(h.params), ')'); {
+		if h.variadic = p.acceptWord("..."); h.variadic {
+			p.expect(')')
+			break
+		}
+		param := parameter{pos: p.start}
+		if param.typ = p.parseType(); p.token == '(' {
+			p.failTypedPointer()
+		}
+		param.attrs = p.parseParamAttrs((*parser).inDeclaration)
+		if p.token == tokenLocal {
+			param.name = p.start
+			p.next()
+		}
+		h.params = append(h.params, param)
+	}
+	return h
+}
+
+func (t *topLevel) parseFunction(e entity) {
+	g, isDefinition := e.global, e.keyword == "define"
+	if g.symbol == 0 {
+		if isDefinition {
+			t.failAt(e.pos, "a name that begins with 'llvm.' cannot be defined")
+		}
+		t.declareIntrinsic(g)
+		return
+	}
+	if !isDefinition && !g.declared {
+		return
+	}
+	h := t.parseHeader()
+	s := h.Symbol
+	t.parseTrailer(&s, e)
+	g.attrs = t.attrs
+	if h.result.attrs.NoAlias {
+		g.attrs.Attrs |= graph.FreshResult
+	}
+	s.Kind, s.Align, s.Defined = obj.Function, g.attrs.align, isDefinition && !h.elsewhere
+	s.NoPLT, s.Section = g.attrs.noPLT, cmp.Or(s.Section, g.attrs.textSection)
+	if g.attrs.complaint != nil {
+		t.module.Complaints[g.symbol] = *g.attrs.complaint
+	}
+	if isDefinition && h.elsewhere && g.attrs.Attrs&graph.AlwaysInline != 0 {
+		// It may exist nowhere else, since its author counts on its being inlined.
+		s.Defined, s.Linkage, s.Visibility, s.Discardable = true, obj.Internal, obj.Default, true
+	}
+	switch {
+	case s.ThreadLocal:
+		t.failAt(e.pos, "a function cannot be thread-local")
+	case h.appending:
+		t.failAt(e.pos, "a function cannot have the linkage appending")
+	case s.Defined && h.keeps == keepsMost && !s.IsLocal():
+		t.failAt(e.pos, "a preserve_most or preserve_all function must be internal")
+	case s.Defined && h.keeps == keepsMostIfCold && !s.IsLocal():
+		t.unit.warnings.add(e.pos,
+			"a coldcc function keeps only the registers that C does, so compile its callers with pablo")
+	}
+	if g.signature = t.signatureOf(h); g.signature != nil && g.attrs.vectorBits != 0 {
+		t.noteVectors(e)
+	}
+	t.install(e, s)
+	if s.Defined {
+		f := &graph.Function{Symbol: g.symbol, Signature: cmp.Or(g.signature, &graph.Signature{}), Attrs: g.attrs.Attrs}
+		f.Hardening = g.attrs.defences()
+		t.module.Functions = append(t.module.Functions, f)
+		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})
+	}
+}
+
+// signatureOf gives nil if the header has a type that no value can.
+func (t *topLevel) signatureOf(h *header) *graph.Signature {
+	usable := func(param parameter) bool { return t.types[param.typ].parts <= maxParts }
+	s := &graph.Signature{Variadic: h.variadic, Params: make([]graph.Param, 0, len(h.params))}
+	if h.result.typ != typeVoid {
+		if !usable(h.result) {
+			return nil
+		}
+		s.Results = t.appendParams(nil, h.result.typ, graph.Param{Extend: h.result.attrs.Extend})
+	}
+	for _, param := range h.params {
+		if !usable(param) {
+			return nil
+		}
+		s.Params = t.appendParams(s.Params, param.typ, param.attrs)
+	}
+	return s
+}
+
+// declareIntrinsic finds what g means, and notes the C functions that its calls may need.
+func (t *topLevel) declareIntrinsic(g *global) {
+	name := strings.TrimPrefix(g.name, "llvm.")
+	for g.intrinsic = intrinsics[name]; g.intrinsic == nil; g.intrinsic = intrinsics[name] {
+		dot := strings.LastIndexByte(name, '.')
+		if dot < 0 || !isTypeSuffix(name[dot+1:]) {
+			return
+		}
+		name = name[:dot]
+	}
+	t.module.HasQueries = t.module.HasQueries || g.intrinsic.asks
+	if function := g.intrinsic.library; function != "" {
+		t.needLibrary(function)
+		if strings.Contains(g.intrinsic.pattern, "f") {
+			t.needLibrary(function + "f")
+			t.needLibrary(function + "l")
+		}
+	}
+}
+
+// declareImpliedIntrinsics declares those that the file calls with no declaration, as LLVM does.
+// It searches the plain text, because the C functions that they need must have symbols before any
+// body is parsed. A match in a comment or a string at worst wastes one.
+func (t *topLevel) declareImpliedIntrinsics() {
+	for rest := t.source; ; {
+		_, after, found := strings.Cut(rest, "@")
+		if !found {
+			return
+		}
+		if rest = strings.TrimPrefix(after, `"`); !strings.HasPrefix(rest, "llvm.") {
+			continue
+		}
+		end := 0
+		for end < len(rest) && isNameByte[rest[end]] {
+			end++
+		}
+		if name := rest[:end]; t.unit.globals[name] == nil {
+			g := &global{name: name, declared: true}
+			t.unit.globals[name] = g
+			t.declareIntrinsic(g)
+		}
+	}
+}
+
+// isTypeSuffix reports whether a piece of an intrinsic's name spells a type, as v4i32 does.
+func isTypeSuffix(piece string) bool {
+	return len(piece) > 1 && strings.IndexByte("ifpv", piece[0]) >= 0 && isDigit(piece[1])
+}
+
+func (t *topLevel) needLibrary(name string) { t.libraryNames = append(t.libraryNames, name) }
+
+// declareLibrary gives a symbol to each C function that instructions may turn into.
+func (t *topLevel) declareLibrary() {
+	t.libraryNames = append(t.libraryNames, atomicLibrary...)
+	for i := range t.module.Symbols {
+		s := &t.module.Symbols[i]
+		if plain := calls.Unchecked(s.Name); plain != "" {
+			t.needLibrary(plain)
+		}
+		t.module.DefinesBulk = t.module.DefinesBulk || s.Defined && copiesOrFills(s.Name)
+	}
+	for _, name := range append(t.libraryNames, "memcpy", "memmove", "memset", "fmod", "fmodf", "fmodl") {
+		if g := t.unit.globals[name]; g != nil {
+			// Calls may appear after unused functions have gone.
+			s := &t.module.Symbols[g.symbol]
+			s.Discardable = false
+			t.module.Library[name] = g.symbol
+		} else if t.module.Library[name] == 0 {
+			t.module.Library[name] = t.module.Add(obj.Symbol{Name: name, Kind: obj.Function})
+		}
+	}
+}
+
+func copiesOrFills(name string) bool {
+	switch strings.TrimLeft(name, "_") {
+	case "memcpy", "memmove", "mempcpy", "memset", "bcopy", "bzero":
+		return true
+	}
+	return false
+}
+
+// cannotUnwind reports whether the unit is a whole Rust program whose panics abort. It holds the
+// standard library, with that library's landing pads, but nothing that starts an unwinding.
+func (u *Unit) cannotUnwind() bool {
+	personality := u.globals["rust_eh_personality"]
+	return personality != nil && !personality.declared && u.globals["_Unwind_RaiseException"] == nil
+}

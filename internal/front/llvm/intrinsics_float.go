@@ -1,0 +1,243 @@
+package llvm
+
+import (
+	"math/big"
+	"strings"
+
+	"pablo/graph"
+)
+
+func floatIntrinsics() map[string]*intrinsic {
+	table := map[string]*intrinsic{
+		"fabs": direct("ff", graph.FAbs, 1),
+		"sqrt": direct("ff", graph.FSqrt, 1),
+		"fmuladd": single("ffff", func(b *builder, c *call) graph.Node {
+			return b.Binary(graph.FAdd, b.Binary(graph.FMul, c.args[0], c.args[1]), c.args[2])
+		}),
+		"canonicalize": single("ff", func(b *builder, c *call) graph.Node { return b.canonical(c.args[0]) }),
+
+		"copysign":   binaryIntrinsic("fff", (*builder).copySign),
+		"is.fpclass": single("Bfk", (*builder).buildClassTest),
+		"fptosi.sat": single("If", (*builder).buildSignedSaturation),
+		"fptoui.sat": single("If", (*builder).buildUnsignedSaturation),
+
+		"minnum": binaryIntrinsic("fff", pickNumber(graph.FloatLess)), "maxnum": binaryIntrinsic("fff", pickNumber(graph.FloatGreater)),
+		"minimum": binaryIntrinsic("fff", pickOrNaN(graph.FloatLess)), "maximum": binaryIntrinsic("fff", pickOrNaN(graph.FloatGreater)),
+		"minimumnum": binaryIntrinsic("fff", pickSignedNumber(graph.FloatLess)),
+		"maximumnum": binaryIntrinsic("fff", pickSignedNumber(graph.FloatGreater)),
+
+		"vector.reduce.fadd":     reduction("ggV", binaryOp(graph.FAdd)),
+		"vector.reduce.fmul":     reduction("ggV", binaryOp(graph.FMul)),
+		"vector.reduce.fmin":     reduction("gV", pickNumber(graph.FloatLess)),
+		"vector.reduce.fmax":     reduction("gV", pickNumber(graph.FloatGreater)),
+		"vector.reduce.fminimum": reduction("gV", pickOrNaN(graph.FloatLess)),
+		"vector.reduce.fmaximum": reduction("gV", pickOrNaN(graph.FloatGreater)),
+
+		"pow": mathIntrinsic("fff", "pow"), "atan2": mathIntrinsic("fff", "atan2"),
+		"fma": mathIntrinsic("ffff", "fma"), "ldexp": mathIntrinsic("ffW", "ldexp"),
+		"powi":  binaryIntrinsic("ffn", (*builder).integerPower),
+		"frexp": splitting("rf", "frexp"), "modf": splitting("2f", "modf"),
+		"sincos": (&intrinsic{pattern: "2f", build: (*builder).buildSineAndCosine}).calling("sincos"),
+	}
+	for name := range strings.FieldsSeq(`floor ceil trunc rint nearbyint round roundeven
+		sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10`) {
+		table[name] = mathIntrinsic("ff", name)
+	}
+	for name := range strings.FieldsSeq("lround llround lrint llrint") {
+		table[name] = single("If", func(b *builder, c *call) graph.Node {
+			return b.Resize(graph.Sext, c.result, b.callMath(name, graph.Vector(graph.I64, c.result.Lanes()), c.args[0]))
+		}).calling(name)
+	}
+	return table
+}
+
+func mathIntrinsic(pattern, name string) *intrinsic {
+	return single(pattern, func(b *builder, c *call) graph.Node { return b.callMath(name, c.result, c.args...) }).calling(name)
+}
+
+// splitting describes an intrinsic whose C function gives its second result through a pointer.
+func splitting(pattern, name string) *intrinsic {
+	return &intrinsic{pattern: pattern, library: name, build: func(b *builder, c *call) value {
+		t, slot := b.Type(c.args[0]), b.newLocal(c.instruction, 16, 16)
+		first := b.callLibrary(mathName(name, t), graph.WillReturn, t, c.args[0], slot)
+		return b.pair(first, b.Load(b.p.types[b.p.types[c.typ].fields[1].typ].value, slot, 0))
+	}}
+}
+
+func (b *builder) buildSineAndCosine(c *call) value {
+	t, sine, cosine := b.Type(c.args[0]), b.newLocal(c.instruction, 16, 16), b.newLocal(c.instruction, 16, 16)
+	b.callLibrary(mathName("sincos", t), graph.WillReturn, graph.Void, c.args[0], sine, cosine)
+	return b.pair(b.Load(t, sine, 0), b.Load(t, cosine, 0))
+}
+
+// mathName is the name that a function of math.h has for a type.
+func mathName(name string, t graph.Type) string {
+	switch t.Elem() {
+	case graph.F32:
+		return name + "f"
+	case graph.F80:
+		return name + "l"
+	}
+	return name
+}
+
+// floatFormat is the layout of a float: its sign, its exponent, then its fraction.
+type floatFormat struct {
+	exponentBits, fractionBits int64
+	leadingOne                 *big.Int // x87 spells it out, as the top bit of the fraction
+}
+
+func formatOf(t graph.Type) floatFormat {
+	switch t.Elem() {
+	case graph.F32:
+		return floatFormat{8, 23, new(big.Int)}
+	case graph.F64:
+		return floatFormat{11, 52, new(big.Int)}
+	}
+	return floatFormat{15, 64, bit(63)}
+}
+
+// withExponent is the least pattern of a normal number or infinity with that biased exponent.
+func (f floatFormat) withExponent(exponent int64) *big.Int {
+	pattern := big.NewInt(min(exponent, 1<<f.exponentBits-1))
+	return pattern.Lsh(pattern, uint(f.fractionBits)).Or(pattern, f.leadingOne)
+}
+
+// powerOfTwo is 2^n in every lane, or infinity if that is too large.
+func (b *builder) powerOfTwo(t graph.Type, n int64) graph.Node {
+	f := formatOf(t)
+	return b.bigNumber(t, f.withExponent(1<<(f.exponentBits-1)-1+n))
+}
+
+func (b *builder) compareFloats(c graph.FloatCond, x, y graph.Node) graph.Node {
+	return b.Make(graph.FCmp, graph.Vector(graph.I1, b.Type(x).Lanes()), int64(c), graph.None, x, y)
+}
+
+func (b *builder) canonical(x graph.Node) graph.Node {
+	return b.Make(graph.FMul, b.Type(x), graph.Canonicalizing, graph.None, x, b.powerOfTwo(b.Type(x), 0))
+}
+
+func (b *builder) isNaN(x graph.Node) graph.Node { return b.compareFloats(graph.FloatUnordered, x, x) }
+
+func (b *builder) floatBits(x graph.Node) graph.Node {
+	t := b.Type(x)
+	return b.Convert(graph.Bitcast, graph.Vector(graph.Int(t.Elem().Bits()), t.Lanes()), x)
+}
+
+func (b *builder) copySign(x, y graph.Node) graph.Node {
+	magnitude, sign := b.floatBits(x), b.floatBits(y)
+	t := b.Type(sign)
+	magnitude = b.Binary(graph.And, magnitude, b.lowBits(t, t.Elem().Bits()-1))
+	sign = b.Binary(graph.And, sign, b.bigNumber(t, bit(t.Elem().Bits()-1)))
+	return b.Convert(graph.Bitcast, b.Type(x), b.Binary(graph.Or, magnitude, sign))
+}
+
+// integerPower squares and multiplies in the order of libgcc and LLVM, so it rounds as they do.
+func (b *builder) integerPower(x, n graph.Node) graph.Node {
+	const mostUnrolled = 1 << 10
+	one, negative := b.powerOfTwo(b.Type(x), 0), b.CompareConst(graph.Slt, n, 0)
+	step := func(product, square, rest graph.Node) []graph.Node {
+		odd := b.CompareConst(graph.Ne, b.BinaryConst(graph.And, rest, 1), 0)
+		return []graph.Node{
+			b.Select(odd, b.Binary(graph.FMul, product, square), product), b.Binary(graph.FMul, square, square), b.BinaryConst(graph.LShr, rest, 1),
+		}
+	}
+	state := []graph.Node{one, x, b.Select(negative, b.Neg(n), n)}
+	if k, ok := b.Int(n); ok && k > -mostUnrolled && k < mostUnrolled {
+		for k = max(k, -k); k > 0; k /= 2 {
+			state = step(state[0], state[1], state[2])
+		}
+	} else {
+		state = b.repeat(state, 0, func(old []graph.Node) (next []graph.Node, done graph.Node) {
+			next = step(old[0], old[1], old[2])
+			return next, b.CompareConst(graph.Eq, next[2], 0)
+		})
+	}
+	return b.Select(negative, b.Binary(graph.FDiv, one, state[0]), state[0])
+}
+
+// pickNumber gives the lesser or greater of two floats, and ignores a NaN.
+func pickNumber(wins graph.FloatCond) binaryFunc {
+	return func(b *builder, x, y graph.Node) graph.Node {
+		return b.Select(b.isNaN(y), x, b.Select(b.compareFloats(wins, x, y), x, y))
+	}
+}
+
+// pickSigned is pickNumber with -0 below +0.
+func (b *builder) pickSigned(wins graph.FloatCond, x, y graph.Node) graph.Node {
+	join := graph.And
+	if wins == graph.FloatLess {
+		join = graph.Or
+	}
+	tie := b.Convert(graph.Bitcast, b.Type(x), b.Binary(join, b.floatBits(x), b.floatBits(y)))
+	return b.Select(b.compareFloats(graph.FloatEqual, x, y), tie, pickNumber(wins)(b, x, y))
+}
+
+// pickSignedNumber is pickSigned with a quiet result if both are NaNs.
+func pickSignedNumber(wins graph.FloatCond) binaryFunc {
+	return func(b *builder, x, y graph.Node) graph.Node {
+		picked := b.pickSigned(wins, x, y)
+		return b.Select(b.isNaN(picked), b.canonical(picked), picked)
+	}
+}
+
+// pickOrNaN is pickSigned, but a NaN wins.
+func pickOrNaN(wins graph.FloatCond) binaryFunc {
+	return func(b *builder, x, y graph.Node) graph.Node {
+		unordered := b.compareFloats(graph.FloatUnordered, x, y)
+		return b.Select(unordered, b.Binary(graph.FAdd, x, y), b.pickSigned(wins, x, y))
+	}
+}
+
+func (b *builder) buildSignedSaturation(c *call) graph.Node {
+	x, t := c.args[0], c.result
+	top := t.Elem().Bits() - 1
+	limit := b.powerOfTwo(b.Type(x), top)
+	result := b.Convert(graph.FloatToSInt, t, x)
+	result = b.Select(b.compareFloats(graph.FloatGreater|graph.FloatEqual, x, limit), b.lowBits(t, top), result)
+	result = b.Select(b.compareFloats(graph.FloatLess|graph.FloatEqual, x, b.Unary(graph.FNeg, limit)), b.bigNumber(t, bit(top)), result)
+	return b.Select(b.isNaN(x), b.Const(t, 0), result)
+}
+
+func (b *builder) buildUnsignedSaturation(c *call) graph.Node {
+	x, t := c.args[0], c.result
+	tooLarge := b.compareFloats(graph.FloatGreater|graph.FloatEqual, x, b.powerOfTwo(b.Type(x), t.Elem().Bits()))
+	result := b.Select(tooLarge, b.Const(t, -1), b.Convert(graph.FloatToUInt, t, x))
+	return b.Select(b.compareFloats(graph.FloatGreater, x, b.Const(b.Type(x), 0)), result, b.Const(t, 0))
+}
+
+// buildClassTest uses that each class is a range of bit patterns: of those without their sign if
+// both signs count.
+func (b *builder) buildClassTest(c *call) graph.Node {
+	f, classes := formatOf(b.Type(c.args[0])), b.Aux(c.args[1])
+	signed := b.floatBits(c.args[0])
+	t := b.Type(signed)
+	sign := bit(t.Elem().Bits() - 1)
+	magnitude := b.Binary(graph.And, signed, b.lowBits(t, t.Elem().Bits()-1))
+	infinity := f.withExponent(1 << f.exponentBits)
+	quiet := new(big.Int).Or(infinity, bit(f.fractionBits-1-int64(f.leadingOne.Sign())))
+	// The ranges from these on are zero, subnormal, normal, infinity, signalling NaN and quiet NaN.
+	starts := []*big.Int{new(big.Int), bit(0), bit(f.fractionBits), infinity, new(big.Int).Add(infinity, bit(0)), quiet, sign}
+	positive, negative := [...]int{6, 7, 8, 9, 0, 1}, [...]int{5, 4, 3, 2, 0, 1}
+	signsOf := func(i int) int64 { return classes>>positive[i]&1 | classes>>negative[i]&1<<1 }
+
+	result := b.Const(c.result, 0)
+	var end int
+	for i := 0; i < len(positive); i = end {
+		for end = i + 1; end < len(positive) && signsOf(end) == signsOf(i); {
+			end++
+		}
+		subject, start := signed, starts[i]
+		switch signsOf(i) {
+		case 0:
+			continue
+		case 2:
+			start = new(big.Int).Add(start, sign)
+		case 3:
+			subject = magnitude
+		}
+		length := b.bigNumber(t, new(big.Int).Sub(starts[end], starts[i]))
+		result = b.Binary(graph.Or, result, b.Compare(graph.Ult, b.Binary(graph.Sub, subject, b.bigNumber(t, start)), length))
+	}
+	return result
+}

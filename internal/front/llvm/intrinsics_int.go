@@ -1,0 +1,150 @@
+package llvm
+
+import (
+	"math/big"
+
+	"pablo/graph"
+)
+
+func integerIntrinsics() map[string]*intrinsic {
+	return map[string]*intrinsic{
+		"smin": direct("iii", graph.SMin, 2), "smax": direct("iii", graph.SMax, 2),
+		"umin": direct("iii", graph.UMin, 2), "umax": direct("iii", graph.UMax, 2),
+		"fshl": direct("iiii", graph.FunnelL, 3), "fshr": direct("iiii", graph.FunnelR, 3),
+		"ctpop": direct("ii", graph.Popcount, 1),
+		"ctlz":  direct("iib", graph.LeadingZeros, 1),
+		"cttz":  direct("iib", graph.TrailingZeros, 1),
+
+		"bswap":      single("ii", (*builder).buildByteSwap),
+		"bitreverse": single("ii", func(b *builder, c *call) graph.Node { return b.reverseBits(c.args[0]) }),
+		"abs": single("iib", func(b *builder, c *call) graph.Node {
+			return b.Binary(graph.SMax, c.args[0], b.Neg(c.args[0]))
+		}),
+		"scmp": threeWay(graph.Sgt), "ucmp": threeWay(graph.Ugt),
+
+		"sadd.with.overflow": checked(graph.Add, overflows(graph.SignedAdd)),
+		"ssub.with.overflow": checked(graph.Sub, overflows(graph.SignedSub)),
+		"smul.with.overflow": checked(graph.Mul, overflows(graph.SignedMul)),
+		"umul.with.overflow": checked(graph.Mul, overflows(graph.UnsignedMul)),
+		"uadd.with.overflow": checked(graph.Add, func(b *builder, x, _, sum graph.Node) graph.Node {
+			return b.Compare(graph.Ult, sum, x)
+		}),
+		"usub.with.overflow": checked(graph.Sub, func(b *builder, x, y, _ graph.Node) graph.Node {
+			return b.Compare(graph.Ult, x, y)
+		}),
+
+		"uadd.sat": binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node {
+			return b.Binary(graph.Add, b.Binary(graph.UMin, x, b.Not(y)), y)
+		}),
+		"usub.sat": binaryIntrinsic("iii", (*builder).subtractToZero),
+		"sadd.sat": saturating(graph.Add, overflows(graph.SignedAdd)),
+		"ssub.sat": saturating(graph.Sub, overflows(graph.SignedSub)),
+		"sshl.sat": saturating(graph.Shl, func(b *builder, x, y, shifted graph.Node) graph.Node {
+			return b.Compare(graph.Ne, b.Binary(graph.AShr, shifted, y), x)
+		}),
+		"ushl.sat": binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node {
+			shifted := b.Binary(graph.Shl, x, y)
+			return b.Select(b.Compare(graph.Eq, b.Binary(graph.LShr, shifted, y), x), shifted, b.Const(b.Type(x), -1))
+		}),
+
+		"vector.reduce.add": reduction("eV", binaryOp(graph.Add)), "vector.reduce.mul": reduction("eV", binaryOp(graph.Mul)),
+		"vector.reduce.and": reduction("eV", binaryOp(graph.And)), "vector.reduce.or": reduction("eV", binaryOp(graph.Or)),
+		"vector.reduce.xor":  reduction("eV", binaryOp(graph.Xor)),
+		"vector.reduce.smin": reduction("eV", binaryOp(graph.SMin)), "vector.reduce.smax": reduction("eV", binaryOp(graph.SMax)),
+		"vector.reduce.umin": reduction("eV", binaryOp(graph.UMin)), "vector.reduce.umax": reduction("eV", binaryOp(graph.UMax)),
+	}
+}
+
+// overflowTest says whether an operation on x and y, which gave result, overflowed.
+type overflowTest func(b *builder, x, y, result graph.Node) graph.Node
+
+func overflows(kind graph.Overflow) overflowTest {
+	return func(b *builder, x, y, _ graph.Node) graph.Node {
+		return b.Make(graph.Overflows, graph.Vector(graph.I1, b.Type(x).Lanes()), int64(kind), graph.None, x, y)
+	}
+}
+
+func checked(op graph.Op, test overflowTest) *intrinsic {
+	return &intrinsic{pattern: "oii", build: func(b *builder, c *call) value {
+		result := b.Binary(op, c.args[0], c.args[1])
+		return b.pair(result, test(b, c.args[0], c.args[1], result))
+	}}
+}
+
+// saturating is for signed operations, which can only overflow on the side of their first operand.
+func saturating(op graph.Op, test overflowTest) *intrinsic {
+	return binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node { return b.saturate(op, test, x, y) })
+}
+
+func (b *builder) saturate(op graph.Op, test overflowTest, x, y graph.Node) graph.Node {
+	t := b.Type(x)
+	result := b.Binary(op, x, y)
+	sign := b.Binary(graph.AShr, x, b.number(t, t.Elem().Bits()-1))
+	return b.Select(test(b, x, y, result), b.Binary(graph.Xor, sign, b.lowBits(t, t.Elem().Bits()-1)), result)
+}
+
+func (b *builder) subtractToZero(x, y graph.Node) graph.Node {
+	return b.Binary(graph.Sub, b.Binary(graph.UMax, x, y), y)
+}
+
+// bigNumber is a constant with v in every lane.
+func (b *builder) bigNumber(t graph.Type, v *big.Int) graph.Node {
+	return b.spread(t, b.BigConst(t.Elem(), v))
+}
+
+// lowBits is a constant with the lowest count bits of every lane set.
+func (b *builder) lowBits(t graph.Type, count int64) graph.Node { return b.bigNumber(t, ones(count)) }
+
+func bit(position int64) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(position)) }
+
+func ones(count int64) *big.Int { return new(big.Int).Sub(bit(count), big.NewInt(1)) }
+
+func threeWay(greater graph.Cond) *intrinsic {
+	return single("Iii", func(b *builder, c *call) graph.Node {
+		above, below := b.Compare(greater, c.args[0], c.args[1]), b.Compare(greater.Swapped(), c.args[0], c.args[1])
+		return b.Binary(graph.Sub, b.Resize(graph.Zext, c.result, above), b.Resize(graph.Zext, c.result, below))
+	})
+}
+
+func (b *builder) buildByteSwap(c *call) graph.Node {
+	if c.result.Elem().Bits()%16 != 0 {
+		b.p.failAt(c.pos, "llvm.bswap needs an even number of bytes")
+	}
+	return b.Unary(graph.ByteSwap, c.args[0])
+}
+
+// reverseBits swaps the bytes, and then the nibbles, pairs and bits within them.
+func (b *builder) reverseBits(x graph.Node) graph.Node {
+	narrow := b.Type(x)
+	width := powerOfTwoAbove(max(narrow.Elem().Bits(), 8))
+	t := graph.Vector(graph.Int(width), narrow.Lanes())
+	if x = b.Resize(graph.Zext, t, x); width > 8 {
+		x = b.Unary(graph.ByteSwap, x)
+	}
+	for distance := int64(4); distance > 0; distance /= 2 {
+		// Dividing all ones by 2^d + 1 sets d bits of every 2d.
+		mask := b.bigNumber(t, new(big.Int).Div(ones(width), big.NewInt(1<<distance+1)))
+		amount := b.number(t, distance)
+		up := b.Binary(graph.Shl, b.Binary(graph.And, x, mask), amount)
+		x = b.Binary(graph.Or, up, b.Binary(graph.And, b.Binary(graph.LShr, x, amount), mask))
+	}
+	if spare := width - narrow.Elem().Bits(); spare > 0 {
+		x = b.Convert(graph.Trunc, narrow, b.Binary(graph.LShr, x, b.number(t, spare)))
+	}
+	return x
+}
+
+// reduction combines the lanes of its last argument in order, starting from its first if it has two.
+func reduction(pattern string, combine binaryFunc) *intrinsic {
+	return single(pattern, func(b *builder, c *call) graph.Node {
+		vector := c.args[len(c.args)-1]
+		total := b.lane(vector, 0)
+		if len(c.args) > 1 {
+			total = combine(b, c.args[0], total)
+		}
+		for lane := 1; lane < b.Type(vector).Lanes(); lane++ {
+			total = combine(b, total, b.lane(vector, lane))
+		}
+		return total
+	})
+}

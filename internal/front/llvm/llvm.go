@@ -1,0 +1,146 @@
+// Package llvm reads textual LLVM IR, as clang 15 to 22 and rustc write it, into graphs.
+//
+// Read skips the bodies of functions, so that BodyReaders can take them in parallel and one at a
+// time. A body is parsed and type-checked into a flat list of instructions, which is then built
+// in dominator order. Aggregates are flattened, pointers are I64, undef and poison are zero, and
+// an alloca that is only loaded and stored whole becomes SSA values at once. Integers and vectors
+// keep their types, however odd. A graph that comes out is valid, whatever the input was.
+package llvm
+
+import (
+	"bytes"
+	"math"
+	"unsafe"
+
+	"pablo/graph"
+	"pablo/internal/base/diag"
+	"pablo/internal/target/cpu"
+)
+
+// Limits on the input. docs/llvm.md states them.
+const (
+	maxSource     = math.MaxInt32
+	maxNesting    = 256
+	maxValueBits  = 1 << 16
+	maxLanes      = 1 << 12
+	maxParts      = 1 << 10 // scalars and vectors in an aggregate value
+	maxObjectSize = 1 << 46
+	maxFrameSize  = 1 << 30
+
+	maxObjectAlign  = 1 << 28 // for what we lay out
+	maxPointerAlign = 1 << 32 // for what is claimed of an address; LLVM claims this much of null
+)
+
+// Unit is a file whose top level has been read.
+type Unit struct {
+	// Module has all its symbols and data. Its functions have no Graph until they are built.
+	Module *graph.Module
+
+	name, source string
+	types        typeTable
+	namedTypes   map[string]*namedType
+	globals      map[string]*global
+	groups       map[string]*functionAttrs
+	comdats      map[string]bool // true if it merges with others of its name
+	requests     *[scopes]requestIndex
+	warnings     warnings
+	flags        moduleFlags
+	metadata     []metadataNode // by number
+	labels       map[labelKey]int64
+	bodies       []body // parallel to Module.Functions
+	wideVectors  []wideVector
+	needed       func() map[*global]bool
+}
+
+// body is where to find a function's definition.
+type body struct {
+	header   place // just after "define"
+	end      int32
+	function *global
+}
+
+// Read reads all of a file but the bodies of its functions. The source must not change afterwards.
+func Read(name string, source []byte) (u *Unit, err error) {
+	if len(source) >= maxSource {
+		return nil, &diag.Error{File: name, Line: 1, Column: 1, Message: "the file is larger than the limit of 2 GiB"}
+	}
+	defer catch(&err)
+	source = withLineFeeds(source)
+	return readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source))), nil
+}
+
+// withLineFeeds returns source, or a copy in which each carriage return that ends a line by itself
+// is a line feed. Those within strings are data.
+func withLineFeeds(source []byte) []byte {
+	if bytes.IndexByte(source, '\r') < 0 || bytes.Count(source, []byte("\r")) == bytes.Count(source, []byte("\r\n")) {
+		return source
+	}
+	source = bytes.Clone(source)
+	inString, inComment := false, false
+	for i, c := range source {
+		switch {
+		case c == '"' && !inComment:
+			inString = !inString
+		case inString:
+		case c == ';':
+			inComment = true
+		case c == '\r' && !bytes.HasPrefix(source[i+1:], []byte("\n")), c == '\n':
+			source[i], inComment = '\n', false
+		}
+	}
+	return source
+}
+
+// Size is the length in bytes of the definition of Module.Functions[index].
+func (u *Unit) Size(index int) int { return int(u.bodies[index].end - u.bodies[index].header.pos) }
+
+// BodyReader builds the graphs of a Unit's functions. Each goroutine needs its own.
+type BodyReader struct {
+	parser    parser
+	builder   builder
+	functions []*graph.Function
+	newFolder func(*graph.Graph) graph.Folder
+}
+
+// NewBodyReader returns a reader whose graphs are for a processor with the given features,
+// and fold with what newFolder makes. That may be nil.
+func (u *Unit) NewBodyReader(features cpu.Features, newFolder func(*graph.Graph) graph.Folder) *BodyReader {
+	r := &BodyReader{functions: u.Module.Functions, newFolder: newFolder}
+	r.parser = parser{lexer: lexer{file: u.name, source: u.source}, unit: u, typeTable: u.types.clone()}
+	r.builder.p, r.builder.features = &r.parser, features
+	return r
+}
+
+// Build gives Module.Functions[index] its Graph, and adds CallsReturnsTwice to its Attrs if it does.
+// It changes nothing else in the Module.
+func (r *BodyReader) Build(index int) (err error) {
+	defer catch(&err)
+	p, f := &r.parser, r.functions[index]
+	defer p.unit.excuseIfUnneeded(f, p.unit.bodies[index].function)
+	p.parseBody(p.unit.bodies[index])
+	if p.callsReturnsTwice {
+		f.Attrs |= graph.CallsReturnsTwice
+	}
+	g := graph.New(p.unit.Module, len(p.code)+len(p.blocks)+len(f.Signature.Params))
+	if r.newFolder != nil {
+		g.Folder = r.newFolder(g)
+	}
+	r.builder.name = p.unit.Module.Symbols[f.Symbol].Name
+	r.builder.function = p.unit.bodies[index].function
+	r.builder.build(g)
+	f.Graph = g
+	return nil
+}
+
+// catch turns the panic with which the reader leaves at the first fault into an error.
+func catch(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case *diag.Error:
+		*err = fault
+	case refusal:
+		*err = fault.fault
+	default:
+		panic(fault)
+	}
+}

@@ -1,0 +1,209 @@
+package llvm
+
+import (
+	"math/bits"
+	"slices"
+
+	"pablo/graph"
+)
+
+func (p *parser) parseElementPointer(in *instruction) {
+	in.flags = p.parseFlags() & graph.InBounds
+	p.openOperands()
+	id := p.parseSizedType()
+	p.expect(',')
+	base := p.parseTypedOperand()
+	p.checkOperand(p.scalar(base.typ) == typePtr, in, base.typ)
+	p.push(base)
+	in.typ = base.typ
+	for first := true; p.acceptComma(); first = false {
+		p.acceptWord("inrange")
+		index := p.parseTypedOperand()
+		lanes := p.lanes(index.typ)
+		if lanes > 0 && in.typ == typePtr {
+			in.typ = p.checkedVectorType(index.pos, typePtr, int64(lanes))
+		}
+		p.checkOperand(p.scalarKind(index.typ) == kindInt && (lanes == 0 || lanes == p.lanes(in.typ)), in, index.typ)
+		if t := p.types[id]; !first && t.kind == kindStruct {
+			f := t.fields[p.fieldIndex(id, index)]
+			id, in.aux = f.typ, in.aux+f.offset
+			continue
+		} else if !first {
+			if t.kind < kindVector {
+				p.failAt(index.pos, "the type %s has no members", p.spell(id))
+			}
+			id = t.elem
+		}
+		if index.scale = p.types[id].size; index.kind == operandInt {
+			in.aux += index.value * index.scale
+		} else {
+			p.push(index)
+		}
+	}
+}
+
+// fieldIndex is the value of an index into a struct. A vector must be the same in every lane.
+func (p *parser) fieldIndex(id typeID, index operand) int64 {
+	if index.kind == operandExpression && p.expressions[index.index].opcode == opAggregate {
+		lanes := p.operandsOf(&p.expressions[index.index])
+		if !slices.ContainsFunc(lanes, func(o operand) bool { return o.kind != operandInt || o.value != lanes[0].value }) {
+			index = lanes[0]
+		}
+	}
+	if index.kind != operandInt || uint64(index.value) >= uint64(p.types[id].count) {
+		p.failAt(index.pos, "expected the number of a field of %s", p.spell(id))
+	}
+	return index.value
+}
+
+func (in *instruction) setAlign(align int64) {
+	in.alignLog = uint8(bits.TrailingZeros64(uint64(align)))
+}
+
+// parseAccessAlign reads the alignment that may end an access to a value of the given type.
+func (p *parser) parseAccessAlign(in *instruction, id typeID) {
+	in.setAlign(p.types[id].align)
+	if p.acceptComma() {
+		p.expectWord("align")
+		in.setAlign(p.parseAlign(maxPointerAlign))
+	}
+}
+
+func (p *parser) parseAlloca(in *instruction) {
+	if p.is("inalloca") || p.is("swifterror") {
+		p.refuse("alloca %s is not supported", p.text())
+	}
+	in.allocated = p.parseSizedType()
+	t := p.types[in.allocated]
+	in.typ, in.aux = typePtr, t.size
+	in.setAlign(t.align)
+	count := operand{typ: typeI64, value: 1}
+	for p.acceptComma() {
+		switch {
+		case p.acceptWord("align"):
+			in.setAlign(p.parseAlign(maxObjectAlign))
+		case p.is("addrspace"):
+			p.parseAddressSpace()
+		default:
+			count = p.parseTypedOperand()
+			p.checkOperand(p.types[count.typ].kind == kindInt, in, count.typ)
+		}
+	}
+	p.push(count)
+}
+
+// parseAccessKind takes the words that may follow load or store.
+func (p *parser) parseAccessKind(in *instruction) (atomic bool) {
+	atomic = p.acceptWord("atomic")
+	if p.acceptWord("volatile") {
+		in.ordering = volatile
+	}
+	return atomic
+}
+
+func (p *parser) parseLoad(in *instruction) {
+	atomic := p.parseAccessKind(in)
+	in.typ = p.parseValueType()
+	p.expect(',')
+	p.finishAccess(in, in.typ, atomic)
+}
+
+func (p *parser) parseStore(in *instruction) {
+	atomic := p.parseAccessKind(in)
+	value := p.parseTypedOperand()
+	p.expect(',')
+	p.finishAccess(in, value.typ, atomic)
+	p.push(value)
+}
+
+// finishAccess reads a load or a store from its address on.
+func (p *parser) finishAccess(in *instruction, id typeID, atomic bool) {
+	address := p.parseOperandOf(typePtr)
+	p.push(address)
+	if atomic {
+		p.checkAtomic(in, id)
+		in.ordering = p.parseOrdering()
+	}
+	p.parseAccessAlign(in, id)
+	if t := p.types[id].value; address.kind == operandLocal && in.ordering == unordered && t != graph.Void {
+		if l := &p.locals[address.index]; l.content == t || l.content == graph.Void {
+			l.content = t
+			l.escapes--
+		}
+	}
+}
+
+func (p *parser) checkAtomic(in *instruction, id typeID) {
+	if size := p.types[id].value.Bits(); size < 8 || size&(size-1) != 0 {
+		p.failAt(in.pos, "an atomic access must have a power of two bytes, which %s has not", p.spell(id))
+	}
+}
+
+func (p *parser) parseOrdering() ordering {
+	oneThread := false
+	if p.acceptWord("syncscope") {
+		p.expect('(')
+		oneThread = p.parseString() == "singlethread"
+		p.expect(')')
+	}
+	result := ordered
+	switch p.text() {
+	case "unordered", "monotonic", "acquire", "release", "acq_rel":
+	case "seq_cst":
+		if !oneThread {
+			result = sequential
+		}
+	default:
+		p.expected("a memory ordering")
+	}
+	p.next()
+	return result
+}
+
+func (p *parser) parseFence(in *instruction) { in.ordering = p.parseOrdering() }
+
+func (p *parser) parseAtomicOperands(in *instruction) typeID {
+	p.push(p.parseOperandOf(typePtr))
+	p.expect(',')
+	value := p.parseTypedOperand()
+	p.push(value)
+	p.checkAtomic(in, value.typ)
+	return value.typ
+}
+
+func (p *parser) parseReadModifyWrite(in *instruction) {
+	p.acceptWord("volatile")
+	index := slices.IndexFunc(updates, func(u update) bool { return p.is(u.name) })
+	if index < 0 {
+		p.expected("an operation of atomicrmw")
+	}
+	p.next()
+	in.aux, in.typ = int64(index), p.parseAtomicOperands(in)
+	kind := updates[index].kind
+	onFloats := kind == kindFloat && p.scalarKind(in.typ) == kindFloat
+	p.checkOperand(kind == kindOther || kind == p.types[in.typ].kind || onFloats, in, in.typ)
+	p.parseOrdering()
+	p.parseAccessAlign(in, in.typ)
+}
+
+func (p *parser) parseCompareExchange(in *instruction) {
+	p.acceptWord("weak")
+	p.acceptWord("volatile")
+	id := p.parseAtomicOperands(in)
+	p.checkOperand(p.types[id].value.IsInt(), in, id)
+	p.expect(',')
+	p.push(p.parseOperandOf(id))
+	p.parseOrdering()
+	p.parseOrdering()
+	p.parseAccessAlign(in, id)
+	in.typ = p.structType([]typeID{id, typeI1}, false)
+}
+
+func (p *parser) parseVaArg(in *instruction) {
+	p.push(p.parseOperandOf(typePtr))
+	p.expect(',')
+	in.typ = p.parseValueType()
+	if t := p.types[in.typ].value; !t.IsWord() && t != graph.F64 {
+		p.refuseAt(in.pos, "va_arg of %s is not supported; read the va_list's fields, as clang does", p.spell(in.typ))
+	}
+}

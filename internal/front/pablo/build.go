@@ -1,0 +1,143 @@
+package pablo
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/graph/cfg"
+	"pablo/internal/obj"
+)
+
+var graphOps = [...]graph.Op{Add: graph.Add, And: graph.And, Or: graph.Or, Xor: graph.Xor, Shl: graph.ShlOrZero}
+
+// Options say how to build a graph.
+type Options struct {
+	Folder     func(*graph.Graph) graph.Folder // may be nil
+	Safepoints bool
+	Debug      graph.Debug
+}
+
+// Build makes a module whose one function takes the inputs and returns the outputs, all of the
+// given width.
+func (p *Program) Build(width int64, name string, o Options) (*graph.Module, error) {
+	if err := CheckWidth(width); err != nil {
+		return nil, err
+	}
+	m := &graph.Module{
+		File:       obj.File{Source: p.File},
+		Kernel:     &graph.Kernel{Name: name, Width: width, Inputs: p.Names(p.Inputs), Outputs: p.Names(p.Outputs)},
+		Safepoints: o.Safepoints,
+		Debug:      o.Debug,
+	}
+	g := graph.New(m, len(p.Variables)+len(p.Blocks))
+	if o.Folder != nil {
+		g.Folder = o.Folder(g)
+	}
+	b := builder{source: p, typ: graph.Int(width), moves: p.Moves()}
+	b.function(g)
+	g.Folder = nil
+
+	param := []graph.Param{{Type: b.typ}}
+	m.Functions = []*graph.Function{{
+		Symbol:    m.Add(obj.Symbol{Name: name, Kind: obj.Function, Defined: true}),
+		Signature: &graph.Signature{Params: slices.Repeat(param, len(p.Inputs)), Results: slices.Repeat(param, len(p.Outputs))},
+		Graph:     g,
+	}}
+	return m, nil
+}
+
+// declare gives b a variable for each of the program's. One that a single block assigns needs
+// no phi: wherever that block does not dominate, some path leaves it unassigned.
+func (p *Program) declare(b *graph.Builder, flow *cfg.Flow, t graph.Type) []graph.Variable {
+	variables := make([]graph.Variable, len(p.Variables))
+	for v, blocks := range p.assigningBlocks(flow) {
+		variables[v] = b.NewVariable(t, p.Variables[v])
+		if len(blocks) > 1 {
+			for _, block := range blocks {
+				b.Assigns(variables[v], block)
+			}
+		}
+	}
+	return variables
+}
+
+type builder struct {
+	graph.Builder
+	source    *Program
+	typ       graph.Type
+	moves     [][]Move
+	variables []graph.Variable
+	phis      [][]graph.Variable // by block
+}
+
+func (b *builder) function(g *graph.Graph) {
+	p := b.source
+	flow := p.flow(false)
+	b.Start(g, flow)
+	b.variables = p.declare(&b.Builder, flow, b.typ)
+	b.phis = make([][]graph.Variable, len(p.Blocks))
+	for i := range p.Blocks {
+		for _, phi := range p.Blocks[i].Phis {
+			b.phis[i] = append(b.phis[i], b.NewPhi(b.typ, p.Variables[phi.Result], flowBlock(i)))
+		}
+	}
+	if g.Module.Safepoints {
+		b.addSafepoints(flow)
+	}
+	for block := range b.Blocks() {
+		if block > 0 {
+			b.sourceBlock(int(block) - 1)
+			continue
+		}
+		for i, v := range p.Inputs {
+			b.assign(v, b.Param(i, b.typ))
+		}
+		b.Jump()
+	}
+	g.Line = 0
+}
+
+func (b *builder) sourceBlock(index int) {
+	block := &b.source.Blocks[index]
+	b.Line = block.Line
+	b.Label(block.Label)
+	for i, phi := range block.Phis {
+		b.assign(phi.Result, b.Get(b.phis[index][i]))
+	}
+	for _, in := range block.Code {
+		b.Line = in.Line
+		value := b.value(in.Operands[0])
+		if in.Op != Copy {
+			value = b.Binary(graphOps[in.Op], value, b.value(in.Operands[1]))
+		}
+		b.assign(in.Result, value)
+	}
+	b.Line = block.Exit.Line
+	for _, move := range b.moves[index] {
+		b.Set(b.phis[move.Block][move.Phi], b.value(move.Value))
+	}
+	switch len(block.Exit.Successors()) {
+	case 0:
+		results := make([]graph.Node, len(b.source.Outputs))
+		for i, v := range b.source.Outputs {
+			results[i] = b.Get(b.variables[v])
+		}
+		b.Return(results...)
+	case 1:
+		b.Jump()
+	default:
+		b.Branch(b.CompareConst(graph.Ne, b.value(block.Exit.Condition), 0), 0)
+	}
+}
+
+func (b *builder) assign(v Variable, value graph.Node) {
+	b.SetName(value, b.source.Variables[v])
+	b.Set(b.variables[v], value)
+}
+
+func (b *builder) value(o Operand) graph.Node {
+	if o.Constant != nil {
+		return b.BigConst(b.typ, o.Constant)
+	}
+	return b.Get(b.variables[o.Variable])
+}

@@ -1,0 +1,253 @@
+package inline
+
+import (
+	"slices"
+
+	"pablo/graph"
+)
+
+// Sizes are in instructions, roughly.
+const (
+	callSize      = 5    // what a call costs besides its arguments
+	plainLimit    = 40   // for a callee, after what its arguments save
+	hintedLimit   = 65   // the same, if the source says inline
+	loopFactor    = 2    // for a call that a loop repeats
+	onlyCallLimit = 4000 // for a callee that then goes away
+	maxCallerSize = 12000
+	forcedExcess  = 100000 // past which even alwaysinline is refused, lest a chain of them explode
+	maxSavedSize  = 600    // no constant arguments make a larger callee worth copying
+
+	// Along a chain of calls each body is copied into the next, and so the first again and again.
+	// These bound all the copying that went into a callee, as multiples of its size.
+	maxRecopies       = 6
+	maxForcedRecopies = 64
+
+	// What inlining may add to a frame. It stays there during other calls, and so through recursion.
+	frameLimit          = 1 << 13
+	recursiveFrameLimit = 1 << 10
+
+	coldFreq = 1.0 / 64
+	loopFreq = 4
+)
+
+// summary is what callers need to know of a simplified function.
+type summary struct {
+	function *graph.Function
+	attrs    graph.Attrs  // that its body was found to have
+	order    []graph.Node // its live nodes, inputs first; nil if it is not to be inlined
+	size     int
+	growth
+	frame         frame
+	passesVectors bool // it makes a call whose convention depends on the processor
+	onlyCall      bool
+	savings       []saving // by parameter
+}
+
+// growth is what inlining has done to a function.
+type growth struct {
+	copied int   // the size of all large bodies that were copied into it, or into those
+	bytes  int64 // at least what its objects need, once they share slots
+}
+
+// frame is the room that some stack objects need.
+type frame struct{ shared, own int64 }
+
+// beside is the room for two frames that are never in use together.
+func (f frame) beside(other frame) frame {
+	return frame{max(f.shared, other.shared), f.own + other.own}
+}
+
+func (f frame) bytes() int64 { return f.shared + f.own }
+
+func (f *frame) add(size int64) {
+	if size < graph.LeastMarked {
+		f.own += size
+	} else {
+		f.shared += size
+	}
+}
+
+// saving is how much of a function folds away if an argument is a constant, or a stack object.
+type saving struct{ constant, local int }
+
+func weight(g *graph.Graph, n graph.Node) int {
+	switch op := g.Op(n); op {
+	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.Return, graph.Halt,
+		graph.Leave, graph.SafePoint, graph.LifeStart, graph.LifeEnd, graph.ObjectSize, graph.IsConstant,
+		graph.Const, graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
+		return 0
+	case graph.Call:
+		return callSize + len(g.Inputs(n)) - graph.InArgs
+	case graph.Switch:
+		return 2 + g.UseCount(n)
+	case graph.MemCopy, graph.MemSet:
+		return callSize
+	}
+	return 1
+}
+
+// Summarize publishes the plan's ith function, which is now simplified, to its callers.
+func (in *Inliner) Summarize(plan *Plan, index int) {
+	f := plan.module.Functions[index]
+	if plan.calls[index] == 0 && !plan.addressed[index] {
+		return
+	}
+	g := f.Graph
+	s := &summary{function: f, attrs: graph.NoWrites, growth: plan.growth[index]}
+	for _, p := range f.Signature.Params {
+		s.frame.add(p.ByValue)
+		s.bytes += p.ByValue
+	}
+	copyable := f.Attrs&(graph.NoInline|graph.CallsReturnsTwice|graph.ReturnsTwice) == 0 && !f.Signature.Variadic
+	for n := graph.Node(1); int(n) < g.Len(); n++ {
+		s.size += weight(g, n)
+		switch g.Op(n) {
+		case graph.Local:
+			s.frame.add(g.Object(n).Size)
+		case graph.StackAlloc, graph.FrameAddress, graph.ReturnAddress:
+			copyable = false
+		case graph.Call:
+			site := &g.Calls[g.Aux(n)]
+			copyable = copyable && site.Attrs&graph.MustTail == 0
+			s.passesVectors = s.passesVectors || hasVector(site.Signature.Params) || hasVector(site.Signature.Results)
+		}
+		if writesShared(f, n) {
+			s.attrs = 0
+		}
+	}
+	s.frame.shared = min(s.frame.shared, s.bytes)
+	s.onlyCall = plan.isOnlyCall(index) && s.copied <= maxRecopies*s.size
+	limit := maxSavedSize
+	if s.onlyCall {
+		limit = onlyCallLimit
+	}
+	if copyable && (s.size <= limit && !in.OnlyForced || f.Attrs&graph.AlwaysInline != 0) {
+		in.Schedule.Place(g)
+		s.order = slices.Clone(in.Schedule.Live)
+		s.savings = findSavings(f)
+	}
+	plan.summaries[index] = s
+}
+
+func hasVector(params []graph.Param) bool {
+	return slices.ContainsFunc(params, func(p graph.Param) bool { return p.Type.IsVector() })
+}
+
+func writesShared(f *graph.Function, n graph.Node) bool {
+	g := f.Graph
+	switch op := g.Op(n); {
+	case op == graph.Call:
+		return g.Calls[g.Aux(n)].Attrs&graph.NoWrites == 0 && g.Symbol(g.In(n, graph.InCallee)) != f.Symbol
+	case op.IsPlainWrite():
+		base, _ := g.SplitOffset(g.In(n, graph.InAddress))
+		return g.Op(base) != graph.Local
+	}
+	return g.Op(n).IsEffect()
+}
+
+func findSavings(f *graph.Function) []saving {
+	g := f.Graph
+	savings := make([]saving, len(f.Signature.Params))
+	for param := range g.Uses(graph.StartNode) {
+		if i := g.Aux(param) - graph.ProjValue; i >= 0 {
+			savings[i] = saving{savedByConstant(g, param, 3), savedByLocal(g, param)}
+		}
+	}
+	return savings
+}
+
+// savedByConstant guesses what folds if n is a constant, looking depth operations ahead.
+func savedByConstant(g *graph.Graph, n graph.Node, depth int) int {
+	const branchSaving, divisionSaving, directCallSaving = 12, 8, 30
+	saved := 0
+	for user, i := range g.Uses(n) {
+		switch op := g.Op(user); {
+		case op == graph.If:
+			saved += branchSaving
+		case op == graph.Switch:
+			saved += branchSaving * (g.UseCount(user) - 1)
+		case op == graph.Call && i == graph.InCallee:
+			saved += directCallSaving
+		case op.Traps() && op != graph.Load && i == 2, op.IsPlainWrite() && i == graph.InLength:
+			saved += divisionSaving
+		case op.IsPure() && !op.Traps() && op != graph.Phi && depth > 0 && othersAreConstant(g, user, i):
+			saved += 1 + savedByConstant(g, user, depth-1)
+		}
+	}
+	return saved
+}
+
+func othersAreConstant(g *graph.Graph, n graph.Node, except int) bool {
+	for i, input := range g.Operands(n) {
+		if i+1 != except && g.Op(input) != graph.Const {
+			return false
+		}
+	}
+	return true
+}
+
+// savedByLocal counts the accesses that become plain values if address is a stack object's.
+func savedByLocal(g *graph.Graph, address graph.Node) int {
+	saved := 0
+	for user, i := range g.Uses(address) {
+		switch op := g.Op(user); {
+		case (op == graph.Load || op == graph.Store) && i == graph.InAddress:
+			saved += 2
+		case op == graph.AddPtr && othersAreConstant(g, user, 1):
+			saved += 2 * g.UseCount(user)
+		case op != graph.MemCopy && op != graph.MemSet:
+			return 0
+		}
+	}
+	return saved
+}
+
+// allowance is what inlining may still add to a function.
+type allowance struct {
+	size       int
+	frame      frame // that it has added
+	frameLimit int64
+}
+
+func (in *Inliner) isWorthIt(s site, left allowance) bool {
+	g, callee := in.g, s.callee
+	attrs := callee.function.Attrs | g.Calls[g.Aux(s.call)].Attrs
+	ours, theirs := in.f.Features, callee.function.Features
+	switch {
+	case attrs&graph.AlwaysInline != 0:
+		return left.size > -forcedExcess && callee.copied <= maxForcedRecopies*callee.size
+	case in.OnlyForced, !ours.Includes(theirs), callee.passesVectors && ours != theirs:
+		return false
+	case callee.size <= weight(g, s.call) && callee.frame.bytes() == 0:
+		return true
+	case callee.size > left.size, left.frame.beside(s.frame).bytes() > max(left.frameLimit, left.frame.bytes()):
+		return false
+	}
+	freq := in.Schedule.Blocks[in.Schedule.BlockOf(s.call)].Freq
+	if attrs&(graph.Cold|graph.NoReturn) != 0 {
+		return false
+	}
+	if callee.onlyCall {
+		return true
+	}
+	cost := callee.size - weight(g, s.call)
+	for i, arg := range g.Inputs(s.call)[graph.InArgs:] {
+		switch base, _ := g.SplitOffset(arg); g.Op(base) {
+		case graph.Const, graph.Global:
+			cost -= callee.savings[i].constant
+		case graph.Local:
+			cost -= callee.savings[i].local
+		}
+	}
+	limit := plainLimit
+	if attrs&graph.InlineHint != 0 {
+		limit = hintedLimit
+	}
+	switch inLoop := in.Schedule.LoopOf(in.Schedule.BlockOf(s.call)) != 0; {
+	case freq < coldFreq && !inLoop:
+		limit = callSize
+	case freq > loopFreq:
+		limit *= loopFactor
+	}
+	return cost <= limit
+}

@@ -1,0 +1,236 @@
+// Package inline replaces calls by their callees' bodies, and removes what nothing refers to.
+//
+// Functions are simplified callees first. Each is then summarized, and stays unchanged
+// until all are done, so callers on any core may copy it. It needs swept graphs;
+// value numbering must follow.
+package inline
+
+import (
+	"cmp"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/ir/deopt"
+	"pablo/sched"
+)
+
+// Inliner holds scratch memory, and may be reused.
+type Inliner struct {
+	Schedule *sched.Schedule
+	// OnlyForced leaves every call alone but those that must be inlined.
+	OnlyForced bool
+
+	f       *graph.Function
+	g       *graph.Graph
+	sites   []site
+	copyOf  []graph.Node
+	inputs  []graph.Node
+	returns []graph.Node
+}
+
+type site struct {
+	call   graph.Node
+	callee *summary
+	frame  frame // what the callee needs in this caller
+}
+
+// Run inlines the calls in the plan's ith function that are worth it, and reports whether any was.
+// It waits for the callees' summaries.
+func (in *Inliner) Run(plan *Plan, index int) bool {
+	f, grown := plan.module.Functions[index], &plan.growth[index]
+	g := f.Graph
+	in.f, in.g, in.sites = f, g, in.sites[:0]
+	size := 0
+	for n := graph.Node(1); int(n) < g.Len(); n++ {
+		if size += weight(g, n); g.Op(n) == graph.Local {
+			grown.bytes += g.Object(n).Size
+		}
+		if g.Op(n) != graph.Call {
+			continue
+		}
+		callee := plan.summaryFor(index, g.Symbol(g.In(n, graph.InCallee)))
+		if callee == nil || !g.Calls[g.Aux(n)].Signature.Matches(callee.function.Signature) {
+			continue
+		}
+		g.Calls[g.Aux(n)].Attrs |= callee.attrs
+		if callee.order != nil && g.Calls[g.Aux(n)].Attrs&(graph.NoInline|graph.MustTail) == 0 {
+			needs := callee.frame
+			if f.Attrs&graph.CallsReturnsTwice != 0 {
+				needs = frame{own: needs.bytes()}
+			}
+			in.sites = append(in.sites, site{n, callee, needs})
+		}
+	}
+	if len(in.sites) == 0 {
+		return false
+	}
+	in.Schedule.FindBlocks(g)
+	in.Schedule.EstimateFrequencies()
+	left := allowance{size: max(maxCallerSize-size, size/2), frameLimit: frameLimit}
+	if plan.recursive[index] {
+		left.frameLimit = recursiveFrameLimit
+	}
+	in.sites = slices.DeleteFunc(in.sites, func(s site) bool {
+		if !in.isWorthIt(s, left) {
+			return true
+		}
+		left.size, left.frame = left.size-s.callee.size, left.frame.beside(s.frame)
+		if s.callee.size > plainLimit {
+			grown.copied += s.callee.copied + s.callee.size
+		}
+		return false
+	})
+	grown.bytes += left.frame.bytes()
+	for _, s := range in.sites {
+		if g.Permit("inline") {
+			in.inline(s)
+			inherit(f, s.callee.function)
+		}
+	}
+	return len(in.sites) > 0
+}
+
+// inherit has a caller ask for what the code of a callee needs. One that has opted out of the
+// stack protector stays out, since it may be the function that sets the canary's value.
+func inherit(caller, callee *graph.Function) {
+	caller.Attrs |= callee.Attrs & (graph.NoBuiltins | graph.NoJumpTables)
+	ours, theirs := &caller.Hardening, callee.Hardening
+	if ours.Protector != graph.ProtectNone && theirs.Protector != graph.ProtectNone {
+		ours.Protector, ours.BufferSize = max(ours.Protector, theirs.Protector), min(ours.BufferSize, theirs.BufferSize)
+	}
+	if theirs.ProbeSize != 0 {
+		ours.ProbeSize = min(cmp.Or(ours.ProbeSize, theirs.ProbeSize), theirs.ProbeSize)
+	}
+}
+
+// confine marks an object of the callee as alive only during a call.
+func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor) {
+	g := in.g
+	after := g.FindProj(call, graph.ProjMemory)
+	if g.Object(local).Size < graph.LeastMarked || after == graph.None {
+		return
+	}
+	entry.Write(graph.LifeStart, 0, local)
+	end := g.Add(graph.LifeEnd, graph.Memory, 0, g.FindProj(call, graph.ProjControl), graph.None, local)
+	g.MoveUses(after, end)
+	g.SetInput(end, graph.InMemory, after)
+}
+
+func (in *Inliner) inline(s site) {
+	g, from := in.g, s.callee.function.Graph
+	g.Line = g.LineOf(s.call)
+	entry := graph.Cursor{Graph: g, Control: g.In(s.call, graph.InControl), Memory: g.In(s.call, graph.InMemory)}
+	args := slices.Clone(g.Inputs(s.call)[graph.InArgs:])
+	// A call in the callee may be a jump only if nothing of this frame can reach it.
+	lost := graph.Tail &^ g.Calls[g.Aux(s.call)].Attrs
+	for i, p := range s.callee.function.Signature.Params {
+		if p.ByValue > 0 {
+			private := g.NewLocal(p.ByValue, p.Align)
+			in.confine(private, s.call, &entry)
+			g.SetFlags(entry.Write(graph.MemCopy, 0, private, args[i], g.Const(graph.I64, p.ByValue)), graph.Disjoint)
+			args[i], lost = private, graph.Tail
+		}
+	}
+	caller, atEntry := g.CallerState(s.call), graph.None
+	in.copyOf, in.returns = graph.Table(from, in.copyOf), in.returns[:0]
+	for _, n := range s.callee.order {
+		if from.Op(n) == graph.Local {
+			if in.copyOf[n] = in.copyNode(from, n, 0); !from.HasLifeStart(n) {
+				in.confine(in.copyOf[n], s.call, &entry)
+			}
+		}
+	}
+	in.copyOf[graph.EntryControl], in.copyOf[graph.EntryMemory] = entry.Control, entry.Memory
+	for _, n := range s.callee.order {
+		switch {
+		case n <= graph.EntryMemory, from.Op(n) == graph.Local:
+		case from.In(n, 0) == graph.StartNode:
+			in.copyOf[n] = args[from.Aux(n)-graph.ProjValue]
+		case from.Op(n) == graph.Return:
+			in.returns = append(in.returns, n)
+		default:
+			in.copyOf[n] = in.copyNode(from, n, lost)
+			if caller != graph.None && from.Op(n).HasScope() && from.Site(n).Complete {
+				g.AddCaller(in.copyOf[n], caller)
+			}
+			if from.Op(n) == graph.SafePoint && from.Site(n).Reason == deopt.Entry {
+				atEntry = in.copyOf[n]
+			}
+		}
+	}
+	for _, n := range s.callee.order {
+		if op := from.Op(n); op == graph.Phi || op == graph.Region {
+			for i, input := range from.Inputs(n) {
+				g.SetInput(in.copyOf[n], i, in.copyOf[input])
+			}
+		}
+	}
+	g.Because("inline")
+	if caller != graph.None {
+		g.Bypass(caller)
+	}
+	in.joinReturns(s.call, from)
+	if atEntry != graph.None {
+		g.Bypass(atEntry) // the caller's own bounds any recursion
+	}
+}
+
+func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) graph.Node {
+	g, op, t := in.g, from.Op(n), from.Type(n)
+	if op == graph.Const {
+		if v, ok := from.Int(n); ok {
+			return g.Const(t, v)
+		}
+		return g.BigConst(t, from.Big(n))
+	}
+	in.inputs = in.inputs[:0]
+	for _, input := range from.Inputs(n) {
+		in.inputs = append(in.inputs, in.copyOf[input])
+	}
+	g.Line = from.LineOf(n)
+	var clone graph.Node
+	if aux := g.CopyAux(from, n); op.IsPure() && t.IsValue() && op != graph.Proj {
+		clone = g.MakeFlagged(op, from.Flags(n), t, aux, in.inputs[0], in.inputs[1:]...)
+	} else {
+		clone = g.Add(op, t, aux, in.inputs[0], in.inputs[1:]...)
+		g.SetFlags(clone, from.Flags(n))
+	}
+	if op == graph.Call {
+		g.Calls[g.Aux(clone)].Attrs &^= lost
+	}
+	g.SetName(clone, from.Name(n))
+	return clone
+}
+
+// joinReturns replaces the call's results by what the callee's Returns were given.
+// Result i of a call is input i of a Return.
+func (in *Inliner) joinReturns(call graph.Node, from *graph.Graph) {
+	g := in.g
+	g.Line = g.LineOf(call)
+	returned := func(i int) []graph.Node {
+		in.inputs = in.inputs[:0]
+		for _, r := range in.returns {
+			in.inputs = append(in.inputs, in.copyOf[from.In(r, i)])
+		}
+		return in.inputs
+	}
+	region := graph.TopNode
+	if len(in.returns) > 1 {
+		region = g.Add(graph.Region, graph.Control, 0, graph.None, returned(graph.InControl)...)
+	}
+	for proj := range g.Uses(call) {
+		switch i, t := int(g.Aux(proj)), g.Type(proj); {
+		case len(in.returns) == 1:
+			g.Replace(proj, returned(i)[0])
+		case t == graph.Control:
+			g.Replace(proj, region)
+		case len(in.returns) > 1:
+			g.Replace(proj, g.Add(graph.Phi, t, 0, region, returned(i)...))
+		case t == graph.Memory:
+			g.Replace(proj, g.In(call, graph.InMemory))
+		default:
+			g.Replace(proj, g.Const(t, 0))
+		}
+	}
+	g.Remove(call)
+}

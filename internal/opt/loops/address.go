@@ -1,0 +1,82 @@
+package loops
+
+import (
+	"pablo/graph"
+	"pablo/graph/cfg"
+)
+
+// index is the offset sum << shift of an address, where sum is an Add or a Sub.
+type index struct {
+	sum   graph.Node
+	shift int64
+}
+
+// SplitAddresses rewrites p + (i + k) * s, in an innermost loop where only i varies, as
+// (p + k * s) + i * s. The first part is hoisted, and an addressing mode does the rest.
+func (o *Optimizer) SplitAddresses(g *graph.Graph) {
+	if !o.GiveEntries(g) {
+		return
+	}
+	o.values = o.values[:0]
+	for n := range graph.Node(g.Len()) {
+		if g.Op(n) == graph.AddPtr && g.Type(n) == graph.Ptr && o.indexOf(n).sum != graph.None {
+			o.values = append(o.values, n)
+		}
+	}
+	if len(o.values) == 0 {
+		return
+	}
+	o.Place(g)
+	for _, address := range o.values {
+		if b := o.BlockOf(address); b != cfg.None && o.LoopOf(b) != 0 && o.Loops[o.LoopOf(b)].Innermost {
+			o.splitAddress(address, o.LoopOf(b))
+		}
+	}
+}
+
+func (o *Optimizer) indexOf(address graph.Node) index {
+	const maxScaleShift = 3
+	g := o.g
+	x := index{sum: g.In(address, 2)}
+	if g.Op(x.sum) == graph.Shl {
+		k, ok := g.Int(g.In(x.sum, 2))
+		if !ok || k < 0 || k > maxScaleShift {
+			return index{}
+		}
+		x = index{g.In(x.sum, 1), k}
+	}
+	if op := g.Op(x.sum); op != graph.Add && op != graph.Sub || g.Op(g.In(x.sum, 2)) == graph.Const {
+		return index{}
+	}
+	return x
+}
+
+func (o *Optimizer) splitAddress(address graph.Node, id cfg.LoopID) {
+	g, x := o.g, o.indexOf(address)
+	if x.sum == graph.None {
+		return
+	}
+	base, varying, fixed := g.In(address, 1), g.In(x.sum, 1), g.In(x.sum, 2)
+	if g.Op(x.sum) == graph.Add && o.isInvariant(varying, id) {
+		varying, fixed = fixed, varying
+	}
+	if !o.isInvariant(base, id) || !o.isInvariant(fixed, id) || o.isInvariant(varying, id) || o.isCarried(x.sum) ||
+		!g.Permit("invariant part of an address") {
+		return
+	}
+	g.Line = g.LineOf(address)
+	if fixed = g.BinaryConst(graph.Shl, fixed, x.shift); g.Op(x.sum) == graph.Sub {
+		fixed = g.Neg(fixed)
+	}
+	g.Replace(address, g.Binary(graph.AddPtr, g.Binary(graph.AddPtr, base, fixed), g.BinaryConst(graph.Shl, varying, x.shift)))
+}
+
+// isCarried reports whether a phi takes n, which is then computed in any case.
+func (o *Optimizer) isCarried(n graph.Node) bool {
+	for user := range o.g.Uses(n) {
+		if o.g.Op(user) == graph.Phi {
+			return true
+		}
+	}
+	return false
+}

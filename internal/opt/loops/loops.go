@@ -1,0 +1,162 @@
+// Package loops reshapes loops: it unrolls short loops in full, rotates the test of the others to
+// their bottom, widens and reduces induction variables, moves invariant branches and parts of
+// addresses out, and keeps in a register what one iteration stores for the next.
+//
+// Each pass needs a swept graph whose memory is all in slice 0, and value numbering must follow.
+// Irreducible loops, and the loops of wide Pablo programs, are left as they are.
+package loops
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
+	"pablo/internal/opt/duplicate"
+)
+
+// Optimizer holds scratch memory. It needs a Schedule, and may be reused.
+type Optimizer struct {
+	g *graph.Graph
+	duplicate.Duplicator
+
+	straight *graph.Graph // the last graph that was found to have no loop
+	blocks   dense.Groups[cfg.Block]
+	chosen   []cfg.LoopID
+	entries  []int
+	phis     []graph.Node
+	values   []graph.Node
+}
+
+// GiveEntries gives each loop a single edge in, and reports whether g has any loop to work on.
+func (o *Optimizer) GiveEntries(g *graph.Graph) bool {
+	o.g = g
+	if k := g.Module.Kernel; o.straight == g || k != nil && k.Width > 64 {
+		return false
+	}
+	if o.FindBlocks(g); len(o.Loops) == 1 {
+		o.straight = g
+		return false
+	}
+	changed := false
+	for _, loop := range o.Loops[1:] {
+		o.entries = o.entries[:0]
+		for _, p := range o.Preds(loop.Header) {
+			if !o.IsBackEdge(p, loop.Header) {
+				o.entries = append(o.entries, o.Blocks[p].Way)
+			}
+		}
+		if len(o.entries) > 1 && !loop.Irreducible {
+			o.joinEntries(o.Blocks[loop.Header].Head)
+			changed = true
+		}
+	}
+	if changed {
+		o.FindBlocks(g)
+	}
+	return true
+}
+
+// joinEntries leads the edges into a loop through a Region of their own.
+func (o *Optimizer) joinEntries(header graph.Node) {
+	g := o.g
+	g.Line = g.LineOf(header)
+	slices.Sort(o.entries)
+	entering := func(n graph.Node) []graph.Node {
+		o.values = o.values[:0]
+		for _, i := range o.entries {
+			o.values = append(o.values, g.In(n, i))
+		}
+		return o.values
+	}
+	o.phis = g.Phis(o.phis[:0], header)
+	region := g.Add(graph.Region, graph.Control, 0, graph.None, entering(header)...)
+	g.SetInput(header, o.entries[0], region)
+	for _, phi := range o.phis {
+		g.SetInput(phi, o.entries[0], g.Add(graph.Phi, g.Type(phi), g.Aux(phi), region, entering(phi)...))
+	}
+	for _, i := range slices.Backward(o.entries[1:]) {
+		g.RemoveEdge(header, o.phis, i)
+	}
+}
+
+// entry is the input of a loop's Region by which it is entered.
+func (o *Optimizer) entry(loop *cfg.Loop) int { return o.Blocks[o.Preds(loop.Header)[0]].Way }
+
+// exitWay returns the way by which b's If leaves b's loop, and the block where the other way stays in it.
+func (o *Optimizer) exitWay(b cfg.Block) (way int, stay cfg.Block) {
+	if succs := o.Succs(b); o.g.Op(o.Blocks[b].End) == graph.If {
+		for way, next := range succs {
+			if o.LoopDepth(next) < o.LoopDepth(b) && o.LoopOf(succs[1-way]) == o.LoopOf(b) {
+				return way, succs[1-way]
+			}
+		}
+	}
+	return 0, cfg.None
+}
+
+// groupBlocks lists each loop's own blocks in reverse postorder.
+func (o *Optimizer) groupBlocks() {
+	o.blocks.Reset(len(o.Loops))
+	for _, b := range o.Order {
+		o.blocks.Add(o.LoopOf(b), b)
+	}
+	o.blocks.Seal()
+}
+
+// isInvariant reports whether n was placed, and can be computed before a loop.
+func (o *Optimizer) isInvariant(n graph.Node, id cfg.LoopID) bool {
+	return o.g.Op(n) == graph.Const || o.BlockOf(n) != cfg.None && !o.InLoop(o.Earliest(n), id)
+}
+
+// size counts the instructions of a block, roughly.
+func (o *Optimizer) size(b cfg.Block) int {
+	const callSize, tooLarge = 8, 1 << 20
+	size := 0
+	for _, n := range o.Nodes(b) {
+		switch o.g.Op(n) {
+		case graph.Region, graph.Proj, graph.Phi, graph.AddPtr, graph.Trunc, graph.Zext, graph.SafePoint,
+			graph.LifeStart, graph.LifeEnd:
+		case graph.Call:
+			size += callSize
+			if o.g.Calls[o.g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
+				return tooLarge
+			}
+		case graph.Switch:
+			size += o.g.UseCount(n)
+		default:
+			size++
+		}
+	}
+	return size
+}
+
+// induction is a phi that goes up or down by a constant on every back edge.
+type induction struct {
+	phi, start, next graph.Node
+	step             int64
+}
+
+func (o *Optimizer) inductionOf(phi graph.Node, loop *cfg.Loop) (induction, bool) {
+	g := o.g
+	if g.Op(phi) != graph.Phi || g.In(phi, 0) != o.Blocks[loop.Header].Head || !g.Type(phi).IsWord() {
+		return induction{}, false
+	}
+	entry := o.entry(loop)
+	v := induction{phi: phi, start: g.In(phi, entry)}
+	for i, in := range g.Inputs(phi) {
+		if i == 0 || i == entry {
+			continue
+		}
+		if v.next != graph.None && v.next != in {
+			return v, false
+		}
+		v.next = in
+	}
+	if op := g.Op(v.next); op != graph.Add && op != graph.AddPtr || g.In(v.next, 1) != phi {
+		return v, false
+	}
+	var ok bool
+	v.step, ok = g.Int(g.In(v.next, 2))
+	return v, ok
+}

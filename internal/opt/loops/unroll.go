@@ -1,0 +1,108 @@
+package loops
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/graph/cfg"
+)
+
+const (
+	maxTrips        = 16
+	maxUnrolledSize = 200
+	// The counter's step, test and branch fold away in each copy.
+	loopOverhead = 3
+)
+
+// Unroll replaces each innermost loop of a few trips by that many copies of its body, and
+// reports whether there was any. It peels the trips off, which is right whatever their
+// number, and value numbering then finds the loop itself unreachable.
+func (o *Optimizer) Unroll(g *graph.Graph) (unrolled bool) {
+	if !o.GiveEntries(g) {
+		return false
+	}
+	o.groupBlocks()
+	started := false
+	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {
+		trips, blocks := o.tripCount(id), o.blocks.Of(id)
+		if trips == 0 {
+			continue
+		}
+		if !started {
+			o.Start(g) // it numbers the blocks as before
+			started = true
+		}
+		size := -loopOverhead
+		for _, b := range blocks {
+			size += o.size(b)
+		}
+		if size*(trips-1) <= maxUnrolledSize && g.Permit("unroll a loop") {
+			o.peel(&o.Loops[id], blocks, trips)
+			unrolled = true
+		}
+	}
+	if started {
+		o.Repair()
+	}
+	return unrolled
+}
+
+func (o *Optimizer) peel(loop *cfg.Loop, blocks []cfg.Block, trips int) {
+	header := o.Blocks[loop.Header].Head
+	input := o.entry(loop)
+	for range trips {
+		o.Copy(blocks, input)
+		input = len(o.g.Operands(header))
+	}
+}
+
+// tripCount is how often an innermost loop with one back edge runs its header at most, or 0
+// if that is not known to be small.
+func (o *Optimizer) tripCount(id cfg.LoopID) int {
+	loop := &o.Loops[id]
+	if !loop.Innermost || loop.Irreducible || len(o.Preds(loop.Header)) != 2 {
+		return 0
+	}
+	latch := o.Preds(loop.Header)[1]
+	for _, b := range slices.Backward(o.blocks.Of(id)) {
+		if way, stay := o.exitWay(b); stay != cfg.None && o.Dominates(b, latch) {
+			if trips := o.tripsUntil(o.g.In(o.Blocks[b].End, 1), way == graph.ProjTrue, loop); trips > 0 {
+				return trips
+			}
+		}
+	}
+	return 0
+}
+
+// tripsUntil runs the loop's counter until cond has the given truth.
+func (o *Optimizer) tripsUntil(cond graph.Node, truth bool, loop *cfg.Loop) int {
+	const maxChain = 4
+	g := o.g
+	var chain []graph.Node // from the counter up to cond, each with constants for its other operands
+	n := cond
+	for ; g.Op(n) != graph.Phi; n = g.In(n, 1) {
+		operands := g.Operands(n)
+		if len(chain) == maxChain || !g.Op(n).IsPure() || len(operands) == 0 || len(operands) > 2 || !g.Operation(n).FitsWords() ||
+			len(operands) == 2 && g.Op(operands[1]) != graph.Const {
+			return 0
+		}
+		chain = append(chain, n)
+	}
+	counter, ok := o.inductionOf(n, loop)
+	value, known := g.Int(counter.start)
+	if !ok || !known {
+		return 0
+	}
+	for trips := 1; trips <= maxTrips+1; trips++ {
+		v := value
+		for _, n := range slices.Backward(chain) {
+			right, _ := g.Int(g.In(n, len(g.Operands(n))))
+			v, _ = g.Operation(n).Eval(v, right, 0)
+		}
+		if (v != 0) == truth {
+			return trips
+		}
+		value = g.Type(n).Wrap(value + counter.step)
+	}
+	return 0
+}

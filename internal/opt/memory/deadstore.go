@@ -1,0 +1,75 @@
+package memory
+
+import (
+	"pablo/graph"
+	"pablo/internal/analysis/alias"
+	"pablo/internal/base/dense"
+)
+
+// RemoveDeadStores removes each write that nothing can read: on every path it is overwritten
+// first, or its object ends with the call.
+func (o *Optimizer) RemoveDeadStores(f *graph.Function) {
+	if !o.start(f) {
+		return
+	}
+	g := o.g
+	o.Schedule.Place(g)
+	o.alias.Analyze(f, o.Hidden)
+	o.resetVisits(g)
+	for _, n := range o.Schedule.Live {
+		if g.Op(n).IsPlainWrite() && !g.Op(n).IsLifeMarker() && o.isDead(n) && g.Permit("dead store") {
+			g.Replace(n, g.In(n, graph.InMemory))
+		}
+	}
+}
+
+func (o *Optimizer) isDead(write graph.Node) bool {
+	g, where := o.g, o.alias.Of(write)
+	object := &o.alias.Objects[where.Object]
+	isLocal := object.Kind == alias.Local
+	if isLocal && !object.Escapes && !object.Read {
+		return true
+	}
+	if !isLocal && g.UseCount(g.In(write, graph.InAddress)) == 1 {
+		return false
+	}
+	o.walk++
+	steps := 0
+	for o.addresses = append(o.addresses[:0], write); len(o.addresses) > 0; {
+		state := dense.Pop(&o.addresses)
+		if g.UseCount(state) == 0 && !isLocal {
+			return false // an endless loop follows, in which another thread may look
+		}
+		for user := range g.Uses(state) {
+			if steps++; steps > maxSteps {
+				return false
+			}
+			if next, safe := o.stateAfter(user, where, isLocal); !safe {
+				return false
+			} else if next != graph.None && o.visit(next) {
+				o.addresses = append(o.addresses, next)
+			}
+		}
+	}
+	return true
+}
+
+// stateAfter says whether a user of memory cannot read a location, and which state still holds it, if any.
+func (o *Optimizer) stateAfter(user graph.Node, where alias.Location, isLocal bool) (next graph.Node, safe bool) {
+	g, s := o.g, o.Schedule
+	switch op := g.Op(user); {
+	case op.MayEnd():
+		return graph.None, isLocal
+	case op == graph.Phi:
+		// Across a back edge, the base may come to mean something else.
+		b := s.BlockOf(g.In(user, graph.InControl))
+		return user, !s.IsHeader(b) || !s.Loops[s.LoopOf(b)].Irreducible && !s.InLoop(s.Earliest(where.Base), s.LoopOf(b))
+	case o.alias.MayRead(user, where):
+		return graph.None, false
+	case op == graph.Load, op.IsPlainWrite() && o.alias.Of(user).Covers(where):
+		return graph.None, true
+	case op.IsPlainWrite():
+		return user, true
+	}
+	return g.FindProj(user, graph.ProjMemory), true
+}

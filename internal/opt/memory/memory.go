@@ -1,0 +1,90 @@
+// Package memory optimizes loads and stores: it splits stack objects into values, forwards
+// and hoists loads, removes dead stores, combines bytes into words, lets objects share slots,
+// and gives private objects slices of their own.
+//
+// Each pass needs a swept graph whose memory is all in slice 0, so Slice comes last.
+// Value numbering should follow each.
+package memory
+
+import (
+	"pablo/graph"
+	"pablo/internal/analysis/alias"
+	"pablo/sched"
+)
+
+// Optimizer holds scratch memory, and may be reused.
+type Optimizer struct {
+	Schedule *sched.Schedule
+	// Hidden says by symbol which globals escape from no function of the module.
+	Hidden []bool
+
+	g       *graph.Graph
+	alias   alias.Analysis
+	renamer graph.Renamer
+
+	splitter
+	forwarder
+	visits
+}
+
+// start reports whether f may be optimized. After longjmp, memory has changed on a path
+// that the graph does not show.
+func (o *Optimizer) start(f *graph.Function) bool {
+	o.g = f.Graph
+	return f.Attrs&graph.CallsReturnsTwice == 0
+}
+
+// visits marks the nodes that one bounded walk has seen, at no cost to start the next.
+type visits struct {
+	visited []int32
+	walk    int32
+}
+
+func (v *visits) resetVisits(g *graph.Graph) { v.visited, v.walk = graph.Table(g, v.visited), 0 }
+
+// visit reports whether this walk sees n for the first time.
+func (v *visits) visit(n graph.Node) bool {
+	first := v.visited[n] != v.walk
+	v.visited[n] = v.walk
+	return first
+}
+
+// producer is the effect, phi or Start that made a state of memory.
+func (o *Optimizer) producer(state graph.Node) graph.Node {
+	if o.g.Op(state) == graph.Proj {
+		return o.g.In(state, 0)
+	}
+	return state
+}
+
+// isPlain reports whether t is a scalar that fits a register and fills its bytes,
+// so that it can be taken apart and put together as an integer.
+func isPlain(t graph.Type) bool {
+	return t.IsWord() && t.Bits()%8 == 0 || t == graph.F32 || t == graph.F64
+}
+
+func (o *Optimizer) cast(t graph.Type, value graph.Node) graph.Node {
+	if o.g.Type(value) == t {
+		return value
+	}
+	return o.g.Convert(graph.Bitcast, t, value)
+}
+
+func (o *Optimizer) asInt(value graph.Node) graph.Node {
+	return o.cast(graph.Int(o.g.Type(value).Bits()), value)
+}
+
+// part is the value of type t that lies offset bytes into a plain value.
+func (o *Optimizer) part(t graph.Type, whole graph.Node, offset int64) graph.Node {
+	if t.Bits() == o.g.Type(whole).Bits() {
+		return o.cast(t, whole)
+	}
+	shifted := o.g.BinaryConst(graph.LShr, o.asInt(whole), 8*offset)
+	return o.cast(t, o.g.Convert(graph.Trunc, graph.Int(t.Bits()), shifted))
+}
+
+// repeated is the plain value of type t whose every byte is the I8 b.
+func (o *Optimizer) repeated(t graph.Type, b graph.Node) graph.Node {
+	wide := o.g.Resize(graph.Zext, graph.Int(t.Bits()), b)
+	return o.cast(t, o.g.BinaryConst(graph.Mul, wide, 0x0101010101010101))
+}

@@ -1,0 +1,211 @@
+package memory
+
+import (
+	"cmp"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/base/dense"
+)
+
+const (
+	maxPieces = 128 // of one object
+	maxCopied = 192 // bytes in a MemCopy or MemSet that is taken apart
+	wordBytes = 8
+)
+
+// access is a Load, Store, MemCopy or MemSet of part of a stack object.
+type access struct {
+	node         graph.Node
+	offset, size int64
+	typ          graph.Type // Void for a MemCopy or MemSet
+}
+
+// piece is a part of an object that every access either covers or misses.
+type piece struct {
+	offset, size int64
+	typ          graph.Type
+}
+
+type splitter struct {
+	locals    []graph.Node
+	addresses []graph.Node
+	accesses  []access
+	markers   []graph.Node
+	cuts      []int64
+	pieces    []piece
+	values    []graph.Node
+	promoter
+}
+
+// Split replaces by values each stack object that is only read and written at constant
+// offsets. It reports whether there was any.
+func (o *Optimizer) Split(f *graph.Function) bool {
+	if !o.start(f) {
+		return false
+	}
+	g := o.g
+	o.locals = o.locals[:0]
+	for n := graph.Node(1); int(n) < g.Len(); n++ {
+		if g.Op(n) == graph.Local && o.partition(n) && g.Permit("split a stack object") {
+			o.locals = append(o.locals, n)
+		}
+	}
+	if len(o.locals) == 0 {
+		return false
+	}
+	// A copy between two objects is cut as suits the first, which may cut the second further.
+	for _, local := range o.locals {
+		if o.partition(local) {
+			for _, a := range o.accesses {
+				if a.typ == graph.Void && g.Op(a.node) != graph.Dead {
+					o.expand(a)
+				}
+			}
+		}
+	}
+	o.promote()
+	return true
+}
+
+// partition finds an object's accesses and pieces, if it can be split.
+func (o *Optimizer) partition(local graph.Node) bool {
+	if o.g.Object(local).InMemory || !o.findAccesses(local) {
+		return false
+	}
+	o.cuts = o.cuts[:0]
+	for _, a := range o.accesses {
+		o.cuts = append(o.cuts, a.offset, a.offset+a.size)
+	}
+	slices.Sort(o.cuts)
+	if o.cuts = slices.Compact(o.cuts); len(o.cuts) > maxPieces {
+		return false
+	}
+	o.pieces = o.pieces[:0]
+	for i := 1; i < len(o.cuts); i++ {
+		o.pieces = append(o.pieces, piece{offset: o.cuts[i-1], size: o.cuts[i] - o.cuts[i-1]})
+	}
+	for _, a := range o.accesses {
+		if covered := covering(o.pieces, a); a.typ != graph.Void && len(covered) == 1 && covered[0].typ == graph.Void {
+			covered[0].typ = a.typ
+		}
+	}
+	for _, a := range o.accesses {
+		covered := covering(o.pieces, a)
+		for _, p := range covered {
+			whole := p.size == a.size && p.typ.Bits() == a.typ.Bits()
+			if a.typ != graph.Void && !whole && (!isPlain(a.typ) && !inLanes(a.typ, covered) || p.typ != graph.Void && !isPlain(p.typ)) {
+				return false
+			}
+			if a.typ == graph.Void && p.typ != graph.Void && !o.canCopy(a.node, p.typ) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// inLanes reports whether the pieces are the lanes of t, or t is a vector that can be cut as an integer.
+func inLanes(t graph.Type, pieces []piece) bool {
+	notLane := func(p piece) bool { return p.size != t.Elem().Bytes() }
+	return t.IsVector() && isPlain(t.Elem()) && (t.Bits() <= 64 || !slices.ContainsFunc(pieces, notLane))
+}
+
+// canCopy reports whether a MemCopy or MemSet can move a piece as a value of type t.
+func (o *Optimizer) canCopy(n graph.Node, t graph.Type) bool {
+	if isPlain(t) {
+		return true
+	}
+	return t.Bits()%8 == 0 && t != graph.F80 && (o.g.Op(n) == graph.MemCopy || o.g.Is(o.g.In(n, graph.InValue), 0))
+}
+
+func (o *Optimizer) findAccesses(local graph.Node) bool {
+	g := o.g
+	o.accesses, o.markers = o.accesses[:0], o.markers[:0]
+	for o.addresses = append(o.addresses[:0], local); len(o.addresses) > 0; {
+		address := dense.Pop(&o.addresses)
+		_, offset := g.SplitOffset(address)
+		for user, i := range g.Uses(address) {
+			a := access{node: user, offset: offset}
+			switch op := g.Op(user); {
+			case op == graph.AddPtr && i == 1 && g.Op(g.In(user, 2)) == graph.Const:
+				o.addresses = append(o.addresses, user)
+				continue
+			case op.IsLifeMarker():
+				o.markers = append(o.markers, user)
+				continue
+			case op == graph.Load:
+				a.typ = g.Type(user)
+			case op == graph.Store && i == graph.InAddress:
+				a.typ = g.Type(g.In(user, graph.InValue))
+			case op == graph.MemCopy && i != graph.InLength, op == graph.MemSet && i == graph.InAddress:
+				length, ok := g.Uint(g.In(user, graph.InLength))
+				if !ok || length > maxCopied {
+					return false
+				}
+				a.size = int64(length)
+			default:
+				return false
+			}
+			if a.typ != graph.Void {
+				a.size = a.typ.Bytes()
+			}
+			if a.size == 0 || offset < 0 || offset > g.Locals[g.Aux(local)].Size-a.size {
+				return false
+			}
+			o.accesses = append(o.accesses, a)
+		}
+	}
+	return true
+}
+
+// covering returns the pieces that make up an access.
+func covering(pieces []piece, a access) []piece {
+	at := func(offset int64) int {
+		i, _ := slices.BinarySearchFunc(pieces, offset, func(p piece, at int64) int { return cmp.Compare(p.offset, at) })
+		return i
+	}
+	return pieces[at(a.offset):at(a.offset+a.size)]
+}
+
+// expand turns a MemCopy or MemSet into a store for each piece. All the loads come first,
+// since the two ranges may overlap.
+func (o *Optimizer) expand(a access) {
+	g := o.g
+	g.Line = g.LineOf(a.node)
+	c := graph.Cursor{Graph: g, Control: g.In(a.node, graph.InControl), Memory: g.In(a.node, graph.InMemory)}
+	to, from := g.In(a.node, graph.InAddress), g.In(a.node, graph.InValue)
+	o.values = o.values[:0]
+	for _, p := range covering(o.pieces, a) {
+		for done := int64(0); done < p.size; {
+			t := p.typ
+			if t == graph.Void {
+				t = largestWord(p.offset+done, p.size-done)
+			}
+			switch {
+			case g.Op(a.node) == graph.MemCopy:
+				o.values = append(o.values, c.Load(t, g.Offset(from, p.offset+done-a.offset), 0))
+			case g.Is(from, 0):
+				o.values = append(o.values, g.Const(t, 0))
+			default:
+				o.values = append(o.values, o.repeated(t, from))
+			}
+			done += t.Bytes()
+		}
+	}
+	offset := int64(0)
+	for _, value := range o.values {
+		c.Store(g.Offset(to, offset), value, 0)
+		offset += g.Type(value).Bytes()
+	}
+	g.Replace(a.node, c.Memory)
+}
+
+// largestWord is the widest integer that is aligned at offset and fits in room bytes.
+func largestWord(offset, room int64) graph.Type {
+	size := int64(wordBytes)
+	for size > room || offset%size != 0 {
+		size /= 2
+	}
+	return graph.Int(8 * size)
+}

@@ -1,0 +1,191 @@
+// Package selects turns small diamonds of control into Select nodes, and chains of tests
+// on one value into a single test.
+//
+// It needs a swept graph, and value numbering must follow.
+package selects
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/base/dense"
+)
+
+const (
+	// A diamond goes if its selects, and the work of both arms, come to no more instructions than this.
+	maxCost = 6
+	// A branch that goes one way this often is predicted well, and so stays.
+	predictable = graph.Certain / 32
+	// A Region with more ways in than this is not searched.
+	maxWays = 64
+)
+
+// Converter holds scratch memory. The zero value is ready, and may be reused.
+type Converter struct {
+	g    *graph.Graph
+	work []graph.Node
+	phis []graph.Node
+}
+
+// Run converts what it can in g, inner diamonds first.
+func (c *Converter) Run(g *graph.Graph) {
+	c.g = g
+	for n := graph.Node(g.Len() - 1); n > 0; n-- {
+		if g.Op(n) == graph.If {
+			c.work = append(c.work, n)
+		}
+	}
+	for len(c.work) > 0 {
+		if branch := dense.Pop(&c.work); g.Op(branch) == graph.If {
+			g.Line = g.LineOf(branch)
+			if before := g.In(branch, 0); (c.convert(branch) || c.combine(branch)) && g.Op(before) == graph.Proj {
+				c.work = append(c.work, g.In(before, 0))
+			}
+		}
+	}
+}
+
+// target finds the Region that an empty way leads to, and its input there.
+func (c *Converter) target(way graph.Node) (region graph.Node, input int) {
+	region = c.g.SoleUser(way)
+	if c.g.Op(region) != graph.Region || len(c.g.Operands(region)) > maxWays {
+		return graph.None, 0
+	}
+	return region, slices.Index(c.g.Inputs(region), way)
+}
+
+// convert removes a branch whose two ways are empty and meet.
+func (c *Converter) convert(branch graph.Node) bool {
+	g := c.g
+	ifTrue, ifFalse := g.FindProj(branch, graph.ProjTrue), g.FindProj(branch, graph.ProjFalse)
+	region, i := c.target(ifTrue)
+	other, j := c.target(ifFalse)
+	p, cond := graph.Probability(g.Aux(branch)), g.In(branch, 1)
+	if region == graph.None || region != other || p != 0 && min(p, p.Negated()) < predictable {
+		return false
+	}
+	c.phis = g.Phis(c.phis[:0], region)
+	cost := 0
+	for _, phi := range c.phis {
+		if a, b := g.In(phi, i), g.In(phi, j); a != b {
+			cost += c.selectCost(cond, a, b) + c.armCost(a, maxCost) + c.armCost(b, maxCost)
+		}
+	}
+	if cost > maxCost || !g.Permit("diamond to select") {
+		return false
+	}
+	for _, phi := range c.phis {
+		if a, b := g.In(phi, i), g.In(phi, j); a != b {
+			g.SetInput(phi, i, g.Select(cond, a, b))
+		}
+	}
+	g.RemoveEdge(region, c.phis, j)
+	g.Replace(ifTrue, g.In(branch, 0))
+	g.Remove(ifFalse)
+	g.Remove(branch)
+	if len(g.Operands(region)) == 1 {
+		for _, phi := range c.phis {
+			g.Replace(phi, g.In(phi, 1))
+		}
+		g.Replace(region, g.In(region, 1))
+	}
+	return true
+}
+
+func (c *Converter) selectCost(cond, a, b graph.Node) int {
+	g := c.g
+	switch t := g.Type(a); {
+	case t.IsWord():
+		return 1
+	case !isSSEFloat(t) || g.Op(cond) != graph.FCmp || g.Type(g.In(cond, 1)) != t:
+	case slices.Contains(g.Operands(cond), a) && slices.Contains(g.Operands(cond), b):
+		return 1 // a minimum or maximum
+	default:
+		return 3 // the comparison's mask blends the two
+	}
+	return maxCost + 1
+}
+
+func isSSEFloat(t graph.Type) bool { return t == graph.F32 || t == graph.F64 }
+
+// armCost counts the work that only this use needs, and that a branch would therefore skip.
+func (c *Converter) armCost(n graph.Node, budget int) int {
+	g := c.g
+	op := g.Op(n)
+	if g.UseCount(n) > 1 || !op.IsPure() || op == graph.Phi || op == graph.Proj || len(g.Operands(n)) == 0 {
+		return 0
+	}
+	cost := 1
+	switch {
+	case op == graph.Load:
+		return 1
+	case op.Traps() || op == graph.FDiv || op == graph.FSqrt || !g.Type(n).IsWord() && !isSSEFloat(g.Type(n)):
+		return budget + 1
+	case op == graph.Trunc || op == graph.Zext:
+		cost = 0
+	}
+	for _, in := range g.Operands(n) {
+		if cost <= budget {
+			cost += c.armCost(in, budget-max(cost, 1))
+		}
+	}
+	return cost
+}
+
+// combine merges a branch into the one before it, when both can leave for the same place
+// and their conditions together are a single comparison, as in '0' <= c && c <= '9'.
+func (c *Converter) combine(inner graph.Node) bool {
+	g := c.g
+	link := g.In(inner, 0)
+	outer := g.In(link, 0)
+	if g.Op(link) != graph.Proj || g.Op(outer) != graph.If || g.UseCount(link) != 1 || g.Folder == nil {
+		return false
+	}
+	outerExit := g.FindProj(outer, 1-g.Aux(link))
+	region, i := c.target(outerExit)
+	if region == graph.None {
+		return false
+	}
+	for innerExit := range g.Uses(inner) {
+		other, j := c.target(innerExit)
+		if other != region || !c.compareConstants(g.In(outer, 1), g.In(inner, 1)) {
+			continue
+		}
+		c.phis = g.Phis(c.phis[:0], region)
+		if slices.ContainsFunc(c.phis, func(phi graph.Node) bool { return g.In(phi, i) != g.In(phi, j) }) {
+			continue
+		}
+		leaves := g.Binary(graph.Or, c.taken(outerExit), c.taken(innerExit))
+		if g.Op(leaves) != graph.Cmp || !g.Permit("two tests of one value") {
+			continue
+		}
+		if g.Aux(innerExit) == graph.ProjFalse {
+			leaves = g.Not(leaves)
+		}
+		g.SetInput(inner, 1, leaves)
+		g.RemoveEdge(region, c.phis, i)
+		g.Replace(link, g.In(outer, 0))
+		g.Remove(outerExit)
+		g.Remove(outer)
+		c.work = append(c.work, inner)
+		return true
+	}
+	return false
+}
+
+func (c *Converter) compareConstants(a, b graph.Node) bool {
+	g := c.g
+	withConst := func(n graph.Node) bool {
+		return g.Op(n) == graph.Cmp && g.Op(g.In(n, 2)) == graph.Const && g.Type(g.In(n, 1)).IsWord()
+	}
+	return withConst(a) && withConst(b)
+}
+
+// taken is the condition on which a way of an If is taken.
+func (c *Converter) taken(way graph.Node) graph.Node {
+	cond := c.g.In(c.g.In(way, 0), 1)
+	if c.g.Aux(way) == graph.ProjTrue {
+		return cond
+	}
+	return c.g.Not(cond)
+}

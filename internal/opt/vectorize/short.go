@@ -1,0 +1,156 @@
+package vectorize
+
+// Comparing and dividing need a value's high bits, but its bounds often show that shorter lanes hold them all.
+
+import (
+	"math/bits"
+	"slices"
+
+	"pablo/graph"
+)
+
+// restored takes a vector whose lanes hold values in full to lanes of t.
+func (v *Vectorizer) restored(vector graph.Node, extend graph.Op, t graph.Type) graph.Node {
+	if v.g.Type(vector).Elem().Bits() >= t.Bits() {
+		return v.cut(vector, t)
+	}
+	return v.make(extend, t, 0, vector)
+}
+
+// operandLane is the shortest type that holds both operands of n.
+func (v *Vectorizer) operandLane(n graph.Node) (graph.Type, graph.Op) {
+	x, y := v.g.In(n, 1), v.g.In(n, 2)
+	both := v.boundsOf(x).union(v.boundsOf(y))
+	t, extend := both.lane(v.g.Type(x))
+	// SSE2 orders bytes as unsigned, and longer lanes as signed.
+	if t != graph.I8 && both.within(signedBounds(t)) {
+		extend = graph.Sext
+	}
+	return t, extend
+}
+
+// compared takes a Cmp. Values that are never negative have the same order, signed or not.
+func (v *Vectorizer) compared(n graph.Node) graph.Node {
+	g, cond := v.g, v.g.Cond(n)
+	x, y := g.In(n, 1), g.In(n, 2)
+	if !isLane(g.Type(x)) {
+		return v.refuse(graph.I1)
+	}
+	t, extend := v.operandLane(n)
+	if extend == graph.Zext && cond.IsSigned() {
+		cond -= graph.Slt - graph.Ult
+	}
+	return v.make(graph.Cmp, graph.I1, int64(cond), v.low(x, t), v.low(y, t))
+}
+
+// extreme takes a minimum or maximum.
+func (v *Vectorizer) extreme(n graph.Node, t graph.Type) graph.Node {
+	g, op := v.g, v.g.Op(n)
+	if difference := v.magnitudeOf(n); g.Op(difference) == graph.Sub && g.Type(n) != graph.I8 {
+		if short, extend := v.operandLane(difference); short == graph.I8 && extend == graph.Zext {
+			a, b := v.low(g.In(difference, 1), short), v.low(g.In(difference, 2), short)
+			return v.restored(v.make(graph.Sub, short, 0, v.make(graph.UMax, short, 0, a, b), v.make(graph.UMin, short, 0, a, b)), extend, t)
+		}
+	}
+	x, y := g.In(n, 1), g.In(n, 2)
+	short, extend := v.operandLane(n)
+	switch {
+	case extend == graph.Zext && op >= graph.SMin:
+		op -= graph.SMin - graph.UMin
+	case extend == graph.Sext && op < graph.SMin && v.boundsOf(x).union(v.boundsOf(y)).low >= 0:
+		op += graph.SMin - graph.UMin
+	}
+	return v.restored(v.make(op, short, 0, v.low(x, short), v.low(y, short)), extend, t)
+}
+
+// divided takes a division by a constant, or gives None.
+func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
+	g, op := v.g, v.g.Op(n)
+	x := g.In(n, 1)
+	d, constant := g.Int(g.In(n, 2))
+	if !constant || d < 2 || d > tracked.high {
+		return graph.None
+	}
+	b := v.boundsOf(x)
+	if b.low < 0 && (op == graph.SDiv || op == graph.SRem) {
+		if op == graph.SRem || d&(d-1) != 0 || g.Type(n).Bits() > 32 {
+			return graph.None
+		}
+		return v.cut(v.shiftedTowardZero(v.widen(x), int64(bits.TrailingZeros64(uint64(d)))), t)
+	}
+	if b.low < 0 {
+		b = unsignedBounds(g.Type(n))
+	}
+	short := graph.I16 // bytes have no multiplication
+	if !b.union(bounds{d, d}).within(unsignedBounds(short)) {
+		short = graph.I32
+	}
+	if !b.within(unsignedBounds(short)) {
+		return graph.None
+	}
+	dividend := v.restored(v.low(x, graph.Int(min(short.Bits(), g.Type(x).Bits()))), graph.Zext, short)
+	result := v.quotient(dividend, uint64(b.high), uint64(d))
+	if op == graph.URem || op == graph.SRem {
+		result = v.make(graph.Sub, short, 0, dividend, v.withConst(graph.Mul, result, d))
+	}
+	return v.restored(result, graph.Zext, t)
+}
+
+func (v *Vectorizer) withConst(op graph.Op, vector graph.Node, k int64) graph.Node {
+	g, t := v.g, v.g.Type(vector).Elem()
+	v.charge(op, t.Bits())
+	return g.Binary(op, vector, g.VectorConst(g.Type(vector), slices.Repeat([]int64{t.Wrap(k)}, g.Type(vector).Lanes())))
+}
+
+func (v *Vectorizer) shiftedTowardZero(x graph.Node, by int64) graph.Node {
+	t := v.g.Type(x).Elem()
+	bias := v.withConst(graph.LShr, v.withConst(graph.AShr, x, t.Bits()-1), t.Bits()-by)
+	return v.withConst(graph.AShr, v.make(graph.Add, t, 0, x, bias), by)
+}
+
+// quotient multiplies by a reciprocal, after Granlund and Montgomery. No lane is above highest.
+func (v *Vectorizer) quotient(x graph.Node, highest, d uint64) graph.Node {
+	t, length := v.g.Type(x).Elem(), int64(bits.Len64(d))
+	if d&(d-1) == 0 {
+		return v.withConst(graph.LShr, x, length-1)
+	}
+	for shift := range length {
+		scale := uint64(1) << (t.Bits() + shift)
+		if m := scale/d + 1; (m*d-scale)*highest < scale {
+			high := v.withConst(graph.UMulHigh, x, int64(m))
+			if shift == 0 {
+				return high
+			}
+			return v.withConst(graph.LShr, high, shift)
+		}
+	}
+	// The multiplier is one bit too long. That bit adds x, by halves so as not to overflow.
+	high := v.withConst(graph.UMulHigh, x, int64((1<<length-d)<<t.Bits()/d+1))
+	half := v.withConst(graph.LShr, v.make(graph.Sub, t, 0, x, high), 1)
+	return v.withConst(graph.LShr, v.make(graph.Add, t, 0, half, high), length-1)
+}
+
+// folded is a vector of t whose lanes add up to the same as n's do. Where n is short it has fewer
+// lanes, since adding neighbours lengthens lanes with no shuffle.
+func (v *Vectorizer) folded(n graph.Node, t graph.Type) graph.Node {
+	g := v.g
+	short, extend := v.boundsOf(n).lane(t)
+	if int64(v.lanes)*short.Bits() < 2*t.Bits() {
+		return v.widen(n)
+	}
+	shiftDown, sum := graph.LShr, v.low(n, short)
+	if extend == graph.Sext {
+		shiftDown = graph.AShr
+	}
+	for half := short.Bits(); half < t.Bits(); half *= 2 {
+		pairs := g.Convert(graph.Bitcast, graph.Vector(graph.Int(2*half), g.Type(sum).Lanes()/2), sum)
+		var even graph.Node
+		if extend == graph.Sext {
+			even = v.withConst(graph.AShr, v.withConst(graph.Shl, pairs, half), half)
+		} else {
+			even = v.withConst(graph.And, pairs, 1<<half-1)
+		}
+		sum = g.Binary(graph.Add, even, v.withConst(shiftDown, pairs, half))
+	}
+	return sum
+}

@@ -1,0 +1,221 @@
+package vectorize
+
+import (
+	"math/bits"
+
+	"pablo/graph"
+	"pablo/internal/target/cpu"
+)
+
+func (v *Vectorizer) vectorOf(elem graph.Type) graph.Type { return graph.Vector(elem, v.lanes) }
+
+// widen is the vector of n's values in the iterations of one group.
+func (v *Vectorizer) widen(n graph.Node) graph.Node { return v.low(n, v.g.Type(n)) }
+
+// low is widen for a user that needs only the bits that fit t. C does all its arithmetic
+// in int, and narrower lanes fit more to a register.
+func (v *Vectorizer) low(n graph.Node, t graph.Type) graph.Node {
+	g := v.g
+	if t != graph.I1 && !isLane(t) || g.Type(n) != graph.I1 && !isLane(g.Type(n)) {
+		return v.refuse(t)
+	}
+	if t == graph.I1 && g.Type(n) != t {
+		return v.refuse(t)
+	}
+	if v.isFixed(n) {
+		return v.splat(v.resized(v.first(n), t))
+	}
+	made := v.vectorSlot(n, t)
+	if *made == graph.None {
+		if v.member(n).affine {
+			*made = v.counter(n, t)
+		} else if short, extend := v.member(n).bounds.lane(t); short != t && v.isArithmetic(n) {
+			*made = v.make(extend, t, 0, v.low(n, short))
+		} else if *made = v.narrowed(n, t); *made == graph.None {
+			*made = v.whole(n, t)
+		}
+	}
+	return *made
+}
+
+// isArithmetic reports whether n does work that is worth doing in shorter lanes than its user's.
+func (v *Vectorizer) isArithmetic(n graph.Node) bool {
+	op := v.g.Op(n)
+	return op == graph.Add || op == graph.Sub || op == graph.Mul
+}
+
+// vectorSlot holds the vector of a member in lanes of t, once it is made.
+func (v *Vectorizer) vectorSlot(n graph.Node, t graph.Type) *graph.Node {
+	return &v.member(n).wide[bits.TrailingZeros64(uint64(t.Bytes()))]
+}
+
+func (v *Vectorizer) refuse(t graph.Type) graph.Node {
+	v.refused = true
+	return v.g.Const(v.vectorOf(t), 0)
+}
+
+func (v *Vectorizer) resized(scalar graph.Node, t graph.Type) graph.Node {
+	return v.g.Resize(graph.Zext, t, scalar)
+}
+
+func (v *Vectorizer) splat(scalar graph.Node) graph.Node {
+	g, t := v.g, v.vectorOf(v.g.Type(scalar))
+	k, constant := g.Int(scalar)
+	if !constant {
+		return g.Convert(graph.Splat, t, scalar)
+	}
+	lanes := make([]int64, v.lanes)
+	for i := range lanes {
+		lanes[i] = k
+	}
+	return g.VectorConst(t, lanes)
+}
+
+// counter gives an affine node a vector phi of its own.
+func (v *Vectorizer) counter(n graph.Node, t graph.Type) graph.Node {
+	g := v.g
+	step, _ := v.stepOf(n)
+	offsets := make([]int64, v.lanes)
+	for lane := range offsets {
+		if offsets[lane] = int64(lane) * step; v.backward {
+			offsets[lane] = int64(v.lanes-1-lane) * step
+		}
+	}
+	phi := g.AddPhi(v.head, v.vectorOf(t))
+	g.SetInput(phi, 1, g.Binary(graph.Add, v.splat(v.resized(v.first(n), t)), g.VectorConst(v.vectorOf(t), offsets)))
+	g.SetInput(phi, 2, v.make(graph.Add, t, 0, phi, v.splat(g.Const(t, step*int64(v.lanes)))))
+	return phi
+}
+
+// narrowed computes n in lanes of t, or gives None if its low bits depend on higher ones.
+func (v *Vectorizer) narrowed(n graph.Node, t graph.Type) graph.Node {
+	g := v.g
+	switch op := g.Op(n); op {
+	case graph.Add, graph.Sub, graph.Mul, graph.And, graph.Or, graph.Xor:
+		return v.make(op, t, 0, v.low(g.In(n, 1), t), v.low(g.In(n, 2), t))
+	case graph.Select:
+		return v.make(op, t, 0, v.widen(g.In(n, 1)), v.low(g.In(n, 2), t), v.low(g.In(n, 3), t))
+	case graph.Trunc, graph.Zext, graph.Sext:
+		if x := g.In(n, 1); g.Type(x).Bits() >= t.Bits() {
+			return v.low(x, t)
+		}
+		return v.make(op, t, 0, v.widen(g.In(n, 1)))
+	case graph.Shl, graph.LShr, graph.AShr:
+		return v.shifted(n, t)
+	case graph.Cmp:
+		return v.compared(n)
+	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
+		if t != graph.I1 {
+			return v.extreme(n, t)
+		}
+	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem:
+		return v.divided(n, t)
+	}
+	return graph.None
+}
+
+func (v *Vectorizer) shifted(n graph.Node, t graph.Type) graph.Node {
+	g, op := v.g, v.g.Op(n)
+	k, constant := g.Int(g.In(n, 2))
+	if !constant || k < 0 || k >= g.Type(n).Bits() {
+		return graph.None
+	}
+	if short, extend := v.boundsOf(g.In(n, 1)).lane(g.Type(n)); op != graph.Shl && k < short.Bits() && short.Bits() < t.Bits()+k &&
+		(extend == graph.Zext || op == graph.AShr) {
+		if extend == graph.Zext {
+			op = graph.LShr
+		}
+		return v.restored(v.withConst(op, v.low(g.In(n, 1), short), k), extend, t)
+	}
+	needed := max(t.Bits(), k+1)
+	if op != graph.Shl {
+		needed = t.Bits() + k
+	}
+	wide := graph.Int(min(1<<bits.Len64(uint64(needed-1)), g.Type(n).Bits()))
+	return v.cut(v.make(op, wide, 0, v.low(g.In(n, 1), wide), v.splat(g.Const(wide, k))), t)
+}
+
+func (v *Vectorizer) cut(vector graph.Node, t graph.Type) graph.Node {
+	if v.g.Type(vector).Elem() == t {
+		return vector
+	}
+	return v.make(graph.Trunc, t, 0, vector)
+}
+
+// whole computes n in its own type, and then cuts it to t.
+func (v *Vectorizer) whole(n graph.Node, t graph.Type) graph.Node {
+	g, op := v.g, v.g.Op(n)
+	if t != g.Type(n) {
+		return v.cut(v.widen(n), t)
+	}
+	if !v.hasInstruction(n) {
+		return v.refuse(t)
+	}
+	var operands []graph.Node
+	for _, in := range g.Operands(n) {
+		operands = append(operands, v.widen(in))
+	}
+	if op == graph.FloatToSInt || op == graph.FloatToUInt {
+		return v.cut(v.make(graph.FloatToSInt, graph.I32, 0, operands...), t)
+	}
+	return v.make(op, t, g.Aux(n), operands...)
+}
+
+func (v *Vectorizer) hasInstruction(n graph.Node) bool {
+	g, bits := v.g, v.g.Type(n).Bits()
+	switch op := g.Op(n); op {
+	case graph.FCmp, graph.Bitcast,
+		graph.FAdd, graph.FSub, graph.FMul, graph.FDiv, graph.FNeg, graph.FAbs, graph.FSqrt, graph.FConvert:
+		return g.Type(g.In(n, 1)) != graph.I1
+	case graph.Shl, graph.LShr, graph.AShr:
+		return bits >= 32 && (op != graph.AShr || bits == 32) && (v.isFixed(g.In(n, 2)) || v.features.Has(cpu.AVX2))
+	case graph.FunnelL, graph.FunnelR:
+		k, constant := g.Int(g.In(n, 3))
+		return constant && k%bits != 0
+	case graph.SIntToFloat, graph.UIntToFloat:
+		from := g.Type(g.In(n, 1)).Bits()
+		return from > 1 && from < 32 || from == 32 && op == graph.SIntToFloat
+	case graph.FloatToSInt, graph.FloatToUInt:
+		return bits > 1 && bits < 32 || bits == 32 && op == graph.FloatToSInt
+	}
+	return false
+}
+
+// make adds an operation to the vector loop, and to its cost.
+func (v *Vectorizer) make(op graph.Op, elem graph.Type, aux int64, operands ...graph.Node) graph.Node {
+	g, from := v.g, v.g.Type(operands[len(operands)-1]).Elem()
+	if elem == graph.I1 && from == graph.I1 && op != graph.And && op != graph.Or && op != graph.Xor {
+		return v.refuse(elem)
+	}
+	v.charge(op, max(elem.Bits(), from.Bits()))
+	return g.Make(op, v.vectorOf(elem), aux, graph.None, operands...)
+}
+
+// charge counts the instructions of an operation on lanes of so many bits, roughly.
+func (v *Vectorizer) charge(op graph.Op, bits int64) {
+	each, sse4 := int64(1), v.features.Has(cpu.SSE4)
+	switch op {
+	case graph.Mul:
+		if bits == 8 || bits == 64 || bits == 32 && !sse4 {
+			each = 6
+		}
+	case graph.Cmp, graph.UMin, graph.UMax, graph.SMin, graph.SMax:
+		if bits == 64 && !sse4 {
+			each = 10
+		} else if op != graph.Cmp && (bits == 64 || !sse4) {
+			each = 4
+		}
+	case graph.UMulHigh:
+		if bits == 32 {
+			each = 6
+		}
+	case graph.Select, graph.FunnelL, graph.FunnelR, graph.Trunc:
+		each = 3
+	case graph.Zext, graph.Sext, graph.FConvert:
+		each = 2
+	}
+	v.cost += each * max(bits*int64(v.lanes)/v.registerBits(), 1)
+}
+
+// registerBits leaves the widest registers out, since loops are often short.
+func (v *Vectorizer) registerBits() int64 { return int64(min(v.features.VectorBits(), 256)) }

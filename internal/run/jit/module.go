@@ -1,0 +1,178 @@
+// Package jit loads compiled code into this process and calls it, with no cgo.
+//
+// It needs an obj.File whose functions have their Code.Bytes. No page is ever writable and
+// executable at once. A call runs on a guarded stack of its own, and the Go runtime treats it
+// as a system call, so it never holds up the collector. On Linux a fault in native code comes
+// back as a *Fault; elsewhere it ends the process.
+package jit
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"pablo/internal/ir/deopt"
+	"pablo/internal/obj"
+)
+
+// ErrUnsupported is the error of a host where Supported is false.
+var ErrUnsupported = fmt.Errorf("native code cannot run on %s/%s", runtime.GOOS, runtime.GOARCH)
+
+// ErrClosed is the error of a call into a closed Module.
+var ErrClosed = errors.New("the code has been freed")
+
+// Supported reports whether this host can call x86-64 code. Which extensions its processor
+// has is for the caller to check.
+func Supported() bool { return canMap && runtime.GOARCH == "amd64" }
+
+// Module is a loaded object file. Its methods may be called from many goroutines.
+type Module struct {
+	memory      []byte // begins with the enter routine
+	symbols     []symbol
+	byName      map[string]int
+	destructors []Func
+	runtime     int64        // the offset of runtimeCode, if any
+	exits       []deopt.Exit // by offset
+	closing     atomic.Bool  // Close has begun
+	closed      atomic.Bool  // no call may begin
+	unmapped    atomic.Bool
+}
+
+// symbol is a definition within Module.memory.
+type symbol struct {
+	name         string
+	offset, size int64
+	function     bool
+}
+
+// Load maps f into memory and runs its constructors. Only memcpy, memmove, memset, memcmp, bcmp
+// and weak symbols may be undefined.
+func Load(f *obj.File) (*Module, error) {
+	if !Supported() {
+		return nil, ErrUnsupported
+	}
+	l, err := newLinker(f)
+	if err != nil {
+		return nil, err
+	}
+	memory, err := mapPages(l.size)
+	if err != nil {
+		return nil, fmt.Errorf("mapping %d bytes for code: %w", l.size, err)
+	}
+	if err := l.fill(memory); err != nil {
+		return nil, errors.Join(err, unmapPages(memory))
+	}
+	m := &Module{memory: memory, symbols: l.definitions(), runtime: l.runtimeOffset(), exits: l.exits()}
+	m.register()
+	m.byName = make(map[string]int, len(m.symbols))
+	for i, s := range m.symbols {
+		m.byName[s.name] = i
+	}
+	for _, constructor := range m.inOrder(l, f.Constructors) {
+		if _, err := constructor.Call(); err != nil {
+			return nil, errors.Join(err, m.Close())
+		}
+	}
+	m.destructors = m.inOrder(l, f.Destructors)
+	slices.Reverse(m.destructors)
+	return m, nil
+}
+
+func (m *Module) inOrder(l *linker, list []obj.Initializer) []Func {
+	list = l.InOrder(list)
+	funcs := make([]Func, len(list))
+	for i, in := range list {
+		funcs[i] = m.funcAt(l.offsets[in.Function])
+	}
+	return funcs
+}
+
+func (m *Module) funcAt(offset int64) Func {
+	return Func{module: m, address: addressOf(m.memory) + uintptr(offset)}
+}
+
+func addressOf(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }
+
+// Func finds a function by name.
+func (m *Module) Func(name string) (Func, error) {
+	i, ok := m.byName[name]
+	if !ok || !m.symbols[i].function {
+		return Func{}, fmt.Errorf("no function is named %q", name)
+	}
+	return m.funcAt(m.symbols[i].offset), nil
+}
+
+// Data finds a variable by name. Its bytes last until Close, and a constant's cannot be written.
+func (m *Module) Data(name string) ([]byte, error) {
+	i, ok := m.byName[name]
+	if !ok || m.symbols[i].function {
+		return nil, fmt.Errorf("no variable is named %q", name)
+	}
+	if m.closed.Load() {
+		return nil, ErrClosed
+	}
+	s := m.symbols[i]
+	return m.memory[s.offset:][:s.size:s.size], nil
+}
+
+// Hold keeps the module in memory, even if it is closed, while use runs. It gives use the
+// addresses of its symbols, by name, and zero for one that the module does not have.
+func (m *Module) Hold(use func(address func(name string) uint64) error) error {
+	s, err := acquireStack(m)
+	if err != nil {
+		return err
+	}
+	defer m.endCall(s)
+	if m.closed.Load() {
+		return ErrClosed
+	}
+	return use(func(name string) uint64 {
+		if i, ok := m.byName[name]; ok {
+			return uint64(addressOf(m.memory)) + uint64(m.symbols[i].offset)
+		}
+		return 0
+	})
+}
+
+// Close runs the destructors and frees the module. Calls under way finish first, and later ones
+// fail with ErrClosed. It does not wait, and closing twice does nothing.
+func (m *Module) Close() error {
+	if m.closing.Swap(true) {
+		return nil
+	}
+	var err error
+	for _, destructor := range m.destructors {
+		_, fault := destructor.Call()
+		err = errors.Join(err, fault)
+	}
+	m.closed.Store(true)
+	return errors.Join(err, m.unmapIfIdle())
+}
+
+// unmapIfIdle frees a closed module unless a call is under way, which then tries again.
+func (m *Module) unmapIfIdle() error {
+	for s := stacks.Load(); s != nil; s = s.next {
+		if s.user.Load() == m {
+			return nil
+		}
+	}
+	if m.unmapped.Swap(true) {
+		return nil
+	}
+	m.unregister()
+	return unmapPages(m.memory)
+}
+
+// describe names an address for a message.
+func (m *Module) describe(address uintptr) string {
+	offset := int64(address - addressOf(m.memory))
+	for _, s := range m.symbols {
+		if s.offset <= offset && offset < s.offset+s.size {
+			return fmt.Sprintf("%s+%#x", s.name, offset-s.offset)
+		}
+	}
+	return fmt.Sprintf("%#x", address)
+}

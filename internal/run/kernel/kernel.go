@@ -1,0 +1,113 @@
+package kernel
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/big"
+	"unsafe"
+
+	"pablo/internal/obj"
+	"pablo/internal/run/jit"
+	"pablo/internal/run/sysmem"
+)
+
+// ScratchAlign is the alignment that scratch memory must have.
+const ScratchAlign = 64
+
+// Kernel is a Pablo program loaded into memory. Many goroutines may call it at once.
+type Kernel struct {
+	Signature
+	ScratchSize int64
+
+	module *jit.Module
+	entry  jit.Func
+}
+
+// ScratchSize reads a kernel's scratch size from its compiled file.
+func ScratchSize(f *obj.File, name string) (int64, error) {
+	for i := range f.Symbols {
+		if s := &f.Symbols[i]; s.Defined && s.Size == 8 && s.Name == name+ScratchSuffix {
+			var value [8]byte
+			for _, c := range s.Chunks {
+				copy(value[c.Offset:], c.Bytes)
+			}
+			return int64(binary.LittleEndian.Uint64(value[:])), nil
+		}
+	}
+	return 0, fmt.Errorf("%s%s is not defined", name, ScratchSuffix)
+}
+
+// Load makes the kernel in a compiled file callable.
+func Load(f *obj.File, s Signature) (*Kernel, error) {
+	scratch, err := ScratchSize(f, s.Name)
+	if err != nil {
+		return nil, err
+	}
+	module, err := jit.Load(f)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := module.Func(s.Name)
+	if err != nil {
+		return nil, errors.Join(err, module.Close())
+	}
+	return &Kernel{Signature: s, ScratchSize: scratch, module: module, entry: entry}, nil
+}
+
+// Close frees the code.
+func (k *Kernel) Close() error { return k.module.Close() }
+
+// Hold runs use as if it were a call: not at all if the kernel has been closed.
+func (k *Kernel) Hold(use func() error) error {
+	return k.module.Hold(func(func(string) uint64) error { return use() })
+}
+
+// NewScratch allocates scratch memory for one call at a time.
+func (k *Kernel) NewScratch() []byte {
+	b := make([]byte, k.ScratchSize+ScratchAlign)
+	return b[misalignment(b):][:k.ScratchSize]
+}
+
+// misalignment is the distance from the start of b to an address fit for scratch.
+func misalignment(b []byte) uintptr {
+	return -uintptr(unsafe.Pointer(unsafe.SliceData(b))) % ScratchAlign
+}
+
+// Call runs the kernel on words laid out as its ABI says. In and out must not overlap.
+func (k *Kernel) Call(in, out []uint64, scratch []byte) error {
+	return k.CallContext(context.Background(), in, out, scratch)
+}
+
+// CallContext is Call for a kernel with safepoints, which stops with a *deopt.Stop if the context ends.
+func (k *Kernel) CallContext(ctx context.Context, in, out []uint64, scratch []byte) error {
+	inWords, outWords := int64(len(k.Inputs))*k.Words(), int64(len(k.Outputs))*k.Words()
+	switch {
+	case int64(len(in)) < inWords || int64(len(out)) < outWords:
+		return fmt.Errorf("%s takes %d words and gives %d, but the buffers hold %d and %d", k.Name, inWords, outWords, len(in), len(out))
+	case int64(len(scratch)) < k.ScratchSize || k.ScratchSize > 0 && misalignment(scratch) != 0:
+		return fmt.Errorf("%s needs %d bytes of scratch memory, aligned to %d", k.Name, k.ScratchSize, ScratchAlign)
+	}
+	_, err := k.entry.CallContext(ctx, jit.Slice(in), jit.Slice(out), jit.Slice(scratch))
+	return err
+}
+
+// Run calls the kernel with one value for each input, taken modulo 2^Width, and returns the
+// outputs. It refuses a run that memory cannot hold.
+func (k *Kernel) Run(ctx context.Context, inputs []*big.Int) ([]*big.Int, error) {
+	if len(inputs) != len(k.Inputs) {
+		return nil, fmt.Errorf("%s has %d inputs, but %d values were given", k.Name, len(k.Inputs), len(inputs))
+	}
+	values := int64(len(k.Inputs) + 2*len(k.Outputs)) // Unpack copies the outputs
+	if err := sysmem.Check(fmt.Sprintf("a run at width %d", k.Width), 8*values*k.Words()+k.ScratchSize); err != nil {
+		return nil, err
+	}
+	in := make([]uint64, int64(len(k.Inputs))*k.Words())
+	out := make([]uint64, int64(len(k.Outputs))*k.Words())
+	k.Pack(in, inputs)
+	if err := k.CallContext(ctx, in, out, k.NewScratch()); err != nil {
+		return nil, err
+	}
+	return k.Unpack(out), nil
+}

@@ -1,0 +1,239 @@
+package x86
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"pablo/internal/target/cpu"
+	"pablo/regalloc/mir"
+)
+
+// The table gives each operation a mnemonic and its forms. In a mnemonic, % stands for the
+// size suffix, ? for the condition, and @ for the x or y that tells a vector's length.
+//
+// A form reads "arguments: opcode options". The arguments follow Intel's opcode maps:
+//
+//	          in reg   in rm   in rm, or memory   in vvvv   elsewhere
+//	general   G        R       E                  B         Z in the opcode, r implied
+//	vector    V        U       W                  H         L in the immediate
+//	mask      K        P       Q                  N
+//
+// M is memory, I an immediate and J a symbol. A register's own name requires it. = marks a
+// result, and ^ is a source in the first result's register. A suffix gives an argument's
+// width where that is not the instruction's size: b w d q t x y for 1 2 4 8 10 16 32 bytes,
+// and /2 /4 /8 for a share of the size.
+//
+// An opcode is [prefix.][escape.]byte[/digit][+ModRM]. At size 1 its lowest bit is cleared.
+// The options are those of form.setOption.
+
+// traits are facts about an operation in all its forms.
+type traits uint8
+
+const (
+	readsFlags traits = 1 << iota
+	writesFlags
+	keepsCarry
+	commutes
+	pure // its result depends on its arguments alone, and it is cheap to repeat
+	needsFramePointer
+)
+
+type operation struct {
+	name     string
+	forms    []form
+	traits   traits
+	clobbers uint8
+}
+
+var table [opCount]operation
+
+func init() {
+	defineControl()
+	defineInteger()
+	defineX87()
+	defineFloat()
+	definePacked()
+	defineShuffles()
+	defineMasks()
+}
+
+var plainName = strings.NewReplacer("%", "", "@", "", "?", "cc")
+
+// define adds forms to an operation.
+func define(op mir.Op, mnemonic string, t traits, forms ...string) {
+	entry := &table[op]
+	if entry.name == "" {
+		entry.name = plainName.Replace(mnemonic)
+	}
+	entry.traits = t
+	entry.forms = slices.Grow(entry.forms, len(forms))
+	for _, text := range forms {
+		entry.forms = append(entry.forms, parseForm(op, mnemonic, text))
+	}
+}
+
+// rename gives op a name of its own, where its mnemonic is shared.
+func rename(op mir.Op, name string) { table[op].name = name }
+
+func parseForm(op mir.Op, mnemonic, text string) form {
+	f := form{op: op, name: mnemonic, digit: -1, needsEVEX: cpu.AVX512}
+	for i := range f.at {
+		f.at[i] = -1
+	}
+	params, encoding, _ := strings.Cut(text, ":")
+	f.params = make([]param, 0, strings.Count(params, " ")+1)
+	for word := range strings.FieldsSeq(params) {
+		p := parseParam(word)
+		if p.place == asResult {
+			p.kinds = f.params[0].kinds
+		}
+		f.at[p.place] = int8(len(f.params))
+		f.accepts |= signature(p.kinds) << (8 * len(f.params))
+		f.params = append(f.params, p)
+	}
+	opcode, options, _ := strings.Cut(strings.TrimSpace(encoding), " ")
+	if opcode != "" && opcode != "-" {
+		f.setOpcode(opcode)
+	}
+	for option := range strings.FieldsSeq(options) {
+		f.setOption(option)
+	}
+	if f.encodable == 0 {
+		f.encodable = legacy
+	}
+	return f
+}
+
+var paramLetters = [...]param{
+	'G': {kinds: kindGPR, place: inReg},
+	'R': {kinds: kindGPR, place: inRM},
+	'E': {kinds: kindGPR | kindMemory, place: inRM},
+	'B': {kinds: kindGPR, place: inV},
+	'Z': {kinds: kindGPR, place: inOpcode},
+	'V': {kinds: kindVec, place: inReg},
+	'U': {kinds: kindVec, place: inRM},
+	'W': {kinds: kindVec | kindMemory, place: inRM},
+	'H': {kinds: kindVec, place: inV},
+	'L': {kinds: kindVec, place: inImm},
+	'K': {kinds: kindMask, place: inReg},
+	'P': {kinds: kindMask, place: inRM},
+	'Q': {kinds: kindMask | kindMemory, place: inRM},
+	'N': {kinds: kindMask, place: inV},
+	'M': {kinds: kindMemory, place: inRM},
+	'I': {kinds: kindImm, place: inImm},
+	'J': {kinds: kindSymbol},
+}
+
+var paramWidths = map[string]width{
+	"": whole, "b": 1, "w": 2, "d": 4, "q": 8, "t": 10, "x": 16, "y": 32, "/2": half, "/4": quarter, "/8": eighth,
+}
+
+func parseParam(word string) param {
+	word, isResult := strings.CutPrefix(word, "=")
+	var p param
+	switch {
+	case word == "^":
+		p.place = asResult
+	case word == "r":
+		p.kinds = kindGPR
+	case word == "cl":
+		p = param{kinds: kindGPR, fixed: RCX, width: 1, shown: true}
+	case word == "xmm0":
+		p = param{kinds: kindVec, fixed: XMM0, shown: true}
+	case word[0] == 'r':
+		p = param{kinds: kindGPR, fixed: generalRegister(word)}
+	default:
+		p = paramLetters[word[0]]
+		p.width = paramWidths[word[1:]]
+		p.shown = true
+	}
+	if isResult {
+		p.role = mir.Def
+	}
+	return p
+}
+
+func generalRegister(name string) mir.Reg {
+	return RAX + mir.Reg(slices.Index(gprNames[3][:], name))
+}
+
+func (f *form) setOpcode(text string) {
+	text, trailer, hasTrailer := strings.Cut(text, "+")
+	if hasTrailer {
+		f.trailer = hexByte(trailer)
+	}
+	text, digit, hasDigit := strings.Cut(text, "/")
+	if hasDigit {
+		f.digit = int8(hexByte(digit))
+	}
+	f.opcode = hexByte(text[len(text)-2:])
+	for part := range strings.SplitSeq(text[:len(text)-2], ".") {
+		if i := slices.Index([]string{"66", "F3", "F2"}, part); i >= 0 {
+			f.prefix = uint8(i + 1)
+		}
+		if i := slices.Index([]string{"0F", "0F38", "0F3A"}, part); i >= 0 {
+			f.escape = uint8(i + 1)
+		}
+	}
+}
+
+func hexByte(text string) uint8 {
+	value, err := strconv.ParseUint(text, 16, 8)
+	if err != nil {
+		panic("x86: bad byte in the table: " + text)
+	}
+	return uint8(value)
+}
+
+func hex(value int) string { return strconv.FormatInt(int64(0x100+value), 16)[1:] }
+
+var quirkNames = map[string]quirks{
+	"W1": wide, "L1": longVEX, "merges": mergesUpper, "self": bothFields,
+	"bcst": broadcasts, "nomask": unmasked, "lock": lockable, "reversible": reversible, "sized": sizeInOpcode,
+}
+
+func (f *form) setOption(option string) {
+	key, value, _ := strings.Cut(option, "=")
+	switch key {
+	case "v2": // the level that a scalar form needs
+		f.needs = cpu.SSE4
+	case "v3":
+		f.needs = cpu.AVX2
+	case "v4":
+		f.needs = cpu.AVX512
+	case "sse4": // the encodings that it has; legacy if none is named
+		f.needs = cpu.SSE4
+		fallthrough
+	case "sse":
+		f.encodable |= legacy
+		f.quirks |= sse
+	case "vex":
+		f.encodable |= vex
+	case "evex1":
+		f.quirks |= wideEVEX
+		fallthrough
+	case "evex":
+		f.encodable |= evex
+	case "vbmi":
+		f.needs = cpu.VBMI
+		f.needsEVEX = cpu.VBMI
+	case "size": // any of b w d q x y z
+		for _, letter := range value {
+			f.sizes |= 1 << strings.IndexRune("bwdqxyz", letter)
+		}
+	case "name":
+		f.name = value
+	case "ename":
+		f.nameEVEX = value
+	case "store":
+		f.store = hexByte(value)
+	case "destroys":
+		f.destroys = append(f.destroys, generalRegister(value))
+	default:
+		if quirkNames[key] == 0 {
+			panic("x86: bad option in the table: " + option)
+		}
+		f.quirks |= quirkNames[key]
+	}
+}

@@ -1,0 +1,179 @@
+// Package bench times pablo-opt beside its peers, turn by turn, and checks that they agree.
+//
+// It needs Linux on x86-64, a C compiler and a pablo-opt binary; other peers are skipped with a
+// note if they are missing. It leaves a Report, which prints as a table, JSON or a chart.
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/internal/target/cpu"
+)
+
+// Suite is a kind of comparison.
+type Suite string
+
+const (
+	// Kernels compares compiled Pablo programs with LLVM on iN and with a hand-written block loop.
+	Kernels Suite = "kernel"
+	// Text compares run --text, as a whole process, with wc -l and Hyperscan.
+	Text Suite = "text"
+	// Programs compares builds of whole LLVM programs with clang's.
+	Programs Suite = "program"
+)
+
+// Config says what to measure.
+type Config struct {
+	Files        []string // .ll files are for Programs, and the rest are Pablo programs that read text
+	Suites       []Suite
+	Widths       []int64
+	MaxLLVMWidth int64
+	Text         string // a file; if empty, Go's own sources are joined
+	PabloOpt     string // if empty, it is built from the module in the current directory
+	Clang        string
+	CPU          cpu.Features // for kernels
+	Rounds       int
+	TimeCap      time.Duration // for each process
+	MemoryCap    int64
+	Progress     io.Writer
+}
+
+// harness is a run in progress.
+type harness struct {
+	Config
+	ctx    context.Context
+	dir    string
+	report Report
+}
+
+// Run measures everything. A wrong result or a failure of ours is in Report.Failures.
+func Run(ctx context.Context, config Config) (*Report, error) {
+	dir, err := os.MkdirTemp("", "pablo-bench")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	h := &harness{Config: config, ctx: ctx, dir: dir}
+	if err := h.setUp(); err != nil {
+		return nil, err
+	}
+	for _, suite := range config.Suites {
+		for _, file := range config.Files {
+			if err := h.measure(suite, file); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(h.report.Cases) == 0 {
+		return nil, errors.New("nothing was measured: give Pablo programs that read text, or .ll programs")
+	}
+	h.report.summarize()
+	return &h.report, nil
+}
+
+func (h *harness) measure(suite Suite, file string) error {
+	if (suite == Programs) != (filepath.Ext(file) == ".ll") {
+		return nil
+	}
+	if suite == Programs {
+		return h.program(file)
+	}
+	p, err := h.readTextProgram(file)
+	if p == nil {
+		return err
+	}
+	if suite == Text {
+		return h.text(p)
+	}
+	for _, width := range h.Widths {
+		if err := h.kernel(p, width); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *harness) path(name string) string { return filepath.Join(h.dir, name) }
+
+func (h *harness) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(h.report.Notes, note) {
+		h.report.Notes = append(h.report.Notes, note)
+	}
+}
+
+func stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
+
+// contender is one way to compile and run a case. Either step may be nil.
+type contender struct {
+	*Entry
+	compile, run func() error // each adds a sample to the Entry
+	rival        string       // for a peer, which of ours it is compared with
+	dropped      bool
+}
+
+// errWrong marks a result that differs from the right one.
+var errWrong = errors.New("wrong result")
+
+// compileBudget is the time after which a contender's compile is not repeated.
+const compileBudget = 20 * time.Second
+
+// race gives each contender a turn in every round, so that a change in the machine's speed
+// falls on all alike.
+func (h *harness) race(c Case, contenders []*contender) error {
+	for round := range h.Rounds {
+		fmt.Fprintf(h.Progress, "%s: round %d of %d\n", c.title(), round+1, h.Rounds)
+		for _, next := range contenders {
+			err := next.takeTurn()
+			if h.ctx.Err() != nil {
+				return context.Cause(h.ctx)
+			}
+			if err == nil {
+				continue
+			}
+			next.dropped = true
+			if next.rival == "" || errors.Is(err, errWrong) {
+				h.report.Failures = append(h.report.Failures, fmt.Sprintf("%s: %s: %v", c.title(), next.Name, err))
+			} else {
+				h.note("%s: %s is left out: %v", c.title(), next.Name, err)
+			}
+		}
+	}
+	contenders = slices.DeleteFunc(contenders, func(next *contender) bool { return next.dropped })
+	for _, peer := range contenders {
+		c.Entries = append(c.Entries, peer.Entry)
+		for _, ours := range contenders {
+			if peer.rival == ours.Name {
+				c.Comparisons = append(c.Comparisons, compare(ours.Entry, peer.Entry))
+			}
+		}
+	}
+	h.report.Cases = append(h.report.Cases, c)
+	return nil
+}
+
+func (c *contender) takeTurn() error {
+	if c.dropped {
+		return nil
+	}
+	spent := 0.0
+	for _, seconds := range c.CompileSeconds {
+		spent += seconds
+	}
+	if c.compile != nil && spent < compileBudget.Seconds() {
+		if err := c.compile(); err != nil {
+			return err
+		}
+	}
+	if c.run == nil {
+		return nil
+	}
+	return c.run()
+}

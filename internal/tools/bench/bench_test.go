@@ -1,0 +1,114 @@
+package bench
+
+import (
+	"encoding/xml"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pablo/internal/target/cpu"
+	"pablo/internal/testing/testenv"
+)
+
+const samples = "../../../testdata/pablo/"
+
+func config(t *testing.T, suite Suite, files ...string) Config {
+	return Config{
+		Files: files, Suites: []Suite{suite}, Text: samples + "sample.txt", Clang: testenv.Clang(t), CPU: cpu.Host(),
+		Rounds: 1, TimeCap: time.Minute, MemoryCap: 4 << 30, Progress: io.Discard,
+	}
+}
+
+func peers(t *testing.T, c Config) (*Report, []string) {
+	t.Helper()
+	report, err := Run(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, s := range report.Summary {
+		names = append(names, s.Peer)
+	}
+	return report, names
+}
+
+func script(t *testing.T, body string) string {
+	path := filepath.Join(t.TempDir(), "script")
+	if err := os.WriteFile(path, []byte("#!/bin/sh\n"+body+"\n"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestHarness(t *testing.T) {
+	testenv.NeedCPU(t, cpu.V3)
+	testenv.CC(t)
+	compiler := filepath.Join(t.TempDir(), "pablo-opt")
+	testenv.Run(t, ".", "go", "build", "-o", compiler, "pablo/cmd/pablo-opt")
+
+	t.Run("kernels agree", func(t *testing.T) {
+		c := config(t, Kernels, samples+"csv.pir", samples+"call.pir", samples+"sum.pir")
+		c.PabloOpt, c.Widths, c.MaxLLVMWidth = compiler, []int64{100, 1024}, 100
+		report, names := peers(t, c)
+		if len(report.Failures) > 0 || !slices.Contains(names, "LLVM on iN") || !slices.Contains(names, "block loop") ||
+			slices.ContainsFunc(report.Summary, func(s Summary) bool { return s.Programs != 2 }) {
+			t.Error(report.Table())
+		}
+	})
+	t.Run("a wrong kernel is caught, and a slow peer is left out", func(t *testing.T) {
+		c := config(t, Kernels, samples+"csv.pir")
+		c.Widths, c.MaxLLVMWidth, c.TimeCap = []int64{64}, 64, time.Second
+		c.PabloOpt = script(t, `exec "`+compiler+`" --output odd,quoted "$@"`)
+		c.Clang = script(t, `[ "$1" = --version ] || sleep 60`)
+		report, _ := peers(t, c)
+		if table := report.Table(); !strings.Contains(table, "LLVM on iN is left out: it took more than 1s") ||
+			!strings.Contains(table, "FAILED: csv (kernel, N=64): pablo:") {
+			t.Error(table)
+		}
+	})
+	t.Run("text", func(t *testing.T) {
+		c := config(t, Text, samples+"email.pir")
+		c.PabloOpt = compiler
+		report, names := peers(t, c)
+		if table := report.Table(); len(report.Failures) > 0 || !slices.Contains(names, "wc -l") || !strings.Contains(table, "Hyperscan") {
+			t.Error(table)
+		}
+	})
+	t.Run("programs", func(t *testing.T) {
+		file := filepath.Join(t.TempDir(), "nothing.ll")
+		if err := os.WriteFile(file, []byte("define i32 @main() {\n  ret i32 0\n}\n"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		c := config(t, Programs, file)
+		c.PabloOpt = compiler
+		if report, names := peers(t, c); len(report.Failures) > 0 || len(names) != 3 {
+			t.Error(report.Table())
+		}
+	})
+}
+
+func TestRatios(t *testing.T) {
+	var r Report
+	for _, peerSeconds := range [][]float64{{2, 4, 9}, {8, 16, 8}} {
+		a, b := &Entry{Name: "ours", RunSeconds: []float64{1, 2, 1}}, &Entry{Name: "<peer>", RunSeconds: peerSeconds}
+		r.Cases = append(r.Cases, Case{Suite: Text, Entries: []*Entry{a, b}, Comparisons: []Comparison{compare(a, b)}})
+	}
+	r.summarize()
+	if got := r.Cases[0].Comparisons[0].Ratios[RunTime]; got != (Ratio{2, 2, 9}) {
+		t.Errorf("the rounds give %v", got)
+	}
+	if got := r.Summary[0].Ratios[RunTime]; math.Abs(got.Value-4) > 1e-9 || got.Low != 2 || got.High != 8 {
+		t.Errorf("the programs give %v", got)
+	}
+	var chart struct {
+		Texts []string `xml:"text"`
+	}
+	if err := xml.Unmarshal([]byte(r.Chart()), &chart); err != nil || !slices.Contains(chart.Texts, "text: <peer>") {
+		t.Errorf("the chart has %q, %v", chart.Texts, err)
+	}
+}

@@ -1,0 +1,211 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/graph"
+	"pablo/internal/front/pablo"
+	"pablo/internal/obj"
+	"pablo/internal/pipeline"
+	"pablo/internal/tools/view"
+)
+
+// Kind is a value of --emit.
+type Kind string
+
+const (
+	KindAssembly Kind = "asm"
+	KindObject   Kind = "obj"
+	KindHeader   Kind = "header"
+	KindGraph    Kind = "graph"
+	KindDot      Kind = "dot"
+	KindHTML     Kind = "html"
+	KindMinIR    Kind = "minir"
+	KindLLVM     Kind = "llvm"
+)
+
+// Kinds lists them all.
+var Kinds = []Kind{KindAssembly, KindObject, KindHeader, KindGraph, KindDot, KindHTML, KindMinIR, KindLLVM}
+
+var kindByEnding = map[string]Kind{".o": KindObject, ".h": KindHeader, ".dot": KindDot, ".html": KindHTML, ".min": KindMinIR, ".ll": KindLLVM}
+
+// KindOf is the kind that an output file's name asks for: assembly, if it asks for no other.
+func KindOf(path string) Kind {
+	return cmp.Or(kindByEnding[strings.ToLower(filepath.Ext(path))], KindAssembly)
+}
+
+// Request says what to make. The pass that a dump shows is the job's Options.StopAfter.
+type Request struct {
+	Kind     Kind
+	Function string // if set, the one function that a dump shows
+	Focus    string // if set, the value whose neighbourhood a picture shows
+	Radius   int    // of that neighbourhood, in edges
+	MinIRRequest
+}
+
+// optimized names the point between the last optimization and the first step towards a machine.
+const optimized = "optimize"
+
+// Make compiles as far as the request needs.
+func (j *Job) Make(r Request) (Product, error) {
+	if r.Report != nil && (r.Kind != KindMinIR || r.Stage == "" || r.Stage == StageLower) {
+		if err := j.reportCosts(r); err != nil {
+			return nil, err
+		}
+	}
+	if j.Source.Language == MinIR || r.Kind == KindMinIR {
+		return j.makeMinIR(r)
+	}
+	switch r.Kind {
+	case KindAssembly, KindObject:
+		return j.makeCode(r.Kind)
+	case KindHeader:
+		unit, err := j.read(j.Options)
+		if err != nil {
+			return nil, err
+		}
+		signature := unit.Signature()
+		return signature.WriteHeader, nil
+	case KindLLVM:
+		return j.makeLLVM()
+	case KindGraph:
+		texts, err := dump(j, r, optimized, view.Text)
+		return Bytes([]byte(strings.Join(texts, "\n"))), err
+	case KindDot:
+		return j.makeDot(r)
+	}
+	return j.makeHTML(r)
+}
+
+func (j *Job) makeCode(kind Kind) (Product, error) {
+	options := j.Options
+	if kind == KindAssembly {
+		options.Assembly, options.Debug.Names, options.Annotate = true, true, view.Comment
+	} else {
+		options.Bytes = true
+	}
+	unit, err := j.compile(options)
+	if err != nil {
+		return nil, err
+	}
+	return codeProduct(&unit.Module.File, kind), nil
+}
+
+// codeProduct writes a compiled file as assembly or as an object.
+func codeProduct(f *obj.File, kind Kind) Product {
+	if kind == KindAssembly {
+		return func(w io.Writer) error { return obj.WriteAssembly(w, f) }
+	}
+	return func(w io.Writer) error { return obj.WriteELF(w, f) }
+}
+
+func (j *Job) makeLLVM() (Product, error) {
+	program, err := j.Program()
+	if err != nil {
+		return nil, err
+	}
+	text, err := program.LLVM(cmp.Or(j.Options.Width, program.Width), j.Options.Name)
+	return Bytes(text), err
+}
+
+// Program parses a Pablo source.
+func (j *Job) Program() (*pablo.Program, error) {
+	program, err := pablo.Parse(j.Source.Name, j.Source.Text, pablo.Overrides{Inputs: j.Options.Inputs, Outputs: j.Options.Outputs})
+	if err != nil {
+		return nil, err
+	}
+	j.warn(program.Warnings)
+	return program, nil
+}
+
+func (j *Job) makeDot(r Request) (Product, error) {
+	stages, err := dump(j, r, optimized, view.Freeze)
+	if err != nil {
+		return nil, err
+	}
+	if r.Focus != "" {
+		stages = slices.DeleteFunc(stages, func(s *view.Stage) bool { return !s.Focus(r.Focus, r.Radius) })
+		if len(stages) == 0 {
+			return nil, fmt.Errorf("no value is named %q at this stage: try --after parse -O0, or a node's number, such as n12", r.Focus)
+		}
+	}
+	return Bytes([]byte(view.Dot(stages))), nil
+}
+
+func (j *Job) makeHTML(r Request) (Product, error) {
+	var page view.Page
+	options := j.Options
+	options.Assembly, options.Debug.Removals, options.Annotate = true, true, page.Annotate
+	unit, err := j.observe(r, options, page.Observe)
+	if err != nil {
+		return nil, err
+	}
+	return func(w io.Writer) error { return page.Write(w, unit.Module, j.Source.Name, j.Source.Text) }, nil
+}
+
+// observe compiles, and shows the functions that the request asks for to see after every pass.
+func (j *Job) observe(r Request, options pipeline.Options, see func(pipeline.Snapshot)) (*pipeline.Unit, error) {
+	options.Debug.Names = true
+	options.Observe = func(s pipeline.Snapshot) {
+		if r.shows(s.Name) {
+			see(s)
+		}
+	}
+	unit, err := j.read(options)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.checkFunction(unit.Module); err != nil {
+		return nil, err
+	}
+	return unit, j.finish(unit)
+}
+
+func (r Request) shows(function string) bool {
+	return r.Function == "" || function == r.Function || "@"+function == r.Function
+}
+
+func (r Request) checkFunction(m *graph.Module) error {
+	const listed = 8
+	var names []string
+	for _, f := range m.Functions {
+		names = append(names, m.Symbols[f.Symbol].Name)
+	}
+	if r.Function == "" || slices.ContainsFunc(names, r.shows) {
+		return nil
+	}
+	if len(names) > listed {
+		names = append(names[:listed], "...")
+	}
+	return fmt.Errorf("no function is named %q: the file defines %s", r.Function, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// dump renders functions after the job's last pass, or else the given one, in source order.
+func dump[T any](j *Job, r Request, pass string, render func(pipeline.Snapshot) T) ([]T, error) {
+	options := j.Options
+	options.StopAfter = cmp.Or(options.StopAfter, pass)
+	rendered := map[*graph.Function]T{}
+	unit, err := j.observe(r, options, func(s pipeline.Snapshot) {
+		if s.Pass == options.StopAfter {
+			rendered[s.Function] = render(s)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	var list []T
+	for _, f := range unit.Module.Functions {
+		if item, ok := rendered[f]; ok {
+			list = append(list, item)
+		}
+	}
+	if len(list) == 0 && r.Function != "" {
+		return nil, fmt.Errorf("function %q was inlined or dropped before pass %s: try --after gvn", r.Function, options.StopAfter)
+	}
+	return list, nil
+}

@@ -1,0 +1,68 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/big"
+	"os"
+	"slices"
+
+	"pablo/internal/run/text"
+)
+
+// TextRun is a Pablo program that is ready for a text.
+type TextRun struct {
+	Outputs []string // without %
+
+	run     Run
+	scanner *text.Scanner
+}
+
+// PrepareText reads a Pablo program. The values are for its inputs that a text does not give.
+func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
+	program, err := j.Program()
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range given {
+		if text.BasisIndex(v.Name) >= 0 {
+			return nil, fmt.Errorf("%%%s comes from the text, so it cannot be set", v.Name)
+		}
+	}
+	others := slices.DeleteFunc(program.Names(program.Inputs), func(name string) bool { return text.BasisIndex(name) >= 0 })
+	values, err := matchInputs(others, given)
+	if err != nil {
+		return nil, fmt.Errorf("besides %%basis0 to %%basis7, which the text gives: %w", err)
+	}
+	native := j.IsNative(r)
+	options := text.Options{Options: j.runOptions(native), Interpret: !native, Values: map[string]*big.Int{}, Compile: j.finish}
+	for i, name := range others {
+		options.Values[name] = values[i]
+	}
+	scanner, err := text.NewScanner(program, options)
+	if err != nil {
+		return nil, err
+	}
+	return &TextRun{Outputs: program.Names(program.Outputs), run: r, scanner: scanner}, nil
+}
+
+// Scan runs the program, once, on a file, or on stdin if the path is "-". A scan that has to be
+// abandoned may still call the sink.
+func (t *TextRun) Scan(ctx context.Context, path string, stdin io.Reader, sink text.Sink) error {
+	ctx, cancel := t.run.Limit(ctx)
+	defer cancel()
+	_, err := await(ctx, func(ctx context.Context) (struct{}, error) {
+		defer t.scanner.Close()
+		if path == "-" {
+			return struct{}{}, t.scanner.Scan(ctx, stdin, sink)
+		}
+		file, err := os.Open(path) // a FIFO waits here for its writer
+		if err != nil {
+			return struct{}{}, err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		return struct{}{}, t.scanner.Scan(ctx, file, sink)
+	})
+	return err
+}

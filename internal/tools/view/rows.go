@@ -1,0 +1,116 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"pablo/graph"
+	"pablo/internal/target/x86"
+	"pablo/regalloc/mir"
+)
+
+var looks = [...]string{dataFlow: "data", controlFlow: "control", memoryFlow: "memory"}
+
+func (h *history) nodeRows(s *Stage) []row {
+	var rows []row
+	for _, v := range s.nodes {
+		if len(s.blocks) > 0 && s.blocks[v.block].head == v {
+			b := s.blocks[v.block]
+			rows = append(rows, heading(v.block, "", b.frequency))
+		}
+		rows = append(rows, row{Text: v.text(), Key: h.key(v.id), Line: v.line, Look: looks[v.flow]})
+	}
+	return rows
+}
+
+func heading(block int32, label string, frequency float32) row {
+	return row{Text: fmt.Sprintf("B%d %s ×%.3g", block, shorten(label), frequency), Look: "heading"}
+}
+
+// text is v on one line.
+func (v *node) text() string {
+	refer := func(v *node) string {
+		if v != nil && v.name == "" && !v.isConstant() {
+			return v.number()
+		}
+		return v.reference()
+	}
+	var operands []string
+	for _, in := range v.inputs[1:] {
+		operands = append(operands, refer(in))
+	}
+	words := []string{fmt.Sprintf("%-5s", v.number())}
+	if v.name != "" {
+		words = append(words, v.reference(), "=")
+	}
+	words = append(words, v.operation())
+	if len(operands) > 0 {
+		words = append(words, strings.Join(operands, ", "))
+	}
+	switch {
+	case v.op == graph.Proj:
+		words = append(words, "of", refer(v.inputs[0]))
+	case v.inputs[0] != nil:
+		words = append(words, "at", refer(v.inputs[0]))
+	}
+	if v.note != "" {
+		words = append(words, " ;", v.note)
+	}
+	return strings.Join(words, " ")
+}
+
+func (h *history) machineRows(f *mir.Func) []row {
+	var rows []row
+	for id := range f.Blocks {
+		b := &f.Blocks[id]
+		head := heading(int32(id), b.Label, b.Freq)
+		for _, succ := range b.Succs {
+			head.Text += fmt.Sprintf(" → B%d", succ)
+		}
+		rows = append(rows, head)
+		for i := range b.Insts {
+			inst := &b.Insts[i]
+			rows = append(rows, row{Text: instructionText(f, inst), Key: h.key(graph.Node(inst.Node)), Line: inst.Line, Look: "instruction"})
+		}
+	}
+	return rows
+}
+
+var commonOps = [...]string{mir.Phi: "phi", mir.Copy: "copy", mir.Spill: "spill", mir.Reload: "reload", mir.Jump: "jump"}
+
+// instructionText shows what register allocation cares about. The assembly has the rest.
+func instructionText(f *mir.Func, inst *mir.Inst) string {
+	var defs, uses []string
+	for _, o := range f.OperandsOf(inst) {
+		var parts []string
+		if o.Var != 0 {
+			parts = append(parts, fmt.Sprintf("v%d", o.Var))
+		}
+		if o.Slot != 0 {
+			parts = append(parts, fmt.Sprintf("slot%d", o.Slot-1))
+		} else if o.Reg != 0 {
+			parts = append(parts, f.File.Registers[o.Reg].Name)
+		}
+		if o.Role == mir.Use {
+			uses = append(uses, strings.Join(parts, "."))
+		} else {
+			defs = append(defs, strings.Join(parts, "."))
+		}
+	}
+	if inst.Imm != 0 {
+		uses = append(uses, fmt.Sprintf("$%d", inst.Imm))
+	}
+	if inst.Space != 0 {
+		uses = append(uses, fmt.Sprintf("[%+d]", inst.Disp))
+	}
+	text := "  "
+	if len(defs) > 0 {
+		text += strings.Join(defs, ", ") + " = "
+	}
+	if inst.Op < mir.FirstTargetOp {
+		text += commonOps[inst.Op]
+	} else {
+		text += x86.OpName(inst.Op)
+	}
+	return text + " " + strings.Join(uses, ", ")
+}

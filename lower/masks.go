@@ -1,0 +1,175 @@
+package lower
+
+import (
+	"pablo/graph"
+	"pablo/internal/target/cpu"
+	"pablo/internal/target/x86"
+	"pablo/regalloc/mir"
+)
+
+// A comparison of vectors sets all bits of the lanes where it holds or, for the 64-byte
+// vectors that have no such instruction, one bit for each in a mask register.
+
+// oddDwords is the PSHUFD that copies the upper half of each quadword to its lower half.
+const oddDwords = 0b11110101
+
+// maskPredicates are VPCMP's immediates, by unsigned Cond.
+var maskPredicates = [...]int64{graph.Eq: 0, graph.Ne: 4, graph.Ult: 1, graph.Uge: 5, graph.Ule: 2, graph.Ugt: 6}
+
+func (s *Selector) comparesToMask(cmp graph.Node) bool {
+	return s.g.Type(s.g.In(cmp, 1)).Bytes() == zmmBytes
+}
+
+func (s *Selector) compareLanes(n graph.Node) mir.Var {
+	g := s.g
+	switch {
+	case g.Op(n) == graph.FCmp && s.comparesToMask(n):
+		return s.floatMask(n, s.mask)
+	case g.Op(n) == graph.FCmp:
+		return s.floatMask(n, s.vec)
+	case s.comparesToMask(n):
+		return s.compareToMask(n)
+	}
+	v, negated := s.laneMask(n)
+	if negated {
+		return s.lanesOf(g.In(n, 1)).not(v)
+	}
+	return v
+}
+
+func (s *Selector) compareToMask(n graph.Node) mir.Var {
+	c, x, y := s.g.Cond(n), s.g.In(n, 1), s.g.In(n, 2)
+	op, size := x86.VPCMPUB, vectorSize(s.g.Type(x))
+	if c.IsSigned() {
+		op = x86.VPCMPB
+	}
+	return s.mask(op+byLane(laneBytes(s.g.Type(x))), size, s.r(x), s.vm(y, size), x86.Imm(maskPredicates[c.Unsigned()]))
+}
+
+// laneMask computes the integer comparison n, or its negation if that is cheaper.
+func (s *Selector) laneMask(n graph.Node) (_ mir.Var, negated bool) {
+	g := s.g
+	c, x, y := g.Cond(n), g.In(n, 1), g.In(n, 2)
+	l, bytes := s.lanesOf(x), laneBytes(g.Type(x))
+	if s.testsSigns(n) && s.isAllSigns(x, 0) {
+		return s.reg(x), false
+	}
+	a, b := s.reg(x), s.reg(y)
+	if c <= graph.Ne {
+		return l.equal(bytes, a, b), c == graph.Ne
+	}
+	// From here on, c is a > b or its negation a <= b.
+	if u := c.Unsigned(); u == graph.Ult || u == graph.Uge {
+		c, a, b = c.Swapped(), b, a
+	}
+	if least := x86.PMINUB + byLane(bytes); !c.IsSigned() && x86.Supports(s.features, least, l.size) {
+		return l.equal(bytes, l.op(least, b, a), a), c == graph.Ugt
+	}
+	return l.greater(bytes, c.IsSigned(), a, b), c.Unsigned() == graph.Ule
+}
+
+func (s *Selector) testsSigns(cmp graph.Node) bool {
+	return s.g.Op(cmp) == graph.Cmp && s.g.Cond(cmp) == graph.Slt && s.g.Is(s.g.In(cmp, 2), 0)
+}
+
+// isAllSigns reports whether each lane of n is 0 or -1.
+func (s *Selector) isAllSigns(n graph.Node, depth int) bool {
+	g := s.g
+	switch g.Op(n) {
+	case graph.Const:
+		return g.Is(n, 0) || g.Is(n, -1)
+	case graph.Sext, graph.Trunc:
+		return isLaneMask(g.Type(g.In(n, 1))) || depth < maxSumDepth && s.isAllSigns(g.In(n, 1), depth+1)
+	case graph.And, graph.Or, graph.Xor:
+		return depth < maxSumDepth && s.isAllSigns(g.In(n, 1), depth+1) && s.isAllSigns(g.In(n, 2), depth+1)
+	}
+	return false
+}
+
+func (l lanes) equal(bytes int, a, b mir.Var) mir.Var {
+	if bytes < 8 || l.s.has(cpu.SSE4) {
+		return l.op(x86.PCMPEQB+byLane(bytes), a, b)
+	}
+	const swapHalves = 0b10110001
+	halves := l.op(x86.PCMPEQD, a, b)
+	return l.op(x86.PAND, halves, l.imm(x86.PSHUFD, halves, swapHalves))
+}
+
+func (l lanes) greater(bytes int, signed bool, a, b mir.Var) mir.Var {
+	if !signed {
+		sign := int64(1) << (8*bytes - 1)
+		a, b = l.with(x86.PXOR, a, sign, bytes), l.with(x86.PXOR, b, sign, bytes)
+	}
+	if bytes < 8 || l.s.has(cpu.SSE4) {
+		return l.op(x86.PCMPGTB+byLane(bytes), a, b)
+	}
+	// Where the upper halves are equal, the borrow from the lower ones decides.
+	borrow := l.op(x86.PAND, l.op(x86.PSUBQ, b, a), l.op(x86.PCMPEQD, a, b))
+	return l.imm(x86.PSHUFD, l.op(x86.POR, borrow, l.op(x86.PCMPGTD, a, b)), oddDwords)
+}
+
+func (s *Selector) chooseLanes(n graph.Node) mir.Var {
+	g := s.g
+	cond, then, otherwise := g.In(n, 1), g.In(n, 2), g.In(n, 3)
+	switch {
+	case s.comparesToMask(cond):
+		op := x86.VPBLENDMB + byLane(laneBytes(g.Type(n)))
+		return s.vec(op, zmmBytes, s.r(otherwise), s.vm(then, zmmBytes), x86.Under(s.reg(cond)))
+	case !s.absorbs(cond, graph.Cmp):
+		return s.blendNodes(s.reg(cond), then, otherwise)
+	}
+	mask, negated := s.laneMask(cond)
+	if negated {
+		then, otherwise = otherwise, then
+	}
+	return s.blendNodes(mask, then, otherwise)
+}
+
+func (s *Selector) blendNodes(mask mir.Var, then, otherwise graph.Node) mir.Var {
+	l := lanes{s, max(vectorSize(s.g.Type(then)), vectorSize(s.g.Type(otherwise)))}
+	switch {
+	case s.g.Is(otherwise, 0):
+		return l.op(x86.PAND, mask, s.reg(then))
+	case s.g.Is(then, 0):
+		return l.op(x86.PANDN, mask, s.reg(otherwise))
+	}
+	return l.blend(mask, s.reg(then), s.reg(otherwise))
+}
+
+// blend takes the bytes of then where mask's are all ones, and of otherwise where they are zero.
+func (l lanes) blend(mask, then, otherwise mir.Var) mir.Var {
+	const firstPicks = 0xca
+	switch {
+	case l.s.has(cpu.AVX512):
+		return l.s.vec(x86.VPTERNLOGQ, l.size, x86.R(mask), x86.R(then), x86.R(otherwise), x86.Imm(firstPicks))
+	case l.s.has(cpu.AVX2):
+		return l.s.vec(x86.PBLENDVB, l.size, x86.R(otherwise), x86.R(then), x86.R(mask))
+	}
+	return l.op(x86.POR, l.op(x86.PAND, then, mask), l.op(x86.PANDN, mask, otherwise))
+}
+
+// laneBits is the comparison n with one bit for each lane.
+func (s *Selector) laneBits(n graph.Node) mir.Var {
+	t := s.g.Type(s.g.In(n, 1))
+	if s.comparesToMask(n) {
+		return s.gpr(x86.KMOV, t.Lanes()/8, s.r(n))
+	}
+	if s.testsSigns(n) {
+		n = s.g.In(n, 1)
+	}
+	v, size := s.reg(n), vectorSize(t)
+	switch laneBytes(t) {
+	case 8:
+		return s.gpr(x86.MOVMSKPD, size, x86.R(v))
+	case 4:
+		return s.gpr(x86.MOVMSKPS, size, x86.R(v))
+	case 2:
+		upper := v
+		if size > xmmBytes {
+			upper = s.piece(v, size, 1)
+		}
+		size = xmmBytes
+		v = lanes{s, size}.op(x86.PACKSSWB, v, upper)
+	}
+	return s.gpr(x86.PMOVMSKB, size, x86.R(v))
+}

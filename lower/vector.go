@@ -1,0 +1,307 @@
+package lower
+
+import (
+	"math/bits"
+
+	"pablo/graph"
+	"pablo/internal/target/cpu"
+	"pablo/internal/target/x86"
+	"pablo/regalloc/mir"
+)
+
+const (
+	ymmBytes = 32
+	zmmBytes = 64
+)
+
+func laneBytes(t graph.Type) int { return int(t.Elem().Bytes()) }
+
+// byLane is how far from the operation on bytes the one on lanes of so many bytes is.
+func byLane(bytes int) mir.Op { return mir.Op(bits.TrailingZeros(uint(bytes))) }
+
+// vector selects a node whose result is a vector.
+func (s *Selector) vector(n graph.Node) mir.Var {
+	g := s.g
+	switch op, t := g.Op(n), g.Type(n); op {
+	case graph.And:
+		return s.packed(x86.PAND, n)
+	case graph.Or:
+		return s.packed(x86.POR, n)
+	case graph.Xor:
+		return s.packed(x86.PXOR, n)
+	case graph.Add, graph.AddPtr:
+		return s.packed(x86.PADDB+byLane(laneBytes(t)), n)
+	case graph.Sub:
+		return s.packed(x86.PSUBB+byLane(laneBytes(t)), n)
+	case graph.Mul:
+		return s.multiplyLanes(n)
+	case graph.UMulHigh, graph.SMulHigh:
+		return s.highLanes(n)
+	case graph.Shl, graph.LShr, graph.AShr:
+		return s.shiftLanes(n)
+	case graph.FunnelL:
+		k, _ := splatConstant(g, g.In(n, 3))
+		size := vectorSize(t)
+		return s.vec(x86.VPSHLDW+byLane(laneBytes(t))-1, size, s.r(g.In(n, 1)), s.vm(g.In(n, 2), size), x86.Imm(k&(t.Elem().Bits()-1)))
+	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
+		return s.extremeLanes(n)
+	case graph.Cmp, graph.FCmp:
+		return s.compareLanes(n)
+	case graph.Zext, graph.Sext:
+		return s.widenLanes(n)
+	case graph.Trunc:
+		return s.narrowLanes(n)
+	case graph.FConvert, graph.SIntToFloat, graph.FloatToSInt:
+		return s.convertLanes(n)
+	case graph.Splat:
+		return s.splat(n)
+	case graph.Insert:
+		return s.insert(n)
+	case graph.Shuffle:
+		return s.shuffle(n)
+	case graph.Select, graph.FAdd, graph.FSub, graph.FMul, graph.FDiv, graph.FNeg, graph.FAbs, graph.FSqrt:
+		return s.float(n)
+	}
+	return s.streamOp(n)
+}
+
+// packed selects a binary node that is one instruction.
+func (s *Selector) packed(op mir.Op, n graph.Node) mir.Var {
+	size, x, y := vectorSize(s.g.Type(n)), s.g.In(n, 1), s.g.In(n, 2)
+	if x86.Commutes(op) {
+		x, y = s.commuted(x, y, size)
+	}
+	return s.vec(op, size, s.r(x), s.vm(y, size))
+}
+
+// lanes emits instructions on whole vectors of one size.
+type lanes struct {
+	s    *Selector
+	size int
+}
+
+func (s *Selector) lanesOf(n graph.Node) lanes { return lanes{s, vectorSize(s.g.Type(n))} }
+
+func (l lanes) op(op mir.Op, a, b mir.Var) mir.Var { return l.s.vec(op, l.size, x86.R(a), x86.R(b)) }
+
+func (l lanes) imm(op mir.Op, a mir.Var, k int64) mir.Var {
+	return l.s.vec(op, l.size, x86.R(a), x86.Imm(k))
+}
+
+// with applies op to a and the constant k in every lane of so many bytes.
+func (l lanes) with(op mir.Op, a mir.Var, k int64, bytes int) mir.Var {
+	return l.s.vec(op, l.size, x86.R(a), l.s.repeated(k, bytes, l.size))
+}
+
+func (l lanes) zero() mir.Var { return l.s.vec(x86.VZERO, l.size) }
+
+func (l lanes) not(a mir.Var) mir.Var { return l.op(x86.PXOR, a, l.s.vec(x86.VONES, l.size)) }
+
+func (s *Selector) multiplyLanes(n graph.Node) mir.Var {
+	bytes := laneBytes(s.g.Type(n))
+	switch {
+	case bytes == 2:
+		return s.packed(x86.PMULLW, n)
+	case bytes == 4 && s.isShort(s.g.In(n, 1)) && s.isShort(s.g.In(n, 2)):
+		// With one upper half zero, the sum of two products is just that of the lower halves.
+		l := s.lanesOf(n)
+		return l.op(x86.PMADDWD, l.with(x86.PAND, s.reg(s.g.In(n, 1)), 0xffff, 4), s.reg(s.g.In(n, 2)))
+	case bytes == 4 && s.has(cpu.SSE4):
+		return s.packed(x86.PMULLD, n)
+	case bytes == 8 && s.has(cpu.AVX512):
+		return s.packed(x86.VPMULLQ, n)
+	}
+	l, a, b := s.lanesOf(n), s.reg(s.g.In(n, 1)), s.reg(s.g.In(n, 2))
+	if bytes == 1 {
+		even := l.with(x86.PAND, l.op(x86.PMULLW, a, b), 0x00ff, 2)
+		return l.op(x86.POR, even, l.op(x86.PMULLW, l.imm(x86.PSRLW, a, 8), l.with(x86.PAND, b, 0xff00, 2)))
+	}
+	low := l.op(x86.PMULUDQ, a, b)
+	upperA, upperB := l.imm(x86.PSRLQ, a, 32), l.imm(x86.PSRLQ, b, 32)
+	if bytes == 4 {
+		const evenLanes = 0b1000
+		odd := l.op(x86.PMULUDQ, upperA, upperB)
+		return l.op(x86.PUNPCKLDQ, l.imm(x86.PSHUFD, low, evenLanes), l.imm(x86.PSHUFD, odd, evenLanes))
+	}
+	cross := l.op(x86.PADDQ, l.op(x86.PMULUDQ, upperA, b), l.op(x86.PMULUDQ, upperB, a))
+	return l.op(x86.PADDQ, low, l.imm(x86.PSLLQ, cross, 32))
+}
+
+// isShort reports whether each lane of n is plainly a signed number of 16 bits.
+func (s *Selector) isShort(n graph.Node) bool {
+	g := s.g
+	if op := g.Op(n); op == graph.Sext || op == graph.Zext {
+		from := laneBytes(g.Type(g.In(n, 1)))
+		return from == 1 || from == 2 && op == graph.Sext
+	}
+	k, constant := splatConstant(g, n)
+	return constant && k == int64(int16(k))
+}
+
+func (s *Selector) highLanes(n graph.Node) mir.Var {
+	switch {
+	case s.g.Op(n) == graph.SMulHigh:
+		return s.packed(x86.PMULHW, n)
+	case laneBytes(s.g.Type(n)) == 2:
+		return s.packed(x86.PMULHUW, n)
+	}
+	l, a, b := s.lanesOf(n), s.reg(s.g.In(n, 1)), s.reg(s.g.In(n, 2))
+	even := l.imm(x86.PSRLQ, l.op(x86.PMULUDQ, a, b), 32)
+	odd := l.op(x86.PMULUDQ, l.imm(x86.PSRLQ, a, 32), l.imm(x86.PSRLQ, b, 32))
+	return l.op(x86.POR, even, l.with(x86.PAND, odd, -1<<32, 8))
+}
+
+// Shifts of 16-bit lanes by one count, and by one for each lane. Those of wider lanes follow them.
+var (
+	uniformShifts = [...]mir.Op{graph.Shl: x86.PSLLW, graph.LShr: x86.PSRLW, graph.AShr: x86.PSRAW}
+	varyingShifts = [...]mir.Op{graph.Shl: x86.VPSLLVW, graph.LShr: x86.VPSRLVW, graph.AShr: x86.VPSRAVW}
+)
+
+func (s *Selector) shiftLanes(n graph.Node) mir.Var {
+	g := s.g
+	l, op, bytes := s.lanesOf(n), g.Op(n), laneBytes(g.Type(n))
+	x, amount := s.reg(g.In(n, 1)), g.In(n, 2)
+	if k, ok := splatConstant(g, amount); ok {
+		return l.shift(op, bytes, x, k&int64(8*bytes-1))
+	}
+	if g.Op(amount) == graph.Splat && (bytes == 2 || !s.has(cpu.AVX2)) {
+		count := s.vec(x86.MOVD, 4, x86.R(s.zextTo(g.In(amount, 1), 4)))
+		return l.op(uniformShifts[op]+byLane(bytes)-1, x, count)
+	}
+	return s.vec(varyingShifts[op]+byLane(bytes)-1, l.size, x86.R(x), s.vm(amount, l.size))
+}
+
+func (l lanes) shift(op graph.Op, bytes int, x mir.Var, k int64) mir.Var {
+	switch {
+	case op == graph.Shl && k == 1:
+		return l.op(x86.PADDB+byLane(bytes), x, x)
+	case op == graph.AShr && (bytes == 1 || bytes == 8 && !l.s.has(cpu.AVX512)):
+		// Subtracting the flipped sign bit spreads it upwards.
+		sign := int64(1) << (int64(8*bytes-1) - k)
+		flipped := l.with(x86.PXOR, l.shift(graph.LShr, bytes, x, k), sign, bytes)
+		return l.with(x86.PSUBB+byLane(bytes), flipped, sign, bytes)
+	case bytes == 1 && op == graph.Shl:
+		return l.with(x86.PAND, l.imm(x86.PSLLW, x, k), 0xff<<k, 1)
+	case bytes == 1:
+		return l.with(x86.PAND, l.imm(x86.PSRLW, x, k), 0xff>>k, 1)
+	}
+	return l.imm(uniformShifts[op]+byLane(bytes)-1, x, k)
+}
+
+var laneExtremes = [...]mir.Op{graph.UMin: x86.PMINUB, graph.UMax: x86.PMAXUB, graph.SMin: x86.PMINSB, graph.SMax: x86.PMAXSB}
+
+func (s *Selector) extremeLanes(n graph.Node) mir.Var {
+	g := s.g
+	l, op, bytes := s.lanesOf(n), g.Op(n), laneBytes(g.Type(n))
+	if native := laneExtremes[op] + byLane(bytes); x86.Supports(s.features, native, l.size) {
+		return s.packed(native, n)
+	}
+	a, b := s.reg(g.In(n, 1)), s.reg(g.In(n, 2))
+	greater := l.greater(bytes, op >= graph.SMin, a, b)
+	if op == graph.UMin || op == graph.SMin {
+		a, b = b, a
+	}
+	return l.blend(greater, a, b)
+}
+
+// widenLanes selects Zext and Sext.
+func (s *Selector) widenLanes(n graph.Node) mir.Var {
+	g := s.g
+	l, x, signed := s.lanesOf(n), g.In(n, 1), g.Op(n) == graph.Sext
+	from, to := laneBytes(g.Type(x)), laneBytes(g.Type(n))
+	switch {
+	case isLaneMask(g.Type(x)) && s.comparesToMask(x):
+		return s.vec(x86.VPMOVM2B+byLane(to), l.size, s.r(x))
+	case isLaneMask(g.Type(x)):
+		return s.reg(x)
+	case s.has(cpu.SSE4):
+		op := x86.PMOVZXBW
+		if signed {
+			op = x86.PMOVSXBW
+		}
+		return s.vec(op+lanePair(from, to), l.size, s.vm(x, l.size*from/to))
+	}
+	v := s.reg(x)
+	if signed && from < 4 {
+		// Copies of a lane fill the longer one, and a shift leaves only the highest.
+		short := from
+		for ; from < min(to, 4); from *= 2 {
+			v = l.op(x86.PUNPCKLBW+byLane(from), v, v)
+		}
+		v = l.shift(graph.AShr, from, v, int64(8*(from-short)))
+	}
+	for ; from < to; from *= 2 {
+		upper := l.zero()
+		if signed {
+			upper = l.op(x86.PCMPGTB+byLane(from), upper, v)
+		}
+		v = l.op(x86.PUNPCKLBW+byLane(from), v, upper)
+	}
+	return v
+}
+
+// lanePair is how far from the BW operation the one between the given lane sizes is.
+func lanePair(short, long int) mir.Op {
+	return [...]mir.Op{0, 3, 5}[byLane(short)] + byLane(long/short) - 1
+}
+
+func (s *Selector) narrowLanes(n graph.Node) mir.Var {
+	x := s.g.In(n, 1)
+	from, to, size := laneBytes(s.g.Type(x)), laneBytes(s.g.Type(n)), vectorSize(s.g.Type(x))
+	v := s.reg(x)
+	if s.has(cpu.AVX512) {
+		return s.vec(x86.VPMOVWB+lanePair(to, from), size, x86.R(v))
+	}
+	l, upper := lanes{s, xmmBytes}, v
+	if size > xmmBytes {
+		upper = s.piece(v, size, 1)
+	}
+	for ; from > to; from /= 2 {
+		v = l.halve(from, v, upper)
+		upper = v
+	}
+	return v
+}
+
+// halve packs the low halves of the lanes of a and then of b.
+func (l lanes) halve(bytes int, a, b mir.Var) mir.Var {
+	const evenLanes = 0b10001000
+	if bytes == 8 {
+		return l.s.vec(x86.SHUFPS, l.size, x86.R(a), x86.R(b), x86.Imm(evenLanes))
+	}
+	// Packing saturates, so the lanes must be in range first.
+	pack := x86.PACKUSWB
+	fit := func(v mir.Var) mir.Var { return l.with(x86.PAND, v, 0xff, 2) }
+	if bytes == 4 {
+		pack = x86.PACKSSDW
+		fit = func(v mir.Var) mir.Var { return l.imm(x86.PSRAD, l.imm(x86.PSLLD, v, 16), 16) }
+	}
+	low := fit(a)
+	if a == b {
+		return l.op(pack, low, low)
+	}
+	return l.op(pack, low, fit(b))
+}
+
+func (s *Selector) convertLanes(n graph.Node) mir.Var {
+	x := s.g.In(n, 1)
+	from, to := s.g.Type(x), s.g.Type(n)
+	var op mir.Op
+	switch [2]graph.Type{from.Elem(), to.Elem()} {
+	case [2]graph.Type{graph.I32, graph.F32}:
+		op = x86.CVTDQ2PS
+	case [2]graph.Type{graph.I32, graph.F64}:
+		op = x86.CVTDQ2PD
+	case [2]graph.Type{graph.F32, graph.I32}:
+		op = x86.CVTTPS2DQ
+	case [2]graph.Type{graph.F64, graph.I32}:
+		op = x86.CVTTPD2DQ
+	case [2]graph.Type{graph.F32, graph.F64}:
+		op = x86.CVTPS2PD
+	case [2]graph.Type{graph.F64, graph.F32}:
+		op = x86.CVTPD2PS
+	default:
+		panic(s.unsupported(n))
+	}
+	return s.vec(op, max(vectorSize(from), vectorSize(to)), s.r(x))
+}

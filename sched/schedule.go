@@ -1,0 +1,65 @@
+// Package sched gives the sea of nodes basic blocks again.
+//
+// It needs a valid graph and changes it only to copy computations that value numbering
+// merged across cold paths. It leaves a block for every live node (Click's global code
+// motion), an order within each block, block frequencies and a layout.
+package sched
+
+import (
+	"math/rand/v2"
+
+	"pablo/graph"
+	"pablo/graph/cfg"
+)
+
+// Block is a run of control without branches or joins. Every way out of a branch starts
+// a block, so no edge is critical: a block that leads to a Region has one successor.
+type Block struct {
+	Head graph.Node // Start, a Region, or a branch's Proj
+	Last graph.Node // its last control value
+	End  graph.Node // what takes Last: a branch, Return, Halt, or the successor's Region
+	Way  int        // if End is a Region, the input of it and its phis that this block supplies
+	Freq float32    // expected runs for each call of the function
+
+	// Nodes is in order: Head, its phis, the rest, and End unless it is a Region. A tuple's Projs
+	// directly follow it, save a branch's. Constants are placed like any other node.
+	Nodes []graph.Node
+}
+
+// Schedule is a function's blocks. A branch's successors are in the order of its ways.
+// The zero Schedule is ready for use, and one may be reused from function to function.
+// Passes share one, since it does no work again for a graph that has not changed.
+type Schedule struct {
+	cfg.Flow
+	Blocks []Block
+	Layout []cfg.Block // the order of the blocks in memory, the entry first
+
+	// Stress, if set, has Run make legal but random choices.
+	Stress *rand.Rand
+	// NoCopies keeps Run from changing the graph.
+	NoCopies bool
+
+	g       *graph.Graph
+	version uint64       // of g, when its blocks were found
+	placed  bool         // Place has run on that version
+	blockOf []cfg.Block  // fixed or chosen
+	fixed   []cfg.Block  // by node: the blocks of control, phis and effects
+	chosen  []cfg.Block  // by node: the blocks of all
+	pinned  []graph.Node // control and effects, block by block
+
+	edges, oldEdges []edge
+	ways            []graph.Node
+
+	frequencies
+	placement
+	ordering
+	layout
+}
+
+// BlockOf is n's block, or cfg.None if it is dead or has not been placed.
+func (s *Schedule) BlockOf(n graph.Node) cfg.Block {
+	if int(n) >= len(s.blockOf) {
+		return cfg.None
+	}
+	return s.blockOf[n]
+}
