@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 )
 
 // Arena is memory that native code takes objects from, by [Builder.Allocate]. Pass it with
@@ -56,8 +57,8 @@ func (b *Builder) Allocate(arena, size Value) Value {
 var allocationState = []deopt.Variable{{Name: "size", Bits: 64}}
 
 func emitAllocate(t *translator, in *instruction) graph.Node {
-	t.Module.DeclareLibrary("memset")
+	module.Of(t.Graph).DeclareLibrary("memset")
 	site := t.newSite(deopt.Exhausted, in.block)
 	site.Variables = allocationState
-	return t.Allocate(site, t.operand(in, 0), t.Resize(t.operandType(in, 1).extension(), graph.I64, t.operand(in, 1)))
+	return module.Allocate(&t.Cursor, site, t.operand(in, 0), t.Resize(t.operandType(in, 1).extension(), graph.I64, t.operand(in, 1)))
 }

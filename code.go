@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
@@ -18,7 +19,7 @@ import (
 type Code struct {
 	loaded     *jit.Module
 	signatures map[string]*signature // nil for a function that Go cannot call
-	reference  *graph.Module         // the source as the interpreter needs it, if stops can be resumed
+	reference  *module.Module        // the source as the interpreter needs it, if stops can be resumed
 }
 
 // signature is the type of a function.
@@ -69,7 +70,7 @@ func compile(source Source, options pipeline.Options) (*Code, error) {
 }
 
 // signaturesOf describes the functions that LLVM IR exports, under their aliases too.
-func signaturesOf(m *graph.Module) map[string]*signature {
+func signaturesOf(m *module.Module) map[string]*signature {
 	defined := make([]*graph.Signature, len(m.Symbols))
 	for _, f := range m.Functions {
 		defined[f.Symbol] = f.Signature

@@ -3,6 +3,7 @@ package pablo
 import (
 	"pablo/graph"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 )
 
 type guard struct {
@@ -30,6 +31,6 @@ func (b *Builder) Guard(cond Value, label string, variables ...Var) {
 func emitGuard(t *translator, in *instruction) graph.Node {
 	site, g, operands := t.newSite(deopt.Guard, in.block), t.source.guards[in.aux], t.operands(in)
 	site.Label, site.Variables = g.label, g.variables
-	t.Guard(site, operands[0], operands[1:]...)
+	module.Guard(&t.Cursor, site, operands[0], operands[1:]...)
 	return graph.None
 }

@@ -8,6 +8,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 )
@@ -89,7 +90,7 @@ func (m *Module) read(options pipeline.Options) (*pipeline.Unit, error) {
 	if m.err != nil {
 		return nil, m.err
 	}
-	out := &graph.Module{File: obj.File{Source: "module", Symbols: make([]obj.Symbol, 1, 1+len(m.members))}, Safepoints: options.Safepoints, Debug: options.Debug}
+	out := &module.Module{File: obj.File{Source: "module", Symbols: make([]obj.Symbol, 1, 1+len(m.members))}, Safepoints: options.Safepoints, Debug: options.Debug}
 	for _, it := range m.members {
 		s := it.symbol()
 		s.Used = options.Safepoints // a resumed call may need what native code does not

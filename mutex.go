@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 	"pablo/internal/run/park"
 )
 
@@ -31,7 +32,7 @@ func (b *Builder) Lock(mutex Value) {
 
 func emitLock(t *translator, in *instruction) graph.Node {
 	site, state := t.stateHere(deopt.Waiting)
-	t.Lock(site, t.operand(in, 0), state...)
+	module.Lock(&t.Cursor, site, t.operand(in, 0), state...)
 	return graph.None
 }
 
@@ -43,7 +44,7 @@ func (b *Builder) Unlock(mutex Value) {
 }
 
 func emitUnlock(t *translator, in *instruction) graph.Node {
-	t.Module.DeclareRuntime()
-	t.Unlock(t.operand(in, 0))
+	module.Of(t.Graph).DeclareRuntime()
+	module.Unlock(&t.Cursor, t.operand(in, 0))
 	return graph.None
 }

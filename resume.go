@@ -5,8 +5,8 @@ import (
 	"errors"
 	"math/big"
 
-	"pablo/graph"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
 )
@@ -40,7 +40,7 @@ func (s *Stop) checkResumer(r resumer) error {
 }
 
 // referenceOf builds the graphs on which stops are resumed. Nothing folds or optimizes them.
-func referenceOf(source Source) (*graph.Module, error) {
+func referenceOf(source Source) (*module.Module, error) {
 	unit, err := readSource(source, pipeline.Options{Safepoints: true})
 	if err != nil {
 		return nil, err

@@ -7,6 +7,8 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 )
 
 // role is what safepoints need to know of an instruction.
@@ -27,7 +29,7 @@ type holder = int32
 
 // states finds what is live at each safepoint of a function.
 type states struct {
-	liveness cfg.Liveness
+	liveness ssa.Liveness
 	within   map[int32][]holder // by instruction: during a call, or before a Lock
 	known    bool               // false without safepoints, or if the states would be too large
 	sites    int
@@ -39,7 +41,7 @@ type states struct {
 // start of each function that calls.
 func (t *translator) planSafepoints() {
 	t.OnBackEdge, t.known, t.sites, t.entrySafepoint = nil, false, 0, -1
-	if !t.Module.Safepoints {
+	if !module.Of(t.Graph).Safepoints {
 		return
 	}
 	if len(t.source.callees) > 0 {
@@ -57,14 +59,14 @@ func (t *translator) safepointBefore(b cfg.Block, reason deopt.Reason) {
 		live = t.liveness.In(b)
 	}
 	site, state := t.stateOf(live, reason, b)
-	t.SafePoint(site, state...)
+	module.SafePoint(&t.Cursor, site, state...)
 }
 
 // safepointInCall follows a call, and holds the caller's state in case the callee stops.
 func (t *translator) safepointInCall() {
-	if t.Module.Safepoints {
+	if module.Of(t.Graph).Safepoints {
 		site, state := t.stateHere(deopt.InCall)
-		t.SafePoint(site, state...)
+		module.SafePoint(&t.Cursor, site, state...)
 	}
 }
 
@@ -96,7 +98,7 @@ func (t *translator) stateOf(live []holder, reason deopt.Reason, b cfg.Block) (*
 }
 
 func (t *translator) newSite(reason deopt.Reason, b cfg.Block) *deopt.Site {
-	t.Module.DeclareRuntime()
+	module.Of(t.Graph).DeclareRuntime()
 	t.sites++
 	return &deopt.Site{Reason: reason, ID: t.sites, Function: t.source.name, Block: t.source.blocks[b].name}
 }

@@ -6,19 +6,20 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/ssa"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 )
 
 // translator makes a graph of the code that a Builder has recorded.
 type translator struct {
-	graph.Builder
+	ssa.Builder
 	source *Builder
 
 	flow      cfg.Flow
-	at        int32            // the instruction being translated
-	nodes     []graph.Node     // parallel to source.code
-	variables []graph.Variable // parallel to source.variables
+	at        int32          // the instruction being translated
+	nodes     []graph.Node   // parallel to source.code
+	variables []ssa.Variable // parallel to source.variables
 	scratch   []graph.Node
 	states
 }
@@ -32,7 +33,7 @@ func translate(source *Builder, symbol obj.SymbolID, unit *pipeline.Unit) error 
 	if err := t.analyzeFlow(); err != nil {
 		return err
 	}
-	unit.Define(&graph.Function{Symbol: symbol, Signature: source.inGraph()}, len(source.code)+2*len(source.blocks), t.build)
+	unit.Define(unit.Module.NewFunction(symbol, source.inGraph()), len(source.code)+2*len(source.blocks), t.build)
 	return nil
 }
 

@@ -31,15 +31,6 @@ func (g *Graph) BigConst(t Type, v *big.Int) Node {
 	return g.constant(constantKey{t, index, true})
 }
 
-// VectorConst returns the vector whose lanes, of at most 64 bits, are given.
-func (g *Graph) VectorConst(t Type, lanes []int64) Node {
-	v, lane := new(big.Int), new(big.Int)
-	for i := len(lanes) - 1; i >= 0; i-- {
-		v.Lsh(v, uint(t.Elem().Bits())).Or(v, lane.SetUint64(uint64(lanes[i])&t.Elem().Mask()))
-	}
-	return g.BigConst(t, v)
-}
-
 func (g *Graph) constant(key constantKey) Node {
 	n := g.constants[key]
 	if g.nodes[n].op != Const {
@@ -84,31 +75,17 @@ func (g *Graph) Big(n Node) *big.Int {
 	return big.NewInt(g.nodes[n].aux)
 }
 
-// Lane returns the ith lane of a constant vector, sign-extended. It has at most 64 bits.
-func (g *Graph) Lane(n Node, i int) int64 {
-	width := g.Type(n).Elem().Bits()
-	return WrapBig(new(big.Int).Rsh(g.Big(n), uint(i)*uint(width)), width).Int64()
-}
-
 // WrapBig returns v's low bits, sign-extended. It returns v itself if that fits already.
 func WrapBig(v *big.Int, bits int64) *big.Int {
 	if int64(v.BitLen()) < bits {
 		return v
 	}
-	low := UnsignedBig(v, bits)
+	low := powerOfTwo(bits)
+	low.And(v, low.Sub(low, big.NewInt(1)))
 	if low.Bit(int(bits-1)) == 0 {
 		return low
 	}
 	return new(big.Int).Sub(low, powerOfTwo(bits))
-}
-
-// UnsignedBig returns v's low bits, zero-extended. It returns v itself if that fits already.
-func UnsignedBig(v *big.Int, bits int64) *big.Int {
-	if v.Sign() >= 0 && int64(v.BitLen()) <= bits {
-		return v
-	}
-	mask := powerOfTwo(bits)
-	return mask.And(v, mask.Sub(mask, big.NewInt(1)))
 }
 
 func powerOfTwo(bits int64) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(bits)) }

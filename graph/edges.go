@@ -74,14 +74,6 @@ func (g *Graph) Uses(n Node) iter.Seq2[Node, int] {
 // UseCount is how many edges point at n.
 func (g *Graph) UseCount(n Node) int { return int(g.nodes[n].uses) }
 
-// SoleUser is the user of n's only use, or None.
-func (g *Graph) SoleUser(n Node) Node {
-	if g.nodes[n].uses != 1 {
-		return None
-	}
-	return g.links[g.nodes[n].firstUse].user
-}
-
 // SetInput points n's ith input at target.
 func (g *Graph) SetInput(n Node, i int, target Node) {
 	e := g.nodes[n].first + int32(i)
@@ -125,8 +117,8 @@ func (g *Graph) relocate(n Node) {
 	}
 }
 
-// RemoveInput removes n's ith input by moving the last one into its place.
-func (g *Graph) RemoveInput(n Node, i int) {
+// removeInput removes n's ith input by moving the last one into its place.
+func (g *Graph) removeInput(n Node, i int) {
 	p := &g.nodes[n]
 	last := p.first + p.count - 1
 	g.SetInput(n, i, g.inputs[last])

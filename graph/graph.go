@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"pablo/internal/base/dense"
-	"pablo/internal/ir/deopt"
 )
 
 // Node is an index into a Graph. Numbers are never reused, so side tables stay valid.
@@ -45,14 +44,14 @@ type Folder interface {
 
 // Graph is one function's nodes.
 type Graph struct {
-	Module *Module
+	Host   Host   // may be nil
 	Folder Folder // may be nil
 	Line   int32  // the source line that new nodes get
+	Trace  Trace
 
 	Locals   []StackObject
 	Calls    []CallSite
 	Switches []SwitchTable
-	Scopes   []deopt.Scope
 
 	storage
 	edits uint64
@@ -61,7 +60,8 @@ type Graph struct {
 	bigs      []*big.Int
 	bigIndex  map[string]int64
 
-	history
+	names map[Node]string
+	rule  string // the reason for the removals that come next
 }
 
 // storage is the bulk of a graph. A released graph hands it to a new one.
@@ -81,9 +81,9 @@ func (g *Graph) Release() {
 }
 
 // New makes a graph with only Start and its control and memory. It expects about size nodes.
-func New(m *Module, size int) *Graph {
+func New(host Host, size int) *Graph {
 	size += int(firstFreeNode)
-	g := &Graph{Module: m, constants: map[constantKey]Node{}}
+	g := &Graph{Host: host, constants: map[constantKey]Node{}}
 	if old, ok := released.Get().(*storage); ok && cap(old.nodes) >= size {
 		g.storage = *old
 	} else {
@@ -118,7 +118,16 @@ func (g *Graph) Flags(n Node) Flags { return g.nodes[n].flags }
 // LineOf is the source line that n came from, or zero.
 func (g *Graph) LineOf(n Node) int32 { return g.nodes[n].line }
 
-// In is n's ith input.
+// ControlOf is input 0: a node's control, a Phi's Region, or the tuple of a Proj.
+func (g *Graph) ControlOf(n Node) Node { return g.In(n, InControl) }
+
+// Left is the first operand, or the only one.
+func (g *Graph) Left(n Node) Node { return g.In(n, InLeft) }
+
+// Right is the second operand.
+func (g *Graph) Right(n Node) Node { return g.In(n, InRight) }
+
+// In is n's ith input. The constants such as InMemory name the positions.
 func (g *Graph) In(n Node, i int) Node { return g.inputs[int(g.nodes[n].first)+i] }
 
 // Inputs lists n's inputs, control first. The caller must not change the slice.
@@ -142,6 +151,9 @@ func (g *Graph) SetAux(n Node, aux int64) {
 	g.edits++
 	g.Touch(n)
 }
+
+// SetLine changes the source line of n.
+func (g *Graph) SetLine(n Node, line int32) { g.nodes[n].line = line }
 
 // SetFlags changes n's promises.
 func (g *Graph) SetFlags(n Node, flags Flags) { g.nodes[n].flags = flags }
@@ -224,9 +236,6 @@ func (g *Graph) Visit(n Node) bool {
 	p.dirty = false
 	return was && p.op != Dead
 }
-
-// Table returns a zeroed side table for g's nodes, in old's storage if it fits.
-func Table[T any](g *Graph, old []T) []T { return dense.Zeroed(old, g.Len()) }
 
 // IsTouched reports whether any node waits for the optimizer.
 func (g *Graph) IsTouched() bool { return len(g.dirty) > 0 }

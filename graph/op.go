@@ -1,6 +1,9 @@
 package graph
 
-// Op is what a node does. The comments list the inputs from 1 on, and the meaning of Aux.
+// Op is what a node does. A pass must allow for ops that it does not know, and can ask for their
+// traits. The numbers are fixed, so a new op goes last.
+//
+// The comments list the inputs from 1 on, and the meaning of Aux.
 // Arithmetic, Cmp, Select and conversions apply to vectors lane by lane.
 type Op uint8
 
@@ -102,12 +105,8 @@ const (
 	Insert  // vector, scalar, I64 lane
 	Shuffle // a, b, a constant vector of I32 that picks lanes from a's and then b's
 
-	// These ask what the optimizer knows, and are answered once inlining is over.
-	ObjectSize // address; as an I64, the bytes from there to the end of its object; Aux is a SizeQuery
-	IsConstant // a value; gives I1
-
-	firstVectorOp  // those of op_vector.go
-	firstRuntimeOp = firstVectorOp + 64
+	// FirstPrivate and those after it are kept for the ops that Define adds.
+	FirstPrivate Op = 128
 )
 
 // Results of Start, Call and the effects that have several.
@@ -123,11 +122,26 @@ const (
 	ProjFalse = 1
 )
 
-// Positions of inputs.
+// Positions of inputs. Input 0 is also a Phi's Region and a Proj's tuple.
 const (
 	InControl = 0
+	InLeft    = 1
+	InRight   = 2
+
+	InCondition = 1 // of an If or a Select; a Switch has its value there
+	InIfTrue    = 2 // of a Select
+	InIfFalse   = 3
+	InAmount    = 3 // of a FunnelL or a FunnelR
+
+	InVector       = 1 // of an Extract or an Insert
+	InLane         = 2 // of an Extract
+	InScalar       = 2 // of an Insert
+	InInsertedLane = 3
+	InPicks        = 3 // of a Shuffle
+
 	InMemory  = 1
 	InAddress = 2
+	InSize    = 2 // of a StackAlloc
 	InValue   = 3 // for MemCopy, the source
 	InLength  = 4
 	InCallee  = 2
@@ -135,144 +149,157 @@ const (
 	InResults = 2
 )
 
-type trait uint16
+// Traits are what a pass may rely on in an op that it does not know.
+type Traits uint16
 
 const (
-	pure     trait = 1 << iota // equal inputs give an equal result, so it is value-numbered
-	commutes                   // its two inputs may be exchanged
-	uniform                    // its inputs have its own type
-	traps                      // it needs a control input
-	steps                      // it takes control on, or ends it
-	effect                     // it takes memory and leaves a new state
+	Pure     Traits = 1 << iota // equal inputs give an equal result, so it is value-numbered
+	Commutes                    // its two inputs may be exchanged
+	Uniform                     // its inputs have its own type
+	Traps                       // it needs a control input
+	Steps                       // it takes control on, or ends it
+	Effect                      // it takes memory and leaves a new state
+	Ends                        // a step that takes memory and has no successor
 )
 
 const (
-	variadic = -1
-	binary   = pure | uniform
+	// AnyNumber stands for the count of operands of an op such as Call.
+	AnyNumber = -1
+
+	binary = Pure | Uniform
 )
 
 type opInfo struct {
 	name   string
 	inputs int8 // not counting control
-	traits trait
+	traits Traits
 }
 
 var ops = [256]opInfo{
 	Dead: {"Dead", 0, 0},
 	Top:  {"Top", 0, 0},
 
-	Start:  {"Start", 0, steps},
-	Region: {"Region", variadic, steps},
-	If:     {"If", 1, steps},
-	Switch: {"Switch", 1, steps},
-	Call:   {"Call", variadic, steps | effect},
-	Return: {"Return", variadic, steps},
-	Halt:   {"Halt", 1, steps},
-	Proj:   {"Proj", 0, pure},
-	Phi:    {"Phi", variadic, pure | uniform},
-	Sigma:  {"Sigma", 1, uniform | traps},
+	Start:  {"Start", 0, Steps},
+	Region: {"Region", AnyNumber, Steps},
+	If:     {"If", 1, Steps},
+	Switch: {"Switch", 1, Steps},
+	Call:   {"Call", AnyNumber, Steps | Effect},
+	Return: {"Return", AnyNumber, Steps | Ends},
+	Halt:   {"Halt", 1, Steps | Ends},
+	Proj:   {"Proj", 0, Pure},
+	Phi:    {"Phi", AnyNumber, Pure | Uniform},
+	Sigma:  {"Sigma", 1, Uniform | Traps},
 
-	MergeMem: {"MergeMem", variadic, pure},
-	Load:     {"Load", 2, pure | traps},
-	Store:    {"Store", 3, effect},
-	MemCopy:  {"MemCopy", 4, effect},
-	MemSet:   {"MemSet", 4, effect},
+	MergeMem: {"MergeMem", AnyNumber, Pure},
+	Load:     {"Load", 2, Pure | Traps},
+	Store:    {"Store", 3, Effect},
+	MemCopy:  {"MemCopy", 4, Effect},
+	MemSet:   {"MemSet", 4, Effect},
 
-	LifeStart: {"LifeStart", 2, effect},
-	LifeEnd:   {"LifeEnd", 2, effect},
+	LifeStart: {"LifeStart", 2, Effect},
+	LifeEnd:   {"LifeEnd", 2, Effect},
 
-	Ordered:      {"Ordered", variadic, effect},
-	Fence:        {"Fence", 1, effect},
-	StackAlloc:   {"StackAlloc", 2, effect},
-	StackSave:    {"StackSave", 1, effect},
-	StackRestore: {"StackRestore", 2, effect},
-	VaStart:      {"VaStart", 2, effect},
-	Prefetch:     {"Prefetch", 2, effect},
+	Ordered:      {"Ordered", AnyNumber, Effect},
+	Fence:        {"Fence", 1, Effect},
+	StackAlloc:   {"StackAlloc", 2, Effect},
+	StackSave:    {"StackSave", 1, Effect},
+	StackRestore: {"StackRestore", 2, Effect},
+	VaStart:      {"VaStart", 2, Effect},
+	Prefetch:     {"Prefetch", 2, Effect},
 
 	Const:         {"Const", 0, 0},
-	Global:        {"Global", 0, pure},
-	Local:         {"Local", 0, pure},
-	FrameAddress:  {"FrameAddress", 0, pure},
-	ReturnAddress: {"ReturnAddress", 0, pure},
+	Global:        {"Global", 0, Pure},
+	Local:         {"Local", 0, Pure},
+	FrameAddress:  {"FrameAddress", 0, Pure},
+	ReturnAddress: {"ReturnAddress", 0, Pure},
 	AddPtr:        {"AddPtr", 2, binary},
 
-	Add:           {"Add", 2, binary | commutes},
+	Add:           {"Add", 2, binary | Commutes},
 	Sub:           {"Sub", 2, binary},
-	Mul:           {"Mul", 2, binary | commutes},
-	UMulHigh:      {"UMulHigh", 2, binary | commutes},
-	SMulHigh:      {"SMulHigh", 2, binary | commutes},
-	UDiv:          {"UDiv", 2, binary | traps},
-	SDiv:          {"SDiv", 2, binary | traps},
-	URem:          {"URem", 2, binary | traps},
-	SRem:          {"SRem", 2, binary | traps},
-	And:           {"And", 2, binary | commutes},
-	Or:            {"Or", 2, binary | commutes},
-	Xor:           {"Xor", 2, binary | commutes},
+	Mul:           {"Mul", 2, binary | Commutes},
+	UMulHigh:      {"UMulHigh", 2, binary | Commutes},
+	SMulHigh:      {"SMulHigh", 2, binary | Commutes},
+	UDiv:          {"UDiv", 2, binary | Traps},
+	SDiv:          {"SDiv", 2, binary | Traps},
+	URem:          {"URem", 2, binary | Traps},
+	SRem:          {"SRem", 2, binary | Traps},
+	And:           {"And", 2, binary | Commutes},
+	Or:            {"Or", 2, binary | Commutes},
+	Xor:           {"Xor", 2, binary | Commutes},
 	Shl:           {"Shl", 2, binary},
 	LShr:          {"LShr", 2, binary},
 	AShr:          {"AShr", 2, binary},
 	ShlOrZero:     {"ShlOrZero", 2, binary},
-	FunnelL:       {"FunnelL", 3, pure | uniform},
-	FunnelR:       {"FunnelR", 3, pure | uniform},
-	UMin:          {"UMin", 2, binary | commutes},
-	UMax:          {"UMax", 2, binary | commutes},
-	SMin:          {"SMin", 2, binary | commutes},
-	SMax:          {"SMax", 2, binary | commutes},
-	Popcount:      {"Popcount", 1, pure | uniform},
-	LeadingZeros:  {"LeadingZeros", 1, pure | uniform},
-	TrailingZeros: {"TrailingZeros", 1, pure | uniform},
-	ByteSwap:      {"ByteSwap", 1, pure | uniform},
-	Cmp:           {"Cmp", 2, pure},
-	Overflows:     {"Overflows", 2, pure},
-	Select:        {"Select", 3, pure},
-	Freeze:        {"Freeze", 1, pure | uniform},
-	AddWords:      {"AddWords", variadic, pure},
-	SubWords:      {"SubWords", variadic, pure},
+	FunnelL:       {"FunnelL", 3, Pure | Uniform},
+	FunnelR:       {"FunnelR", 3, Pure | Uniform},
+	UMin:          {"UMin", 2, binary | Commutes},
+	UMax:          {"UMax", 2, binary | Commutes},
+	SMin:          {"SMin", 2, binary | Commutes},
+	SMax:          {"SMax", 2, binary | Commutes},
+	Popcount:      {"Popcount", 1, Pure | Uniform},
+	LeadingZeros:  {"LeadingZeros", 1, Pure | Uniform},
+	TrailingZeros: {"TrailingZeros", 1, Pure | Uniform},
+	ByteSwap:      {"ByteSwap", 1, Pure | Uniform},
+	Cmp:           {"Cmp", 2, Pure},
+	Overflows:     {"Overflows", 2, Pure},
+	Select:        {"Select", 3, Pure},
+	Freeze:        {"Freeze", 1, Pure | Uniform},
+	AddWords:      {"AddWords", AnyNumber, Pure},
+	SubWords:      {"SubWords", AnyNumber, Pure},
 
-	Zext:    {"Zext", 1, pure},
-	Sext:    {"Sext", 1, pure},
-	Trunc:   {"Trunc", 1, pure},
-	Bitcast: {"Bitcast", 1, pure},
+	Zext:    {"Zext", 1, Pure},
+	Sext:    {"Sext", 1, Pure},
+	Trunc:   {"Trunc", 1, Pure},
+	Bitcast: {"Bitcast", 1, Pure},
 
-	FAdd:        {"FAdd", 2, binary | commutes},
+	FAdd:        {"FAdd", 2, binary | Commutes},
 	FSub:        {"FSub", 2, binary},
-	FMul:        {"FMul", 2, binary | commutes},
+	FMul:        {"FMul", 2, binary | Commutes},
 	FDiv:        {"FDiv", 2, binary},
-	FNeg:        {"FNeg", 1, pure | uniform},
-	FAbs:        {"FAbs", 1, pure | uniform},
-	FSqrt:       {"FSqrt", 1, pure | uniform},
-	FCmp:        {"FCmp", 2, pure},
-	FConvert:    {"FConvert", 1, pure},
-	SIntToFloat: {"SIntToFloat", 1, pure},
-	UIntToFloat: {"UIntToFloat", 1, pure},
-	FloatToSInt: {"FloatToSInt", 1, pure},
-	FloatToUInt: {"FloatToUInt", 1, pure},
+	FNeg:        {"FNeg", 1, Pure | Uniform},
+	FAbs:        {"FAbs", 1, Pure | Uniform},
+	FSqrt:       {"FSqrt", 1, Pure | Uniform},
+	FCmp:        {"FCmp", 2, Pure},
+	FConvert:    {"FConvert", 1, Pure},
+	SIntToFloat: {"SIntToFloat", 1, Pure},
+	UIntToFloat: {"UIntToFloat", 1, Pure},
+	FloatToSInt: {"FloatToSInt", 1, Pure},
+	FloatToUInt: {"FloatToUInt", 1, Pure},
 
-	Splat:   {"Splat", 1, pure},
-	Extract: {"Extract", 2, pure},
-	Insert:  {"Insert", 3, pure},
-	Shuffle: {"Shuffle", 3, pure},
+	Splat:   {"Splat", 1, Pure},
+	Extract: {"Extract", 2, Pure},
+	Insert:  {"Insert", 3, Pure},
+	Shuffle: {"Shuffle", 3, Pure},
+}
 
-	ObjectSize: {"ObjectSize", 1, pure},
-	IsConstant: {"IsConstant", 1, pure},
+var details [len(ops)]func(*Graph, Node) string
+
+// Define adds an op from FirstPrivate on, as a target does for its instructions. It must be called
+// during initialization. If detail is set, it says in words what a node's Aux means.
+// pablo's own passes use the ops below FirstPrivate + 96.
+func Define(op Op, name string, operands int8, traits Traits, detail func(*Graph, Node) string) {
+	if op < FirstPrivate || ops[op].name != "" {
+		panic("graph: the number of the op " + name + " is taken")
+	}
+	ops[op], details[op] = opInfo{name, operands, traits}, detail
 }
 
 func (op Op) String() string { return ops[op].name }
 
 // IsPure reports whether two nodes of this op with equal type, Aux and inputs are equal.
-func (op Op) IsPure() bool { return ops[op].traits&pure != 0 }
+func (op Op) IsPure() bool { return ops[op].traits&Pure != 0 }
 
 // Commutes reports whether the two inputs may be exchanged.
-func (op Op) Commutes() bool { return ops[op].traits&commutes != 0 }
+func (op Op) Commutes() bool { return ops[op].traits&Commutes != 0 }
 
 // Traps reports whether a node must not run before its control input.
-func (op Op) Traps() bool { return ops[op].traits&traps != 0 }
+func (op Op) Traps() bool { return ops[op].traits&Traps != 0 }
 
 // IsEffect reports whether a node takes memory as InMemory and leaves a new state.
-func (op Op) IsEffect() bool { return ops[op].traits&effect != 0 }
+func (op Op) IsEffect() bool { return ops[op].traits&Effect != 0 }
 
 // IsStep reports whether a node is a step of control flow. Projs are not.
-func (op Op) IsStep() bool { return ops[op].traits&steps != 0 }
+func (op Op) IsStep() bool { return ops[op].traits&Steps != 0 }
 
 // IsBranch reports whether a node has several control successors.
 func (op Op) IsBranch() bool { return op == If || op == Switch }

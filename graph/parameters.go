@@ -31,20 +31,6 @@ const (
 	Sgt
 )
 
-// Implies says what c, once it holds of two values, means for another comparison of them.
-func (c Cond) Implies(asked Cond) (holds, known bool) {
-	if c > Ne && asked > Ne && c.IsSigned() != asked.IsSigned() {
-		return false, false
-	}
-	always, never := true, true
-	for order := -1; order <= 1; order++ {
-		if c.Holds(order) {
-			always, never = always && asked.Holds(order), never && !asked.Holds(order)
-		}
-	}
-	return always, always || never
-}
-
 // Negated holds exactly when c does not.
 func (c Cond) Negated() Cond { return c ^ 1 }
 
@@ -108,15 +94,6 @@ const (
 
 func (o Overflow) String() string { return [...]string{"sadd", "ssub", "smul", "umul"}[o] }
 
-// SizeQuery says how to answer an ObjectSize.
-type SizeQuery int64
-
-const (
-	LeastSize     SizeQuery = 1 << iota // a lower bound, so 0 if nothing is known; otherwise an upper one, so -1
-	NullIsUnknown                       // otherwise null has size 0
-	DynamicSize                         // the answer need not be a constant
-)
-
 // Probability is the chance that an If's condition is true, in parts of Certain. Zero is unknown.
 type Probability int64
 
@@ -132,7 +109,7 @@ func (p Probability) Negated() Probability { return (Certain - p) % Certain }
 // Slice is an alias class. Slice 0 is all memory that has no slice of its own.
 type Slice uint16
 
-// TagID indexes Module.Tags. Zero may alias anything.
+// TagID names a type for alias analysis. Zero may alias anything.
 type TagID uint32
 
 // Access describes a memory operation: its slice, alignment and type tag.

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -64,7 +65,7 @@ func (g *Graph) line(n Node, ref func(Node) string) string {
 	if len(operands) > 0 {
 		words = append(words, strings.Join(operands, ", "))
 	}
-	switch control := g.In(n, 0); {
+	switch control := g.ControlOf(n); {
 	case g.Op(n) == Proj:
 		words = append(words, "of", ref(control))
 	case control != None:
@@ -86,13 +87,16 @@ func (g *Graph) Detail(n Node) string {
 
 func (g *Graph) auxText(n Node) string {
 	aux := g.Aux(n)
+	if describe := details[g.Op(n)]; describe != nil {
+		return describe(g, n)
+	}
 	switch g.Op(n) {
 	case Top:
 		return "top"
 	case Const:
 		return g.constantText(n)
 	case Global:
-		return "@" + plainOrQuoted(g.Module.Symbols[aux].Name)
+		return "@" + plainOrQuoted(g.Lookup(n).Name)
 	case Local:
 		return fmt.Sprintf("[%d bytes]", g.Locals[aux].Size)
 	case Proj:
@@ -105,8 +109,6 @@ func (g *Graph) auxText(n Node) string {
 		return Overflow(aux).String()
 	case Ordered:
 		return OrderedKind(aux).String()
-	case SafePoint, Allocate, Lock, Leave:
-		return g.scopeText(n)
 	case Call, Sigma:
 		return ""
 	case Switch:
@@ -132,8 +134,10 @@ func (g *Graph) constantText(n Node) string {
 	switch t := g.Type(n); {
 	case t == I1:
 		return strconv.FormatBool(v != 0)
-	case t == F32 || t == F64:
-		return strconv.FormatFloat(FloatValue(t, v), 'g', -1, int(t.Bits()))
+	case t == F32:
+		return strconv.FormatFloat(float64(math.Float32frombits(uint32(v))), 'g', -1, 32)
+	case t == F64:
+		return strconv.FormatFloat(math.Float64frombits(uint64(v)), 'g', -1, 64)
 	case small:
 		return strconv.FormatInt(v, 10)
 	}
@@ -142,7 +146,7 @@ func (g *Graph) constantText(n Node) string {
 
 func (g *Graph) projText(n Node) string {
 	index := g.Aux(n)
-	switch op := g.Op(g.In(n, 0)); {
+	switch op := g.Op(g.ControlOf(n)); {
 	case op == If:
 		return strconv.FormatBool(index == ProjTrue)
 	case op == Switch || op.IsPure():

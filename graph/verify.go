@@ -28,7 +28,7 @@ func (g *Graph) checkEdges(n Node) error {
 	if op == Dead {
 		return errors.New("was removed, but is still used")
 	}
-	if want := int(ops[op].inputs); want != variadic && want != len(g.Operands(n)) {
+	if want := int(ops[op].inputs); want != AnyNumber && want != len(g.Operands(n)) {
 		return fmt.Errorf("needs %d operands", want)
 	}
 	for i, in := range g.Operands(n) {
@@ -71,12 +71,12 @@ func (g *Graph) checkControl(n Node) error {
 		return nil
 	}
 	want := 1
-	switch op {
-	case Return, Halt, Leave:
+	switch {
+	case ops[op].traits&Ends != 0:
 		want = 0
-	case If:
+	case op == If:
 		want = 2
-	case Switch:
+	case op == Switch:
 		want = g.Switches[g.Aux(n)].Ways
 	}
 	next := g.ControlSuccessors(nil, n)
@@ -105,8 +105,8 @@ func (g *Graph) checkTypes(n Node) error {
 	if len(operands) > 0 {
 		first = g.Type(operands[0])
 	}
-	ok := ops[op].traits&uniform == 0 || all(operands, t)
-	if op.IsEffect() || op == Load || op.MayEnd() {
+	ok := ops[op].traits&Uniform == 0 || all(operands, t)
+	if takesMemory := op.IsEffect() || op == Load || ops[op].traits&Ends != 0; takesMemory {
 		ok = first == Memory
 	}
 	switch op {

@@ -1,37 +1,42 @@
-package graph
+package graph_test
 
 import (
 	"strings"
 	"testing"
 
+	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
+	"pablo/internal/ir/ssa"
 )
 
 // countdown builds `for n != 0 { n-- }; return n`, and gives the subtraction and the branch too.
-func countdown() (g *Graph, step, branch Node) {
+func countdown() (g *graph.Graph, step, branch graph.Node) {
 	var flow cfg.Flow
 	flow.Reset(4)
 	for _, e := range [][2]cfg.Block{{0, 1}, {1, 2}, {1, 3}, {2, 1}} {
 		flow.AddEdge(e[0], e[1])
 	}
 	flow.Analyze()
-	var b Builder
-	b.Start(New(&Module{Debug: Debug{Names: true}}, 0), &flow)
-	n, unread := b.NewVariable(I32, "n"), b.NewVariable(I32, "unread")
+	var b ssa.Builder
+	g = graph.New(nil, 0)
+	g.Trace.Names = true
+	b.Start(g, &flow)
+	n, unread := b.NewVariable(graph.I32, "n"), b.NewVariable(graph.I32, "unread")
 	b.Assigns(n, 0)
 	b.Assigns(n, 2)
 	b.Assigns(unread, 2)
 	for block := range b.Blocks() {
 		switch block {
 		case 0:
-			b.Set(n, b.Param(0, I32))
+			b.Set(n, b.Param(0, graph.I32))
 			b.Jump()
 		case 1:
 			head := b.Control
-			b.Branch(b.CompareConst(Ne, b.Get(n), 0), 0)
-			branch = b.Successor(head)
+			b.Branch(b.CompareConst(graph.Ne, b.Get(n), 0), 0)
+			branch = ir.Successor(b.Graph, head)
 		case 2:
-			step = b.BinaryConst(Sub, b.Get(n), 1)
+			step = b.BinaryConst(graph.Sub, b.Get(n), 1)
 			b.Set(n, step)
 			b.Set(unread, step)
 			b.Jump()
@@ -67,14 +72,16 @@ func TestBuilderMakesPrunedSSA(t *testing.T) {
 }
 
 func TestVerifyRejects(t *testing.T) {
-	for want, damage := range map[string]func(g *Graph, step, branch Node){
-		"cannot take operands":      func(g *Graph, step, _ Node) { g.SetInput(step, 2, g.Const(I64, 1)) },
-		"was removed":               func(g *Graph, step, _ Node) { g.Remove(step) },
-		"lacks input 2":             func(g *Graph, step, _ Node) { g.SetInput(step, 2, None) },
-		"does not match its region": func(g *Graph, step, _ Node) { g.RemoveInput(g.In(step, 1), 1) },
-		"control successors":        func(g *Graph, _, branch Node) { g.Add(Halt, Void, 0, g.In(branch, 0), EntryMemory) },
-		"needs control": func(g *Graph, step, _ Node) {
-			g.SetInput(step, 2, g.Add(UDiv, I32, 0, None, g.In(step, 1), g.In(step, 1)))
+	for want, damage := range map[string]func(g *graph.Graph, step, branch graph.Node){
+		"cannot take operands":      func(g *graph.Graph, step, _ graph.Node) { g.SetInput(step, 2, g.Const(graph.I64, 1)) },
+		"was removed":               func(g *graph.Graph, step, _ graph.Node) { g.Remove(step) },
+		"lacks input 2":             func(g *graph.Graph, step, _ graph.Node) { g.SetInput(step, 2, graph.None) },
+		"does not match its region": func(g *graph.Graph, step, _ graph.Node) { g.AppendInputs(g.Left(step), step) },
+		"control successors": func(g *graph.Graph, _, branch graph.Node) {
+			g.Add(graph.Halt, graph.Void, 0, g.ControlOf(branch), graph.EntryMemory)
+		},
+		"needs control": func(g *graph.Graph, step, _ graph.Node) {
+			g.SetInput(step, 2, g.Add(graph.UDiv, graph.I32, 0, graph.None, g.In(step, 1), g.In(step, 1)))
 		},
 	} {
 		g, step, branch := countdown()

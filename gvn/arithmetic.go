@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir/eval"
 )
 
 // negative returns x if n is 0 - x, else None.
@@ -141,7 +142,7 @@ func (o *Optimizer) divide(op graph.Op, e expr) rewrite {
 		if quotient {
 			unsigned = graph.UDiv
 		}
-		return rewrite{"division of non-negative values", g.MakeFlagged(unsigned, g.Flags(e.n), e.t, 0, g.In(e.n, 0), e.x, e.y)}
+		return rewrite{"division of non-negative values", g.MakeFlagged(unsigned, g.Flags(e.n), e.t, 0, g.ControlOf(e.n), e.x, e.y)}
 	}
 	if !e.constant || e.c == 0 {
 		return keep
@@ -158,7 +159,7 @@ func (o *Optimizer) divide(op graph.Op, e expr) rewrite {
 		return rewrite{"x % 2^k", g.BinaryConst(graph.And, e.x, e.c-1)}
 	case isPower && op == graph.SDiv && e.c > 0 && (k == 0 || g.Flags(e.n)&graph.Exact != 0):
 		return rewrite{"exact x / 2^k", g.MakeFlagged(graph.AShr, graph.Exact, e.t, 0, graph.None, e.x, g.Const(e.t, k))}
-	case g.In(e.n, 0) != graph.EntryControl:
+	case g.ControlOf(e.n) != graph.EntryControl:
 		return rewrite{"division that cannot trap", g.MakeFlagged(op, g.Flags(e.n), e.t, 0, graph.EntryControl, e.x, e.y)}
 	}
 	return keep
@@ -218,7 +219,7 @@ func (o *Optimizer) peelConst(n graph.Node, depth int) (rest graph.Node, c int64
 // wordOfSum folds a result of AddWords or SubWords whose operands up to it are constants.
 func (o *Optimizer) wordOfSum(n graph.Node) rewrite {
 	g := o.g
-	sum := g.In(n, 0)
+	sum := g.ControlOf(n)
 	step := bits.Add64
 	if g.Op(sum) == graph.SubWords {
 		step = bits.Sub64
@@ -254,10 +255,10 @@ func (o *Optimizer) float(op graph.Op, e expr) rewrite {
 	if op == graph.FSub && g.Op(e.y) == graph.FNeg {
 		return rewrite{"x - -y = x + y", g.Binary(graph.FAdd, e.x, g.In(e.y, 1))}
 	}
-	if !e.constant || e.t == graph.F80 || g.Aux(e.n) == graph.Canonicalizing {
+	if !e.constant || e.t == graph.F80 || g.Aux(e.n) == eval.Canonicalizing {
 		return keep
 	}
-	v := graph.FloatValue(e.t, e.c)
+	v := eval.FloatValue(e.t, e.c)
 	fraction, exponent := math.Frexp(math.Abs(v))
 	switch {
 	case v == 1 && (op == graph.FMul || op == graph.FDiv), v == 0 && math.Signbit(v) && op == graph.FAdd, e.c == 0 && op == graph.FSub:
@@ -265,7 +266,7 @@ func (o *Optimizer) float(op graph.Op, e expr) rewrite {
 	case v == 2 && op == graph.FMul:
 		return rewrite{"x * 2 = x + x", g.Binary(graph.FAdd, e.x, e.x)}
 	case op == graph.FDiv && fraction == 0.5 && exponent > -100 && exponent < 100:
-		return rewrite{"x / 2^k = x * 2^-k", g.BinaryConst(graph.FMul, e.x, graph.FloatPattern(e.t, 1/v))}
+		return rewrite{"x / 2^k = x * 2^-k", g.BinaryConst(graph.FMul, e.x, eval.FloatPattern(e.t, 1/v))}
 	}
 	return keep
 }

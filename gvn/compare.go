@@ -1,6 +1,9 @@
 package gvn
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir"
+)
 
 // compare simplifies a Cmp of values of at most 64 bits.
 func (o *Optimizer) compare(c graph.Cond, e expr) rewrite {
@@ -24,8 +27,8 @@ func (o *Optimizer) compare(c graph.Cond, e expr) rewrite {
 	if c > graph.Ne {
 		return keep
 	}
-	xBase, xOffset := g.SplitOffset(e.x)
-	yBase, yOffset := g.SplitOffset(e.y)
+	xBase, xOffset := ir.SplitOffset(g, e.x)
+	yBase, yOffset := ir.SplitOffset(g, e.y)
 	if xBase == yBase {
 		return rewrite{"addresses a constant apart", g.Bool((xOffset == yOffset) == (c == graph.Eq))}
 	}
@@ -111,10 +114,7 @@ func (o *Optimizer) isNonNull(address graph.Node) bool {
 	if g.Op(address) == graph.AddPtr && g.Flags(address)&graph.InBounds != 0 {
 		address = g.In(address, 1)
 	}
-	if s := g.Symbol(address); s != 0 {
-		return g.Module.Symbols[s].Defined
-	}
-	return g.Op(address) == graph.Local
+	return g.Op(address) == graph.Local || g.Op(address) == graph.Global && g.Lookup(address).Defined
 }
 
 func (o *Optimizer) orderedConst(c graph.Cond, e expr) rewrite {

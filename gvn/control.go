@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 // How far up a chain of branches to look for a test that decides another.
@@ -23,8 +25,8 @@ func (o *Optimizer) decide(branch graph.Node, way int64, rule string) {
 func (o *Optimizer) foldBranches() (folded bool) {
 	g := o.g
 	for _, d := range o.decided {
-		if g.Op(d.way) == graph.Proj && g.Op(g.In(d.way, 0)).IsBranch() && g.Permit(d.rule) {
-			g.TakeWay(g.In(d.way, 0), g.Aux(d.way))
+		if g.Op(d.way) == graph.Proj && g.Op(g.ControlOf(d.way)).IsBranch() && g.Permit(d.rule) {
+			ir.TakeWay(g, g.ControlOf(d.way), g.Aux(d.way))
 			folded = true
 		}
 	}
@@ -38,21 +40,21 @@ func (o *Optimizer) visitControl(n graph.Node) (changed bool) {
 		o.visitIf(n)
 	case graph.Switch:
 		if value, ok := g.Int(g.In(n, 1)); ok {
-			o.decide(n, g.Switches[g.Aux(n)].Way(value), "constant switch")
+			o.decide(n, eval.Way(&g.Switches[g.Aux(n)], value), "constant switch")
 		} else if g.Switches[g.Aux(n)].Ways == 1 {
 			o.decide(n, 0, "switch with one way")
 		}
 	case graph.Region:
 		return o.removeStraightRegion(n) || o.removeEmptyDiamond(n)
 	case graph.Halt:
-		if way := g.In(n, 0); g.Aux(n) == 0 && g.UseCount(way) == 1 && g.Op(way) == graph.Proj && g.Op(g.In(way, 0)) == graph.If {
-			o.decide(g.In(way, 0), 1-g.Aux(way), "branch to unreachable")
+		if way := g.ControlOf(n); g.Aux(n) == 0 && g.UseCount(way) == 1 && g.Op(way) == graph.Proj && g.Op(g.ControlOf(way)) == graph.If {
+			o.decide(g.ControlOf(way), 1-g.Aux(way), "branch to unreachable")
 		}
 	case graph.Call:
 		return o.removeUselessCall(n)
 	case graph.Proj:
 		// It may have lost the last node that hung on it.
-		if next := g.SoleUser(n); g.Op(next) == graph.Region {
+		if next := ir.SoleUser(g, n); g.Op(next) == graph.Region {
 			g.Touch(next)
 		}
 	}
@@ -74,19 +76,19 @@ func (o *Optimizer) visitIf(n graph.Node) {
 		o.decide(n, wayOf(value != 0), "constant branch")
 		return
 	}
-	control := g.In(n, 0)
+	control := g.ControlOf(n)
 	for range maxDominatingTests {
 		if g.Op(control) != graph.Proj || control == graph.EntryControl {
 			return
 		}
-		step := g.In(control, 0)
+		step := g.ControlOf(control)
 		if g.Op(step) == graph.If {
 			if holds, known := o.implies(g.In(step, 1), g.Aux(control) == graph.ProjTrue, cond); known {
 				o.decide(n, wayOf(holds), "repeated test")
 				return
 			}
 		}
-		control = g.In(step, 0)
+		control = g.ControlOf(step)
 	}
 }
 
@@ -110,7 +112,7 @@ func (o *Optimizer) implies(fact graph.Node, truth bool, cond graph.Node) (holds
 	if !truth {
 		given = given.Negated()
 	}
-	return given.Implies(asked)
+	return eval.Implies(given, asked)
 }
 
 func (o *Optimizer) removeStraightRegion(region graph.Node) bool {
@@ -135,12 +137,12 @@ func (o *Optimizer) removeEmptyDiamond(region graph.Node) bool {
 		return false
 	}
 	for i, way := range g.Inputs(region) {
-		if g.Op(way) != graph.Proj || g.Aux(way) != graph.ProjTrue || g.UseCount(way) != 1 || g.Op(g.In(way, 0)) != graph.If {
+		if g.Op(way) != graph.Proj || g.Aux(way) != graph.ProjTrue || g.UseCount(way) != 1 || g.Op(g.ControlOf(way)) != graph.If {
 			continue
 		}
-		branch := g.In(way, 0)
+		branch := g.ControlOf(way)
 		other := g.FindProj(branch, graph.ProjFalse)
-		if g.SoleUser(other) != region {
+		if ir.SoleUser(g, other) != region {
 			continue
 		}
 		j := slices.Index(g.Inputs(region), other)
@@ -151,7 +153,7 @@ func (o *Optimizer) removeEmptyDiamond(region graph.Node) bool {
 		}
 		g.RemoveEdge(region, o.phis, j)
 		g.Remove(other)
-		g.Replace(way, g.In(branch, 0))
+		g.Replace(way, g.ControlOf(branch))
 		g.Remove(branch)
 		return true
 	}
@@ -175,7 +177,7 @@ func (o *Optimizer) removeUselessCall(call graph.Node) bool {
 	if memory := g.FindProj(call, graph.ProjMemory); memory != graph.None {
 		g.Replace(memory, g.In(call, graph.InMemory))
 	}
-	g.Replace(g.FindProj(call, graph.ProjControl), g.In(call, 0))
+	g.Replace(g.FindProj(call, graph.ProjControl), g.ControlOf(call))
 	g.Remove(call)
 	return true
 }

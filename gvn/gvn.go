@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 const (
@@ -55,7 +56,7 @@ var keep rewrite
 func (o *Optimizer) Attach(g *graph.Graph) graph.Folder {
 	o.g, g.Folder = g, o
 	o.table.reset(g)
-	o.known = graph.Table(g, o.known)
+	o.known = ir.Table(g, o.known)
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		if op := g.Op(n); op.IsPure() && op != graph.Proj && op != graph.Phi {
 			o.known[n] = o.computeBits(n)
@@ -166,13 +167,13 @@ func (o *Optimizer) visit(n graph.Node) (changed bool) {
 	case g.UseCount(n) == 0:
 		g.Because("unused")
 		if op == graph.Proj {
-			g.Touch(g.In(n, 0))
+			g.Touch(g.ControlOf(n))
 		}
 		g.Remove(n)
 		return false
 	case !op.IsPure():
 		return false
-	case op == graph.Phi && g.SoleValue(n) != graph.None:
+	case op == graph.Phi && ir.SoleValue(g, n) != graph.None:
 		o.removeRedundantPhis(n)
 		return true
 	}

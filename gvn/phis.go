@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // redundantPhi is a phi of one value that still has its users, save other phis.
@@ -17,12 +18,12 @@ func (o *Optimizer) removeRedundantPhis(first graph.Node) {
 	o.redundant = o.redundant[:0]
 	for o.phis = append(o.phis[:0], first); len(o.phis) > 0; {
 		phi := dense.Pop(&o.phis)
-		value := g.SoleValue(phi)
+		value := ir.SoleValue(g, phi)
 		if value == graph.None || !g.Permit("phi of one value") {
 			continue
 		}
 		o.redundant = append(o.redundant, redundantPhi{phi, value})
-		g.Touch(g.In(phi, graph.InControl))
+		g.Touch(g.ControlOf(phi))
 		o.touchSecondUsers(phi)
 		o.doubtUsers(phi)
 		for i := range g.Operands(phi) {

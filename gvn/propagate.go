@@ -3,6 +3,8 @@ package gvn
 import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 // What is believed of a node only falls: from unseen, to one Const node, to varying.
@@ -22,7 +24,7 @@ type propagator struct {
 // Run must follow it.
 func (o *Optimizer) Propagate(g *graph.Graph) {
 	o.g = g
-	o.belief = graph.Table(g, o.belief)
+	o.belief = ir.Table(g, o.belief)
 	count := graph.Node(g.Len())
 	for n := graph.TopNode; n < count; n++ {
 		switch op := g.Op(n); {
@@ -30,7 +32,7 @@ func (o *Optimizer) Propagate(g *graph.Graph) {
 			o.lower(n, n)
 		case op == graph.Load:
 			// Its variable may have been found to be constant since it was last visited.
-			if base, _ := g.SplitOffset(g.In(n, graph.InAddress)); g.Op(base) == graph.Global {
+			if base, _ := ir.SplitOffset(g, g.In(n, graph.InAddress)); g.Op(base) == graph.Global {
 				g.Touch(n)
 			}
 			o.lower(n, varying)
@@ -84,11 +86,11 @@ func (o *Optimizer) reconsider(n graph.Node, i int) {
 			}
 		}
 	case op == graph.Phi:
-		if i > 0 && reached(g.In(g.In(n, 0), i)) {
+		if i > 0 && reached(g.In(g.ControlOf(n), i)) {
 			o.lower(n, o.belief[g.In(n, i)])
 		}
 	case op.IsBranch():
-		if reached(g.In(n, 0)) {
+		if reached(g.ControlOf(n)) {
 			o.reachWays(n, o.belief[g.In(n, 1)])
 		}
 	case g.IsControl(n):
@@ -109,7 +111,7 @@ func (o *Optimizer) reachWays(branch, value graph.Node) {
 	if v, ok := g.Int(value); ok && g.Op(branch) == graph.If {
 		way = wayOf(v != 0)
 	} else if ok {
-		way = g.Switches[g.Aux(branch)].Way(v)
+		way = eval.Way(&g.Switches[g.Aux(branch)], v)
 	}
 	for proj := range g.Uses(branch) {
 		if way < 0 || g.Aux(proj) == way {
@@ -150,5 +152,5 @@ func (o *Optimizer) evaluateBeliefs(n graph.Node) graph.Node {
 	if anyVaries {
 		return varying
 	}
-	return max(o.evaluate(g.Operation(n), beliefs), varying)
+	return max(o.evaluate(eval.Of(g, n), beliefs), varying)
 }

@@ -8,6 +8,8 @@ import (
 
 	"pablo/graph"
 	"pablo/gvn"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 var expressions = flag.Int("expressions", 8000, "how many random expressions to optimize")
@@ -52,7 +54,7 @@ func edgeValue(r *rand.Rand) *big.Int {
 
 func randomFunction(seed uint64, o *gvn.Optimizer) *graph.Graph {
 	r := rand.New(rand.NewPCG(seed, 0))
-	g := graph.New(&graph.Module{}, 0)
+	g := graph.New(nil, 0)
 	if o != nil && seed%2 == 0 {
 		o.Attach(g)
 	}
@@ -128,11 +130,11 @@ func results(g *graph.Graph, args []*big.Int) (returned []*big.Int) {
 }
 
 func evaluate(g *graph.Graph, n graph.Node, x, y, z *big.Int) *big.Int {
-	operation, width := g.Operation(n), g.Type(n).Bits()
+	operation, width := eval.Of(g, n), g.Type(n).Bits()
 	if operation.Op == graph.AddPtr {
 		operation.Op = graph.Add
 	}
-	unsigned := func(v *big.Int) *big.Int { return graph.UnsignedBig(v, width) }
+	unsigned := func(v *big.Int) *big.Int { return ir.UnsignedBig(v, width) }
 	switch operation.Op {
 	case graph.Shl, graph.LShr, graph.AShr:
 		if unsigned(y).Cmp(big.NewInt(width)) >= 0 {
@@ -160,7 +162,7 @@ func evaluate(g *graph.Graph, n graph.Node, x, y, z *big.Int) *big.Int {
 }
 
 func TestWideConstantsStaySmall(t *testing.T) {
-	g, wide := graph.New(&graph.Module{}, 0), graph.Int(graph.MaxBits)
+	g, wide := graph.New(nil, 0), graph.Int(graph.MaxBits)
 	new(gvn.Optimizer).Attach(g)
 	one := g.Const(wide, 1)
 	if n := g.BinaryConst(graph.ShlOrZero, one, 1<<39); g.Op(n) != graph.Shl {

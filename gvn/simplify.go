@@ -4,6 +4,8 @@ import (
 	"math/big"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 // A folded shift of a wide constant has no more bits than this, so that constants stay
@@ -43,7 +45,7 @@ func (o *Optimizer) simplify(n graph.Node) rewrite {
 	if !t.IsValue() || len(g.Operands(n)) == 0 {
 		return keep
 	}
-	if c := o.evaluate(g.Operation(n), g.Operands(n)); c != graph.None {
+	if c := o.evaluate(eval.Of(g, n), g.Operands(n)); c != graph.None {
 		return rewrite{"constant folding", c}
 	}
 	if t.IsInt() {
@@ -132,7 +134,7 @@ func (o *Optimizer) identity(op graph.Op, e expr) rewrite {
 		return rewrite{"an operation undoes itself", g.In(e.x, 1)}
 	case op == graph.Freeze && (g.Op(e.x) == graph.Freeze || g.Op(e.x) == graph.Const):
 		return rewrite{"never poison", e.x}
-	case op == graph.IsConstant && g.Op(e.x) == graph.Const:
+	case op == ir.IsConstant && g.Op(e.x) == graph.Const:
 		return rewrite{"value that is constant", g.Bool(true)}
 	case op == graph.Bitcast:
 		return o.bitcast(e)
@@ -153,7 +155,7 @@ func (o *Optimizer) identity(op graph.Op, e expr) rewrite {
 }
 
 // evaluate returns the constant that an operation makes of the given nodes, or None.
-func (o *Optimizer) evaluate(operation graph.Operation, operands []graph.Node) graph.Node {
+func (o *Optimizer) evaluate(operation eval.Operation, operands []graph.Node) graph.Node {
 	g := o.g
 	var small [3]int64
 	if len(operands) > len(small) {

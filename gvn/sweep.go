@@ -3,6 +3,7 @@ package gvn
 import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 type sweeper struct {
@@ -14,7 +15,7 @@ type sweeper struct {
 // Sweep removes the control that Start does not reach, and the nodes that nothing live uses.
 // It goes by reachability, since dead loops and cycles of phis survive any local rule.
 func (o *Optimizer) Sweep(g *graph.Graph) {
-	o.live = graph.Table(g, o.live)
+	o.live = ir.Table(g, o.live)
 	o.live[graph.None], o.live[graph.StartNode] = true, true
 	o.roots = append(o.roots[:0], graph.StartNode)
 	for i := 0; i < len(o.roots); i++ {
@@ -47,7 +48,7 @@ func (o *Optimizer) Sweep(g *graph.Graph) {
 	for n, live := range o.live {
 		if !live && g.Op(graph.Node(n)) != graph.Dead {
 			if g.Op(graph.Node(n)) == graph.Proj {
-				g.Touch(g.In(graph.Node(n), 0))
+				g.Touch(g.ControlOf(graph.Node(n)))
 			}
 			g.Remove(graph.Node(n))
 		}

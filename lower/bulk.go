@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -129,7 +130,7 @@ func (s *Selector) memSet(n graph.Node) {
 }
 
 func (s *Selector) callLibrary(name string, a, b, c mir.Var) {
-	symbol := s.g.Module.Library[name]
+	symbol := module.Of(s.g).Library[name]
 	if symbol == 0 {
 		panic("lower: the module does not declare " + name)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 	"pablo/sched"
@@ -54,7 +56,7 @@ func (s *Selector) callee(call graph.Node, mayLoad bool) x86.Arg {
 	target := s.g.In(call, graph.InCallee)
 	switch {
 	case s.g.Op(target) == graph.Global && !s.isThreadLocal(target):
-		return x86.Direct(s.g.Symbol(target))
+		return x86.Direct(ir.SymbolOf(s.g, target))
 	case mayLoad:
 		return s.rm(target, 8)
 	}
@@ -135,7 +137,7 @@ func (s *Selector) tailCallIn(block *sched.Block) int {
 	if g.Op(block.End) != graph.Return || g.Op(block.Last) != graph.Proj {
 		return -1
 	}
-	call := g.In(block.Last, 0)
+	call := g.ControlOf(block.Last)
 	if g.Op(call) != graph.Call || s.nodes[block.End].epoch != s.nodes[call].epoch+1 ||
 		!mayJump(s.fn, call, g.Inputs(block.End)[graph.InResults:]) {
 		return -1
@@ -150,7 +152,7 @@ func (s *Selector) tailCallIn(block *sched.Block) int {
 }
 
 // mayJump reports whether call is marked as a tail call, and leaves just what fn returns.
-func mayJump(fn *graph.Function, call graph.Node, returned []graph.Node) bool {
+func mayJump(fn *module.Function, call graph.Node, returned []graph.Node) bool {
 	g := fn.Graph
 	site := &g.Calls[g.Aux(call)]
 	if site.Attrs&(graph.Tail|graph.MustTail) == 0 || site.Attrs&(graph.NoTail|graph.ReturnsTwice) != 0 ||
@@ -179,7 +181,7 @@ func mayJump(fn *graph.Function, call graph.Node, returned []graph.Node) bool {
 
 // isProj reports whether n is the ith value that tuple gives.
 func isProj(g *graph.Graph, n, tuple graph.Node, i int) bool {
-	return g.Op(n) == graph.Proj && g.In(n, 0) == tuple && g.Aux(n) == int64(graph.ProjValue+i)
+	return g.Op(n) == graph.Proj && g.ControlOf(n) == tuple && g.Aux(n) == int64(graph.ProjValue+i)
 }
 
 func (s *Selector) tailCall(n graph.Node) {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -67,12 +68,12 @@ func (s *Selector) testFlags(n graph.Node) x86.Cond {
 		return s.compareFloats(n)
 	case graph.Overflows:
 		return s.overflows(n)
-	case graph.Poll:
+	case ir.Poll:
 		return s.poll(n)
-	case graph.AnySet:
+	case ir.AnySet:
 		return s.anySet(g.In(n, 1))
 	case graph.Proj:
-		if chain := g.In(n, 0); s.isCarryOut(n) && g.UseCount(chain) == 1 && s.inThisLoop(chain) {
+		if chain := g.ControlOf(n); s.isCarryOut(n) && g.UseCount(chain) == 1 && s.inThisLoop(chain) {
 			s.chainWords(chain, s.resultsOf(chain, 0, int(g.Aux(n))+1)[:g.Aux(n)])
 			return x86.Below
 		}

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -21,7 +22,7 @@ func (s *Selector) step(n graph.Node) {
 		s.call(n)
 	case graph.Return:
 		s.ret(n)
-	case graph.Leave:
+	case ir.Leave:
 		s.leave(n)
 	case graph.Halt:
 		if g.Aux(n) == graph.ZeroDivisor {

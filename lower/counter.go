@@ -2,6 +2,7 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/sched"
 )
 
@@ -34,13 +35,13 @@ func (s *Selector) canWait(n graph.Node, block *sched.Block) bool {
 	}
 	for user := range g.Uses(n) {
 		if g.Op(user) == graph.Trunc {
-			user = g.SoleUser(user)
+			user = ir.SoleUser(g, user)
 		}
 		switch {
 		case user == graph.None:
 			return false
 		case g.Op(user) == graph.Phi, s.schedule.BlockOf(user) != s.schedule.BlockOf(n):
-		case g.Op(user) != graph.Cmp || g.SoleUser(user) != block.End:
+		case g.Op(user) != graph.Cmp || ir.SoleUser(g, user) != block.End:
 			return false
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -47,7 +49,7 @@ func (s *Selector) float(n graph.Node) mir.Var {
 		return s.vec(x86.XORPS, size, s.r(x), s.signBits(t, 0))
 	case op == graph.FAbs:
 		return s.vec(x86.ANDPS, size, s.r(x), s.signBits(t, 0xff))
-	case op == graph.F80FromWords:
+	case op == ir.F80FromWords:
 		return s.vec(x86.PINSRW, 0, x86.R(s.inLowLane(x)), s.r(g.In(n, 2)), x86.Imm(f80Exponent/2))
 	case t == graph.F80:
 		s.compute(n, 0)
@@ -131,7 +133,7 @@ func (s *Selector) floatToInt(n graph.Node) mir.Var {
 	case s.has(cpu.AVX512):
 		return s.gpr(x86.VCVTTSS2USI+shapeOf(from), 8, s.vm(x, readSize(from)))
 	default:
-		v, limit := s.r(x), s.repeated(graph.FloatPattern(from, 1<<63), readSize(from), readSize(from))
+		v, limit := s.r(x), s.repeated(eval.FloatPattern(from, 1<<63), readSize(from), readSize(from))
 		low = s.gpr(x86.CVTTSS2SI+shapeOf(from), 8, v)
 		high = s.gpr(x86.CVTTSS2SI+shapeOf(from), 8, x86.R(s.vec(x86.SUBSS+shapeOf(from), 0, v, limit)))
 	}

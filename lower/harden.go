@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -18,11 +19,11 @@ const defaultBufferSize = 8
 
 // harden gives the frame what the function asks for, once all its instructions are selected.
 func (s *Selector) harden() {
-	frame, m := &s.f.Frame, s.g.Module
+	frame, m := &s.f.Frame, module.Of(s.g)
 	frame.ProbeSize = s.fn.Hardening.ProbeSize
 	calledOnly := s.CalledOnly != nil && s.CalledOnly[s.fn.Symbol]
 	frame.LandingMark = m.TracksBranches && s.fn.Attrs&graph.NoLandingMark == 0 && !calledOnly
-	if s.fn.Hardening.Protector != graph.ProtectNone && s.exposeObjects() && s.hasOp(x86.RET, x86.TAILCALL) {
+	if s.fn.Hardening.Protector != module.ProtectNone && s.exposeObjects() && s.hasOp(x86.RET, x86.TAILCALL) {
 		frame.OnSmash = m.Library[SmashHandler]
 	}
 	if s.fn.Attrs&graph.NonLeafFramePointer != 0 {
@@ -36,7 +37,7 @@ func (s *Selector) hasOp(ops ...mir.Op) bool {
 
 // exposeObjects ranks the objects that are left in the frame, and reports whether it needs a canary.
 func (s *Selector) exposeObjects() bool {
-	needed := s.fn.Hardening.Protector == graph.ProtectAll || s.hasOp(x86.ALLOCA)
+	needed := s.fn.Hardening.Protector == module.ProtectAll || s.hasOp(x86.ALLOCA)
 	for n := range graph.Node(s.g.Len()) {
 		if s.g.Op(n) != graph.Local {
 			continue
@@ -56,7 +57,7 @@ func (s *Selector) exposure(local graph.Node) mir.Exposure {
 	switch {
 	case object.ByteArray >= large:
 		return mir.LargeArray
-	case asked.Protector < graph.ProtectStrong:
+	case asked.Protector < module.ProtectStrong:
 	case object.HasArray && object.Size >= large:
 		return mir.LargeArray
 	case object.HasArray:

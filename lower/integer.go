@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -46,7 +47,7 @@ func (s *Selector) integer(n graph.Node) mir.Var {
 		return s.trailingZeros(g.In(n, 1))
 	case graph.ByteSwap:
 		return s.byteSwap(g.In(n, 1))
-	case graph.Cmp, graph.FCmp, graph.Overflows, graph.AnySet:
+	case graph.Cmp, graph.FCmp, graph.Overflows, ir.AnySet:
 		return s.condition(n)
 	case graph.Select:
 		return s.choose(n)
@@ -60,11 +61,11 @@ func (s *Selector) integer(n graph.Node) mir.Var {
 		return s.frameAddress(g.Aux(n))
 	case graph.ReturnAddress:
 		return s.returnAddress(g.Aux(n))
-	case graph.UDivWide:
+	case ir.UDivWide:
 		quotient := s.newGPR()
 		s.emit(x86.DIV, 8, x86.R(quotient), x86.R(0), s.r(g.In(n, 2)), s.r(g.In(n, 1)), s.r(g.In(n, 3)))
 		return quotient
-	case graph.F80Word:
+	case ir.F80Word:
 		if g.Aux(n) == 0 {
 			return s.gpr(x86.MOVD, 8, s.r(g.In(n, 1)))
 		}
@@ -126,7 +127,7 @@ func (s *Selector) addCarry(x, cond graph.Node, op, opposite mir.Op) mir.Var {
 
 // isCarryOut reports whether the Proj n is the last result of an AddWords or SubWords.
 func (s *Selector) isCarryOut(n graph.Node) bool {
-	chain := s.g.In(n, 0)
+	chain := s.g.ControlOf(n)
 	op := s.g.Op(chain)
 	return (op == graph.AddWords || op == graph.SubWords) && int(s.g.Aux(n)) == len(s.g.Operands(chain))/2
 }

@@ -2,7 +2,9 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -28,8 +30,8 @@ func (s *Selector) poll(n graph.Node) x86.Cond {
 
 // leave hands a state to the runtime, which saves only the general registers.
 func (s *Selector) leave(n graph.Node) {
-	state := s.g.State(n)
-	exit := deopt.Exit{Scope: s.g.Scope(n), Locations: make([]deopt.Location, len(state))}
+	state := ir.State(s.g, n)
+	exit := deopt.Exit{Scope: module.Scope(s.g, n), Locations: make([]deopt.Location, len(state))}
 	variables := make([]mir.Var, len(state))
 	for i, value := range state {
 		if k, constant := s.g.Int(value); constant || value == graph.TopNode {
@@ -43,7 +45,7 @@ func (s *Selector) leave(n graph.Node) {
 			s.emit(x86.STATE, 0, x86.R(v), x86.Imm(int64(i)))
 		}
 	}
-	s.emit(x86.LEAVE, 0, x86.Direct(s.g.Module.Runtime), x86.Imm(int64(len(s.f.Frame.Exits))))
+	s.emit(x86.LEAVE, 0, x86.Direct(module.Of(s.g).Runtime), x86.Imm(int64(len(s.f.Frame.Exits))))
 	s.f.Frame.Exits = append(s.f.Frame.Exits, exit)
 }
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
 	"pablo/internal/run/jit"
@@ -31,7 +31,7 @@ var support string
 
 const trials = 12
 
-func compile(t *testing.T, source string, options pipeline.Options) (*graph.Module, error) {
+func compile(t *testing.T, source string, options pipeline.Options) (*module.Module, error) {
 	t.Helper()
 	options.Verify = true
 	unit, err := pipeline.ReadLLVM(t.Name(), []byte(source), options)

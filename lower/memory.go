@@ -2,6 +2,7 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -157,7 +158,7 @@ func (s *Selector) ordered(n graph.Node) {
 	case kind == graph.OrderedStore:
 		s.storeNode(a, g.In(n, graph.InValue))
 		return
-	case g.SwapsPair(n):
+	case ir.SwapsPair(g, n):
 		s.swapPair(n, a)
 		return
 	}

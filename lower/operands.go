@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -158,7 +160,7 @@ func (s *Selector) constantBytes(n graph.Node, data []byte) []byte {
 		}
 		return data
 	}
-	graph.UnsignedBig(s.g.Big(n), int64(8*len(data))).FillBytes(data)
+	ir.UnsignedBig(s.g.Big(n), int64(8*len(data))).FillBytes(data)
 	slices.Reverse(data)
 	return data
 }
@@ -190,7 +192,7 @@ func (s *Selector) foldableLoad(n graph.Node, size int) graph.Node {
 // A kernel reads its entry memory only for its inputs, which it never writes.
 func (s *Selector) isUnchanged(load graph.Node) bool {
 	return s.nodes[load].epoch == s.nodes[s.node].epoch ||
-		s.g.Module.Kernel != nil && s.g.In(load, graph.InMemory) == graph.EntryMemory && s.schedule.BlockOf(load) == s.block
+		module.Of(s.g).Kernel != nil && s.g.In(load, graph.InMemory) == graph.EntryMemory && s.schedule.BlockOf(load) == s.block
 }
 
 func (s *Selector) isMemory(n graph.Node, size int) bool {

@@ -6,12 +6,13 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/module"
 	"pablo/internal/opt/calls"
 )
 
 // Prepare reshapes control flow, before scheduling, where that allows better instructions.
 // It is optional, and leaves dead nodes to be swept.
-func Prepare(fn *graph.Function) {
+func Prepare(fn *module.Function) {
 	g := fn.Graph
 	private := !slices.ContainsFunc(fn.Signature.Params, func(p graph.Param) bool { return p.Align != 0 })
 	var returns, branches []graph.Node
@@ -42,9 +43,9 @@ func Prepare(fn *graph.Function) {
 }
 
 // splitReturn gives each tail call that leads to ret a Return of its own.
-func splitReturn(fn *graph.Function, ret graph.Node) {
+func splitReturn(fn *module.Function, ret graph.Node) {
 	g := fn.Graph
-	if g.Op(g.In(ret, graph.InControl)) != graph.Region {
+	if g.Op(g.ControlOf(ret)) != graph.Region {
 		return
 	}
 	for _, tail := range calls.Tails(g, ret) {
@@ -85,7 +86,7 @@ func splitBranch(g *graph.Graph, branch graph.Node, pending []graph.Node) []grap
 	g.Line = g.LineOf(branch)
 	p := halfOf(graph.Probability(g.Aux(branch)), ends)
 	var ways [2]graph.Node
-	ways[graph.ProjTrue], ways[graph.ProjFalse] = g.Branch(g.In(branch, graph.InControl), first, p)
+	ways[graph.ProjTrue], ways[graph.ProjFalse] = g.Branch(g.ControlOf(branch), first, p)
 	g.SetInput(branch, graph.InControl, ways[1-ends])
 	g.SetInput(branch, 1, second)
 	g.SetAux(branch, int64(p))
@@ -94,7 +95,7 @@ func splitBranch(g *graph.Graph, branch graph.Node, pending []graph.Node) []grap
 	join := g.Add(graph.Region, graph.Control, 0, graph.None, ways[ends], graph.None)
 	g.MoveUses(late, join)
 	g.SetInput(join, 2, late)
-	return append(pending, g.In(ways[ends], 0), branch)
+	return append(pending, g.ControlOf(ways[ends]), branch)
 }
 
 // halfOf is the probability of each of two tests that together have p.

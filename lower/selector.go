@@ -6,6 +6,8 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -18,7 +20,7 @@ type Selector struct {
 	// CalledOnly, if set, says by symbol which functions no indirect branch can reach.
 	CalledOnly []bool
 
-	fn       *graph.Function
+	fn       *module.Function
 	g        *graph.Graph
 	schedule *sched.Schedule
 	features cpu.Features
@@ -65,7 +67,7 @@ type blockInfo struct {
 }
 
 // Select returns fn as machine IR, which is valid until the next call.
-func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule, features cpu.Features) *mir.Func {
+func (s *Selector) Select(fn *module.Function, schedule *sched.Schedule, features cpu.Features) *mir.Func {
 	s.reset(fn, schedule, features)
 	s.survey()
 	s.shareModuleBases()
@@ -82,10 +84,10 @@ func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule, features
 	return &s.f
 }
 
-func (s *Selector) reset(fn *graph.Function, schedule *sched.Schedule, features cpu.Features) {
+func (s *Selector) reset(fn *module.Function, schedule *sched.Schedule, features cpu.Features) {
 	s.fn, s.g, s.schedule, s.features = fn, fn.Graph, schedule, features
 	s.f = mir.Func{
-		Name:     s.g.Module.Symbols[fn.Symbol].Name,
+		Name:     module.Of(s.g).Symbols[fn.Symbol].Name,
 		Blocks:   dense.Zeroed(s.f.Blocks, len(schedule.Layout)),
 		Vars:     append(s.f.Vars[:0], mir.VarInfo{}),
 		Operands: s.f.Operands[:0],
@@ -93,7 +95,7 @@ func (s *Selector) reset(fn *graph.Function, schedule *sched.Schedule, features 
 	}
 	s.builder.Reset(&s.f, features)
 	s.code, s.phis = slices.Grow(s.code[:0], len(schedule.Live)), s.phis[:0]
-	s.nodes = graph.Table(s.g, s.nodes)
+	s.nodes = ir.Table(s.g, s.nodes)
 	s.blocks = dense.Zeroed(s.blocks, len(schedule.Blocks))
 	s.frame = frame{locals: dense.Zeroed(s.frame.locals, len(s.g.Locals))}
 	for i, b := range schedule.Layout {
@@ -168,9 +170,9 @@ func (s *Selector) value(n graph.Node) mir.Var {
 		return s.materialize(n)
 	case op == graph.Load:
 		return s.load(t, s.address(g.In(n, graph.InAddress)))
-	case op == graph.StackEnd:
+	case op == ir.StackEnd:
 		return s.stackEnd()
-	case op == graph.Poll:
+	case op == ir.Poll:
 		return s.condition(n)
 	case op == graph.Bitcast:
 		return s.bitcast(n)

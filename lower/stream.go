@@ -2,6 +2,7 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -12,29 +13,29 @@ func (s *Selector) streamOp(n graph.Node) mir.Var {
 	g := s.g
 	size, x := vectorSize(g.Type(n)), g.In(n, 1)
 	switch g.Op(n) {
-	case graph.AndNot:
+	case ir.AndNot:
 		if t := g.Type(n); t.IsInt() {
 			return s.gpr(x86.ANDN, opSize(t), s.r(g.In(n, 2)), s.rm(x, opSize(t)))
 		}
 		return s.vec(x86.PANDN, size, s.r(g.In(n, 2)), s.vm(x, size))
-	case graph.Ternary:
+	case ir.Ternary:
 		return s.ternary(n)
-	case graph.AlignBytes:
+	case ir.AlignBytes:
 		return s.alignBytes(n)
-	case graph.ShiftLanesLeft:
+	case ir.ShiftLanesLeft:
 		return s.shiftQuadwords(x86.PSLLQ, n)
-	case graph.ShiftLanesRight:
+	case ir.ShiftLanesRight:
 		return s.shiftQuadwords(x86.PSRLQ, n)
-	case graph.LanesEqual:
+	case ir.LanesEqual:
 		return s.packed(x86.PCMPEQQ, n)
-	case graph.SignMask:
+	case ir.SignMask:
 		return s.gpr(x86.MOVMSKPD, vectorSize(g.Type(x)), s.r(x))
-	case graph.CompareMask:
+	case ir.CompareMask:
 		return s.gpr(x86.KMOV, 1, x86.R(s.compareToMask(n)))
-	case graph.MaskedSub:
+	case ir.MaskedSub:
 		mask, a := s.mask(x86.KMOV, 1, s.r(x)), s.reg(g.In(n, 2))
 		return s.vec(x86.PSUBQ, size, x86.R(a), s.vm(g.In(n, 3), size), x86.Merging(mask, a))
-	case graph.AddWhole:
+	case ir.AddWhole:
 		return s.addWhole(n)
 	}
 	panic(s.unsupported(n))

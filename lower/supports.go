@@ -2,6 +2,7 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 )
 
@@ -82,7 +83,7 @@ func supportsScalar(features cpu.Features, g *graph.Graph, n graph.Node) bool {
 	case graph.Store:
 		return isOneAccess(g.Type(g.In(n, graph.InValue)))
 	case graph.Proj:
-		return g.Op(g.In(n, 0)) != graph.Ordered || !t.IsValue() || isOneAccess(t)
+		return g.Op(g.ControlOf(n)) != graph.Ordered || !t.IsValue() || isOneAccess(t)
 	case graph.Ordered:
 		return len(g.Inputs(n)) == graph.InValue || isOneAccess(g.Type(g.In(n, graph.InValue)))
 	}
@@ -141,9 +142,9 @@ func splatConstant(g *graph.Graph, n graph.Node) (int64, bool) {
 	if v, ok := g.Int(n); ok && (v == 0 || v == -1) {
 		return v, true
 	}
-	first := g.Lane(n, 0)
+	first := ir.Lane(g, n, 0)
 	for i := 1; i < g.Type(n).Lanes(); i++ {
-		if g.Lane(n, i) != first {
+		if ir.Lane(g, n, i) != first {
 			return 0, false
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 	"pablo/regalloc/mir"
 )
 
@@ -102,9 +103,9 @@ func (s *Selector) resultBits(n graph.Node) int {
 		return bits.Len64(v)
 	case graph.Load:
 		return 8 * int(g.Type(n).Bytes())
-	case graph.Cmp, graph.FCmp, graph.Overflows, graph.AnySet:
+	case graph.Cmp, graph.FCmp, graph.Overflows, ir.AnySet:
 		return 1
-	case graph.SignMask, graph.CompareMask:
+	case ir.SignMask, ir.CompareMask:
 		return g.Type(g.In(n, 1)).Lanes()
 	case graph.Proj:
 		if s.isCarryOut(n) {

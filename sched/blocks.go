@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // FindBlocks finds g's blocks, dominators and loops. After it, BlockOf
@@ -52,7 +53,7 @@ func (s *Schedule) trace(b cfg.Block) {
 	if last != graph.StartNode {
 		end, way = s.pinUsers(last, b)
 	}
-	for end == graph.StartNode || g.Op(end).GoesOn() {
+	for end == graph.StartNode || ir.GoesOn(g.Op(end)) {
 		if end != graph.StartNode {
 			s.pin(end, b)
 		}
@@ -102,7 +103,7 @@ func (s *Schedule) pinUsers(control graph.Node, b cfg.Block) (next graph.Node, w
 // It is cfg.None if user is dead.
 func (s *Schedule) UseBlock(user graph.Node, i int) cfg.Block {
 	if s.g.Op(user) == graph.Phi && i > 0 && s.BlockOf(user) != cfg.None {
-		return s.BlockOf(s.g.In(s.g.In(user, 0), i))
+		return s.BlockOf(s.g.In(s.g.ControlOf(user), i))
 	}
 	return s.BlockOf(user)
 }

@@ -31,7 +31,7 @@ func (s *Schedule) cloneIfColder(n graph.Node) {
 		return
 	}
 	// Constants are made again at each use, but to find a thread-local variable may take a call.
-	if s.isLeaf(n) && (g.Op(n) != graph.Global || !g.Module.Symbols[g.Symbol(n)].ThreadLocal) {
+	if s.isLeaf(n) && (g.Op(n) != graph.Global || !g.Lookup(n).ThreadLocal) {
 		return
 	}
 	s.uses = s.uses[:0]
@@ -72,7 +72,7 @@ func (s *Schedule) cloneIfColder(n graph.Node) {
 func (s *Schedule) clone(n graph.Node, b cfg.Block) graph.Node {
 	g := s.g
 	g.Line = g.LineOf(n)
-	clone := g.Add(g.Op(n), g.Type(n), g.Aux(n), g.In(n, 0), g.Operands(n)...)
+	clone := g.Add(g.Op(n), g.Type(n), g.Aux(n), g.ControlOf(n), g.Operands(n)...)
 	g.SetFlags(clone, g.Flags(n))
 	g.SetName(clone, g.Name(n))
 	s.blockOf = append(s.blockOf, b)

@@ -4,6 +4,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 const (
@@ -89,7 +90,7 @@ func (s *Schedule) findDoomed() {
 	g := s.g
 	s.doomed = dense.Zeroed(s.doomed, len(s.Blocks))
 	for _, n := range s.pinned {
-		if g.Op(n) == graph.Halt || g.Op(n) == graph.Leave || g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.Cold != 0 {
+		if g.Op(n) == graph.Halt || g.Op(n) == ir.Leave || g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.Cold != 0 {
 			s.doomed[s.blockOf[n]] = true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // A block is ordered by demand: each effect in turn pulls in what it needs, deepest operand
@@ -31,7 +32,7 @@ type orderState struct {
 
 func (s *Schedule) orderBlocks() {
 	g := s.g
-	s.state = graph.Table(g, s.state)
+	s.state = ir.Table(g, s.state)
 	s.members.Reset(len(s.Blocks))
 	for _, n := range s.Live {
 		b, state := s.blockOf[n], &s.state[n]
@@ -74,7 +75,7 @@ func (s *Schedule) orderBlock(b cfg.Block) {
 	}
 	s.flushEager()
 	for _, n := range members {
-		if op := g.Op(n); op.IsEffect() || op == graph.SafePoint {
+		if op := g.Op(n); op.IsEffect() || op == ir.SafePoint {
 			s.demand(n)
 		}
 	}
@@ -168,7 +169,7 @@ func (s *Schedule) pushReaders(writer graph.Node) {
 	}
 	for _, state := range states {
 		for load := s.state[state].readers; load != graph.None; load = s.state[load].nextLoad {
-			if g.StateTaken(writer, g.Access(load).Slice()) == state {
+			if ir.StateTaken(g, writer, g.Access(load).Slice()) == state {
 				s.push(load)
 			}
 		}

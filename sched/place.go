@@ -7,6 +7,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // A load whose state has more uses than this stays where it is, which is always safe.
@@ -66,7 +67,7 @@ func (s *Schedule) place(cloneBudget int, random *rand.Rand) {
 	}
 	for _, n := range s.Live {
 		if g.Op(n) == graph.Proj && s.blockOf[n] == cfg.None {
-			s.blockOf[n] = s.blockOf[g.In(n, 0)]
+			s.blockOf[n] = s.blockOf[g.ControlOf(n)]
 		}
 	}
 	s.listClones()
@@ -76,7 +77,7 @@ func (s *Schedule) place(cloneBudget int, random *rand.Rand) {
 func (s *Schedule) placeEarly() {
 	g := s.g
 	s.Live = s.Live[:0]
-	s.seen = graph.Table(g, s.seen)
+	s.seen = ir.Table(g, s.seen)
 	s.early = append(s.early[:0], s.blockOf...)
 	s.seen[graph.None] = true
 	s.roots = append(s.roots[:0], s.pinned...)
@@ -152,7 +153,7 @@ func (s *Schedule) placeLate(n graph.Node) {
 		return
 	case s.blockOf[n] != cfg.None:
 	case op == graph.Proj:
-		s.needBy(g.In(n, 0), s.late[n])
+		s.needBy(g.ControlOf(n), s.late[n])
 		return
 	case op == graph.Sigma:
 		s.blockOf[n] = s.early[n]
@@ -240,9 +241,12 @@ func (s *Schedule) beforeWriters(load graph.Node) cfg.Block {
 			for barrier := range g.Uses(user) {
 				before(s.blockOf[barrier])
 			}
-		case op.IsEffect() && g.StateTaken(user, slice) == state:
+		case op.IsEffect() && ir.StateTaken(g, user, slice) == state:
 			before(s.blockOf[user])
 		}
 	}
 	return late
 }
+
+// Earliest is the first block in which all of n's inputs are known. It follows Place.
+func (s *Schedule) Earliest(n graph.Node) cfg.Block { return s.early[n] }

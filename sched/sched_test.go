@@ -9,7 +9,7 @@ import (
 )
 
 func start() (c *graph.Cursor, x graph.Node) {
-	c = &graph.Cursor{Graph: graph.New(&graph.Module{}, 0), Control: graph.EntryControl, Memory: graph.EntryMemory}
+	c = &graph.Cursor{Graph: graph.New(nil, 0), Control: graph.EntryControl, Memory: graph.EntryMemory}
 	return c, c.Param(0, graph.I64)
 }
 

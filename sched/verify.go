@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 )
 
 // Verify checks a finished schedule: every input comes before its use on every path,
@@ -91,7 +92,7 @@ func (s *Schedule) followSlice(b cfg.Block, slice graph.Slice, atEnd []graph.Nod
 	}
 	stale := func(taken, live graph.Node) bool {
 		if g.Op(taken) == graph.Proj {
-			taken = g.In(taken, 0)
+			taken = g.ControlOf(taken)
 		}
 		return taken != graph.None && live != graph.None && taken != live
 	}
@@ -103,8 +104,8 @@ func (s *Schedule) followSlice(b cfg.Block, slice graph.Slice, atEnd []graph.Nod
 				ok = ok && !stale(g.In(n, s.Blocks[p].Way), atEnd[p])
 			}
 			state = n
-		case op == graph.Load || op.MayEnd() || op.IsEffect():
-			taken := g.StateTaken(n, slice)
+		case op == graph.Load || ir.MayEnd(op) || op.IsEffect():
+			taken := ir.StateTaken(g, n, slice)
 			ok = !stale(taken, state)
 			if taken != graph.None && op.IsEffect() {
 				state = n

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/graph"
 	"pablo/internal/front/pablo"
+	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/kernel"
 	"pablo/internal/target/cpu"
@@ -139,7 +139,7 @@ func (f *jobFlags) check(cmd *cobra.Command, path string) (err error) {
 		return fmt.Errorf("--max-rewrites %d is negative", f.rewrites)
 	}
 	if given("max-rewrites") {
-		o.Debug.Rewrites = &graph.RewriteBudget{Limit: f.rewrites}
+		o.Debug.Rewrites = &module.RewriteBudget{Limit: f.rewrites}
 	}
 	return o.Check()
 }

@@ -29,7 +29,6 @@ type Flow struct {
 	stack     []visit
 
 	dominators
-	frontiers
 	loopForest
 }
 
@@ -66,7 +65,6 @@ func (f *Flow) Analyze() {
 	}
 	f.preds.Seal()
 	f.findDominators()
-	f.haveFrontiers = false
 }
 
 // search tries successors last to first, so that the first comes first in Order.

@@ -113,3 +113,6 @@ func (f *Flow) CommonDominator(a, b Block) Block {
 
 // TreeRank is b's position in TreeOrder.
 func (f *Flow) TreeRank(b Block) int32 { return f.tree[b].first }
+
+// TreeSize is how many blocks b dominates, itself included.
+func (f *Flow) TreeSize(b Block) int32 { return f.tree[b].size }

@@ -2,8 +2,10 @@
 // functions are compiled, it writes GNU assembly or an ELF object, which mean the same.
 package obj
 
+import "pablo/graph"
+
 // SymbolID indexes File.Symbols. Zero is none.
-type SymbolID int32
+type SymbolID = graph.Symbol
 
 // Kind is what a symbol names.
 type Kind uint8

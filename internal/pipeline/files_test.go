@@ -1,15 +1,5 @@
 package pipeline_test
 
-// Each file in testdata/opt is a program whose main returns 0 and needs no C library. It runs
-// in the interpreter and natively, at every level and under stress. Its comments may also say
-// what the optimizer makes of a function at -O2, by regular expressions over the graph's text:
-//
-//	; CHECK @f: Shl i32 %x      some line matches
-//	; CHECK-NOT @f: Mul         none does
-//	; CHECK-2 @f: Load          exactly two do
-//	; AFTER: ssi                later checks look after that pass, not "optimize"; "emit" is the assembly
-//	; CPU: x86-64-v3            later checks compile for that CPU
-
 import (
 	"errors"
 	"fmt"
@@ -20,12 +10,22 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
 	"pablo/internal/run/jit"
 	"pablo/internal/target/cpu"
 )
+
+// Each file in testdata/opt is a program whose main returns 0 and needs no C library. It runs
+// in the interpreter and natively, at every level and under stress. Its comments may also say
+// what the optimizer makes of a function at -O2, by regular expressions over the graph's text:
+//
+//	; CHECK @f: Shl i32 %x      some line matches
+//	; CHECK-NOT @f: Mul         none does
+//	; CHECK-2 @f: Load          exactly two do
+//	; AFTER: ssi                later checks look after that pass, not "optimize"; "emit" is the assembly
+//	; CPU: x86-64-v3            later checks compile for that CPU
 
 var directive = regexp.MustCompile(`(?m)^\s*; (AFTER|CPU|CHECK)(?:-(NOT|\d+))?(?: @(\S+))?: (.*)$`)
 
@@ -52,7 +52,7 @@ func TestFiles(t *testing.T) {
 	}
 }
 
-func compile(t *testing.T, source []byte, options pipeline.Options) *graph.Module {
+func compile(t *testing.T, source []byte, options pipeline.Options) *module.Module {
 	t.Helper()
 	options.Verify = true
 	unit, err := pipeline.ReadLLVM(t.Name(), source, options)
@@ -100,7 +100,7 @@ func runNatively(t *testing.T, source []byte, options pipeline.Options) (status 
 }
 
 func checkDirectives(t *testing.T, source []byte) {
-	options := pipeline.Options{Level: 2, StopAfter: "optimize", Assembly: true, Debug: graph.Debug{Names: true}}
+	options := pipeline.Options{Level: 2, StopAfter: "optimize", Assembly: true, Debug: module.Debug{Names: true}}
 	var texts map[string]string
 	for _, d := range directive.FindAllStringSubmatch(string(source), -1) {
 		kind, count, function, argument := d[1], d[2], d[3], strings.TrimSpace(d[4])

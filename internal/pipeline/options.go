@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -37,14 +38,14 @@ type Options struct {
 	Verify  bool     // check the invariants after every pass
 	Stress  uint64   // if not zero, a seed for legal but random choices
 	Disable []string // optional passes to leave out
-	Debug   graph.Debug
+	Debug   module.Debug
 
 	// StopAfter, if set, names the last pass to run.
 	StopAfter string
 	// Observe, if set, is called after every pass on every function, one function at a time.
 	Observe func(Snapshot)
 	// Annotate, if set, may give the emitter callbacks for a function. Calls may be concurrent.
-	Annotate func(*graph.Function, *x86.Options)
+	Annotate func(*module.Function, *x86.Options)
 	// Timed asks for Unit.Times.
 	Timed bool
 }
@@ -53,7 +54,7 @@ type Options struct {
 type Snapshot struct {
 	Pass     string
 	Name     string
-	Function *graph.Function
+	Function *module.Function
 	Schedule *sched.Schedule         // from "sched" on
 	Machine  *mir.Func               // from "lower" on
 	Note     func(graph.Node) string // what the pass found out about a node; may be nil

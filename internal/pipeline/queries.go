@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/ir"
 	"pablo/internal/opt/calls"
 )
 
@@ -56,7 +57,7 @@ func (w *worker) reportCalls() error {
 		if g.Op(n) != graph.Call {
 			continue
 		}
-		callee := g.Symbol(g.In(n, graph.InCallee))
+		callee := ir.SymbolOf(g, g.In(n, graph.InCallee))
 		complaint, found := m.Complaints[callee]
 		if !found {
 			continue

@@ -4,7 +4,7 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 	"pablo/lower"
@@ -23,7 +23,7 @@ func (w *worker) features() cpu.Features {
 // declareCanaries adds the symbols that stack protectors need, if any function asks for one.
 func (u *Unit) declareCanaries() {
 	m := u.Module
-	asks := func(f *graph.Function) bool { return f.Hardening.Protector != graph.ProtectNone }
+	asks := func(f *module.Function) bool { return f.Hardening.Protector != module.ProtectNone }
 	if !slices.ContainsFunc(m.Functions, asks) {
 		return
 	}

@@ -15,6 +15,7 @@ import (
 	"pablo/internal/base/diag"
 	"pablo/internal/front/llvm"
 	"pablo/internal/front/pablo"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/opt/inline"
 	"pablo/internal/run/kernel"
@@ -23,7 +24,7 @@ import (
 // Unit is a source on its way to an object file.
 type Unit struct {
 	// Module holds the symbols and, after Compile, the functions' code.
-	Module   *graph.Module
+	Module   *module.Module
 	Warnings []*diag.Error
 
 	file    string
@@ -86,16 +87,16 @@ func ReadLLVM(file string, source []byte, options Options) (*Unit, error) {
 }
 
 // FromModule takes a module whose graphs are built.
-func FromModule(name string, m *graph.Module, options Options) *Unit {
+func FromModule(name string, m *module.Module, options Options) *Unit {
 	return &Unit{Module: m, file: name, options: options}
 }
 
 // Define gives the module a function, whose nodes are folded as build makes them. The graph
 // expects about size of them.
-func (u *Unit) Define(f *graph.Function, size int, build func(*graph.Graph)) {
+func (u *Unit) Define(f *module.Function, size int, build func(*graph.Graph)) {
 	w := u.takeWorker()
 	defer w.release()
-	f.Graph = graph.New(u.Module, size)
+	f.Graph = f.NewGraph(size)
 	if w.options.numbersValues() {
 		w.gvn.Attach(f.Graph)
 	}
@@ -143,7 +144,7 @@ func (u *Unit) Compile() error {
 func (u *Unit) runStages() error {
 	stages := u.options.upToStop(readPasses, simplifyPasses, answerPasses, optimizePasses, generatePasses)
 	read, simplify, answer, finish := stages[0], stages[1], stages[2], slices.Concat(stages[3:]...)
-	isForced := func(f *graph.Function) bool { return f.Attrs&graph.AlwaysInline != 0 }
+	isForced := func(f *module.Function) bool { return f.Attrs&graph.AlwaysInline != 0 }
 	if u.options.Level == 0 && !u.Module.HasQueries && !slices.ContainsFunc(u.Module.Functions, isForced) {
 		return u.each(u.largestFirst(), slices.Concat(read, finish), func(int, error) {})
 	}

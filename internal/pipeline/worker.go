@@ -17,6 +17,7 @@ import (
 	"pablo/internal/expand/macro"
 	"pablo/internal/expand/wide"
 	"pablo/internal/front/llvm"
+	"pablo/internal/ir/module"
 	"pablo/internal/opt/branches"
 	"pablo/internal/opt/inline"
 	"pablo/internal/opt/loops"
@@ -82,7 +83,7 @@ type worker struct {
 	broken     bool // a pass panicked, so the tools may be in any state
 
 	index     int
-	fn        *graph.Function
+	fn        *module.Function
 	scheduled bool
 	machine   *mir.Func
 	note      func(graph.Node) string

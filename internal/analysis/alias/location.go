@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // Location is the Size bytes at Base + Offset.
@@ -19,7 +21,7 @@ const UnknownSize = math.MaxInt64 / 4
 
 // At is the location of size bytes at an address.
 func (a *Analysis) At(address graph.Node, size int64, tag graph.TagID) Location {
-	base, offset := a.g.SplitOffset(address)
+	base, offset := ir.SplitOffset(a.g, address)
 	if offset <= -UnknownSize || offset >= UnknownSize {
 		base, offset = address, 0
 	}
@@ -65,7 +67,7 @@ func (a *Analysis) MayOverlap(x, y Location) bool {
 	if x.Object != y.Object && a.areDistinct(&a.Objects[x.Object], &a.Objects[y.Object]) {
 		return false
 	}
-	return tagsMayAlias(a.g.Module, x.Tag, y.Tag)
+	return tagsMayAlias(module.Of(a.g), x.Tag, y.Tag)
 }
 
 func (a *Analysis) areDistinct(x, y *Object) bool {
@@ -102,7 +104,7 @@ func (a *Analysis) IsAlwaysReadable(l Location) bool {
 	case graph.Local:
 		size = g.Locals[g.Aux(l.Base)].Size
 	case graph.Global:
-		if s := &g.Module.Symbols[g.Symbol(l.Base)]; s.IsExact() {
+		if s := &module.Of(g).Symbols[ir.SymbolOf(g, l.Base)]; s.IsExact() {
 			size = s.Size
 		}
 	}
@@ -112,7 +114,7 @@ func (a *Analysis) IsAlwaysReadable(l Location) bool {
 // MayWrite reports whether an effect can change l.
 func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
 	switch op := a.g.Op(effect); {
-	case a.IsConstant(l), op.IsLifeMarker(): // what a dead object held is as good as any value
+	case a.IsConstant(l), ir.IsLifeMarker(op): // what a dead object held is as good as any value
 		return false
 	case op.IsPlainWrite():
 		return a.MayOverlap(a.Of(effect), l)

@@ -7,6 +7,8 @@ package alias
 import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
@@ -46,15 +48,15 @@ const mixed = -1
 
 // Analyze finds what each address in f points into. Hidden says by symbol
 // which globals escape from no function of the module, and may be nil.
-func (a *Analysis) Analyze(f *graph.Function, hidden []bool) {
+func (a *Analysis) Analyze(f *module.Function, hidden []bool) {
 	g := f.Graph
 	a.g = g
-	a.owner = graph.Table(g, a.owner)
+	a.owner = ir.Table(g, a.owner)
 	a.Objects = append(a.Objects[:0], Object{Escapes: true})
 	a.merges = a.merges[:0]
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		if kind := kindOf(f, n); kind != Unknown {
-			escapes := kind == Parameter || kind == Global && (int(g.Symbol(n)) >= len(hidden) || !hidden[g.Symbol(n)])
+			escapes := kind == Parameter || kind == Global && (int(ir.SymbolOf(g, n)) >= len(hidden) || !hidden[ir.SymbolOf(g, n)])
 			a.Objects = append(a.Objects, Object{Root: n, Kind: kind, Escapes: escapes})
 			a.follow(n, int32(len(a.Objects)-1))
 		}
@@ -69,16 +71,16 @@ func (a *Analysis) Analyze(f *graph.Function, hidden []bool) {
 	}
 }
 
-func kindOf(f *graph.Function, n graph.Node) Kind {
+func kindOf(f *module.Function, n graph.Node) Kind {
 	switch g := f.Graph; g.Op(n) {
 	case graph.Local:
 		return Local
 	case graph.Global:
-		if g.Module.Symbols[g.Symbol(n)].Kind == obj.Data {
+		if module.Of(g).Symbols[ir.SymbolOf(g, n)].Kind == obj.Data {
 			return Global
 		}
 	case graph.Proj:
-		switch tuple := g.In(n, 0); {
+		switch tuple := g.ControlOf(n); {
 		case g.Type(n) != graph.Ptr:
 		case tuple == graph.StartNode:
 			if p := f.Signature.Params[g.Aux(n)-graph.ProjValue]; p.NoAlias || p.ByValue > 0 {
@@ -163,5 +165,5 @@ func (a *Analysis) Symbol(o *Object) *obj.Symbol {
 	if o.Kind != Global {
 		return nil
 	}
-	return &a.g.Module.Symbols[a.g.Symbol(o.Root)]
+	return &module.Of(a.g).Symbols[ir.SymbolOf(a.g, o.Root)]
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 )
 
 // Type descriptions come from the input, so they may be deep or even circular.
@@ -12,7 +13,7 @@ const maxTagDepth = 64
 
 // tagsMayAlias is LLVM's rule: two accesses alias only if one can be to a part of
 // what the other is based on.
-func tagsMayAlias(m *graph.Module, x, y graph.TagID) bool {
+func tagsMayAlias(m *module.Module, x, y graph.TagID) bool {
 	if x == 0 || y == 0 || x == y {
 		return true
 	}
@@ -29,14 +30,14 @@ func tagsMayAlias(m *graph.Module, x, y graph.TagID) bool {
 
 // reaches follows outer's path of fields, and reports whether it passes inner's base type,
 // and if so whether at the same offset.
-func reaches(m *graph.Module, outer, inner graph.Tag) (overlap, related bool) {
+func reaches(m *module.Module, outer, inner module.Tag) (overlap, related bool) {
 	t, offset := outer.Base, outer.Offset
 	for range maxTagDepth {
 		if t == inner.Base {
 			return offset == inner.Offset || t == outer.Access || inner.Base == inner.Access, true
 		}
 		fields := m.TagTypes[t].Fields
-		after, _ := slices.BinarySearchFunc(fields, offset+1, func(f graph.TagField, at int64) int { return cmp.Compare(f.Offset, at) })
+		after, _ := slices.BinarySearchFunc(fields, offset+1, func(f module.TagField, at int64) int { return cmp.Compare(f.Offset, at) })
 		if after == 0 {
 			return false, false
 		}
@@ -45,14 +46,14 @@ func reaches(m *graph.Module, outer, inner graph.Tag) (overlap, related bool) {
 	return true, true
 }
 
-func rootOf(m *graph.Module, t int32) int32 {
+func rootOf(m *module.Module, t int32) int32 {
 	for i := 0; i < maxTagDepth && len(m.TagTypes[t].Fields) > 0; i++ {
 		t = m.TagTypes[t].Fields[0].Type
 	}
 	return t
 }
 
-func isAncestor(m *graph.Module, ancestor, t int32) bool {
+func isAncestor(m *module.Module, ancestor, t int32) bool {
 	for i := 0; i < maxTagDepth && t != ancestor && len(m.TagTypes[t].Fields) > 0; i++ {
 		t = m.TagTypes[t].Fields[0].Type
 	}

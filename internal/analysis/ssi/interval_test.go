@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"pablo/graph"
+	"pablo/internal/ir/eval"
 )
 
 // around gives a value, often near an end of a range, and an interval that holds it.
@@ -20,10 +21,10 @@ func around(r *rand.Rand, t graph.Type) (int64, interval) {
 func (r interval) holds(t graph.Type, v int64) bool { return r.union(exactly(t, v)) == r }
 
 // keptPromises lists the flags that are true of a sum, difference or product.
-func keptPromises(o graph.Operation, x, y, result int64) (flags graph.Flags) {
+func keptPromises(o eval.Operation, x, y, result int64) (flags graph.Flags) {
 	t := o.Operand
 	overflows := func(kind graph.Overflow) bool {
-		v, _ := graph.Operation{Op: graph.Overflows, Aux: int64(kind), Result: graph.I1, Operand: t}.Eval(x, y, 0)
+		v, _ := eval.Operation{Op: graph.Overflows, Aux: int64(kind), Result: graph.I1, Operand: t}.Eval(x, y, 0)
 		return v != 0
 	}
 	if o.Op > graph.Mul {
@@ -49,7 +50,7 @@ func TestIntervalsHoldEveryResult(t *testing.T) {
 			t.Fatalf("%v: %v lacks %d", typ, xs, x)
 		}
 		check := func(op graph.Op, aux int64, result graph.Type) {
-			o := graph.Operation{Op: op, Aux: aux, Result: result, Operand: typ}
+			o := eval.Operation{Op: op, Aux: aux, Result: result, Operand: typ}
 			v, defined := o.Eval(x, y, 0)
 			if got := transfer(o, keptPromises(o, x, y, v)&graph.Flags(r.IntN(4)), xs, ys); defined && !got.holds(result, v) {
 				t.Fatalf("%v %v %d of %d in %v and %d in %v is %d, not in %v", op, typ, aux, x, xs, y, ys, v, got)

@@ -4,6 +4,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // placement finds the block whose facts each node may rely on. Unlike a schedule it moves nothing
@@ -18,13 +19,13 @@ type placement struct {
 func (f *Form) findUses() {
 	g, s := f.g, f.schedule
 	f.uses.Reset(len(s.Blocks))
-	f.block, f.unplaced = dense.Filled(f.block, g.Len(), cfg.None), graph.Table(g, f.unplaced)
+	f.block, f.unplaced = dense.Filled(f.block, g.Len(), cfg.None), ir.Table(g, f.unplaced)
 	for n := graph.StartNode; int(n) < g.Len(); n++ {
 		switch {
 		case s.BlockOf(n) != cfg.None:
 			f.block[n] = s.BlockOf(n)
 		case mayTrap(g, n):
-			f.block[n] = s.BlockOf(g.In(n, graph.InControl))
+			f.block[n] = s.BlockOf(g.ControlOf(n))
 		default:
 			f.unplaced[n] = int32(g.UseCount(n))
 			continue
@@ -66,6 +67,6 @@ func mayTrap(g *graph.Graph, n graph.Node) bool {
 
 // closesLoop reports whether a phi's ith input comes by a back edge.
 func (f *Form) closesLoop(phi graph.Node, i int) bool {
-	s, region := f.schedule, f.g.In(phi, 0)
+	s, region := f.schedule, f.g.ControlOf(phi)
 	return s.IsBackEdge(s.BlockOf(f.g.In(region, i)), s.BlockOf(region))
 }

@@ -5,6 +5,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 	"pablo/sched"
 )
 
@@ -103,7 +105,7 @@ func isComputed(g *graph.Graph, n graph.Node) bool {
 // collect orders the nodes that might be simplified and those that they need, and makes the first sweep.
 func (r *Ranges) collect() {
 	g := r.g
-	r.slot = graph.Table(g, r.slot)
+	r.slot = ir.Table(g, r.slot)
 	r.entries, r.varying, r.loops, r.roots = r.entries[:0], r.varying[:0], r.loops[:0], r.roots[:0]
 	for n := graph.StartNode; int(n) < g.Len(); n++ {
 		if maySimplify(g, n) {
@@ -157,7 +159,7 @@ func (r *Ranges) finish(n graph.Node) {
 
 func (r *Ranges) isLoopPhi(n graph.Node) bool {
 	s := r.form.schedule
-	return r.g.Op(n) == graph.Phi && s.IsHeader(s.BlockOf(r.g.In(n, 0)))
+	return r.g.Op(n) == graph.Phi && s.IsHeader(s.BlockOf(r.g.ControlOf(n)))
 }
 
 func (r *Ranges) sweep() {
@@ -210,7 +212,7 @@ func (r *Ranges) update(e *entry) {
 	default:
 		x, y := r.of(in[0]), r.of(in[min(1, len(in)-1)])
 		if e.interval = empty; !x.isEmpty() && !y.isEmpty() {
-			e.interval = transfer(g.Operation(n), g.Flags(n), x, y)
+			e.interval = transfer(eval.Of(g, n), g.Flags(n), x, y)
 		}
 	}
 }

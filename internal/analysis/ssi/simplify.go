@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 )
 
 func maySimplify(g *graph.Graph, n graph.Node) bool {
@@ -43,7 +44,7 @@ func (r *Ranges) Simplify(g *graph.Graph) {
 	}
 	r.form.Remove()
 	g.Folder, r.g = folder, nil
-	if r.wasTidy && !changed && g.Module.Debug.Rewrites == nil {
+	if r.wasTidy && !changed && module.Of(g).Debug.Rewrites == nil {
 		// Renaming there and back leaves nothing for the optimizer to do.
 		r.stack = g.TakeTouched(r.stack[:0])
 		for _, n := range r.stack {
@@ -120,7 +121,7 @@ func (r *Ranges) betterDivision(n graph.Node, x, y interval) (rule string, bette
 		op -= graph.SDiv - graph.UDiv
 	}
 	divide := func(t graph.Type) graph.Node {
-		return g.MakeFlagged(op, g.Flags(n), t, 0, g.In(n, 0), g.Resize(graph.Zext, t, dividend), g.Resize(graph.Zext, t, divisor))
+		return g.MakeFlagged(op, g.Flags(n), t, 0, g.ControlOf(n), g.Resize(graph.Zext, t, dividend), g.Resize(graph.Zext, t, divisor))
 	}
 	switch {
 	case op == graph.URem && x.most < y.least:

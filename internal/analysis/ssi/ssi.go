@@ -16,6 +16,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 	"pablo/sched"
 )
 
@@ -89,7 +90,7 @@ func (f *Form) Insert(g *graph.Graph, s *sched.Schedule, wanted func(value graph
 		return
 	}
 	f.findUses()
-	f.current, f.atEnd = graph.Table(g, f.current), dense.Zeroed(f.atEnd, len(s.Blocks))
+	f.current, f.atEnd = ir.Table(g, f.current), dense.Zeroed(f.atEnd, len(s.Blocks))
 	for _, b := range s.TreeOrder[1:] {
 		for f.scope != f.atEnd[s.Idom(b)] {
 			gone := &f.names[f.scope]
@@ -162,7 +163,7 @@ func (f *Form) nameInScope(value graph.Node) nameID {
 func (f *Form) findTests() {
 	g, s := f.g, f.schedule
 	f.tests.Reset(len(s.Blocks))
-	f.named = graph.Table(g, f.named)
+	f.named = ir.Table(g, f.named)
 	for b := range cfg.Block(len(s.Blocks)) {
 		if branch := s.Blocks[b].End; g.Op(branch) == graph.If {
 			f.addTests(s.Succs(b)[graph.ProjTrue], g.In(branch, 1), true)

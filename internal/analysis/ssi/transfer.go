@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir/eval"
 )
 
 // isArithmetic reports whether the interval of op's result follows from those of its operands.
@@ -15,7 +16,7 @@ func isArithmetic(op graph.Op) bool {
 
 // transfer bounds the result of o, whose operands are not empty. A result that breaks
 // a promise in flags is poison, and may lie outside.
-func transfer(o graph.Operation, flags graph.Flags, x, y interval) interval {
+func transfer(o eval.Operation, flags graph.Flags, x, y interval) interval {
 	t := o.Result
 	switch o.Op {
 	case graph.Add, graph.Sub, graph.Mul:

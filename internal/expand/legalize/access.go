@@ -19,9 +19,9 @@ func isOrdered(g *graph.Graph, n graph.Node, kind graph.OrderedKind) bool {
 // openAccess takes a Load, a Store, an Ordered store or the value of an Ordered load.
 func openAccess(g *graph.Graph, n graph.Node) *access {
 	if g.Op(n) == graph.Proj {
-		n = g.In(n, 0)
+		n = g.ControlOf(n)
 	}
-	return &access{graph.Cursor{Graph: g, Control: g.In(n, graph.InControl), Memory: g.In(n, graph.InMemory)}, n}
+	return &access{graph.Cursor{Graph: g, Control: g.ControlOf(n), Memory: g.In(n, graph.InMemory)}, n}
 }
 
 func (a *access) load(t graph.Type, offset int64) graph.Node {

@@ -1,6 +1,9 @@
 package legalize
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir/eval"
+)
 
 // wordCount is how many words hold an integer of type t.
 func wordCount(t graph.Type) int { return int((t.Bits() + 63) / 64) }
@@ -19,7 +22,7 @@ func fold(g *graph.Graph, op graph.Op, x, y graph.Node) graph.Node {
 	a, xKnown := g.Int(x)
 	b, yKnown := g.Int(y)
 	if xKnown && yKnown && t.IsWord() {
-		v, _ := graph.Operation{Op: op, Result: t, Operand: t}.Eval(a, b, 0)
+		v, _ := eval.Operation{Op: op, Result: t, Operand: t}.Eval(a, b, 0)
 		return g.Const(t, v)
 	}
 	if xKnown && op.Commutes() {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 	"pablo/internal/target/cpu"
 )
 
@@ -20,7 +22,7 @@ func checkDivision(t *testing.T, op graph.Op, flags graph.Flags, typ graph.Type,
 	}
 	g, values := f.Graph, make([]int64, f.Graph.Len())
 	for _, dividend := range dividends {
-		want, defined := graph.Operation{Op: op, Result: typ, Operand: typ}.Eval(typ.Wrap(dividend), d, 0)
+		want, defined := eval.Operation{Op: op, Result: typ, Operand: typ}.Eval(typ.Wrap(dividend), d, 0)
 		if !defined {
 			continue
 		}
@@ -34,10 +36,10 @@ func checkDivision(t *testing.T, op graph.Op, flags graph.Flags, typ graph.Type,
 			case g.Op(n) == graph.Const:
 				values[n], _ = g.Int(n)
 			case g.Op(n).IsPure():
-				values[n], _ = g.Operation(n).Eval(values[in[1]], values[in[len(in)-1]], 0)
+				values[n], _ = eval.Of(g, n).Eval(values[in[1]], values[in[len(in)-1]], 0)
 			}
 		}
-		if got := values[g.In(g.Successor(graph.EntryControl), graph.InResults)]; got != want {
+		if got := values[g.In(ir.Successor(g, graph.EntryControl), graph.InResults)]; got != want {
 			t.Fatalf("%v %v of %d by %d with flags %d gives %d, not %d", op, typ, values[x], d, flags, got, want)
 		}
 	}

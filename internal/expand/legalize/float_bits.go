@@ -58,7 +58,7 @@ func onBits(g *graph.Graph, n graph.Node) graph.Node {
 	case op == graph.FAbs:
 		return g.BinaryConst(graph.And, asBits(g, g.In(n, 1)), ^sign)
 	case op == graph.Load, op == graph.Phi, op == graph.Select, op == graph.Freeze,
-		op == graph.Proj && g.Op(g.In(n, 0)) == graph.Ordered:
+		op == graph.Proj && g.Op(g.ControlOf(n)) == graph.Ordered:
 		inputs := slices.Clone(g.Inputs(n))
 		for i, in := range inputs {
 			inputs[i] = asBits(g, in)

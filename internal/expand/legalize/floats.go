@@ -1,6 +1,9 @@
 package legalize
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir"
+)
 
 // format gives the bits of a float's fraction and the bias of its exponent.
 func format(t graph.Type) (fraction, bias int64) {
@@ -56,7 +59,7 @@ func scaled(g *graph.Graph, x, power graph.Node) graph.Node {
 	fraction, bias := format(t)
 	exponent := g.BinaryConst(graph.SMin, g.BinaryConst(graph.Add, power, bias), 2*bias+1)
 	if t == graph.F80 {
-		return g.Binary(graph.FMul, x, g.Make(graph.F80FromWords, t, 0, graph.None, g.Const(graph.I64, -1<<63), exponent))
+		return g.Binary(graph.FMul, x, g.Make(ir.F80FromWords, t, 0, graph.None, g.Const(graph.I64, -1<<63), exponent))
 	}
 	pattern := g.Resize(graph.Zext, graph.Int(t.Bits()), g.BinaryConst(graph.Shl, exponent, fraction))
 	return g.Binary(graph.FMul, x, g.Convert(graph.Bitcast, t, pattern))
@@ -85,5 +88,5 @@ func floatToWide(g *graph.Graph, n graph.Node) graph.Node {
 }
 
 func f80Word(g *graph.Graph, x graph.Node, index int) graph.Node {
-	return g.Make(graph.F80Word, graph.I64, int64(index), graph.None, x)
+	return g.Make(ir.F80Word, graph.I64, int64(index), graph.None, x)
 }

@@ -12,6 +12,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/lower"
 	"pablo/sched"
@@ -35,7 +36,7 @@ type Legalizer struct {
 
 // Run legalizes f. It gives f a new Signature if a parameter or result is cut up.
 // An error is a *diag.Error without its File.
-func (l *Legalizer) Run(f *graph.Function, features cpu.Features) error {
+func (l *Legalizer) Run(f *module.Function, features cpu.Features) error {
 	l.mayUseTables = f.Attrs&graph.NoJumpTables == 0
 	g := f.Graph
 	l.g, l.features = g, features
@@ -69,7 +70,7 @@ func (l *Legalizer) Run(f *graph.Function, features cpu.Features) error {
 }
 
 // survey finds the first node that needs work, which in most functions none does.
-func (l *Legalizer) survey(f *graph.Function) (hasVectors bool, err error) {
+func (l *Legalizer) survey(f *module.Function) (hasVectors bool, err error) {
 	g := l.g
 	l.next = graph.None
 	for n := graph.Node(g.Len() - 1); n >= graph.StartNode; n-- {

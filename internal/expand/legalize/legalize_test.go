@@ -10,6 +10,8 @@ import (
 
 	"pablo/graph"
 	"pablo/gvn"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/run/interp"
 	"pablo/internal/target/cpu"
@@ -18,10 +20,10 @@ import (
 )
 
 // newFunction makes a module of one function, whose results body returns.
-func newFunction(params []graph.Type, body func(c *graph.Cursor, in []graph.Node) []graph.Node) *graph.Function {
-	m := &graph.Module{}
-	f := &graph.Function{Symbol: m.Add(obj.Symbol{Name: "f", Kind: obj.Function, Defined: true}), Signature: &graph.Signature{}}
-	f.Graph, m.Functions = graph.New(m, 0), []*graph.Function{f}
+func newFunction(params []graph.Type, body func(c *graph.Cursor, in []graph.Node) []graph.Node) *module.Function {
+	m := &module.Module{}
+	f := m.NewFunction(m.Add(obj.Symbol{Name: "f", Kind: obj.Function, Defined: true}), &graph.Signature{})
+	f.Graph, m.Functions = f.NewGraph(0), []*module.Function{f}
 	c := &graph.Cursor{Graph: f.Graph, Control: graph.EntryControl, Memory: graph.EntryMemory}
 	var in []graph.Node
 	for i, t := range params {
@@ -37,7 +39,7 @@ func newFunction(params []graph.Type, body func(c *graph.Cursor, in []graph.Node
 }
 
 // legalized legalizes f, and checks that what is left is valid and can be selected.
-func legalized(t *testing.T, f *graph.Function, features cpu.Features, optimize bool) *graph.Function {
+func legalized(t *testing.T, f *module.Function, features cpu.Features, optimize bool) *module.Function {
 	t.Helper()
 	g := f.Graph
 	if err := new(Legalizer).Run(f, features); err != nil {
@@ -62,9 +64,9 @@ func legalized(t *testing.T, f *graph.Function, features cpu.Features, optimize 
 	return f
 }
 
-func caller(t *testing.T, f *graph.Function) func(args ...*big.Int) ([]*big.Int, error) {
+func caller(t *testing.T, f *module.Function) func(args ...*big.Int) ([]*big.Int, error) {
 	t.Helper()
-	m, err := interp.New(f.Graph.Module)
+	m, err := interp.New(module.Of(f.Graph))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +98,7 @@ type operation struct {
 
 // throughMemory wraps o in a function of words, so that its signature stays the same.
 // The operand numbered constant, if there is one, is not read but has the given value.
-func (o operation) throughMemory(constant int, value *big.Int) *graph.Function {
+func (o operation) throughMemory(constant int, value *big.Int) *module.Function {
 	var params []graph.Type
 	for _, t := range o.operands {
 		params = append(params, slices.Repeat([]graph.Type{graph.I64}, wordCount(t))...)
@@ -291,7 +293,7 @@ func laneOperations(r *rand.Rand, t graph.Type) []operation {
 			return c.Make(graph.Insert, t, 0, graph.None, in[0], in[1], index(c, in[2]))
 		}},
 		{"Shuffle", []graph.Type{t, t}, func(c *graph.Cursor, in []graph.Node) graph.Node {
-			mask := c.VectorConst(graph.Vector(graph.I32, len(picks)), picks)
+			mask := ir.VectorConst(c.Graph, graph.Vector(graph.I32, len(picks)), picks)
 			return c.Make(graph.Shuffle, graph.Vector(t.Elem(), len(picks)), 0, graph.None, in[0], in[1], mask)
 		}},
 		{"masks", []graph.Type{t, t, graph.Vector(graph.I16, t.Lanes())}, func(c *graph.Cursor, in []graph.Node) graph.Node {

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 )
 
 // maxUnrolledWords is the longest factor for which a product is written out in full.
@@ -57,7 +58,7 @@ func (l *Legalizer) wideDivision(n graph.Node) graph.Node {
 	if op == graph.SDiv {
 		sign, unsigned = g.Binary(graph.Xor, sign, signOf(g, y)), graph.UDiv
 	}
-	return withSign(g, g.Make(unsigned, t, 0, g.In(n, 0), magnitudeOf(g, x), magnitudeOf(g, y)), sign)
+	return withSign(g, g.Make(unsigned, t, 0, g.ControlOf(n), magnitudeOf(g, x), magnitudeOf(g, y)), sign)
 }
 
 func magnitudeOf(g *graph.Graph, x graph.Node) graph.Node {
@@ -98,7 +99,7 @@ func (l *Legalizer) insertLoopsIn(b cfg.Block) {
 			old, at = n, n
 			continue
 		}
-		if g.In(n, 0) == old && g.Op(n) != graph.Phi {
+		if g.ControlOf(n) == old && g.Op(n) != graph.Phi {
 			g.SetInput(n, 0, at)
 		}
 		if !needsLoop(g, n) {
@@ -166,7 +167,7 @@ func (w wordLoop) divide(op graph.Op, x, y graph.Node) graph.Node {
 
 	high, next, top := topWord(g, remainder), topWord(g, g.BinaryConst(graph.Shl, remainder, 64)), topWord(g, normal)
 	fits := g.Compare(graph.Ult, high, top)
-	guess := g.Make(graph.UDivWide, graph.I64, 0, w.head, g.Select(fits, high, g.Const(graph.I64, 0)), next, top)
+	guess := g.Make(ir.UDivWide, graph.I64, 0, w.head, g.Select(fits, high, g.Const(graph.I64, 0)), next, top)
 	digit := g.Select(fits, guess, g.Const(graph.I64, -1))
 
 	divisor := g.Convert(graph.Zext, longer, normal)

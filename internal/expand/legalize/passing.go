@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/lower"
 )
 
@@ -112,7 +113,7 @@ type crossing struct {
 }
 
 // passInCarriers rewrites each signature that has a type which fits no register.
-func (l *Legalizer) passInCarriers(f *graph.Function) {
+func (l *Legalizer) passInCarriers(f *module.Function) {
 	g := l.g
 	c := crossing{g, map[graph.Node][]graph.Node{}}
 	isOdd := func(p graph.Param) bool { return !lower.SupportsType(l.features, p.Type) }

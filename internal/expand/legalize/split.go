@@ -5,6 +5,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // A scheme is a way to cut values into parts.
@@ -30,10 +32,10 @@ type splitter struct {
 	late   []graph.Node // phis, calls, returns and swaps, whose operands are filled in last
 }
 
-func (s *splitter) run(f *graph.Function, sc scheme) {
+func (s *splitter) run(f *module.Function, sc scheme) {
 	g := f.Graph
 	s.g, s.scheme = g, sc
-	s.made, s.seen = graph.Table(g, s.made), graph.Table(g, s.seen)
+	s.made, s.seen = ir.Table(g, s.made), ir.Table(g, s.seen)
 	s.cut, s.late = s.cut[:0], s.late[:0]
 	end := graph.Node(g.Len())
 	for n := graph.StartNode; n < end; n++ {
@@ -62,7 +64,7 @@ func (s *splitter) record(n graph.Node, parts []graph.Node) {
 }
 
 // splitBoundary makes the parts that depend on no operand, which leaves no cycle among the rest.
-func (s *splitter) splitBoundary(f *graph.Function, n graph.Node) {
+func (s *splitter) splitBoundary(f *module.Function, n graph.Node) {
 	g := s.g
 	switch g.Op(n) {
 	case graph.Start:
@@ -82,11 +84,11 @@ func (s *splitter) splitBoundary(f *graph.Function, n graph.Node) {
 		} else if !isOrdered(g, n, graph.OrderedLoad) { // a load is left to its value
 			return
 		}
-	case graph.Return, graph.Leave:
+	case graph.Return, ir.Leave:
 		s.late = append(s.late, n)
 	case graph.Phi:
 		if t, count := s.scheme.layout(g.Type(n)); count > 0 {
-			s.record(n, generate(count, func(int) graph.Node { return g.AddPhi(g.In(n, 0), t) }))
+			s.record(n, generate(count, func(int) graph.Node { return g.AddPhi(g.ControlOf(n), t) }))
 			s.late = append(s.late, n)
 		}
 	case graph.Const:
@@ -96,7 +98,7 @@ func (s *splitter) splitBoundary(f *graph.Function, n graph.Node) {
 	s.seen[n] = true
 }
 
-func signatureOf(f *graph.Function, n graph.Node) *graph.Signature {
+func signatureOf(f *module.Function, n graph.Node) *graph.Signature {
 	switch g := f.Graph; g.Op(n) {
 	case graph.Start:
 		return f.Signature

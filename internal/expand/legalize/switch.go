@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 const (
@@ -136,7 +137,7 @@ func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
 		d.value = g.Resize(graph.Sext, roundedUp(g.Type(d.value)), d.value)
 	}
 	highest := int64(g.Type(g.In(n, 1)).Mask() >> 1)
-	d.search(g.In(n, 0), findClusters(findRanges(table), tables), span{^highest, highest}, 1)
+	d.search(g.ControlOf(n), findClusters(findRanges(table), tables), span{^highest, highest}, 1)
 
 	// A way that no value takes hangs on a branch that never goes there, which is cheaper
 	// than removing what follows it. The optimizer does that.
@@ -158,9 +159,9 @@ func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
 
 // isNeverTaken reports whether control leads straight to a Halt that is never reached.
 func isNeverTaken(g *graph.Graph, control graph.Node) bool {
-	next := g.Successor(control)
+	next := ir.Successor(g, control)
 	if g.Op(next) == graph.Region && g.UseCount(control) == 1 {
-		next = g.Successor(next)
+		next = ir.Successor(g, next)
 	}
 	return g.Op(next) == graph.Halt && g.Aux(next) == 0
 }

@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 )
 
 // switchOver makes a function that returns the way that a value takes.
-func switchOver(typ graph.Type, table graph.SwitchTable, exhaustive bool) *graph.Function {
+func switchOver(typ graph.Type, table graph.SwitchTable, exhaustive bool) *module.Function {
 	return newFunction([]graph.Type{typ}, func(c *graph.Cursor, in []graph.Node) []graph.Node {
 		c.Switches = append(c.Switches, table)
 		n := c.Add(graph.Switch, graph.Tuple, 0, c.Control, in[0])

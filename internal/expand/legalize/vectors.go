@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/lower"
 )
 
@@ -116,7 +117,7 @@ func (v vectors) byLanes(n graph.Node) vector {
 	}
 	return v.build(t, generate(t.Lanes(), func(lane int) graph.Node {
 		scalars := generate(len(operands), func(i int) graph.Node { return operands[i][lane] })
-		return g.MakeFlagged(g.Op(n), g.Flags(n), t.Elem(), g.Aux(n), g.In(n, 0), scalars...)
+		return g.MakeFlagged(g.Op(n), g.Flags(n), t.Elem(), g.Aux(n), g.ControlOf(n), scalars...)
 	}))
 }
 
@@ -223,7 +224,7 @@ func sequence(first, count int) []int64 {
 
 func (v vectors) pick(a, b graph.Node, lanes []int64) graph.Node {
 	g := v.g
-	picks := g.VectorConst(graph.Vector(graph.I32, len(lanes)), lanes)
+	picks := ir.VectorConst(g, graph.Vector(graph.I32, len(lanes)), lanes)
 	return g.Make(graph.Shuffle, graph.Vector(g.Type(a).Elem(), len(lanes)), 0, graph.None, a, b, picks)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // resize is Resize with Sext that keeps a constant one.
@@ -57,7 +58,7 @@ func (v vectors) lane(x vector, index int) graph.Node {
 		part = g.In(part, 1)
 	}
 	if g.Op(part) == graph.Const {
-		return g.Const(x.typ.Elem(), g.Lane(part, at))
+		return g.Const(x.typ.Elem(), ir.Lane(g, part, at))
 	}
 	return g.Make(graph.Extract, x.typ.Elem(), 0, graph.None, part, v.index(at))
 }
@@ -90,7 +91,7 @@ func (v vectors) buildPart(t graph.Type, lanes []graph.Node) graph.Node {
 			known[i] = value
 		}
 	}
-	part := g.VectorConst(t, known)
+	part := ir.VectorConst(g, t, known)
 	for i, lane := range lanes {
 		if g.Op(lane) != graph.Const {
 			part = g.Make(graph.Insert, t, 0, graph.None, part, v.resize(t.Elem(), lane), v.index(i))

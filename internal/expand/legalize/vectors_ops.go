@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 )
 
@@ -66,7 +67,7 @@ func (v vectors) funnel(op graph.Op, high, low, amount graph.Node) graph.Node {
 	width := t.Elem().Bits()
 	left, right := make([]int64, t.Lanes()), make([]int64, t.Lanes())
 	for i := range left {
-		left[i] = g.Lane(amount, i) & (width - 1)
+		left[i] = ir.Lane(g, amount, i) & (width - 1)
 		right[i] = width - left[i]
 	}
 	if slices.Contains(left, 0) {
@@ -75,5 +76,5 @@ func (v vectors) funnel(op graph.Op, high, low, amount graph.Node) graph.Node {
 	if op == graph.FunnelR {
 		left, right = right, left
 	}
-	return v.try(graph.Or, t, 0, v.try(graph.Shl, t, 0, high, g.VectorConst(t, left)), v.try(graph.LShr, t, 0, low, g.VectorConst(t, right)))
+	return v.try(graph.Or, t, 0, v.try(graph.Shl, t, 0, high, ir.VectorConst(g, t, left)), v.try(graph.LShr, t, 0, low, ir.VectorConst(g, t, right)))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // words cuts wide integers into I64s, lowest first. The bits of the top word that lie above
@@ -27,7 +28,7 @@ func (w words) parts(n graph.Node) []graph.Node {
 	if g.Op(n) != graph.Const {
 		return w.splitter.made[n]
 	}
-	rest, low := new(big.Int).Set(graph.UnsignedBig(g.Big(n), roundedUp(g.Type(n)).Bits())), new(big.Int)
+	rest, low := new(big.Int).Set(ir.UnsignedBig(g.Big(n), roundedUp(g.Type(n)).Bits())), new(big.Int)
 	mask := new(big.Int).SetUint64(^uint64(0))
 	return generate(wordCount(g.Type(n)), func(int) graph.Node {
 		low.And(rest, mask)
@@ -111,7 +112,7 @@ func (w words) convert(op graph.Op, t graph.Type, from graph.Node) []graph.Node 
 		x := w.extended(op, from)
 		return padded(x, wordCount(t), signOf(g, x[len(x)-1]))
 	case t == graph.F80:
-		return []graph.Node{g.Make(graph.F80FromWords, t, 0, graph.None, w.parts(from)...)}
+		return []graph.Node{g.Make(ir.F80FromWords, t, 0, graph.None, w.parts(from)...)}
 	case g.Type(from) == graph.F80:
 		return generate(2, func(i int) graph.Node { return f80Word(g, from, i) })
 	case t.IsWord():

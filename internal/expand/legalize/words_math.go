@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // chainWords is the longest carry chain in one node: all its operands are in registers at once.
@@ -88,7 +89,7 @@ func (w words) isSignExtended(x []graph.Node) bool {
 
 // divide takes the unsigned divisions that need no loop: by one word, or of two.
 func (w words) divide(n graph.Node) []graph.Node {
-	g, control := w.g, w.g.In(n, 0)
+	g, control := w.g, w.g.ControlOf(n)
 	x, y := w.extended(graph.Zext, g.In(n, 1)), w.extended(graph.Zext, g.In(n, 2))
 	var quotient, remainder []graph.Node
 	if len(w.trimmed(y)) == 1 {
@@ -111,7 +112,7 @@ func (w words) divideByWord(control graph.Node, x []graph.Node, d graph.Node) (q
 		if rest == graph.None {
 			quotient[i] = g.Make(graph.UDiv, graph.I64, 0, control, word, d)
 		} else {
-			quotient[i] = g.Make(graph.UDivWide, graph.I64, 0, control, rest, word, d)
+			quotient[i] = g.Make(ir.UDivWide, graph.I64, 0, control, rest, word, d)
 		}
 		rest = g.Binary(graph.Sub, word, g.Binary(graph.Mul, quotient[i], d))
 	}
@@ -128,7 +129,7 @@ func (w words) divideTwoWords(control graph.Node, x, y []graph.Node) []graph.Nod
 	upper := g.Make(graph.UDiv, graph.I64, 0, control, x[1], divisor)
 	rest := g.Binary(graph.Sub, x[1], g.Binary(graph.Mul, upper, divisor))
 	dividend := w.choose(short, []graph.Node{x[0], rest}, w.shiftRightBy(graph.LShr, x, 1))
-	lower := g.Make(graph.UDivWide, graph.I64, 0, control, dividend[1], dividend[0], divisor)
+	lower := g.Make(ir.UDivWide, graph.I64, 0, control, dividend[1], dividend[0], divisor)
 
 	guess := g.Binary(graph.LShr, lower, g.BinaryConst(graph.Xor, zeros, 63))
 	guess = g.Binary(graph.Sub, guess, g.Convert(graph.Zext, graph.I64, g.CompareConst(graph.Ne, guess, 0)))

@@ -3,6 +3,7 @@ package macro
 import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // maxStackObject is the size of the largest allocation that may move to the stack.
@@ -20,7 +21,7 @@ type escape struct {
 // An address that passes through no phi always means the object that its Allocate made last,
 // so one stack object serves every trip of a loop.
 func (o *Optimizer) Eliminate(g *graph.Graph) (eliminated bool) {
-	o.find(g, func(op graph.Op) bool { return op == graph.Allocate })
+	o.find(g, func(op graph.Op) bool { return op == ir.Allocate })
 	for _, n := range o.nodes {
 		size, known := g.Uint(g.In(n, graph.InValue))
 		object := g.FindProj(n, graph.ProjValue)
@@ -29,16 +30,16 @@ func (o *Optimizer) Eliminate(g *graph.Graph) (eliminated bool) {
 		}
 		g.Line = g.LineOf(n)
 		for _, lock := range o.locks {
-			g.Bypass(lock)
+			ir.Bypass(g, lock)
 		}
-		c := g.Before(n)
+		c := ir.Before(g, n)
 		if object != graph.None {
 			rounded := (int64(size) + objectAlign - 1) &^ (objectAlign - 1)
 			local := g.NewLocal(rounded, objectAlign)
 			c.Write(graph.MemSet, graph.NewAccess(objectAlign, 0), local, g.Const(graph.I8, 0), g.Const(graph.I64, rounded))
 			g.Replace(object, local)
 		}
-		g.Splice(n, c)
+		ir.Splice(g, n, c)
 		eliminated = true
 	}
 	return eliminated
@@ -57,9 +58,9 @@ func (o *Optimizer) escapes(object graph.Node) bool {
 			switch op := g.Op(user); {
 			case op == graph.AddPtr && i == 1:
 				o.addresses = append(o.addresses, user)
-			case (op == graph.Lock || op == graph.Unlock) && i == graph.InAddress:
+			case (op == ir.Lock || op == ir.Unlock) && i == graph.InAddress:
 				o.locks = append(o.locks, user)
-			case op == graph.Lock:
+			case op == ir.Lock:
 				o.states = append(o.states, user)
 			case op == graph.Load, op.IsPlainWrite() && i == graph.InAddress, op == graph.MemCopy && i == graph.InValue:
 			default:

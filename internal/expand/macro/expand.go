@@ -10,7 +10,9 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 	"pablo/internal/opt/duplicate"
 	"pablo/internal/run/park"
 )
@@ -27,7 +29,7 @@ type Optimizer struct {
 // find lists the nodes of g whose op is wanted, and reports whether there are any.
 func (o *Optimizer) find(g *graph.Graph, wanted func(graph.Op) bool) bool {
 	o.g, o.nodes = g, o.nodes[:0]
-	if g.Module.Runtime == 0 {
+	if module.Of(g).Runtime == 0 {
 		return false
 	}
 	for n := range graph.Node(g.Len()) {
@@ -40,31 +42,31 @@ func (o *Optimizer) find(g *graph.Graph, wanted func(graph.Op) bool) bool {
 
 // Expand leaves no macro in g, and reports whether there was any.
 func (o *Optimizer) Expand(g *graph.Graph) bool {
-	found := o.find(g, graph.Op.IsMacro)
+	found := o.find(g, ir.IsMacro)
 	g.Because("expand a macro")
 	for _, n := range o.nodes {
 		g.Line = g.LineOf(n)
-		c := g.Before(n)
+		c := ir.Before(g, n)
 		switch g.Op(n) {
-		case graph.SafePoint:
-			c.LeaveIf(c.Poll(polledWord(g, n)), true, g.Aux(n), slices.Clone(g.State(n))...)
-		case graph.Allocate:
+		case ir.SafePoint:
+			module.LeaveIf(&c, ir.ReadPoll(&c, polledWord(g, n)), true, g.Aux(n), slices.Clone(ir.State(g, n))...)
+		case ir.Allocate:
 			allocate(&c, n)
-		case graph.Lock:
+		case ir.Lock:
 			lock(&c, n)
-		case graph.Unlock:
+		case ir.Unlock:
 			unlock(&c, g.In(n, graph.InAddress))
 		}
-		g.Splice(n, c)
+		ir.Splice(g, n, c)
 	}
 	return found
 }
 
 func polledWord(g *graph.Graph, safepoint graph.Node) deopt.Word {
 	switch {
-	case g.Site(safepoint).Reason == deopt.InCall:
+	case module.Site(g, safepoint).Reason == deopt.InCall:
 		return deopt.UnwindWord
-	case g.Module.Debug.Counted:
+	case module.Of(g).Debug.Counted:
 		return deopt.CountWord
 	}
 	return deopt.StopWord
@@ -78,7 +80,7 @@ func allocate(c *graph.Cursor, n graph.Node) {
 	arena, size, word := c.In(n, graph.InAddress), c.In(n, graph.InValue), graph.NewAccess(objectAlign, 0)
 	object := c.Load(graph.Ptr, arena, word)
 	room := c.Binary(graph.Sub, c.Load(graph.Ptr, c.Offset(arena, 8), word), object)
-	c.LeaveIf(c.Compare(graph.Ugt, size, room), true, c.Aux(n), size)
+	module.LeaveIf(c, c.Compare(graph.Ugt, size, room), true, c.Aux(n), size)
 	rounded := c.BinaryConst(graph.And, c.BinaryConst(graph.Add, size, objectAlign-1), -objectAlign)
 	c.Store(arena, c.Binary(graph.AddPtr, object, rounded), word)
 	c.Write(graph.MemSet, word, object, c.Const(graph.I8, 0), rounded)
@@ -92,7 +94,7 @@ func lock(c *graph.Cursor, n graph.Node) {
 	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicCompareSwap), address, c.Const(graph.I32, park.Free), c.Const(graph.I32, park.Held))
 	rarely(c, c.CompareConst(graph.Ne, old, park.Free), func(slow *graph.Cursor) {
 		taken := slow.Add(graph.Proj, graph.I64, graph.ProjValue, callRuntime(slow, deopt.RequestLock, address))
-		slow.LeaveIf(slow.CompareConst(graph.Eq, taken, 0), true, slow.Aux(n), slices.Clone(slow.State(n))...)
+		module.LeaveIf(slow, slow.CompareConst(graph.Eq, taken, 0), true, slow.Aux(n), slices.Clone(ir.State(slow.Graph, n))...)
 	})
 }
 
@@ -119,5 +121,5 @@ var runtimeSignature = graph.Signature{
 
 func callRuntime(c *graph.Cursor, request int64, address graph.Node) graph.Node {
 	site := graph.CallSite{Signature: &runtimeSignature, Attrs: graph.Cold | graph.NoTail}
-	return c.Call(site, c.Global(c.Module.Runtime), c.Const(graph.I64, request), address)
+	return c.Call(site, c.Global(module.Of(c.Graph).Runtime), c.Const(graph.I64, request), address)
 }

@@ -9,9 +9,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"pablo/graph"
 	"pablo/internal/front/pablo"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
 	"pablo/internal/run/jit"
@@ -72,7 +72,7 @@ func randomOptions(r *rand.Rand, width int64) pipeline.Options {
 
 // sourceStates lists the state at each back edge that the unoptimized program takes. The
 // interpreter gets there by stopping and resuming, so this tests that too.
-func sourceStates(t *testing.T, reference *graph.Module, s *pablotest.Solved, ended context.Context) map[string]bool {
+func sourceStates(t *testing.T, reference *module.Module, s *pablotest.Solved, ended context.Context) map[string]bool {
 	states := map[string]bool{}
 	if reference.Runtime == 0 {
 		t.Skip("the program has no loop")
@@ -156,7 +156,7 @@ func TestRandomProgramsStopAndResume(t *testing.T) {
 	}
 }
 
-func tally(m *graph.Module, shapes map[deopt.Shape]int, places map[deopt.Place]int) {
+func tally(m *module.Module, shapes map[deopt.Shape]int, places map[deopt.Place]int) {
 	for _, exit := range m.Symbols[m.Functions[0].Symbol].Code.Exits {
 		if exit.Forms == nil {
 			shapes[deopt.Words]++

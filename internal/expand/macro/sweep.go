@@ -2,7 +2,9 @@ package macro
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 )
 
 // A kernel of fewer bits times operations reaches a safepoint, or its end, within about a millisecond.
@@ -10,7 +12,7 @@ const longSweep = 1 << 29
 
 // SweepsLong reports whether a kernel, not yet expanded, is so wide that it needs PollSweeps.
 func SweepsLong(g *graph.Graph) bool {
-	return g.Module.Kernel.Width >= longSweep/int64(len(g.Live()))
+	return module.Of(g).Kernel.Width >= longSweep/int64(len(g.Live()))
 }
 
 // PollSweeps lets an expanded kernel leave from within the loops over the words of its values.
@@ -18,10 +20,10 @@ func SweepsLong(g *graph.Graph) bool {
 // leaves in this way only when it has been too slow to reach one.
 func (o *Optimizer) PollSweeps(g *graph.Graph) {
 	word := deopt.StopWord
-	if g.Module.Runtime != 0 {
+	if module.Of(g).Runtime != 0 {
 		word = deopt.HurryWord
 	}
-	g.Module.DeclareRuntime()
+	module.Of(g).DeclareRuntime()
 	g.Because("poll in a sweep")
 	o.FindBlocks(g)
 	noMemory := g.Add(graph.MergeMem, graph.Memory, 0, graph.None) // of no slice: these exits read nothing
@@ -31,9 +33,9 @@ func (o *Optimizer) PollSweeps(g *graph.Graph) {
 			continue
 		}
 		g.Line = g.LineOf(block.End)
-		site := &deopt.Site{Reason: deopt.Sweep, Function: g.Module.Kernel.Name, Line: int(g.Line)}
+		site := &deopt.Site{Reason: deopt.Sweep, Function: module.Of(g).Kernel.Name, Line: int(g.Line)}
 		c := graph.Cursor{Graph: g, Control: block.Last, Memory: noMemory}
-		c.LeaveIf(c.Poll(word), true, g.AddSite(site))
+		module.LeaveIf(&c, ir.ReadPoll(&c, word), true, module.AddSite(g, site))
 		g.SetInput(block.End, block.Way, c.Control)
 	}
 }

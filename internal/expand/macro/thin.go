@@ -4,7 +4,9 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 )
 
 const (
@@ -26,10 +28,10 @@ func (o *Optimizer) Thin(g *graph.Graph) {
 
 // findPolls lists the safepoints that can stop on their own.
 func (o *Optimizer) findPolls(g *graph.Graph) bool {
-	o.find(g, func(op graph.Op) bool { return op == graph.SafePoint })
+	o.find(g, func(op graph.Op) bool { return op == ir.SafePoint })
 	kept := o.nodes[:0]
 	for _, n := range o.nodes {
-		if g.Site(n).Reason != deopt.InCall {
+		if module.Site(g, n).Reason != deopt.InCall {
 			kept = append(kept, n)
 		}
 	}
@@ -59,11 +61,11 @@ func (o *Optimizer) removeCovered() {
 			covered[b] = covered[above]
 		}
 		for _, n := range polls.Of(b) {
-			needed := loop != 0 || calls && g.Site(n).Reason == deopt.Entry
+			needed := loop != 0 || calls && module.Site(g, n).Reason == deopt.Entry
 			if needed && !covered[b] || !g.Permit("needless safepoint") {
 				covered[b] = true
 			} else {
-				g.Bypass(n)
+				ir.Bypass(g, n)
 			}
 		}
 	}
@@ -79,7 +81,7 @@ type strip struct {
 // which its last copy goes round; the copies before it are peeled off, and lose their safepoints.
 func (o *Optimizer) unrollShortLoops() {
 	g := o.g
-	if k := g.Module.Kernel; k != nil && k.Width > maxUnrolledWidth {
+	if k := module.Of(g).Kernel; k != nil && k.Width > maxUnrolledWidth {
 		return
 	}
 	o.Start(g)
@@ -112,7 +114,7 @@ func (o *Optimizer) unrollShortLoops() {
 	o.findPolls(g)
 	for _, n := range o.nodes {
 		if n >= firstCopy {
-			g.Bypass(n)
+			ir.Bypass(g, n)
 		}
 	}
 }
@@ -123,7 +125,7 @@ func (o *Optimizer) chooseStrips() (strips []strip) {
 	for _, b := range o.Order {
 		for _, n := range o.Nodes(b) {
 			work[o.LoopOf(b)] += cost(g, n)
-			polled[o.LoopOf(b)] = polled[o.LoopOf(b)] || g.Op(n) == graph.SafePoint
+			polled[o.LoopOf(b)] = polled[o.LoopOf(b)] || g.Op(n) == ir.SafePoint
 		}
 	}
 	for id, loop := range o.Loops {
@@ -145,7 +147,7 @@ func (o *Optimizer) chooseStrips() (strips []strip) {
 // cost counts a node's instructions, roughly. What may take long counts as enough for a poll.
 func cost(g *graph.Graph, n graph.Node) int {
 	switch op := g.Op(n); {
-	case op == graph.Region, op == graph.Proj, op == graph.Phi, op == graph.SafePoint, op == graph.AddPtr, op == graph.Cmp:
+	case op == graph.Region, op == graph.Proj, op == graph.Phi, op == ir.SafePoint, op == graph.AddPtr, op == graph.Cmp:
 		return 0
 	case op == graph.Switch, op.IsEffect() && op != graph.Store:
 		return workPerPoll
@@ -172,7 +174,7 @@ func (o *Optimizer) nest(s *strip) {
 	g := o.g
 	g.Line = g.LineOf(s.header)
 	inner, outer := g.Branch(g.In(s.header, backInput), g.Bool(true), 0)
-	s.again = g.In(inner, graph.InControl)
+	s.again = g.ControlOf(inner)
 	region := g.Add(graph.Region, graph.Control, 0, graph.None, g.In(s.header, entryInput), outer)
 	g.SetName(region, g.Name(s.header))
 	for _, phi := range g.Phis(nil, s.header) {

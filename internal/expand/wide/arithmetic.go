@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 )
 
@@ -20,7 +21,7 @@ func (p *pass) shift(step int32, amount int64) graph.Node {
 	}
 	high, low, bits := p.bytesUp(x, amount/64*8), p.bytesUp(x, amount/64*8+8), amount%64
 	if p.CPU.Has(cpu.VBMI) {
-		by := p.VectorConst(p.vector, slices.Repeat([]int64{bits}, p.vector.Lanes()))
+		by := ir.VectorConst(p.Graph, p.vector, slices.Repeat([]int64{bits}, p.vector.Lanes()))
 		return p.Make(graph.FunnelL, p.vector, 0, graph.None, high, low, by)
 	}
 	return p.Binary(graph.Or, p.lanesLeft(high, bits), p.lanesRight(low, 64-bits))
@@ -30,11 +31,11 @@ func (p *pass) lanesLeft(x graph.Node, bits int64) graph.Node {
 	if bits == 1 {
 		return p.Binary(graph.Add, x, x) // more ports add than shift
 	}
-	return p.Binary(graph.ShiftLanesLeft, x, p.word(bits))
+	return p.Binary(ir.ShiftLanesLeft, x, p.word(bits))
 }
 
 func (p *pass) lanesRight(x graph.Node, bits int64) graph.Node {
-	return p.Binary(graph.ShiftLanesRight, x, p.word(bits))
+	return p.Binary(ir.ShiftLanesRight, x, p.word(bits))
 }
 
 // A past is what a step was some vectors ago.
@@ -53,7 +54,7 @@ func (p *pass) bytesUp(x past, bytes int64) graph.Node {
 	if bytes == p.vectorBytes {
 		return low
 	}
-	return p.Make(graph.AlignBytes, p.vector, p.vectorBytes-bytes, graph.None, high, low)
+	return p.Make(ir.AlignBytes, p.vector, p.vectorBytes-bytes, graph.None, high, low)
 }
 
 func (p *pass) recall(x past) graph.Node {
@@ -104,21 +105,21 @@ func (l *loop) loadShifted(buffer, amount graph.Node) graph.Node {
 	address, bits := l.Binary(graph.AddPtr, buffer, offset), l.BinaryConst(graph.And, amount, 63)
 	high, low := l.Load(l.vector, address, wordAccess), l.Load(l.vector, l.Offset(address, -8), wordAccess)
 	return l.Binary(graph.Or,
-		l.Binary(graph.ShiftLanesLeft, high, bits),
-		l.Binary(graph.ShiftLanesRight, low, l.Binary(graph.Sub, l.word(64), bits)))
+		l.Binary(ir.ShiftLanesLeft, high, bits),
+		l.Binary(ir.ShiftLanesRight, low, l.Binary(graph.Sub, l.word(64), bits)))
 }
 
 // add is the current vector of a long sum. The lanes are added on their own. Then one scalar
 // addition, over a bit for each lane, ripples the carries through the lanes that are all ones.
 func (l *loop) add(a, b graph.Node, isSubset bool) graph.Node {
 	if l.isSingle() && l.CPU.Has(cpu.AVX512) {
-		return l.Binary(graph.AddWhole, a, b)
+		return l.Binary(ir.AddWhole, a, b)
 	}
 	sum, ones := l.Binary(graph.Add, a, b), l.Const(l.vector, -1)
 	var overflowed, full graph.Node
 	if l.CPU.Has(cpu.AVX512) {
-		overflowed = l.Make(graph.CompareMask, graph.I32, int64(graph.Ult), graph.None, sum, a)
-		full = l.Make(graph.CompareMask, graph.I32, int64(graph.Eq), graph.None, sum, ones)
+		overflowed = l.Make(ir.CompareMask, graph.I32, int64(graph.Ult), graph.None, sum, a)
+		full = l.Make(ir.CompareMask, graph.I32, int64(graph.Eq), graph.None, sum, ones)
 	} else {
 		overflowed, full = l.overflowedLanes(a, b, sum, isSubset), l.fullLanes(sum)
 	}
@@ -127,7 +128,7 @@ func (l *loop) add(a, b graph.Node, isSubset bool) graph.Node {
 	l.leave(c, l.BinaryConst(graph.LShr, rippled, int64(l.vector.Lanes())))
 	carried := l.Binary(graph.Xor, rippled, full)
 	if l.CPU.Has(cpu.AVX512) {
-		return l.Make(graph.MaskedSub, l.vector, 0, graph.None, carried, sum, ones)
+		return l.Make(ir.MaskedSub, l.vector, 0, graph.None, carried, sum, ones)
 	}
 	offset := l.Convert(graph.Zext, graph.I64, l.BinaryConst(graph.Mul, carried, l.vectorBytes))
 	return l.Binary(graph.Add, sum, l.loadFixed(l.Binary(graph.AddPtr, l.increments(), offset), l.aligned()))
@@ -138,16 +139,16 @@ func (l *loop) overflowedLanes(a, b, sum graph.Node, isSubset bool) graph.Node {
 	if !isSubset {
 		both, either = l.Binary(graph.And, a, b), l.Binary(graph.Or, a, b)
 	}
-	return l.Convert(graph.SignMask, graph.I32, l.Binary(graph.Or, both, l.Binary(graph.AndNot, either, sum)))
+	return l.Convert(ir.SignMask, graph.I32, l.Binary(graph.Or, both, l.Binary(ir.AndNot, either, sum)))
 }
 
 func (l *loop) fullLanes(sum graph.Node) graph.Node {
 	ones := l.Const(l.vector, -1)
 	if l.CPU.Has(cpu.SSE4) {
-		return l.Convert(graph.SignMask, graph.I32, l.Binary(graph.LanesEqual, sum, ones))
+		return l.Convert(ir.SignMask, graph.I32, l.Binary(ir.LanesEqual, sum, ones))
 	}
 	// Adding one clears the top bit of only that lane value.
-	return l.Convert(graph.SignMask, graph.I32, l.Binary(graph.AndNot, sum, l.Binary(graph.Sub, sum, ones)))
+	return l.Convert(ir.SignMask, graph.I32, l.Binary(ir.AndNot, sum, l.Binary(graph.Sub, sum, ones)))
 }
 
 // increments is a table whose entry i has bit k of i in lane k. The index may have one bit more.

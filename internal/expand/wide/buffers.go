@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // Buffers are allocated as registers are in SSA form: a value keeps one slot for all its life.
@@ -144,7 +145,7 @@ func (p *plan) shouldDescend(at *stage) bool {
 		switch op := p.g.Op(n); {
 		case p.isVariableShift(n):
 			continue
-		case op == graph.Add || op == graph.Accumulate || op == graph.Cmp || isShift(op) || p.values[n].output != noOutput:
+		case op == graph.Add || op == ir.Accumulate || op == graph.Cmp || isShift(op) || p.values[n].output != noOutput:
 			return false
 		}
 		for _, in := range p.g.Operands(n) {

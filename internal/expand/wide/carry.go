@@ -55,7 +55,7 @@ func (l *loop) keep(c carry, next graph.Node) {
 	case l.unrolled:
 		l.handed[c.index] = next
 		return
-	case l.Op(c.value) != graph.Phi || l.In(c.value, 0) != l.inner.region:
+	case l.Op(c.value) != graph.Phi || l.ControlOf(c.value) != l.inner.region:
 		store()
 		return
 	case c.address == graph.None:

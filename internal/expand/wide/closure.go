@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // A closure finds every position that some markers can reach by repeating a step, as the star
@@ -145,8 +146,8 @@ func (c *closure) straighten() {
 	if front != seen && !c.isMasked() {
 		known = c.Const(c.Type(seen), 0)
 	}
-	guess := c.Make(graph.Seed, c.Type(seen), int64(c.region), graph.None, known)
-	reached := c.Binary(graph.Settle, guess, c.Binary(graph.Or, known, c.stepped))
+	guess := c.Make(ir.Seed, c.Type(seen), int64(c.region), graph.None, known)
+	reached := c.Binary(ir.Settle, guess, c.Binary(graph.Or, known, c.stepped))
 	if known != seen {
 		reached = c.Binary(graph.Or, seen, reached)
 	}

@@ -6,7 +6,10 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 	"pablo/internal/obj"
 )
 
@@ -17,7 +20,7 @@ const guardBytes = 2 * maxVectorBytes
 // An emitter builds the kernel's graph from a plan. Scratch memory holds the buffers, and after
 // them whatever one pass needs for itself.
 type emitter struct {
-	graph.Builder
+	ssa.Builder
 	Options
 	plan *plan
 	old  *graph.Graph
@@ -34,11 +37,11 @@ type emitter struct {
 
 	// A slot points to a buffer. But a single vector that is only read whole needs none,
 	// and then each slot holds its value.
-	slots     []graph.Variable
+	slots     []ssa.Variable
 	slotsHold bool
-	phis      []graph.Variable // by old scalar phi
-	made      []graph.Node     // by old scalar node
-	numbers   []int32          // by old wide node: scratch space for one pass
+	phis      []ssa.Variable // by old scalar phi
+	made      []graph.Node   // by old scalar node
+	numbers   []int32        // by old wide node: scratch space for one pass
 	tables    map[string]obj.SymbolID
 }
 
@@ -46,7 +49,7 @@ var wordAccess = graph.NewAccess(8, 0)
 
 func emit(p *plan, o Options) (g *graph.Graph, scratchSize int64) {
 	e := &emitter{Options: o, plan: p, old: p.g, tables: map[string]obj.SymbolID{}}
-	e.width = cmp.Or(o.Piece, p.g.Module.Kernel.Width)
+	e.width = cmp.Or(o.Piece, module.Of(p.g).Kernel.Width)
 	e.valueBytes = obj.AlignUp(e.width, 64) / 8
 	for e.vectorBytes = 16; e.vectorBytes < min(e.valueBytes, int64(o.CPU.VectorBits()/8)); {
 		e.vectorBytes *= 2
@@ -59,7 +62,7 @@ func emit(p *plan, o Options) (g *graph.Graph, scratchSize int64) {
 	e.scratchSize = e.buffersEnd
 	e.made, e.numbers = make([]graph.Node, p.g.Len()), make([]int32, p.g.Len())
 
-	g = graph.New(p.g.Module, 2*len(p.s.Live))
+	g = module.FunctionOf(p.g).NewGraph(2 * len(p.s.Live))
 	if o.Folder != nil {
 		g.Folder = o.Folder(g)
 	}
@@ -92,7 +95,7 @@ func (e *emitter) declareVariables() {
 			e.Assigns(e.slots[v.slot], v.home)
 		}
 	}
-	e.phis = make([]graph.Variable, e.old.Len())
+	e.phis = make([]ssa.Variable, e.old.Len())
 	for _, b := range e.plan.s.Order {
 		for _, s := range e.plan.blocks[b].swaps {
 			e.Assigns(e.slots[s.to], b)
@@ -133,7 +136,7 @@ func (e *emitter) block(b cfg.Block) {
 		e.Branch(e.scalar(e.old.In(source.End, 1)), graph.Probability(e.old.Aux(source.End)))
 	case graph.Region:
 		e.jump(b)
-	case graph.Leave:
+	case ir.Leave:
 		e.leave(b)
 	case graph.Halt:
 		e.Halt(e.old.Aux(source.End) != 0)
@@ -194,8 +197,8 @@ func (e *emitter) copyScalar(n graph.Node) {
 		e.made[n] = e.Load(graph.I64, e.Binary(graph.AddPtr, e.buffer(old.In(n, 1)), offset), wordAccess)
 		return
 	}
-	if old.Op(n) == graph.Poll {
-		e.made[n] = e.Poll(deopt.Word(old.Aux(n)))
+	if old.Op(n) == ir.Poll {
+		e.made[n] = ir.ReadPoll(&e.Cursor, deopt.Word(old.Aux(n)))
 		return
 	}
 	var operands []graph.Node
@@ -216,7 +219,7 @@ func (e *emitter) buffer(n graph.Node) graph.Node { return e.Get(e.slots[e.plan.
 func (e *emitter) table(bytes []byte) graph.Node {
 	id, ok := e.tables[string(bytes)]
 	if !ok {
-		id = e.Module.Add(constantData(fmt.Sprintf("%s.table%d", e.Module.Kernel.Name, len(e.tables)), bytes))
+		id = module.Of(e.Graph).Add(constantData(fmt.Sprintf("%s.table%d", module.Of(e.Graph).Kernel.Name, len(e.tables)), bytes))
 		e.tables[string(bytes)] = id
 	}
 	return e.Global(id)

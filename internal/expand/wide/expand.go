@@ -14,6 +14,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 	"pablo/sched"
@@ -45,7 +46,7 @@ const (
 var ErrNotInPieces = errors.New("cannot be computed in pieces")
 
 // Expand rewrites the module's kernel, and defines the symbol for its scratch size.
-func Expand(m *graph.Module, o Options) error {
+func Expand(m *module.Module, o Options) error {
 	f, k := m.Functions[0], m.Kernel
 	if o.Piece != 0 && (o.Piece < 0 || o.Piece%(8*maxVectorBytes) != 0 || !Streams(m)) {
 		return fmt.Errorf("%s %w of %d bits", k.Name, ErrNotInPieces, o.Piece)
@@ -80,7 +81,7 @@ func Expand(m *graph.Module, o Options) error {
 
 // Streams reports whether a kernel can be computed a piece at a time: apart from its scans and
 // closures it has no branch, and shifts only by constants.
-func Streams(m *graph.Module) bool {
+func Streams(m *module.Module) bool {
 	return m.Kernel.Width > 64 && findIdioms(m.Functions[0].Graph).straight
 }
 
@@ -104,7 +105,7 @@ func effort(width int64, o Options) int {
 
 func simplify(g *graph.Graph, network *logic.Network, roots []logic.Signal, t logic.Target, o Options) {
 	if o.Optimize && g.Permit("simplify the logic network") {
-		t.Effort = effort(g.Module.Kernel.Width, o)
+		t.Effort = effort(module.Of(g).Kernel.Width, o)
 		network.Simplify(roots, t)
 	}
 }

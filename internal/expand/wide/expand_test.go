@@ -12,6 +12,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/expand/wide"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
@@ -23,7 +25,7 @@ var programs = flag.Int("programs", 400, "how many random programs each test tri
 
 var levels = []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4, cpu.V4 | cpu.VBMI}
 
-func expand(s *pablotest.Solved, options pipeline.Options) (*graph.Module, error) {
+func expand(s *pablotest.Solved, options pipeline.Options) (*module.Module, error) {
 	options.Width, options.Verify, options.StopAfter = s.Width, true, "legalize"
 	unit, err := pipeline.FromPablo(s.Program, options)
 	if err != nil {
@@ -34,11 +36,12 @@ func expand(s *pablotest.Solved, options pipeline.Options) (*graph.Module, error
 
 // interpret runs an expanded kernel on each piece of the inputs in turn, with junk above the width.
 // The interpreter checks every access against the bounds of its buffer.
-func interpret(t *testing.T, m *graph.Module, s *pablotest.Solved, streams bool) ([]*big.Int, error) {
+func interpret(t *testing.T, m *module.Module, s *pablotest.Solved, streams bool) ([]*big.Int, error) {
 	k := m.Kernel
 	bits := (k.Width + 63) &^ 63
 	piece, pointers := graph.Int(bits), slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)
-	c := graph.Cursor{Graph: graph.New(m, 0), Control: graph.EntryControl, Memory: graph.EntryMemory}
+	caller := m.NewFunction(0, nil)
+	c := graph.Cursor{Graph: caller.NewGraph(0), Control: graph.EntryControl, Memory: graph.EntryMemory}
 	in, out := c.NewLocal(int64(len(k.Inputs))*bits/8, 8), c.NewLocal(int64(len(k.Outputs))*bits/8, 8)
 	scratch := c.NewLocal(k.ScratchSize, 64)
 	if streams {
@@ -48,7 +51,7 @@ func interpret(t *testing.T, m *graph.Module, s *pablotest.Solved, streams bool)
 	var results []graph.Node
 	for start := int64(0); start < s.Width; start += bits {
 		for i, v := range s.Inputs {
-			whole := new(big.Int).Or(graph.UnsignedBig(v, s.Width), junk)
+			whole := new(big.Int).Or(ir.UnsignedBig(v, s.Width), junk)
 			c.Store(c.Offset(in, int64(i)*bits/8), c.BigConst(piece, whole.Rsh(whole, uint(start))), 0)
 		}
 		c.Call(graph.CallSite{Signature: &graph.Signature{Params: pointers}}, c.Global(m.Functions[0].Symbol), in, out, scratch)
@@ -57,7 +60,8 @@ func interpret(t *testing.T, m *graph.Module, s *pablotest.Solved, streams bool)
 		}
 	}
 	c.Return(results...)
-	caller := &graph.Function{Graph: c.Graph, Signature: &graph.Signature{Results: slices.Repeat([]graph.Param{{Type: piece}}, len(results))}}
+	caller.Graph = c.Graph
+	caller.Signature = &graph.Signature{Results: slices.Repeat([]graph.Param{{Type: piece}}, len(results))}
 	caller.Symbol = m.Add(obj.Symbol{Name: "caller", Kind: obj.Function, Defined: true})
 	m.Functions = append(m.Functions, caller)
 	machine, err := interp.New(m)
@@ -72,10 +76,10 @@ func interpret(t *testing.T, m *graph.Module, s *pablotest.Solved, streams bool)
 	for i := range outputs {
 		outputs[i] = new(big.Int)
 		for at := len(pieces) - len(outputs) + i; at >= 0; at -= len(outputs) {
-			outputs[i].Lsh(outputs[i], uint(bits)).Or(outputs[i], graph.UnsignedBig(pieces[at], bits))
+			outputs[i].Lsh(outputs[i], uint(bits)).Or(outputs[i], ir.UnsignedBig(pieces[at], bits))
 		}
 		if streams {
-			outputs[i] = graph.UnsignedBig(outputs[i], s.Width)
+			outputs[i] = ir.UnsignedBig(outputs[i], s.Width)
 		}
 	}
 	return outputs, nil

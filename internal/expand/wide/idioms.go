@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // Every round of a loop is a sweep over memory. Two kinds of loop, which are most of those in
@@ -23,7 +24,7 @@ func findSelfLoop(g *graph.Graph, region graph.Node) (l selfLoop, ok bool) {
 	if g.Op(region) != graph.Region || len(g.Operands(region)) != 2 {
 		return l, false
 	}
-	l = selfLoop{Graph: g, region: region, branch: g.Successor(region)}
+	l = selfLoop{Graph: g, region: region, branch: ir.Successor(g, region)}
 	if g.Op(l.branch) != graph.If {
 		return l, false
 	}
@@ -126,7 +127,7 @@ func latestRegions(g *graph.Graph, live []graph.Node) []int32 {
 		case graph.Region:
 			latest[n] = int32(i)
 		case graph.Phi:
-			latest[n] = latest[g.In(n, 0)]
+			latest[n] = latest[g.ControlOf(n)]
 		default:
 			for _, in := range g.Operands(n) {
 				latest[n] = max(latest[n], latest[in])

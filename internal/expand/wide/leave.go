@@ -3,7 +3,9 @@ package wide
 import (
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 )
 
 // A Leave takes its state in whatever form each value has anyway:
@@ -12,7 +14,7 @@ import (
 // placeState keeps each computed value of a Leave's state in a buffer until then.
 func (p *plan) placeState(leave graph.Node) {
 	home := p.s.BlockOf(leave)
-	for _, n := range p.g.State(leave) {
+	for _, n := range ir.State(p.g, leave) {
 		if base := p.values[n].base; p.canStore(base) {
 			p.values[base].stored = true
 			p.blocks[home].handsOut = append(p.blocks[home].handsOut, base)
@@ -23,9 +25,9 @@ func (p *plan) placeState(leave graph.Node) {
 // leave ends block b.
 func (e *emitter) leave(b cfg.Block) {
 	old := e.plan.s.Blocks[b].End
-	scope := deopt.Scope{Sites: e.old.Scope(old).Sites}
+	scope := deopt.Scope{Sites: module.Scope(e.old, old).Sites}
 	var state []graph.Node
-	for _, n := range e.old.State(old) {
+	for _, n := range ir.State(e.old, old) {
 		v := &e.plan.values[n]
 		form, base := deopt.Form{Shape: deopt.Buffer, Inverted: v.inverted}, v.base
 		switch op := e.old.Op(base); {
@@ -47,5 +49,5 @@ func (e *emitter) leave(b cfg.Block) {
 		}
 		scope.Forms = append(scope.Forms, form)
 	}
-	e.Deoptimize(e.AddScope(scope), state...)
+	module.Deoptimize(&e.Cursor, module.AddScope(e.Graph, scope), state...)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/obj"
 )
 
@@ -142,7 +143,7 @@ func (l *loop) closeInner() {
 	l.inner.repeatIf(&l.Cursor, more, l.longestStretch()/l.vectorBytes)
 	l.AppendInputs(l.offset, next)
 	if l.rounds.region != graph.None {
-		l.rounds.repeatIf(&l.Cursor, l.Convert(graph.AnySet, graph.I1, l.changed), 3)
+		l.rounds.repeatIf(&l.Cursor, l.Convert(ir.AnySet, graph.I1, l.changed), 3)
 	}
 	for _, emit := range l.afterward {
 		emit()

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // A form is a way in which one I64 can stand for a wide value.
@@ -125,7 +126,9 @@ func (w *narrowing) keepsForm(n graph.Node, f form, fits []bool) bool {
 
 // branches reports whether the program does more than run straight to its return.
 // One that does not is best left as a single pass.
-func (w *narrowing) branches() bool { return w.Op(w.Successor(graph.EntryControl)) != graph.Return }
+func (w *narrowing) branches() bool {
+	return w.Op(ir.Successor(w.Graph, graph.EntryControl)) != graph.Return
+}
 
 func (w *narrowing) word(v int64) graph.Node { return w.Const(graph.I64, v) }
 
@@ -138,7 +141,7 @@ func (w *narrowing) makeScalar(n graph.Node, f form) graph.Node {
 	scalars := w.scalars[f]
 	switch op := w.Op(n); {
 	case op == graph.Phi:
-		return w.AddPhi(w.In(n, 0), graph.I64)
+		return w.AddPhi(w.ControlOf(n), graph.I64)
 	case op == graph.Add:
 		return w.Binary(graph.Add, scalars[w.In(n, 1)], scalars[w.In(n, 2)])
 	case op == graph.And:
@@ -228,7 +231,7 @@ func (w *narrowing) nonzero(n graph.Node) graph.Node {
 	case isBit:
 		w.tests[n] = w.CompareConst(graph.Ne, position, w.width)
 	case w.Op(n) == graph.Phi:
-		w.tests[n], w.untested = w.AddPhi(w.In(n, 0), graph.I1), append(w.untested, n)
+		w.tests[n], w.untested = w.AddPhi(w.ControlOf(n), graph.I1), append(w.untested, n)
 	default:
 		w.tests[n] = w.CompareConst(graph.Ne, n, 0)
 	}

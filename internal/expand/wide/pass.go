@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 )
 
@@ -225,9 +226,9 @@ func (p *pass) step(step *logic.Step) graph.Node {
 	}
 	switch step.Op {
 	case logic.AndNot:
-		return p.Binary(graph.AndNot, x[0], x[1])
+		return p.Binary(ir.AndNot, x[0], x[1])
 	case logic.Ternary:
-		return p.Make(graph.Ternary, p.vector, step.Aux, graph.None, x[:]...)
+		return p.Make(ir.Ternary, p.vector, step.Aux, graph.None, x[:]...)
 	case logic.Shift:
 		return p.shift(step.Args[0], step.Aux)
 	case logic.AccumulateOr:

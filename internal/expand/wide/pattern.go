@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/obj"
 )
 
@@ -33,7 +34,7 @@ func (l *loop) constant(v *big.Int) graph.Node {
 		skipped = int64(v.TrailingZeroBits()) / vectorBits * vectorBits
 	}
 	bits := obj.AlignUp(int64(v.BitLen()), vectorBits) - skipped
-	kept := graph.UnsignedBig(new(big.Int).Rsh(v, uint(skipped)), bits+vectorBits)
+	kept := ir.UnsignedBig(new(big.Int).Rsh(v, uint(skipped)), bits+vectorBits)
 	bytes := kept.FillBytes(make([]byte, bits/8+l.vectorBytes))
 	slices.Reverse(bytes)
 	return l.loadFixed(l.window(l.table(bytes), l.word(skipped/8), bits/8), l.aligned())
@@ -43,7 +44,7 @@ func (l *loop) counter(value graph.Node) graph.Node {
 	sign := l.BinaryConst(graph.AShr, value, 63)
 	rest := l.Convert(graph.Splat, l.vector, sign)
 	difference := l.Convert(graph.Splat, l.vector, l.Binary(graph.Xor, value, sign))
-	inFirstLane := l.Binary(graph.And, difference, l.VectorConst(l.vector, []int64{-1}))
+	inFirstLane := l.Binary(graph.And, difference, ir.VectorConst(l.Graph, l.vector, []int64{-1}))
 	return l.firstThen(l.Binary(graph.Xor, rest, inFirstLane), rest)
 }
 

@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 	"pablo/sched"
 )
 
@@ -84,7 +85,7 @@ func makePlan(g *graph.Graph, s *sched.Schedule) *plan {
 		switch {
 		case g.Op(n) == graph.Return:
 			returns = append(returns, n)
-		case g.Op(n) == graph.Leave:
+		case g.Op(n) == ir.Leave:
 			p.placeState(n)
 		case g.Type(n).IsValue():
 			p.place(n, s.BlockOf(n))

@@ -1,6 +1,9 @@
 package wide
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir"
+)
 
 // A scan gives each bit the Xor, or the Or, of all the bits up to it. It marks what lies between quotes:
 //
@@ -43,7 +46,7 @@ func (s *scan) straighten(width, vectorBits int64) {
 		x = s.Binary(s.Op(result), x, s.BinaryConst(graph.Shl, x, step))
 	}
 	if width > reach {
-		x = s.Make(graph.Accumulate, s.Type(x), int64(s.Op(result)), graph.None, x)
+		x = s.Make(ir.Accumulate, s.Type(x), int64(s.Op(result)), graph.None, x)
 	}
 	s.SetName(x, s.Name(result))
 	s.Replace(result, x)

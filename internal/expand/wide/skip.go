@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
+	"pablo/internal/ir"
 )
 
 // Where some leaf of a pass is zero, the pass may have nothing to do: the markers of a closure die
@@ -113,7 +114,7 @@ func (l *loop) scan(end int64) graph.Node {
 		address := l.Offset(l.indexed(l.skip.leaf, offset), at)
 		pending = l.Binary(graph.Or, pending, l.Make(graph.Load, l.vector, int64(l.skip.access), inside, state, address))
 	}
-	busy, idle := l.Graph.Branch(inside, l.Convert(graph.AnySet, graph.I1, pending), graph.Certain/2)
+	busy, idle := l.Graph.Branch(inside, l.Convert(ir.AnySet, graph.I1, pending), graph.Certain/2)
 	l.Control = idle
 	for _, stream := range l.skip.cleared {
 		for at := int64(0); at < chunkBytes; at += l.vectorBytes {

@@ -4,6 +4,8 @@ import (
 	"math/big"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // at is the address of the current vector of the stream that starts at base.
@@ -11,7 +13,7 @@ func (l *loop) at(base graph.Node) graph.Node { return l.indexed(base, l.offset)
 
 // indexed is base plus offset, with base's constant part left for the instruction to add.
 func (l *loop) indexed(base, offset graph.Node) graph.Node {
-	base, displacement := l.SplitOffset(base)
+	base, displacement := ir.SplitOffset(l.Graph, base)
 	if displacement != int64(int32(displacement)) {
 		base, displacement = l.Offset(base, displacement), 0
 	}
@@ -33,7 +35,7 @@ func (l *loop) isBeforeLast() bool { return l.unrolled && l.position+l.vectorByt
 
 func (l *loop) loadInput(index int64) graph.Node {
 	base := l.inputAddress(index)
-	if left := int64(len(l.Module.Kernel.Inputs)) - index; left*l.valueBytes >= l.paddedBytes || l.isBeforeLast() {
+	if left := int64(len(module.Of(l.Graph).Kernel.Inputs)) - index; left*l.valueBytes >= l.paddedBytes || l.isBeforeLast() {
 		return l.loadFixed(l.at(base), wordAccess)
 	}
 	standIn := l.reserve(l.vectorBytes)
@@ -80,5 +82,5 @@ func (l *loop) anySet(x graph.Node) graph.Node {
 	}
 	earlier := l.newCarry(l.vector)
 	l.keep(earlier, l.Binary(graph.Or, earlier.value, x))
-	return l.Convert(graph.AnySet, graph.I1, l.Binary(graph.Or, earlier.value, last))
+	return l.Convert(ir.AnySet, graph.I1, l.Binary(graph.Or, earlier.value, last))
 }

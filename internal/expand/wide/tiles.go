@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
 	"pablo/internal/expand/logic"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 )
 
@@ -188,6 +189,6 @@ func (p *pass) inTile(tile int32) graph.Node {
 	if p.tiles[tile] == graph.None {
 		p.tiles[tile] = p.reserve(p.tileBytes)
 	}
-	base, displacement := p.SplitOffset(p.tiles[tile])
+	base, displacement := ir.SplitOffset(p.Graph, p.tiles[tile])
 	return p.at(p.Offset(p.Binary(graph.AddPtr, base, p.Neg(p.start)), displacement))
 }

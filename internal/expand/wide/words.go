@@ -6,6 +6,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/sched"
 )
@@ -47,7 +49,7 @@ func prefersWords(g *graph.Graph, s *sched.Schedule, width int64, features cpu.F
 }
 
 // keepInWords gives the function the kernel ABI in place, with whole loads and stores.
-func keepInWords(g *graph.Graph, live []graph.Node, k *graph.Kernel, o Options) {
+func keepInWords(g *graph.Graph, live []graph.Node, k *module.Kernel, o Options) {
 	t := graph.Int(k.Width)
 	if o.Optimize {
 		simplifyInPlace(g, live, t, o)
@@ -73,7 +75,7 @@ func keepInWords(g *graph.Graph, live []graph.Node, k *graph.Kernel, o Options) 
 			continue
 		}
 		g.Line = g.LineOf(n)
-		exit := graph.Cursor{Graph: g, Control: g.In(n, graph.InControl), Memory: g.In(n, graph.InMemory)}
+		exit := graph.Cursor{Graph: g, Control: g.ControlOf(n), Memory: g.In(n, graph.InMemory)}
 		for i, result := range slices.Clone(g.Inputs(n)[graph.InResults:]) {
 			exit.Store(g.Offset(out, int64(i)*stored.Bytes()), g.Resize(graph.Zext, stored, result), access)
 		}
@@ -87,7 +89,7 @@ func networkOperands(g *graph.Graph, n graph.Node) []graph.Node {
 	switch op := g.Op(n); {
 	case op == graph.And || op == graph.Or || op == graph.Xor || op == graph.Add:
 		return g.Operands(n)
-	case op == graph.Accumulate || op == graph.Seed || op == graph.Settle:
+	case op == ir.Accumulate || op == ir.Seed || op == ir.Settle:
 		return g.Operands(n)
 	case isShift(op):
 		if by, ok := g.Uint(g.In(n, 2)); ok && by < uint64(g.Type(n).Bits()) {
@@ -110,11 +112,11 @@ func addToNetwork(network *logic.Network, g *graph.Graph, n graph.Node, signal f
 		return network.Xor(a, signal(g.In(n, 2)))
 	case graph.Add:
 		return network.Add(a, signal(g.In(n, 2)))
-	case graph.Accumulate:
+	case ir.Accumulate:
 		return network.Accumulate(a, graph.Op(g.Aux(n)) == graph.Xor)
-	case graph.Seed:
+	case ir.Seed:
 		return network.Seed(a, g.Aux(n))
-	case graph.Settle:
+	case ir.Settle:
 		return network.Settle(a, signal(g.In(n, 2)))
 	}
 	by, _ := g.Uint(g.In(n, 2))
@@ -145,7 +147,7 @@ func simplifyInPlace(g *graph.Graph, live []graph.Node, t graph.Type, o Options)
 	// Only parameters are known everywhere, so only they may be the basis.
 	basis := 0
 	for _, leaf := range leaves {
-		if g.Op(leaf) == graph.Proj && g.In(leaf, 0) == graph.StartNode {
+		if g.Op(leaf) == graph.Proj && g.ControlOf(leaf) == graph.StartNode {
 			basis++
 		} else {
 			reads[leaf] = 0

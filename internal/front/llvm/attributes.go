@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 )
 
@@ -17,8 +18,8 @@ type functionAttrs struct {
 	noUnwind  bool
 	noPLT     bool
 	probes    bool
-	hardening graph.Hardening // with the sizes as stated, or zero
-	complaint *graph.Complaint
+	hardening module.Hardening // with the sizes as stated, or zero
+	complaint *module.Complaint
 	unmet     []unmet
 
 	sizeArguments [2]uint8 // as in graph.CallSite
@@ -69,8 +70,8 @@ func (a *functionAttrs) addUnmet(u unmet) {
 }
 
 // defences fills in LLVM's defaults.
-func (a *functionAttrs) defences() (h graph.Hardening) {
-	if h.Protector = a.hardening.Protector; h.Protector != graph.ProtectNone {
+func (a *functionAttrs) defences() (h module.Hardening) {
+	if h.Protector = a.hardening.Protector; h.Protector != module.ProtectNone {
 		h.BufferSize = cmp.Or(a.hardening.BufferSize, 8)
 	}
 	if a.probes {

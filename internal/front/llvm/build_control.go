@@ -8,6 +8,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/ssa"
 )
 
 // mark is a note on a block that holds only while its stamp is current.
@@ -18,7 +19,7 @@ type mark struct {
 
 // phiInput is a value that a block hands to a phi.
 type phiInput struct {
-	variable graph.Variable
+	variable ssa.Variable
 	operand  int32 // indexes parser.operands
 }
 
@@ -81,7 +82,7 @@ func (b *builder) declareVariables() {
 	}
 	b.phiInputs.Seal()
 	// The allocas' variables follow that of memory.
-	b.GiveUp = func(v graph.Variable) { b.states[allocas[v-1]].variable = 0 }
+	b.GiveUp = func(v ssa.Variable) { b.states[allocas[v-1]].variable = 0 }
 }
 
 func (b *builder) declareStore(address operand) {
@@ -95,7 +96,7 @@ func (b *builder) declarePhi(in *instruction, block cfg.Block) {
 	if block == 0 {
 		p.failAt(in.pos, "the entry block cannot have a phi")
 	}
-	var first graph.Variable
+	var first ssa.Variable
 	b.partScratch = p.flatten(b.partScratch[:0], in.typ, 0)
 	for i, part := range b.partScratch {
 		if v := b.NewPhi(part.typ, b.debugName(in.result), block); i == 0 {
@@ -148,7 +149,7 @@ func (b *builder) buildExit(in *instruction) {
 	for _, input := range b.phiInputs.Of(b.block) {
 		b.nodeScratch = b.appendParts(b.nodeScratch[:0], p.operands[input.operand])
 		for i, n := range b.nodeScratch {
-			b.Set(input.variable+graph.Variable(i), n)
+			b.Set(input.variable+ssa.Variable(i), n)
 		}
 	}
 	switch args := p.operandsOf(in); in.opcode {

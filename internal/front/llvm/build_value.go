@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 	"pablo/internal/obj"
 )
 
@@ -21,7 +23,7 @@ func (b *builder) buildValue(in *instruction) value {
 	case opCall:
 		return b.buildCall(in, args)
 	case opPhi:
-		return b.eachPart(in.typ, func(i int, _ part) graph.Node { return b.Get(graph.Variable(int(in.aux) + i)) })
+		return b.eachPart(in.typ, func(i int, _ part) graph.Node { return b.Get(ssa.Variable(int(in.aux) + i)) })
 	case opSelect:
 		cond, x, y := b.node(args[0]), b.value(args[1]), b.value(args[2])
 		return b.eachPart(in.typ, func(i int, _ part) graph.Node {
@@ -225,7 +227,7 @@ func (b *builder) callLibrary(name string, attrs graph.Attrs, result graph.Type,
 	if result != graph.Void {
 		signature.Results = []graph.Param{{Type: result}}
 	}
-	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs}, b.Global(b.Module.Library[name]), args...)
+	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs}, b.Global(module.Of(b.Graph).Library[name]), args...)
 	if result == graph.Void {
 		return graph.None
 	}

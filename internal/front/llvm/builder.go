@@ -5,12 +5,14 @@ import (
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 	"pablo/internal/target/cpu"
 )
 
 // builder makes a graph of the body that its parser holds.
 type builder struct {
-	graph.Builder
+	ssa.Builder
 	p        *parser
 	features cpu.Features
 
@@ -37,7 +39,7 @@ type value int32
 type state struct {
 	value    value
 	built    bool
-	variable graph.Variable // of an alloca that needs no memory, or the first of a phi's
+	variable ssa.Variable // of an alloca that needs no memory, or the first of a phi's
 
 	// If chance is set, llvm.expect says that the value is likely to be expected.
 	chance   graph.Probability
@@ -59,14 +61,14 @@ func (b *builder) build(g *graph.Graph) {
 		}))
 	}
 	b.OnBackEdge = nil
-	if g.Module.Safepoints {
+	if module.Of(g).Safepoints {
 		b.OnBackEdge = func(target cfg.Block) { b.addSafepoint(deopt.BackEdge, target) }
 	}
 	for b.block = range b.Blocks() {
 		block := p.blocks[b.block]
 		b.Line = block.line
 		b.Label(b.debugName(block.label))
-		if b.block == 0 && g.Module.Safepoints {
+		if b.block == 0 && module.Of(g).Safepoints {
 			b.addSafepoint(deopt.Entry, 0)
 		}
 		b.buildBlock(p.code[block.first:block.end])
@@ -74,7 +76,7 @@ func (b *builder) build(g *graph.Graph) {
 }
 
 func (b *builder) debugName(local int32) string {
-	if !b.Module.Debug.Names {
+	if !module.Of(b.Graph).Debug.Names {
 		return ""
 	}
 	return b.p.localName(local)
@@ -101,7 +103,7 @@ func (b *builder) buildBlock(code []instruction) {
 func (b *builder) define(local int32, v value) {
 	s := &b.states[local]
 	s.value, s.built = v, true
-	if b.Module.Debug.Names && v != 0 && !b.p.types[b.p.locals[local].typ].isAggregate() {
+	if module.Of(b.Graph).Debug.Names && v != 0 && !b.p.types[b.p.locals[local].typ].isAggregate() {
 		b.SetName(graph.Node(v), b.p.localName(local))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/obj"
 )
 
@@ -49,7 +50,7 @@ func (w *dataWriter) writeOperand(o operand, offset int64) {
 		if t.value != graph.Void {
 			width = t.value.Bits()
 		}
-		w.writeBig(offset, graph.UnsignedBig(w.bigOf(o), width))
+		w.writeBig(offset, ir.UnsignedBig(w.bigOf(o), width))
 	default:
 		w.writeAddress(o, w.evaluate(o), offset, size)
 	}

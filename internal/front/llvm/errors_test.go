@@ -10,12 +10,13 @@ import (
 	"pablo/gvn"
 	"pablo/internal/base/diag"
 	"pablo/internal/front/llvm"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/sched"
 )
 
 // read builds every function, with folding and without. A graph that comes out must be valid.
-func read(t testing.TB, source string) (*graph.Module, error) {
+func read(t testing.TB, source string) (*module.Module, error) {
 	t.Helper()
 	unit, err := llvm.Read("test.ll", []byte(source))
 	if err != nil {

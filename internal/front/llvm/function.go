@@ -103,7 +103,8 @@ func (t *topLevel) parseFunction(e entity) {
 	}
 	t.install(e, s)
 	if s.Defined {
-		f := &graph.Function{Symbol: g.symbol, Signature: cmp.Or(g.signature, &graph.Signature{}), Attrs: g.attrs.Attrs}
+		f := t.module.NewFunction(g.symbol, cmp.Or(g.signature, &graph.Signature{}))
+		f.Attrs = g.attrs.Attrs
 		f.Hardening = g.attrs.defences()
 		t.module.Functions = append(t.module.Functions, f)
 		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})

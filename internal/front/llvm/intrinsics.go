@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // intrinsic is the meaning of a function whose name begins with "llvm.".
@@ -93,7 +94,7 @@ func generalIntrinsics() map[string]*intrinsic {
 
 		"expect":                  single("iii", (*builder).buildExpect),
 		"expect.with.probability": single("iiik", (*builder).buildExpect),
-		"is.constant":             query(direct("bx", graph.IsConstant, 1)),
+		"is.constant":             query(direct("bx", ir.IsConstant, 1)),
 		"objectsize":              query(single("npk*", (*builder).buildObjectSize)),
 
 		"memcpy": copying(graph.Disjoint), "memcpy.inline": copying(graph.Disjoint | graph.NoCall), "memmove": copying(0),
@@ -136,13 +137,13 @@ func query(i *intrinsic) *intrinsic {
 }
 
 func (b *builder) buildObjectSize(c *call) graph.Node {
-	var how graph.SizeQuery
-	for i, option := range [...]graph.SizeQuery{graph.LeastSize, graph.NullIsUnknown, graph.DynamicSize} {
+	var how ir.SizeQuery
+	for i, option := range [...]ir.SizeQuery{ir.LeastSize, ir.NullIsUnknown, ir.DynamicSize} {
 		if 1+i < len(c.args) && !b.Is(c.args[1+i], 0) {
 			how |= option
 		}
 	}
-	return b.Resize(graph.Sext, c.result, b.Make(graph.ObjectSize, graph.I64, int64(how), graph.None, c.args[0]))
+	return b.Resize(graph.Sext, c.result, b.Make(ir.ObjectSize, graph.I64, int64(how), graph.None, c.args[0]))
 }
 
 func (b *builder) buildExpect(c *call) graph.Node {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir/eval"
 )
 
 func floatIntrinsics() map[string]*intrinsic {
@@ -114,7 +115,7 @@ func (b *builder) compareFloats(c graph.FloatCond, x, y graph.Node) graph.Node {
 }
 
 func (b *builder) canonical(x graph.Node) graph.Node {
-	return b.Make(graph.FMul, b.Type(x), graph.Canonicalizing, graph.None, x, b.powerOfTwo(b.Type(x), 0))
+	return b.Make(graph.FMul, b.Type(x), eval.Canonicalizing, graph.None, x, b.powerOfTwo(b.Type(x), 0))
 }
 
 func (b *builder) isNaN(x graph.Node) graph.Node { return b.compareFloats(graph.FloatUnordered, x, x) }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 const xmmBytes = 16
@@ -154,7 +155,7 @@ func (b *builder) permuteGroups(x, indices graph.Node, group int) graph.Node {
 	if b.Op(indices) == graph.Const {
 		bits, width := b.Big(indices), uint(t.Elem().Bits())
 		return b.shuffle(t, x, x, func(lane int) int {
-			return lane/group*group + int(graph.UnsignedBig(new(big.Int).Rsh(bits, uint(lane)*width), 8).Int64())%group
+			return lane/group*group + int(ir.UnsignedBig(new(big.Int).Rsh(bits, uint(lane)*width), 8).Int64())%group
 		})
 	}
 	return b.eachLane(t, func(lane int) graph.Node {

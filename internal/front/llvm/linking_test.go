@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
-func mustRead(t *testing.T, source string) *graph.Module {
+func mustRead(t *testing.T, source string) *module.Module {
 	t.Helper()
 	m, err := read(t, source)
 	if err != nil {

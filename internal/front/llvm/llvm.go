@@ -14,6 +14,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 )
 
@@ -34,7 +35,7 @@ const (
 // Unit is a file whose top level has been read.
 type Unit struct {
 	// Module has all its symbols and data. Its functions have no Graph until they are built.
-	Module *graph.Module
+	Module *module.Module
 
 	name, source string
 	types        typeTable
@@ -98,7 +99,7 @@ func (u *Unit) Size(index int) int { return int(u.bodies[index].end - u.bodies[i
 type BodyReader struct {
 	parser    parser
 	builder   builder
-	functions []*graph.Function
+	functions []*module.Function
 	newFolder func(*graph.Graph) graph.Folder
 }
 
@@ -121,7 +122,7 @@ func (r *BodyReader) Build(index int) (err error) {
 	if p.callsReturnsTwice {
 		f.Attrs |= graph.CallsReturnsTwice
 	}
-	g := graph.New(p.unit.Module, len(p.code)+len(p.blocks)+len(f.Signature.Params))
+	g := f.NewGraph(len(p.code) + len(p.blocks) + len(f.Signature.Params))
 	if r.newFolder != nil {
 		g.Folder = r.newFolder(g)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/module"
 )
 
 // metadataNode is what a numbered node means, if it is of a kind that we use.
@@ -100,7 +101,7 @@ func (t *topLevel) readMetadata() {
 	r := metadataReader{topLevel: t}
 	r.tagTypes = make([]int32, len(r.tuples))
 	t.unit.metadata = make([]metadataNode, len(r.tuples))
-	t.module.Tags, t.module.TagTypes = make([]graph.Tag, 1), make([]graph.TagType, 1)
+	t.module.Tags, t.module.TagTypes = make([]module.Tag, 1), make([]module.TagType, 1)
 	var items []metadataItem
 	for _, node := range t.nodes {
 		items = r.parseTuple(items[:0], int64(node), 4)
@@ -109,7 +110,7 @@ func (t *topLevel) readMetadata() {
 		case items[0].text == "branch_weights":
 			t.unit.metadata[node].probability = probabilityOf(items[1:])
 		case items[0].token == tokenMetadata && items[1].token == tokenMetadata && items[2].token == tokenNumber:
-			tag := graph.Tag{Base: r.tagType(items[0].value, 0), Access: r.tagType(items[1].value, 0), Offset: items[2].value}
+			tag := module.Tag{Base: r.tagType(items[0].value, 0), Access: r.tagType(items[1].value, 0), Offset: items[2].value}
 			if tag.Base != notTagType && tag.Access != notTagType {
 				t.unit.metadata[node].tag = graph.TagID(len(t.module.Tags))
 				t.module.Tags = append(t.module.Tags, tag)
@@ -165,19 +166,19 @@ func (r *metadataReader) tagType(number int64, depth int) int32 {
 	if len(items) == 2 {
 		items = append(items, metadataItem{token: tokenNumber})
 	}
-	var fields []graph.TagField
+	var fields []module.TagField
 	for pair := range slices.Chunk(items[1:], 2) {
 		if len(pair) < 2 || pair[0].token != tokenMetadata || pair[1].token != tokenNumber {
 			return notTagType
 		}
-		f := graph.TagField{Type: r.tagType(pair[0].value, depth+1), Offset: pair[1].value}
+		f := module.TagField{Type: r.tagType(pair[0].value, depth+1), Offset: pair[1].value}
 		if f.Type == notTagType || len(fields) > 0 && f.Offset < fields[len(fields)-1].Offset {
 			return notTagType
 		}
 		fields = append(fields, f)
 	}
 	r.tagTypes[number] = int32(len(r.module.TagTypes))
-	r.module.TagTypes = append(r.module.TagTypes, graph.TagType{Fields: fields})
+	r.module.TagTypes = append(r.module.TagTypes, module.TagType{Fields: fields})
 	return r.tagTypes[number]
 }
 

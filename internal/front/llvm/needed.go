@@ -3,15 +3,16 @@ package llvm
 import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/module"
 )
 
 // excuseIfUnneeded, which must be deferred, turns the refusal of a local function that can never
 // run into a body that traps. A debug build of a Rust program holds all of the standard library,
 // with its inline assembly.
-func (u *Unit) excuseIfUnneeded(f *graph.Function, name *global) {
+func (u *Unit) excuseIfUnneeded(f *module.Function, name *global) {
 	fault := recover()
 	if _, refused := fault.(refusal); refused && !u.needed()[name] {
-		f.Graph = graph.New(u.Module, 1)
+		f.Graph = f.NewGraph(1)
 		entry := graph.Cursor{Graph: f.Graph, Control: graph.EntryControl, Memory: graph.EntryMemory}
 		entry.Halt(true)
 	} else if fault != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 type operandKind uint8
@@ -329,7 +330,7 @@ func (p *parser) packLanes(lanes []operand, width int64) (*big.Int, bool) {
 		if lane.kind != operandInt && lane.kind != operandBig {
 			return nil, false
 		}
-		packed.Lsh(packed, uint(width)).Or(packed, graph.UnsignedBig(p.bigOf(lane), width))
+		packed.Lsh(packed, uint(width)).Or(packed, ir.UnsignedBig(p.bigOf(lane), width))
 	}
 	return packed, true
 }

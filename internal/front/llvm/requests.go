@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 )
@@ -33,9 +34,9 @@ const (
 )
 
 var functionRequests = []request{
-	honour(`ssp`, "a canary if the frame has a large array of bytes", protects(graph.ProtectBuffers)),
-	honour(`sspstrong`, "a canary if it has any array, or an address is taken", protects(graph.ProtectStrong)),
-	honour(`sspreq`, "always a canary", protects(graph.ProtectAll)),
+	honour(`ssp`, "a canary if the frame has a large array of bytes", protects(module.ProtectBuffers)),
+	honour(`sspstrong`, "a canary if it has any array, or an address is taken", protects(module.ProtectStrong)),
+	honour(`sspreq`, "always a canary", protects(module.ProtectAll)),
 	honour(`"stack-protector-buffer-size"`, "what is large; 8 by default",
 		func(p *parser, v string) { p.attrs.hardening.BufferSize = max(p.sizeOf(v), 1) }),
 	honour(`"probe-stack"`, "the stack is probed inline, even if a routine is named",
@@ -318,12 +319,12 @@ func sets(attrs graph.Attrs) func(*parser, string) {
 	return func(p *parser, _ string) { p.attrs.Attrs |= attrs }
 }
 
-func protects(level graph.Protector) func(*parser, string) {
+func protects(level module.Protector) func(*parser, string) {
 	return func(p *parser, _ string) { p.attrs.hardening.Protector = max(p.attrs.hardening.Protector, level) }
 }
 
 func complains(fatal bool) func(*parser, string) {
-	return func(p *parser, message string) { p.attrs.complaint = &graph.Complaint{Message: message, Fatal: fatal} }
+	return func(p *parser, message string) { p.attrs.complaint = &module.Complaint{Message: message, Fatal: fatal} }
 }
 
 func places(kind dataKind) func(*parser, string) {

@@ -4,6 +4,8 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 )
 
 // addSafepoint appends a safepoint on the way into a block. Its state is the block's scalar phis,
@@ -24,7 +26,7 @@ func (b *builder) addSafepoint(reason deopt.Reason, at cfg.Block) {
 			continue
 		}
 		site.Variables = append(site.Variables, deopt.Variable{Name: p.localName(phi.result), Bits: t.Bits(), Kind: kind})
-		state = append(state, b.Get(graph.Variable(phi.aux)))
+		state = append(state, b.Get(ssa.Variable(phi.aux)))
 	}
-	b.SafePoint(site, state...)
+	module.SafePoint(&b.Cursor, site, state...)
 }

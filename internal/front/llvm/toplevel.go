@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
@@ -12,7 +12,7 @@ import (
 // definition, so that the second can follow references to later ones.
 type topLevel struct {
 	parser
-	module *graph.Module
+	module *module.Module
 
 	typeNames []place
 	entities  []entity
@@ -35,8 +35,8 @@ type entity struct {
 
 func readTopLevel(name, source string) *Unit {
 	u := &Unit{
-		Module: &graph.Module{
-			Library: map[string]obj.SymbolID{}, Complaints: map[obj.SymbolID]graph.Complaint{},
+		Module: &module.Module{
+			Library: map[string]obj.SymbolID{}, Complaints: map[obj.SymbolID]module.Complaint{},
 		},
 		name:       name,
 		source:     source,

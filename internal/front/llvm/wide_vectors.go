@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 )
 
@@ -50,7 +51,7 @@ func (t *topLevel) settleFeatures() {
 	}
 	for i, b := range u.bodies {
 		own := b.function.attrs.features
-		t.module.Functions[i].Features = graph.Features{Added: uint32(own.Added & allowed), Removed: uint32(own.Removed)}
+		t.module.Functions[i].Features = module.Features{Added: uint32(own.Added & allowed), Removed: uint32(own.Removed)}
 	}
 }
 

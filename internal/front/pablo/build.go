@@ -5,6 +5,8 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 	"pablo/internal/obj"
 )
 
@@ -14,42 +16,39 @@ var graphOps = [...]graph.Op{Add: graph.Add, And: graph.And, Or: graph.Or, Xor: 
 type Options struct {
 	Folder     func(*graph.Graph) graph.Folder // may be nil
 	Safepoints bool
-	Debug      graph.Debug
+	Debug      module.Debug
 }
 
 // Build makes a module whose one function takes the inputs and returns the outputs, all of the
 // given width.
-func (p *Program) Build(width int64, name string, o Options) (*graph.Module, error) {
+func (p *Program) Build(width int64, name string, o Options) (*module.Module, error) {
 	if err := CheckWidth(width); err != nil {
 		return nil, err
 	}
-	m := &graph.Module{
+	m := &module.Module{
 		File:       obj.File{Source: p.File},
-		Kernel:     &graph.Kernel{Name: name, Width: width, Inputs: p.Names(p.Inputs), Outputs: p.Names(p.Outputs)},
+		Kernel:     &module.Kernel{Name: name, Width: width, Inputs: p.Names(p.Inputs), Outputs: p.Names(p.Outputs)},
 		Safepoints: o.Safepoints,
 		Debug:      o.Debug,
 	}
-	g := graph.New(m, len(p.Variables)+len(p.Blocks))
+	param := []graph.Param{{Type: graph.Int(width)}}
+	signature := &graph.Signature{Params: slices.Repeat(param, len(p.Inputs)), Results: slices.Repeat(param, len(p.Outputs))}
+	f := m.NewFunction(m.Add(obj.Symbol{Name: name, Kind: obj.Function, Defined: true}), signature)
+	g := f.NewGraph(len(p.Variables) + len(p.Blocks))
 	if o.Folder != nil {
 		g.Folder = o.Folder(g)
 	}
 	b := builder{source: p, typ: graph.Int(width), moves: p.Moves()}
 	b.function(g)
 	g.Folder = nil
-
-	param := []graph.Param{{Type: b.typ}}
-	m.Functions = []*graph.Function{{
-		Symbol:    m.Add(obj.Symbol{Name: name, Kind: obj.Function, Defined: true}),
-		Signature: &graph.Signature{Params: slices.Repeat(param, len(p.Inputs)), Results: slices.Repeat(param, len(p.Outputs))},
-		Graph:     g,
-	}}
+	f.Graph, m.Functions = g, []*module.Function{f}
 	return m, nil
 }
 
 // declare gives b a variable for each of the program's. One that a single block assigns needs
 // no phi: wherever that block does not dominate, some path leaves it unassigned.
-func (p *Program) declare(b *graph.Builder, flow *cfg.Flow, t graph.Type) []graph.Variable {
-	variables := make([]graph.Variable, len(p.Variables))
+func (p *Program) declare(b *ssa.Builder, flow *cfg.Flow, t graph.Type) []ssa.Variable {
+	variables := make([]ssa.Variable, len(p.Variables))
 	for v, blocks := range p.assigningBlocks(flow) {
 		variables[v] = b.NewVariable(t, p.Variables[v])
 		if len(blocks) > 1 {
@@ -62,12 +61,12 @@ func (p *Program) declare(b *graph.Builder, flow *cfg.Flow, t graph.Type) []grap
 }
 
 type builder struct {
-	graph.Builder
+	ssa.Builder
 	source    *Program
 	typ       graph.Type
 	moves     [][]Move
-	variables []graph.Variable
-	phis      [][]graph.Variable // by block
+	variables []ssa.Variable
+	phis      [][]ssa.Variable // by block
 }
 
 func (b *builder) function(g *graph.Graph) {
@@ -75,13 +74,13 @@ func (b *builder) function(g *graph.Graph) {
 	flow := p.flow(false)
 	b.Start(g, flow)
 	b.variables = p.declare(&b.Builder, flow, b.typ)
-	b.phis = make([][]graph.Variable, len(p.Blocks))
+	b.phis = make([][]ssa.Variable, len(p.Blocks))
 	for i := range p.Blocks {
 		for _, phi := range p.Blocks[i].Phis {
 			b.phis[i] = append(b.phis[i], b.NewPhi(b.typ, p.Variables[phi.Result], flowBlock(i)))
 		}
 	}
-	if g.Module.Safepoints {
+	if module.Of(g).Safepoints {
 		b.addSafepoints(flow)
 	}
 	for block := range b.Blocks() {

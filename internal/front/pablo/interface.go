@@ -8,6 +8,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/ssa"
 )
 
 // findInterface settles the inputs and outputs, and checks that nothing else is read unassigned.
@@ -163,9 +164,9 @@ func (b *Block) walk(moves []Move, read func(*Operand), write func(Variable)) {
 // findUnset builds SSA form for one flag a variable, which its assignments set. A read may be
 // unassigned if the initial false flows to it. Unlike bit sets by block, that takes linear time.
 func (p *parser) findUnset(facts []variableFact, moves [][]Move) {
-	g := graph.New(new(graph.Module), len(p.Blocks))
+	g := graph.New(nil, len(p.Blocks))
 	flow := p.flow(true)
-	var b graph.Builder
+	var b ssa.Builder
 	b.Start(g, flow)
 	flags := p.declare(&b, flow, graph.I1)
 	set, unset := g.Bool(true), g.Bool(false)

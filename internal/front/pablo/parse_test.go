@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/ir/module"
 )
 
 // parse reads a program whose lines are separated by |.
@@ -106,7 +106,7 @@ func TestInputsAndOutputs(t *testing.T) {
 
 func buildValid(t *testing.T, p *Program) string {
 	t.Helper()
-	m, err := p.Build(p.Width, "kernel", Options{Debug: graph.Debug{Names: true}})
+	m, err := p.Build(p.Width, "kernel", Options{Debug: module.Debug{Names: true}})
 	if err != nil {
 		t.Fatal(err)
 	}

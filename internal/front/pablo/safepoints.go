@@ -6,13 +6,15 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 )
 
 // safepoints puts a SafePoint on each back edge. Its state is that at the start of the edge's
 // target, once the phis there have their values.
 type safepoints struct {
 	*builder
-	liveness cfg.Liveness
+	liveness ssa.Liveness
 	solved   bool
 	count    int
 }
@@ -26,7 +28,7 @@ func (b *builder) addSafepoints(flow *cfg.Flow) {
 	}
 	s := &safepoints{builder: b}
 	s.solved = s.findLiveness(flow)
-	b.Module.DeclareRuntime()
+	module.Of(b.Graph).DeclareRuntime()
 	b.OnBackEdge = s.add
 }
 
@@ -52,11 +54,11 @@ func (s *safepoints) findLiveness(flow *cfg.Flow) bool {
 func (s *safepoints) add(target cfg.Block) {
 	p, index := s.source, int(target)-1
 	block := &p.Blocks[index]
-	site := &deopt.Site{ID: s.count, Function: s.Module.Kernel.Name, Block: block.Label, Line: int(block.Line), Complete: s.solved}
+	site := &deopt.Site{ID: s.count, Function: module.Of(s.Graph).Kernel.Name, Block: block.Label, Line: int(block.Line), Complete: s.solved}
 	s.count++
 	var state []graph.Node
 	if s.solved {
-		merged := make(map[Variable]graph.Variable, len(block.Phis))
+		merged := make(map[Variable]ssa.Variable, len(block.Phis))
 		for i, phi := range block.Phis {
 			merged[phi.Result] = s.phis[index][i]
 		}
@@ -69,5 +71,5 @@ func (s *safepoints) add(target cfg.Block) {
 			state = append(state, s.Get(holder))
 		}
 	}
-	s.SafePoint(site, state...)
+	module.SafePoint(&s.Cursor, site, state...)
 }

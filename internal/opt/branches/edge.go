@@ -1,6 +1,9 @@
 package branches
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir/eval"
+)
 
 const (
 	maxDepth = 3 // of an expression that is evaluated
@@ -25,15 +28,15 @@ type fact struct {
 // knownOperand is the constant that a branch tests when its block is entered by the given input, or None.
 func (t *Threader) knownOperand(branch graph.Node, input int) graph.Node {
 	g := t.g
-	e := edge{g: g, region: g.In(branch, 0), input: input}
+	e := edge{g: g, region: g.ControlOf(branch), input: input}
 	control := g.In(e.region, input)
 	for steps := 0; steps < 2*maxTests && e.count < maxTests && g.Op(control) == graph.Proj; steps++ {
-		step := g.In(control, 0)
+		step := g.ControlOf(control)
 		if g.Op(step) == graph.If {
 			e.facts[e.count] = fact{g.In(step, 1), g.Aux(control) == graph.ProjTrue}
 			e.count++
 		}
-		control = g.In(step, 0)
+		control = g.ControlOf(step)
 	}
 	if v, ok := e.evaluate(g.In(branch, 1), maxDepth, true); ok {
 		return g.Const(g.Type(g.In(branch, 1)), v)
@@ -43,7 +46,7 @@ func (t *Threader) knownOperand(branch graph.Node, input int) graph.Node {
 
 // valueOnEdge is what n stands for on an input of region.
 func valueOnEdge(g *graph.Graph, n, region graph.Node, input int) graph.Node {
-	if g.Op(n) == graph.Phi && g.In(n, 0) == region {
+	if g.Op(n) == graph.Phi && g.ControlOf(n) == region {
 		return g.In(n, input)
 	}
 	return n
@@ -82,7 +85,7 @@ func (e *edge) evaluate(n graph.Node, depth int, inside bool) (int64, bool) {
 		}
 		values[i], missing = v, missing || !ok
 	}
-	v, ok := g.Operation(n).Eval(values[0], values[1], 0)
+	v, ok := eval.Of(g, n).Eval(values[0], values[1], 0)
 	return v, ok && !missing
 }
 
@@ -115,7 +118,7 @@ func (e *edge) follows(f fact, n graph.Node, inside bool) (int64, bool) {
 	if a != x || b != y {
 		return 0, false
 	}
-	holds, known := given.Implies(asked)
+	holds, known := eval.Implies(given, asked)
 	return truth(holds), known
 }
 

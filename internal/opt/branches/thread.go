@@ -10,6 +10,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 	"pablo/internal/opt/duplicate"
 )
 
@@ -48,10 +49,10 @@ func (t *Threader) Run(g *graph.Graph) {
 	t.plan()
 	for i := range t.threads {
 		th := &t.threads[i]
-		region := g.In(th.branch, graph.InControl)
+		region := g.ControlOf(th.branch)
 		edge := g.In(region, th.input)
 		d.Copy([]cfg.Block{d.BlockOf(region)}, th.input)
-		th.branch = g.Successor(edge)
+		th.branch = ir.Successor(g, edge)
 	}
 	d.Repair()
 	for _, th := range t.threads {
@@ -67,7 +68,7 @@ func (t *Threader) findBranches() bool {
 	g := t.g
 	t.branches = t.branches[:0]
 	for n := graph.StartNode; int(n) < g.Len(); n++ {
-		if g.Op(n).IsBranch() && g.Op(g.In(n, 0)) == graph.Region && g.UseCount(n) <= maxWays && !t.testsCounter(n) && t.isPromising(n) {
+		if g.Op(n).IsBranch() && g.Op(g.ControlOf(n)) == graph.Region && g.UseCount(n) <= maxWays && !t.testsCounter(n) && t.isPromising(n) {
 			t.branches = append(t.branches, n)
 		}
 	}
@@ -89,7 +90,7 @@ func (t *Threader) testedPhi(branch graph.Node) graph.Node {
 	if g.Op(n) == graph.Cmp && g.Op(g.In(n, 2)) == graph.Const {
 		n = g.In(n, 1)
 	}
-	if g.Op(n) == graph.Phi && g.In(n, 0) == g.In(branch, 0) {
+	if g.Op(n) == graph.Phi && g.ControlOf(n) == g.ControlOf(branch) {
 		return n
 	}
 	return graph.None
@@ -104,7 +105,7 @@ func (t *Threader) testsCounter(branch graph.Node) bool {
 }
 
 func (t *Threader) isPromising(branch graph.Node) bool {
-	for i := 1; i < len(t.g.Inputs(t.g.In(branch, 0))); i++ {
+	for i := 1; i < len(t.g.Inputs(t.g.ControlOf(branch))); i++ {
 		if t.knownOperand(branch, i) != graph.None || t.bringsCondition(branch, i) || t.bringsJoin(branch, i) {
 			return true
 		}
@@ -132,14 +133,14 @@ func (t *Threader) bringsJoin(branch graph.Node, input int) bool {
 		return false
 	}
 	in := g.In(phi, input)
-	return g.Op(in) == graph.Phi && g.In(in, 0) == g.In(g.In(phi, 0), input) &&
+	return g.Op(in) == graph.Phi && g.ControlOf(in) == g.In(g.ControlOf(phi), input) &&
 		slices.ContainsFunc(g.Operands(in), func(n graph.Node) bool { return g.Op(n) == graph.Const })
 }
 
 // absorbJoins gives the branch's Region the edges of those that do nothing but lead to it.
 func (t *Threader) absorbJoins(branch graph.Node) {
 	const maxEdges = 32 // each step moves all the edges that there are
-	g, region := t.g, t.g.In(branch, 0)
+	g, region := t.g, t.g.ControlOf(branch)
 	for i := 1; i < len(g.Inputs(region)) && len(g.Operands(region)) < maxEdges; i++ {
 		inner := g.In(region, i)
 		if !t.bringsJoin(branch, i) || !t.onlyLeadsTo(inner, region, i) || !g.Permit("join that leads to a join") {
@@ -174,7 +175,7 @@ func (t *Threader) onlyLeadsTo(inner, region graph.Node, input int) bool {
 			return false
 		}
 		for user, i := range g.Uses(phi) {
-			if g.Op(user) != graph.Phi || g.In(user, 0) != region || i != input {
+			if g.Op(user) != graph.Phi || g.ControlOf(user) != region || i != input {
 				return false
 			}
 		}
@@ -188,7 +189,7 @@ func (t *Threader) plan() {
 	t.threads = t.threads[:0]
 	budget := g.Len()/2 + 200
 	for _, branch := range t.branches {
-		region := g.In(branch, 0)
+		region := g.ControlOf(branch)
 		nodes := t.Nodes(t.BlockOf(region))
 		work := 0
 		for _, n := range nodes {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // checked describes __NAME_chk, which _FORTIFY_SOURCE calls in place of NAME. It has a letter
@@ -39,9 +41,9 @@ func dropCheck(g *graph.Graph, call graph.Node, plain string) bool {
 	if expandInPlace(g, call, plain) {
 		return true
 	}
-	callee := g.Module.Library[plain]
+	callee := module.Of(g).Library[plain]
 	// A definition here may be the very wrapper that makes this call.
-	if callee == 0 || g.Module.Symbols[callee].Defined || !g.Permit("check that cannot fail") {
+	if callee == 0 || module.Of(g).Symbols[callee].Defined || !g.Permit("check that cannot fail") {
 		return false
 	}
 	signature := graph.Signature{Results: site.Signature.Results, Variadic: site.Signature.Variadic}
@@ -51,9 +53,9 @@ func dropCheck(g *graph.Graph, call graph.Node, plain string) bool {
 			kept, signature.Params = append(kept, arg), append(signature.Params, site.Signature.Params[i])
 		}
 	}
-	at := g.Before(call)
+	at := ir.Before(g, call)
 	made := at.Call(graph.CallSite{Signature: &signature, Attrs: site.Attrs}, g.Global(callee), kept...)
-	replace(at, call, g.Proj(made, graph.ProjValue, signature.Results[0].Type))
+	replace(at, call, ir.Proj(g, made, graph.ProjValue, signature.Results[0].Type))
 	return true
 }
 
@@ -98,7 +100,7 @@ func expandInPlace(g *graph.Graph, call graph.Node, plain string) bool {
 	if op == graph.MemSet {
 		from = g.Convert(graph.Trunc, graph.I8, from)
 	}
-	at := g.Before(call)
+	at := ir.Before(g, call)
 	if g.SetFlags(at.Write(op, 0, to, from, length), flags); plain == "mempcpy" {
 		to = g.Binary(graph.AddPtr, to, length)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // maxCompared is the most bytes that a memcmp may compare to become loads.
@@ -28,7 +30,7 @@ var builtins = map[string]builtin{
 
 // ExpandBuiltins replaces calls of the C library that a few instructions can do, and drops the
 // checks of _FORTIFY_SOURCE that cannot fail. It reports whether it dropped any.
-func ExpandBuiltins(f *graph.Function) (unchecked bool) {
+func ExpandBuiltins(f *module.Function) (unchecked bool) {
 	g := f.Graph
 	if len(g.Calls) == 0 {
 		return false
@@ -37,11 +39,11 @@ func ExpandBuiltins(f *graph.Function) (unchecked bool) {
 		if g.Op(call) != graph.Call {
 			continue
 		}
-		site, callee := g.Calls[g.Aux(call)], g.Symbol(g.In(call, graph.InCallee))
-		if callee == 0 || g.Module.Symbols[callee].Defined || site.Attrs&graph.MustTail != 0 {
+		site, callee := g.Calls[g.Aux(call)], ir.SymbolOf(g, g.In(call, graph.InCallee))
+		if callee == 0 || module.Of(g).Symbols[callee].Defined || site.Attrs&graph.MustTail != 0 {
 			continue
 		}
-		name := g.Module.Symbols[callee].Name
+		name := module.Of(g).Symbols[callee].Name
 		g.Line = g.LineOf(call)
 		if plain := Unchecked(name); plain != "" {
 			unchecked = dropCheck(g, call, plain) || unchecked
@@ -65,7 +67,7 @@ func replace(at graph.Cursor, call, result graph.Node) {
 	if value := at.FindProj(call, graph.ProjValue); value != graph.None {
 		at.Replace(value, result)
 	}
-	at.Splice(call, at)
+	ir.Splice(at.Graph, call, at)
 }
 
 // squareRoot leaves the call only for negative numbers, where it sets errno.
@@ -76,12 +78,12 @@ func squareRoot(g *graph.Graph, call graph.Node, args []graph.Node) {
 	x, site := args[0], &g.Calls[g.Aux(call)]
 	root := g.Unary(graph.FSqrt, x)
 	if site.Attrs&graph.NoWrites != 0 || neverNegative(g, x, 4) {
-		replace(g.Before(call), call, root)
+		replace(ir.Before(g, call), call, root)
 		return
 	}
 	site.Attrs |= graph.Cold
 	negative := g.Make(graph.FCmp, graph.I1, int64(graph.FloatLess), graph.None, x, g.Const(g.Type(x), 0))
-	slow, fast := g.Branch(g.In(call, graph.InControl), negative, graph.Unlikely)
+	slow, fast := g.Branch(g.ControlOf(call), negative, graph.Unlikely)
 	g.SetInput(call, graph.InControl, slow)
 	region := g.Add(graph.Region, graph.Control, 0, graph.None, fast, graph.None)
 	for proj := range g.Uses(call) {
@@ -126,7 +128,7 @@ func compareBytes(g *graph.Graph, call graph.Node, args []graph.Node) {
 		return
 	}
 	left, right := args[0], args[1]
-	at := g.Before(call)
+	at := ir.Before(g, call)
 	size := min(int64(1)<<(bits.Len64(uint64(length))-1), 8)
 	t := graph.Int(8 * size)
 	differ := g.Const(t, 0)
@@ -139,17 +141,17 @@ func compareBytes(g *graph.Graph, call graph.Node, args []graph.Node) {
 
 func stringLength(g *graph.Graph, call graph.Node, args []graph.Node) {
 	if length, ok := constantLength(g, args[0]); ok && g.Permit("length of a constant string") {
-		replace(g.Before(call), call, g.Const(graph.I64, length))
+		replace(ir.Before(g, call), call, g.Const(graph.I64, length))
 	}
 }
 
 // constantLength measures the string at an address, if it is constant.
 func constantLength(g *graph.Graph, address graph.Node) (length int64, ok bool) {
-	base, offset := g.SplitOffset(address)
-	if g.Symbol(base) == 0 {
+	base, offset := ir.SplitOffset(g, address)
+	if ir.SymbolOf(g, base) == 0 {
 		return 0, false
 	}
-	s := &g.Module.Symbols[g.Symbol(base)]
+	s := &module.Of(g).Symbols[ir.SymbolOf(g, base)]
 	if !s.IsExact() || !s.ReadOnly || len(s.Relocs) > 0 || len(s.Chunks) != 1 || s.Chunks[0].Offset != 0 {
 		return 0, false
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // recursion is a function's call of itself that can be a jump to its start.
@@ -14,7 +16,7 @@ type recursion struct {
 
 // LoopRecursion turns a function's tail calls of itself into a loop. A call whose result is only
 // added to, or the like, counts too: the loop then gathers the other operands in an accumulator.
-func LoopRecursion(f *graph.Function) {
+func LoopRecursion(f *module.Function) {
 	g := f.Graph
 	if f.Attrs&graph.NoTailCalls != 0 || !callsItself(f) {
 		return
@@ -38,14 +40,14 @@ func LoopRecursion(f *graph.Function) {
 	}
 }
 
-func callsItself(f *graph.Function) bool {
+func callsItself(f *module.Function) bool {
 	g := f.Graph
 	// A stopped program's frames must be those of the source, and a definition may be replaced.
-	if len(g.Calls) == 0 || g.Module.Safepoints || len(g.Scopes) > 0 || !g.Module.Symbols[f.Symbol].IsExact() {
+	if len(g.Calls) == 0 || module.Of(g).Safepoints || len(f.Scopes) > 0 || !module.Of(g).Symbols[f.Symbol].IsExact() {
 		return false
 	}
 	for n := range graph.Node(g.Len()) {
-		if g.Op(n) == graph.Call && g.Symbol(g.In(n, graph.InCallee)) == f.Symbol {
+		if g.Op(n) == graph.Call && ir.SymbolOf(g, g.In(n, graph.InCallee)) == f.Symbol {
 			return true
 		}
 	}
@@ -53,7 +55,7 @@ func callsItself(f *graph.Function) bool {
 }
 
 // surveyFrame lists f's Returns, and says whether it has no stack object and whether one frame can serve many rounds.
-func surveyFrame(f *graph.Function) (returns []graph.Node, private, ok bool) {
+func surveyFrame(f *module.Function) (returns []graph.Node, private, ok bool) {
 	g := f.Graph
 	if f.Signature.Variadic || f.Attrs&(graph.CallsReturnsTwice|graph.ReturnsTwice) != 0 ||
 		slices.ContainsFunc(f.Signature.Params, func(p graph.Param) bool { return p.Align != 0 || p.Result }) {
@@ -77,17 +79,17 @@ func surveyFrame(f *graph.Function) (returns []graph.Node, private, ok bool) {
 	return returns, private, true
 }
 
-func asRecursion(f *graph.Function, t Tail, private bool) (recursion, bool) {
+func asRecursion(f *module.Function, t Tail, private bool) (recursion, bool) {
 	g, r := f.Graph, recursion{Tail: t}
 	site := g.Calls[g.Aux(t.Call)]
-	if g.Symbol(g.In(t.Call, graph.InCallee)) != f.Symbol || !site.Signature.Matches(f.Signature) ||
+	if ir.SymbolOf(g, g.In(t.Call, graph.InCallee)) != f.Symbol || !ir.Matches(site.Signature, f.Signature) ||
 		site.Attrs&graph.NoTail != 0 || !private && site.Attrs&graph.Tail == 0 {
 		return r, false
 	}
 	if len(t.Results) == 1 {
 		// With these uses alone, the other operand cannot depend on the call.
 		result, memory := g.FindProj(t.Call, graph.ProjValue), g.FindProj(t.Call, graph.ProjMemory)
-		if n := t.Results[0]; g.SoleUser(result) == n && g.UseCount(n) == 1 && g.UseCount(memory) == 1 && g.Type(n).IsWord() {
+		if n := t.Results[0]; ir.SoleUser(g, result) == n && g.UseCount(n) == 1 && g.UseCount(memory) == 1 && g.Type(n).IsWord() {
 			_, associative := neutrals[g.Op(n)]
 			r.pending = n
 			return r, associative
@@ -104,7 +106,7 @@ func asRecursion(f *graph.Function, t Tail, private bool) (recursion, bool) {
 // neutrals holds the operations that can gather in any order, and the value that each starts from.
 var neutrals = map[graph.Op]int64{graph.Add: 0, graph.Mul: 1, graph.And: -1, graph.Or: 0, graph.Xor: 0}
 
-func makeLoop(f *graph.Function, found []recursion, gather graph.Op, returns []graph.Node) {
+func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []graph.Node) {
 	g := f.Graph
 	g.Line = g.LineOf(found[0].Call)
 	header := g.Add(graph.Region, graph.Control, 0, graph.None, make([]graph.Node, 1+len(found))...)
@@ -155,7 +157,7 @@ func (r recursion) gathered(g *graph.Graph, total graph.Node) graph.Node {
 		return total
 	}
 	operand := g.In(r.pending, 1)
-	if g.In(operand, 0) == r.Call {
+	if g.ControlOf(operand) == r.Call {
 		operand = g.In(r.pending, 2)
 	}
 	return g.Add(g.Op(r.pending), g.Type(total), 0, graph.None, total, operand)

@@ -5,6 +5,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
@@ -13,10 +15,10 @@ const maxOrigins = 64
 
 // AnswerSizes replaces each ObjectSize whose object can be seen. If final is set, no more will be
 // seen, so the others are unknown. It reports whether it answered any.
-func AnswerSizes(f *graph.Function, final bool) (answered bool) {
+func AnswerSizes(f *module.Function, final bool) (answered bool) {
 	g := f.Graph
 	for n := range graph.Node(g.Len()) {
-		if g.Op(n) != graph.ObjectSize {
+		if g.Op(n) != ir.ObjectSize {
 			continue
 		}
 		g.Line = g.LineOf(n)
@@ -33,7 +35,7 @@ func AnswerSizes(f *graph.Function, final bool) (answered bool) {
 func DenyConstants(g *graph.Graph) {
 	g.Because("value that is not constant")
 	for n := range graph.Node(g.Len()) {
-		if g.Op(n) == graph.IsConstant {
+		if g.Op(n) == ir.IsConstant {
 			g.Replace(n, g.Bool(false))
 		}
 	}
@@ -42,7 +44,7 @@ func DenyConstants(g *graph.Graph) {
 // HasQueries reports whether g has an ObjectSize or an IsConstant.
 func HasQueries(g *graph.Graph) bool {
 	for n := range graph.Node(g.Len()) {
-		if op := g.Op(n); op == graph.ObjectSize || op == graph.IsConstant {
+		if op := g.Op(n); op == ir.ObjectSize || op == ir.IsConstant {
 			return true
 		}
 	}
@@ -52,8 +54,8 @@ func HasQueries(g *graph.Graph) bool {
 // sizer answers one ObjectSize.
 type sizer struct {
 	*graph.Graph
-	f       *graph.Function
-	query   graph.SizeQuery
+	f       *module.Function
+	query   ir.SizeQuery
 	steps   int
 	extents map[graph.Node]extent // by address
 }
@@ -61,10 +63,10 @@ type sizer struct {
 // extent is the size of the object that an address points into, and its offset there.
 type extent struct{ size, offset graph.Node }
 
-func objectSize(f *graph.Function, n graph.Node, final bool) graph.Node {
+func objectSize(f *module.Function, n graph.Node, final bool) graph.Node {
 	g, address := f.Graph, f.Graph.In(n, 1)
-	s := sizer{Graph: g, f: f, query: graph.SizeQuery(g.Aux(n))}
-	if s.query&graph.DynamicSize != 0 && s.seesAllOrigins(address) {
+	s := sizer{Graph: g, f: f, query: ir.SizeQuery(g.Aux(n))}
+	if s.query&ir.DynamicSize != 0 && s.seesAllOrigins(address) {
 		s.extents = map[graph.Node]extent{}
 		e := s.extentOf(address)
 		outside := g.Compare(graph.Ugt, e.offset, e.size)
@@ -75,7 +77,7 @@ func objectSize(f *graph.Function, n graph.Node, final bool) graph.Node {
 		return g.Const(graph.I64, room)
 	case !final:
 		return graph.None
-	case s.query&graph.LeastSize != 0:
+	case s.query&ir.LeastSize != 0:
 		return g.Const(graph.I64, 0)
 	}
 	return g.Const(graph.I64, -1)
@@ -97,14 +99,14 @@ func (s *sizer) room(address graph.Node, offset int64) (bytes int64, known bool)
 	if s.steps++; s.steps > maxOrigins {
 		return 0, false
 	}
-	base, more := s.SplitOffset(address)
+	base, more := ir.SplitOffset(s.Graph, address)
 	offset += more
 	for i, choice := range s.choices(base) {
 		room, known := s.room(choice, offset)
 		if !known {
 			return 0, false
 		}
-		if wantsLeast := s.query&graph.LeastSize != 0; i == 0 || (room < bytes) == wantsLeast {
+		if wantsLeast := s.query&ir.LeastSize != 0; i == 0 || (room < bytes) == wantsLeast {
 			bytes = room
 		}
 	}
@@ -121,14 +123,14 @@ func (s *sizer) room(address graph.Node, offset int64) (bytes int64, known bool)
 // sizeOf is the size of the object that starts at n, or None.
 func (s *sizer) sizeOf(n graph.Node) graph.Node {
 	number := func(size int64) graph.Node { return s.Const(graph.I64, size) }
-	switch op, source := s.Op(n), s.In(n, 0); {
+	switch op, source := s.Op(n), s.ControlOf(n); {
 	case op == graph.Local:
 		return number(s.Object(n).Size)
 	case op == graph.Global:
-		if size, known := s.sizeOfSymbol(s.Symbol(n)); known {
+		if size, known := s.sizeOfSymbol(ir.SymbolOf(s.Graph, n)); known {
 			return number(size)
 		}
-	case s.Is(n, 0) && s.query&graph.NullIsUnknown == 0:
+	case s.Is(n, 0) && s.query&ir.NullIsUnknown == 0:
 		return number(0)
 	case op != graph.Proj:
 	case source == graph.StartNode:
@@ -145,13 +147,13 @@ func (s *sizer) sizeOf(n graph.Node) graph.Node {
 
 // sizeOfSymbol trusts another object's definition only to be no smaller than it is declared.
 func (s *sizer) sizeOfSymbol(id obj.SymbolID) (size int64, known bool) {
-	symbol, offset := &s.Module.Symbols[id], int64(0)
+	symbol, offset := &module.Of(s.Graph).Symbols[id], int64(0)
 	if symbol.Kind == obj.Alias && symbol.IsExact() {
-		symbol, offset = &s.Module.Symbols[symbol.Target], symbol.Offset
+		symbol, offset = &module.Of(s.Graph).Symbols[symbol.Target], symbol.Offset
 	}
 	isSure := symbol.IsExact() && symbol.Linkage != obj.Common
 	mayBeNull := !symbol.Defined && symbol.Linkage == obj.Weak
-	return symbol.Size - offset, symbol.Kind == obj.Data && (isSure || s.query&graph.LeastSize != 0 && !mayBeNull)
+	return symbol.Size - offset, symbol.Kind == obj.Data && (isSure || s.query&ir.LeastSize != 0 && !mayBeNull)
 }
 
 func (s *sizer) allocatedSize(call graph.Node) graph.Node {
@@ -207,7 +209,7 @@ func (s *sizer) extentOf(n graph.Node) extent {
 		cond, x, y := s.In(n, 1), s.extentOf(s.In(n, 2)), s.extentOf(s.In(n, 3))
 		e = extent{s.Select(cond, x.size, y.size), s.Select(cond, x.offset, y.offset)}
 	case op == graph.Phi:
-		e = extent{s.AddPhi(s.In(n, 0), graph.I64), s.AddPhi(s.In(n, 0), graph.I64)}
+		e = extent{s.AddPhi(s.ControlOf(n), graph.I64), s.AddPhi(s.ControlOf(n), graph.I64)}
 		s.extents[n] = e
 		for i := range s.Operands(n) {
 			way := s.extentOf(s.In(n, 1+i))

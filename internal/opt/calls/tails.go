@@ -23,11 +23,11 @@ type Tail struct {
 
 // Tails lists the tail calls that lead to a Return.
 func Tails(g *graph.Graph, ret graph.Node) []Tail {
-	return appendTails(nil, g, g.In(ret, graph.InControl), ret, g.Inputs(ret)[graph.InResults:], maxJoins)
+	return appendTails(nil, g, g.ControlOf(ret), ret, g.Inputs(ret)[graph.InResults:], maxJoins)
 }
 
 func appendTails(list []Tail, g *graph.Graph, control, next graph.Node, results []graph.Node, joins int) []Tail {
-	if call := g.In(control, 0); g.Op(call) == graph.Call && g.UseCount(control) == 1 {
+	if call := g.ControlOf(control); g.Op(call) == graph.Call && g.UseCount(control) == 1 {
 		return append(list, Tail{call, slices.Clone(results), next})
 	}
 	if g.Op(control) != graph.Region || joins == 0 {
@@ -42,7 +42,7 @@ func appendTails(list []Tail, g *graph.Graph, control, next graph.Node, results 
 	before := append(room[:0], results...)
 	for way := 1; way < len(g.Inputs(control)); way++ {
 		for i, n := range results {
-			if g.Op(n) == graph.Phi && g.In(n, 0) == control {
+			if g.Op(n) == graph.Phi && g.ControlOf(n) == control {
 				before[i] = g.In(n, way)
 			}
 		}

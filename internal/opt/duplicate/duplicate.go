@@ -9,6 +9,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 	"pablo/sched"
 )
 
@@ -33,9 +34,9 @@ func (d *Duplicator) Start(g *graph.Graph) {
 	d.g = g
 	d.Place(g)
 	d.members.Reset(len(d.Blocks))
-	d.home, d.copyOf, d.joins = graph.Table(g, d.home), graph.Table(g, d.copyOf), graph.Table(g, d.joins)
+	d.home, d.copyOf, d.joins = ir.Table(g, d.home), ir.Table(g, d.copyOf), ir.Table(g, d.joins)
 	for _, n := range d.Live {
-		if n > graph.EntryMemory && (g.In(n, 0) != graph.None || len(g.Operands(n)) > 0) {
+		if n > graph.EntryMemory && (g.ControlOf(n) != graph.None || len(g.Operands(n)) > 0) {
 			d.members.Add(d.BlockOf(n), n)
 			d.home[n] = d.Blocks[d.BlockOf(n)].Head
 		}
@@ -101,7 +102,7 @@ func (d *Duplicator) copyNode(n graph.Node, b cfg.Block) {
 		d.inputs = append(d.inputs, d.mapped(in))
 	}
 	g.Line = g.LineOf(n)
-	clone := g.Add(op, g.Type(n), g.CopyAux(g, n), d.inputs[0], d.inputs[1:]...)
+	clone := g.Add(op, g.Type(n), ir.CopyAux(g, g, n), d.inputs[0], d.inputs[1:]...)
 	g.SetFlags(clone, g.Flags(n))
 	g.SetName(clone, g.Name(n))
 	d.record(n, clone, b)
@@ -161,5 +162,5 @@ func (d *Duplicator) joinWay(way graph.Node) {
 		g.MoveUses(way, d.joins[way])
 		g.AppendInputs(d.joins[way], way)
 	}
-	g.AppendInputs(d.joins[way], g.Add(graph.Proj, graph.Control, g.Aux(way), d.copyOf[g.In(way, 0)]))
+	g.AppendInputs(d.joins[way], g.Add(graph.Proj, graph.Control, g.Aux(way), d.copyOf[g.ControlOf(way)]))
 }

@@ -4,6 +4,8 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/ssa"
 )
 
 // copied says that value stands for original from control's block on.
@@ -12,19 +14,19 @@ type copied struct{ original, value, control graph.Node }
 type use struct {
 	user     graph.Node
 	input    int
-	variable graph.Variable
+	variable ssa.Variable
 }
 
 type definition struct {
-	variable graph.Variable
+	variable ssa.Variable
 	value    graph.Node
 	isCopy   bool
 }
 
 type repairer struct {
 	copies     []copied
-	renamer    graph.Renamer
-	variableOf []graph.Variable // by original node: 1 + its variable, or -1 if it needs none
+	renamer    ssa.Renamer
+	variableOf []ssa.Variable // by original node: 1 + its variable, or -1 if it needs none
 	uses       dense.Groups[use]
 	edgeUses   dense.Groups[use]
 	defs       dense.Groups[definition]
@@ -38,7 +40,7 @@ func (d *Duplicator) Repair() {
 	g, r := d.g, &d.renamer
 	d.FindBlocks(g)
 	r.Reset(g, &d.Flow)
-	d.variableOf = graph.Table(g, d.variableOf)
+	d.variableOf = ir.Table(g, d.variableOf)
 	d.uses.Reset(len(d.Blocks))
 	d.edgeUses.Reset(len(d.Blocks))
 	d.defs.Reset(len(d.Blocks))
@@ -66,14 +68,14 @@ func (d *Duplicator) Repair() {
 	for _, b := range d.Order {
 		d.declareMentions(b)
 	}
-	for b := range d.Rename(r) {
+	for b := range ssa.Rename(d.Schedule, r) {
 		d.repairBlock(b)
 	}
 }
 
 const (
-	noVariable   graph.Variable = -1
-	neededByCopy graph.Variable = -2
+	noVariable   ssa.Variable = -1
+	neededByCopy ssa.Variable = -2
 )
 
 // joined is the control value that now holds what hung on the given one at Start.
@@ -103,7 +105,7 @@ func (d *Duplicator) repin(control graph.Node) {
 func (d *Duplicator) declare(n graph.Node, needed bool) {
 	g, home := d.g, d.blockAt(d.home[n])
 	d.variableOf[n] = noVariable
-	variable := func() graph.Variable {
+	variable := func() ssa.Variable {
 		if d.variableOf[n] == noVariable {
 			v := d.renamer.NewVariable(g.Type(n), g.Name(n))
 			d.variableOf[n] = v + 1

@@ -1,12 +1,12 @@
 package inline
 
 import (
-	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
 // FindCalledOnly says by symbol which functions no indirect branch can reach.
-func FindCalledOnly(m *graph.Module, refs []References) []bool {
+func FindCalledOnly(m *module.Module, refs []References) []bool {
 	only := make([]bool, len(m.Symbols))
 	for id := range m.Symbols {
 		s := &m.Symbols[id]

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // Sizes are in instructions, roughly.
@@ -32,7 +34,7 @@ const (
 
 // summary is what callers need to know of a simplified function.
 type summary struct {
-	function *graph.Function
+	function *module.Function
 	attrs    graph.Attrs  // that its body was found to have
 	order    []graph.Node // its live nodes, inputs first; nil if it is not to be inlined
 	size     int
@@ -60,7 +62,7 @@ func (f frame) beside(other frame) frame {
 func (f frame) bytes() int64 { return f.shared + f.own }
 
 func (f *frame) add(size int64) {
-	if size < graph.LeastMarked {
+	if size < ir.LeastMarked {
 		f.own += size
 	} else {
 		f.shared += size
@@ -73,7 +75,7 @@ type saving struct{ constant, local int }
 func weight(g *graph.Graph, n graph.Node) int {
 	switch op := g.Op(n); op {
 	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.Return, graph.Halt,
-		graph.Leave, graph.SafePoint, graph.LifeStart, graph.LifeEnd, graph.ObjectSize, graph.IsConstant,
+		ir.Leave, ir.SafePoint, graph.LifeStart, graph.LifeEnd, ir.ObjectSize, ir.IsConstant,
 		graph.Const, graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
 		return 0
 	case graph.Call:
@@ -133,19 +135,19 @@ func hasVector(params []graph.Param) bool {
 	return slices.ContainsFunc(params, func(p graph.Param) bool { return p.Type.IsVector() })
 }
 
-func writesShared(f *graph.Function, n graph.Node) bool {
+func writesShared(f *module.Function, n graph.Node) bool {
 	g := f.Graph
 	switch op := g.Op(n); {
 	case op == graph.Call:
-		return g.Calls[g.Aux(n)].Attrs&graph.NoWrites == 0 && g.Symbol(g.In(n, graph.InCallee)) != f.Symbol
+		return g.Calls[g.Aux(n)].Attrs&graph.NoWrites == 0 && ir.SymbolOf(g, g.In(n, graph.InCallee)) != f.Symbol
 	case op.IsPlainWrite():
-		base, _ := g.SplitOffset(g.In(n, graph.InAddress))
+		base, _ := ir.SplitOffset(g, g.In(n, graph.InAddress))
 		return g.Op(base) != graph.Local
 	}
 	return g.Op(n).IsEffect()
 }
 
-func findSavings(f *graph.Function) []saving {
+func findSavings(f *module.Function) []saving {
 	g := f.Graph
 	savings := make([]saving, len(f.Signature.Params))
 	for param := range g.Uses(graph.StartNode) {
@@ -232,7 +234,7 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	}
 	cost := callee.size - weight(g, s.call)
 	for i, arg := range g.Inputs(s.call)[graph.InArgs:] {
-		switch base, _ := g.SplitOffset(arg); g.Op(base) {
+		switch base, _ := ir.SplitOffset(g, arg); g.Op(base) {
 		case graph.Const, graph.Global:
 			cost -= callee.savings[i].constant
 		case graph.Local:

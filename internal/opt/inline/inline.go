@@ -10,7 +10,9 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 	"pablo/sched"
 )
 
@@ -20,7 +22,7 @@ type Inliner struct {
 	// OnlyForced leaves every call alone but those that must be inlined.
 	OnlyForced bool
 
-	f       *graph.Function
+	f       *module.Function
 	g       *graph.Graph
 	sites   []site
 	copyOf  []graph.Node
@@ -48,8 +50,8 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 		if g.Op(n) != graph.Call {
 			continue
 		}
-		callee := plan.summaryFor(index, g.Symbol(g.In(n, graph.InCallee)))
-		if callee == nil || !g.Calls[g.Aux(n)].Signature.Matches(callee.function.Signature) {
+		callee := plan.summaryFor(index, ir.SymbolOf(g, g.In(n, graph.InCallee)))
+		if callee == nil || !ir.Matches(g.Calls[g.Aux(n)].Signature, callee.function.Signature) {
 			continue
 		}
 		g.Calls[g.Aux(n)].Attrs |= callee.attrs
@@ -92,10 +94,10 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 
 // inherit has a caller ask for what the code of a callee needs. One that has opted out of the
 // stack protector stays out, since it may be the function that sets the canary's value.
-func inherit(caller, callee *graph.Function) {
+func inherit(caller, callee *module.Function) {
 	caller.Attrs |= callee.Attrs & (graph.NoBuiltins | graph.NoJumpTables)
 	ours, theirs := &caller.Hardening, callee.Hardening
-	if ours.Protector != graph.ProtectNone && theirs.Protector != graph.ProtectNone {
+	if ours.Protector != module.ProtectNone && theirs.Protector != module.ProtectNone {
 		ours.Protector, ours.BufferSize = max(ours.Protector, theirs.Protector), min(ours.BufferSize, theirs.BufferSize)
 	}
 	if theirs.ProbeSize != 0 {
@@ -107,7 +109,7 @@ func inherit(caller, callee *graph.Function) {
 func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor) {
 	g := in.g
 	after := g.FindProj(call, graph.ProjMemory)
-	if g.Object(local).Size < graph.LeastMarked || after == graph.None {
+	if g.Object(local).Size < ir.LeastMarked || after == graph.None {
 		return
 	}
 	entry.Write(graph.LifeStart, 0, local)
@@ -119,7 +121,7 @@ func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor) {
 func (in *Inliner) inline(s site) {
 	g, from := in.g, s.callee.function.Graph
 	g.Line = g.LineOf(s.call)
-	entry := graph.Cursor{Graph: g, Control: g.In(s.call, graph.InControl), Memory: g.In(s.call, graph.InMemory)}
+	entry := graph.Cursor{Graph: g, Control: g.ControlOf(s.call), Memory: g.In(s.call, graph.InMemory)}
 	args := slices.Clone(g.Inputs(s.call)[graph.InArgs:])
 	// A call in the callee may be a jump only if nothing of this frame can reach it.
 	lost := graph.Tail &^ g.Calls[g.Aux(s.call)].Attrs
@@ -131,11 +133,11 @@ func (in *Inliner) inline(s site) {
 			args[i], lost = private, graph.Tail
 		}
 	}
-	caller, atEntry := g.CallerState(s.call), graph.None
-	in.copyOf, in.returns = graph.Table(from, in.copyOf), in.returns[:0]
+	caller, atEntry := module.CallerState(g, s.call), graph.None
+	in.copyOf, in.returns = ir.Table(from, in.copyOf), in.returns[:0]
 	for _, n := range s.callee.order {
 		if from.Op(n) == graph.Local {
-			if in.copyOf[n] = in.copyNode(from, n, 0); !from.HasLifeStart(n) {
+			if in.copyOf[n] = in.copyNode(from, n, 0); !ir.HasLifeStart(from, n) {
 				in.confine(in.copyOf[n], s.call, &entry)
 			}
 		}
@@ -144,16 +146,16 @@ func (in *Inliner) inline(s site) {
 	for _, n := range s.callee.order {
 		switch {
 		case n <= graph.EntryMemory, from.Op(n) == graph.Local:
-		case from.In(n, 0) == graph.StartNode:
+		case from.ControlOf(n) == graph.StartNode:
 			in.copyOf[n] = args[from.Aux(n)-graph.ProjValue]
 		case from.Op(n) == graph.Return:
 			in.returns = append(in.returns, n)
 		default:
 			in.copyOf[n] = in.copyNode(from, n, lost)
-			if caller != graph.None && from.Op(n).HasScope() && from.Site(n).Complete {
-				g.AddCaller(in.copyOf[n], caller)
+			if caller != graph.None && ir.HasScope(from.Op(n)) && module.Site(from, n).Complete {
+				module.AddCaller(g, in.copyOf[n], caller)
 			}
-			if from.Op(n) == graph.SafePoint && from.Site(n).Reason == deopt.Entry {
+			if from.Op(n) == ir.SafePoint && module.Site(from, n).Reason == deopt.Entry {
 				atEntry = in.copyOf[n]
 			}
 		}
@@ -167,11 +169,11 @@ func (in *Inliner) inline(s site) {
 	}
 	g.Because("inline")
 	if caller != graph.None {
-		g.Bypass(caller)
+		ir.Bypass(g, caller)
 	}
 	in.joinReturns(s.call, from)
 	if atEntry != graph.None {
-		g.Bypass(atEntry) // the caller's own bounds any recursion
+		ir.Bypass(g, atEntry) // the caller's own bounds any recursion
 	}
 }
 
@@ -189,11 +191,14 @@ func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) g
 	}
 	g.Line = from.LineOf(n)
 	var clone graph.Node
-	if aux := g.CopyAux(from, n); op.IsPure() && t.IsValue() && op != graph.Proj {
+	if aux := ir.CopyAux(g, from, n); op.IsPure() && t.IsValue() && op != graph.Proj {
 		clone = g.MakeFlagged(op, from.Flags(n), t, aux, in.inputs[0], in.inputs[1:]...)
 	} else {
 		clone = g.Add(op, t, aux, in.inputs[0], in.inputs[1:]...)
 		g.SetFlags(clone, from.Flags(n))
+	}
+	if ir.HasScope(op) {
+		g.SetAux(clone, module.AddScope(g, module.Scope(from, n)))
 	}
 	if op == graph.Call {
 		g.Calls[g.Aux(clone)].Attrs &^= lost

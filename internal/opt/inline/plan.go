@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
@@ -14,7 +14,7 @@ type Plan struct {
 	// Order lists function indices, callees first. They must be started in this order.
 	Order []int
 
-	module    *graph.Module
+	module    *module.Module
 	indexOf   []int // by symbol: 1 + its function's index
 	rank      []int // by function: its place in Order
 	calls     []int // by function: how many direct calls it has
@@ -26,7 +26,7 @@ type Plan struct {
 }
 
 // NewPlan orders a module's functions, given what each refers to.
-func NewPlan(m *graph.Module, refs []References) *Plan {
+func NewPlan(m *module.Module, refs []References) *Plan {
 	n := len(m.Functions)
 	p := &Plan{
 		module: m, indexOf: make([]int, len(m.Symbols)), rank: make([]int, n), calls: make([]int, n),

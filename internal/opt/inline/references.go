@@ -6,6 +6,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
@@ -27,7 +29,7 @@ func FindReferences(g *graph.Graph) References {
 		if g.Op(n) != graph.Global {
 			continue
 		}
-		r := reference{symbol: g.Symbol(n)}
+		r := reference{symbol: ir.SymbolOf(g, n)}
 		for addresses = append(addresses, n); len(addresses) > 0; {
 			for user, i := range g.Uses(dense.Pop(&addresses)) {
 				switch op := g.Op(user); {
@@ -65,7 +67,7 @@ func targets(s *obj.Symbol) iter.Seq[obj.SymbolID] {
 }
 
 // initializerSymbols lists the constructors and destructors that may run, and their keys.
-func initializerSymbols(m *graph.Module) (ids []obj.SymbolID) {
+func initializerSymbols(m *module.Module) (ids []obj.SymbolID) {
 	for _, entry := range m.InOrder(slices.Concat(m.Constructors, m.Destructors)) {
 		if ids = append(ids, entry.Function); entry.Key != 0 {
 			ids = append(ids, entry.Key)
@@ -75,7 +77,7 @@ func initializerSymbols(m *graph.Module) (ids []obj.SymbolID) {
 }
 
 // dataReferences yields the symbols whose addresses stand anywhere but in code.
-func dataReferences(m *graph.Module) iter.Seq[obj.SymbolID] {
+func dataReferences(m *module.Module) iter.Seq[obj.SymbolID] {
 	return func(yield func(obj.SymbolID) bool) {
 		for _, id := range initializerSymbols(m) {
 			if !yield(id) {
@@ -94,7 +96,7 @@ func dataReferences(m *graph.Module) iter.Seq[obj.SymbolID] {
 
 // Prune removes the functions and data that nothing needs. The references are by function,
 // and it returns those of the functions that are left.
-func Prune(m *graph.Module, refs []References) []References {
+func Prune(m *module.Module, refs []References) []References {
 	needed := findNeeded(m, refs)
 	for id := range m.Symbols {
 		if s := &m.Symbols[id]; !needed[id] && s.Defined {
@@ -113,7 +115,7 @@ func Prune(m *graph.Module, refs []References) []References {
 	return refs[:kept]
 }
 
-func findNeeded(m *graph.Module, refs []References) []bool {
+func findNeeded(m *module.Module, refs []References) []bool {
 	needed, uses := make([]bool, len(m.Symbols)), make([]References, len(m.Symbols))
 	for i, f := range m.Functions {
 		uses[f.Symbol] = refs[i]
@@ -161,7 +163,7 @@ func findNeeded(m *graph.Module, refs []References) []bool {
 
 // FindHidden says by symbol which variables are only ever loaded and stored by name.
 // It makes read-only those of them that nothing writes.
-func FindHidden(m *graph.Module, refs []References) []bool {
+func FindHidden(m *module.Module, refs []References) []bool {
 	hidden, written := make([]bool, len(m.Symbols)), make([]bool, len(m.Symbols))
 	for id := range m.Symbols {
 		s := &m.Symbols[id]

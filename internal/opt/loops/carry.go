@@ -3,6 +3,7 @@ package loops
 import (
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 )
 
 // maxStepDepth bounds the search for how far an address moves in each iteration.
@@ -35,14 +36,14 @@ func (o *Optimizer) Carry(g *graph.Graph) {
 // lastStore finds the store that ends an iteration, if load begins the next and has the same base.
 func (o *Optimizer) lastStore(load graph.Node) graph.Node {
 	g := o.g
-	state, header := g.In(load, graph.InMemory), g.In(load, graph.InControl)
-	if g.Op(state) != graph.Phi || g.In(state, 0) != header || len(g.Operands(state)) != 2 {
+	state, header := g.In(load, graph.InMemory), g.ControlOf(load)
+	if g.Op(state) != graph.Phi || g.ControlOf(state) != header || len(g.Operands(state)) != 2 {
 		return graph.None
 	}
-	base, _ := g.SplitOffset(g.In(load, graph.InAddress))
+	base, _ := ir.SplitOffset(g, g.In(load, graph.InAddress))
 	for _, store := range g.Operands(state) {
 		if g.Op(store) == graph.Store && g.Type(g.In(store, graph.InValue)) == g.Type(load) {
-			if to, _ := g.SplitOffset(g.In(store, graph.InAddress)); to == base {
+			if to, _ := ir.SplitOffset(g, g.In(store, graph.InAddress)); to == base {
 				return store
 			}
 		}
@@ -52,15 +53,15 @@ func (o *Optimizer) lastStore(load graph.Node) graph.Node {
 
 func (o *Optimizer) carry(load, store, known graph.Node) {
 	g := o.g
-	state, header := g.In(load, graph.InMemory), g.In(load, graph.InControl)
+	state, header := g.In(load, graph.InMemory), g.ControlOf(load)
 	id := o.LoopOf(o.BlockOf(header))
 	if id == 0 || o.Loops[id].Irreducible || o.Loops[id].Header != o.BlockOf(header) {
 		return
 	}
 	entry := o.entry(&o.Loops[id])
 	back := 3 - entry
-	base, from := g.SplitOffset(g.In(load, graph.InAddress))
-	_, to := g.SplitOffset(g.In(store, graph.InAddress))
+	base, from := ir.SplitOffset(g, g.In(load, graph.InAddress))
+	_, to := ir.SplitOffset(g, g.In(store, graph.InAddress))
 	w := walk{o, id, header, entry, known}
 	if step, ok := w.step(base, maxStepDepth); !ok || from+step != to || g.In(state, back) != store || !g.Permit("load of the last iteration's store") {
 		return
@@ -89,7 +90,7 @@ func (w walk) step(n graph.Node, depth int) (int64, bool) {
 	case n >= w.known || depth == 0:
 	case w.isInvariant(n, w.id):
 		return 0, true
-	case op == graph.Phi && g.In(n, 0) == w.header:
+	case op == graph.Phi && g.ControlOf(n) == w.header:
 		if next := g.In(n, 3-w.entry); (g.Op(next) == graph.Add || g.Op(next) == graph.AddPtr) && g.In(next, 1) == n {
 			return g.Int(g.In(next, 2))
 		}

@@ -41,7 +41,7 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 // newCounter makes a phi that starts at start and goes up by step where v does.
 func (o *Optimizer) newCounter(v induction, start, step graph.Node, flags graph.Flags) (phi, next graph.Node) {
 	g := o.g
-	phi = g.AddPhi(g.In(v.phi, 0), g.Type(start))
+	phi = g.AddPhi(g.ControlOf(v.phi), g.Type(start))
 	next = g.MakeFlagged(graph.Add, flags, g.Type(start), 0, graph.None, phi, step)
 	for i, in := range g.Operands(v.phi) {
 		if in == v.next {

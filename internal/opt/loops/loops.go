@@ -12,6 +12,8 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/opt/duplicate"
 )
 
@@ -31,7 +33,7 @@ type Optimizer struct {
 // GiveEntries gives each loop a single edge in, and reports whether g has any loop to work on.
 func (o *Optimizer) GiveEntries(g *graph.Graph) bool {
 	o.g = g
-	if k := g.Module.Kernel; o.straight == g || k != nil && k.Width > 64 {
+	if k := module.Of(g).Kernel; o.straight == g || k != nil && k.Width > 64 {
 		return false
 	}
 	if o.FindBlocks(g); len(o.Loops) == 1 {
@@ -115,7 +117,7 @@ func (o *Optimizer) size(b cfg.Block) int {
 	size := 0
 	for _, n := range o.Nodes(b) {
 		switch o.g.Op(n) {
-		case graph.Region, graph.Proj, graph.Phi, graph.AddPtr, graph.Trunc, graph.Zext, graph.SafePoint,
+		case graph.Region, graph.Proj, graph.Phi, graph.AddPtr, graph.Trunc, graph.Zext, ir.SafePoint,
 			graph.LifeStart, graph.LifeEnd:
 		case graph.Call:
 			size += callSize
@@ -139,7 +141,7 @@ type induction struct {
 
 func (o *Optimizer) inductionOf(phi graph.Node, loop *cfg.Loop) (induction, bool) {
 	g := o.g
-	if g.Op(phi) != graph.Phi || g.In(phi, 0) != o.Blocks[loop.Header].Head || !g.Type(phi).IsWord() {
+	if g.Op(phi) != graph.Phi || g.ControlOf(phi) != o.Blocks[loop.Header].Head || !g.Type(phi).IsWord() {
 		return induction{}, false
 	}
 	entry := o.entry(loop)

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir/eval"
 )
 
 const (
@@ -82,7 +83,7 @@ func (o *Optimizer) tripsUntil(cond graph.Node, truth bool, loop *cfg.Loop) int 
 	n := cond
 	for ; g.Op(n) != graph.Phi; n = g.In(n, 1) {
 		operands := g.Operands(n)
-		if len(chain) == maxChain || !g.Op(n).IsPure() || len(operands) == 0 || len(operands) > 2 || !g.Operation(n).FitsWords() ||
+		if len(chain) == maxChain || !g.Op(n).IsPure() || len(operands) == 0 || len(operands) > 2 || !eval.Of(g, n).FitsWords() ||
 			len(operands) == 2 && g.Op(operands[1]) != graph.Const {
 			return 0
 		}
@@ -97,7 +98,7 @@ func (o *Optimizer) tripsUntil(cond graph.Node, truth bool, loop *cfg.Loop) int 
 		v := value
 		for _, n := range slices.Backward(chain) {
 			right, _ := g.Int(g.In(n, len(g.Operands(n))))
-			v, _ = g.Operation(n).Eval(v, right, 0)
+			v, _ = eval.Of(g, n).Eval(v, right, 0)
 		}
 		if (v != 0) == truth {
 			return trips

@@ -1,6 +1,10 @@
 package memory
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
+)
 
 // maxByteDepth bounds the search for where a byte comes from.
 const maxByteDepth = 10
@@ -13,7 +17,7 @@ type source struct {
 
 // Combine finds words that are put together from single bytes, or stored a part at a time, as
 // portable C does it. Each becomes one load or store, with a byte swap if it is big-endian.
-func (o *Optimizer) Combine(f *graph.Function) {
+func (o *Optimizer) Combine(f *module.Function) {
 	if !o.start(f) {
 		return
 	}
@@ -21,12 +25,12 @@ func (o *Optimizer) Combine(f *graph.Function) {
 	for n := range graph.Node(g.Len()) {
 		switch g.Op(n) {
 		case graph.Or:
-			if g.Op(g.SoleUser(n)) != graph.Or {
+			if g.Op(ir.SoleUser(g, n)) != graph.Or {
 				o.combineBytes(n, maxByteDepth)
 			}
 		case graph.Store:
 			// Walk each run of stores once, from its end.
-			if next := g.SoleUser(n); !o.follows(next, n) {
+			if next := ir.SoleUser(g, n); !o.follows(next, n) {
 				for n != graph.None {
 					n = o.combineStores(n)
 				}
@@ -138,14 +142,14 @@ func (o *Optimizer) loadedWord(bytes []source) graph.Node {
 	if g.Op(first) != graph.Load || first == bytes[len(bytes)-1].value {
 		return graph.None
 	}
-	base, _ := g.SplitOffset(g.In(first, graph.InAddress))
-	control, state := g.In(first, graph.InControl), g.In(first, graph.InMemory)
+	base, _ := ir.SplitOffset(g, g.In(first, graph.InAddress))
+	control, state := g.ControlOf(first), g.In(first, graph.InMemory)
 	var offsets [wordBytes]int64
 	for i, b := range bytes {
-		if g.Op(b.value) != graph.Load || g.UseCount(b.value) > 1 || g.In(b.value, graph.InControl) != control || g.In(b.value, graph.InMemory) != state {
+		if g.Op(b.value) != graph.Load || g.UseCount(b.value) > 1 || g.ControlOf(b.value) != control || g.In(b.value, graph.InMemory) != state {
 			return graph.None
 		}
-		from, offset := g.SplitOffset(g.In(b.value, graph.InAddress))
+		from, offset := ir.SplitOffset(g, g.In(b.value, graph.InAddress))
 		if offsets[i] = offset + b.at; from != base {
 			return graph.None
 		}
@@ -176,8 +180,8 @@ func (o *Optimizer) wordOf(bytes []source) graph.Node {
 // follows reports whether store comes right after the store before, and nothing sees memory between them.
 func (o *Optimizer) follows(store, before graph.Node) bool {
 	g := o.g
-	return g.Op(store) == graph.Store && g.Op(before) == graph.Store && g.SoleUser(before) == store &&
-		g.In(store, graph.InControl) == g.In(before, graph.InControl)
+	return g.Op(store) == graph.Store && g.Op(before) == graph.Store && ir.SoleUser(g, before) == store &&
+		g.ControlOf(store) == g.ControlOf(before)
 }
 
 // combineStores merges the most stores that end with last and fill a word.
@@ -186,10 +190,10 @@ func (o *Optimizer) combineStores(last graph.Node) graph.Node {
 	g := o.g
 	var room [wordBytes]graph.Node
 	run, size := room[:0], int64(0)
-	base, _ := g.SplitOffset(g.In(last, graph.InAddress))
+	base, _ := ir.SplitOffset(g, g.In(last, graph.InAddress))
 	for store := last; ; store = g.In(store, graph.InMemory) {
 		t := g.Type(g.In(store, graph.InValue))
-		if to, _ := g.SplitOffset(g.In(store, graph.InAddress)); to != base || !t.IsWord() || !isPlain(t) || size+t.Bytes() > wordBytes {
+		if to, _ := ir.SplitOffset(g, g.In(store, graph.InAddress)); to != base || !t.IsWord() || !isPlain(t) || size+t.Bytes() > wordBytes {
 			break
 		}
 		if run, size = append(run, store), size+t.Bytes(); !o.follows(store, g.In(store, graph.InMemory)) {
@@ -213,7 +217,7 @@ func (o *Optimizer) combineStores(last graph.Node) graph.Node {
 func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64) graph.Node {
 	g := o.g
 	offsetOf := func(store graph.Node) int64 {
-		_, offset := g.SplitOffset(g.In(store, graph.InAddress))
+		_, offset := ir.SplitOffset(g, g.In(store, graph.InAddress))
 		return offset
 	}
 	low := offsetOf(run[0])
@@ -247,7 +251,7 @@ func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64) g
 	if word == graph.None {
 		return graph.None
 	}
-	at := graph.Cursor{Graph: g, Control: g.In(run[0], graph.InControl), Memory: g.In(run[len(run)-1], graph.InMemory)}
+	at := graph.Cursor{Graph: g, Control: g.ControlOf(run[0]), Memory: g.In(run[len(run)-1], graph.InMemory)}
 	g.Replace(run[0], at.Store(g.Offset(base, low), word, 0))
 	for _, store := range run[1:] {
 		g.Remove(store)

@@ -4,11 +4,13 @@ import (
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // RemoveDeadStores removes each write that nothing can read: on every path it is overwritten
 // first, or its object ends with the call.
-func (o *Optimizer) RemoveDeadStores(f *graph.Function) {
+func (o *Optimizer) RemoveDeadStores(f *module.Function) {
 	if !o.start(f) {
 		return
 	}
@@ -17,7 +19,7 @@ func (o *Optimizer) RemoveDeadStores(f *graph.Function) {
 	o.alias.Analyze(f, o.Hidden)
 	o.resetVisits(g)
 	for _, n := range o.Schedule.Live {
-		if g.Op(n).IsPlainWrite() && !g.Op(n).IsLifeMarker() && o.isDead(n) && g.Permit("dead store") {
+		if g.Op(n).IsPlainWrite() && !ir.IsLifeMarker(g.Op(n)) && o.isDead(n) && g.Permit("dead store") {
 			g.Replace(n, g.In(n, graph.InMemory))
 		}
 	}
@@ -58,11 +60,11 @@ func (o *Optimizer) isDead(write graph.Node) bool {
 func (o *Optimizer) stateAfter(user graph.Node, where alias.Location, isLocal bool) (next graph.Node, safe bool) {
 	g, s := o.g, o.Schedule
 	switch op := g.Op(user); {
-	case op.MayEnd():
+	case ir.MayEnd(op):
 		return graph.None, isLocal
 	case op == graph.Phi:
 		// Across a back edge, the base may come to mean something else.
-		b := s.BlockOf(g.In(user, graph.InControl))
+		b := s.BlockOf(g.ControlOf(user))
 		return user, !s.IsHeader(b) || !s.Loops[s.LoopOf(b)].Irreducible && !s.InLoop(s.Earliest(where.Base), s.LoopOf(b))
 	case o.alias.MayRead(user, where):
 		return graph.None, false

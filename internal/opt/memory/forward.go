@@ -5,6 +5,8 @@ import (
 	"pablo/graph/cfg"
 	"pablo/internal/analysis/alias"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 const (
@@ -35,7 +37,7 @@ type query struct {
 // Forward replaces each load whose value is known, from stores or other loads, on every path
 // to it. If the only path that lacks the value enters a loop, it gets a load of its own,
 // which hoists invariant loads and keeps a location that a loop updates in a register.
-func (o *Optimizer) Forward(f *graph.Function) {
+func (o *Optimizer) Forward(f *module.Function) {
 	if !o.start(f) {
 		return
 	}
@@ -44,7 +46,7 @@ func (o *Optimizer) Forward(f *graph.Function) {
 	o.alias.Analyze(f, o.Hidden)
 	o.resetVisits(g)
 	o.findRisks()
-	o.early, o.changed, o.made = graph.Table(g, o.early), graph.Table(g, o.changed), graph.Table(g, o.made)
+	o.early, o.changed, o.made = ir.Table(g, o.early), ir.Table(g, o.changed), ir.Table(g, o.made)
 	for _, n := range s.Live {
 		o.early[n] = 1 + s.Earliest(n)
 	}
@@ -65,7 +67,7 @@ func (o *Optimizer) Forward(f *graph.Function) {
 			o.raiseGuard(n)
 		case o.changed[n] && g.Folder != nil:
 			// Equal addresses must be one node by the time that their loads are reached.
-			o.replace(n, g.MakeFlagged(op, g.Flags(n), g.Type(n), g.Aux(n), g.In(n, 0), g.Operands(n)...))
+			o.replace(n, g.MakeFlagged(op, g.Flags(n), g.Type(n), g.Aux(n), g.ControlOf(n), g.Operands(n)...))
 		}
 	}
 }
@@ -177,8 +179,8 @@ func (o *Optimizer) loadOf(state graph.Node, at cfg.Block) graph.Node {
 // mayComeLater reports whether a safepoint, which leaves memory as it is, can stand between
 // the load being searched for and another in its block. The safepoint's state may hold the first.
 func (o *Optimizer) mayComeLater(other graph.Node) bool {
-	g, control := o.g, o.g.In(other, graph.InControl)
-	return g.Op(g.In(control, 0)) == graph.SafePoint && control != g.In(o.load, graph.InControl) &&
+	g, control := o.g, o.g.ControlOf(other)
+	return g.Op(g.ControlOf(control)) == ir.SafePoint && control != g.ControlOf(o.load) &&
 		o.Schedule.BlockOf(control) == o.earliest(o.load)
 }
 
@@ -200,7 +202,7 @@ func (o *Optimizer) valueWritten(writer graph.Node) graph.Node {
 	case op == graph.MemSet:
 		return o.repeated(o.typ, value)
 	}
-	return g.Make(graph.Load, o.typ, 0, g.In(writer, graph.InControl), g.In(writer, graph.InMemory), g.Offset(value, offset))
+	return g.Make(graph.Load, o.typ, 0, g.ControlOf(writer), g.In(writer, graph.InMemory), g.Offset(value, offset))
 }
 
 func (o *Optimizer) valueAtPhi(phi graph.Node) graph.Node {
@@ -208,7 +210,7 @@ func (o *Optimizer) valueAtPhi(phi graph.Node) graph.Node {
 	if !o.visit(phi) {
 		return g.Current(o.made[phi])
 	}
-	region := g.In(phi, graph.InControl)
+	region := g.ControlOf(phi)
 	b := s.BlockOf(region)
 	// The address must mean the same on the far side of the phi.
 	if known := o.earliest(o.address); len(g.Operands(phi)) > maxSteps-o.steps || known == b || !s.Dominates(known, b) {
@@ -238,7 +240,7 @@ func (o *Optimizer) valueAtPhi(phi graph.Node) graph.Node {
 // deals with the new load.
 func (o *Optimizer) valueOnEdge(phi graph.Node, i int) graph.Node {
 	g, s := o.g, o.Schedule
-	region, from := g.In(phi, graph.InControl), s.UseBlock(phi, i)
+	region, from := g.ControlOf(phi), s.UseBlock(phi, i)
 	header := s.BlockOf(region)
 	if o.hoistFrom == 0 || s.Loops[o.hoistFrom].Header != header || s.IsBackEdge(from, header) {
 		return o.valueIn(g.In(phi, i), from)
@@ -254,7 +256,7 @@ func (o *Optimizer) unlessTrivial(phi graph.Node) graph.Node {
 	if !o.building {
 		return phi
 	}
-	only := o.g.SoleValue(phi)
+	only := ir.SoleValue(o.g, phi)
 	if only == graph.None {
 		return phi
 	}

@@ -46,7 +46,7 @@ func (o *Optimizer) canHoist(n graph.Node, loop cfg.LoopID) bool {
 			return false
 		}
 	}
-	control := g.In(n, graph.InControl)
+	control := g.ControlOf(n)
 	b := s.BlockOf(control)
 	if s.LoopOf(b) == loop && control == s.Blocks[b].Head && s.Rank(b) <= o.firstRisk[loop] && s.Dominates(b, o.latches[loop]) {
 		return true
@@ -64,7 +64,7 @@ func (o *Optimizer) isBefore(n graph.Node, header cfg.Block) bool {
 func (o *Optimizer) raiseGuard(n graph.Node) {
 	g, s := o.g, o.Schedule
 	for {
-		loop := s.LoopOf(s.BlockOf(g.In(n, graph.InControl)))
+		loop := s.LoopOf(s.BlockOf(g.ControlOf(n)))
 		header := s.Loops[loop].Header
 		if !o.canHoist(n, loop) || g.Op(n) == graph.Load && !o.isBefore(g.In(n, graph.InMemory), header) || !g.Permit("hoist out of a loop") {
 			return

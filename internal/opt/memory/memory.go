@@ -9,6 +9,9 @@ package memory
 import (
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 	"pablo/sched"
 )
 
@@ -20,7 +23,7 @@ type Optimizer struct {
 
 	g       *graph.Graph
 	alias   alias.Analysis
-	renamer graph.Renamer
+	renamer ssa.Renamer
 
 	splitter
 	forwarder
@@ -29,7 +32,7 @@ type Optimizer struct {
 
 // start reports whether f may be optimized. After longjmp, memory has changed on a path
 // that the graph does not show.
-func (o *Optimizer) start(f *graph.Function) bool {
+func (o *Optimizer) start(f *module.Function) bool {
 	o.g = f.Graph
 	return f.Attrs&graph.CallsReturnsTwice == 0
 }
@@ -40,7 +43,7 @@ type visits struct {
 	walk    int32
 }
 
-func (v *visits) resetVisits(g *graph.Graph) { v.visited, v.walk = graph.Table(g, v.visited), 0 }
+func (v *visits) resetVisits(g *graph.Graph) { v.visited, v.walk = ir.Table(g, v.visited), 0 }
 
 // visit reports whether this walk sees n for the first time.
 func (v *visits) visit(n graph.Node) bool {
@@ -52,7 +55,7 @@ func (v *visits) visit(n graph.Node) bool {
 // producer is the effect, phi or Start that made a state of memory.
 func (o *Optimizer) producer(state graph.Node) graph.Node {
 	if o.g.Op(state) == graph.Proj {
-		return o.g.In(state, 0)
+		return o.g.ControlOf(state)
 	}
 	return state
 }

@@ -6,6 +6,8 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
+	"pablo/internal/ir/ssa"
 )
 
 // event is a Load or Store at its place in the program.
@@ -29,7 +31,7 @@ func (o *Optimizer) startEvents() {
 	o.Schedule.Place(o.g)
 	o.renamer.Reset(o.g, &o.Schedule.Flow)
 	o.types, o.owners = o.types[:0], o.owners[:0]
-	o.rank, o.events = graph.Table(o.g, o.rank), o.events[:0]
+	o.rank, o.events = ir.Table(o.g, o.rank), o.events[:0]
 	for i, n := range o.Schedule.Live {
 		o.rank[n] = int32(i) + 1
 	}
@@ -58,7 +60,7 @@ func (o *Optimizer) replay(handle func(event)) {
 		return cmp.Or(cmp.Compare(s.TreeRank(a.block), s.TreeRank(b.block)), cmp.Compare(a.when, b.when), cmp.Compare(a.node, b.node))
 	})
 	for _, e := range events {
-		for v := graph.Variable(e.first); v < graph.Variable(e.first+e.count); v++ {
+		for v := ssa.Variable(e.first); v < ssa.Variable(e.first+e.count); v++ {
 			// A write to a slice takes its old state.
 			writes := o.g.Op(e.node).IsPlainWrite()
 			if !writes || o.types[v] == graph.Memory {
@@ -69,7 +71,7 @@ func (o *Optimizer) replay(handle func(event)) {
 			}
 		}
 	}
-	for b := range s.Rename(&o.renamer) {
+	for b := range ssa.Rename(s, &o.renamer) {
 		for ; len(events) > 0 && events[0].block == b; events = events[1:] {
 			o.g.Line = o.g.LineOf(events[0].node)
 			handle(events[0])
@@ -80,7 +82,7 @@ func (o *Optimizer) replay(handle func(event)) {
 // promote makes each piece of the chosen objects a variable.
 func (o *Optimizer) promote() {
 	o.startEvents()
-	o.renamer.GiveUp = func(v graph.Variable) { o.g.Object(o.owners[v]).InMemory = true }
+	o.renamer.GiveUp = func(v ssa.Variable) { o.g.Object(o.owners[v]).InMemory = true }
 	for _, local := range o.locals {
 		if !o.partition(local) || slices.ContainsFunc(o.accesses, func(a access) bool { return a.typ == graph.Void }) {
 			continue
@@ -122,7 +124,7 @@ func (o *Optimizer) promoteEvent(e event) {
 		o.scatter(g.In(e.node, graph.InValue), e)
 	case graph.LifeStart:
 		for v := range e.count {
-			o.renamer.Set(graph.Variable(e.first+v), graph.None)
+			o.renamer.Set(ssa.Variable(e.first+v), graph.None)
 		}
 	}
 	g.Replace(e.node, g.In(e.node, graph.InMemory))
@@ -131,12 +133,12 @@ func (o *Optimizer) promoteEvent(e event) {
 func (o *Optimizer) gather(t graph.Type, e event) graph.Node {
 	g := o.g
 	if e.count == 1 {
-		return o.cast(t, o.renamer.Get(graph.Variable(e.first)))
+		return o.cast(t, o.renamer.Get(ssa.Variable(e.first)))
 	}
 	if o.areLanes(t, e) {
 		vector := g.Const(t, 0)
 		for lane := range e.count {
-			value := o.cast(t.Elem(), o.renamer.Get(graph.Variable(e.first+lane)))
+			value := o.cast(t.Elem(), o.renamer.Get(ssa.Variable(e.first+lane)))
 			vector = g.Make(graph.Insert, t, 0, graph.None, vector, value, g.Const(graph.I64, int64(lane)))
 		}
 		return vector
@@ -144,7 +146,7 @@ func (o *Optimizer) gather(t graph.Type, e event) graph.Node {
 	whole := graph.Int(t.Bits())
 	value, shift := g.Const(whole, 0), int64(0)
 	for v := e.first; v < e.first+e.count; v++ {
-		part := g.Convert(graph.Zext, whole, o.asInt(o.renamer.Get(graph.Variable(v))))
+		part := g.Convert(graph.Zext, whole, o.asInt(o.renamer.Get(ssa.Variable(v))))
 		value = g.Binary(graph.Or, value, g.BinaryConst(graph.Shl, part, shift))
 		shift += o.types[v].Bits()
 	}
@@ -163,9 +165,9 @@ func (o *Optimizer) scatter(value graph.Node, e event) {
 	for v := e.first; v < e.first+e.count; v++ {
 		if byLane {
 			lane := g.Make(graph.Extract, t.Elem(), 0, graph.None, value, g.Const(graph.I64, int64(v-e.first)))
-			o.renamer.Set(graph.Variable(v), o.cast(o.types[v], lane))
+			o.renamer.Set(ssa.Variable(v), o.cast(o.types[v], lane))
 		} else {
-			o.renamer.Set(graph.Variable(v), o.part(o.types[v], value, offset))
+			o.renamer.Set(ssa.Variable(v), o.part(o.types[v], value, offset))
 		}
 		offset += o.types[v].Bytes()
 	}

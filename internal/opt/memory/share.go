@@ -8,6 +8,8 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // sharingSteps, for each node, bounds the search for objects that can share. The rest keep their own slots.
@@ -42,7 +44,7 @@ type sharing struct {
 
 // ShareSlots makes one object of those that are never alive together, and removes all
 // LifeStarts and LifeEnds. No pass that trusts type tags may follow it.
-func (o *Optimizer) ShareSlots(f *graph.Function) (changed bool) {
+func (o *Optimizer) ShareSlots(f *module.Function) (changed bool) {
 	mayShare, g := o.start(f), f.Graph
 	if len(g.Locals) == 0 {
 		return false
@@ -50,9 +52,9 @@ func (o *Optimizer) ShareSlots(f *graph.Function) (changed bool) {
 	var markers []graph.Node
 	o.locals = o.locals[:0]
 	for n := range graph.Node(g.Len()) {
-		if g.Op(n).IsLifeMarker() {
+		if ir.IsLifeMarker(g.Op(n)) {
 			markers = append(markers, n)
-		} else if g.Op(n) == graph.Local && g.HasLifeStart(n) {
+		} else if g.Op(n) == graph.Local && ir.HasLifeStart(g, n) {
 			o.locals = append(o.locals, n)
 		}
 	}

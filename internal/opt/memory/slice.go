@@ -3,6 +3,8 @@ package memory
 import (
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
 )
 
 // Each slice has phis of its own, so only a few objects get one.
@@ -11,7 +13,7 @@ const maxSlices = 8
 // Slice moves each private object to a slice of its own. Its accesses then wait for no other
 // store or call, and value numbering merges its loads across them. What the caller can
 // see of those slices meets the rest of memory in a MergeMem at each Return.
-func (o *Optimizer) Slice(f *graph.Function) {
+func (o *Optimizer) Slice(f *module.Function) {
 	if !o.start(f) {
 		return
 	}
@@ -40,7 +42,7 @@ func (o *Optimizer) Slice(f *graph.Function) {
 		if g.Op(e.node) == graph.Return {
 			o.mergeAt(e.node, outlives)
 		} else {
-			o.moveToSlice(e.node, graph.Variable(e.first))
+			o.moveToSlice(e.node, ssa.Variable(e.first))
 		}
 	})
 	for phi, v := range o.renamer.Phis() {
@@ -77,11 +79,11 @@ func (o *Optimizer) chooseSlices() (slices []graph.Slice, outlives []bool) {
 	return slices, outlives
 }
 
-func (o *Optimizer) moveToSlice(n graph.Node, v graph.Variable) {
+func (o *Optimizer) moveToSlice(n graph.Node, v ssa.Variable) {
 	g, state := o.g, o.renamer.Get(v)
 	if g.Op(n) == graph.Load {
 		// Its old state may have kept it later than its control does.
-		if e := o.Schedule.Earliest(n); e != o.Schedule.BlockOf(g.In(n, graph.InControl)) {
+		if e := o.Schedule.Earliest(n); e != o.Schedule.BlockOf(g.ControlOf(n)) {
 			g.SetInput(n, graph.InControl, o.Schedule.Blocks[e].Head)
 		}
 	} else {
@@ -99,7 +101,7 @@ func (o *Optimizer) mergeAt(exit graph.Node, outlives []bool) {
 	needed := false
 	for v := range outlives {
 		if outlives[v] {
-			states[1+v], needed = o.renamer.Get(graph.Variable(v)), true
+			states[1+v], needed = o.renamer.Get(ssa.Variable(v)), true
 		}
 	}
 	if needed {

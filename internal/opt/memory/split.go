@@ -6,6 +6,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 const (
@@ -40,7 +42,7 @@ type splitter struct {
 
 // Split replaces by values each stack object that is only read and written at constant
 // offsets. It reports whether there was any.
-func (o *Optimizer) Split(f *graph.Function) bool {
+func (o *Optimizer) Split(f *module.Function) bool {
 	if !o.start(f) {
 		return false
 	}
@@ -124,14 +126,14 @@ func (o *Optimizer) findAccesses(local graph.Node) bool {
 	o.accesses, o.markers = o.accesses[:0], o.markers[:0]
 	for o.addresses = append(o.addresses[:0], local); len(o.addresses) > 0; {
 		address := dense.Pop(&o.addresses)
-		_, offset := g.SplitOffset(address)
+		_, offset := ir.SplitOffset(g, address)
 		for user, i := range g.Uses(address) {
 			a := access{node: user, offset: offset}
 			switch op := g.Op(user); {
 			case op == graph.AddPtr && i == 1 && g.Op(g.In(user, 2)) == graph.Const:
 				o.addresses = append(o.addresses, user)
 				continue
-			case op.IsLifeMarker():
+			case ir.IsLifeMarker(op):
 				o.markers = append(o.markers, user)
 				continue
 			case op == graph.Load:
@@ -173,7 +175,7 @@ func covering(pieces []piece, a access) []piece {
 func (o *Optimizer) expand(a access) {
 	g := o.g
 	g.Line = g.LineOf(a.node)
-	c := graph.Cursor{Graph: g, Control: g.In(a.node, graph.InControl), Memory: g.In(a.node, graph.InMemory)}
+	c := graph.Cursor{Graph: g, Control: g.ControlOf(a.node), Memory: g.In(a.node, graph.InMemory)}
 	to, from := g.In(a.node, graph.InAddress), g.In(a.node, graph.InValue)
 	o.values = o.values[:0]
 	for _, p := range covering(o.pieces, a) {

@@ -9,6 +9,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 const (
@@ -38,8 +39,8 @@ func (c *Converter) Run(g *graph.Graph) {
 	for len(c.work) > 0 {
 		if branch := dense.Pop(&c.work); g.Op(branch) == graph.If {
 			g.Line = g.LineOf(branch)
-			if before := g.In(branch, 0); (c.convert(branch) || c.combine(branch)) && g.Op(before) == graph.Proj {
-				c.work = append(c.work, g.In(before, 0))
+			if before := g.ControlOf(branch); (c.convert(branch) || c.combine(branch)) && g.Op(before) == graph.Proj {
+				c.work = append(c.work, g.ControlOf(before))
 			}
 		}
 	}
@@ -47,7 +48,7 @@ func (c *Converter) Run(g *graph.Graph) {
 
 // target finds the Region that an empty way leads to, and its input there.
 func (c *Converter) target(way graph.Node) (region graph.Node, input int) {
-	region = c.g.SoleUser(way)
+	region = ir.SoleUser(c.g, way)
 	if c.g.Op(region) != graph.Region || len(c.g.Operands(region)) > maxWays {
 		return graph.None, 0
 	}
@@ -80,7 +81,7 @@ func (c *Converter) convert(branch graph.Node) bool {
 		}
 	}
 	g.RemoveEdge(region, c.phis, j)
-	g.Replace(ifTrue, g.In(branch, 0))
+	g.Replace(ifTrue, g.ControlOf(branch))
 	g.Remove(ifFalse)
 	g.Remove(branch)
 	if len(g.Operands(region)) == 1 {
@@ -136,8 +137,8 @@ func (c *Converter) armCost(n graph.Node, budget int) int {
 // and their conditions together are a single comparison, as in '0' <= c && c <= '9'.
 func (c *Converter) combine(inner graph.Node) bool {
 	g := c.g
-	link := g.In(inner, 0)
-	outer := g.In(link, 0)
+	link := g.ControlOf(inner)
+	outer := g.ControlOf(link)
 	if g.Op(link) != graph.Proj || g.Op(outer) != graph.If || g.UseCount(link) != 1 || g.Folder == nil {
 		return false
 	}
@@ -164,7 +165,7 @@ func (c *Converter) combine(inner graph.Node) bool {
 		}
 		g.SetInput(inner, 1, leaves)
 		g.RemoveEdge(region, c.phis, i)
-		g.Replace(link, g.In(outer, 0))
+		g.Replace(link, g.ControlOf(outer))
 		g.Remove(outerExit)
 		g.Remove(outer)
 		c.work = append(c.work, inner)
@@ -183,7 +184,7 @@ func (c *Converter) compareConstants(a, b graph.Node) bool {
 
 // taken is the condition on which a way of an If is taken.
 func (c *Converter) taken(way graph.Node) graph.Node {
-	cond := c.g.In(c.g.In(way, 0), 1)
+	cond := c.g.In(c.g.ControlOf(way), 1)
 	if c.g.Aux(way) == graph.ProjTrue {
 		return cond
 	}

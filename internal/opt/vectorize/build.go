@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // building is the new loop. It is made beside the graph, and joined to it only if it is worth it.
@@ -49,7 +50,7 @@ func (v *Vectorizer) isUsedAfter(n graph.Node) bool {
 }
 
 func (v *Vectorizer) isAfter(user graph.Node) bool {
-	return v.member(user) == nil && user != v.g.In(v.exit, 0)
+	return v.member(user) == nil && user != v.g.ControlOf(v.exit)
 }
 
 func (v *Vectorizer) canFinish() bool {
@@ -214,5 +215,5 @@ func (v *Vectorizer) run(vector graph.Node, first, count int) graph.Node {
 		picks[i] = int64(first + i)
 	}
 	t := graph.Vector(g.Type(vector).Elem(), count)
-	return g.Make(graph.Shuffle, t, 0, graph.None, vector, vector, g.VectorConst(graph.Vector(graph.I32, count), picks))
+	return g.Make(graph.Shuffle, t, 0, graph.None, vector, vector, ir.VectorConst(g, graph.Vector(graph.I32, count), picks))
 }

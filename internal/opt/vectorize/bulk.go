@@ -1,6 +1,9 @@
 package vectorize
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir/module"
+)
 
 // Below this many bytes, a loop is as quick as a call.
 const minBulkBytes = 8
@@ -27,7 +30,7 @@ func (v *Vectorizer) bulkStore() graph.Node {
 // mayCall refuses if the module defines any of the functions that copy or fill. They are often
 // built on one another, so the loop at hand may be what the call would come to.
 func (v *Vectorizer) mayCall(name string) bool {
-	m := v.g.Module
+	m := module.Of(v.g)
 	return v.f.Attrs&graph.NoBuiltins == 0 && m.Library[name] != 0 && !m.DefinesBulk
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
+	"pablo/internal/ir"
 )
 
 // A loop that needs more checks than this is left alone.
@@ -118,8 +119,8 @@ func (v *Vectorizer) mayOverlap(a, b graph.Node) bool {
 // distance is to - from, with the constant parts taken together.
 func (v *Vectorizer) distance(from, to graph.Node) graph.Node {
 	g := v.g
-	from, fromOffset := g.SplitOffset(from)
-	to, toOffset := g.SplitOffset(to)
+	from, fromOffset := ir.SplitOffset(g, from)
+	to, toOffset := ir.SplitOffset(g, to)
 	return g.BinaryConst(graph.Add, g.Binary(graph.Sub, to, from), toOffset-fromOffset)
 }
 

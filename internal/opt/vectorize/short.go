@@ -1,13 +1,14 @@
 package vectorize
 
-// Comparing and dividing need a value's high bits, but its bounds often show that shorter lanes hold them all.
-
 import (
 	"math/bits"
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
+
+// Comparing and dividing need a value's high bits, but its bounds often show that shorter lanes hold them all.
 
 // restored takes a vector whose lanes hold values in full to lanes of t.
 func (v *Vectorizer) restored(vector graph.Node, extend graph.Op, t graph.Type) graph.Node {
@@ -99,7 +100,7 @@ func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
 func (v *Vectorizer) withConst(op graph.Op, vector graph.Node, k int64) graph.Node {
 	g, t := v.g, v.g.Type(vector).Elem()
 	v.charge(op, t.Bits())
-	return g.Binary(op, vector, g.VectorConst(g.Type(vector), slices.Repeat([]int64{t.Wrap(k)}, g.Type(vector).Lanes())))
+	return g.Binary(op, vector, ir.VectorConst(g, g.Type(vector), slices.Repeat([]int64{t.Wrap(k)}, g.Type(vector).Lanes())))
 }
 
 func (v *Vectorizer) shiftedTowardZero(x graph.Node, by int64) graph.Node {

@@ -15,6 +15,8 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/analysis/alias"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/sched"
 )
@@ -30,7 +32,7 @@ type Vectorizer struct {
 	Schedule *sched.Schedule
 
 	g        *graph.Graph
-	f        *graph.Function
+	f        *module.Function
 	features cpu.Features
 	alias    alias.Analysis
 	known    graph.Node // the schedule knows the nodes below this
@@ -41,10 +43,10 @@ type Vectorizer struct {
 }
 
 // Run vectorizes what it can in f. Hidden is as for alias analysis.
-func (v *Vectorizer) Run(f *graph.Function, features cpu.Features, hidden []bool) {
+func (v *Vectorizer) Run(f *module.Function, features cpu.Features, hidden []bool) {
 	g, s := f.Graph, v.Schedule
 	v.g, v.f, v.features = g, f, features
-	if g.Module.Kernel != nil || f.Attrs&graph.CallsReturnsTwice != 0 {
+	if module.Of(g).Kernel != nil || f.Attrs&graph.CallsReturnsTwice != 0 {
 		return
 	}
 	if s.FindBlocks(g); !slices.ContainsFunc(s.Loops[1:], v.isOneBlock) {
@@ -52,7 +54,7 @@ func (v *Vectorizer) Run(f *graph.Function, features cpu.Features, hidden []bool
 	}
 	s.Place(g)
 	v.alias.Analyze(f, hidden)
-	v.known, v.slot = graph.Node(g.Len()), graph.Table(g, v.slot)
+	v.known, v.slot = graph.Node(g.Len()), ir.Table(g, v.slot)
 	tried := 0
 	for _, l := range s.Loops[1:] {
 		if tried == maxLoops || !v.isOneBlock(l) || s.Blocks[l.Header].Freq < minFreq {
@@ -76,5 +78,5 @@ func (v *Vectorizer) isOneBlock(l cfg.Loop) bool {
 		return false
 	}
 	latch := s.Blocks[preds[1]].Head
-	return v.g.In(latch, 0) == header.End && v.g.SoleUser(latch) == header.Head
+	return v.g.ControlOf(latch) == header.End && ir.SoleUser(v.g, latch) == header.Head
 }

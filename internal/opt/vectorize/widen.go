@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 )
 
@@ -68,7 +69,7 @@ func (v *Vectorizer) splat(scalar graph.Node) graph.Node {
 	for i := range lanes {
 		lanes[i] = k
 	}
-	return g.VectorConst(t, lanes)
+	return ir.VectorConst(g, t, lanes)
 }
 
 // counter gives an affine node a vector phi of its own.
@@ -82,7 +83,7 @@ func (v *Vectorizer) counter(n graph.Node, t graph.Type) graph.Node {
 		}
 	}
 	phi := g.AddPhi(v.head, v.vectorOf(t))
-	g.SetInput(phi, 1, g.Binary(graph.Add, v.splat(v.resized(v.first(n), t)), g.VectorConst(v.vectorOf(t), offsets)))
+	g.SetInput(phi, 1, g.Binary(graph.Add, v.splat(v.resized(v.first(n), t)), ir.VectorConst(g, v.vectorOf(t), offsets)))
 	g.SetInput(phi, 2, v.make(graph.Add, t, 0, phi, v.splat(g.Const(t, step*int64(v.lanes)))))
 	return phi
 }

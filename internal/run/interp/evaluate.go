@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 // evaluate computes a node whose value depends on its operands alone.
@@ -14,13 +16,13 @@ func evaluate(g *graph.Graph, n graph.Node, in []value) (value, error) {
 	if len(in) == 0 {
 		return value{}, unsupported(g.Op(n))
 	}
-	o := g.Operation(n)
+	o := eval.Of(g, n)
 	switch {
 	case o.Op == graph.Bitcast || o.Op == graph.Freeze || o.Op == graph.Sigma:
 		return in[0], nil
 	case o.Op == graph.Select && !o.Operand.IsVector():
 		return in[2+in[0].word], nil // true is -1
-	case o.Op == graph.AndNot || o.Op == graph.Ternary:
+	case o.Op == ir.AndNot || o.Op == ir.Ternary:
 		return logic(o, in), nil
 	case o.Result.IsVector() || o.Operand.IsVector():
 		return evaluateVector(g, n, in)
@@ -34,20 +36,20 @@ func unsupported(op graph.Op) error {
 	return fmt.Errorf("the program uses %v, but %w", op, ErrUnsupported)
 }
 
-func evaluateScalar(o graph.Operation, x, y, z value) (value, error) {
+func evaluateScalar(o eval.Operation, x, y, z value) (value, error) {
 	var v value
 	var ok bool
 	switch {
 	case o.Op == graph.Select:
 		return [...]value{y, z}[1+x.word], nil
-	case o.Op == graph.UDivWide:
+	case o.Op == ir.UDivWide:
 		if ok = uint64(x.word) < uint64(z.word); ok {
 			quotient, _ := bits.Div64(uint64(x.word), uint64(y.word), uint64(z.word))
 			v.word = int64(quotient)
 		}
-	case o.Op == graph.F80Word:
+	case o.Op == ir.F80Word:
 		return fromBig(new(big.Int).Rsh(x.unsigned(graph.F80), uint(64*o.Aux))).wrap(o.Result), nil
-	case o.Op == graph.F80FromWords:
+	case o.Op == ir.F80FromWords:
 		return decode(append(x.bytes(graph.I64), y.bytes(graph.I16)...), graph.F80), nil
 	case o.FitsWords():
 		v.word, ok = o.Eval(x.word, y.word, z.word)
@@ -74,7 +76,7 @@ func evaluateScalar(o graph.Operation, x, y, z value) (value, error) {
 	return v, unsupported(o.Op)
 }
 
-func overflows(o graph.Operation, x, y value) value {
+func overflows(o eval.Operation, x, y value) value {
 	exact := new(big.Int)
 	switch graph.Overflow(o.Aux) {
 	case graph.SignedAdd:
@@ -106,8 +108,8 @@ func carryChain(op graph.Op, in []value) []value {
 }
 
 // logic computes AndNot or Ternary, which treat all bits alike.
-func logic(o graph.Operation, in []value) value {
-	if o.Op == graph.AndNot {
+func logic(o eval.Operation, in []value) value {
+	if o.Op == ir.AndNot {
 		return fromBig(new(big.Int).AndNot(in[0].big(), in[1].big()))
 	}
 	result := new(big.Int)

@@ -5,6 +5,8 @@ import (
 	"math/big"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 // The x87 format: a sign, 15 bits of exponent, and 64 of significand with no hidden bit.
@@ -16,7 +18,7 @@ const (
 
 // evaluateExactly computes the float operations that involve an F80 or a wide integer.
 // Every NaN that it makes is x86's default one.
-func evaluateExactly(o graph.Operation, x, y value) (value, bool) {
+func evaluateExactly(o eval.Operation, x, y value) (value, bool) {
 	sign := big.NewInt(-1)
 	sign.Lsh(sign, uint(o.Operand.Bits()-1))
 	switch o.Op {
@@ -81,13 +83,13 @@ func floatArithmetic(op graph.Op, a, b *big.Float) (result *big.Float) {
 // toFloat gives nil for a NaN.
 func toFloat(t graph.Type, v value) *big.Float {
 	if t != graph.F80 {
-		if f := graph.FloatValue(t, v.word); !math.IsNaN(f) {
+		if f := eval.FloatValue(t, v.word); !math.IsNaN(f) {
 			return big.NewFloat(f)
 		}
 		return nil
 	}
 	pattern := v.unsigned(t)
-	significand := graph.UnsignedBig(pattern, extendedPrecision).Uint64()
+	significand := ir.UnsignedBig(pattern, extendedPrecision).Uint64()
 	exponent := int(new(big.Int).Rsh(pattern, extendedPrecision).Int64() & extendedMaxExponent)
 	f := new(big.Float).SetUint64(significand)
 	switch {
@@ -110,13 +112,13 @@ func fromFloat(t graph.Type, f *big.Float) value {
 	case t == graph.F80:
 		return fromExtended(f)
 	case f == nil:
-		return value{word: graph.FloatPattern(t, math.Float64frombits(0xfff8<<48))}
+		return value{word: eval.FloatPattern(t, math.Float64frombits(0xfff8<<48))}
 	case t == graph.F32:
 		rounded, _ := f.Float32()
-		return value{word: graph.FloatPattern(t, float64(rounded))}
+		return value{word: eval.FloatPattern(t, float64(rounded))}
 	}
 	rounded, _ := f.Float64()
-	return value{word: graph.FloatPattern(t, rounded)}
+	return value{word: eval.FloatPattern(t, rounded)}
 }
 
 func fromExtended(f *big.Float) value {

@@ -3,12 +3,13 @@ package interp
 import (
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir/module"
 	"pablo/sched"
 )
 
 // function is a Function made ready to run, when it is first called.
 type function struct {
-	*graph.Function
+	*module.Function
 	name     string
 	schedule sched.Schedule
 	blocks   []block
@@ -31,7 +32,7 @@ func (f *function) prepare() error {
 	f.lastUser = make([]graph.Node, g.Len())
 	for _, index := range f.schedule.Order {
 		b, scheduled := &blocks[index], &f.schedule.Blocks[index]
-		if g.Module.Safepoints {
+		if module.Of(g).Safepoints {
 			joinCallerStates(g, scheduled.Nodes)
 		}
 		for _, n := range scheduled.Nodes {

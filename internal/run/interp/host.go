@@ -8,13 +8,14 @@ import (
 	"unsafe"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
 // InHost makes a machine whose addresses are this process's own, so that it can go on where native
 // code stopped. Its accesses are no better checked than that code's. It is told where each symbol
 // has been loaded. Only a function that native code never calls may be missing.
-func InHost(module *graph.Module, addressOf func(name string) uint64) *Machine {
+func InHost(module *module.Module, addressOf func(name string) uint64) *Machine {
 	m := &Machine{module: module}
 	m.host, m.addresses = map[uint64][]byte{}, make([]uint64, len(module.Symbols))
 	for id := 1; id < len(module.Symbols); id++ {

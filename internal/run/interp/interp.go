@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/run/sysmem"
 )
 
@@ -50,7 +52,7 @@ func (e *Error) Unwrap() error { return e.Cause }
 // Machine holds a module's memory from call to call. It serves one goroutine at a time,
 // and the graphs must not change while it is in use.
 type Machine struct {
-	module    *graph.Module
+	module    *module.Module
 	functions map[uint64]*function // by address
 	memory
 	stack      []*frame
@@ -64,7 +66,7 @@ type Machine struct {
 }
 
 // New lays out a module's data.
-func New(module *graph.Module) (*Machine, error) {
+func New(module *module.Module) (*Machine, error) {
 	m := &Machine{module: module}
 	if err := m.layOut(&module.File); err != nil {
 		return nil, err
@@ -84,7 +86,7 @@ func (m *Machine) findFunctions() {
 
 // Call runs a function of the module. Arguments and results are bit patterns, and results are
 // sign-extended. A run that ends early gives an *Error or, at a safepoint or guard, a *deopt.Stop.
-func (m *Machine) Call(ctx context.Context, f *graph.Function, args ...*big.Int) ([]*big.Int, error) {
+func (m *Machine) Call(ctx context.Context, f *module.Function, args ...*big.Int) ([]*big.Int, error) {
 	if len(args) != len(f.Signature.Params) {
 		return nil, fmt.Errorf("%s has %d parameters, but %d values were given", m.module.Symbols[f.Symbol].Name, len(f.Signature.Params), len(args))
 	}
@@ -101,7 +103,7 @@ func (m *Machine) Call(ctx context.Context, f *graph.Function, args ...*big.Int)
 
 // RunKernel runs a Pablo program that does not have the kernel ABI yet. Inputs are taken
 // modulo 2^N, and outputs are unsigned.
-func RunKernel(ctx context.Context, module *graph.Module, inputs []*big.Int) ([]*big.Int, error) {
+func RunKernel(ctx context.Context, module *module.Module, inputs []*big.Int) ([]*big.Int, error) {
 	m, err := New(module)
 	if err != nil {
 		return nil, err
@@ -112,13 +114,13 @@ func RunKernel(ctx context.Context, module *graph.Module, inputs []*big.Int) ([]
 
 func unsigned(values []*big.Int, width int64) []*big.Int {
 	for i, v := range values {
-		values[i] = graph.UnsignedBig(v, width)
+		values[i] = ir.UnsignedBig(v, width)
 	}
 	return values
 }
 
 // CheckMemory refuses a function whose values memory cannot hold. Running it does so too.
-func CheckMemory(f *graph.Function) error { return (&function{Function: f}).prepare() }
+func CheckMemory(f *module.Function) error { return (&function{Function: f}).prepare() }
 
 func checkMemory(widest graph.Type, bytes int64) error {
 	return sysmem.Check(fmt.Sprintf("the interpreter at width %d", widest.Bits()), bytes)

@@ -10,6 +10,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/front/pablo"
+	"pablo/internal/ir/eval"
+	"pablo/internal/ir/module"
 )
 
 const sum = `.input %n
@@ -29,13 +31,13 @@ done:
   %total = add %sum, %two
 `
 
-func build(t *testing.T, source string, width int64) (*Machine, *graph.Function) {
+func build(t *testing.T, source string, width int64) (*Machine, *module.Function) {
 	t.Helper()
 	p, err := pablo.Parse("f", []byte(source), pablo.Overrides{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	module, err := p.Build(width, "kernel", pablo.Options{Debug: graph.Debug{Names: true}})
+	module, err := p.Build(width, "kernel", pablo.Options{Debug: module.Debug{Names: true}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +88,7 @@ func TestExtendedFloats(t *testing.T) {
 			v, _ := new(big.Int).SetString(text, 16)
 			return fromBig(v).wrap(graph.F80)
 		}
-		got, err := evaluateScalar(graph.Operation{Op: c.op, Result: graph.F80, Operand: graph.F80}, read(c.x), read(c.y), value{})
+		got, err := evaluateScalar(eval.Operation{Op: c.op, Result: graph.F80, Operand: graph.F80}, read(c.x), read(c.y), value{})
 		if err != nil || got.unsigned(graph.F80).Text(16) != c.want {
 			t.Errorf("%v %s %s: got %x, %v, want %s", c.op, c.x, c.y, got.unsigned(graph.F80), err, c.want)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
@@ -18,7 +19,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("the program called exit
 
 // RunMain runs a module's constructors, main and destructors, and returns the exit status.
 // The arguments begin with the program's name.
-func RunMain(ctx context.Context, module *graph.Module, args ...string) (int, error) {
+func RunMain(ctx context.Context, module *module.Module, args ...string) (int, error) {
 	m, err := New(module)
 	if err != nil {
 		return 0, err

@@ -11,6 +11,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 )
 
@@ -76,7 +77,7 @@ func (m *Machine) step(f *frame, n graph.Node) error {
 		return m.call(f, n, in[1], in[2:])
 	case graph.Return:
 		m.leave(in[1:])
-	case graph.SafePoint, graph.Allocate, graph.Lock, graph.Unlock, graph.Leave:
+	case ir.SafePoint, ir.Allocate, ir.Lock, ir.Unlock, ir.Leave:
 		return m.runtimeStep(f, n, in)
 	case graph.Halt:
 		if g.Aux(n) == graph.ZeroDivisor {
@@ -167,7 +168,7 @@ func (m *Machine) compute(f *frame, n graph.Node, in []value) (err error) {
 
 func (m *Machine) ordered(f *frame, n graph.Node, address uint64, in []value) error {
 	g := f.Graph
-	t, paired := g.Type(g.In(n, graph.InValue)), g.SwapsPair(n)
+	t, paired := g.Type(g.In(n, graph.InValue)), ir.SwapsPair(g, n)
 	if paired {
 		join := func(low, high value) value { return decode(append(low.bytes(t), high.bytes(t)...), graph.I128) }
 		in = []value{join(in[0], in[1]), join(in[2], in[3])}

@@ -10,7 +10,9 @@ import (
 	"unsafe"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
 	"pablo/internal/run/park"
 )
 
@@ -19,11 +21,11 @@ func (m *Machine) runtimeStep(f *frame, n graph.Node, in []value) error {
 	g := f.Graph
 	stops := false
 	switch g.Op(n) {
-	case graph.Leave:
+	case ir.Leave:
 		stops = true
-	case graph.SafePoint:
-		stops = g.Site(n).Reason != deopt.InCall && m.stopping.Load()
-	case graph.Allocate:
+	case ir.SafePoint:
+		stops = module.Site(g, n).Reason != deopt.InCall && m.stopping.Load()
+	case ir.Allocate:
 		object, fits, err := m.allocateIn(uint64(in[1].word), uint64(in[2].word))
 		if err != nil {
 			return err
@@ -35,14 +37,14 @@ func (m *Machine) runtimeStep(f *frame, n graph.Node, in []value) error {
 		if err != nil {
 			return err
 		}
-		if g.Op(n) == graph.Lock {
+		if g.Op(n) == ir.Lock {
 			stops = !park.Lock(m.ctx, lock)
 		} else {
 			park.Unlock(lock)
 		}
 	}
 	if stops {
-		return m.stop(framesOf(g, n, in[g.Op(n).FirstState()-1:]))
+		return m.stop(framesOf(g, n, in[ir.FirstState(g.Op(n))-1:]))
 	}
 	f.next++
 	return nil
@@ -74,7 +76,7 @@ func (m *Machine) lockAt(address uint64) (*atomic.Uint32, error) {
 }
 
 func framesOf(g *graph.Graph, n graph.Node, state []value) (frames []deopt.Frame) {
-	for _, site := range g.Scope(n).Sites {
+	for _, site := range module.Scope(g, n).Sites {
 		frame := deopt.Frame{Site: site}
 		for i, v := range site.Variables {
 			frame.Values = append(frame.Values, deopt.Unsigned(new(big.Int).Set(state[i].big()), v.Bits))
@@ -90,12 +92,12 @@ func (m *Machine) stop(frames []deopt.Frame) *deopt.Stop {
 	complete := stop.Resumable()
 	for i := len(m.stack) - 2; i >= 0 && complete; i-- {
 		f := m.stack[i]
-		n := f.Graph.CallerState(f.current())
+		n := module.CallerState(f.Graph, f.current())
 		if n == graph.None {
 			continue
 		}
 		var state []value
-		for _, in := range f.Graph.State(n) {
+		for _, in := range ir.State(f.Graph, n) {
 			state = append(state, f.values[in])
 		}
 		callers := deopt.Stop{Frames: framesOf(f.Graph, n, state)}
@@ -134,10 +136,10 @@ func (m *Machine) ResumeStop(ctx context.Context, stop *deopt.Stop) ([]*big.Int,
 // stood between them goes before the call or, if it needs the call, after the safepoint.
 func joinCallerStates(g *graph.Graph, nodes []graph.Node) {
 	for i, call := range nodes {
-		if g.Op(call) != graph.Call || g.CallerState(call) == graph.None {
+		if g.Op(call) != graph.Call || module.CallerState(g, call) == graph.None {
 			continue
 		}
-		safepoint := g.CallerState(call)
+		safepoint := module.CallerState(g, call)
 		span := nodes[i : i+slices.Index(nodes[i:], safepoint)+2]
 		const before, within, after = 0, 1, 2
 		rank := map[graph.Node]int{call: within, safepoint: within}
@@ -159,8 +161,8 @@ func (m *Machine) findSite(site *deopt.Site) (*function, graph.Node) {
 		m.sites = map[siteKey]sitePlace{}
 		for _, fn := range m.functions {
 			for n := range graph.Node(fn.Graph.Len()) {
-				if fn.Graph.Op(n).HasScope() {
-					m.sites[siteKey{fn.name, fn.Graph.Site(n).ID}] = sitePlace{fn, n}
+				if ir.HasScope(fn.Graph.Op(n)) {
+					m.sites[siteKey{fn.name, module.Site(fn.Graph, n).ID}] = sitePlace{fn, n}
 				}
 			}
 		}
@@ -180,7 +182,7 @@ type sitePlace struct {
 }
 
 // ResumeKernel is ResumeStop for a Pablo program. Its outputs are unsigned.
-func ResumeKernel(ctx context.Context, module *graph.Module, stop *deopt.Stop) ([]*big.Int, error) {
+func ResumeKernel(ctx context.Context, module *module.Module, stop *deopt.Stop) ([]*big.Int, error) {
 	m, err := New(module)
 	if err != nil {
 		return nil, err

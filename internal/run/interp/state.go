@@ -7,6 +7,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 )
 
 // past lists, in order, the nodes that have run on every path to the frame's point.
@@ -38,7 +39,7 @@ func (m *Machine) restore(fn *function, n graph.Node, state []*big.Int) (*frame,
 	f.block = f.schedule.BlockOf(n)
 	f.next = slices.Index(f.blocks[f.block].body, n)
 	f.given = make(map[graph.Node]value, len(state))
-	for i, in := range g.State(n) {
+	for i, in := range ir.State(g, n) {
 		f.given[in] = fromBig(state[i]).wrap(g.Type(in))
 	}
 	for _, n := range f.past() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // value is a sign-extended bit pattern of any type. It is word unless that cannot hold it.
@@ -38,7 +39,7 @@ func (v value) big() *big.Int {
 	return big.NewInt(v.word)
 }
 
-func (v value) unsigned(t graph.Type) *big.Int { return graph.UnsignedBig(v.big(), t.Bits()) }
+func (v value) unsigned(t graph.Type) *big.Int { return ir.UnsignedBig(v.big(), t.Bits()) }
 
 // wrap keeps the bits that type t has.
 func (v value) wrap(t graph.Type) value {

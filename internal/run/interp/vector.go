@@ -5,18 +5,20 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 // evaluateVector computes a node that takes or gives a vector.
 func evaluateVector(g *graph.Graph, n graph.Node, in []value) (value, error) {
-	o := g.Operation(n)
+	o := eval.Of(g, n)
 	t := o.Result
 	switch o.Op {
-	case graph.AnySet:
+	case ir.AnySet:
 		return fromBool(in[0] != value{}), nil
-	case graph.AddWhole:
+	case ir.AddWhole:
 		return fromBig(graph.WrapBig(new(big.Int).Add(in[0].big(), in[1].big()), t.Bits())), nil
-	case graph.AlignBytes:
+	case ir.AlignBytes:
 		return decode(append(in[1].bytes(t), in[0].bytes(t)...)[o.Aux:][:t.Bytes()], t), nil
 	}
 
@@ -44,9 +46,9 @@ func evaluateVector(g *graph.Graph, n graph.Node, in []value) (value, error) {
 		return join(t, x), nil
 	case graph.Shuffle:
 		return pickLanes(t, append(x, y...), z), nil
-	case graph.SignMask:
+	case ir.SignMask:
 		return compareMask(graph.Slt, o.Operand.Elem(), x, y), nil
-	case graph.CompareMask:
+	case ir.CompareMask:
 		return compareMask(graph.Cond(o.Aux), o.Operand.Elem(), x, y), nil
 	}
 	o.Result, o.Operand = t.Elem(), o.Operand.Elem()
@@ -60,15 +62,15 @@ func evaluateVector(g *graph.Graph, n graph.Node, in []value) (value, error) {
 	return join(t, results), nil
 }
 
-func evaluateLane(o graph.Operation, lane int, x, y, z value) (value, error) {
+func evaluateLane(o eval.Operation, lane int, x, y, z value) (value, error) {
 	switch o.Op {
-	case graph.ShiftLanesLeft:
+	case ir.ShiftLanesLeft:
 		return value{word: x.word << uint64(y.word)}, nil
-	case graph.ShiftLanesRight:
+	case ir.ShiftLanesRight:
 		return value{word: int64(uint64(x.word) & o.Result.Mask() >> uint64(y.word))}, nil
-	case graph.LanesEqual:
+	case ir.LanesEqual:
 		return fromBool(x == y), nil
-	case graph.MaskedSub:
+	case ir.MaskedSub:
 		return value{word: y.word - x.word>>lane&1*z.word}, nil
 	}
 	return evaluateScalar(o, x, y, z)
@@ -84,7 +86,7 @@ func pickLanes(t graph.Type, from, indices []value) value {
 }
 
 func compareMask(c graph.Cond, elem graph.Type, x, y []value) value {
-	compare := graph.Operation{Op: graph.Cmp, Aux: int64(c), Result: graph.I1, Operand: elem}
+	compare := eval.Operation{Op: graph.Cmp, Aux: int64(c), Result: graph.I1, Operand: elem}
 	var mask int64
 	for i := range x {
 		holds, _ := compare.Eval(x[i].word, y[i].word, 0)

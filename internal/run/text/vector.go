@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 )
@@ -17,14 +19,12 @@ const (
 
 // transposerModule builds transpose(text, length, streams, stride) for a CPU. The text is not empty,
 // and the stride is in bytes.
-func transposerModule(features cpu.Features, l layout) *graph.Module {
-	m := new(graph.Module)
-	g := graph.New(m, 256)
-	m.Functions = []*graph.Function{{
-		Symbol:    m.Add(obj.Symbol{Name: transposerName, Kind: obj.Function, Defined: true}),
-		Signature: &graph.Signature{Params: slices.Repeat([]graph.Param{{Type: graph.I64}}, 4)},
-		Graph:     g,
-	}}
+func transposerModule(features cpu.Features, l layout) *module.Module {
+	m := new(module.Module)
+	signature := &graph.Signature{Params: slices.Repeat([]graph.Param{{Type: graph.I64}}, 4)}
+	f := m.NewFunction(m.Add(obj.Symbol{Name: transposerName, Kind: obj.Function, Defined: true}), signature)
+	g := f.NewGraph(256)
+	f.Graph, m.Functions = g, []*module.Function{f}
 	text, length, streams, stride := g.Param(0, graph.Ptr), g.Param(1, graph.I64), g.Param(2, graph.Ptr), g.Param(3, graph.I64)
 
 	loop := g.Add(graph.Region, graph.Control, 0, graph.None, graph.EntryControl, graph.None)
@@ -117,7 +117,7 @@ func (x *matrix) shuffle(t graph.Type, a, b graph.Node, pick func(lane int) int)
 	for i := range picks {
 		picks[i] = int64(pick(i))
 	}
-	return x.Make(graph.Shuffle, t, 0, graph.None, x.as(t, a), x.as(t, b), x.VectorConst(graph.Vector(graph.I32, len(picks)), picks))
+	return x.Make(graph.Shuffle, t, 0, graph.None, x.as(t, a), x.as(t, b), ir.VectorConst(x.Graph, graph.Vector(graph.I32, len(picks)), picks))
 }
 
 func (x *matrix) as(t graph.Type, v graph.Node) graph.Node {
@@ -128,7 +128,7 @@ func (x *matrix) as(t graph.Type, v graph.Node) graph.Node {
 }
 
 func (x *matrix) splat(word uint64) graph.Node {
-	return x.VectorConst(x.words, slices.Repeat([]int64{int64(word)}, x.words.Lanes()))
+	return ir.VectorConst(x.Graph, x.words, slices.Repeat([]int64{int64(word)}, x.words.Lanes()))
 }
 
 // exchangeBits trades each bit's row for its position within its byte.
@@ -149,5 +149,5 @@ func (x *matrix) exchangeBits() {
 // blend has a's bits where the mask is set, and b's elsewhere.
 func (x *matrix) blend(a, mask, b graph.Node) graph.Node {
 	const first, second, third = 0xf0, 0xcc, 0xaa
-	return x.Make(graph.Ternary, x.words, first&second|third&^second, graph.None, a, mask, b)
+	return x.Make(ir.Ternary, x.words, first&second|third&^second, graph.None, a, mask, b)
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/graph"
 	"pablo/internal/front/pablo"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/tools/view"
@@ -170,7 +170,7 @@ func (r Request) shows(function string) bool {
 	return r.Function == "" || function == r.Function || "@"+function == r.Function
 }
 
-func (r Request) checkFunction(m *graph.Module) error {
+func (r Request) checkFunction(m *module.Module) error {
 	const listed = 8
 	var names []string
 	for _, f := range m.Functions {
@@ -189,7 +189,7 @@ func (r Request) checkFunction(m *graph.Module) error {
 func dump[T any](j *Job, r Request, pass string, render func(pipeline.Snapshot) T) ([]T, error) {
 	options := j.Options
 	options.StopAfter = cmp.Or(options.StopAfter, pass)
-	rendered := map[*graph.Function]T{}
+	rendered := map[*module.Function]T{}
 	unit, err := j.observe(r, options, func(s pipeline.Snapshot) {
 		if s.Pass == options.StopAfter {
 			rendered[s.Function] = render(s)

@@ -2,7 +2,7 @@ package view
 
 import (
 	"bytes"
-	_ "embed" // the page's own files
+	_ "embed"
 	"html/template"
 	"io"
 	"slices"
@@ -10,9 +10,12 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/target/x86"
 )
+
+// the page's own files
 
 var (
 	//go:embed page.html
@@ -26,7 +29,7 @@ var (
 // Page collects every pass of a compile for one HTML page. Give its Observe and Annotate to the
 // pipeline, with Debug.Names, Debug.Removals and Assembly set, and then call Write.
 type Page struct {
-	histories    map[*graph.Function]*history
+	histories    map[*module.Function]*history
 	pictures     []pendingPicture
 	pictureNodes int
 }
@@ -69,9 +72,9 @@ type column struct {
 	Picture        string // SVG
 }
 
-func (p *Page) historyOf(f *graph.Function) *history {
+func (p *Page) historyOf(f *module.Function) *history {
 	if p.histories == nil {
-		p.histories = map[*graph.Function]*history{}
+		p.histories = map[*module.Function]*history{}
 	}
 	if p.histories[f] == nil {
 		p.histories[f] = &history{index: map[row]int32{}}
@@ -120,7 +123,7 @@ func (p *Page) Observe(s pipeline.Snapshot) {
 }
 
 // Annotate records the assembly of a function that has been observed.
-func (p *Page) Annotate(f *graph.Function, options *x86.Options) {
+func (p *Page) Annotate(f *module.Function, options *x86.Options) {
 	if h := p.histories[f]; h != nil {
 		Comment(f, options)
 		options.Listing = func(text []byte, line, node int32) {
@@ -160,7 +163,8 @@ func (h *history) addStage(s *Stage, g *graph.Graph) bool {
 }
 
 func (h *history) takeRemovals(why map[int32]string) {
-	for _, r := range h.graph.Removals[h.removals:] {
+	removals := module.FunctionOf(h.graph).Removals[h.graph]
+	for _, r := range removals[h.removals:] {
 		why[h.key(r.Node)] = r.Rule
 		if r.Successor == graph.None || r.Successor == graph.TopNode {
 			continue
@@ -174,7 +178,7 @@ func (h *history) takeRemovals(why map[int32]string) {
 		}
 		why[h.key(r.Node)] += " → " + successor.reference()
 	}
-	h.removals = len(h.graph.Removals)
+	h.removals = len(removals)
 }
 
 // followFolded lets a value that got no instruction live on in its users, as a comparison does
@@ -233,7 +237,7 @@ func (h *history) compare(c *column, rows []row, why map[int32]string) {
 
 // Write writes the page for the module's functions that were observed. It draws pictures if
 // Graphviz is installed.
-func (p *Page) Write(w io.Writer, m *graph.Module, file string, source []byte) error {
+func (p *Page) Write(w io.Writer, m *module.Module, file string, source []byte) error {
 	p.drawPictures()
 	var data struct {
 		Source    map[int32]string

@@ -11,6 +11,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/target/x86"
 )
@@ -32,7 +33,7 @@ func Text(s pipeline.Snapshot) string {
 
 // Comment has the emitter tie instructions to the lines and names of the source. It serves as
 // pipeline.Options.Annotate.
-func Comment(f *graph.Function, options *x86.Options) {
+func Comment(f *module.Function, options *x86.Options) {
 	options.Comment = func(line, node int32) string {
 		name := f.Graph.Name(graph.Node(node))
 		switch {

@@ -1,27 +1,31 @@
-package graph
+// Package eval computes the values of operations, for constant folding and for the interpreter.
+package eval
 
 import (
 	"cmp"
 	"math"
 	"math/bits"
+	"slices"
+
+	"pablo/graph"
 )
 
 // Operation is all that decides a pure node's value besides its operands.
 type Operation struct {
-	Op      Op
+	Op      graph.Op
 	Aux     int64
-	Result  Type
-	Operand Type // of the first operand
+	Result  graph.Type
+	Operand graph.Type // of the first operand
 }
 
-// Operation describes n, which has at least one operand.
-func (g *Graph) Operation(n Node) Operation {
+// Of describes n, which has at least one operand.
+func Of(g *graph.Graph, n graph.Node) Operation {
 	return Operation{g.Op(n), g.Aux(n), g.Type(n), g.Type(g.In(n, 1))}
 }
 
 // FitsWords reports whether Eval applies: the result and operands are scalars of at most 64 bits.
 func (o Operation) FitsWords() bool {
-	fits := func(t Type) bool { return t.IsWord() || t == F32 || t == F64 }
+	fits := func(t graph.Type) bool { return t.IsWord() || t == graph.F32 || t == graph.F64 }
 	return fits(o.Result) && fits(o.Operand)
 }
 
@@ -30,7 +34,7 @@ func (o Operation) FitsWords() bool {
 func (o Operation) Eval(x, y, z int64) (int64, bool) {
 	var v int64
 	var ok bool
-	if o.Op >= FAdd {
+	if o.Op >= graph.FAdd {
 		v, ok = o.evalFloat(x, y)
 	} else {
 		v, ok = o.evalInt(x, y, z)
@@ -42,66 +46,66 @@ func (o Operation) evalInt(x, y, z int64) (int64, bool) {
 	width, mask := uint64(o.Operand.Bits()), o.Operand.Mask()
 	ux, uy := uint64(x)&mask, uint64(y)&mask
 	switch o.Op {
-	case Add, AddPtr:
+	case graph.Add, graph.AddPtr:
 		return x + y, true
-	case Sub:
+	case graph.Sub:
 		return x - y, true
-	case Mul:
+	case graph.Mul:
 		return x * y, true
-	case UMulHigh:
+	case graph.UMulHigh:
 		high, low := bits.Mul64(ux, uy)
 		return int64(high<<(64-width) | low>>width), true
-	case SMulHigh:
+	case graph.SMulHigh:
 		high, low := signedProduct(x, y)
 		return high<<(64-width) | int64(uint64(low)>>width), true
-	case UDiv, URem, SDiv, SRem:
+	case graph.UDiv, graph.URem, graph.SDiv, graph.SRem:
 		return o.divide(x, y)
-	case And:
+	case graph.And:
 		return x & y, true
-	case Or:
+	case graph.Or:
 		return x | y, true
-	case Xor:
+	case graph.Xor:
 		return x ^ y, true
-	case Shl, ShlOrZero:
+	case graph.Shl, graph.ShlOrZero:
 		return x << uy, true
-	case LShr:
+	case graph.LShr:
 		return int64(ux >> uy), true
-	case AShr:
+	case graph.AShr:
 		return x >> uy, true
-	case FunnelL:
+	case graph.FunnelL:
 		by := uint64(z) & mask % width
 		return int64(ux<<by | uy>>(width-by)), true
-	case FunnelR:
+	case graph.FunnelR:
 		by := uint64(z) & mask % width
 		return int64(ux<<(width-by) | uy>>by), true
-	case UMin:
+	case graph.UMin:
 		return int64(min(ux, uy)), true
-	case UMax:
+	case graph.UMax:
 		return int64(max(ux, uy)), true
-	case SMin:
+	case graph.SMin:
 		return min(x, y), true
-	case SMax:
+	case graph.SMax:
 		return max(x, y), true
-	case Popcount:
+	case graph.Popcount:
 		return int64(bits.OnesCount64(ux)), true
-	case LeadingZeros:
+	case graph.LeadingZeros:
 		return int64(width) - int64(bits.Len64(ux)), true
-	case TrailingZeros:
+	case graph.TrailingZeros:
 		return min(int64(bits.TrailingZeros64(ux)), int64(width)), true
-	case ByteSwap:
+	case graph.ByteSwap:
 		return int64(bits.ReverseBytes64(ux) >> (64 - width)), true
-	case Cmp:
-		if Cond(o.Aux).IsSigned() {
-			return boolBits(Cond(o.Aux).Holds(cmp.Compare(x, y))), true
+	case graph.Cmp:
+		if graph.Cond(o.Aux).IsSigned() {
+			return truth(graph.Cond(o.Aux).Holds(cmp.Compare(x, y))), true
 		}
-		return boolBits(Cond(o.Aux).Holds(cmp.Compare(ux, uy))), true
-	case Overflows:
-		return boolBits(o.overflows(x, y)), true
-	case Select:
+		return truth(graph.Cond(o.Aux).Holds(cmp.Compare(ux, uy))), true
+	case graph.Overflows:
+		return truth(o.overflows(x, y)), true
+	case graph.Select:
 		return x&y | ^x&z, true
-	case Zext:
+	case graph.Zext:
 		return int64(ux), true
-	case Sext, Trunc, Bitcast, Freeze, Sigma:
+	case graph.Sext, graph.Trunc, graph.Bitcast, graph.Freeze, graph.Sigma:
 		return x, true
 	}
 	return 0, false
@@ -117,13 +121,13 @@ func (o Operation) divide(x, y int64) (int64, bool) {
 	switch {
 	case y == 0:
 		return 0, false
-	case o.Op == UDiv:
+	case o.Op == graph.UDiv:
 		return int64((uint64(x) & mask) / (uint64(y) & mask)), true
-	case o.Op == URem:
+	case o.Op == graph.URem:
 		return int64((uint64(x) & mask) % (uint64(y) & mask)), true
 	case y == -1 && x == ^int64(mask>>1):
 		return 0, false
-	case o.Op == SDiv:
+	case o.Op == graph.SDiv:
 		return x / y, true
 	}
 	return x % y, true
@@ -131,13 +135,13 @@ func (o Operation) divide(x, y int64) (int64, bool) {
 
 func (o Operation) overflows(x, y int64) bool {
 	t := o.Operand
-	switch Overflow(o.Aux) {
-	case SignedAdd:
+	switch graph.Overflow(o.Aux) {
+	case graph.SignedAdd:
 		sum := t.Wrap(x + y)
 		return (x^sum)&(y^sum) < 0
-	case SignedSub:
+	case graph.SignedSub:
 		return (x^y)&(x^t.Wrap(x-y)) < 0
-	case SignedMul:
+	case graph.SignedMul:
 		high, low := signedProduct(x, y)
 		return high != low>>63 || t.Wrap(low) != low
 	}
@@ -151,16 +155,16 @@ func (o Operation) overflows(x, y int64) bool {
 const Canonicalizing = 1
 
 // FloatValue is the number that an F32 or F64 bit pattern stands for.
-func FloatValue(t Type, pattern int64) float64 {
-	if t == F32 {
+func FloatValue(t graph.Type, pattern int64) float64 {
+	if t == graph.F32 {
 		return float64(math.Float32frombits(uint32(pattern)))
 	}
 	return math.Float64frombits(uint64(pattern))
 }
 
 // FloatPattern rounds v to an F32 or F64 and returns its bits.
-func FloatPattern(t Type, v float64) int64 {
-	if t == F32 {
+func FloatPattern(t graph.Type, v float64) int64 {
+	if t == graph.F32 {
 		return int64(int32(math.Float32bits(float32(v))))
 	}
 	return int64(math.Float64bits(v))
@@ -172,29 +176,29 @@ func (o Operation) evalFloat(x, y int64) (int64, bool) {
 	sign := int64(1) << (o.Operand.Bits() - 1)
 	var v float64
 	switch o.Op {
-	case FAdd:
+	case graph.FAdd:
 		v = a + b
-	case FSub:
+	case graph.FSub:
 		v = a - b
-	case FMul:
+	case graph.FMul:
 		v = a * b
-	case FDiv:
+	case graph.FDiv:
 		v = a / b
-	case FSqrt:
+	case graph.FSqrt:
 		v = math.Sqrt(a)
-	case FConvert:
+	case graph.FConvert:
 		v = a
-	case FNeg:
+	case graph.FNeg:
 		return x ^ sign, true
-	case FAbs:
+	case graph.FAbs:
 		return x &^ sign, true
-	case FCmp:
-		return boolBits(FloatCond(o.Aux)&floatOutcome(a, b) != 0), true
-	case SIntToFloat:
+	case graph.FCmp:
+		return truth(graph.FloatCond(o.Aux)&floatOutcome(a, b) != 0), true
+	case graph.SIntToFloat:
 		return intToFloat(o.Result, x), true
-	case UIntToFloat:
+	case graph.UIntToFloat:
 		return intToFloat(o.Result, uint64(x)&o.Operand.Mask()), true
-	case FloatToSInt, FloatToUInt:
+	case graph.FloatToSInt, graph.FloatToUInt:
 		return floatToInt(a), true
 	default:
 		return 0, false
@@ -206,21 +210,21 @@ func (o Operation) evalFloat(x, y int64) (int64, bool) {
 	return FloatPattern(o.Result, v), true
 }
 
-func floatOutcome(a, b float64) FloatCond {
+func floatOutcome(a, b float64) graph.FloatCond {
 	switch {
 	case a == b:
-		return FloatEqual
+		return graph.FloatEqual
 	case a > b:
-		return FloatGreater
+		return graph.FloatGreater
 	case a < b:
-		return FloatLess
+		return graph.FloatLess
 	}
-	return FloatUnordered
+	return graph.FloatUnordered
 }
 
 // intToFloat rounds once: going by way of float64 would round an F32 twice.
-func intToFloat[T int64 | uint64](t Type, v T) int64 {
-	if t == F32 {
+func intToFloat[T int64 | uint64](t graph.Type, v T) int64 {
+	if t == graph.F32 {
 		return int64(math.Float32bits(float32(v)))
 	}
 	return int64(math.Float64bits(float64(v)))
@@ -233,6 +237,37 @@ func floatToInt(v float64) int64 {
 		return int64(uint64(v))
 	case v < 0 && v >= -1<<63:
 		return int64(v)
+	}
+	return 0
+}
+
+// Implies says what c, once it holds of two values, means for another comparison of them.
+func Implies(c graph.Cond, asked graph.Cond) (holds, known bool) {
+	if c > graph.Ne && asked > graph.Ne && c.IsSigned() != asked.IsSigned() {
+		return false, false
+	}
+	always, never := true, true
+	for order := -1; order <= 1; order++ {
+		if c.Holds(order) {
+			always, never = always && asked.Holds(order), never && !asked.Holds(order)
+		}
+	}
+	return always, always || never
+}
+
+// Way is the way that a Switch with this table takes for a value.
+func Way(t *graph.SwitchTable, value int64) int64 {
+	i, found := slices.BinarySearchFunc(t.Cases, value, func(c graph.Case, v int64) int { return cmp.Compare(c.Value, v) })
+	if !found {
+		return 0
+	}
+	return int64(t.Cases[i].Way)
+}
+
+// truth is the sign-extended pattern of an I1.
+func truth(holds bool) int64 {
+	if holds {
+		return -1
 	}
 	return 0
 }

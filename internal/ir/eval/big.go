@@ -1,8 +1,11 @@
-package graph
+package eval
 
 import (
 	"math/big"
 	"math/bits"
+
+	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // EvalBig is Eval for scalar integers of any width. It does not change its operands, and
@@ -16,74 +19,74 @@ func (o Operation) EvalBig(x, y, z *big.Int) (*big.Int, bool) {
 	if v == nil {
 		return nil, false
 	}
-	return WrapBig(v, o.Result.Bits()), true
+	return graph.WrapBig(v, o.Result.Bits()), true
 }
 
 func (o Operation) evalBig(x, y, z *big.Int) *big.Int {
 	width, v := o.Operand.Bits(), new(big.Int)
-	unsigned := func(n *big.Int) *big.Int { return UnsignedBig(n, width) }
+	unsigned := func(n *big.Int) *big.Int { return ir.UnsignedBig(n, width) }
 	switch o.Op {
-	case Add:
+	case graph.Add:
 		return v.Add(x, y)
-	case Sub:
+	case graph.Sub:
 		return v.Sub(x, y)
-	case Mul:
+	case graph.Mul:
 		return v.Mul(x, y)
-	case UMulHigh:
+	case graph.UMulHigh:
 		return v.Rsh(v.Mul(unsigned(x), unsigned(y)), uint(width))
-	case SMulHigh:
+	case graph.SMulHigh:
 		return v.Rsh(v.Mul(x, y), uint(width))
-	case UDiv, URem, SDiv, SRem:
+	case graph.UDiv, graph.URem, graph.SDiv, graph.SRem:
 		return o.divideBig(x, y)
-	case And:
+	case graph.And:
 		return v.And(x, y)
-	case Or:
+	case graph.Or:
 		return v.Or(x, y)
-	case Xor:
+	case graph.Xor:
 		return v.Xor(x, y)
-	case Shl, ShlOrZero:
+	case graph.Shl, graph.ShlOrZero:
 		if by := shiftAmount(y, width); by < uint(width) {
 			v.Lsh(x, by)
 		}
 		return v
-	case LShr:
+	case graph.LShr:
 		return v.Rsh(unsigned(x), shiftAmount(y, width))
-	case AShr:
+	case graph.AShr:
 		return v.Rsh(x, shiftAmount(y, width))
-	case FunnelL, FunnelR:
+	case graph.FunnelL, graph.FunnelR:
 		by := uint(v.Mod(unsigned(z), big.NewInt(width)).Uint64())
-		if o.Op == FunnelL {
+		if o.Op == graph.FunnelL {
 			by = uint(width) - by
 		}
 		return v.Rsh(v.Or(v.Lsh(x, uint(width)), unsigned(y)), by)
-	case UMin:
+	case graph.UMin:
 		return pick(compareUnsigned(x, y) < 0, x, y)
-	case UMax:
+	case graph.UMax:
 		return pick(compareUnsigned(x, y) > 0, x, y)
-	case SMin:
+	case graph.SMin:
 		return pick(x.Cmp(y) < 0, x, y)
-	case SMax:
+	case graph.SMax:
 		return pick(x.Cmp(y) > 0, x, y)
-	case Popcount:
+	case graph.Popcount:
 		count := 0
 		for _, word := range unsigned(x).Bits() {
 			count += bits.OnesCount(uint(word))
 		}
 		return v.SetInt64(int64(count))
-	case LeadingZeros:
+	case graph.LeadingZeros:
 		return v.SetInt64(width - int64(unsigned(x).BitLen()))
-	case TrailingZeros:
+	case graph.TrailingZeros:
 		return pick(x.Sign() == 0, big.NewInt(width), v.SetUint64(uint64(x.TrailingZeroBits())))
-	case Cmp:
-		if Cond(o.Aux).IsSigned() {
-			return v.SetInt64(boolBits(Cond(o.Aux).Holds(x.Cmp(y))))
+	case graph.Cmp:
+		if graph.Cond(o.Aux).IsSigned() {
+			return v.SetInt64(truth(graph.Cond(o.Aux).Holds(x.Cmp(y))))
 		}
-		return v.SetInt64(boolBits(Cond(o.Aux).Holds(compareUnsigned(x, y))))
-	case Select:
+		return v.SetInt64(truth(graph.Cond(o.Aux).Holds(compareUnsigned(x, y))))
+	case graph.Select:
 		return pick(x.Sign() != 0, y, z)
-	case Zext:
+	case graph.Zext:
 		return unsigned(x)
-	case Sext, Trunc, Freeze, Sigma:
+	case graph.Sext, graph.Trunc, graph.Freeze, graph.Sigma:
 		return x
 	}
 	return nil
@@ -93,11 +96,11 @@ func (o Operation) divideBig(x, y *big.Int) *big.Int {
 	if y.Sign() == 0 {
 		return nil
 	}
-	if o.Op == UDiv || o.Op == URem {
-		x, y = UnsignedBig(x, o.Operand.Bits()), UnsignedBig(y, o.Operand.Bits())
+	if o.Op == graph.UDiv || o.Op == graph.URem {
+		x, y = ir.UnsignedBig(x, o.Operand.Bits()), ir.UnsignedBig(y, o.Operand.Bits())
 	}
 	quotient, rest := new(big.Int).QuoRem(x, y, new(big.Int))
-	return pick(o.Op == UDiv || o.Op == SDiv, quotient, rest)
+	return pick(o.Op == graph.UDiv || o.Op == graph.SDiv, quotient, rest)
 }
 
 // shiftAmount reads v as unsigned, and caps it at width. A negative v is at least

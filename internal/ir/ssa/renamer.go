@@ -1,10 +1,13 @@
-package graph
+// Package ssa builds SSA form from variables, for readers and for passes that copy or split.
+package ssa
 
 import (
 	"iter"
 
+	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/sched"
 )
 
 // Variable is something that is assigned more than once.
@@ -19,11 +22,11 @@ type merge struct {
 	variable Variable
 	block    cfg.Block
 	first    int32 // where its values start in Builder.incoming
-	phi      Node
+	phi      graph.Node
 }
 
 type variable struct {
-	typ     Type
+	typ     graph.Type
 	name    string
 	current definition
 }
@@ -40,15 +43,15 @@ type undo struct {
 // In each block Get and Set in program order, and Leave by each edge that leads to a Region.
 type Renamer struct {
 	// Heads gives each block that has several predecessors its Region, before Walk reaches it.
-	Heads []Node
+	Heads []graph.Node
 	// GiveUp, if set, is told before the first block of each variable whose phis would be out of
 	// all proportion to the function. The client must keep that one in memory, and neither Get nor Set it.
 	GiveUp func(Variable)
 
-	g         *Graph
+	g         *graph.Graph
 	flow      *cfg.Flow
 	variables []variable
-	placer    cfg.Placer
+	placer    placer
 	mergesAt  dense.Groups[int32] // by block
 	merges    []merge
 	incoming  []definition
@@ -58,7 +61,7 @@ type Renamer struct {
 }
 
 // Reset forgets all variables. The flow has been analysed.
-func (r *Renamer) Reset(g *Graph, flow *cfg.Flow) {
+func (r *Renamer) Reset(g *graph.Graph, flow *cfg.Flow) {
 	r.g, r.flow = g, flow
 	r.placer.Reset(flow)
 	r.variables, r.merges, r.incoming, r.GiveUp = r.variables[:0], r.merges[:0], r.incoming[:0], nil
@@ -69,7 +72,7 @@ func (r *Renamer) Reset(g *Graph, flow *cfg.Flow) {
 
 // NewVariable declares a variable. They are numbered from 0. One that has not been assigned
 // reads as zero, or as EntryMemory.
-func (r *Renamer) NewVariable(t Type, name string) Variable {
+func (r *Renamer) NewVariable(t graph.Type, name string) Variable {
 	r.variables = append(r.variables, variable{typ: t, name: name})
 	return Variable(len(r.variables) - 1)
 }
@@ -85,7 +88,7 @@ func (r *Renamer) Reads(v Variable, block cfg.Block) { r.placer.Reads(int32(v), 
 
 // NewPhi declares a variable for a phi that the source spells out. Each predecessor of
 // block Sets it last of all, and block Gets it.
-func (r *Renamer) NewPhi(t Type, name string, block cfg.Block) Variable {
+func (r *Renamer) NewPhi(t graph.Type, name string, block cfg.Block) Variable {
 	v := r.NewVariable(t, name)
 	r.addMerge(v, block)
 	return v
@@ -173,10 +176,10 @@ func (r *Renamer) Leave(target cfg.Block, input int) {
 }
 
 // Get is v's current value.
-func (r *Renamer) Get(v Variable) Node { return r.node(v, r.variables[v].current) }
+func (r *Renamer) Get(v Variable) graph.Node { return r.node(v, r.variables[v].current) }
 
 // Set assigns v. None takes its value away.
-func (r *Renamer) Set(v Variable, value Node) { r.define(v, definition(value)) }
+func (r *Renamer) Set(v Variable, value graph.Node) { r.define(v, definition(value)) }
 
 func (r *Renamer) define(v Variable, d definition) {
 	if old := r.variables[v].current; old != d {
@@ -185,17 +188,17 @@ func (r *Renamer) define(v Variable, d definition) {
 	}
 }
 
-func (r *Renamer) node(v Variable, d definition) Node {
+func (r *Renamer) node(v Variable, d definition) graph.Node {
 	switch t := r.variables[v].typ; {
 	case d > 0:
-		return Node(d)
-	case d == 0 && t == Memory:
-		return EntryMemory
+		return graph.Node(d)
+	case d == 0 && t == graph.Memory:
+		return graph.EntryMemory
 	case d == 0:
 		return r.g.Const(t, 0)
 	}
 	m := &r.merges[^d]
-	if m.phi == None {
+	if m.phi == graph.None {
 		m.phi = r.g.AddPhi(r.Heads[m.block], r.variables[m.variable].typ)
 		r.g.SetName(m.phi, r.variables[m.variable].name)
 		r.unfilled = append(r.unfilled, int32(^d))
@@ -204,11 +207,30 @@ func (r *Renamer) node(v Variable, d definition) Node {
 }
 
 // Phis yields the phis that were made, each with its variable.
-func (r *Renamer) Phis() iter.Seq2[Node, Variable] {
-	return func(yield func(Node, Variable) bool) {
+func (r *Renamer) Phis() iter.Seq2[graph.Node, Variable] {
+	return func(yield func(graph.Node, Variable) bool) {
 		for _, m := range r.merges {
-			if m.phi != None && !yield(m.phi, m.variable) {
+			if m.phi != graph.None && !yield(m.phi, m.variable) {
 				return
+			}
+		}
+	}
+}
+
+// Rename walks the blocks for r, which has been Reset with s.Flow and told its variables.
+// It leaves each block by itself, so the loop need only Get and Set.
+// The graph must have been swept since control was last cut off.
+func Rename(s *sched.Schedule, r *Renamer) iter.Seq[cfg.Block] {
+	return func(yield func(cfg.Block) bool) {
+		for b := range s.Blocks {
+			r.Heads[b] = s.Blocks[b].Head
+		}
+		for b := range r.Walk() {
+			if !yield(b) {
+				return
+			}
+			if way := s.Blocks[b].Way; way > 0 {
+				r.Leave(s.Succs(b)[0], way)
 			}
 		}
 	}

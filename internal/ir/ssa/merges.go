@@ -1,10 +1,11 @@
-package cfg
+package ssa
 
 import (
 	"cmp"
 	"math"
 	"slices"
 
+	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 )
 
@@ -19,33 +20,33 @@ const (
 // Merge says that a variable needs a phi in a block.
 type Merge struct {
 	Variable int32
-	Block    Block
+	Block    cfg.Block
 }
 
-// Placer finds where variables need phis. It may be reused.
+// placer finds where variables need phis. It may be reused.
 //
 // Dominance frontiers alone can ask for a phi for each variable at each join, though few are
-// ever read. Where they ask for many, the Placer leaves out those at which a variable is dead.
+// ever read. Where they ask for many, the placer leaves out those at which a variable is dead.
 // Exact liveness is quadratic too, so it walks only short live ranges, and confines any other
 // variable to the subtree of the dominator tree that holds all its mentions.
-type Placer struct {
+type placer struct {
 	// Merges is the result of Place.
 	Merges []Merge
 
-	flow          *Flow
+	flow          frontiers
 	mentions      []mention
-	lastAssigned  []Block // by variable: 1 + the block
-	assigns, read dense.Groups[Block]
+	lastAssigned  []cfg.Block // by variable: 1 + the block
+	assigns, read dense.Groups[cfg.Block]
 	order         []confined
 	assigned      []int32 // by block: the last walk that found it to assign its variable
 	live          []int32 // by block: the last walk that found its variable live there
 	walk          int32
-	work          []Block
+	work          []cfg.Block
 }
 
 type mention struct {
 	variable int32
-	block    Block
+	block    cfg.Block
 	assigns  bool
 }
 
@@ -53,17 +54,18 @@ type mention struct {
 type confined struct{ variable, floor int32 }
 
 // Reset forgets all mentions. The flow has been analysed.
-func (p *Placer) Reset(f *Flow) {
-	p.flow, p.mentions, p.lastAssigned = f, p.mentions[:0], p.lastAssigned[:0]
+func (p *placer) Reset(f *cfg.Flow) {
+	p.flow.Flow, p.flow.haveFrontiers = f, false
+	p.mentions, p.lastAssigned = p.mentions[:0], p.lastAssigned[:0]
 }
 
 // Assigns notes that b assigns v. The mentions of one block come together, in their order.
-func (p *Placer) Assigns(v int32, b Block) { p.note(mention{v, b, true}) }
+func (p *placer) Assigns(v int32, b cfg.Block) { p.note(mention{v, b, true}) }
 
 // Reads notes that b reads v. A client notes all reads or none.
-func (p *Placer) Reads(v int32, b Block) { p.note(mention{v, b, false}) }
+func (p *placer) Reads(v int32, b cfg.Block) { p.note(mention{v, b, false}) }
 
-func (p *Placer) note(m mention) {
+func (p *placer) note(m mention) {
 	p.lastAssigned = dense.Extended(p.lastAssigned, int(m.variable)+1)
 	if last := &p.lastAssigned[m.variable]; *last != m.block+1 && p.flow.Reachable(m.block) {
 		p.mentions = append(p.mentions, m)
@@ -75,7 +77,7 @@ func (p *Placer) note(m mention) {
 
 // Place fills Merges. Some programs really need a number of phi operands that is quadratic in
 // their size. If giveUp is set, it is told the variables that would, and they get no Merges.
-func (p *Placer) Place(giveUp func(variable int32)) {
+func (p *placer) Place(giveUp func(variable int32)) {
 	variables := int32(len(p.lastAssigned))
 	p.assigns.Reset(int(variables))
 	for _, m := range p.mentions {
@@ -99,7 +101,7 @@ func (p *Placer) Place(giveUp func(variable int32)) {
 }
 
 // place adds v's merges unless they pass the query's limit, and returns their cost.
-func (p *Placer) place(v int32, q joinQuery) int {
+func (p *placer) place(v int32, q joinQuery) int {
 	if len(p.assigns.Of(v)) == 0 {
 		return 0
 	}
@@ -112,8 +114,8 @@ func (p *Placer) place(v int32, q joinQuery) int {
 	return cost
 }
 
-func (p *Placer) placePruned(giveUp func(variable int32)) {
-	f := p.flow
+func (p *placer) placePruned(giveUp func(variable int32)) {
+	f := &p.flow
 	f.FindLoops()
 	p.confine()
 	p.Merges = p.Merges[:0]
@@ -121,7 +123,7 @@ func (p *Placer) placePruned(giveUp func(variable int32)) {
 	for _, c := range p.order {
 		q := joinQuery{floor: c.floor, limit: math.MaxInt}
 		if _, short := p.walkLiveRange(c.variable); short {
-			q.wanted = func(b Block) bool { return p.live[b] == p.walk }
+			q.wanted = func(b cfg.Block) bool { return p.live[b] == p.walk }
 		}
 		own := costPerMention * (len(p.assigns.Of(c.variable)) + len(p.read.Of(c.variable)))
 		if giveUp != nil {
@@ -132,11 +134,10 @@ func (p *Placer) placePruned(giveUp func(variable int32)) {
 			giveUp(c.variable)
 		}
 	}
-	f.haveFrontiers = false // the floors have hidden edges for good
 }
 
 // confine lists the variables that may need phis, by rising floor.
-func (p *Placer) confine() {
+func (p *placer) confine() {
 	p.read.Reset(len(p.lastAssigned))
 	for _, m := range p.mentions {
 		if !m.assigns {
@@ -159,8 +160,8 @@ func (p *Placer) confine() {
 }
 
 // walkLiveRange marks the blocks at whose start v is live, if they are few.
-func (p *Placer) walkLiveRange(v int32) (floor int32, short bool) {
-	f := p.flow
+func (p *placer) walkLiveRange(v int32) (floor int32, short bool) {
+	f := &p.flow
 	p.walk++
 	for _, b := range p.assigns.Of(v) {
 		p.assigned[b] = p.walk
@@ -189,9 +190,9 @@ func (p *Placer) walkLiveRange(v int32) (floor int32, short bool) {
 
 // floorOfMentions is the depth of the block that dominates all of v's mentions, if no value of v
 // can enter that block. It follows walkLiveRange.
-func (p *Placer) floorOfMentions(v int32) int32 {
-	f, root := p.flow, None
-	for _, blocks := range [][]Block{p.assigns.Of(v), p.read.Of(v)} {
+func (p *placer) floorOfMentions(v int32) int32 {
+	f, root := &p.flow, cfg.None
+	for _, blocks := range [][]cfg.Block{p.assigns.Of(v), p.read.Of(v)} {
 		for _, b := range blocks {
 			root = f.CommonDominator(root, b)
 		}

@@ -1,8 +1,9 @@
-package graph
+package ssa
 
 import (
 	"iter"
 
+	"pablo/graph"
 	"pablo/graph/cfg"
 )
 
@@ -15,7 +16,7 @@ const memoryVariable Variable = 0
 // range over Blocks. In each block, append to the Cursor and end with Jump, Branch, Switch,
 // Return or Halt.
 type Builder struct {
-	Cursor
+	graph.Cursor
 	Renamer // its Heads also hold the control of a block's only predecessor
 
 	// OnBackEdge, if set, is called with the Cursor on each edge that closes a cycle.
@@ -25,11 +26,11 @@ type Builder struct {
 }
 
 // Start begins a function in the empty graph g. The flow has been analysed.
-func (b *Builder) Start(g *Graph, flow *cfg.Flow) {
-	b.Cursor = Cursor{g, EntryControl, EntryMemory}
+func (b *Builder) Start(g *graph.Graph, flow *cfg.Flow) {
+	b.Cursor = graph.Cursor{Graph: g, Control: graph.EntryControl, Memory: graph.EntryMemory}
 	b.Reset(g, flow)
-	b.Heads[0] = EntryControl
-	b.Set(b.NewVariable(Memory, ""), EntryMemory)
+	b.Heads[0] = graph.EntryControl
+	b.Set(b.NewVariable(graph.Memory, ""), graph.EntryMemory)
 	for _, block := range flow.Order {
 		b.addMerge(memoryVariable, block)
 	}
@@ -50,8 +51,8 @@ func (b *Builder) Blocks() iter.Seq[cfg.Block] {
 
 // Label names the current block and gives its start the current line.
 func (b *Builder) Label(name string) {
-	if head := b.Heads[b.block]; head >= firstFreeNode {
-		b.nodes[head].line = b.Line
+	if head := b.Heads[b.block]; head != graph.EntryControl {
+		b.SetLine(head, b.Line)
 	}
 	b.SetName(b.Heads[b.block], name)
 }
@@ -60,23 +61,23 @@ func (b *Builder) Label(name string) {
 func (b *Builder) Jump() { b.leave(0, b.Control) }
 
 // Branch ends a block that goes to its first successor if cond is true, else to its second.
-func (b *Builder) Branch(cond Node, p Probability) {
+func (b *Builder) Branch(cond graph.Node, p graph.Probability) {
 	ifTrue, ifFalse := b.Graph.Branch(b.Control, cond, p)
 	b.leave(0, ifTrue)
 	b.leave(1, ifFalse)
 }
 
 // Switch ends a block whose successors are the ways that cases name, the default first.
-func (b *Builder) Switch(value Node, cases []Case) {
+func (b *Builder) Switch(value graph.Node, cases []graph.Case) {
 	ways := len(b.flow.Succs(b.block))
-	b.Switches = append(b.Switches, SwitchTable{Cases: cases, Ways: ways})
-	n := b.Add(Switch, Tuple, int64(len(b.Switches)-1), b.Control, value)
+	b.Switches = append(b.Switches, graph.SwitchTable{Cases: cases, Ways: ways})
+	n := b.Add(graph.Switch, graph.Tuple, int64(len(b.Switches)-1), b.Control, value)
 	for way := range ways {
-		b.leave(way, b.Add(Proj, Control, int64(way), n))
+		b.leave(way, b.Add(graph.Proj, graph.Control, int64(way), n))
 	}
 }
 
-func (b *Builder) leave(way int, control Node) {
+func (b *Builder) leave(way int, control graph.Node) {
 	b.Set(memoryVariable, b.Memory)
 	target := b.flow.Succs(b.block)[way]
 	if b.OnBackEdge != nil && b.flow.IsBackEdge(b.block, target) {
@@ -89,8 +90,8 @@ func (b *Builder) leave(way int, control Node) {
 		b.Heads[target] = control
 		return
 	}
-	if b.Heads[target] == None {
-		b.Heads[target] = b.addBlank(Region, Control, None, preds)
+	if b.Heads[target] == graph.None {
+		b.Heads[target] = b.Add(graph.Region, graph.Control, 0, graph.None, make([]graph.Node, preds)...)
 	}
 	input := 1 + b.flow.PredIndex(b.block, way)
 	b.SetInput(b.Heads[target], input, control)

@@ -1,11 +1,13 @@
-package graph
+package ir
+
+import "pablo/graph"
 
 // These ops are what the expansion of wide values needs beyond lane-by-lane arithmetic. Each is
 // a few instructions, and is made only for a CPU that has them. Their vectors are 2, 4 or
 // 8 lanes of I64.
 const (
-	AndNot  Op = firstVectorOp + iota // a, b: a &^ b; also on I32 and I64 (BMI)
-	Ternary                           // a, b, c: each bit is bit 4a+2b+c of Aux (AVX-512)
+	AndNot  graph.Op = firstVectorOp + iota // a, b: a &^ b; also on I32 and I64 (BMI)
+	Ternary                                 // a, b, c: each bit is bit 4a+2b+c of Aux (AVX-512)
 
 	// AlignBytes takes high, low, and gives the lower half of high:low shifted right by Aux bytes,
 	// more than none and fewer than all. Aux is 8 before SSE4, and a multiple of 4 for 512 bits.
@@ -28,20 +30,18 @@ const (
 )
 
 func init() {
-	copy(ops[firstVectorOp:], []opInfo{
-		{"AndNot", 2, binary},
-		{"Ternary", 3, pure | uniform},
-		{"AlignBytes", 2, binary},
-		{"ShiftLanesLeft", 2, pure},
-		{"ShiftLanesRight", 2, pure},
-		{"LanesEqual", 2, binary | commutes},
-		{"SignMask", 1, pure},
-		{"CompareMask", 2, pure},
-		{"MaskedSub", 3, pure},
-		{"AddWhole", 2, binary | commutes},
-		{"AnySet", 1, pure},
-		{"Accumulate", 1, pure | uniform},
-		{"Seed", 1, pure | uniform},
-		{"Settle", 2, binary},
-	})
+	graph.Define(AndNot, "AndNot", 2, graph.Pure|graph.Uniform, nil)
+	graph.Define(Ternary, "Ternary", 3, graph.Pure|graph.Uniform, nil)
+	graph.Define(AlignBytes, "AlignBytes", 2, graph.Pure|graph.Uniform, nil)
+	graph.Define(ShiftLanesLeft, "ShiftLanesLeft", 2, graph.Pure, nil)
+	graph.Define(ShiftLanesRight, "ShiftLanesRight", 2, graph.Pure, nil)
+	graph.Define(LanesEqual, "LanesEqual", 2, graph.Pure|graph.Uniform|graph.Commutes, nil)
+	graph.Define(SignMask, "SignMask", 1, graph.Pure, nil)
+	graph.Define(CompareMask, "CompareMask", 2, graph.Pure, nil)
+	graph.Define(MaskedSub, "MaskedSub", 3, graph.Pure, nil)
+	graph.Define(AddWhole, "AddWhole", 2, graph.Pure|graph.Uniform|graph.Commutes, nil)
+	graph.Define(AnySet, "AnySet", 1, graph.Pure, nil)
+	graph.Define(Accumulate, "Accumulate", 1, graph.Pure|graph.Uniform, nil)
+	graph.Define(Seed, "Seed", 1, graph.Pure|graph.Uniform, nil)
+	graph.Define(Settle, "Settle", 2, graph.Pure|graph.Uniform, nil)
 }

@@ -1,8 +1,9 @@
-package cfg
+package ssa
 
 import (
 	"math"
 
+	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 )
 
@@ -10,21 +11,22 @@ import (
 // make quadratic. A block's frontier is the targets of the edges that start in its dominator
 // subtree and end no deeper than the block. Sorted by source, a subtree's edges are a range.
 type frontiers struct {
+	*cfg.Flow
 	haveFrontiers bool
-	targets       []Block // of the edges that are not the dominator tree's, by source in TreeOrder
-	firstEdge     []int32 // by position in TreeOrder
-	leastDepth    []int32 // a heap over targets; each node holds the least depth among its leaves
-	taken         []int32 // leaves that the current query has hidden
+	targets       []cfg.Block // of the edges that are not the dominator tree's, by source in TreeOrder
+	firstEdge     []int32     // by position in TreeOrder
+	leastDepth    []int32     // a heap over targets; each node holds the least depth among its leaves
+	taken         []int32     // leaves that the current query has hidden
 	subtrees      []int32
 	mark          []int32
 	epoch         int32
-	joins         []Block
+	joins         []cfg.Block
 	cost          int
 }
 
 const hidden = math.MaxInt32
 
-func (f *Flow) findFrontiers() {
+func (f *frontiers) findFrontiers() {
 	f.targets, f.firstEdge = f.targets[:0], append(f.firstEdge[:0], 0)
 	for _, b := range f.TreeOrder {
 		for _, s := range f.Succs(b) {
@@ -48,14 +50,14 @@ func (f *Flow) findFrontiers() {
 
 // joinQuery narrows a search for joins.
 type joinQuery struct {
-	floor  int32            // only deeper joins count; it may not fall until the frontiers are found anew
-	wanted func(Block) bool // if set, only these count
-	limit  int              // the search may stop once the joins have more predecessors than this
+	floor  int32                // only deeper joins count; it may not fall until the frontiers are found anew
+	wanted func(cfg.Block) bool // if set, only these count
+	limit  int                  // the search may stop once the joins have more predecessors than this
 }
 
 // findJoins lists the blocks that need a phi for a variable assigned in defs: their iterated
 // dominance frontier. It also counts their predecessors. The list is valid until the next call.
-func (f *Flow) findJoins(defs []Block, q joinQuery) (joins []Block, cost int) {
+func (f *frontiers) findJoins(defs []cfg.Block, q joinQuery) (joins []cfg.Block, cost int) {
 	if !f.haveFrontiers {
 		f.findFrontiers()
 	}
@@ -75,9 +77,9 @@ func (f *Flow) findJoins(defs []Block, q joinQuery) (joins []Block, cost int) {
 }
 
 // addFrontier hides each edge that it finds, so that a query pays for it only once.
-func (f *Flow) addFrontier(b Block, q *joinQuery) {
-	node, n := &f.tree[b], int32(len(f.targets))
-	first, end := f.firstEdge[node.first], f.firstEdge[node.first+node.size]
+func (f *frontiers) addFrontier(b cfg.Block, q *joinQuery) {
+	rank, n := f.TreeRank(b), int32(len(f.targets))
+	first, end := f.firstEdge[rank], f.firstEdge[rank+f.TreeSize(b)]
 	for low, high := n+first, n+end; low < high; low, high = (low+1)/2, high/2 {
 		if low&1 != 0 {
 			f.subtrees = append(f.subtrees, low)
@@ -88,7 +90,7 @@ func (f *Flow) addFrontier(b Block, q *joinQuery) {
 	}
 	for len(f.subtrees) > 0 {
 		switch i := dense.Pop(&f.subtrees); {
-		case f.leastDepth[i] > node.depth || f.cost > q.limit:
+		case f.leastDepth[i] > f.Depth(b) || f.cost > q.limit:
 		case i < n:
 			f.subtrees = append(f.subtrees, 2*i, 2*i+1)
 		case f.leastDepth[i] <= q.floor:
@@ -104,7 +106,7 @@ func (f *Flow) addFrontier(b Block, q *joinQuery) {
 	}
 }
 
-func (f *Flow) setLeaf(i, depth int32) {
+func (f *frontiers) setLeaf(i, depth int32) {
 	for ; f.leastDepth[i] != depth; i /= 2 {
 		if f.leastDepth[i] = depth; i == 1 {
 			return

@@ -1,0 +1,117 @@
+package module
+
+import (
+	"cmp"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/ir/deopt"
+	"pablo/internal/obj"
+)
+
+// Removal says why a node went, and what took its place, if anything.
+type Removal struct {
+	Node, Successor graph.Node
+	Rule            string
+}
+
+// Hardening is what a function asks for to defend its stack.
+type Hardening struct {
+	Protector  Protector
+	BufferSize int64 // under ProtectBuffers, the least size of an array of bytes that needs a canary
+	ProbeSize  int64 // if set, the stack is touched at least this often as it grows
+}
+
+// Protector says which frames get a canary. Each level includes those before it.
+type Protector uint8
+
+const (
+	ProtectNone    Protector = iota
+	ProtectBuffers           // those with a large array of bytes, or a StackAlloc
+	ProtectStrong            // those with any array, or any object whose address is taken
+	ProtectAll
+)
+
+// Features are the extensions of the processor that a function may use beyond those of its
+// module, and those that it may not. Only the target knows what the bits mean.
+type Features struct{ Added, Removed uint32 }
+
+// Includes reports whether code that was written for other may run under f.
+func (f Features) Includes(other Features) bool {
+	return other.Added&^f.Added == 0 && f.Removed&^other.Removed == 0
+}
+
+// Function is a function of a Module, and the Host of its graph.
+type Function struct {
+	graph.Function
+	Hardening Hardening
+	Features  Features
+
+	Module   *Module
+	Scopes   []deopt.Scope
+	Removals map[*graph.Graph][]Removal // if Debug.Removals is set
+}
+
+// NewFunction makes a function with no graph yet. It does not list it in m.Functions.
+func (m *Module) NewFunction(symbol obj.SymbolID, signature *graph.Signature) *Function {
+	return &Function{Function: graph.Function{Symbol: symbol, Signature: signature}, Module: m}
+}
+
+// NewGraph makes an empty graph for f, of about size nodes. It does not set f.Graph.
+func (f *Function) NewGraph(size int) *graph.Graph {
+	g, debug := graph.New(f, size), f.Module.Debug
+	g.Trace.Names = debug.Names
+	if debug.Rewrites != nil {
+		g.Trace.Permit = debug.Rewrites.permit
+	}
+	if debug.Removals {
+		if f.Removals == nil {
+			f.Removals = map[*graph.Graph][]Removal{}
+		}
+		g.Trace.Removed = func(n, successor graph.Node, rule string) {
+			f.Removals[g] = append(f.Removals[g], Removal{n, successor, rule})
+		}
+	}
+	return g
+}
+
+// FunctionOf is the function that made g.
+func FunctionOf(g *graph.Graph) *Function { return g.Host.(*Function) }
+
+// Of is the module of the function that made g.
+func Of(g *graph.Graph) *Module { return FunctionOf(g).Module }
+
+// Lookup implements graph.Host.
+func (f *Function) Lookup(id obj.SymbolID) graph.SymbolInfo {
+	s := &f.Module.Symbols[id]
+	return graph.SymbolInfo{Name: s.Name, Defined: s.Defined, ThreadLocal: s.ThreadLocal}
+}
+
+// ReadConstant implements graph.Host.
+func (f *Function) ReadConstant(g *graph.Graph, id obj.SymbolID, offset int64, t graph.Type) graph.Node {
+	s, size := &f.Module.Symbols[id], t.Bytes()
+	if s.Kind != obj.Data || !s.IsExact() || !s.ReadOnly || offset < 0 || offset > s.Size-size {
+		return graph.None
+	}
+	const relocSize = 8
+	r, _ := slices.BinarySearchFunc(s.Relocs, offset-relocSize+1, func(r obj.Reloc, at int64) int { return cmp.Compare(r.Offset, at) })
+	if r < len(s.Relocs) && s.Relocs[r].Offset < offset+size {
+		if reloc := s.Relocs[r]; reloc.Offset == offset && reloc.Kind == obj.Abs64 && t == graph.Ptr {
+			return g.Offset(g.Global(reloc.Symbol), reloc.Addend)
+		}
+		return graph.None
+	}
+	first, _ := slices.BinarySearchFunc(s.Chunks, offset+1, func(c obj.Chunk, at int64) int {
+		return cmp.Compare(c.Offset+int64(len(c.Bytes)), at)
+	})
+	value := int64(0)
+	for _, chunk := range s.Chunks[first:] {
+		if chunk.Offset >= offset+size {
+			break
+		}
+		for at := max(offset, chunk.Offset); at < min(offset+size, chunk.Offset+int64(len(chunk.Bytes))); at++ {
+			value |= int64(chunk.Bytes[at-chunk.Offset]) << (8 * (at - offset))
+		}
+	}
+	return g.Const(t, value)
+}

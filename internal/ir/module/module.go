@@ -1,0 +1,106 @@
+// Package module is the program around the graphs: its symbols, its functions and what they ask for,
+// and the state of the source at each place where native code can leave.
+package module
+
+import (
+	"pablo/internal/ir/deopt"
+	"pablo/internal/obj"
+)
+
+// Debug says what graphs remember for people, and how much optimization they allow.
+type Debug struct {
+	Names    bool // keep source names and labels
+	Removals bool // keep the reason why each node went
+	Counted  bool // safepoints count down, so that a test can stop at the nth
+
+	// Rewrites, if set, is shared by all graphs, so functions must compile one at a time.
+	Rewrites *RewriteBudget
+}
+
+// RewriteBudget stops optimization after a number of rewrites, so that a fault can be bisected.
+type RewriteBudget struct {
+	Limit, Used int64
+	Last        string // the last rule that was allowed
+}
+
+// Module is a unit of compilation. Functions compile in parallel, so passes only read it.
+type Module struct {
+	obj.File
+	Functions []*Function // those with a body, in source order
+	Kernel    *Kernel     // set if the source was Pablo IR
+
+	Tags     []Tag     // entry 0 is unused
+	TagTypes []TagType // entry 0 is unused
+
+	// Library holds the symbols of the C functions that passes may call, such as memcpy.
+	// A reader that can give rise to such calls declares them first.
+	Library map[string]obj.SymbolID
+
+	Complaints  map[obj.SymbolID]Complaint
+	DefinesBulk bool // it has its own memcpy, memset or the like
+	HasQueries  bool // its graphs may hold an ObjectSize or an IsConstant
+
+	// Runtime is the routine by which code leaves, if it can. Safepoints asks readers for SafePoints.
+	Runtime    obj.SymbolID
+	Safepoints bool
+
+	Debug Debug
+}
+
+// Kernel describes a Pablo program. Until it is given the kernel ABI, its one function
+// takes the inputs as parameters and returns the outputs, all of type Int(Width).
+type Kernel struct {
+	Name            string
+	Width           int64
+	Inputs, Outputs []string // without the %
+	ScratchSize     int64    // set with the ABI
+}
+
+// Complaint is a message for each call of a function that is left once the optimizer is done.
+type Complaint struct {
+	Message string
+	Fatal   bool
+}
+
+// Tag says what type an access has: the scalar Access at Offset within Base.
+type Tag struct {
+	Base, Access int32 // indices of Module.TagTypes
+	Offset       int64
+}
+
+// TagType is a type for alias analysis. A scalar has one field, its more general type, at offset 0.
+// A root has none.
+type TagType struct {
+	Fields []TagField // sorted by offset
+}
+
+// TagField is a member of a TagType.
+type TagField struct {
+	Type   int32
+	Offset int64
+}
+
+// DeclareRuntime must be called on a module whose graphs may hold any of these ops, before it is compiled.
+func (m *Module) DeclareRuntime() {
+	if m.Runtime == 0 {
+		m.Runtime = m.Add(obj.Symbol{Name: deopt.RuntimeSymbol, Kind: obj.Function})
+	}
+}
+
+// DeclareLibrary lets passes call a C function. A module with an Allocate needs memset.
+func (m *Module) DeclareLibrary(name string) {
+	if m.Library == nil {
+		m.Library = map[string]obj.SymbolID{}
+	}
+	if m.Library[name] == 0 {
+		m.Library[name] = m.Add(obj.Symbol{Name: name, Kind: obj.Function, NoPLT: m.AvoidsPLT})
+	}
+}
+
+func (b *RewriteBudget) permit(rule string) bool {
+	if b.Used >= b.Limit {
+		return false
+	}
+	b.Used, b.Last = b.Used+1, rule
+	return true
+}
