@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // Int is a constant of an integer type that can hold x. A Ptr may be 0.
@@ -76,7 +77,7 @@ func emitDivision(t *translator, in *instruction) graph.Node {
 
 	cold := t.Cursor
 	cold.Control, t.Control = t.Graph.Branch(t.Control, t.CompareConst(graph.Eq, y, 0), graph.Unlikely)
-	cold.HaltDividing()
+	ir.HaltDividing(&cold)
 	if !in.typ.is(signeds) {
 		return divide(x, y)
 	}
@@ -84,7 +85,7 @@ func emitDivision(t *translator, in *instruction) graph.Node {
 	// The least integer over -1 would overflow, so this divides its negation by 1.
 	negates := t.CompareConst(graph.Eq, y, -1)
 	if in.op == graph.SDiv {
-		x = t.Select(negates, t.Neg(x), x)
+		x = t.Select(negates, ir.Neg(t.Graph, x), x)
 	}
 	return divide(x, t.Select(negates, t.Const(typ, 1), y))
 }

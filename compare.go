@@ -1,13 +1,16 @@
 package pablo
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir/eval"
+)
 
 // Eq is x == y, an I1. Like all comparisons but Ne, it is false if either is a NaN.
 func (b *Builder) Eq(x, y Value) Value { return b.compare(scalars, graph.Eq, graph.FloatEqual, x, y) }
 
 // Ne is x != y.
 func (b *Builder) Ne(x, y Value) Value {
-	return b.compare(scalars, graph.Ne, graph.FloatEqual.Negated(), x, y)
+	return b.compare(scalars, graph.Ne, eval.NegatedFloat(graph.FloatEqual), x, y)
 }
 
 // Lt is x < y, of numbers or addresses.

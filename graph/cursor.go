@@ -54,9 +54,6 @@ func (c *Cursor) Halt(trap bool) Node { return c.effect(Halt, Void, -boolBits(tr
 // ZeroDivisor is the Aux of a Halt that must fault as a division by zero does.
 const ZeroDivisor = 2
 
-// HaltDividing ends a path on which a divisor is zero, for a language that defines that case.
-func (c *Cursor) HaltDividing() Node { return c.effect(Halt, Void, ZeroDivisor, nil) }
-
 func (c *Cursor) effect(op Op, t Type, aux int64, operands []Node) Node {
 	n := c.Add(op, t, aux, c.Control, c.Memory)
 	c.AppendInputs(n, operands...)

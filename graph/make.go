@@ -14,9 +14,6 @@ func (g *Graph) BinaryConst(op Op, x Node, y int64) Node {
 // Not flips every bit of x.
 func (g *Graph) Not(x Node) Node { return g.BinaryConst(Xor, x, -1) }
 
-// Neg is 0 - x.
-func (g *Graph) Neg(x Node) Node { return g.Binary(Sub, g.Const(g.Type(x), 0), x) }
-
 // Convert makes a conversion of x to t.
 func (g *Graph) Convert(op Op, t Type, x Node) Node { return g.Make(op, t, 0, None, x) }
 
@@ -51,9 +48,6 @@ func (g *Graph) Offset(base Node, bytes int64) Node {
 	}
 	return g.BinaryConst(AddPtr, base, bytes)
 }
-
-// Global is the address of a symbol.
-func (g *Graph) Global(s Symbol) Node { return g.Make(Global, Ptr, int64(s), None) }
 
 // NewLocal adds an object to the stack frame and returns its address.
 func (g *Graph) NewLocal(size, align int64) Node {

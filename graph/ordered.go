@@ -13,11 +13,6 @@ const (
 	AlignedLoad                   // an atomic load of a vector of 16 bytes
 )
 
-func (k OrderedKind) String() string {
+func (k OrderedKind) text() string {
 	return [...]string{"load", "store", "swap", "add", "cas", "aligned load"}[k]
-}
-
-// OrderedLoad appends a volatile or atomic load.
-func (c *Cursor) OrderedLoad(t Type, address Node) Node {
-	return c.Effect(Ordered, t, int64(OrderedLoad), address, c.Const(t, 0))
 }

@@ -48,11 +48,6 @@ func (c Cond) Unsigned() Cond {
 	return c
 }
 
-// Holds reports whether c is true of operands whose order is -1, 0 or 1.
-func (c Cond) Holds(order int) bool {
-	return [...]bool{order == 0, order < 0, order <= 0}[c.Unsigned()/2] != (c&1 != 0)
-}
-
 func (c Cond) String() string {
 	return [...]string{"eq", "ne", "ult", "uge", "ule", "ugt", "slt", "sge", "sle", "sgt"}[c]
 }
@@ -66,14 +61,6 @@ const (
 	FloatLess
 	FloatUnordered
 )
-
-// Negated holds exactly when c does not.
-func (c FloatCond) Negated() FloatCond { return c ^ 15 }
-
-// Swapped is c with its operands exchanged.
-func (c FloatCond) Swapped() FloatCond {
-	return c&(FloatEqual|FloatUnordered) | c&FloatGreater<<1 | c&FloatLess>>1
-}
 
 func (c FloatCond) String() string {
 	return [...]string{
@@ -92,7 +79,7 @@ const (
 	UnsignedMul
 )
 
-func (o Overflow) String() string { return [...]string{"sadd", "ssub", "smul", "umul"}[o] }
+func (o Overflow) text() string { return [...]string{"sadd", "ssub", "smul", "umul"}[o] }
 
 // Probability is the chance that an If's condition is true, in parts of Certain. Zero is unknown.
 type Probability int64

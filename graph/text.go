@@ -106,9 +106,9 @@ func (g *Graph) auxText(n Node) string {
 	case FCmp:
 		return FloatCond(aux).String()
 	case Overflows:
-		return Overflow(aux).String()
+		return Overflow(aux).text()
 	case Ordered:
-		return OrderedKind(aux).String()
+		return OrderedKind(aux).text()
 	case Call, Sigma:
 		return ""
 	case Switch:

@@ -79,7 +79,7 @@ func (g *Graph) checkControl(n Node) error {
 	case op == Switch:
 		want = g.Switches[g.Aux(n)].Ways
 	}
-	next := g.ControlSuccessors(nil, n)
+	next := g.controlSuccessors(nil, n)
 	if len(next) != want {
 		return fmt.Errorf("has %d control successors, not %d", len(next), want)
 	}

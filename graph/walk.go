@@ -7,9 +7,9 @@ import (
 	"pablo/internal/base/dense"
 )
 
-// ControlSuccessors appends to list the control nodes that directly follow c,
+// controlSuccessors appends to list the control nodes that directly follow c,
 // a branch's in the order of their ways.
-func (g *Graph) ControlSuccessors(list []Node, c Node) []Node {
+func (g *Graph) controlSuccessors(list []Node, c Node) []Node {
 	start := len(list)
 	for user := range g.Uses(c) {
 		if g.IsControl(user) {
@@ -65,7 +65,7 @@ func (g *Graph) controlOrder(seen []bool) []Node {
 			order = append(order, -c)
 		case !seen[c]:
 			seen[c] = true
-			stack = g.ControlSuccessors(append(stack, -c), c)
+			stack = g.controlSuccessors(append(stack, -c), c)
 		}
 	}
 	slices.Reverse(order)

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
 )
 
@@ -83,7 +84,7 @@ func (o *Optimizer) sub(e expr) rewrite {
 			return rewrite{"(x + y) - y = x", rest}
 		}
 		if rest := o.besides(e.y, sum, e.x); rest != graph.None {
-			return rewrite{"x - (x + y) = -y", g.Neg(rest)}
+			return rewrite{"x - (x + y) = -y", ir.Neg(g, rest)}
 		}
 		if g.Op(e.x) == sum && g.Op(e.y) == sum && g.In(e.x, 1) == g.In(e.y, 1) {
 			return rewrite{"(x + y) - (x + z)", g.Binary(graph.Sub, g.In(e.x, 2), g.In(e.y, 2))}
@@ -126,7 +127,7 @@ func (o *Optimizer) mul(e expr) rewrite {
 		return rewrite{"x * 2^k = x << k", g.MakeFlagged(graph.Shl, flags, e.t, 0, graph.None, e.x, g.Const(e.t, k))}
 	}
 	if e.c == -1 {
-		return rewrite{"x * -1 = -x", g.Neg(e.x)}
+		return rewrite{"x * -1 = -x", ir.Neg(g, e.x)}
 	}
 	if inner, k := o.withConst(e.x, graph.Shl); inner != graph.None && k > 0 {
 		return rewrite{"(x << k) * c", g.BinaryConst(graph.Mul, inner, e.c<<k)}
@@ -150,7 +151,7 @@ func (o *Optimizer) divide(op graph.Op, e expr) rewrite {
 	k, isPower := log2(e.t, e.c)
 	switch {
 	case signed && e.c == -1 && quotient:
-		return rewrite{"x / -1 = -x", g.Neg(e.x)}
+		return rewrite{"x / -1 = -x", ir.Neg(g, e.x)}
 	case (e.c == 1 || signed && e.c == -1) && !quotient:
 		return rewrite{"x % 1 = 0", g.Const(e.t, 0)}
 	case isPower && op == graph.UDiv:

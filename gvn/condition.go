@@ -1,6 +1,9 @@
 package gvn
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir/eval"
+)
 
 // conditions simplifies logic on I1 values.
 func (o *Optimizer) conditions(op graph.Op, e expr) rewrite {
@@ -42,7 +45,7 @@ func (o *Optimizer) inverse(n graph.Node) graph.Node {
 	case graph.Cmp:
 		return g.Compare(g.Cond(n).Negated(), g.In(n, 1), g.In(n, 2))
 	case graph.FCmp:
-		return g.Make(graph.FCmp, graph.I1, int64(graph.FloatCond(g.Aux(n)).Negated()), graph.None, g.In(n, 1), g.In(n, 2))
+		return g.Make(graph.FCmp, graph.I1, int64(eval.NegatedFloat(graph.FloatCond(g.Aux(n)))), graph.None, g.In(n, 1), g.In(n, 2))
 	}
 	return graph.None
 }
@@ -152,11 +155,11 @@ func (o *Optimizer) extreme(cond, a, b graph.Node) rewrite {
 	}
 	op := graph.UMax
 	switch {
-	case c.IsSigned() && c.Holds(-1):
+	case c.IsSigned() && eval.Holds(c, -1):
 		op = graph.SMin
 	case c.IsSigned():
 		op = graph.SMax
-	case c.Holds(-1):
+	case eval.Holds(c, -1):
 		op = graph.UMin
 	}
 	return rewrite{"minimum or maximum", g.Binary(op, a, b)}
@@ -167,7 +170,7 @@ func (o *Optimizer) isOtherLimit(c graph.Cond, limit, other graph.Node) bool {
 	g := o.g
 	low, isConst := g.Int(limit)
 	high, bothConst := g.Int(other)
-	if c.Holds(0) != c.Holds(-1) {
+	if eval.Holds(c, 0) != eval.Holds(c, -1) {
 		low, high = high, low
 	}
 	ordered := low < high

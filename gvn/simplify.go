@@ -127,7 +127,7 @@ func (o *Optimizer) identity(op graph.Op, e expr) rewrite {
 	case e.x == e.y && (op == graph.Sub || op == graph.Xor):
 		return rewrite{"x op x = 0", g.Const(e.t, 0)}
 	case e.x == e.y && op == graph.Cmp && e.t == graph.I1:
-		return rewrite{"x compared with itself", g.Bool(g.Cond(e.n).Holds(0))}
+		return rewrite{"x compared with itself", g.Bool(eval.Holds(g.Cond(e.n), 0))}
 	case op == graph.Xor && ones && o.negated(e.x) != graph.None:
 		return rewrite{"~~x = x", o.negated(e.x)}
 	case op == g.Op(e.x) && (op == graph.FNeg || op == graph.ByteSwap):

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -290,14 +291,14 @@ func (s *Selector) compareFloats(n graph.Node) x86.Cond {
 	c, x, y := graph.FloatCond(g.Aux(n)), g.In(n, 1), g.In(n, 2)
 	negate := c&graph.FloatUnordered != 0
 	if negate {
-		c = c.Negated()
+		c = eval.NegatedFloat(c)
 	}
 	if c == 0 {
 		s.emit(x86.CLC, 0)
 		return negatedIf(negate, x86.Below)
 	}
 	if c&(graph.FloatLess|graph.FloatGreater) == graph.FloatLess {
-		c, x, y = c.Swapped(), y, x
+		c, x, y = eval.SwappedFloat(c), y, x
 	}
 	if t := g.Type(x); t == graph.F80 {
 		s.push(y, 0)

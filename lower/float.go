@@ -174,10 +174,10 @@ func (s *Selector) chooseFloat(n graph.Node) mir.Var {
 func (s *Selector) floatExtreme(cond, then, otherwise graph.Node) (op mir.Op, x, y graph.Node) {
 	c, x, y := graph.FloatCond(s.g.Aux(cond)), s.g.In(cond, 1), s.g.In(cond, 2)
 	if c&graph.FloatUnordered != 0 {
-		c, then, otherwise = c.Negated(), otherwise, then
+		c, then, otherwise = eval.NegatedFloat(c), otherwise, then
 	}
 	if x != then {
-		c, x, y = c.Swapped(), y, x
+		c, x, y = eval.SwappedFloat(c), y, x
 	}
 	switch {
 	case x != then || y != otherwise:
@@ -202,8 +202,8 @@ func (s *Selector) floatMask(n graph.Node, emit emitter) mir.Var {
 	t := g.Type(x)
 	op, size := x86.CMPSS+shapeOf(t), vectorSize(t)
 	inSSE := func(c graph.FloatCond) bool { return floatPredicates[c] < 8 }
-	if !inSSE(c) && inSSE(c.Swapped()) {
-		c, x, y = c.Swapped(), y, x
+	if !inSSE(c) && inSSE(eval.SwappedFloat(c)) {
+		c, x, y = eval.SwappedFloat(c), y, x
 	}
 	if inSSE(c) || s.has(cpu.AVX2) {
 		return emit(op, size, s.r(x), s.vm(y, readSize(t)), x86.Imm(floatPredicates[c]))
@@ -212,7 +212,7 @@ func (s *Selector) floatMask(n graph.Node, emit emitter) mir.Var {
 	holds := func(c graph.FloatCond) x86.Arg { return x86.R(emit(op, size, a, b, x86.Imm(floatPredicates[c]))) }
 	switch c {
 	case graph.FloatLess | graph.FloatGreater:
-		return s.vec(x86.ANDPS, size, holds(graph.FloatEqual.Negated()), holds(graph.FloatUnordered.Negated()))
+		return s.vec(x86.ANDPS, size, holds(eval.NegatedFloat(graph.FloatEqual)), holds(eval.NegatedFloat(graph.FloatUnordered)))
 	case graph.FloatEqual | graph.FloatUnordered:
 		return s.vec(x86.ORPS, size, holds(graph.FloatEqual), holds(graph.FloatUnordered))
 	case 0:

@@ -19,7 +19,7 @@ func (s *Schedule) Verify() error {
 		for _, n := range block.Nodes {
 			count++
 			position[n] = count
-			if op := g.Op(n); op == graph.Load || op.IsPlainWrite() {
+			if op := g.Op(n); op == graph.Load || ir.IsPlainWrite(op) {
 				lastSlice = max(lastSlice, g.Access(n).Slice())
 			}
 		}

@@ -23,7 +23,7 @@ func HasLifeStart(g *graph.Graph, local graph.Node) bool {
 func StateTaken(g *graph.Graph, n graph.Node, s graph.Slice) graph.Node {
 	state := g.In(n, graph.InMemory)
 	switch op := g.Op(n); {
-	case op == graph.Load || op.IsPlainWrite():
+	case op == graph.Load || IsPlainWrite(op):
 		if g.Access(n).Slice() == s {
 			return state
 		}
@@ -40,3 +40,14 @@ func StateTaken(g *graph.Graph, n graph.Node, s graph.Slice) graph.Node {
 // SwapsPair reports whether the Ordered n is an AtomicCompareSwap of an I128 that has been legalized.
 // Each of its operands, and its result, is then two words, the low one first.
 func SwapsPair(g *graph.Graph, n graph.Node) bool { return len(g.Inputs(n)) == graph.InValue+4 }
+
+// IsPlainWrite reports whether op writes one slice, and is itself the new state.
+func IsPlainWrite(op graph.Op) bool { return op >= graph.Store && op <= graph.LifeEnd }
+
+// Object describes the stack object that a Local stands for.
+func Object(g *graph.Graph, local graph.Node) *graph.StackObject { return &g.Locals[g.Aux(local)] }
+
+// LoadOrdered appends a volatile or atomic load.
+func LoadOrdered(c *graph.Cursor, t graph.Type, address graph.Node) graph.Node {
+	return c.Effect(graph.Ordered, t, int64(graph.OrderedLoad), address, c.Const(t, 0))
+}

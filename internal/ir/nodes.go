@@ -104,3 +104,18 @@ func SoleValue(g *graph.Graph, phi graph.Node) graph.Node {
 	}
 	return only
 }
+
+// HaltDividing ends a path on which a divisor is zero, for a language that defines that case.
+func HaltDividing(c *graph.Cursor) graph.Node {
+	return c.Add(graph.Halt, graph.Void, graph.ZeroDivisor, c.Control, c.Memory)
+}
+
+// Neg is 0 - x.
+func Neg(g *graph.Graph, x graph.Node) graph.Node {
+	return g.Binary(graph.Sub, g.Const(g.Type(x), 0), x)
+}
+
+// Global is the address of a symbol.
+func Global(g *graph.Graph, s graph.Symbol) graph.Node {
+	return g.Make(graph.Global, graph.Ptr, int64(s), graph.None)
+}

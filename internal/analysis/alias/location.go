@@ -36,7 +36,7 @@ func (a *Analysis) Of(n graph.Node) Location {
 	case graph.Store:
 		return a.At(g.In(n, graph.InAddress), g.Type(g.In(n, graph.InValue)).Bytes(), g.Access(n).Tag())
 	case graph.LifeStart, graph.LifeEnd:
-		return a.At(g.In(n, graph.InAddress), g.Object(g.In(n, graph.InAddress)).Size, 0)
+		return a.At(g.In(n, graph.InAddress), ir.Object(g, g.In(n, graph.InAddress)).Size, 0)
 	}
 	return a.At(a.g.In(n, graph.InAddress), a.length(n), 0)
 }
@@ -116,7 +116,7 @@ func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
 	switch op := a.g.Op(effect); {
 	case a.IsConstant(l), ir.IsLifeMarker(op): // what a dead object held is as good as any value
 		return false
-	case op.IsPlainWrite():
+	case ir.IsPlainWrite(op):
 		return a.MayOverlap(a.Of(effect), l)
 	case op == graph.Call && a.g.Calls[a.g.Aux(effect)].Attrs&graph.NoWrites != 0:
 		return false

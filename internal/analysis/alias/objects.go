@@ -123,7 +123,7 @@ func (a *Analysis) follow(root graph.Node, id int32) {
 				object.Escapes = object.Escapes || a.owner[user] != id
 			case op == graph.Load, op == graph.MemCopy && i == graph.InValue:
 				object.Read = true
-			case op.IsPlainWrite() && i == graph.InAddress:
+			case ir.IsPlainWrite(op) && i == graph.InAddress:
 				object.Written = true
 			case op != graph.Cmp:
 				object.Escapes = true

@@ -1,6 +1,9 @@
 package ssi
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/ir/eval"
+)
 
 const (
 	proofSteps = 24      // that one comparison may take
@@ -37,7 +40,7 @@ func (r *Ranges) relate(c graph.Cond, x, y graph.Node) (holds, known bool) {
 func (r *Ranges) testedForEquality(x, y graph.Node) (equal, known bool) {
 	for steps := 0; x != graph.None && steps < proofSteps; x, steps = r.form.Previous(x), steps+1 {
 		fact := r.form.Fact(x)
-		if fact.Offset == 0 && r.form.Origin(fact.Other) == r.form.Origin(y) && (fact.Cond == graph.Eq || !fact.Cond.Holds(0)) {
+		if fact.Offset == 0 && r.form.Origin(fact.Other) == r.form.Origin(y) && (fact.Cond == graph.Eq || !eval.Holds(fact.Cond, 0)) {
 			return fact.Cond == graph.Eq, true
 		}
 	}
@@ -96,14 +99,14 @@ func (r *Ranges) anyBound(a number, side int64, try func(bound number, by int64)
 func (r *Ranges) boundByFact(a number, side int64, try func(number, int64) bool) bool {
 	fact := r.form.Fact(a.node)
 	c := fact.Cond
-	if r.g.Op(a.node) != graph.Sigma || r.g.Op(fact.Other) == graph.Const || c.Holds(int(side)) {
+	if r.g.Op(a.node) != graph.Sigma || r.g.Op(fact.Other) == graph.Const || eval.Holds(c, int(side)) {
 		return false
 	}
 	if c == graph.Eq {
 		return try(number{fact.Other, a.signed}, 0)
 	}
 	by := -side
-	if c.Holds(0) {
+	if eval.Holds(c, 0) {
 		by = 0
 	}
 	return r.reads(a, c.IsSigned()) && try(number{fact.Other, c.IsSigned()}, by)

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // access turns one load or store, plain or volatile, into several.
@@ -26,7 +27,7 @@ func openAccess(g *graph.Graph, n graph.Node) *access {
 
 func (a *access) load(t graph.Type, offset int64) graph.Node {
 	if a.Op(a.old) == graph.Ordered {
-		return a.OrderedLoad(t, a.address(offset))
+		return ir.LoadOrdered(&a.Cursor, t, a.address(offset))
 	}
 	return a.Load(t, a.address(offset), a.promise(offset))
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 func isSigned(op graph.Op) bool    { return op == graph.SDiv || op == graph.SRem }
@@ -38,7 +39,7 @@ func divideByConstant(g *graph.Graph, n graph.Node) graph.Node {
 	case isRemainder(op):
 		return g.Binary(graph.Sub, x, g.BinaryConst(graph.Mul, q, int64(d)))
 	case negative:
-		return g.Neg(q)
+		return ir.Neg(g, q)
 	}
 	return q
 }

@@ -78,7 +78,7 @@ func floatToWide(g *graph.Graph, n graph.Node) graph.Node {
 		top = g.BinaryConst(graph.LShr, pattern, fraction)
 	}
 	left := g.BinaryConst(graph.Sub, g.BinaryConst(graph.And, top, 2*bias+1), bias+63)
-	small := g.Select(g.CompareConst(graph.Slt, left, -63), g.Const(graph.I64, 0), g.Binary(graph.LShr, significand, g.Neg(left)))
+	small := g.Select(g.CompareConst(graph.Slt, left, -63), g.Const(graph.I64, 0), g.Binary(graph.LShr, significand, ir.Neg(g, left)))
 	word := g.Select(g.CompareConst(graph.Slt, left, 0), small, significand)
 	value := g.Binary(graph.Shl, g.Convert(graph.Zext, t, word), g.Convert(graph.Zext, t, g.BinaryConst(graph.SMax, left, 0)))
 	if g.Op(n) == graph.FloatToUInt {

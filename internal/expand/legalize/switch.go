@@ -122,9 +122,13 @@ type dispatch struct {
 }
 
 func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
-	table, projs := g.Switches[g.Aux(n)], g.ControlSuccessors(nil, n)
-	if len(projs) != table.Ways {
+	table := g.Switches[g.Aux(n)]
+	if g.UseCount(n) != table.Ways {
 		return // it cannot be reached, and is half removed
+	}
+	projs := make([]graph.Node, table.Ways)
+	for proj := range g.Uses(n) {
+		projs[g.Aux(proj)] = proj
 	}
 	d := dispatch{
 		g:          g,

@@ -141,7 +141,7 @@ func (v vectors) inRegisters(n graph.Node) (vector, bool) {
 		if op == graph.Sext {
 			return mask, true
 		}
-		return vector{t, generate(len(mask.parts), func(i int) graph.Node { return g.Neg(mask.parts[i]) })}, true
+		return vector{t, generate(len(mask.parts), func(i int) graph.Node { return ir.Neg(g, mask.parts[i]) })}, true
 	case (op == graph.And || op == graph.Or || op == graph.Xor) && isMask(t):
 		x := v.operand(in[0])
 		return v.apply(x.typ, plain, x, v.resized(v.operand(in[1]), x.typ.Elem()))

@@ -62,7 +62,7 @@ func (o *Optimizer) escapes(object graph.Node) bool {
 				o.locks = append(o.locks, user)
 			case op == ir.Lock:
 				o.states = append(o.states, user)
-			case op == graph.Load, op.IsPlainWrite() && i == graph.InAddress, op == graph.MemCopy && i == graph.InValue:
+			case op == graph.Load, ir.IsPlainWrite(op) && i == graph.InAddress, op == graph.MemCopy && i == graph.InValue:
 			default:
 				return true
 			}

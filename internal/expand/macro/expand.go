@@ -121,5 +121,5 @@ var runtimeSignature = graph.Signature{
 
 func callRuntime(c *graph.Cursor, request int64, address graph.Node) graph.Node {
 	site := graph.CallSite{Signature: &runtimeSignature, Attrs: graph.Cold | graph.NoTail}
-	return c.Call(site, c.Global(module.Of(c.Graph).Runtime), c.Const(graph.I64, request), address)
+	return c.Call(site, ir.Global(c.Graph, module.Of(c.Graph).Runtime), c.Const(graph.I64, request), address)
 }

@@ -222,7 +222,7 @@ func (e *emitter) table(bytes []byte) graph.Node {
 		id = module.Of(e.Graph).Add(constantData(fmt.Sprintf("%s.table%d", module.Of(e.Graph).Kernel.Name, len(e.tables)), bytes))
 		e.tables[string(bytes)] = id
 	}
-	return e.Global(id)
+	return ir.Global(e.Graph, id)
 }
 
 // loadFixed reads a vector that the kernel never writes.

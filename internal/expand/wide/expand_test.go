@@ -54,7 +54,7 @@ func interpret(t *testing.T, m *module.Module, s *pablotest.Solved, streams bool
 			whole := new(big.Int).Or(ir.UnsignedBig(v, s.Width), junk)
 			c.Store(c.Offset(in, int64(i)*bits/8), c.BigConst(piece, whole.Rsh(whole, uint(start))), 0)
 		}
-		c.Call(graph.CallSite{Signature: &graph.Signature{Params: pointers}}, c.Global(m.Functions[0].Symbol), in, out, scratch)
+		c.Call(graph.CallSite{Signature: &graph.Signature{Params: pointers}}, ir.Global(c.Graph, m.Functions[0].Symbol), in, out, scratch)
 		for i := range k.Outputs {
 			results = append(results, c.Load(piece, c.Offset(out, int64(i)*bits/8), 0))
 		}

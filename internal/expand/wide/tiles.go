@@ -190,5 +190,5 @@ func (p *pass) inTile(tile int32) graph.Node {
 		p.tiles[tile] = p.reserve(p.tileBytes)
 	}
 	base, displacement := ir.SplitOffset(p.Graph, p.tiles[tile])
-	return p.at(p.Offset(p.Binary(graph.AddPtr, base, p.Neg(p.start)), displacement))
+	return p.at(p.Offset(p.Binary(graph.AddPtr, base, ir.Neg(p.Graph, p.start)), displacement))
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // assembly is inline assembly with no text, which programs use to hide things from the optimizer.
@@ -77,7 +78,7 @@ func (b *builder) buildAssembly(in *instruction, args []operand) value {
 			return b.Const(p.typ, 0)
 		}
 		from := b.typeOf(args[sources[i]])
-		x := b.OrderedLoad(from, slots[sources[i]])
+		x := ir.LoadOrdered(&b.Cursor, from, slots[sources[i]])
 		return b.bitcast(p.typ, b.Resize(graph.Zext, graph.Int(p.typ.Bits()), b.bitcast(graph.Int(from.Bits()), x)))
 	})
 }

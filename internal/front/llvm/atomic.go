@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 )
 
@@ -149,7 +150,7 @@ func (o atomicObject) fetch(name string, args ...graph.Node) graph.Node {
 func (o atomicObject) load() graph.Node {
 	switch {
 	case o.way == byInstruction:
-		return o.OrderedLoad(o.word, o.address)
+		return ir.LoadOrdered(&o.Cursor, o.word, o.address)
 	case o.way != byPairSwap:
 		return o.fetch("load")
 	case o.hasAtomicMoves():
@@ -194,7 +195,7 @@ func (o atomicObject) compareSwap(expected, x graph.Node) (old, swapped graph.No
 
 // change swaps in a function of the old value, which it returns. A torn first guess only costs a round.
 func (o atomicObject) change(next func(old graph.Node) graph.Node) graph.Node {
-	guess := []graph.Node{o.OrderedLoad(o.word, o.address)}
+	guess := []graph.Node{ir.LoadOrdered(&o.Cursor, o.word, o.address)}
 	return o.repeat(guess, graph.Likely, func(expected []graph.Node) ([]graph.Node, graph.Node) {
 		old, swapped := o.compareSwap(expected[0], next(expected[0]))
 		return []graph.Node{old}, swapped
@@ -210,7 +211,7 @@ func (b *builder) buildReadModifyWrite(in *instruction, address, operand graph.N
 	case o.way == byInstruction && u.name == "add":
 		return b.ordered(graph.AtomicAdd, t, address, operand)
 	case o.way == byInstruction && u.name == "sub":
-		return b.ordered(graph.AtomicAdd, t, address, b.Neg(operand))
+		return b.ordered(graph.AtomicAdd, t, address, ir.Neg(b.Graph, operand))
 	case o.way == bySizedCall && slices.Contains(atomicLibrary, "__atomic_fetch_"+u.name+"_16"):
 		return o.fetch("fetch_"+u.name, operand)
 	}

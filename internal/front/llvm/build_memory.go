@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // needsNoMemory reports whether an alloca of the entry block is only loaded and stored, with one type.
@@ -65,7 +66,7 @@ func (b *builder) buildLoad(in *instruction, from operand) value {
 	return b.eachPart(in.typ, func(_ int, p part) graph.Node {
 		switch in.ordering {
 		case volatile:
-			return b.OrderedLoad(p.typ, b.Offset(address, p.offset))
+			return ir.LoadOrdered(&b.Cursor, p.typ, b.Offset(address, p.offset))
 		case ordered, sequential:
 			return b.bitcast(p.typ, b.atomicObject(in, address, p.typ).load())
 		}

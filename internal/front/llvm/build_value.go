@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
 	"pablo/internal/obj"
@@ -227,7 +228,7 @@ func (b *builder) callLibrary(name string, attrs graph.Attrs, result graph.Type,
 	if result != graph.Void {
 		signature.Results = []graph.Param{{Type: result}}
 	}
-	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs}, b.Global(module.Of(b.Graph).Library[name]), args...)
+	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs}, ir.Global(b.Graph, module.Of(b.Graph).Library[name]), args...)
 	if result == graph.Void {
 		return graph.None
 	}

@@ -4,6 +4,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
@@ -115,7 +116,7 @@ func (b *builder) value(o operand) value {
 		b.checkDominance(o)
 		return b.states[o.index].value
 	case operandSymbol:
-		return value(b.Global(symbolID(o)))
+		return value(ir.Global(b.Graph, symbolID(o)))
 	case operandBig:
 		return value(b.BigConst(b.typeOf(o), b.p.bigs[o.index]))
 	case operandExpression:

@@ -4,6 +4,7 @@ import (
 	"hash/crc32"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // bitIntrinsics are x86's instructions on general registers, as generic operations.
@@ -41,7 +42,7 @@ func (b *builder) eachSetBit(mask graph.Node, pick func(spread, packed graph.Nod
 	t := b.Type(mask)
 	return b.repeat([]graph.Node{b.Const(t, 0), mask, b.Const(t, 1)}, 0, func(old []graph.Node) ([]graph.Node, graph.Node) {
 		result, rest, packed := old[0], old[1], old[2]
-		lowest := b.Binary(graph.And, rest, b.Neg(rest))
+		lowest := b.Binary(graph.And, rest, ir.Neg(b.Graph, rest))
 		rest = b.Binary(graph.Xor, rest, lowest)
 		return []graph.Node{b.Binary(graph.Or, result, pick(lowest, packed)), rest, b.BinaryConst(graph.Shl, packed, 1)}, b.CompareConst(graph.Eq, rest, 0)
 	})[0]

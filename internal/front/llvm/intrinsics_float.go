@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
 )
 
@@ -143,7 +144,7 @@ func (b *builder) integerPower(x, n graph.Node) graph.Node {
 			b.Select(odd, b.Binary(graph.FMul, product, square), product), b.Binary(graph.FMul, square, square), b.BinaryConst(graph.LShr, rest, 1),
 		}
 	}
-	state := []graph.Node{one, x, b.Select(negative, b.Neg(n), n)}
+	state := []graph.Node{one, x, b.Select(negative, ir.Neg(b.Graph, n), n)}
 	if k, ok := b.Int(n); ok && k > -mostUnrolled && k < mostUnrolled {
 		for k = max(k, -k); k > 0; k /= 2 {
 			state = step(state[0], state[1], state[2])

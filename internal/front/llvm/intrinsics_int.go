@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 func integerIntrinsics() map[string]*intrinsic {
@@ -18,7 +19,7 @@ func integerIntrinsics() map[string]*intrinsic {
 		"bswap":      single("ii", (*builder).buildByteSwap),
 		"bitreverse": single("ii", func(b *builder, c *call) graph.Node { return b.reverseBits(c.args[0]) }),
 		"abs": single("iib", func(b *builder, c *call) graph.Node {
-			return b.Binary(graph.SMax, c.args[0], b.Neg(c.args[0]))
+			return b.Binary(graph.SMax, c.args[0], ir.Neg(b.Graph, c.args[0]))
 		}),
 		"scmp": threeWay(graph.Sgt), "ucmp": threeWay(graph.Ugt),
 

@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 const xmmBytes = 16
@@ -241,7 +242,7 @@ func (b *builder) buildFloatMask(c *call) graph.Node {
 	predicate := b.Aux(c.args[2])
 	cond := [...]graph.FloatCond{graph.FloatEqual, graph.FloatLess, graph.FloatLess | graph.FloatEqual, graph.FloatUnordered}[predicate&3]
 	if predicate&4 != 0 {
-		cond = cond.Negated()
+		cond = eval.NegatedFloat(cond)
 	}
 	if predicate&8 != 0 {
 		cond ^= graph.FloatUnordered

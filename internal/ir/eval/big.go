@@ -79,9 +79,9 @@ func (o Operation) evalBig(x, y, z *big.Int) *big.Int {
 		return pick(x.Sign() == 0, big.NewInt(width), v.SetUint64(uint64(x.TrailingZeroBits())))
 	case graph.Cmp:
 		if graph.Cond(o.Aux).IsSigned() {
-			return v.SetInt64(truth(graph.Cond(o.Aux).Holds(x.Cmp(y))))
+			return v.SetInt64(truth(Holds(graph.Cond(o.Aux), x.Cmp(y))))
 		}
-		return v.SetInt64(truth(graph.Cond(o.Aux).Holds(compareUnsigned(x, y))))
+		return v.SetInt64(truth(Holds(graph.Cond(o.Aux), compareUnsigned(x, y))))
 	case graph.Select:
 		return pick(x.Sign() != 0, y, z)
 	case graph.Zext:

@@ -96,9 +96,9 @@ func (o Operation) evalInt(x, y, z int64) (int64, bool) {
 		return int64(bits.ReverseBytes64(ux) >> (64 - width)), true
 	case graph.Cmp:
 		if graph.Cond(o.Aux).IsSigned() {
-			return truth(graph.Cond(o.Aux).Holds(cmp.Compare(x, y))), true
+			return truth(Holds(graph.Cond(o.Aux), cmp.Compare(x, y))), true
 		}
-		return truth(graph.Cond(o.Aux).Holds(cmp.Compare(ux, uy))), true
+		return truth(Holds(graph.Cond(o.Aux), cmp.Compare(ux, uy))), true
 	case graph.Overflows:
 		return truth(o.overflows(x, y)), true
 	case graph.Select:
@@ -248,8 +248,8 @@ func Implies(c graph.Cond, asked graph.Cond) (holds, known bool) {
 	}
 	always, never := true, true
 	for order := -1; order <= 1; order++ {
-		if c.Holds(order) {
-			always, never = always && asked.Holds(order), never && !asked.Holds(order)
+		if Holds(c, order) {
+			always, never = always && Holds(asked, order), never && !Holds(asked, order)
 		}
 	}
 	return always, always || never
@@ -270,4 +270,17 @@ func truth(holds bool) int64 {
 		return -1
 	}
 	return 0
+}
+
+// Holds reports whether c is true of operands whose order is -1, 0 or 1.
+func Holds(c graph.Cond, order int) bool {
+	return [...]bool{order == 0, order < 0, order <= 0}[c.Unsigned()/2] != (c&1 != 0)
+}
+
+// NegatedFloat holds exactly when c does not.
+func NegatedFloat(c graph.FloatCond) graph.FloatCond { return c ^ 15 }
+
+// SwappedFloat is c with its operands exchanged.
+func SwappedFloat(c graph.FloatCond) graph.FloatCond {
+	return c&(graph.FloatEqual|graph.FloatUnordered) | c&graph.FloatGreater<<1 | c&graph.FloatLess>>1
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
 )
@@ -97,7 +98,7 @@ func (f *Function) ReadConstant(g *graph.Graph, id obj.SymbolID, offset int64, t
 	r, _ := slices.BinarySearchFunc(s.Relocs, offset-relocSize+1, func(r obj.Reloc, at int64) int { return cmp.Compare(r.Offset, at) })
 	if r < len(s.Relocs) && s.Relocs[r].Offset < offset+size {
 		if reloc := s.Relocs[r]; reloc.Offset == offset && reloc.Kind == obj.Abs64 && t == graph.Ptr {
-			return g.Offset(g.Global(reloc.Symbol), reloc.Addend)
+			return g.Offset(ir.Global(g, reloc.Symbol), reloc.Addend)
 		}
 		return graph.None
 	}

@@ -54,7 +54,7 @@ func dropCheck(g *graph.Graph, call graph.Node, plain string) bool {
 		}
 	}
 	at := ir.Before(g, call)
-	made := at.Call(graph.CallSite{Signature: &signature, Attrs: site.Attrs}, g.Global(callee), kept...)
+	made := at.Call(graph.CallSite{Signature: &signature, Attrs: site.Attrs}, ir.Global(g, callee), kept...)
 	replace(at, call, ir.Proj(g, made, graph.ProjValue, signature.Results[0].Type))
 	return true
 }

@@ -125,7 +125,7 @@ func (s *sizer) sizeOf(n graph.Node) graph.Node {
 	number := func(size int64) graph.Node { return s.Const(graph.I64, size) }
 	switch op, source := s.Op(n), s.ControlOf(n); {
 	case op == graph.Local:
-		return number(s.Object(n).Size)
+		return number(ir.Object(s.Graph, n).Size)
 	case op == graph.Global:
 		if size, known := s.sizeOfSymbol(ir.SymbolOf(s.Graph, n)); known {
 			return number(size)

@@ -105,7 +105,7 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 		s.size += weight(g, n)
 		switch g.Op(n) {
 		case graph.Local:
-			s.frame.add(g.Object(n).Size)
+			s.frame.add(ir.Object(g, n).Size)
 		case graph.StackAlloc, graph.FrameAddress, graph.ReturnAddress:
 			copyable = false
 		case graph.Call:
@@ -140,7 +140,7 @@ func writesShared(f *module.Function, n graph.Node) bool {
 	switch op := g.Op(n); {
 	case op == graph.Call:
 		return g.Calls[g.Aux(n)].Attrs&graph.NoWrites == 0 && ir.SymbolOf(g, g.In(n, graph.InCallee)) != f.Symbol
-	case op.IsPlainWrite():
+	case ir.IsPlainWrite(op):
 		base, _ := ir.SplitOffset(g, g.In(n, graph.InAddress))
 		return g.Op(base) != graph.Local
 	}
@@ -170,7 +170,7 @@ func savedByConstant(g *graph.Graph, n graph.Node, depth int) int {
 			saved += branchSaving * (g.UseCount(user) - 1)
 		case op == graph.Call && i == graph.InCallee:
 			saved += directCallSaving
-		case op.Traps() && op != graph.Load && i == 2, op.IsPlainWrite() && i == graph.InLength:
+		case op.Traps() && op != graph.Load && i == 2, ir.IsPlainWrite(op) && i == graph.InLength:
 			saved += divisionSaving
 		case op.IsPure() && !op.Traps() && op != graph.Phi && depth > 0 && othersAreConstant(g, user, i):
 			saved += 1 + savedByConstant(g, user, depth-1)

@@ -45,7 +45,7 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 	size := 0
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		if size += weight(g, n); g.Op(n) == graph.Local {
-			grown.bytes += g.Object(n).Size
+			grown.bytes += ir.Object(g, n).Size
 		}
 		if g.Op(n) != graph.Call {
 			continue
@@ -109,7 +109,7 @@ func inherit(caller, callee *module.Function) {
 func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor) {
 	g := in.g
 	after := g.FindProj(call, graph.ProjMemory)
-	if g.Object(local).Size < ir.LeastMarked || after == graph.None {
+	if ir.Object(g, local).Size < ir.LeastMarked || after == graph.None {
 		return
 	}
 	entry.Write(graph.LifeStart, 0, local)

@@ -37,7 +37,7 @@ func FindReferences(g *graph.Graph) References {
 					addresses = append(addresses, user)
 				case op == graph.Call && i == graph.InCallee:
 					r.calls++
-				case op.IsPlainWrite() && i == graph.InAddress:
+				case ir.IsPlainWrite(op) && i == graph.InAddress:
 					r.written = true
 				case op != graph.Load && (op != graph.MemCopy || i != graph.InValue):
 					r.escapes = true

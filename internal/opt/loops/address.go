@@ -3,6 +3,7 @@ package loops
 import (
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 )
 
 // index is the offset sum << shift of an address, where sum is an Add or a Sub.
@@ -66,7 +67,7 @@ func (o *Optimizer) splitAddress(address graph.Node, id cfg.LoopID) {
 	}
 	g.Line = g.LineOf(address)
 	if fixed = g.BinaryConst(graph.Shl, fixed, x.shift); g.Op(x.sum) == graph.Sub {
-		fixed = g.Neg(fixed)
+		fixed = ir.Neg(g, fixed)
 	}
 	g.Replace(address, g.Binary(graph.AddPtr, g.Binary(graph.AddPtr, base, fixed), g.BinaryConst(graph.Shl, varying, x.shift)))
 }

@@ -19,7 +19,7 @@ func (o *Optimizer) RemoveDeadStores(f *module.Function) {
 	o.alias.Analyze(f, o.Hidden)
 	o.resetVisits(g)
 	for _, n := range o.Schedule.Live {
-		if g.Op(n).IsPlainWrite() && !ir.IsLifeMarker(g.Op(n)) && o.isDead(n) && g.Permit("dead store") {
+		if ir.IsPlainWrite(g.Op(n)) && !ir.IsLifeMarker(g.Op(n)) && o.isDead(n) && g.Permit("dead store") {
 			g.Replace(n, g.In(n, graph.InMemory))
 		}
 	}
@@ -68,9 +68,9 @@ func (o *Optimizer) stateAfter(user graph.Node, where alias.Location, isLocal bo
 		return user, !s.IsHeader(b) || !s.Loops[s.LoopOf(b)].Irreducible && !s.InLoop(s.Earliest(where.Base), s.LoopOf(b))
 	case o.alias.MayRead(user, where):
 		return graph.None, false
-	case op == graph.Load, op.IsPlainWrite() && o.alias.Of(user).Covers(where):
+	case op == graph.Load, ir.IsPlainWrite(op) && o.alias.Of(user).Covers(where):
 		return graph.None, true
-	case op.IsPlainWrite():
+	case ir.IsPlainWrite(op):
 		return user, true
 	}
 	return g.FindProj(user, graph.ProjMemory), true

@@ -186,7 +186,7 @@ func (o *Optimizer) mayComeLater(other graph.Node) bool {
 
 func (o *Optimizer) valueWritten(writer graph.Node) graph.Node {
 	g := o.g
-	if !g.Op(writer).IsPlainWrite() || !o.alias.Of(writer).Covers(o.where) {
+	if !ir.IsPlainWrite(g.Op(writer)) || !o.alias.Of(writer).Covers(o.where) {
 		return graph.None
 	}
 	value, offset := g.In(writer, graph.InValue), o.where.Offset-o.alias.Of(writer).Offset

@@ -62,7 +62,7 @@ func (o *Optimizer) replay(handle func(event)) {
 	for _, e := range events {
 		for v := ssa.Variable(e.first); v < ssa.Variable(e.first+e.count); v++ {
 			// A write to a slice takes its old state.
-			writes := o.g.Op(e.node).IsPlainWrite()
+			writes := ir.IsPlainWrite(o.g.Op(e.node))
 			if !writes || o.types[v] == graph.Memory {
 				o.renamer.Reads(v, e.block)
 			}
@@ -82,7 +82,7 @@ func (o *Optimizer) replay(handle func(event)) {
 // promote makes each piece of the chosen objects a variable.
 func (o *Optimizer) promote() {
 	o.startEvents()
-	o.renamer.GiveUp = func(v ssa.Variable) { o.g.Object(o.owners[v]).InMemory = true }
+	o.renamer.GiveUp = func(v ssa.Variable) { ir.Object(o.g, o.owners[v]).InMemory = true }
 	for _, local := range o.locals {
 		if !o.partition(local) || slices.ContainsFunc(o.accesses, func(a access) bool { return a.typ == graph.Void }) {
 			continue
@@ -113,7 +113,7 @@ const noVariable = -1
 
 func (o *Optimizer) promoteEvent(e event) {
 	g := o.g
-	if e.first != noVariable && g.Object(o.owners[e.first]).InMemory {
+	if e.first != noVariable && ir.Object(g, o.owners[e.first]).InMemory {
 		return
 	}
 	switch g.Op(e.node) {

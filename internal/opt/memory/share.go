@@ -74,7 +74,7 @@ func (o *Optimizer) colourSlots() {
 	blocks := len(o.Schedule.Blocks)
 	s := sharing{Optimizer: o, occupied: make([][]segment, blocks), entered: make([]graph.Node, blocks)}
 	s.steps = sharingSteps * g.Len()
-	slices.SortStableFunc(o.locals, func(a, b graph.Node) int { return cmp.Compare(g.Object(b).Size, g.Object(a).Size) })
+	slices.SortStableFunc(o.locals, func(a, b graph.Node) int { return cmp.Compare(ir.Object(g, b).Size, ir.Object(g, a).Size) })
 	for _, local := range o.locals {
 		life := s.lifeOf(local)
 		slot := s.freeSlot(local, life)
@@ -89,7 +89,7 @@ func (o *Optimizer) colourSlots() {
 			s.slots, s.taken = append(s.slots, local), append(s.taken, graph.None)
 			continue
 		}
-		shared, own := g.Object(s.slots[slot]), g.Object(local)
+		shared, own := ir.Object(g, s.slots[slot]), ir.Object(g, local)
 		shared.Align, shared.ByteArray = max(shared.Align, own.Align), max(shared.ByteArray, own.ByteArray)
 		shared.HasArray = shared.HasArray || own.HasArray
 		g.Replace(local, s.slots[slot])

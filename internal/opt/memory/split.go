@@ -72,7 +72,7 @@ func (o *Optimizer) Split(f *module.Function) bool {
 
 // partition finds an object's accesses and pieces, if it can be split.
 func (o *Optimizer) partition(local graph.Node) bool {
-	if o.g.Object(local).InMemory || !o.findAccesses(local) {
+	if ir.Object(o.g, local).InMemory || !o.findAccesses(local) {
 		return false
 	}
 	o.cuts = o.cuts[:0]

@@ -156,7 +156,7 @@ func (v *Vectorizer) makeAccess(at *graph.Cursor, n, index graph.Node) {
 	address := v.first(g.In(n, graph.InAddress))
 	offset := g.BinaryConst(graph.Mul, index, t.Bytes())
 	if v.backward {
-		address, offset = g.Offset(address, -int64(v.lanes-1)*t.Bytes()), g.Neg(offset)
+		address, offset = g.Offset(address, -int64(v.lanes-1)*t.Bytes()), ir.Neg(g, offset)
 	}
 	address = g.Binary(graph.AddPtr, address, offset)
 	// Lanes keep no promise of alignment or of type.

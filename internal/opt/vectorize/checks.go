@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
 	"pablo/internal/ir"
+	"pablo/internal/ir/eval"
 )
 
 // A loop that needs more checks than this is left alone.
@@ -36,7 +37,7 @@ func (v *Vectorizer) sureRepeats() graph.Node {
 	}
 	distance := g.Resize(graph.Zext, graph.I64, g.Binary(graph.Sub, to, from))
 	switch {
-	case t.cond.Holds(0):
+	case eval.Holds(t.cond, 0):
 		distance = g.BinaryConst(graph.Add, distance, step)
 	case t.cond != graph.Ne:
 		distance = g.BinaryConst(graph.Add, distance, step-1)

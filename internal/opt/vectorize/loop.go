@@ -3,6 +3,7 @@ package vectorize
 import (
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir/eval"
 )
 
 // maxBody bounds the nodes of a loop, and with them every recursion in this package.
@@ -119,7 +120,7 @@ func (v *Vectorizer) findTest(branch graph.Node) bool {
 	}
 	v.test = t
 	step, affine := v.stepOf(t.counter)
-	towards := t.cond == graph.Ne || t.cond.Holds(-1) == (step > 0)
+	towards := t.cond == graph.Ne || eval.Holds(t.cond, -1) == (step > 0)
 	return affine && step != 0 && v.isFixed(t.bound) && t.cond != graph.Eq && towards
 }
 
