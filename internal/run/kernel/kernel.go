@@ -25,35 +25,18 @@ type Kernel struct {
 	entry  jit.Func
 }
 
-// ScratchSize reads a kernel's scratch size from its compiled file.
-func ScratchSize(f *obj.File, name string) (int64, error) {
-	for i := range f.Symbols {
-		if s := &f.Symbols[i]; s.Defined && s.Size == 8 && s.Name == name+ScratchSuffix {
-			var value [8]byte
-			for _, c := range s.Chunks {
-				copy(value[c.Offset:], c.Bytes)
-			}
-			return int64(binary.LittleEndian.Uint64(value[:])), nil
-		}
-	}
-	return 0, fmt.Errorf("%s%s is not defined", name, ScratchSuffix)
-}
-
 // Load makes the kernel in a compiled file callable.
 func Load(f *obj.File, s Signature) (*Kernel, error) {
-	scratch, err := ScratchSize(f, s.Name)
-	if err != nil {
-		return nil, err
-	}
 	module, err := jit.Load(f)
 	if err != nil {
 		return nil, err
 	}
-	entry, err := module.Func(s.Name)
-	if err != nil {
-		return nil, errors.Join(err, module.Close())
+	entry, noEntry := module.Func(s.Name)
+	size, noSize := module.Data(s.Name + ScratchSuffix)
+	if noEntry != nil || noSize != nil {
+		return nil, errors.Join(noEntry, noSize, module.Close())
 	}
-	return &Kernel{Signature: s, ScratchSize: scratch, module: module, entry: entry}, nil
+	return &Kernel{s, int64(binary.LittleEndian.Uint64(size)), module, entry}, nil
 }
 
 // Close frees the code.
@@ -85,7 +68,8 @@ func (k *Kernel) CallContext(ctx context.Context, in, out []uint64, scratch []by
 	inWords, outWords := int64(len(k.Inputs))*k.Words(), int64(len(k.Outputs))*k.Words()
 	switch {
 	case int64(len(in)) < inWords || int64(len(out)) < outWords:
-		return fmt.Errorf("%s takes %d words and gives %d, but the buffers hold %d and %d", k.Name, inWords, outWords, len(in), len(out))
+		return fmt.Errorf("%s takes %d words and gives %d, but the buffers hold %d and %d",
+			k.Name, inWords, outWords, len(in), len(out))
 	case int64(len(scratch)) < k.ScratchSize || k.ScratchSize > 0 && misalignment(scratch) != 0:
 		return fmt.Errorf("%s needs %d bytes of scratch memory, aligned to %d", k.Name, k.ScratchSize, ScratchAlign)
 	}

@@ -2,6 +2,7 @@ package kernel_test
 
 import (
 	"encoding/hex"
+	"fmt"
 	"math/big"
 	"math/rand/v2"
 	"runtime"
@@ -20,8 +21,8 @@ func TestPackIsModular(t *testing.T) {
 		s := kernel.Signature{Width: width}
 		var values []*big.Int
 		for range 50 {
-			values = append(values, new(big.Int).Lsh(big.NewInt(random.Int64()>>random.IntN(64)-2), random.UintN(uint(2*width))))
-			values = append(values, new(big.Int).Neg(values[len(values)-1]))
+			v := big.NewInt(random.Int64()>>random.IntN(64) - 2)
+			values = append(values, v.Lsh(v, random.UintN(uint(2*width))), new(big.Int).Neg(v))
 		}
 		words := make([]uint64, s.Words()*int64(len(values)))
 		s.Pack(words, values)
@@ -35,7 +36,8 @@ func TestPackIsModular(t *testing.T) {
 
 func TestDefaultName(t *testing.T) {
 	for path, want := range map[string]string{
-		"dir/two-entry-loop.pir": "two_entry_loop", "2x.v1.pir": "_2x_v1", "xor.pir": "xor_", "é": "_", "-": "kernel", ".pir": "kernel",
+		"dir/two-entry-loop.pir": "two_entry_loop", "2x.v1.pir": "_2x_v1", "xor.pir": "xor_",
+		"é": "_", "-": "kernel", ".pir": "kernel",
 	} {
 		if got := kernel.DefaultName(path); got != want || !kernel.IsIdentifier(got) {
 			t.Errorf("%q gave %q, want %q", path, got, want)
@@ -61,13 +63,15 @@ func TestBrokenKernels(t *testing.T) {
 		bytes, _ := hex.DecodeString(code)
 		var f obj.File
 		f.Add(obj.Symbol{Name: "k", Kind: obj.Function, Defined: true, Code: &obj.Code{Bytes: bytes}})
-		f.Add(obj.Symbol{Name: "k" + kernel.ScratchSuffix, Defined: true, Size: 8, Chunks: []obj.Chunk{{Bytes: []byte{64}}}})
+		size := []obj.Chunk{{Bytes: []byte{64}}}
+		f.Add(obj.Symbol{Name: "k" + kernel.ScratchSuffix, Defined: true, Size: 8, Chunks: size})
 		k, err := kernel.Load(&f, kernel.Signature{Name: "k", Width: 8, Inputs: []string{"a"}, Outputs: []string{"b"}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		outputs, err := kerneltest.Run(k, []*big.Int{big.NewInt(-2)})
-		if want == "" && (err != nil || outputs[0].Int64() != 254) || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+		worked := err == nil && outputs[0].Int64() == 254
+		if want == "" && !worked || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s gave %v, %v; want %q", code, outputs, err, want)
 		}
 		if err := k.Call(nil, nil, nil); err == nil {

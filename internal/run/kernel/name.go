@@ -11,9 +11,9 @@ var keywords = strings.Fields(`alignas alignof and and_eq asm auto bitand bitor 
 	char16_t char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit
 	continue decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto
 	if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public
-	register reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch
-	template this thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned using virtual
-	void volatile wchar_t while xor xor_eq`)
+	register reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct
+	switch template this thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned using
+	virtual void volatile wchar_t while xor xor_eq`)
 
 func identifierRune(r rune) rune {
 	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {

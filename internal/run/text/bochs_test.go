@@ -20,12 +20,9 @@ func TestTransposerOnBochs(t *testing.T) {
 	}
 	want := must(binary.Append(nil, binary.LittleEndian, words))
 	for _, features := range []cpu.Features{cpu.V4, cpu.V4 | cpu.VBMI} {
-		m := transposerModule(features, l)
-		if err := pipeline.FromModule("test", m, pipeline.Options{Level: 1, CPU: features, Bytes: true}).Compile(); err != nil {
-			t.Fatal(err)
-		}
 		bochs.Check(t, []bochs.Call{{Function: transposerName, About: features.String(), Args: []bochs.Arg{
-			{Before: text, After: text}, {Int: uint64(len(text))}, {Before: make([]byte, len(want)), After: want}, {Int: 8 * stride},
-		}}}, &m.File)
+			{Before: text, After: text}, {Int: uint64(len(text))},
+			{Before: make([]byte, len(want)), After: want}, {Int: 8 * stride},
+		}}}, must(compileTransposer(l, pipeline.Options{CPU: features})))
 	}
 }

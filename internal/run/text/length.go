@@ -24,10 +24,10 @@ func loopsOnlyUpward(p *pablo.Program) bool {
 	}
 	g, delay := m.Functions[0].Graph, int64(0)
 	for _, n := range g.Live() {
-		if g.Op(n) != graph.ShlOrZero || g.Op(g.In(n, 2)) != graph.Const {
+		if g.Op(n) != graph.ShlOrZero || g.Op(g.Right(n)) != graph.Const {
 			continue
 		}
-		by, ok := g.Uint(g.In(n, 2))
+		by, ok := g.Uint(g.Right(n))
 		if delay += int64(min(by, maxDelayBits+1)); !ok || delay > maxDelayBits {
 			return false
 		}

@@ -30,7 +30,8 @@ func (w *window) view(s *span) []byte {
 		w.close()
 		w.offset = s.offset &^ (hugePage - 1)
 		size := max(windowBytes, s.offset+s.length-w.offset)
-		if w.data, _ = unix.Mmap(int(s.file.Fd()), w.offset, int(size), unix.PROT_READ, unix.MAP_PRIVATE); w.data == nil {
+		w.data, _ = unix.Mmap(int(s.file.Fd()), w.offset, int(size), unix.PROT_READ, unix.MAP_PRIVATE)
+		if w.data == nil {
 			return nil
 		}
 	}

@@ -67,7 +67,8 @@ func (p *Positions) Add(output int, offset int64, words []uint64) error {
 	l := &p.lists[output]
 	for i, word := range words {
 		for ; word != 0; word &= word - 1 {
-			l.pending = strconv.AppendInt(append(l.pending, l.before...), offset+int64(64*i+bits.TrailingZeros64(word)), 10)
+			position := offset + int64(64*i+bits.TrailingZeros64(word))
+			l.pending = strconv.AppendInt(append(l.pending, l.before...), position, 10)
 			if l.before = l.between; !p.json {
 				l.pending = append(l.pending, '\n')
 			}

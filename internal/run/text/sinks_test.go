@@ -41,7 +41,8 @@ func TestPositionsText(t *testing.T) {
 func TestLongListsStayApart(t *testing.T) {
 	const words = 1000
 	var lists map[string][]int
-	if err := json.Unmarshal([]byte(printPositions(t, []string{"a", "b"}, true, slices.Repeat([]uint64{^uint64(0)}, words)...)), &lists); err != nil {
+	printed := printPositions(t, []string{"a", "b"}, true, slices.Repeat([]uint64{^uint64(0)}, words)...)
+	if err := json.Unmarshal([]byte(printed), &lists); err != nil {
 		t.Fatal(err)
 	}
 	for first, name := range []string{"a", "b"} {

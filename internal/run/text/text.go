@@ -79,7 +79,7 @@ func NewScanner(program *pablo.Program, options Options) (*Scanner, error) {
 		return s, nil
 	}
 	var group errgroup.Group
-	group.Go(s.compileTransposer)
+	group.Go(s.loadTransposer)
 	var err error
 	if streams {
 		err = s.compileStreaming()
@@ -118,13 +118,12 @@ func (s *Scanner) Scan(ctx context.Context, text io.Reader, sink Sink) error {
 	return err
 }
 
-func (s *Scanner) compileTransposer() error {
-	module := transposerModule(s.options.CPU, s.layout)
-	err := pipeline.FromModule(transposerName, module, pipeline.Options{Level: 1, CPU: s.options.CPU, Bytes: true, Verify: s.options.Verify}).Compile()
+func (s *Scanner) loadTransposer() error {
+	module, err := compileTransposer(s.layout, pipeline.Options{CPU: s.options.CPU, Verify: s.options.Verify})
 	if err != nil {
 		return err
 	}
-	if s.code, err = jit.Load(&module.File); err != nil {
+	if s.code, err = jit.Load(module); err != nil {
 		return err
 	}
 	f, err := s.code.Func(transposerName)

@@ -71,7 +71,8 @@ func positions(ctx context.Context, p *pablo.Program, options Options, text io.R
 
 func TestSampleCounts(t *testing.T) {
 	text := must(os.ReadFile(samples + "sample.txt"))
-	for name, want := range map[string][]int{"email": {6}, "date": {9}, "keywords": {15}, "uri": {6}, "utf8": {4}, "csv": {32, 16}} {
+	counts := map[string][]int{"email": {6}, "date": {9}, "keywords": {15}, "uri": {6}, "utf8": {4}, "csv": {32, 16}}
+	for name, want := range counts {
 		p := parse(string(must(os.ReadFile(samples + name + ".pir"))))
 		for _, options := range engines() {
 			for i, found := range must(positions(t.Context(), p, options, bytes.NewReader(text))) {
@@ -170,16 +171,20 @@ func checkAgainstSource(t *testing.T, source string, options Options, text []byt
 }
 
 func TestEveryLength(t *testing.T) {
-	const shuffled = ".input %basis5, %basis0, %k, %basis7\nentry:\n%a = add %basis5, %k\n%b = xor %basis0, -1\n%c = shl %basis7, 1\n"
+	const shuffled = ".input %basis5, %basis0, %k, %basis7\n" +
+		"entry:\n%a = add %basis5, %k\n%b = xor %basis0, -1\n%c = shl %basis7, 1\n"
 	r := rand.New(rand.NewPCG(1, 1))
-	for i, length := range []int{0, 1, 63, 64, 65, 511, 512, 513, sliceBytes, sliceBytes + 1, pieceBytes, pieceBytes + 1, 2*pieceBytes - 1} {
+	constant := strings.NewReplacer(" %k,", "", "%k", "-3").Replace(shuffled)
+	edges := []int{sliceBytes, sliceBytes + 1, pieceBytes, pieceBytes + 1, 2*pieceBytes - 1}
+	for i, length := range append(edges, 0, 1, 63, 64, 65, 511, 512, 513) {
 		for k, options := range engines() {
-			checkAgainstSource(t, strings.NewReplacer(" %k,", "", "%k", "-3").Replace(shuffled), options, randomText(r, length), (i+k)%2 == 0)
+			checkAgainstSource(t, constant, options, randomText(r, length), (i+k)%2 == 0)
 			options.Values = map[string]*big.Int{"k": big.NewInt(-3)}
 			checkAgainstSource(t, shuffled, options, randomText(r, length), (i+k)%2 == 1)
 		}
 	}
-	sparse := "entry:\ncb %basis0, on, on\non:\n%a = and %basis1, %basis2\n%b = shl %a, 1\n%c = shl %b, 1\n%d = and %a, %c\n%e = and %d, %b\ncb %e, x, y\nx:\ny:\n%r = %e"
+	sparse := "entry:\ncb %basis0, on, on\non:\n%a = and %basis1, %basis2\n%b = shl %a, 1\n%c = shl %b, 1\n" +
+		"%d = and %a, %c\n%e = and %d, %b\ncb %e, x, y\nx:\ny:\n%r = %e"
 	checkAgainstSource(t, sparse, native(cpu.Host()), randomText(r, partBytes+100), true)
 	checkAgainstSource(t, "%r = 5", native(cpu.Host()), randomText(r, 10), false)
 }
@@ -218,7 +223,8 @@ func TestGivenValuesStream(t *testing.T) {
 	if !s.Streams() && jit.Supported() {
 		t.Error("it does not stream")
 	}
-	if got := fmt.Sprint(must(positions(t.Context(), program, options, strings.NewReader("11101000")))); got != "[[4 6]]" {
+	got := fmt.Sprint(must(positions(t.Context(), program, options, strings.NewReader("11101000"))))
+	if got != "[[4 6]]" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -274,11 +280,13 @@ func TestFailures(t *testing.T) {
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
-		if _, err := positions(ctx, parse(source), native(cpu.Host()), rand.NewChaCha8([32]byte{})); !errors.Is(err, context.Canceled) {
+		_, err := positions(ctx, parse(source), native(cpu.Host()), rand.NewChaCha8([32]byte{}))
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s on an endless text: got %v", source, err)
 		}
 	}
-	if _, err := NewScanner(parse("%r = %basis8"), native(cpu.Host())); !strings.Contains(fmt.Sprint(err), "%basis8 has no value") {
+	_, err := NewScanner(parse("%r = %basis8"), native(cpu.Host()))
+	if !strings.Contains(fmt.Sprint(err), "%basis8 has no value") {
 		t.Errorf("got %v", err)
 	}
 }

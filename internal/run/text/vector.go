@@ -8,6 +8,7 @@ import (
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
+	"pablo/internal/pipeline"
 	"pablo/internal/target/cpu"
 )
 
@@ -17,6 +18,12 @@ const (
 	pageBytes      = 4096
 )
 
+func compileTransposer(l layout, options pipeline.Options) (*obj.File, error) {
+	m := transposerModule(options.CPU, l)
+	options.Level, options.Bytes = 1, true
+	return &m.File, pipeline.FromModule(transposerName, m, options).Compile()
+}
+
 // transposerModule builds transpose(text, length, streams, stride) for a CPU. The text is not empty,
 // and the stride is in bytes.
 func transposerModule(features cpu.Features, l layout) *module.Module {
@@ -25,10 +32,12 @@ func transposerModule(features cpu.Features, l layout) *module.Module {
 	f := m.NewFunction(m.Add(obj.Symbol{Name: transposerName, Kind: obj.Function, Defined: true}), signature)
 	g := f.NewGraph(256)
 	f.Graph, m.Functions = g, []*module.Function{f}
-	text, length, streams, stride := g.Param(0, graph.Ptr), g.Param(1, graph.I64), g.Param(2, graph.Ptr), g.Param(3, graph.I64)
+	text, length := g.Param(0, graph.Ptr), g.Param(1, graph.I64)
+	streams, stride := g.Param(2, graph.Ptr), g.Param(3, graph.I64)
 
-	loop := g.Add(graph.Region, graph.Control, 0, graph.None, graph.EntryControl, graph.None)
-	from, to, memory := g.AddPhi(loop, graph.Ptr), g.AddPhi(loop, graph.Ptr), g.AddPhi(loop, graph.Memory)
+	loop := g.Add(graph.Region, graph.Control, 0, graph.None, graph.EntryControl)
+	from, to := g.Add(graph.Phi, graph.Ptr, 0, loop, text), g.Add(graph.Phi, graph.Ptr, 0, loop, streams)
+	memory := g.Add(graph.Phi, graph.Memory, 0, loop, graph.EntryMemory)
 	c := graph.Cursor{Graph: g, Control: loop, Memory: memory}
 	x := matrix{Graph: g, features: features, words: graph.Vector(graph.I64, features.VectorBits()/64)}
 	size := x.words.Bytes()
@@ -47,11 +56,10 @@ func transposerModule(features cpu.Features, l layout) *module.Module {
 	}
 	next := g.Offset(from, 8*size)
 	again, done := g.Branch(loop, g.Compare(graph.Ne, next, g.Binary(graph.AddPtr, text, length)), graph.Likely)
-	g.SetInput(loop, 2, again)
-	for _, phi := range [][3]graph.Node{{from, text, next}, {to, streams, g.Offset(to, size)}, {memory, graph.EntryMemory, c.Memory}} {
-		g.SetInput(phi[0], 1, phi[1])
-		g.SetInput(phi[0], 2, phi[2])
-	}
+	g.AppendInputs(loop, again)
+	g.AppendInputs(from, next)
+	g.AppendInputs(to, g.Offset(to, size))
+	g.AppendInputs(memory, c.Memory)
 	c.Control = done
 	c.Return()
 	return m
@@ -107,7 +115,8 @@ func (x *matrix) dealLanes(a, b graph.Node) (even, odd graph.Node) {
 func (x *matrix) interleaveBytes(a, b graph.Node) (lower, upper graph.Node) {
 	size := int(x.words.Bytes())
 	half := func(start int) graph.Node {
-		return x.shuffle(graph.Vector(graph.I8, size), a, b, func(i int) int { return i%2*size + i&^15 + start + i%16/2 })
+		pick := func(i int) int { return i%2*size + i&^15 + start + i%16/2 }
+		return x.shuffle(graph.Vector(graph.I8, size), a, b, pick)
 	}
 	return half(0), half(8)
 }
@@ -117,7 +126,8 @@ func (x *matrix) shuffle(t graph.Type, a, b graph.Node, pick func(lane int) int)
 	for i := range picks {
 		picks[i] = int64(pick(i))
 	}
-	return x.Make(graph.Shuffle, t, 0, graph.None, x.as(t, a), x.as(t, b), ir.VectorConst(x.Graph, graph.Vector(graph.I32, len(picks)), picks))
+	lanes := ir.VectorConst(x.Graph, graph.Vector(graph.I32, len(picks)), picks)
+	return x.Make(graph.Shuffle, t, 0, graph.None, x.as(t, a), x.as(t, b), lanes)
 }
 
 func (x *matrix) as(t graph.Type, v graph.Node) graph.Node {
@@ -138,7 +148,8 @@ func (x *matrix) exchangeBits() {
 		x.eachPair(k, func(low, high graph.Node) (graph.Node, graph.Node) {
 			low, high = x.as(x.words, low), x.as(x.words, high)
 			if x.features.Has(cpu.AVX512) {
-				return x.blend(low, mask, x.Binary(graph.Shl, high, by)), x.blend(x.Binary(graph.LShr, low, by), mask, high)
+				raised, lowered := x.Binary(graph.Shl, high, by), x.Binary(graph.LShr, low, by)
+				return x.blend(low, mask, raised), x.blend(lowered, mask, high)
 			}
 			moved := x.Binary(graph.And, x.Binary(graph.Xor, x.Binary(graph.LShr, low, by), high), mask)
 			return x.Binary(graph.Xor, low, x.Binary(graph.Shl, moved, by)), x.Binary(graph.Xor, high, moved)

@@ -20,13 +20,10 @@ func TestTransposersAgree(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, features := range []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4, cpu.V4 | cpu.VBMI} {
-			m := transposerModule(features, l)
-			if err := pipeline.FromModule("test", m, pipeline.Options{Level: 1, CPU: features, Assembly: true, Verify: true}).Compile(); err != nil {
-				t.Fatal(err)
-			}
+			code := must(compileTransposer(l, pipeline.Options{CPU: features, Assembly: true, Verify: true}))
 			got := make([]uint64, len(want))
-			_, err := must(emulate.Load(&m.File)).Call(transposerName,
-				emulate.Slice(text).ReadOnly(), emulate.Int(uint64(len(text))), emulate.Slice(got), emulate.Int(8*stride))
+			_, err := must(emulate.Load(code)).Call(transposerName, emulate.Slice(text).ReadOnly(),
+				emulate.Int(uint64(len(text))), emulate.Slice(got), emulate.Int(8*stride))
 			if err != nil || !slices.Equal(got, want) {
 				t.Errorf("%v with layout %v: error %v, or wrong bits", features, l, err)
 			}
