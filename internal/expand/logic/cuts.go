@@ -23,7 +23,8 @@ const (
 // compose is the function f of three others.
 func compose(f uint8, operands [3]uint8) (result uint8) {
 	a, b, c := operands[0], operands[1], operands[2]
-	for _, minterm := range [8]uint8{^a & ^b & ^c, ^a & ^b & c, ^a & b & ^c, ^a & b & c, a & ^b & ^c, a & ^b & c, a & b & ^c, a & b & c} {
+	for row := range 8 {
+		minterm := flipTable(a, row&4 == 0) & flipTable(b, row&2 == 0) & flipTable(c, row&1 == 0)
 		result |= minterm & -(f & 1)
 		f >>= 1
 	}
@@ -76,7 +77,8 @@ func (m *mapper) chooseCuts(ternary bool) {
 				c.flow += flows[leaf]
 			}
 		}
-		slices.SortStableFunc(options[i], func(a, b cut) int { return cmp.Or(cmp.Compare(a.flow, b.flow), a.size-b.size) })
+		cheaper := func(a, b cut) int { return cmp.Or(cmp.Compare(a.flow, b.flow), a.size-b.size) }
+		slices.SortStableFunc(options[i], cheaper)
 		m.cuts[i], flows[i] = options[i][0], options[i][0].flow/shares[i]
 	}
 	var left, right []cut

@@ -38,22 +38,22 @@ func (s *search) build(on, off table) Signal {
 	for !s.failed() {
 		switch {
 		case on.isEmpty():
-			return peeled.flip(inverted)
+			return peeled.Flip(inverted)
 		case off.isEmpty():
-			return Ones.flip(inverted)
+			return Ones.Flip(inverted)
 		}
 		s.findCovers(on, off)
 		rest, ok := s.finish(on, off)
 		if ok {
-			return c.or(peeled, rest).flip(inverted)
+			return c.or(peeled, rest).Flip(inverted)
 		}
 		pick, side, ok := s.bestCover()
 		switch {
 		case !ok:
-			return c.or(peeled, s.split(on, off)).flip(inverted)
+			return c.or(peeled, s.split(on, off)).Flip(inverted)
 		case side == 0:
 		case peeled != Zero:
-			return c.or(peeled, s.build(on, off)).flip(inverted)
+			return c.or(peeled, s.build(on, off)).Flip(inverted)
 		default:
 			on, off, inverted = off, on, !inverted
 		}
@@ -102,7 +102,7 @@ func (s *search) finish(on, off table) (Signal, bool) {
 	c := &s.trial
 	for side, covers := range s.covers {
 		if len(covers) > 0 && covers[0].share == wholeShare {
-			return covers[0].signal.flip(side == 1), true
+			return covers[0].signal.Flip(side == 1), true
 		}
 	}
 	found, ties := [2]Signal{}, 0
@@ -125,7 +125,7 @@ func (s *search) finish(on, off table) (Signal, bool) {
 		}
 	}
 	if ties > 0 {
-		return c.or(found[0], found[1]).flip(foundSide == 1), true
+		return c.or(found[0], found[1]).Flip(foundSide == 1), true
 	}
 	if !s.style.tryXor {
 		return Zero, false
@@ -147,7 +147,7 @@ func (s *search) finishByXor(on, off table) (Signal, bool) {
 		for side, set := range [2]*table{&on, &off} {
 			j := *slot(digest ^ wanted[side])
 			if j != 0 && s.digests[j] == digest^wanted[side] && c.gates[j].table.and(care).xor(own) == *set {
-				return c.add(xor, signalOf(i), signalOf(int(j))).flip(side == 1), true
+				return c.add(xor, signalOf(i), signalOf(int(j))).Flip(side == 1), true
 			}
 		}
 		*slot(digest), s.digests = int32(i), append(s.digests, digest)
@@ -194,13 +194,13 @@ func (s *search) split(on, off table) Signal {
 			low := on.without(half).or(off.and(half))
 			high := off.without(half).or(on.and(half))
 			rest := s.build(low.or(low.mirror(v)), high.or(high.mirror(v)))
-			return c.add(xor, signalOf(1+v), rest).flip(s.style.byProduct)
+			return c.add(xor, signalOf(1+v), rest).Flip(s.style.byProduct)
 		}
 		if s.style.noise > 0 && s.random.IntN(2) == 0 {
 			half = half.not()
 		}
 		first := s.build(on.and(half), off)
-		return c.or(first, s.build(on.without(c.table(first)), off)).flip(s.style.byProduct)
+		return c.or(first, s.build(on.without(c.table(first)), off)).Flip(s.style.byProduct)
 	}
 	panic("logic: two disjoint sets of arguments differ in no variable")
 }

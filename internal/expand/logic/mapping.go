@@ -136,7 +136,7 @@ func (m *mapper) mapGate(s Signal, ternary bool) {
 	var operands [3]uint8
 	for k := range step.Args {
 		leaf := signalOf(int(c.leaves[min(k, c.size-1)]))
-		leaf = leaf.flip(m.steps[leaf] == 0)
+		leaf = leaf.Flip(m.steps[leaf] == 0)
 		step.Args[k], operands[k] = m.step(leaf), flipTable(leafTables[k], leaf.inverted())
 	}
 	table := compose(c.table, operands)
@@ -159,5 +159,5 @@ func (m *mapper) mapGate(s Signal, ternary bool) {
 	default:
 		step.Op, step.Aux = Ternary, int64(table)
 	}
-	m.define(s.flip(inverted), step)
+	m.define(s.Flip(inverted), step)
 }

@@ -22,7 +22,9 @@ func (s Signal) index() int32   { return int32(s >> 1) }
 func (s Signal) inverted() bool { return s&1 != 0 }
 func (s Signal) plain() Signal  { return s &^ 1 }
 func signalOf(index int) Signal { return Signal(index << 1) }
-func (s Signal) flip(on bool) Signal {
+
+// Flip is the complement of s if on is set, and otherwise s.
+func (s Signal) Flip(on bool) Signal {
 	if on {
 		return s.Not()
 	}

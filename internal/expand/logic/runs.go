@@ -25,7 +25,8 @@ func (n *Network) doubleRuns(roots []Signal) {
 		}
 		from := n.node(shifted).a
 		this := run{from, class, 1}
-		if before := runs[from.index()]; before.length > 0 && before.class == class && !from.inverted() && r.uses[from.index()] == 1 {
+		before, isPrivate := runs[from.index()], !from.inverted() && r.uses[from.index()] == 1
+		if isPrivate && before.length > 0 && before.class == class {
 			this = run{before.start, class, before.length + 1}
 		}
 		switch runs[old.index()] = this; {

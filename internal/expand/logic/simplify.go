@@ -49,7 +49,7 @@ func (n *Network) matchStar(s Signal) (markers, class Signal, ok bool) {
 			continue
 		}
 		// A sum is newer than its operands, so it is the second.
-		sum, class := n.node(difference.b), difference.a.flip(runs.inverted())
+		sum, class := n.node(difference.b), difference.a.Flip(runs.inverted())
 		if sum.kind != addSubset || sum.b != class || !n.is(sum.a, and) {
 			continue
 		}
@@ -110,7 +110,7 @@ func (f *factoring) shiftAfterGate(gate operation) (Signal, bool) {
 		gate.a.inverted() && gate.b.inverted() {
 		return Zero, false
 	}
-	gate.a, gate.b = f.rename(a.a).flip(gate.a.inverted()), f.rename(b.a).flip(gate.b.inverted())
+	gate.a, gate.b = f.rename(a.a).Flip(gate.a.inverted()), f.rename(b.a).Flip(gate.b.inverted())
 	return f.to.Shift(f.to.apply(gate), a.amount), true
 }
 

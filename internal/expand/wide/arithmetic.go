@@ -61,14 +61,13 @@ func (p *pass) recall(x past) graph.Node {
 	if x.vectors == 0 {
 		return p.result(x.step)
 	}
-	if p.recalled[x] != graph.None {
-		return p.recalled[x]
-	}
-	if nearer := (past{x.step, x.vectors - 1}); x.vectors <= maxCarriedVectors || p.unrolled || p.recalled[nearer] != graph.None {
+	switch nearer := (past{x.step, x.vectors - 1}); {
+	case p.recalled[x] != graph.None:
+	case x.vectors <= maxCarriedVectors, p.unrolled, p.recalled[nearer] != graph.None:
 		c := p.newCarry(p.vector)
 		p.leave(c, p.recall(nearer))
 		p.recalled[x] = c.value
-	} else {
+	default:
 		p.recalled[x] = p.throughRing(p.result(x.step), x.vectors)
 	}
 	return p.recalled[x]
@@ -131,7 +130,8 @@ func (l *loop) add(a, b graph.Node, isSubset bool) graph.Node {
 		return l.Make(ir.MaskedSub, l.vector, 0, graph.None, carried, sum, ones)
 	}
 	offset := l.Convert(graph.Zext, graph.I64, l.BinaryConst(graph.Mul, carried, l.vectorBytes))
-	return l.Binary(graph.Add, sum, l.loadFixed(l.Binary(graph.AddPtr, l.increments(), offset), l.aligned()))
+	increments := loadFixed(&l.Cursor, l.vector, l.Binary(graph.AddPtr, l.increments(), offset), l.aligned())
+	return l.Binary(graph.Add, sum, increments)
 }
 
 func (l *loop) overflowedLanes(a, b, sum graph.Node, isSubset bool) graph.Node {

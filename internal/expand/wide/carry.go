@@ -44,8 +44,7 @@ func (l *loop) newCarry(t graph.Type) carry {
 // leave gives a carry its value for the next trip, which may be in the next call.
 func (l *loop) leave(c carry, next graph.Node) {
 	l.keep(c, next)
-	c.next = next
-	l.carries = append(l.carries, c)
+	l.carries = append(l.carries, carry{next: next, address: c.address})
 }
 
 // keep is leave for a carry that has no effect on any stream.
@@ -59,7 +58,7 @@ func (l *loop) keep(c carry, next graph.Node) {
 		store()
 		return
 	case c.address == graph.None:
-		l.outerPhis = append(l.outerPhis, outerPhi{l.In(c.value, 1), next, next})
+		l.outerPhis = append(l.outerPhis, outerPhi{l.In(c.value, onEntry), next, next})
 	default:
 		l.afterward = append(l.afterward, store)
 	}

@@ -30,7 +30,7 @@ const maxClosureShift = maxCarriedVectors * 128
 func matchClosure(l selfLoop, latest []int32) (c closure, ok bool) {
 	ok = l.eitherOrder(func(front, seen graph.Node) bool {
 		c = closure{selfLoop: l, front: front, seen: seen, stepped: l.tested}
-		inner := []graph.Node{front, seen, l.In(l.branch, 1)}
+		inner := []graph.Node{front, seen, l.condition()}
 		if l.Op(l.tested) == graph.And {
 			for _, mask := range l.Operands(l.tested) {
 				if l.Is(l.partner(mask, graph.Xor, seen), -1) {
@@ -64,25 +64,26 @@ func (c *closure) readStep(isInvariant func(graph.Node) bool) (nodes []graph.Nod
 			continue
 		}
 		visited[at], nodes = true, append(nodes, at.node)
-		follow := func(n graph.Node) { work = append(work, visit{n, at.shifted, at.masked || c.Op(at.node) == graph.And}) }
+		masked := at.masked || c.Op(at.node) == graph.And
+		follow := func(n graph.Node) { work = append(work, visit{n, at.shifted, masked}) }
 		switch n, op := at.node, c.Op(at.node); {
 		case n == c.front:
 			advances = advances && at.shifted
 		case isInvariant(n):
 			return nil, false, false
 		case isShift(op):
-			by, isConstant := c.Uint(c.In(n, 2))
+			by, isConstant := c.Uint(c.Right(n))
 			if shifts += min(by, maxClosureShift+1); !isConstant || shifts > maxClosureShift {
 				return nil, false, false
 			}
-			if by == 1 && at == (visit{node: n}) && c.partner(c.In(n, 1), graph.And, c.front) != graph.None {
-				c.inClass = c.In(n, 1)
+			if by == 1 && at == (visit{node: n}) && c.partner(c.Left(n), graph.And, c.front) != graph.None {
+				c.inClass = c.Left(n)
 			}
-			work = append(work, visit{c.In(n, 1), at.shifted || by > 0, at.masked})
-		case op == graph.And && isInvariant(c.In(n, 1)):
-			follow(c.In(n, 2))
-		case op == graph.And && isInvariant(c.In(n, 2)):
-			follow(c.In(n, 1))
+			work = append(work, visit{c.Left(n), at.shifted || by > 0, at.masked})
+		case op == graph.And && isInvariant(c.Left(n)):
+			follow(c.Right(n))
+		case op == graph.And && isInvariant(c.Right(n)):
+			follow(c.Left(n))
 		case op != graph.Or:
 			return nil, false, false
 		default:
@@ -90,8 +91,8 @@ func (c *closure) readStep(isInvariant func(graph.Node) bool) (nodes []graph.Nod
 				nodes = append(nodes, parts...)
 				follow(markers)
 			} else {
-				follow(c.In(n, 1))
-				follow(c.In(n, 2))
+				follow(c.Left(n))
+				follow(c.Right(n))
 			}
 		}
 	}
@@ -99,12 +100,12 @@ func (c *closure) readStep(isInvariant func(graph.Node) bool) (nodes []graph.Nod
 }
 
 // matchStar recognizes (((markers & class) + class) ^ class) | markers, and lists its inner nodes.
-func (c *closure) matchStar(union graph.Node, isInvariant func(graph.Node) bool) (markers graph.Node, parts []graph.Node) {
+func (c *closure) matchStar(union graph.Node, isInvariant func(graph.Node) bool) (graph.Node, []graph.Node) {
 	for _, runs := range c.Operands(union) {
 		if c.Op(runs) != graph.Xor {
 			continue
 		}
-		markers = c.partner(union, graph.Or, runs)
+		markers := c.partner(union, graph.Or, runs)
 		for _, class := range c.Operands(runs) {
 			sum := c.partner(runs, graph.Xor, class)
 			start := c.partner(sum, graph.Add, class)

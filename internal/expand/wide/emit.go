@@ -133,7 +133,7 @@ func (e *emitter) block(b cfg.Block) {
 	e.Line = e.old.LineOf(source.End)
 	switch e.old.Op(source.End) {
 	case graph.If:
-		e.Branch(e.scalar(e.old.In(source.End, 1)), graph.Probability(e.old.Aux(source.End)))
+		e.Branch(e.scalar(e.old.In(source.End, graph.InCondition)), graph.Probability(e.old.Aux(source.End)))
 	case graph.Region:
 		e.jump(b)
 	case ir.Leave:
@@ -146,10 +146,7 @@ func (e *emitter) block(b cfg.Block) {
 }
 
 func (e *emitter) prologue() {
-	e.in, e.out, e.scratch = e.Param(0, graph.Ptr), e.Param(1, graph.Ptr), e.Param(2, graph.Ptr)
-	e.SetName(e.in, "in")
-	e.SetName(e.out, "out")
-	e.SetName(e.scratch, "scratch")
+	e.in, e.out, e.scratch = pointerParam(e.Graph, 0), pointerParam(e.Graph, 1), pointerParam(e.Graph, 2)
 	for slot, v := range e.slots {
 		if e.slotsHold {
 			e.Set(v, e.zero())
@@ -192,21 +189,20 @@ func (e *emitter) scalar(n graph.Node) graph.Node {
 func (e *emitter) copyScalar(n graph.Node) {
 	old := e.old
 	e.Line = old.LineOf(n)
-	if old.Op(n) == graph.Extract {
-		offset := e.BinaryConst(graph.Shl, e.scalar(old.In(n, 2)), 3)
-		e.made[n] = e.Load(graph.I64, e.Binary(graph.AddPtr, e.buffer(old.In(n, 1)), offset), wordAccess)
-		return
-	}
-	if old.Op(n) == ir.Poll {
+	switch old.Op(n) {
+	case graph.Extract:
+		offset := e.BinaryConst(graph.Shl, e.scalar(old.In(n, graph.InLane)), 3)
+		e.made[n] = e.Load(graph.I64, e.Binary(graph.AddPtr, e.buffer(old.In(n, graph.InVector)), offset), wordAccess)
+	case ir.Poll:
 		e.made[n] = ir.ReadPoll(&e.Cursor, deopt.Word(old.Aux(n)))
-		return
+	default:
+		var operands []graph.Node
+		for _, in := range old.Operands(n) {
+			operands = append(operands, e.scalar(in))
+		}
+		e.made[n] = e.Make(old.Op(n), old.Type(n), old.Aux(n), graph.None, operands...)
+		e.SetName(e.made[n], old.Name(n))
 	}
-	var operands []graph.Node
-	for _, in := range old.Operands(n) {
-		operands = append(operands, e.scalar(in))
-	}
-	e.made[n] = e.Make(old.Op(n), old.Type(n), old.Aux(n), graph.None, operands...)
-	e.SetName(e.made[n], old.Name(n))
 }
 
 func (e *emitter) inputAddress(index int64) graph.Node  { return e.Offset(e.in, index*e.valueBytes) }
@@ -219,15 +215,16 @@ func (e *emitter) buffer(n graph.Node) graph.Node { return e.Get(e.slots[e.plan.
 func (e *emitter) table(bytes []byte) graph.Node {
 	id, ok := e.tables[string(bytes)]
 	if !ok {
-		id = module.Of(e.Graph).Add(constantData(fmt.Sprintf("%s.table%d", module.Of(e.Graph).Kernel.Name, len(e.tables)), bytes))
+		m := module.Of(e.Graph)
+		id = m.Add(constantData(fmt.Sprintf("%s.table%d", m.Kernel.Name, len(e.tables)), bytes))
 		e.tables[string(bytes)] = id
 	}
 	return ir.Global(e.Graph, id)
 }
 
-// loadFixed reads a vector that the kernel never writes.
-func (e *emitter) loadFixed(address graph.Node, a graph.Access) graph.Node {
-	return e.Make(graph.Load, e.vector, int64(a.InSlice(readOnly)), e.Control, graph.EntryMemory, address)
+// loadFixed reads what the kernel never writes.
+func loadFixed(at *graph.Cursor, t graph.Type, address graph.Node, a graph.Access) graph.Node {
+	return at.Make(graph.Load, t, int64(a.InSlice(readOnly)), at.Control, graph.EntryMemory, address)
 }
 
 func (e *emitter) aligned() graph.Access   { return graph.NewAccess(e.vectorBytes, 0) }

@@ -7,6 +7,7 @@
 package wide
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -69,9 +70,7 @@ func Expand(m *module.Module, o Options) error {
 		return fmt.Errorf("at width %d, %s needs %d GiB of scratch memory; the limit is %d GiB",
 			k.Width, k.Name, k.ScratchSize>>30, maxScratch>>30)
 	}
-	if o.Piece != 0 {
-		k.Width = o.Piece
-	}
+	k.Width = cmp.Or(o.Piece, k.Width)
 	f.Signature = &graph.Signature{Params: slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)}
 	size := constantData(k.Name+"_scratch_size", binary.LittleEndian.AppendUint64(nil, uint64(k.ScratchSize)))
 	size.Linkage, size.Align = obj.External, 8
@@ -85,6 +84,13 @@ func Streams(m *module.Module) bool {
 	return m.Kernel.Width > 64 && findIdioms(m.Functions[0].Graph).straight
 }
 
+// pointerParam makes a parameter of the kernel ABI.
+func pointerParam(g *graph.Graph, index int) graph.Node {
+	param := g.Param(index, graph.Ptr)
+	g.SetName(param, [...]string{"in", "out", "scratch"}[index])
+	return param
+}
+
 func isShift(op graph.Op) bool { return op == graph.Shl || op == graph.ShlOrZero }
 
 func constantData(name string, bytes []byte) obj.Symbol {
@@ -94,18 +100,14 @@ func constantData(name string, bytes []byte) obj.Symbol {
 	}
 }
 
-// effort is how hard to search for small character classes. It pays on long streams, unless they
+// simplify searches harder for small character classes if the streams are long, unless they
 // come in pieces: such a kernel is compiled for one run.
-func effort(width int64, o Options) int {
-	if width > 1<<16 && o.Piece == 0 {
-		return 16
-	}
-	return 2
-}
-
 func simplify(g *graph.Graph, network *logic.Network, roots []logic.Signal, t logic.Target, o Options) {
+	t.Effort = 2
+	if module.Of(g).Kernel.Width > 1<<16 && o.Piece == 0 {
+		t.Effort = 16
+	}
 	if o.Optimize && g.Permit("simplify the logic network") {
-		t.Effort = effort(module.Of(g).Kernel.Width, o)
 		network.Simplify(roots, t)
 	}
 }

@@ -54,7 +54,8 @@ func interpret(t *testing.T, m *module.Module, s *pablotest.Solved, streams bool
 			whole := new(big.Int).Or(ir.UnsignedBig(v, s.Width), junk)
 			c.Store(c.Offset(in, int64(i)*bits/8), c.BigConst(piece, whole.Rsh(whole, uint(start))), 0)
 		}
-		c.Call(graph.CallSite{Signature: &graph.Signature{Params: pointers}}, ir.Global(c.Graph, m.Functions[0].Symbol), in, out, scratch)
+		site := graph.CallSite{Signature: &graph.Signature{Params: pointers}}
+		c.Call(site, ir.Global(c.Graph, m.Functions[0].Symbol), in, out, scratch)
 		for i := range k.Outputs {
 			results = append(results, c.Load(piece, c.Offset(out, int64(i)*bits/8), 0))
 		}
@@ -99,13 +100,15 @@ func check(t *testing.T, s *pablotest.Solved, options pipeline.Options) {
 		return s.Compare(got)
 	}
 	if try(s) != nil {
-		s = pablotest.Shrink(s, func(s *pablotest.Solved) bool { return (options.Piece == 0 || s.Width > 64) && try(s) != nil })
-		t.Fatalf("--cpu %v -O%d, stress %d, piece %d: %v\n%v", options.CPU, options.Level, options.Stress, options.Piece, try(s), s)
+		fails := func(s *pablotest.Solved) bool { return (options.Piece == 0 || s.Width > 64) && try(s) != nil }
+		s = pablotest.Shrink(s, fails)
+		t.Fatalf("%+v: %v\n%v", options, try(s), s)
 	}
 }
 
 func randomOptions(r *rand.Rand) pipeline.Options {
-	return pipeline.Options{CPU: levels[r.IntN(len(levels))], Level: min(r.IntN(4), 2), Stress: uint64(max(r.IntN(8)-5, 0))}
+	features, level, stress := levels[r.IntN(len(levels))], min(r.IntN(4), 2), max(r.IntN(8)-5, 0)
+	return pipeline.Options{CPU: features, Level: level, Stress: uint64(stress)}
 }
 
 func TestRandomPrograms(t *testing.T) {
@@ -141,7 +144,8 @@ func TestLoopsInPieces(t *testing.T) {
 }
 
 func TestAbsurdScratchIsRefused(t *testing.T) {
-	source := ".output %x\nentry:\n %x = xor %a, %b\n" + strings.Repeat(" %x = add %x, %a\n %x = shl %x, 0x8000000000\n", 1100)
+	const step = " %x = add %x, %a\n %x = shl %x, 0x8000000000\n"
+	source := ".output %x\nentry:\n %x = xor %a, %b\n" + strings.Repeat(step, 1100)
 	unit, err := pipeline.ReadPablo("huge.pir", []byte(source), pipeline.Options{Width: graph.MaxBits})
 	if err != nil {
 		t.Fatal(err)

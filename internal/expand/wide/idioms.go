@@ -28,20 +28,21 @@ func findSelfLoop(g *graph.Graph, region graph.Node) (l selfLoop, ok bool) {
 	if g.Op(l.branch) != graph.If {
 		return l, false
 	}
-	cond, stay, leave := g.In(l.branch, 1), int64(graph.ProjTrue), int64(graph.ProjFalse)
-	if g.Op(cond) != graph.Cmp || !g.Is(g.In(cond, 2), 0) || g.Cond(cond) != graph.Ne && g.Cond(cond) != graph.Eq {
+	cond, stay, leave := l.condition(), int64(graph.ProjTrue), int64(graph.ProjFalse)
+	if g.Op(cond) != graph.Cmp || !g.Is(g.Right(cond), 0) || g.Cond(cond) != graph.Ne && g.Cond(cond) != graph.Eq {
 		return l, false
 	}
 	if g.Cond(cond) == graph.Eq {
 		stay, leave = leave, stay
 	}
-	l.tested, l.exit = g.In(cond, 1), g.FindProj(l.branch, leave)
+	l.tested, l.exit = g.Left(cond), g.FindProj(l.branch, leave)
 	l.back = 1 + slices.Index(g.Operands(region), g.FindProj(l.branch, stay))
 	l.entry = 3 - l.back
 	l.phis = slices.DeleteFunc(g.Phis(nil, region), func(phi graph.Node) bool { return g.Type(phi) == graph.Memory })
 	return l, l.back != 0 && len(l.phis) == 2
 }
 
+func (l *selfLoop) condition() graph.Node           { return l.In(l.branch, graph.InCondition) }
 func (l *selfLoop) first(phi graph.Node) graph.Node { return l.In(phi, l.entry) }
 func (l *selfLoop) next(phi graph.Node) graph.Node  { return l.In(phi, l.back) }
 
@@ -54,10 +55,10 @@ func (l *selfLoop) eitherOrder(match func(a, b graph.Node) bool) bool {
 func (l *selfLoop) partner(n graph.Node, op graph.Op, x graph.Node) graph.Node {
 	switch {
 	case l.Op(n) != op:
-	case l.In(n, 1) == x:
-		return l.In(n, 2)
-	case l.In(n, 2) == x:
-		return l.In(n, 1)
+	case l.Left(n) == x:
+		return l.Right(n)
+	case l.Right(n) == x:
+		return l.Left(n)
 	}
 	return graph.None
 }
@@ -81,7 +82,7 @@ func (l *selfLoop) remove(inner ...graph.Node) {
 		l.Replace(phi, l.first(phi))
 	}
 	l.Replace(l.exit, l.In(l.region, l.entry))
-	for _, n := range append(inner, l.In(l.branch, 1), l.In(l.region, l.back), l.branch, l.region) {
+	for _, n := range append(inner, l.condition(), l.In(l.region, l.back), l.branch, l.region) {
 		l.Remove(n)
 	}
 }
@@ -99,7 +100,7 @@ func findIdioms(g *graph.Graph) idioms {
 	var latest []int32
 	others := 0
 	for _, n := range live {
-		if op := g.Op(n); op == graph.If || op == graph.Region || isShift(op) && g.Op(g.In(n, 2)) != graph.Const {
+		if op := g.Op(n); op == graph.If || op == graph.Region || isShift(op) && g.Op(g.Right(n)) != graph.Const {
 			others++
 		}
 		l, ok := findSelfLoop(g, n)

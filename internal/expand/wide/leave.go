@@ -34,7 +34,7 @@ func (e *emitter) leave(b cfg.Block) {
 		case e.plan.canStore(base) && e.slotsHold:
 			form.Shape = deopt.Words
 			for i := range e.valueBytes / 8 {
-				state = append(state, e.Make(graph.Extract, graph.I64, 0, graph.None, e.buffer(base), e.Const(graph.I64, i)))
+				state = append(state, extract(e.Graph, e.buffer(base), e.word(i)))
 			}
 		case e.plan.canStore(base):
 			state = append(state, e.buffer(base))
@@ -43,9 +43,9 @@ func (e *emitter) leave(b cfg.Block) {
 		case op == graph.Const:
 			form.Shape, form.Constant = deopt.Constant, e.old.Big(base)
 		case op == graph.Sext:
-			form.Shape, state = deopt.Counter, append(state, e.scalar(e.old.In(base, 1)))
+			form.Shape, state = deopt.Counter, append(state, e.scalar(e.old.Left(base)))
 		default:
-			form.Shape, state = deopt.SingleBit, append(state, e.scalar(e.old.In(base, 2)))
+			form.Shape, state = deopt.SingleBit, append(state, e.scalar(e.old.Right(base)))
 		}
 		scope.Forms = append(scope.Forms, form)
 	}

@@ -51,6 +51,9 @@ type cycle struct {
 	region, memory graph.Node
 }
 
+// onEntry is the input of a cycle's region, and of its phis, by which it is entered.
+const onEntry = 1
+
 type outerPhi struct {
 	phi        graph.Node
 	next, last graph.Node // for the next stretch, and if that is the staged vector
@@ -176,18 +179,18 @@ func (l *loop) closeOuter() {
 	if l.staged {
 		end = l.wholeBytes()
 	}
-	l.SetInput(l.outer.region, 1, l.before.Control)
-	l.SetInput(l.outer.memory, 1, l.before.Memory)
+	l.SetInput(l.outer.region, onEntry, l.before.Control)
+	l.SetInput(l.outer.memory, onEntry, l.before.Memory)
 	switch {
 	case l.skip != nil:
-		l.SetInput(l.stop, 1, l.word(chunkBytes))
+		l.SetInput(l.stop, onEntry, l.word(chunkBytes))
 		l.repeatAfterScan(end)
 	case stride < end:
-		l.SetInput(l.stop, 1, l.word(stride))
+		l.SetInput(l.stop, onEntry, l.word(stride))
 		l.outer.repeatIf(&l.Cursor, l.CompareConst(graph.Ult, l.stop, end), end/stride)
 		l.nextStretch(l.stop, l.word(stride), end)
 	default:
-		l.SetInput(l.stop, 1, l.word(end))
+		l.SetInput(l.stop, onEntry, l.word(end))
 	}
 	if l.staged {
 		l.outer.repeatIf(&l.Cursor, l.CompareConst(graph.Eq, l.stop, end), 2)

@@ -2,6 +2,7 @@ package wide
 
 import (
 	"math/big"
+	"slices"
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
@@ -55,7 +56,6 @@ func narrow(g *graph.Graph, live []graph.Node, width int64) {
 		}
 	}
 	for _, n := range live {
-		g.Line = g.LineOf(n)
 		w.connect(n)
 	}
 	for len(w.untested) > 0 {
@@ -103,14 +103,10 @@ func (w *narrowing) keepsForm(n graph.Node, f form, fits []bool) bool {
 	isMovingBit := func(x graph.Node) bool { return fits[x] && w.Op(x) != graph.Const }
 	switch op, operands := w.Op(n), w.Operands(n); {
 	case op == graph.Phi:
-		for _, in := range operands {
-			if !fits[in] {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(operands, func(in graph.Node) bool { return !fits[in] })
 	case f == asCounter && op == graph.Add:
-		return fits[operands[0]] && isBelow(operands[1], maxStride) || fits[operands[1]] && isBelow(operands[0], maxStride)
+		a, b := w.Left(n), w.Right(n)
+		return fits[a] && isBelow(b, maxStride) || fits[b] && isBelow(a, maxStride)
 	case f == asCounter:
 		return isBelow(n, maxStart)
 	case op == graph.Const:
@@ -132,9 +128,7 @@ func (w *narrowing) branches() bool {
 
 func (w *narrowing) word(v int64) graph.Node { return w.Const(graph.I64, v) }
 
-func (w *narrowing) atMost(x graph.Node, limit int64) graph.Node {
-	return w.BinaryConst(graph.UMin, x, limit)
-}
+func (w *narrowing) atMost(x graph.Node, n int64) graph.Node { return w.BinaryConst(graph.UMin, x, n) }
 
 // makeScalar makes the I64 for a node that has a form. Its operands have theirs, unless it is a phi.
 func (w *narrowing) makeScalar(n graph.Node, f form) graph.Node {
@@ -143,17 +137,17 @@ func (w *narrowing) makeScalar(n graph.Node, f form) graph.Node {
 	case op == graph.Phi:
 		return w.AddPhi(w.ControlOf(n), graph.I64)
 	case op == graph.Add:
-		return w.Binary(graph.Add, scalars[w.In(n, 1)], scalars[w.In(n, 2)])
+		return w.Binary(graph.Add, scalars[w.Left(n)], scalars[w.Right(n)])
 	case op == graph.And:
-		position, x := scalars[w.In(n, 1)], w.In(n, 2)
+		position, x := scalars[w.Left(n)], w.Right(n)
 		if position == graph.None {
-			position, x = scalars[x], w.In(n, 1)
+			position, x = scalars[x], w.Left(n)
 		}
-		word := w.extract(x, w.BinaryConst(graph.LShr, w.atMost(position, w.width-1), 6))
+		word := extract(w.Graph, x, w.BinaryConst(graph.LShr, w.atMost(position, w.width-1), 6))
 		bit := w.BinaryConst(graph.And, w.Binary(graph.LShr, word, w.BinaryConst(graph.And, position, 63)), 1)
 		return w.Select(w.CompareConst(graph.Ne, bit, 0), position, w.word(w.width))
 	case isShift(op):
-		return w.atMost(w.Binary(graph.Add, scalars[w.In(n, 1)], w.amount(w.In(n, 2))), w.width)
+		return w.atMost(w.Binary(graph.Add, scalars[w.Left(n)], w.amount(w.Right(n))), w.width)
 	case f == asCounter:
 		return w.word(w.Big(n).Int64())
 	case w.Is(n, 0):
@@ -162,12 +156,13 @@ func (w *narrowing) makeScalar(n graph.Node, f form) graph.Node {
 	return w.word(int64(w.Big(n).TrailingZeroBits()))
 }
 
-func (w *narrowing) extract(x, index graph.Node) graph.Node {
-	return w.Make(graph.Extract, graph.I64, 0, graph.None, x, index)
+func extract(g *graph.Graph, x, index graph.Node) graph.Node {
+	return g.Make(graph.Extract, graph.I64, 0, graph.None, x, index)
 }
 
 // connect fills in a phi's scalars, and puts a shift or a comparison into its narrow form.
 func (w *narrowing) connect(n graph.Node) {
+	w.Line = w.LineOf(n)
 	switch op := w.Op(n); {
 	case op == graph.Phi:
 		for _, scalars := range w.scalars {
@@ -176,11 +171,11 @@ func (w *narrowing) connect(n graph.Node) {
 			}
 		}
 	case isShift(op) && w.Type(n).IsWide():
-		w.SetInput(n, 2, w.amount(w.In(n, 2)))
-	case op == graph.Cmp && w.Type(w.In(n, 1)).IsWide():
-		x := w.In(n, 1)
-		if !w.Is(w.In(n, 2), 0) {
-			x = w.Binary(graph.Xor, x, w.In(n, 2))
+		w.SetInput(n, graph.InRight, w.amount(w.Right(n)))
+	case op == graph.Cmp && w.Type(w.Left(n)).IsWide():
+		x := w.Left(n)
+		if !w.Is(w.Right(n), 0) {
+			x = w.Binary(graph.Xor, x, w.Right(n))
 		}
 		test := w.nonzero(x)
 		if w.Cond(n) == graph.Eq {
@@ -213,7 +208,7 @@ func (w *narrowing) amount(n graph.Node) graph.Node {
 		return w.Select(w.nonzero(n), w.atMost(value, w.width), w.word(0))
 	}
 	upperWords := w.Binary(graph.And, n, w.BigConst(w.Type(n), new(big.Int).Lsh(big.NewInt(-1), 64)))
-	return w.Select(w.nonzero(upperWords), w.word(w.width), w.atMost(w.extract(n, w.word(0)), w.width))
+	return w.Select(w.nonzero(upperWords), w.word(w.width), w.atMost(extract(w.Graph, n, w.word(0)), w.width))
 }
 
 // nonzero tests n. A phi is tested on each way in, by the passes that make its values.

@@ -19,25 +19,22 @@ type pass struct {
 	program logic.Program
 	names   map[int32]string // by source line, if names are kept
 
-	tenants map[int32]int // by slot: the leaf that is read from it
+	leafInSlot map[int32]int // by slot: the leaf that is read from it
 	tiling
 
 	// These hold for the current inner loop.
-	sweep    int32              // counts the bodies that have been made
 	loaded   map[int]graph.Node // by leaf
 	recalled map[past]graph.Node
-	results  []graph.Node // by step, where seen has this sweep
-	seen     []int32
+	results  map[int32]graph.Node // by step
 }
 
 func (e *emitter) pass(at *stage) {
 	e.Line = e.old.LineOf(at.members[0])
-	p := &pass{loop: &loop{emitter: e, descends: at.descends}, tenants: map[int32]int{}, names: map[int32]string{}}
+	p := &pass{loop: &loop{emitter: e, descends: at.descends}, leafInSlot: map[int32]int{}, names: map[int32]string{}}
 	p.findLeaves(at.members)
 	p.makeProgram(at.members)
 	p.unrolled = p.shouldUnroll()
 	p.split()
-	p.results, p.seen = make([]graph.Node, len(p.program.Steps)), make([]int32, len(p.program.Steps))
 	if p.open(); p.unrolled {
 		p.eachVector(func() { p.body(p.segments[0].tasks) })
 	} else {
@@ -59,12 +56,12 @@ const (
 
 func (p *pass) shouldUnroll() bool {
 	vectors := p.paddedBytes / p.vectorBytes
-	return p.Piece == 0 && (vectors == 1 || p.Optimize && vectors <= maxUnrolledVectors && int(vectors)*len(p.program.Steps) <= maxUnrolledSteps)
+	isSmall := vectors <= maxUnrolledVectors && int(vectors)*len(p.program.Steps) <= maxUnrolledSteps
+	return p.Piece == 0 && (vectors == 1 || p.Optimize && isSmall)
 }
 
 func (p *pass) body(segment []task) {
-	p.sweep++
-	p.loaded, p.recalled = map[int]graph.Node{}, map[past]graph.Node{}
+	p.loaded, p.recalled, p.results = map[int]graph.Node{}, map[past]graph.Node{}, map[int32]graph.Node{}
 	for i, leaf := range p.leaves {
 		if p.descends && !p.isBuffered(leaf) {
 			p.leaf(i) // before its source is overwritten
@@ -77,7 +74,7 @@ func (p *pass) body(segment []task) {
 		}
 		step := &p.program.Steps[t.step]
 		p.Line = cmp.Or(step.Line, p.Line)
-		p.results[t.step], p.seen[t.step] = p.step(step), p.sweep
+		p.results[t.step] = p.step(step)
 		p.SetName(p.results[t.step], p.names[step.Line])
 		if tile := p.tileOf[t.step]; tile != noTile {
 			p.Store(p.inTile(tile), p.results[t.step], p.aligned())
@@ -85,33 +82,26 @@ func (p *pass) body(segment []task) {
 	}
 }
 
-// streams lists the operands that a member reads a vector at a time.
-func (p *pass) streams(n graph.Node) []graph.Node {
-	switch op := p.old.Op(n); {
-	case p.plan.isVariableShift(n):
-		return nil
-	case isShift(op), op == graph.Cmp:
-		return p.old.Operands(n)[:1]
-	}
-	return p.old.Operands(n)
-}
-
 // findLeaves lists the leaves, the most read first, since those become the network's basis.
 func (p *pass) findLeaves(members []graph.Node) {
-	const inner = -1
+	const member = -1
 	reads := p.numbers
+	read := func(leaf graph.Node) {
+		if reads[leaf] == 0 {
+			p.leaves = append(p.leaves, leaf)
+		}
+		reads[leaf]++
+	}
 	for _, n := range members {
-		for _, in := range p.streams(n) {
-			leaf := p.plan.values[in].base
-			if reads[leaf] == inner || isUniform(p.old, leaf) {
-				continue
-			}
-			if reads[leaf]++; reads[leaf] == 1 {
-				p.leaves = append(p.leaves, leaf)
+		for _, in := range p.plan.streams(n) {
+			if base := p.plan.values[in].base; reads[base] != member && !isUniform(p.old, base) {
+				read(base)
 			}
 		}
-		if reads[n] = inner; p.plan.isVariableShift(n) {
-			reads[n], p.leaves = 1, append(p.leaves, n)
+		if p.plan.isVariableShift(n) {
+			read(n)
+		} else {
+			reads[n] = member
 		}
 	}
 	// A basis in the order of the inputs keeps a byte's bits in their order of significance.
@@ -126,11 +116,7 @@ func (p *pass) makeProgram(members []graph.Node) {
 	}
 	signal := func(n graph.Node) logic.Signal {
 		v := &p.plan.values[n]
-		s := logic.Signal(signals[v.base])
-		if v.inverted != p.old.Is(v.base, -1) {
-			return s.Not()
-		}
-		return s
+		return logic.Signal(signals[v.base]).Flip(v.inverted != p.old.Is(v.base, -1))
 	}
 	var roots []logic.Signal
 	for _, n := range members {
@@ -138,7 +124,7 @@ func (p *pass) makeProgram(members []graph.Node) {
 		switch op := p.old.Op(n); {
 		case p.plan.isVariableShift(n):
 		case op == graph.Freeze || op == graph.Cmp:
-			signals[n] = int32(signal(p.old.In(n, 1)))
+			signals[n] = int32(signal(p.old.Left(n)))
 		case networkOperands(p.old, n) == nil: // a shift by the whole width
 			signals[n] = int32(logic.Zero)
 		default:
@@ -157,11 +143,10 @@ func (p *pass) makeProgram(members []graph.Node) {
 	for i, leaf := range p.leaves {
 		signals[leaf] = 0
 		if p.isBuffered(leaf) {
-			p.tenants[p.plan.values[leaf].slot] = i
+			p.leafInSlot[p.plan.values[leaf].slot] = i
 		}
 	}
-	ternary := p.CPU.Has(cpu.AVX512)
-	target := logic.Target{Ternary: ternary, SplitShifts: ternary && !p.CPU.Has(cpu.VBMI)}
+	target := logic.Target{Ternary: p.CPU.Has(cpu.AVX512), SplitShifts: p.CPU.Has(cpu.AVX512) && !p.CPU.Has(cpu.VBMI)}
 	simplify(p.old, network, roots, target, p.Options)
 	skip := p.findSkip(network, roots)
 	if p.program = network.Map(roots, target); p.isWorthSkipping() {
@@ -171,8 +156,7 @@ func (p *pass) makeProgram(members []graph.Node) {
 
 // isBuffered reports whether the pass finds leaf in a buffer.
 func (p *pass) isBuffered(leaf graph.Node) bool {
-	v, here := &p.plan.values[leaf], &p.plan.values[p.sinks[0]]
-	return v.role == merged || v.role == computed && (v.home != here.home || v.stage != here.stage)
+	return p.plan.values[leaf].isOutside(&p.plan.values[p.sinks[0]])
 }
 
 // carryRegisters is how many vector registers the pass can spare for carries.
@@ -190,8 +174,8 @@ func (p *pass) result(index int32) graph.Node {
 		return p.leaf(int(step.Aux))
 	case step.Op == logic.Constant:
 		return p.Const(p.vector, step.Aux)
-	case p.seen[index] != p.sweep:
-		p.results[index], p.seen[index] = p.Load(p.vector, p.inTile(p.tileOf[index]), p.aligned()), p.sweep
+	case p.results[index] == graph.None:
+		p.results[index] = p.Load(p.vector, p.inTile(p.tileOf[index]), p.aligned())
 	}
 	return p.results[index]
 }
@@ -212,7 +196,7 @@ func (p *pass) leaf(index int) graph.Node {
 	case p.isBuffered(n):
 		x = p.Load(p.vector, p.at(p.buffer(n)), p.aligned())
 	default:
-		x = p.loadShifted(p.buffer(p.old.In(n, 1)), p.scalar(p.old.In(n, 2)))
+		x = p.loadShifted(p.buffer(p.old.Left(n)), p.scalar(p.old.Right(n)))
 	}
 	p.SetName(x, p.old.Name(n))
 	p.loaded[index] = x
@@ -260,8 +244,8 @@ func (p *pass) sink(n, x graph.Node) {
 	case p.slotsHold:
 		p.stores = append(p.stores, func() { p.Set(p.slots[v.slot], x) })
 	default:
-		if tenant, ok := p.tenants[v.slot]; ok {
-			p.leaf(tenant) // read it before it is gone
+		if resident, ok := p.leafInSlot[v.slot]; ok {
+			p.leaf(resident) // read it before it is gone
 		}
 		p.store(p.at(p.buffer(n)), x, p.aligned())
 	}

@@ -15,9 +15,9 @@ func (l *loop) pattern(n graph.Node) graph.Node {
 	case graph.Const:
 		return l.constant(l.old.Big(n))
 	case graph.Sext:
-		return l.counter(l.scalar(l.old.In(n, 1)))
+		return l.counter(l.scalar(l.old.Left(n)))
 	}
-	return l.bit(l.scalar(l.old.In(n, 2)))
+	return l.bit(l.scalar(l.old.Right(n)))
 }
 
 func (l *loop) constant(v *big.Int) graph.Node {
@@ -37,7 +37,7 @@ func (l *loop) constant(v *big.Int) graph.Node {
 	kept := ir.UnsignedBig(new(big.Int).Rsh(v, uint(skipped)), bits+vectorBits)
 	bytes := kept.FillBytes(make([]byte, bits/8+l.vectorBytes))
 	slices.Reverse(bytes)
-	return l.loadFixed(l.window(l.table(bytes), l.word(skipped/8), bits/8), l.aligned())
+	return loadFixed(&l.Cursor, l.vector, l.window(l.table(bytes), l.word(skipped/8), bits/8), l.aligned())
 }
 
 func (l *loop) counter(value graph.Node) graph.Node {

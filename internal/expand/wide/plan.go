@@ -42,6 +42,11 @@ type value struct {
 	output     int32 // which output it is
 }
 
+// isOutside reports whether user's pass must find v in a buffer.
+func (v *value) isOutside(user *value) bool {
+	return v.role == merged || v.role == computed && (v.home != user.home || v.stage != user.stage)
+}
+
 // A stage is some scalar code and then a pass. A block needs another stage only to use what
 // depends on all of a stream: its test, or any word of it at will.
 type stage struct {
@@ -108,7 +113,7 @@ func makePlan(g *graph.Graph, s *sched.Schedule) *plan {
 func (p *plan) roleOf(n graph.Node) role {
 	g := p.g
 	switch op := g.Op(n); {
-	case op == graph.Cmp && g.Type(g.In(n, 1)).IsWide():
+	case op == graph.Cmp && g.Type(g.Left(n)).IsWide():
 		return test
 	case !g.Type(n).IsWide():
 		return scalar
@@ -116,16 +121,27 @@ func (p *plan) roleOf(n graph.Node) role {
 		return input
 	case op == graph.Phi:
 		return merged
-	case op == graph.Const, op == graph.Sext, p.isVariableShift(n) && g.Is(g.In(n, 1), 1):
+	case op == graph.Const, op == graph.Sext, p.isVariableShift(n) && g.Is(g.Left(n), 1):
 		return pattern
-	case op == graph.Xor && g.Is(g.In(n, 2), -1):
+	case op == graph.Xor && g.Is(g.Right(n), -1):
 		return inverse
 	}
 	return computed
 }
 
 func (p *plan) isVariableShift(n graph.Node) bool {
-	return isShift(p.g.Op(n)) && p.g.Op(p.g.In(n, 2)) != graph.Const
+	return isShift(p.g.Op(n)) && p.g.Op(p.g.Right(n)) != graph.Const
+}
+
+// streams lists the operands that a member reads a vector at a time.
+func (p *plan) streams(n graph.Node) []graph.Node {
+	if p.isVariableShift(n) {
+		return nil
+	}
+	if op := p.g.Op(n); isShift(op) || op == graph.Cmp {
+		return p.g.Operands(n)[:1]
+	}
+	return p.g.Operands(n)
 }
 
 // place gives n a role and a stage. Its operands have theirs, unless it is a phi.
@@ -137,7 +153,7 @@ func (p *plan) place(n graph.Node, home cfg.Block) {
 		v.stored = v.role == merged
 		p.blocks[home].phis = append(p.blocks[home].phis, n)
 	case v.role == inverse:
-		of := p.values[g.In(n, 1)]
+		of := p.values[g.Left(n)]
 		v.base, v.inverted, v.fromInputs = of.base, !of.inverted, of.fromInputs
 	case v.role == input || v.role == pattern:
 		v.fromInputs = v.role == input || isUniform(g, n)
@@ -166,11 +182,11 @@ func (p *plan) placeScalar(n graph.Node, v *value) {
 
 func (p *plan) placeMember(n graph.Node, v *value) {
 	g := p.g
-	first := p.values[g.In(n, 1)]
+	first := p.values[g.Left(n)]
 	switch op := g.Op(n); op {
 	case graph.And, graph.Or, graph.Xor:
 		// Character classes share much, and the first pass reads the inputs anyway.
-		if v.fromInputs = first.fromInputs && p.values[g.In(n, 2)].fromInputs; v.fromInputs {
+		if v.fromInputs = first.fromInputs && p.values[g.Right(n)].fromInputs; v.fromInputs {
 			v.home = 0
 		}
 	case graph.Cmp:
@@ -186,10 +202,9 @@ func (p *plan) placeMember(n graph.Node, v *value) {
 	if p.isVariableShift(n) {
 		p.readWhole(n, v)
 		p.lags = true
-	} else {
-		for _, in := range g.Operands(n) {
-			p.readAlong(p.values[in].base, v)
-		}
+	}
+	for _, in := range p.streams(n) {
+		p.readAlong(p.values[in].base, v)
 	}
 	at := p.stage(v.home, v.stage)
 	at.members = append(at.members, n)
@@ -224,7 +239,7 @@ func (p *plan) canStore(n graph.Node) bool {
 
 // readAlong notes that user's pass needs n a vector at a time.
 func (p *plan) readAlong(n graph.Node, user *value) {
-	if v := &p.values[n]; v.role == merged || v.role == computed && (v.home != user.home || v.stage != user.stage) {
+	if v := &p.values[n]; v.isOutside(user) {
 		v.stored = true
 		at := p.stage(user.home, user.stage)
 		at.reads = append(at.reads, read{node: n})
@@ -234,14 +249,14 @@ func (p *plan) readAlong(n graph.Node, user *value) {
 // readWhole puts n's first operand in a buffer, and n in a stage after the pass that fills it.
 func (p *plan) readWhole(n graph.Node, user *value) {
 	p.addressed = true
-	source := p.g.In(n, 1)
+	source := p.g.Left(n)
 	if !p.canStore(source) {
 		home := user.home
 		if p.values[source].fromInputs {
 			home = 0
 		}
 		source = p.copyOf(source, home)
-		p.g.SetInput(n, 1, source)
+		p.g.SetInput(n, graph.InLeft, source)
 	}
 	v := &p.values[source]
 	if v.stored = true; v.role == computed && v.home == user.home {

@@ -18,17 +18,18 @@ type scan struct {
 const minScanWidth = 2
 
 func matchScan(l selfLoop) (s scan, ok bool) {
-	if !isShift(l.Op(l.tested)) || !l.Is(l.In(l.tested, 1), 1) || l.Type(l.tested).Bits() < minScanWidth {
+	if !isShift(l.Op(l.tested)) || !l.Is(l.Left(l.tested), 1) || l.Type(l.tested).Bits() < minScanWidth {
 		return s, false
 	}
 	ok = l.eitherOrder(func(x, step graph.Node) bool {
 		result, twice := l.next(x), l.next(step)
 		moved := max(l.partner(result, graph.Xor, x), l.partner(result, graph.Or, x))
 		s = scan{l, x, []graph.Node{twice, moved, l.tested}}
-		doubles := l.partner(twice, graph.Add, step) == step || isShift(l.Op(twice)) && l.In(twice, 1) == step && l.Is(l.In(twice, 2), 1)
-		return doubles && l.Is(l.first(step), 1) && l.In(l.tested, 2) == twice &&
-			isShift(l.Op(moved)) && l.In(moved, 1) == x && l.In(moved, 2) == step &&
-			l.hides(append([]graph.Node{x, step, l.In(l.branch, 1)}, s.inner...), result)
+		shifts := isShift(l.Op(twice)) && l.Left(twice) == step && l.Is(l.Right(twice), 1)
+		doubles := shifts || l.partner(twice, graph.Add, step) == step
+		return doubles && l.Is(l.first(step), 1) && l.Right(l.tested) == twice &&
+			isShift(l.Op(moved)) && l.Left(moved) == x && l.Right(moved) == step &&
+			l.hides(append([]graph.Node{x, step, l.condition()}, s.inner...), result)
 	})
 	return s, ok
 }

@@ -45,7 +45,8 @@ func (p *pass) findSkip(network *logic.Network, roots []logic.Signal) *skip {
 		default:
 			continue
 		}
-		if results, ok := network.WhenZero(i, roots); ok && p.listCleared(&s, network, i, results) && p.Permit("skip zeros") {
+		results, ok := network.WhenZero(i, roots)
+		if ok && p.listCleared(&s, network, i, results) && p.Permit("skip zeros") {
 			return &s
 		}
 	}
@@ -55,9 +56,9 @@ func (p *pass) findSkip(network *logic.Network, roots []logic.Signal) *skip {
 func (p *pass) listCleared(s *skip, network *logic.Network, zeroLeaf int, results []logic.Signal) bool {
 	for i, n := range p.sinks {
 		v := &p.plan.values[n]
-		tenant, inPlace := p.tenants[v.slot]
+		resident, inPlace := p.leafInSlot[v.slot]
 		switch {
-		case inPlace && (results[i] == network.Input(tenant) || results[i] == logic.Zero && tenant == zeroLeaf):
+		case inPlace && (results[i] == network.Input(resident) || results[i] == logic.Zero && resident == zeroLeaf):
 		case results[i] != logic.Zero:
 			return false
 		case v.output != noOutput:
@@ -106,13 +107,12 @@ func (l *loop) scan(end int64) graph.Node {
 	offset := c.phi(l.stop)
 	atEnd, inside := l.Graph.Branch(c.region, l.CompareConst(graph.Uge, offset, end-chunkBytes), graph.Unlikely)
 
-	state := c.memory
+	reader, leaf := graph.Cursor{Graph: l.Graph, Control: inside, Memory: c.memory}, l.indexed(l.skip.leaf, offset)
 	if l.skip.access.Slice() == readOnly {
-		state = graph.EntryMemory
+		reader.Memory = graph.EntryMemory
 	}
 	for at := int64(0); at < chunkBytes; at += l.vectorBytes {
-		address := l.Offset(l.indexed(l.skip.leaf, offset), at)
-		pending = l.Binary(graph.Or, pending, l.Make(graph.Load, l.vector, int64(l.skip.access), inside, state, address))
+		pending = l.Binary(graph.Or, pending, reader.Load(l.vector, l.Offset(leaf, at), l.skip.access))
 	}
 	busy, idle := l.Graph.Branch(inside, l.Convert(ir.AnySet, graph.I1, pending), graph.Certain/2)
 	l.Control = idle

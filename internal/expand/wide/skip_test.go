@@ -93,7 +93,8 @@ func TestALoopCopiesNothing(t *testing.T) {
 
 func TestScansAndClosuresNeedNoBuffer(t *testing.T) {
 	for _, program := range []string{"csv", "uri", "string"} {
-		m, err := expand(solveOnText(t, source(t, program), make([]byte, 1<<18)), pipeline.Options{Level: 2, CPU: cpu.V3})
+		s := solveOnText(t, source(t, program), make([]byte, 1<<18))
+		m, err := expand(s, pipeline.Options{Level: 2, CPU: cpu.V3})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -35,12 +35,13 @@ func (l *loop) isBeforeLast() bool { return l.unrolled && l.position+l.vectorByt
 
 func (l *loop) loadInput(index int64) graph.Node {
 	base := l.inputAddress(index)
-	if left := int64(len(module.Of(l.Graph).Kernel.Inputs)) - index; left*l.valueBytes >= l.paddedBytes || l.isBeforeLast() {
-		return l.loadFixed(l.at(base), wordAccess)
+	left := int64(len(module.Of(l.Graph).Kernel.Inputs)) - index
+	if left*l.valueBytes >= l.paddedBytes || l.isBeforeLast() {
+		return loadFixed(&l.Cursor, l.vector, l.at(base), wordAccess)
 	}
 	standIn := l.reserve(l.vectorBytes)
 	for at := l.wholeBytes(); at < l.valueBytes; at += 8 {
-		word := l.Make(graph.Load, graph.I64, int64(wordAccess.InSlice(readOnly)), l.before.Control, graph.EntryMemory, l.Offset(base, at))
+		word := loadFixed(l.before, graph.I64, l.Offset(base, at), wordAccess)
 		l.before.Store(l.Offset(standIn, at-l.wholeBytes()), word, wordAccess)
 	}
 	return l.Load(l.vector, l.stagedAt(base, standIn), wordAccess)

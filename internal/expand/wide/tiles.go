@@ -79,19 +79,17 @@ func (p *pass) split() {
 	p.segments = make([]segment, segmentOf[len(steps)-1]+1)
 	var overwrites []task
 	for i := range int32(len(steps)) {
-		segment := &p.segments[segmentOf[i]].tasks
-		if steps[i].Op == logic.Settle {
-			p.segments[segmentOf[i]].repeats = true
-		}
+		s := &p.segments[segmentOf[i]]
+		s.repeats = s.repeats || steps[i].Op == logic.Settle
 		if len(steps[i].Operands()) > 0 {
-			*segment = append(*segment, task{step: i})
+			s.tasks = append(s.tasks, task{step: i})
 		}
 		for _, n := range sinksOf.Of(i) {
 			// What a sink overwrites may be read until the last segment.
-			if _, inPlace := p.tenants[p.plan.values[n].slot]; inPlace && int(segmentOf[i]) < len(p.segments)-1 {
+			if _, inPlace := p.leafInSlot[p.plan.values[n].slot]; inPlace && int(segmentOf[i]) < len(p.segments)-1 {
 				overwrites = append(overwrites, task{i, n})
 			} else {
-				*segment = append(*segment, task{i, n})
+				s.tasks = append(s.tasks, task{i, n})
 			}
 		}
 	}
@@ -122,7 +120,8 @@ func (p *pass) chooseSegments(segmentOf []int32) {
 				start = max(start, ready[operand])
 			}
 		}
-		with := load{current.instructions + instructions, current.waiting + instructions*(start+cycles/2), current.carries}
+		wait := instructions * (start + cycles/2)
+		with := load{current.instructions + instructions, current.waiting + wait, current.carries}
 		if instructions > 1 && !inRound {
 			with.carries++
 			if start > 0 && with.waiting > limit*with.instructions || with.carries > p.carryRegisters() {

@@ -34,7 +34,7 @@ func prefersWords(g *graph.Graph, s *sched.Schedule, width int64, features cpu.F
 			perWord, perVector, latency = 1, 2, 12*min(vectors-1, 1)
 		case op == graph.Add:
 			perWord, perVector, latency = 1, 10, 12
-		case isShift(op) && g.Op(g.In(n, 2)) != graph.Const:
+		case isShift(op) && g.Op(g.Right(n)) != graph.Const:
 			perWord, perVector, latency = 12, 8, 40
 		case isShift(op):
 			perWord, perVector = 3, 5
@@ -61,9 +61,7 @@ func keepInWords(g *graph.Graph, live []graph.Node, k *module.Kernel, o Options)
 		}
 	}
 	stored, access := graph.Int((k.Width+63)&^63), graph.NewAccess(8, 0)
-	in, out := g.Param(0, graph.Ptr), g.Param(1, graph.Ptr)
-	g.SetName(in, "in")
-	g.SetName(out, "out")
+	in, out := pointerParam(g, 0), pointerParam(g, 1)
 	entry := graph.Cursor{Graph: g, Control: graph.EntryControl, Memory: graph.EntryMemory}
 	for _, param := range params {
 		g.Line = g.LineOf(param)
@@ -87,39 +85,41 @@ func keepInWords(g *graph.Graph, live []graph.Node, k *module.Kernel, o Options)
 // networkOperands lists what n reads if a logic network can hold it, and is otherwise empty.
 func networkOperands(g *graph.Graph, n graph.Node) []graph.Node {
 	switch op := g.Op(n); {
-	case op == graph.And || op == graph.Or || op == graph.Xor || op == graph.Add:
-		return g.Operands(n)
-	case op == ir.Accumulate || op == ir.Seed || op == ir.Settle:
+	case op == graph.And, op == graph.Or, op == graph.Xor, op == graph.Add, op == ir.Accumulate, op == ir.Seed,
+		op == ir.Settle:
 		return g.Operands(n)
 	case isShift(op):
-		if by, ok := g.Uint(g.In(n, 2)); ok && by < uint64(g.Type(n).Bits()) {
+		if by, ok := g.Uint(g.Right(n)); ok && by < uint64(g.Type(n).Bits()) {
 			return g.Operands(n)[:1]
 		}
 	}
 	return nil
 }
 
+// A signalOf finds what stands for a node in a network.
+type signalOf func(graph.Node) logic.Signal
+
 // addToNetwork makes the operation of a node that has networkOperands.
-func addToNetwork(network *logic.Network, g *graph.Graph, n graph.Node, signal func(graph.Node) logic.Signal) logic.Signal {
+func addToNetwork(network *logic.Network, g *graph.Graph, n graph.Node, signal signalOf) logic.Signal {
 	network.Line = g.LineOf(n)
-	a := signal(g.In(n, 1))
+	a := signal(g.Left(n))
 	switch g.Op(n) {
 	case graph.And:
-		return network.And(a, signal(g.In(n, 2)))
+		return network.And(a, signal(g.Right(n)))
 	case graph.Or:
-		return network.Or(a, signal(g.In(n, 2)))
+		return network.Or(a, signal(g.Right(n)))
 	case graph.Xor:
-		return network.Xor(a, signal(g.In(n, 2)))
+		return network.Xor(a, signal(g.Right(n)))
 	case graph.Add:
-		return network.Add(a, signal(g.In(n, 2)))
+		return network.Add(a, signal(g.Right(n)))
 	case ir.Accumulate:
 		return network.Accumulate(a, graph.Op(g.Aux(n)) == graph.Xor)
 	case ir.Seed:
 		return network.Seed(a, g.Aux(n))
 	case ir.Settle:
-		return network.Settle(a, signal(g.In(n, 2)))
+		return network.Settle(a, signal(g.Right(n)))
 	}
-	by, _ := g.Uint(g.In(n, 2))
+	by, _ := g.Uint(g.Right(n))
 	return network.Shift(a, int64(by))
 }
 
@@ -159,12 +159,7 @@ func simplifyInPlace(g *graph.Graph, live []graph.Node, t graph.Type, o Options)
 	for i, leaf := range leaves {
 		signals[leaf] = network.Input(i)
 	}
-	signal := func(n graph.Node) logic.Signal {
-		if g.Is(n, -1) {
-			return logic.Ones
-		}
-		return signals[n]
-	}
+	signal := func(n graph.Node) logic.Signal { return signals[n].Flip(g.Is(n, -1)) }
 	var roots []logic.Signal
 	for _, n := range members {
 		signals[n] = addToNetwork(network, g, n, signal)
@@ -191,7 +186,9 @@ func simplifyInPlace(g *graph.Graph, live []graph.Node, t graph.Type, o Options)
 	}
 }
 
-var stepOps = [...]graph.Op{logic.And: graph.And, logic.Or: graph.Or, logic.Xor: graph.Xor, logic.Add: graph.Add, logic.AddSubset: graph.Add}
+var stepOps = [...]graph.Op{
+	logic.And: graph.And, logic.Or: graph.Or, logic.Xor: graph.Xor, logic.Add: graph.Add, logic.AddSubset: graph.Add,
+}
 
 // wholeStep makes a step as one operation on values of type t.
 func wholeStep(g *graph.Graph, t graph.Type, step logic.Step, a, b graph.Node) graph.Node {
