@@ -59,7 +59,7 @@ func (f *Form) findUses() {
 func mayTrap(g *graph.Graph, n graph.Node) bool {
 	op := g.Op(n)
 	if op >= graph.UDiv && op <= graph.SRem && g.Type(n).IsInt() {
-		divisor, known := g.Int(g.In(n, 2))
+		divisor, known := g.Int(g.Right(n))
 		return !known || divisor == 0 || divisor == -1
 	}
 	return op.Traps()

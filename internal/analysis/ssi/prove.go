@@ -2,6 +2,8 @@ package ssi
 
 import (
 	"pablo/graph"
+	"pablo/internal/analysis/induction"
+	"pablo/internal/analysis/ranges"
 	"pablo/internal/ir/eval"
 )
 
@@ -40,7 +42,8 @@ func (r *Ranges) relate(c graph.Cond, x, y graph.Node) (holds, known bool) {
 func (r *Ranges) testedForEquality(x, y graph.Node) (equal, known bool) {
 	for steps := 0; x != graph.None && steps < proofSteps; x, steps = r.form.Previous(x), steps+1 {
 		fact := r.form.Fact(x)
-		if fact.Offset == 0 && r.form.Origin(fact.Other) == r.form.Origin(y) && (fact.Cond == graph.Eq || !eval.Holds(fact.Cond, 0)) {
+		decides := fact.Cond == graph.Eq || !eval.Holds(fact.Cond, 0)
+		if decides && fact.Offset == 0 && r.form.Origin(fact.Other) == r.form.Origin(y) {
 			return fact.Cond == graph.Eq, true
 		}
 	}
@@ -62,7 +65,7 @@ func (r *Ranges) atMost(a number, gap int64, b number) bool {
 
 // reads reports whether a is the same number when read the given way.
 func (r *Ranges) reads(a number, signed bool) bool {
-	return a.signed == signed || r.of(a.node).isNonNegative()
+	return a.signed == signed || r.of(a.node).IsNonNegative()
 }
 
 // anyBound tries numbers such that a is at most bound + by if side is 1, or at least that if it is -1.
@@ -70,25 +73,25 @@ func (r *Ranges) anyBound(a number, side int64, try func(bound number, by int64)
 	g, n := r.g, a.node
 	if previous := r.form.Previous(n); previous != graph.None {
 		return r.boundByFact(a, side, try) || try(number{previous, a.signed}, 0) ||
-			!a.signed && r.reads(a, true) && !r.of(previous).isNonNegative() && try(number{previous, true}, 0)
+			!a.signed && r.reads(a, true) && !r.of(previous).IsNonNegative() && try(number{previous, true}, 0)
 	}
 	operand := func(i int, signed bool) bool { return r.reads(a, signed) && try(number{g.In(n, i), signed}, 0) }
 	switch op := g.Op(n); op {
 	case graph.Zext:
-		return try(number{g.In(n, 1), false}, 0)
+		return try(number{g.Left(n), false}, 0)
 	case graph.Sext:
-		return operand(1, true)
+		return operand(graph.InLeft, true)
 	case graph.Add:
 		step, signed, ok := r.exactStep(a)
-		return ok && try(number{g.In(n, 1), signed}, step)
+		return ok && try(number{g.Left(n), signed}, step)
 	case graph.URem:
-		return side > 0 && r.reads(a, false) && try(number{g.In(n, 2), false}, -1)
+		return side > 0 && r.reads(a, false) && try(number{g.Right(n), false}, -1)
 	case graph.UMin, graph.And:
-		return side > 0 && (operand(1, false) || operand(2, false))
+		return side > 0 && (operand(graph.InLeft, false) || operand(graph.InRight, false))
 	case graph.LShr, graph.UDiv:
-		return side > 0 && operand(1, false)
+		return side > 0 && operand(graph.InLeft, false)
 	case graph.SMin, graph.SMax:
-		return side > 0 == (op == graph.SMin) && (operand(1, true) || operand(2, true))
+		return side > 0 == (op == graph.SMin) && (operand(graph.InLeft, true) || operand(graph.InRight, true))
 	case graph.Phi:
 		start := r.monotoneStart(a, side)
 		return start != graph.None && try(number{start, a.signed}, 0)
@@ -115,34 +118,31 @@ func (r *Ranges) boundByFact(a number, side int64, try func(number, int64) bool)
 // exactStep takes a sum with a constant, and finds a reading of its operand to which a is just that much more.
 func (r *Ranges) exactStep(a number) (step int64, signed, ok bool) {
 	g, n := r.g, a.node
-	step, ok = g.Int(g.In(n, 2))
+	step, ok = g.Int(g.Right(n))
 	if !ok || step < -maxOffset || step > maxOffset {
 		return 0, false, false
 	}
-	t, x := g.Type(n), r.of(g.In(n, 1))
-	if !a.signed && (step < 0 && x.least >= uint64(-step) || step >= 0 && (x.most <= t.Mask()-uint64(step) || g.Flags(n)&graph.NoUnsignedWrap != 0)) {
+	t, x := g.Type(n), r.of(g.Left(n))
+	staysUnsigned := x.Most <= t.Mask()-uint64(step) || g.Flags(n)&graph.NoUnsignedWrap != 0
+	if step < 0 {
+		staysUnsigned = x.Least >= uint64(-step)
+	}
+	if !a.signed && staysUnsigned {
 		return step, false, true
 	}
-	_, fits := signedBounds(graph.Add, t, x, exactly(t, step))
+	fits := !ranges.MayOverflow(graph.SignedAdd, t, x, ranges.Exactly(t, step))
 	return step, true, (fits || g.Flags(n)&graph.NoSignedWrap != 0) && r.reads(a, true)
 }
 
 // monotoneStart is the first value of a loop's counter, if it never moves to the given side of that.
 func (r *Ranges) monotoneStart(a number, side int64) graph.Node {
-	g, phi := r.g, a.node
-	if len(g.Operands(phi)) != 2 || r.form.closesLoop(phi, 1) == r.form.closesLoop(phi, 2) {
+	counter, ok := induction.CounterBehind(r.g, a.node, r.form.Origin)
+	if !ok || counter.Step*side > 0 || r.g.Op(counter.Next) != graph.Add {
 		return graph.None
 	}
-	start, next := g.In(phi, 1), g.In(phi, 2)
-	if r.form.closesLoop(phi, 1) {
-		start, next = next, start
-	}
-	if next = r.form.Origin(next); g.Op(next) != graph.Add || r.form.Origin(g.In(next, 1)) != phi {
+	_, signed, exact := r.exactStep(number{counter.Next, a.signed})
+	if !exact || !r.reads(number{r.g.Left(counter.Next), signed}, a.signed) {
 		return graph.None
 	}
-	step, signed, ok := r.exactStep(number{next, a.signed})
-	if !ok || step*side > 0 || !r.reads(number{g.In(next, 1), signed}, a.signed) {
-		return graph.None
-	}
-	return start
+	return counter.Start
 }

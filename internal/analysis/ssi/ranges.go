@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/analysis/ranges"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
@@ -34,7 +35,7 @@ type Ranges struct {
 }
 
 type entry struct {
-	interval
+	ranges.Interval
 	node   graph.Node
 	varies bool
 }
@@ -53,9 +54,9 @@ func (r *Ranges) Analyze(g *graph.Graph, s *sched.Schedule) {
 	narrowed := false
 	for _, i := range r.loops {
 		e := &r.entries[i]
-		before := e.interval
-		e.interval = e.meet(g.Type(e.node), r.incoming(e.node, true).union(r.incoming(e.node, false)))
-		narrowed = narrowed || e.interval != before
+		before := e.Interval
+		e.Interval = e.Meet(g.Type(e.node), r.incoming(e.node, true).Union(r.incoming(e.node, false)))
+		narrowed = narrowed || e.Interval != before
 	}
 	if narrowed {
 		r.sweep()
@@ -67,7 +68,7 @@ func (r *Ranges) Note(n graph.Node) string {
 	if op := r.g.Op(n); op != graph.Sigma && op != graph.Phi || r.slot[n] == 0 {
 		return ""
 	}
-	return r.of(n).text(r.g.Type(n))
+	return r.of(n).Text(r.g.Type(n))
 }
 
 // wants reports whether a value has a use, besides the test, that a fact could serve.
@@ -75,7 +76,7 @@ func (r *Ranges) wants(value graph.Node) bool {
 	const enough = 16
 	served, seen := 0, 0
 	for user := range r.g.Uses(value) {
-		if op := r.g.Op(user); isArithmetic(op) || op == graph.Phi || op == graph.Select || op == graph.If || op == graph.UIntToFloat {
+		if op := r.g.Op(user); passesRanges(op) || op == graph.If || op == graph.UIntToFloat {
 			served++
 		}
 		if seen++; served > 1 || seen == enough {
@@ -85,21 +86,24 @@ func (r *Ranges) wants(value graph.Node) bool {
 	return false
 }
 
-func (r *Ranges) of(n graph.Node) interval {
+func (r *Ranges) of(n graph.Node) ranges.Interval {
 	if int(n) < len(r.slot) && r.slot[n] > 0 {
-		return r.entries[r.slot[n]-1].interval
+		return r.entries[r.slot[n]-1].Interval
 	}
 	if v, ok := r.g.Int(n); ok {
-		return exactly(r.g.Type(n), v)
+		return ranges.Exactly(r.g.Type(n), v)
 	}
-	return full(r.g.Type(n))
+	return ranges.Full(r.g.Type(n))
 }
 
 // isComputed reports whether more can be known of n than its type says.
 func isComputed(g *graph.Graph, n graph.Node) bool {
 	op := g.Op(n)
-	return (isArithmetic(op) || op == graph.Phi || op == graph.Sigma || op == graph.Select) &&
-		g.Type(n).IsWord() && g.Type(g.In(n, 1)).IsWord()
+	return (passesRanges(op) || op == graph.Sigma) && g.Type(n).IsWord() && g.Type(g.Left(n)).IsWord()
+}
+
+func passesRanges(op graph.Op) bool {
+	return ranges.Follows(op) || op == graph.Phi || op == graph.Select
 }
 
 // collect orders the nodes that might be simplified and those that they need, and makes the first sweep.
@@ -146,7 +150,8 @@ func (r *Ranges) start(n graph.Node) {
 func (r *Ranges) finish(n graph.Node) {
 	g, index := r.g, int32(len(r.entries))
 	varies := func(in graph.Node) bool { return r.slot[in] > 0 && r.entries[r.slot[in]-1].varies }
-	e := entry{empty, n, slices.ContainsFunc(g.Operands(n), varies) || g.Op(n) == graph.Sigma && varies(r.form.Fact(n).Other)}
+	boundVaries := g.Op(n) == graph.Sigma && varies(r.form.Fact(n).Other)
+	e := entry{ranges.Empty, n, boundVaries || slices.ContainsFunc(g.Operands(n), varies)}
 	if r.isLoopPhi(n) {
 		e.varies, r.loops = true, append(r.loops, index)
 	}
@@ -173,12 +178,12 @@ func (r *Ranges) widen(sweep int) (grew bool) {
 	for _, i := range r.loops {
 		e := &r.entries[i]
 		t, back := r.g.Type(e.node), r.incoming(e.node, true)
-		holds := e.union(back) == e.interval
+		holds := e.Union(back) == e.Interval
 		switch {
 		case sweep >= maxSweeps || sweep >= patientSweeps && !holds:
-			holds, e.interval = e.interval == full(t), full(t)
+			holds, e.Interval = e.Interval == ranges.Full(t), ranges.Full(t)
 		case !holds:
-			e.interval = e.widened(t, back)
+			e.Interval = e.Widened(t, back)
 		}
 		grew = grew || !holds
 	}
@@ -186,11 +191,11 @@ func (r *Ranges) widen(sweep int) (grew bool) {
 }
 
 // incoming joins what a phi gets by its back edges, or by the others.
-func (r *Ranges) incoming(phi graph.Node, back bool) interval {
-	all := empty
+func (r *Ranges) incoming(phi graph.Node, back bool) ranges.Interval {
+	all := ranges.Empty
 	for i, in := range r.g.Operands(phi) {
 		if r.form.closesLoop(phi, 1+i) == back {
-			all = all.union(r.of(in))
+			all = all.Union(r.of(in))
 		}
 	}
 	return all
@@ -202,44 +207,44 @@ func (r *Ranges) update(e *entry) {
 	switch g.Op(n) {
 	case graph.Phi:
 		if !r.isLoopPhi(n) {
-			e.interval = empty
+			e.Interval = ranges.Empty
 		}
-		e.interval = e.union(r.incoming(n, false))
+		e.Interval = e.Union(r.incoming(n, false))
 	case graph.Sigma:
-		e.interval = r.narrowed(in[0], r.form.Fact(n))
+		e.Interval = r.narrowed(in[0], r.form.Fact(n))
 	case graph.Select:
-		e.interval = r.chosen(in[0], true, in[1]).union(r.chosen(in[0], false, in[2]))
+		e.Interval = r.chosen(in[0], true, in[1]).Union(r.chosen(in[0], false, in[2]))
 	default:
 		x, y := r.of(in[0]), r.of(in[min(1, len(in)-1)])
-		if e.interval = empty; !x.isEmpty() && !y.isEmpty() {
-			e.interval = transfer(eval.Of(g, n), g.Flags(n), x, y)
+		if e.Interval = ranges.Empty; !x.IsEmpty() && !y.IsEmpty() {
+			e.Interval = ranges.Transfer(eval.Of(g, n), g.Flags(n), x, y)
 		}
 	}
 }
 
-func (r *Ranges) narrowed(n graph.Node, fact Fact) interval {
+func (r *Ranges) narrowed(n graph.Node, fact Fact) ranges.Interval {
 	t, x, other := r.g.Type(n), r.of(n), r.of(fact.Other)
 	switch {
-	case x.isEmpty() || other.isEmpty():
-		return empty
+	case x.IsEmpty() || other.IsEmpty():
+		return ranges.Empty
 	case fact.Offset == 0:
-		return x.satisfying(t, fact.Cond, other)
+		return x.Satisfying(t, fact.Cond, other)
 	}
-	offset := exactly(t, fact.Offset)
-	sum := wrapping(graph.Add, t, 0, x, offset).satisfying(t, fact.Cond, other)
-	if sum.isEmpty() {
-		return empty
+	add := eval.Operation{Op: graph.Add, Result: t, Operand: t}
+	sum := ranges.Transfer(add, 0, x, ranges.Exactly(t, fact.Offset)).Satisfying(t, fact.Cond, other)
+	if sum.IsEmpty() {
+		return ranges.Empty
 	}
-	return x.meet(t, wrapping(graph.Sub, t, 0, sum, offset))
+	return x.Meet(t, ranges.Transfer(add, 0, sum, ranges.Exactly(t, t.Wrap(-fact.Offset))))
 }
 
 // chosen bounds an arm of a Select when the condition has the given truth.
-func (r *Ranges) chosen(cond graph.Node, truth bool, arm graph.Node) interval {
+func (r *Ranges) chosen(cond graph.Node, truth bool, arm graph.Node) ranges.Interval {
 	g := r.g
 	if g.Op(cond) != graph.Cmp {
 		return r.of(arm)
 	}
-	c, x, y := g.Cond(cond), g.In(cond, 1), g.In(cond, 2)
+	c, x, y := g.Cond(cond), g.Left(cond), g.Right(cond)
 	if !truth {
 		c = c.Negated()
 	}

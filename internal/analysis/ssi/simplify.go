@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/analysis/ranges"
 	"pablo/internal/ir/module"
 )
 
 func maySimplify(g *graph.Graph, n graph.Node) bool {
 	switch op := g.Op(n); op {
 	case graph.And:
-		return g.Op(g.In(n, 2)) == graph.Const
+		return g.Op(g.Right(n)) == graph.Const
 	case graph.Zext:
-		return g.Op(g.In(n, 1)) == graph.Trunc
+		return g.Op(g.Left(n)) == graph.Trunc
 	case graph.Sigma, graph.Cmp, graph.Overflows, graph.Sext, graph.AShr:
 		return true
 	default:
@@ -33,11 +34,11 @@ func (r *Ranges) Simplify(g *graph.Graph) {
 	changed := false
 	// Users come first, so each still sees the operands that were analysed.
 	for _, e := range slices.Backward(r.entries) {
-		if e.isEmpty() || g.UseCount(e.node) == 0 {
+		if e.IsEmpty() || g.UseCount(e.node) == 0 {
 			continue
 		}
 		g.Line = g.LineOf(e.node)
-		if rule, better := r.better(e.node, e.interval); better != graph.None && g.Permit(rule) {
+		if rule, better := r.better(e.node, e.Interval); better != graph.None && g.Permit(rule) {
 			g.Replace(e.node, better)
 			changed = true
 		}
@@ -54,12 +55,12 @@ func (r *Ranges) Simplify(g *graph.Graph) {
 	}
 }
 
-func (r *Ranges) better(n graph.Node, result interval) (rule string, better graph.Node) {
+func (r *Ranges) better(n graph.Node, result ranges.Interval) (rule string, better graph.Node) {
 	g := r.g
 	op, t, in := g.Op(n), g.Type(n), g.Operands(n)
 	// Where a test made a number known, the register that holds it is as good as the constant.
-	if result.isConstant() && (t == graph.I1 || op != graph.Sigma && op != graph.Phi) {
-		return "range of one value", g.Const(t, result.low)
+	if result.IsConstant() && (t == graph.I1 || op != graph.Sigma && op != graph.Phi) {
+		return "range of one value", g.Const(t, result.Low)
 	}
 	if !maySimplify(g, n) {
 		return "", graph.None
@@ -71,21 +72,21 @@ func (r *Ranges) better(n graph.Node, result interval) (rule string, better grap
 			return "comparison that follows from earlier ones", g.Bool(holds)
 		}
 	case graph.And:
-		if onesUpTo(x.most)&^y.least == 0 {
+		if x.Ones()&^y.Least == 0 {
 			return "mask that changes nothing in range", in[0]
 		}
 	case graph.Zext, graph.Sext:
 		return r.betterExtension(n, x)
 	case graph.AShr:
-		if x.isNonNegative() {
+		if x.IsNonNegative() {
 			return "shift of a non-negative value", g.MakeFlagged(graph.LShr, g.Flags(n), t, 0, graph.None, in...)
 		}
 	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
 		c := [...]graph.Cond{graph.Ule, graph.Uge, graph.Sle, graph.Sge}[op-graph.UMin]
-		if holds, known := x.decide(c, y); known && holds {
+		if holds, known := x.Decide(c, y); known && holds {
 			return "bound that is never passed", in[0]
 		}
-		if holds, known := y.decide(c, x); known && holds {
+		if holds, known := y.Decide(c, x); known && holds {
 			return "bound that is never passed", in[1]
 		}
 	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem:
@@ -94,39 +95,39 @@ func (r *Ranges) better(n graph.Node, result interval) (rule string, better grap
 	return "", graph.None
 }
 
-func (r *Ranges) betterExtension(n graph.Node, x interval) (rule string, better graph.Node) {
+func (r *Ranges) betterExtension(n graph.Node, x ranges.Interval) (rule string, better graph.Node) {
 	g := r.g
-	op, t, narrow := g.Op(n), g.Type(n), g.In(n, 1)
-	if g.Op(narrow) == graph.Trunc && g.Type(g.In(narrow, 1)).IsWord() {
-		whole, fits := r.of(g.In(narrow, 1)), full(g.Type(narrow))
-		if op == graph.Zext && whole.most <= fits.most || op == graph.Sext && whole.low >= fits.low && whole.high <= fits.high {
-			return "truncation that loses nothing in range", g.Resize(op, t, g.In(narrow, 1))
-		}
+	op, t, narrow := g.Op(n), g.Type(n), g.Left(n)
+	cutsWord := g.Op(narrow) == graph.Trunc && g.Type(g.Left(narrow)).IsWord()
+	if cutsWord && r.of(g.Left(narrow)).Survives(g.Type(narrow), op) {
+		return "truncation that loses nothing in range", g.Resize(op, t, g.Left(narrow))
 	}
-	if op == graph.Sext && x.isNonNegative() {
-		return "extension of a value that is non-negative here", g.MakeFlagged(graph.Zext, graph.NonNegative, t, 0, graph.None, narrow)
+	if op == graph.Sext && x.IsNonNegative() {
+		unsigned := g.MakeFlagged(graph.Zext, graph.NonNegative, t, 0, graph.None, narrow)
+		return "extension of a value that is non-negative here", unsigned
 	}
 	return "", graph.None
 }
 
 // betterDivision keeps the control of the division, at which its operands' intervals hold.
-func (r *Ranges) betterDivision(n graph.Node, x, y interval) (rule string, better graph.Node) {
+func (r *Ranges) betterDivision(n graph.Node, x, y ranges.Interval) (rule string, better graph.Node) {
 	g := r.g
-	op, t, dividend, divisor := g.Op(n), g.Type(n), g.In(n, 1), g.In(n, 2)
+	op, t, dividend, divisor := g.Op(n), g.Type(n), g.Left(n), g.Right(n)
 	wasSigned := op == graph.SDiv || op == graph.SRem
 	if wasSigned {
-		if !x.isNonNegative() || !y.isNonNegative() {
+		if !x.IsNonNegative() || !y.IsNonNegative() {
 			return "", graph.None
 		}
 		op -= graph.SDiv - graph.UDiv
 	}
 	divide := func(t graph.Type) graph.Node {
-		return g.MakeFlagged(op, g.Flags(n), t, 0, g.ControlOf(n), g.Resize(graph.Zext, t, dividend), g.Resize(graph.Zext, t, divisor))
+		left, right := g.Resize(graph.Zext, t, dividend), g.Resize(graph.Zext, t, divisor)
+		return g.MakeFlagged(op, g.Flags(n), t, 0, g.ControlOf(n), left, right)
 	}
 	switch {
-	case op == graph.URem && x.most < y.least:
+	case op == graph.URem && x.Most < y.Least:
 		return "remainder of a smaller value", dividend
-	case t == graph.I64 && max(x.most, y.most) <= math.MaxUint32 && g.Op(divisor) != graph.Const:
+	case t == graph.I64 && max(x.Most, y.Most) <= math.MaxUint32 && g.Op(divisor) != graph.Const:
 		return "division that fits 32 bits", g.Convert(graph.Zext, t, divide(graph.I32))
 	case wasSigned:
 		return "division of values that are non-negative here", divide(t)

@@ -11,6 +11,7 @@
 package ssi
 
 import (
+	"iter"
 	"slices"
 
 	"pablo/graph"
@@ -166,8 +167,8 @@ func (f *Form) findTests() {
 	f.named = ir.Table(g, f.named)
 	for b := range cfg.Block(len(s.Blocks)) {
 		if branch := s.Blocks[b].End; g.Op(branch) == graph.If {
-			f.addTests(s.Succs(b)[graph.ProjTrue], g.In(branch, 1), true)
-			f.addTests(s.Succs(b)[graph.ProjFalse], g.In(branch, 1), false)
+			f.addTests(s.Succs(b)[graph.ProjTrue], g.In(branch, graph.InCondition), true)
+			f.addTests(s.Succs(b)[graph.ProjFalse], g.In(branch, graph.InCondition), false)
 		}
 	}
 	f.tests.Seal()
@@ -195,18 +196,18 @@ func (f *Form) addTests(b cfg.Block, cond graph.Node, truth bool) {
 		if g.Op(term) == joiner {
 			f.terms = append(f.terms, g.Operands(term)...)
 		}
-		if g.Op(term) != graph.Cmp || !g.Type(g.In(term, 1)).IsWord() {
+		if g.Op(term) != graph.Cmp || !g.Type(g.Left(term)).IsWord() {
 			continue
 		}
-		c, x, y := g.Cond(term), g.In(term, 1), g.In(term, 2)
+		c, x, y := g.Cond(term), g.Left(term), g.Right(term)
 		if !truth {
 			c = c.Negated()
 		}
 		add(x, Fact{Cond: c, Other: y})
 		add(y, Fact{Cond: c.Swapped(), Other: x})
 		if g.Op(x) == graph.Add && g.Op(y) == graph.Const {
-			if offset, ok := g.Int(g.In(x, 2)); ok {
-				add(g.In(x, 1), Fact{c, offset, y})
+			if offset, ok := g.Int(g.Right(x)); ok {
+				add(g.Left(x), Fact{c, offset, y})
 			}
 		}
 	}
@@ -228,14 +229,14 @@ func (f *Form) placePhis(b cfg.Block) {
 	}
 	outer := f.scope
 	newest := func(p cfg.Block, value graph.Node) nameID {
-		for id, steps := f.atEnd[p], 0; id != outer && steps < maxJoinNames; id, steps = f.names[id].older, steps+1 {
+		for id := range f.newestNames(p, outer) {
 			if f.names[id].value == value {
 				return id
 			}
 		}
 		return 0
 	}
-	for id, steps := f.atEnd[preds[0]], 0; id != outer && steps < maxJoinNames; id, steps = f.names[id].older, steps+1 {
+	for id := range f.newestNames(preds[0], outer) {
 		value, first := f.names[id].value, len(f.merged)
 		for _, p := range preds {
 			f.merged = append(f.merged, newest(p, value))
@@ -245,6 +246,15 @@ func (f *Form) placePhis(b cfg.Block) {
 			continue
 		}
 		f.define(name{value: value, block: b, ways: int32(first + 1)})
+	}
+}
+
+// newestNames yields a few of the names that are in scope at the end of b, and newer than outer.
+func (f *Form) newestNames(b cfg.Block, outer nameID) iter.Seq[nameID] {
+	return func(yield func(nameID) bool) {
+		for id, seen := f.atEnd[b], 0; id != outer && seen < maxJoinNames && yield(id); seen++ {
+			id = f.names[id].older
+		}
 	}
 }
 

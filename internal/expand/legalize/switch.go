@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/analysis/ranges"
 	"pablo/internal/ir"
 )
 
@@ -15,15 +16,12 @@ const (
 	maxChain       = 3  // how many clusters are tested in turn, not halved
 )
 
-// span is a run of values, ends included.
-type span struct{ low, high int64 }
-
-// size is one less than the number of values, so that it cannot overflow.
-func (s span) size() uint64 { return uint64(s.high - s.low) }
+// between holds the values of a Switch from low to high.
+func between(low, high int64) ranges.Interval { return ranges.Signed(graph.I64, low, high) }
 
 // caseRange is a run of values that take one way.
 type caseRange struct {
-	span
+	ranges.Interval
 	way    int32
 	weight float64
 }
@@ -31,7 +29,7 @@ type caseRange struct {
 // A cluster is the ranges that one test, one table or one set of bit masks decides.
 type cluster []caseRange
 
-func (c cluster) span() span { return span{c[0].low, c[len(c)-1].high} }
+func (c cluster) span() ranges.Interval { return between(c[0].Low, c[len(c)-1].High) }
 
 func (c cluster) weight() (sum float64) {
 	for _, r := range c {
@@ -49,7 +47,7 @@ func totalWeight(clusters []cluster) (sum float64) {
 
 // maskWays lists c's ways if bit tests suit it.
 func (c cluster) maskWays() []int32 {
-	if c.span().size() >= 64 {
+	if c.span().Extent() >= 64 {
 		return nil
 	}
 	var ways []int32
@@ -66,33 +64,33 @@ func (c cluster) maskWays() []int32 {
 
 // findRanges joins neighbouring cases. With no profile, each way is taken to be as likely as any other.
 func findRanges(table graph.SwitchTable) []caseRange {
-	var ranges []caseRange
+	var runs []caseRange
 	shares := make([]float64, table.Ways)
 	for _, c := range table.Cases {
-		last := len(ranges) - 1
+		last := len(runs) - 1
 		switch {
 		case c.Way == 0:
-		case last >= 0 && ranges[last].way == c.Way && ranges[last].high+1 == c.Value:
-			ranges[last].high++
+		case last >= 0 && runs[last].way == c.Way && runs[last].High+1 == c.Value:
+			runs[last].Interval = between(runs[last].Low, c.Value)
 		default:
-			ranges = append(ranges, caseRange{span: span{c.Value, c.Value}, way: c.Way})
+			runs = append(runs, caseRange{Interval: between(c.Value, c.Value), way: c.Way})
 			shares[c.Way]++
 		}
 	}
-	for i := range ranges {
-		ranges[i].weight = 1 / shares[ranges[i].way]
+	for i := range runs {
+		runs[i].weight = 1 / shares[runs[i].way]
 	}
-	return ranges
+	return runs
 }
 
 // findClusters merges each range into the groups before it for as long as they stay dense.
-func findClusters(ranges []caseRange, tables bool) []cluster {
+func findClusters(runs []caseRange, tables bool) []cluster {
 	var starts []int
-	for i := range ranges {
+	for i := range runs {
 		start := i
 		for len(starts) > 0 {
-			merged := cluster(ranges[starts[len(starts)-1] : i+1])
-			if merged.span().size() >= uint64(max(64, slotsPerRange*len(merged))) {
+			merged := cluster(runs[starts[len(starts)-1] : i+1])
+			if merged.span().Extent() >= uint64(max(64, slotsPerRange*len(merged))) {
 				break
 			}
 			start, starts = starts[len(starts)-1], starts[:len(starts)-1]
@@ -100,9 +98,9 @@ func findClusters(ranges []caseRange, tables bool) []cluster {
 		starts = append(starts, start)
 	}
 	var clusters []cluster
-	starts = append(starts, len(ranges))
+	starts = append(starts, len(runs))
 	for i, start := range starts[:len(starts)-1] {
-		group := cluster(ranges[start:starts[i+1]])
+		group := cluster(runs[start:starts[i+1]])
 		if tables && len(group) >= minTableRanges || group.maskWays() != nil {
 			clusters = append(clusters, group)
 		} else {
@@ -141,7 +139,7 @@ func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
 		d.value = g.Resize(graph.Sext, roundedUp(g.Type(d.value)), d.value)
 	}
 	highest := int64(g.Type(g.In(n, 1)).Mask() >> 1)
-	d.search(g.ControlOf(n), findClusters(findRanges(table), tables), span{^highest, highest}, 1)
+	d.search(g.ControlOf(n), findClusters(findRanges(table), tables), between(^highest, highest), 1)
 
 	// A way that no value takes hangs on a branch that never goes there, which is cheaper
 	// than removing what follows it. The optimizer does that.
@@ -184,13 +182,13 @@ func (d *dispatch) leaveIf(control, cond graph.Node, way int32, taken, other flo
 }
 
 // search finds the cluster of a value that lies in known. The default has the weight missed.
-func (d *dispatch) search(control graph.Node, clusters []cluster, known span, missed float64) {
+func (d *dispatch) search(control graph.Node, clusters []cluster, known ranges.Interval, missed float64) {
 	if len(clusters) > maxChain {
 		left, right := clusters[:len(clusters)/2], clusters[len(clusters)/2:]
-		pivot := right[0].span().low
+		pivot := right[0].span().Low
 		below, above := d.branch(control, d.g.CompareConst(graph.Slt, d.value, pivot), totalWeight(left), totalWeight(right))
-		d.search(below, left, span{known.low, pivot - 1}, missed/2)
-		d.search(above, right, span{pivot, known.high}, missed/2)
+		d.search(below, left, between(known.Low, pivot-1), missed/2)
+		d.search(above, right, between(pivot, known.High), missed/2)
 		return
 	}
 	for i, c := range clusters {
@@ -202,25 +200,25 @@ func (d *dispatch) search(control graph.Node, clusters []cluster, known span, mi
 		var inside graph.Node
 		inside, control = d.branch(control, d.within(c, known), c.weight(), totalWeight(clusters[i+1:])+missed)
 		d.decide(inside, c)
-		if s.low == known.low {
-			known.low = s.high + 1
+		if s.Low == known.Low {
+			known = between(s.High+1, known.High)
 		}
 	}
 	d.leave(control, 0)
 }
 
 // within tests whether the value is in c's span.
-func (d *dispatch) within(c cluster, known span) graph.Node {
+func (d *dispatch) within(c cluster, known ranges.Interval) graph.Node {
 	g := d.g
 	switch s := c.span(); {
-	case s.size() == 0:
-		return g.CompareConst(graph.Eq, d.value, s.low)
-	case s.low == known.low:
-		return g.CompareConst(graph.Sle, d.value, s.high)
-	case s.high == known.high:
-		return g.CompareConst(graph.Sge, d.value, s.low)
+	case s.Extent() == 0:
+		return g.CompareConst(graph.Eq, d.value, s.Low)
+	case s.Low == known.Low:
+		return g.CompareConst(graph.Sle, d.value, s.High)
+	case s.High == known.High:
+		return g.CompareConst(graph.Sge, d.value, s.Low)
 	default:
-		return g.CompareConst(graph.Ule, foldConst(g, graph.Add, d.value, -s.low), int64(s.size()))
+		return g.CompareConst(graph.Ule, foldConst(g, graph.Add, d.value, -s.Low), int64(s.Extent()))
 	}
 }
 
@@ -230,7 +228,7 @@ func (d *dispatch) decide(control graph.Node, c cluster) {
 		d.leave(control, c[0].way)
 		return
 	}
-	index := d.g.Resize(graph.Zext, graph.I64, foldConst(d.g, graph.Add, d.value, -c.span().low))
+	index := d.g.Resize(graph.Zext, graph.I64, foldConst(d.g, graph.Add, d.value, -c.span().Low))
 	if ways := c.maskWays(); ways != nil {
 		d.testBits(control, c, index, ways)
 	} else {
@@ -240,12 +238,12 @@ func (d *dispatch) decide(control graph.Node, c cluster) {
 
 func (d *dispatch) testBits(control graph.Node, c cluster, index graph.Node, ways []int32) {
 	g := d.g
-	untested := int(c.span().size()) + 1
+	untested := int(c.span().Extent()) + 1
 	for i, way := range ways {
 		var mask uint64
 		for _, r := range c {
 			if r.way == way {
-				mask |= (2<<r.size() - 1) << (r.low - c.span().low)
+				mask |= (2<<r.Extent() - 1) << (r.Low - c.span().Low)
 			}
 		}
 		untested -= bits.OnesCount64(mask)
@@ -262,7 +260,7 @@ func (d *dispatch) testBits(control graph.Node, c cluster, index graph.Node, way
 func (d *dispatch) jump(control graph.Node, c cluster, index graph.Node) {
 	g := d.g
 	var ways []int32
-	cases := make([]graph.Case, 0, c.span().size()+1)
+	cases := make([]graph.Case, 0, c.span().Extent()+1)
 	fillTo := func(last int64, way int32) {
 		for int64(len(cases)) <= last {
 			if d.tableWay[way] == 0 {
@@ -274,9 +272,9 @@ func (d *dispatch) jump(control graph.Node, c cluster, index graph.Node) {
 	}
 	for _, r := range c {
 		if !d.exhaustive {
-			fillTo(r.low-c[0].low-1, 0)
+			fillTo(r.Low-c[0].Low-1, 0)
 		}
-		fillTo(r.high-c[0].low, r.way)
+		fillTo(r.High-c[0].Low, r.way)
 	}
 	g.Switches = append(g.Switches, graph.SwitchTable{Cases: cases, Ways: len(ways), Dense: true})
 	n := g.Add(graph.Switch, graph.Tuple, int64(len(g.Switches)-1), control, index)

@@ -1,4 +1,4 @@
-package ssi
+package ranges
 
 import (
 	"math/rand/v2"
@@ -9,16 +9,16 @@ import (
 )
 
 // around gives a value, often near an end of a range, and an interval that holds it.
-func around(r *rand.Rand, t graph.Type) (int64, interval) {
+func around(r *rand.Rand, t graph.Type) (int64, Interval) {
 	v := t.Wrap([]int64{0, highest(t), int64(r.Uint64()) >> r.IntN(64)}[r.IntN(3)] + r.Int64N(9) - 4)
-	near := func() interval {
+	near := func() Interval {
 		before, after := r.Uint64()&t.Mask()>>(1+r.IntN(64)), r.Uint64()&t.Mask()>>(1+r.IntN(64))
 		return run(t, uint64(v)-before, before+after)
 	}
-	return v, near().meet(t, near())
+	return v, near().Meet(t, near())
 }
 
-func (r interval) holds(t graph.Type, v int64) bool { return r.union(exactly(t, v)) == r }
+func (r Interval) holds(t graph.Type, v int64) bool { return r.Union(Exactly(t, v)) == r }
 
 // keptPromises lists the flags that are true of a sum, difference or product.
 func keptPromises(o eval.Operation, x, y, result int64) (flags graph.Flags) {
@@ -34,7 +34,8 @@ func keptPromises(o eval.Operation, x, y, result int64) (flags graph.Flags) {
 		flags |= graph.NoSignedWrap
 	}
 	ux, ur := uint64(x)&t.Mask(), uint64(result)&t.Mask()
-	if o.Op == graph.Add && ur >= ux || o.Op == graph.Sub && ur <= ux || o.Op == graph.Mul && !overflows(graph.UnsignedMul) {
+	carries := o.Op == graph.Add && ur < ux || o.Op == graph.Sub && ur > ux
+	if !carries && (o.Op != graph.Mul || !overflows(graph.UnsignedMul)) {
 		flags |= graph.NoUnsignedWrap
 	}
 	return flags
@@ -52,10 +53,11 @@ func TestIntervalsHoldEveryResult(t *testing.T) {
 		check := func(op graph.Op, aux int64, result graph.Type) {
 			o := eval.Operation{Op: op, Aux: aux, Result: result, Operand: typ}
 			v, defined := o.Eval(x, y, 0)
-			if got := transfer(o, keptPromises(o, x, y, v)&graph.Flags(r.IntN(4)), xs, ys); defined && !got.holds(result, v) {
+			flags := keptPromises(o, x, y, v) & graph.Flags(r.IntN(4))
+			if got := Transfer(o, flags, xs, ys); defined && !got.holds(result, v) {
 				t.Fatalf("%v %v %d of %d in %v and %d in %v is %d, not in %v", op, typ, aux, x, xs, y, ys, v, got)
 			}
-			if op == graph.Cmp && v != 0 && !xs.satisfying(typ, graph.Cond(aux), ys).holds(typ, x) {
+			if op == graph.Cmp && v != 0 && !xs.Satisfying(typ, graph.Cond(aux), ys).holds(typ, x) {
 				t.Fatalf("%v: %d in %v is lost by being %v %d in %v", typ, x, xs, graph.Cond(aux), y, ys)
 			}
 		}
@@ -76,7 +78,7 @@ func TestIntervalsHoldEveryResult(t *testing.T) {
 			check(graph.Zext, 0, other)
 			check(graph.Sext, 0, other)
 		}
-		if wider := xs.widened(typ, ys); !wider.holds(typ, x) || !wider.holds(typ, y) {
+		if wider := xs.Widened(typ, ys); !wider.holds(typ, x) || !wider.holds(typ, y) {
 			t.Fatalf("%v: widening %v by %v gives %v", typ, xs, ys, wider)
 		}
 	}
