@@ -15,23 +15,23 @@ import (
 func (s *Selector) call(n graph.Node) {
 	signature := s.g.Calls[s.g.Aux(n)].Signature
 	c := s.conventionOf(signature)
-	s.f.Frame.Outgoing = max(s.f.Frame.Outgoing, c.stack)
-	if c.stackAlign > stackAlign {
+	s.f.Frame.Outgoing = max(s.f.Frame.Outgoing, c.Stack)
+	if c.StackAlign > x86.StackAlign {
 		// An object of this alignment has the stack pointer aligned as well.
-		s.builder.Object(0, c.stackAlign)
+		s.builder.Object(0, c.StackAlign)
 	}
-	s.passOnStack(n, &c, x86.Address{Space: x86.Outgoing})
-	s.passInRegisters(n, &c)
+	s.passOnStack(n, c, x86.Address{Space: x86.Outgoing})
+	s.passInRegisters(n, c)
 	var area x86.Address
-	if c.resultsInMemory() {
-		area = s.builder.Object(c.resultArea.Size, c.resultArea.Align)
+	if c.ResultsInMemory() {
+		area = s.builder.Object(c.ResultArea.Size, c.ResultArea.Align)
 		s.registers = append(s.registers, x86.In(s.pointerTo(area), x86.RDI))
 	}
 	s.registers[0] = s.callee(n, !s.isUntracked(n))
 	results := s.resultsOf(n, graph.ProjValue, len(signature.Results))
 	for i, v := range results {
-		if v != 0 && c.results[i].reg != 0 {
-			s.registers = append(s.registers, x86.Out(v, c.results[i].reg))
+		if v != 0 && c.Results[i].Reg != 0 {
+			s.registers = append(s.registers, x86.Out(v, c.Results[i].Reg))
 		}
 	}
 	s.emitCall(x86.CALL, n)
@@ -40,9 +40,9 @@ func (s *Selector) call(n graph.Node) {
 	}
 	for i, v := range results {
 		switch t := signature.Results[i].Type; {
-		case c.resultsInMemory() && v != 0:
-			s.loadInto(v, t, area.Plus(c.results[i].offset))
-		case c.resultsInMemory() || c.results[i].reg != 0:
+		case c.ResultsInMemory() && v != 0:
+			s.loadInto(v, t, area.Plus(c.Results[i].Offset))
+		case c.ResultsInMemory() || c.Results[i].Reg != 0:
 		case v == 0:
 			s.emit(x86.FPOP, 0)
 		default:
@@ -90,7 +90,7 @@ func (s *Selector) passed(n graph.Node, p *graph.Param) mir.Var {
 // storeResult writes n to a place that has room for a power of two bytes. Other compilers expect
 // zeros in the bits that an integer has to spare.
 func (s *Selector) storeResult(a x86.Address, n graph.Node, t graph.Type) {
-	if !t.IsInt() || isMachineInt(t) {
+	if !t.IsInt() || x86.IsMachineInt(t) {
 		s.store(t, a, s.passed(n, &graph.Param{Type: t}))
 		return
 	}
@@ -99,14 +99,14 @@ func (s *Selector) storeResult(a x86.Address, n graph.Node, t graph.Type) {
 }
 
 // passOnStack writes call's stack arguments to area.
-func (s *Selector) passOnStack(call graph.Node, c *convention, area x86.Address) {
-	if c.stack == 0 {
+func (s *Selector) passOnStack(call graph.Node, c *x86.Convention, area x86.Address) {
+	if c.Stack == 0 {
 		return
 	}
 	params := s.g.Calls[s.g.Aux(call)].Signature.Params
 	for i, arg := range s.g.Inputs(call)[graph.InArgs:] {
-		switch p, a := &params[i], area.Plus(c.params[i].offset); {
-		case c.params[i].reg != 0:
+		switch p, a := &params[i], area.Plus(c.Params[i].Offset); {
+		case c.Params[i].Reg != 0:
 		case p.Align != 0:
 			s.copyBytes(a, s.address(arg), p.ByValue)
 		case p.Type.IsInt() && p.Type != graph.I32 && p.Type != graph.I64:
@@ -118,16 +118,16 @@ func (s *Selector) passOnStack(call graph.Node, c *convention, area x86.Address)
 }
 
 // passInRegisters starts s.registers with room for the callee, and then call's register arguments.
-func (s *Selector) passInRegisters(call graph.Node, c *convention) {
+func (s *Selector) passInRegisters(call graph.Node, c *x86.Convention) {
 	signature := s.g.Calls[s.g.Aux(call)].Signature
 	s.registers = append(s.registers[:0], x86.Arg{})
 	for i, arg := range s.g.Inputs(call)[graph.InArgs:] {
-		if reg := c.params[i].reg; reg != 0 {
+		if reg := c.Params[i].Reg; reg != 0 {
 			s.registers = append(s.registers, x86.In(s.passed(arg, &signature.Params[i]), reg))
 		}
 	}
 	if signature.Variadic {
-		s.registers = append(s.registers, x86.In(s.number(int64(c.vectors)), x86.RAX))
+		s.registers = append(s.registers, x86.In(s.number(int64(c.Vectors)), x86.RAX))
 	}
 }
 
@@ -143,9 +143,9 @@ func (s *Selector) tailCallIn(block *sched.Block) int {
 		return -1
 	}
 	site := &g.Calls[g.Aux(call)]
-	room := s.conventionOf(s.fn.Signature).stack
+	room := s.conventionOf(s.fn.Signature).Stack
 	c := s.conventionOf(site.Signature)
-	if c.stack > room || c.stack != 0 && site.Attrs&graph.MustTail == 0 || c.resultsInMemory() && site.Attrs&graph.MustTail == 0 {
+	if c.Stack > room || c.Stack != 0 && site.Attrs&graph.MustTail == 0 || c.ResultsInMemory() && site.Attrs&graph.MustTail == 0 {
 		return -1
 	}
 	return slices.Index(block.Nodes, call)
@@ -161,12 +161,12 @@ func mayJump(fn *module.Function, call graph.Node, returned []graph.Node) bool {
 		return false
 	}
 	results := site.Signature.Results
-	if i := returnedParam(fn.Signature); i >= 0 {
-		j := returnedParam(site.Signature)
+	if i := x86.ReturnedParam(fn.Signature); i >= 0 {
+		j := x86.ReturnedParam(site.Signature)
 		return j >= 0 && isProj(g, g.In(call, graph.InArgs+j), graph.StartNode, i)
 	}
 	if len(returned) == 0 {
-		return !returnsOnX87(site.Signature)
+		return !x86.ReturnsOnX87(site.Signature)
 	}
 	if len(returned) != len(results) {
 		return false
@@ -186,16 +186,22 @@ func isProj(g *graph.Graph, n, tuple graph.Node, i int) bool {
 
 func (s *Selector) tailCall(n graph.Node) {
 	c := s.conventionOf(s.g.Calls[s.g.Aux(n)].Signature)
-	s.passInRegisters(n, &c)
-	if c.resultsInMemory() {
+	s.passInRegisters(n, c)
+	if c.ResultsInMemory() {
 		s.registers = append(s.registers, x86.In(s.resultAddress(), x86.RDI))
 	}
 	s.registers[0] = s.callee(n, false)
-	if c.stack != 0 {
+	if c.Stack != 0 {
 		// The new arguments may be read from the old, which they replace.
-		staging := s.builder.Object(c.stack, stackAlign)
-		s.passOnStack(n, &c, staging)
-		s.copyBytes(incoming(0), staging, c.stack)
+		staging := s.builder.Object(c.Stack, x86.StackAlign)
+		s.passOnStack(n, c, staging)
+		s.copyBytes(incoming(0), staging, c.Stack)
 	}
 	s.emitCall(x86.TAILCALL, n)
+}
+
+// conventionOf is valid until the next call.
+func (s *Selector) conventionOf(signature *graph.Signature) *x86.Convention {
+	s.convention.Assign(signature)
+	return &s.convention
 }

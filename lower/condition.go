@@ -103,7 +103,7 @@ func (s *Selector) conditionMask(n graph.Node, size int) mir.Var {
 // isCarry reports whether n is a comparison that carryFlag takes, and that has no other user.
 func (s *Selector) isCarry(n graph.Node) bool {
 	g := s.g
-	if !s.absorbs(n, graph.Cmp) || !isMachineInt(g.Type(g.In(n, 1))) {
+	if !s.absorbs(n, graph.Cmp) || !x86.IsMachineInt(g.Type(g.In(n, 1))) {
 		return false
 	}
 	c := g.Cond(n)
@@ -140,7 +140,7 @@ func (s *Selector) compare(c graph.Cond, x, y graph.Node) x86.Cond {
 	}
 	size := int(t.Bytes())
 	switch {
-	case !isMachineInt(t) || size == 2 && constant && k != int64(int8(k)):
+	case !x86.IsMachineInt(t) || size == 2 && constant && k != int64(int8(k)):
 		// A 16-bit immediate stalls the decoder.
 		size = opSize(t)
 		left := x86.R(s.extended(x, size, c.IsSigned()))
@@ -180,7 +180,7 @@ func (s *Selector) compareZero(c graph.Cond, x graph.Node) x86.Cond {
 	switch {
 	case c <= graph.Ne && s.absorbs(x, graph.And):
 		return negatedIf(c == graph.Eq, s.testAnd(x))
-	case !isMachineInt(t):
+	case !x86.IsMachineInt(t):
 		v := x86.R(s.extended(x, opSize(t), c.IsSigned()))
 		s.emit(x86.TEST, opSize(t), v, v)
 	case s.isMemory(x, size):
@@ -202,7 +202,7 @@ func (s *Selector) testAnd(n graph.Node) x86.Cond {
 	if mask, ok := g.Uint(y); ok {
 		return s.testMask(x, mask)
 	}
-	if !isMachineInt(t) {
+	if !x86.IsMachineInt(t) {
 		v := x86.R(s.zext(n))
 		s.emit(x86.TEST, opSize(t), v, v)
 		return x86.NotEqual

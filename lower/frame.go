@@ -8,8 +8,8 @@ import (
 
 // The register save area of a variadic function, and the fields of a va_list.
 const (
-	savedIntegerBytes = 8 * len(integerArguments)
-	saveAreaBytes     = savedIntegerBytes + xmmBytes*vectorArguments
+	savedIntegerBytes = 8 * len(x86.IntegerArguments)
+	saveAreaBytes     = savedIntegerBytes + xmmBytes*x86.VectorArguments
 
 	vaIntegerOffset = 0
 	vaVectorOffset  = 4
@@ -43,10 +43,12 @@ func (s *Selector) local(n graph.Node) x86.Address {
 }
 
 // scratch is memory that holds nothing from one node to the next.
-func (s *Selector) scratch() x86.Address { return s.object(&s.frame.scratch, scratchBytes, stackAlign) }
+func (s *Selector) scratch() x86.Address {
+	return s.object(&s.frame.scratch, scratchBytes, x86.StackAlign)
+}
 
 func (s *Selector) saveArea() x86.Address {
-	return s.object(&s.frame.saveArea, int64(saveAreaBytes), stackAlign)
+	return s.object(&s.frame.saveArea, int64(saveAreaBytes), x86.StackAlign)
 }
 
 func (s *Selector) resultAddress() mir.Var {
@@ -64,27 +66,27 @@ func (s *Selector) entry() {
 	c := s.conventionOf(signature)
 	params := s.resultsOf(graph.StartNode, graph.ProjValue, len(signature.Params))
 	if s.fn.Attrs&graph.Realigns != 0 {
-		s.builder.Object(1, 2*stackAlign) // the frame then trusts nothing about the stack pointer
+		s.builder.Object(1, 2*x86.StackAlign) // the frame then trusts nothing about the stack pointer
 	}
 	s.registers = s.registers[:0]
-	if c.resultsInMemory() {
+	if c.ResultsInMemory() {
 		s.registers = append(s.registers, x86.Out(s.resultAddress(), x86.RDI))
-	} else if i := returnedParam(signature); i >= 0 && params[i] == 0 {
+	} else if i := x86.ReturnedParam(signature); i >= 0 && params[i] == 0 {
 		params[i] = s.resultAddress()
 	}
 	for i, v := range params {
-		if v != 0 && c.params[i].reg != 0 {
-			s.registers = append(s.registers, x86.Out(v, c.params[i].reg))
+		if v != 0 && c.Params[i].Reg != 0 {
+			s.registers = append(s.registers, x86.Out(v, c.Params[i].Reg))
 		}
 	}
 	if s.frame.startsVarargs {
-		s.enterVariadic(&c)
+		s.enterVariadic(c)
 	} else {
 		s.emit(x86.ENTRY, 0, s.registers...)
 	}
 	for i, v := range params {
-		if p := &signature.Params[i]; v != 0 && c.params[i].reg == 0 {
-			if a := incoming(c.params[i].offset); p.Align != 0 {
+		if p := &signature.Params[i]; v != 0 && c.Params[i].Reg == 0 {
+			if a := incoming(c.Params[i].Offset); p.Align != 0 {
 				s.emit(x86.LEA, 8, x86.R(v), x86.M(a))
 			} else {
 				s.loadInto(v, p.Type, a)
@@ -95,7 +97,7 @@ func (s *Selector) entry() {
 
 // loadInto reads a value of type t from a place that has room for a whole register.
 func (s *Selector) loadInto(v mir.Var, t graph.Type, a x86.Address) {
-	if t.IsInt() && !isOneAccess(t) {
+	if t.IsInt() && !x86.IsOneAccess(t) {
 		t = graph.Int(int64(8 * opSize(t)))
 	}
 	start := len(s.f.Operands)
@@ -103,14 +105,14 @@ func (s *Selector) loadInto(v mir.Var, t graph.Type, a x86.Address) {
 }
 
 // enterVariadic saves the argument registers that no named parameter takes.
-func (s *Selector) enterVariadic(c *convention) {
-	var integers [len(integerArguments)]mir.Var
-	var vectors [vectorArguments]mir.Var
-	for i := c.integers; i < len(integers); i++ {
+func (s *Selector) enterVariadic(c *x86.Convention) {
+	var integers [len(x86.IntegerArguments)]mir.Var
+	var vectors [x86.VectorArguments]mir.Var
+	for i := c.Integers; i < len(integers); i++ {
 		integers[i] = s.newGPR()
-		s.registers = append(s.registers, x86.Out(integers[i], integerArguments[i]))
+		s.registers = append(s.registers, x86.Out(integers[i], x86.IntegerArguments[i]))
 	}
-	firstVector := c.vectors
+	firstVector := c.Vectors
 	if !s.features.OffersVectors() {
 		firstVector = len(vectors)
 	}
@@ -119,7 +121,7 @@ func (s *Selector) enterVariadic(c *convention) {
 		s.registers = append(s.registers, x86.Out(vectors[i], x86.XMM0+mir.Reg(i)))
 	}
 	s.emit(x86.ENTRY, 0, s.registers...)
-	for i := c.integers; i < len(integers); i++ {
+	for i := c.Integers; i < len(integers); i++ {
 		s.store(graph.I64, s.saveArea().Plus(int32(8*i)), integers[i])
 	}
 	for i := firstVector; i < len(vectors); i++ {
@@ -129,9 +131,9 @@ func (s *Selector) enterVariadic(c *convention) {
 
 func (s *Selector) vaStart(list x86.Address) {
 	c := s.conventionOf(s.fn.Signature)
-	s.emit(x86.MOV, 4, x86.M(list.Plus(vaIntegerOffset)), x86.Imm(int64(8*c.integers)))
-	s.emit(x86.MOV, 4, x86.M(list.Plus(vaVectorOffset)), x86.Imm(int64(savedIntegerBytes+xmmBytes*c.vectors)))
-	s.store(graph.Ptr, list.Plus(vaStackArea), s.pointerTo(incoming(int32(c.stack))))
+	s.emit(x86.MOV, 4, x86.M(list.Plus(vaIntegerOffset)), x86.Imm(int64(8*c.Integers)))
+	s.emit(x86.MOV, 4, x86.M(list.Plus(vaVectorOffset)), x86.Imm(int64(savedIntegerBytes+xmmBytes*c.Vectors)))
+	s.store(graph.Ptr, list.Plus(vaStackArea), s.pointerTo(incoming(int32(c.Stack))))
 	s.store(graph.Ptr, list.Plus(vaSaveArea), s.pointerTo(s.saveArea()))
 }
 
@@ -140,20 +142,20 @@ func (s *Selector) ret(n graph.Node) {
 	c := s.conventionOf(signature)
 	values := s.g.Inputs(n)[graph.InResults:]
 	s.registers = s.registers[:0]
-	if i := returnedParam(signature); i >= 0 {
+	if i := x86.ReturnedParam(signature); i >= 0 {
 		s.registers = append(s.registers, x86.In(s.returnedPointer(i), x86.RAX))
-	} else if c.resultsInMemory() {
+	} else if c.ResultsInMemory() {
 		s.registers = append(s.registers, x86.In(s.resultAddress(), x86.RAX))
 	}
 	// Of the results on the x87 stack, the first ends up on top.
 	for i := len(values) - 1; i >= 0; i-- {
 		switch p := &signature.Results[i]; {
-		case c.resultsInMemory():
-			s.storeResult(x86.Address{Base: s.resultAddress(), Disp: c.results[i].offset}, values[i], p.Type)
-		case c.results[i].reg == 0:
+		case c.ResultsInMemory():
+			s.storeResult(x86.Address{Base: s.resultAddress(), Disp: c.Results[i].Offset}, values[i], p.Type)
+		case c.Results[i].Reg == 0:
 			s.push(values[i], 0)
 		default:
-			s.registers = append(s.registers, x86.In(s.passed(values[i], p), c.results[i].reg))
+			s.registers = append(s.registers, x86.In(s.passed(values[i], p), c.Results[i].Reg))
 		}
 	}
 	s.emit(x86.RET, 0, s.registers...)
@@ -170,12 +172,12 @@ func (s *Selector) returnedPointer(i int) mir.Var {
 }
 
 func (s *Selector) stackAlloc(n graph.Node) {
-	start, align := len(s.f.Operands), max(s.g.Aux(n), stackAlign)
+	start, align := len(s.f.Operands), max(s.g.Aux(n), x86.StackAlign)
 	roundUp := func(v mir.Var, slack, align int64) mir.Var {
 		return s.gpr(x86.AND, 8, x86.R(s.gpr(x86.ADD, 8, x86.R(v), s.numberArg(slack, 8))), s.numberArg(-align, 8))
 	}
-	space := s.gpr(x86.ALLOCA, 8, x86.R(roundUp(s.reg(s.g.In(n, 2)), align-1, stackAlign)))
-	if align > stackAlign {
+	space := s.gpr(x86.ALLOCA, 8, x86.R(roundUp(s.reg(s.g.In(n, 2)), align-1, x86.StackAlign)))
+	if align > x86.StackAlign {
 		space = roundUp(space, align-1, align)
 	}
 	s.giveResult(n, start, space)

@@ -274,12 +274,12 @@ func (s *Selector) extreme(n graph.Node) mir.Var {
 	g := s.g
 	op, t, x, y := g.Op(n), g.Type(n), g.In(n, 1), g.In(n, 2)
 	size, signed := opSize(t), op >= graph.SMin
-	if op == graph.SMax && isMachineInt(t) && g.Op(y) == graph.Sub && g.Is(g.In(y, 1), 0) && g.In(y, 2) == x && t.Bits() >= 32 {
+	if op == graph.SMax && x86.IsMachineInt(t) && g.Op(y) == graph.Sub && g.Is(g.In(y, 1), 0) && g.In(y, 2) == x && t.Bits() >= 32 {
 		v := s.r(x)
 		return s.gpr(x86.CMOV, size, x86.R(s.gpr(x86.NEG, size, v)), v, x86.If(x86.Sign))
 	}
 	var a, b x86.Arg
-	if isMachineInt(t) {
+	if x86.IsMachineInt(t) {
 		a, b = s.r(x), s.r(y)
 		s.emit(x86.CMP, int(t.Bytes()), a, b)
 	} else {

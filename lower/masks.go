@@ -79,7 +79,7 @@ func (s *Selector) isAllSigns(n graph.Node, depth int) bool {
 	case graph.Const:
 		return g.Is(n, 0) || g.Is(n, -1)
 	case graph.Sext, graph.Trunc:
-		return isLaneMask(g.Type(g.In(n, 1))) || depth < maxSumDepth && s.isAllSigns(g.In(n, 1), depth+1)
+		return x86.IsLaneMask(g.Type(g.In(n, 1))) || depth < maxSumDepth && s.isAllSigns(g.In(n, 1), depth+1)
 	case graph.And, graph.Or, graph.Xor:
 		return depth < maxSumDepth && s.isAllSigns(g.In(n, 1), depth+1) && s.isAllSigns(g.In(n, 2), depth+1)
 	}

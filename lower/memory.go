@@ -96,12 +96,12 @@ func (s *Selector) storeNode(a x86.Address, n graph.Node) {
 	case n == graph.TopNode:
 	case constant && (size <= 4 || size == 8 && fitsInt32(int64(k))):
 		s.emit(x86.MOV, size, x86.M(a), s.numberArg(int64(k), size))
-	case t.IsInt() && !isMachineInt(t):
+	case t.IsInt() && !x86.IsMachineInt(t):
 		s.store(t, a, s.zext(n))
 	case t == graph.F80 && s.absorbsX87(n):
 		s.compute(n, 0)
 		s.emit(x86.FSTPT, 0, x86.M(a))
-	case s.absorbs(n, graph.Bitcast) && !isLaneMask(g.Type(g.In(n, 1))):
+	case s.absorbs(n, graph.Bitcast) && !x86.IsLaneMask(g.Type(g.In(n, 1))):
 		s.store(g.Type(g.In(n, 1)), a, s.reg(g.In(n, 1)))
 	case s.absorbs(n, graph.ByteSwap) && s.has(cpu.AVX2):
 		s.emit(x86.MOVBE, size, x86.M(a), s.r(g.In(n, 1)))
@@ -115,7 +115,7 @@ func (s *Selector) modifyInPlace(store graph.Node) bool {
 	g := s.g
 	value := g.In(store, graph.InValue)
 	op, t := g.Op(value), g.Type(value)
-	if int(op) >= len(arithmetic) || arithmetic[op] == 0 || !isMachineInt(t) || g.UseCount(value) != 1 {
+	if int(op) >= len(arithmetic) || arithmetic[op] == 0 || !x86.IsMachineInt(t) || g.UseCount(value) != 1 {
 		return false
 	}
 	size := int(t.Bytes())
@@ -204,7 +204,7 @@ func (s *Selector) asInteger(n graph.Node) mir.Var {
 // bitcast moves bits from one class of registers to another.
 func (s *Selector) bitcast(n graph.Node) mir.Var {
 	t, x := s.g.Type(n), s.g.In(n, 1)
-	if isLaneMask(s.g.Type(x)) {
+	if x86.IsLaneMask(s.g.Type(x)) {
 		return s.laneBits(x)
 	}
 	if load := s.foldableLoad(x, int(t.Bytes())); load != graph.None {

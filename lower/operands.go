@@ -33,7 +33,7 @@ func (s *Selector) variable(n graph.Node) mir.Var {
 	if info.v == 0 {
 		t := s.g.Type(n)
 		switch {
-		case !isLaneMask(t):
+		case !x86.IsLaneMask(t):
 			info.v = s.newVar(t)
 		case s.comparesToMask(n):
 			info.v = s.f.NewVar(x86.Mask, 8)

@@ -40,10 +40,10 @@ type Selector struct {
 	block cfg.Block  // the block at hand
 	node  graph.Node // the node at hand, into which all others are folded
 
-	args      []x86.Arg
-	registers []x86.Arg // a call's or return's fixed registers
-	places    []place
-	results   []mir.Var
+	args       []x86.Arg
+	registers  []x86.Arg // a call's or return's fixed registers
+	convention x86.Convention
+	results    []mir.Var
 }
 
 type nodeInfo struct {

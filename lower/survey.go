@@ -7,6 +7,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/ir"
+	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
 
@@ -76,7 +77,7 @@ func (s *Selector) isCopy(n graph.Node) bool {
 		return g.Type(n).IsWord() && s.bits(g.In(n, 1)) < s.width(g.In(n, 1))
 	case graph.Bitcast:
 		from := g.Type(g.In(n, 1))
-		return g.Type(n).IsInt() == from.IsInt() && !isLaneMask(from)
+		return g.Type(n).IsInt() == from.IsInt() && !x86.IsLaneMask(from)
 	}
 	return false
 }

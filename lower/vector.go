@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/target"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -40,7 +41,7 @@ func (s *Selector) vector(n graph.Node) mir.Var {
 	case graph.Shl, graph.LShr, graph.AShr:
 		return s.shiftLanes(n)
 	case graph.FunnelL:
-		k, _ := splatConstant(g, g.In(n, 3))
+		k, _ := target.SplatConstant(g, g.In(n, 3))
 		size := vectorSize(t)
 		return s.vec(x86.VPSHLDW+byLane(laneBytes(t))-1, size, s.r(g.In(n, 1)), s.vm(g.In(n, 2), size), x86.Imm(k&(t.Elem().Bits()-1)))
 	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
@@ -134,7 +135,7 @@ func (s *Selector) isShort(n graph.Node) bool {
 		from := laneBytes(g.Type(g.In(n, 1)))
 		return from == 1 || from == 2 && op == graph.Sext
 	}
-	k, constant := splatConstant(g, n)
+	k, constant := target.SplatConstant(g, n)
 	return constant && k == int64(int16(k))
 }
 
@@ -161,7 +162,7 @@ func (s *Selector) shiftLanes(n graph.Node) mir.Var {
 	g := s.g
 	l, op, bytes := s.lanesOf(n), g.Op(n), laneBytes(g.Type(n))
 	x, amount := s.reg(g.In(n, 1)), g.In(n, 2)
-	if k, ok := splatConstant(g, amount); ok {
+	if k, ok := target.SplatConstant(g, amount); ok {
 		return l.shift(op, bytes, x, k&int64(8*bytes-1))
 	}
 	if g.Op(amount) == graph.Splat && (bytes == 2 || !s.has(cpu.AVX2)) {
@@ -210,9 +211,9 @@ func (s *Selector) widenLanes(n graph.Node) mir.Var {
 	l, x, signed := s.lanesOf(n), g.In(n, 1), g.Op(n) == graph.Sext
 	from, to := laneBytes(g.Type(x)), laneBytes(g.Type(n))
 	switch {
-	case isLaneMask(g.Type(x)) && s.comparesToMask(x):
+	case x86.IsLaneMask(g.Type(x)) && s.comparesToMask(x):
 		return s.vec(x86.VPMOVM2B+byLane(to), l.size, s.r(x))
-	case isLaneMask(g.Type(x)):
+	case x86.IsLaneMask(g.Type(x)):
 		return s.reg(x)
 	case s.has(cpu.SSE4):
 		op := x86.PMOVZXBW

@@ -7,21 +7,27 @@ import (
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
+	"pablo/internal/target/x86"
 	"pablo/lower"
 )
 
-// features are what the function at hand is compiled for.
-func (w *worker) features() cpu.Features {
-	own := w.fn.Features
-	change := cpu.Change{Added: cpu.Features(own.Added), Removed: cpu.Features(own.Removed)}
-	if w.options.OnHost && change.Added != 0 {
-		change.Added &= cpu.Host()
+// chooseMachines says what each function is compiled for.
+func (u *Unit) chooseMachines() {
+	for _, f := range u.Module.Functions {
+		change := cpu.Change{Added: cpu.Features(f.Features.Added), Removed: cpu.Features(f.Features.Removed)}
+		if u.options.OnHost {
+			change.Added &= cpu.Host()
+		}
+		f.Machine = x86.Machine{Features: u.options.CPU.With(change)}
 	}
-	return w.options.CPU.With(change)
 }
+
+// features are those of the function at hand.
+func (w *worker) features() cpu.Features { return w.fn.Machine.(x86.Machine).Features }
 
 // declareCanaries adds the symbols that stack protectors need, if any function asks for one.
 func (u *Unit) declareCanaries() {
+	u.chooseMachines()
 	m := u.Module
 	asks := func(f *module.Function) bool { return f.Hardening.Protector != module.ProtectNone }
 	if !slices.ContainsFunc(m.Functions, asks) {

@@ -8,6 +8,7 @@ import (
 	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
 	"pablo/internal/target/cpu"
+	"pablo/internal/target/x86"
 )
 
 // checkDivision expands x op d, and evaluates the nodes in the order that they were made.
@@ -17,7 +18,8 @@ func checkDivision(t *testing.T, op graph.Op, flags graph.Flags, typ graph.Type,
 		x = in[0]
 		return []graph.Node{c.MakeFlagged(op, flags, typ, 0, c.Control, x, c.Const(typ, d))}
 	})
-	if err := new(Legalizer).Run(f, cpu.Baseline); err != nil {
+	f.Machine = x86.Machine{Features: cpu.Baseline}
+	if err := new(Legalizer).Run(f); err != nil {
 		t.Fatal(err)
 	}
 	g, values := f.Graph, make([]int64, f.Graph.Len())

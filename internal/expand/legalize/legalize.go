@@ -1,6 +1,6 @@
 // Package legalize rewrites what instruction selection cannot take into nodes that it can.
 //
-// It needs a valid graph without Sigmas, and leaves one in which lower.Supports holds of every
+// It needs a valid graph without Sigmas, and leaves one in which the machine supports every
 // live node. Arguments and results first take the form in which they pass. Vectors are cut into
 // registers or lanes. Then costly operations become simpler ones of the same width, and last,
 // integers over 64 bits are cut into words.
@@ -13,8 +13,8 @@ import (
 	"pablo/graph"
 	"pablo/internal/base/diag"
 	"pablo/internal/ir/module"
+	"pablo/internal/target"
 	"pablo/internal/target/cpu"
-	"pablo/lower"
 	"pablo/sched"
 )
 
@@ -24,7 +24,7 @@ const MaxBits = 1 << 16
 // Legalizer holds scratch state. The zero value is ready, and may be reused from function to function.
 type Legalizer struct {
 	g        *graph.Graph
-	features cpu.Features
+	machine  target.Machine
 	splitter splitter
 	schedule sched.Schedule
 
@@ -36,10 +36,10 @@ type Legalizer struct {
 
 // Run legalizes f. It gives f a new Signature if a parameter or result is cut up.
 // An error is a *diag.Error without its File.
-func (l *Legalizer) Run(f *module.Function, features cpu.Features) error {
+func (l *Legalizer) Run(f *module.Function, _ ...cpu.Features) error {
 	l.mayUseTables = f.Attrs&graph.NoJumpTables == 0
 	g := f.Graph
-	l.g, l.features = g, features
+	l.g, l.machine = g, f.Machine
 	l.hasWide, l.hasLoops = false, false
 	hasVectors, err := l.survey(f)
 	if err != nil || l.next == graph.None {
@@ -75,7 +75,7 @@ func (l *Legalizer) survey(f *module.Function) (hasVectors bool, err error) {
 	l.next = graph.None
 	for n := graph.Node(g.Len() - 1); n >= graph.StartNode; n-- {
 		note := func(t graph.Type) {
-			if lower.SupportsType(l.features, t) {
+			if l.machine.Holds(t) {
 				return
 			}
 			l.next, l.hasWide, hasVectors = n, l.hasWide || t.IsWide(), hasVectors || t.IsVector()
@@ -112,7 +112,7 @@ func (l *Legalizer) refuse(n graph.Node, message string) error {
 	return &diag.Error{Line: int(l.g.LineOf(n)), Column: 1, Message: message}
 }
 
-func (l *Legalizer) supports(n graph.Node) bool { return lower.Supports(l.features, l.g, n) }
+func (l *Legalizer) supports(n graph.Node) bool { return l.machine.Supports(l.g, n) }
 
 // involves reports whether the type of n or of an operand passes a test.
 func involves(g *graph.Graph, n graph.Node, test func(graph.Type) bool) bool {

@@ -15,7 +15,7 @@ import (
 	"pablo/internal/obj"
 	"pablo/internal/run/interp"
 	"pablo/internal/target/cpu"
-	"pablo/lower"
+	"pablo/internal/target/x86"
 	"pablo/sched"
 )
 
@@ -42,7 +42,8 @@ func newFunction(params []graph.Type, body func(c *graph.Cursor, in []graph.Node
 func legalized(t *testing.T, f *module.Function, features cpu.Features, optimize bool) *module.Function {
 	t.Helper()
 	g := f.Graph
-	if err := new(Legalizer).Run(f, features); err != nil {
+	f.Machine = x86.Machine{Features: features}
+	if err := new(Legalizer).Run(f); err != nil {
 		t.Fatal(err)
 	}
 	if optimize {
@@ -57,7 +58,7 @@ func legalized(t *testing.T, f *module.Function, features cpu.Features, optimize
 		t.Fatal(err)
 	}
 	for _, n := range s.Live {
-		if g.Op(n) != graph.Const && !lower.Supports(features, g, n) {
+		if g.Op(n) != graph.Const && !f.Machine.Supports(g, n) {
 			t.Fatalf("%s is left", g.Describe(n))
 		}
 	}
@@ -341,7 +342,9 @@ func TestCodeGrowsWithWidthAlone(t *testing.T) {
 
 func TestRefusesPastTheLimit(t *testing.T) {
 	typ := graph.Int(MaxBits + 1)
-	err := new(Legalizer).Run(plain(graph.Add, 0, typ, typ, typ).throughMemory(-1, nil), cpu.Baseline)
+	f := plain(graph.Add, 0, typ, typ, typ).throughMemory(-1, nil)
+	f.Machine = x86.Machine{}
+	err := new(Legalizer).Run(f)
 	if err == nil || !strings.Contains(err.Error(), "i65537 has more than the limit") {
 		t.Errorf("got %v", err)
 	}

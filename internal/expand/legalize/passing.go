@@ -5,7 +5,6 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir/module"
-	"pablo/lower"
 )
 
 // No ABI covers most vectors, so they cross a call as LLVM's type legalization has it: whole, widened
@@ -33,7 +32,7 @@ func (l *Legalizer) registerCarrier(t graph.Type) carrier {
 	room := ceilPowerOfTwo(lanes)
 	fillsRegister := func(laneBits int64) bool {
 		size := laneBits * int64(room)
-		return size >= xmmBits && size <= int64(l.features.VectorBits())
+		return size >= xmmBits && size <= int64(l.machine.PassedVectorBits())
 	}
 	switch {
 	case elem.IsWide():
@@ -62,7 +61,7 @@ func (l *Legalizer) memoryCarrier(t graph.Type) carrier {
 }
 
 func (l *Legalizer) hasMachineLanes(t graph.Type) bool {
-	return lower.SupportsType(l.features, graph.Vector(t.Elem(), 2))
+	return l.machine.Holds(graph.Vector(t.Elem(), 2))
 }
 
 // passing is how the parameters or the results of one signature cross.
@@ -93,7 +92,7 @@ func (p passing) carried() []graph.Param {
 func (l *Legalizer) convention(old *graph.Signature) (signature *graph.Signature, params, results passing) {
 	signature = new(*old)
 	params, results = passingOf(old.Params, l.registerCarrier), passingOf(old.Results, l.registerCarrier)
-	if !lower.ReturnsInRegisters(splitParams(words{l}, splitParams(vectors{l}, results.carried()))) {
+	if !l.machine.ReturnsInRegisters(splitParams(words{l}, splitParams(vectors{l}, results.carried()))) {
 		results, signature.ResultAlign = passingOf(old.Results, l.memoryCarrier), 1
 		for _, p := range old.Results {
 			align := min(int64(ceilPowerOfTwo(int(p.Type.Bytes()))), maxResultAlign)
@@ -116,7 +115,7 @@ type crossing struct {
 func (l *Legalizer) passInCarriers(f *module.Function) {
 	g := l.g
 	c := crossing{g, map[graph.Node][]graph.Node{}}
-	isOdd := func(p graph.Param) bool { return !lower.SupportsType(l.features, p.Type) }
+	isOdd := func(p graph.Param) bool { return !l.machine.Holds(p.Type) }
 	type departure struct {
 		node  graph.Node
 		first int

@@ -6,7 +6,6 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
-	"pablo/lower"
 )
 
 // vectors cuts vectors into registers, the last perhaps with lanes to spare, or into scalars
@@ -34,10 +33,10 @@ func held(t graph.Type) graph.Type {
 
 // partLanes is how many of t's lanes one part has. It is 1 if the parts are scalars.
 func (v vectors) partLanes(t graph.Type) int {
-	if !lower.SupportsType(v.features, graph.Vector(t.Elem(), 2)) {
+	if !v.machine.Holds(graph.Vector(t.Elem(), 2)) {
 		return 1
 	}
-	return min(ceilPowerOfTwo(t.Lanes()), v.features.VectorBits()/int(t.Elem().Bits()))
+	return min(ceilPowerOfTwo(t.Lanes()), v.machine.VectorBits()/int(t.Elem().Bits()))
 }
 
 func (v vectors) partType(t graph.Type) graph.Type {
@@ -50,7 +49,7 @@ func (v vectors) partType(t graph.Type) graph.Type {
 func partsFor(lanes, each int) int { return (lanes + each - 1) / each }
 
 func (v vectors) layout(t graph.Type) (graph.Type, int) {
-	if !t.IsVector() || lower.SupportsType(v.features, t) {
+	if !t.IsVector() || v.machine.Holds(t) {
 		return t, 0
 	}
 	return v.partType(held(t)), partsFor(t.Lanes(), v.partLanes(held(t)))

@@ -5,7 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
-	"pablo/internal/target/cpu"
+	"pablo/internal/target"
 )
 
 // step makes one part of a vector operation, from other operations if it has no instruction.
@@ -47,7 +47,7 @@ func (v vectors) try(op graph.Op, t graph.Type, aux int64, operands ...graph.Nod
 
 func (v vectors) swapBytes(x graph.Node) graph.Node {
 	t := v.g.Type(x)
-	if !v.features.Has(cpu.SSE4) {
+	if v.machine.LaneTime(target.LaneOp{Op: graph.ByteSwap, To: t.Elem(), From: t.Elem()}) == target.Unbounded {
 		return graph.None
 	}
 	picks := sequence(0, int(t.Bytes()))

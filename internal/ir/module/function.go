@@ -8,6 +8,7 @@ import (
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
+	"pablo/internal/target"
 )
 
 // Removal says why a node went, and what took its place, if anything.
@@ -47,6 +48,7 @@ type Function struct {
 	graph.Function
 	Hardening Hardening
 	Features  Features
+	Machine   target.Machine // what it is compiled for; the pipeline sets it before any pass
 
 	Module   *Module
 	Scopes   []deopt.Scope

@@ -1,0 +1,119 @@
+package x86
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/ir"
+	"pablo/internal/target"
+	"pablo/internal/target/cpu"
+)
+
+const (
+	callSize       = 5 // besides the arguments
+	reciprocalTime = 3 // of a division by a constant
+	divideTime     = 12
+	x87Time        = 8 // its operands go by way of memory
+)
+
+func (Machine) Size(g *graph.Graph, n graph.Node) int {
+	switch g.Op(n) {
+	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.MergeMem, graph.Return,
+		graph.Halt, ir.Leave, ir.SafePoint, graph.LifeStart, graph.LifeEnd, ir.ObjectSize, ir.IsConstant,
+		graph.Const, graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
+		return 0
+	case graph.Call:
+		return callSize + len(g.Inputs(n)) - graph.InArgs
+	case graph.Switch:
+		return 2 + g.UseCount(n)
+	case graph.MemCopy, graph.MemSet:
+		return callSize
+	}
+	return 1
+}
+
+func (m Machine) Time(g *graph.Graph, n graph.Node) int {
+	switch op, t := g.Op(n), g.Type(n); {
+	case m.Size(g, n) == 0, op == graph.Cmp && g.Op(ir.SoleUser(g, n)) == graph.If: // a test fuses with its jump
+		return 0
+	case op == graph.Switch, op.IsEffect() && op != graph.Store:
+		return target.Unbounded
+	case t == graph.F80:
+		return x87Time
+	case op >= graph.UDiv && op <= graph.SRem && g.Op(g.Right(n)) == graph.Const:
+		return reciprocalTime
+	case op >= graph.UDiv && op <= graph.SRem, op == graph.FDiv, op == graph.FSqrt:
+		return divideTime
+	case t.IsWide():
+		return int(min((t.Bits()+63)/64, target.Unbounded))
+	}
+	return 1
+}
+
+func (Machine) SelectTime(g *graph.Graph, condition, ifTrue, ifFalse graph.Node) int {
+	t, compared := g.Type(ifTrue), g.Operands(condition)
+	switch {
+	case t.IsWord():
+		return 1
+	case t != graph.F32 && t != graph.F64, g.Op(condition) != graph.FCmp, g.Type(compared[0]) != t:
+		return target.Unbounded
+	case slices.Contains(compared, ifTrue) && slices.Contains(compared, ifFalse):
+		return 1 // a minimum or maximum
+	}
+	return 3 // the comparison's mask blends the two
+}
+
+func (m Machine) LaneTime(o target.LaneOp) int {
+	bits, sse4 := max(o.To.Bits(), o.From.Bits()), m.Has(cpu.SSE4)
+	switch o.Op {
+	case graph.Add, graph.Sub, graph.And, graph.Or, graph.Xor, graph.FAdd, graph.FSub, graph.FMul, graph.FNeg,
+		graph.FAbs, graph.FCmp:
+		return 1
+	case graph.Zext, graph.Sext, graph.FConvert:
+		return 2
+	case graph.Select, graph.Trunc:
+		return 3
+	case graph.FDiv, graph.FSqrt:
+		return divideTime
+	case graph.Mul:
+		return oneIf(bits == 16 || bits == 32 && sse4, 6)
+	case graph.Cmp:
+		return oneIf(bits < 64 || sse4, 10)
+	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
+		if bits == 64 && !sse4 {
+			return 10
+		}
+		return oneIf(bits < 64 && sse4, 4)
+	case graph.UMulHigh:
+		if bits == 16 || bits == 32 {
+			return oneIf(bits == 16, 6)
+		}
+	case graph.Shl, graph.LShr, graph.AShr:
+		return oneIf(m.shiftsLanes(o.Op, o.To, o.Last), target.Unbounded)
+	case graph.FunnelL, graph.FunnelR:
+		if o.Last == target.Constant {
+			return 3
+		}
+	case graph.ByteSwap:
+		return oneIf(sse4, target.Unbounded)
+	case graph.Bitcast:
+		return oneIf(o.From != graph.I1, target.Unbounded)
+	case graph.SIntToFloat, graph.UIntToFloat:
+		return oneIf(fitsInt32(o.From, o.Op == graph.SIntToFloat), target.Unbounded)
+	case graph.FloatToSInt, graph.FloatToUInt:
+		return oneIf(fitsInt32(o.To, o.Op == graph.FloatToSInt), target.Unbounded)
+	}
+	return target.Unbounded
+}
+
+func oneIf(hasInstruction bool, otherwise int) int {
+	if hasInstruction {
+		return 1
+	}
+	return otherwise
+}
+
+// fitsInt32 reports whether lanes of t convert to and from floats, which only signed doublewords do.
+func fitsInt32(t graph.Type, signed bool) bool {
+	return t != graph.I1 && t.Bits() < 32 || t == graph.I32 && signed
+}
