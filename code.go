@@ -5,14 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"runtime"
 	"slices"
+	"sync"
+	"unsafe"
 
 	"pablo/graph"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
+	"pablo/internal/run/kernel"
+	"pablo/internal/run/sysmem"
 )
 
 // Code is a compiled source in this process's memory, which it holds until it is closed.
@@ -124,7 +129,8 @@ func (c *Code) Func(name string) (*Func, error) {
 	case !ok:
 		return nil, fmt.Errorf("no function is named %q", name)
 	case s == nil:
-		return nil, unsupported(fmt.Sprintf("Go cannot call %q: it is variadic, or passes a value that is not a scalar of at most 64 bits", name))
+		return nil, unsupported(fmt.Sprintf("Go cannot call %q: it is variadic, or passes a value that is not a scalar "+
+			"of at most 64 bits", name))
 	}
 	entry, err := c.loaded.Func(name)
 	if err != nil {
@@ -155,7 +161,8 @@ func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
 	for i, t := range f.params {
 		arg, ok := f.pass(args[i], t)
 		if !ok {
-			return Scalar{}, fmt.Errorf("argument %d of %s has the type %v, which cannot take the %v %v", i+1, f.name, t, args[i].typ, args[i])
+			return Scalar{}, fmt.Errorf("argument %d of %s has the type %v, which cannot take the %v %v",
+				i+1, f.name, t, args[i].typ, args[i])
 		}
 		native = append(native, arg)
 	}
@@ -198,3 +205,86 @@ func count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Kernel is a compiled [Program] in this process's memory, which it holds until it is closed.
+// Many goroutines may run it at once.
+type Kernel struct {
+	loaded  *kernel.Kernel
+	source  Program
+	scratch sync.Pool // of *[]byte
+}
+
+// CompileKernel compiles a program for its width, and loads it.
+func CompileKernel(p Program, o *Options) (*Kernel, error) {
+	options, err := o.forLoading()
+	if err != nil {
+		return nil, err
+	}
+	unit, err := readSource(p, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := unit.Compile(); err != nil {
+		return nil, exported(err)
+	}
+	loaded, err := kernel.Load(&unit.Module.File, unit.Signature())
+	if err != nil {
+		return nil, err
+	}
+	p.Inputs, p.Outputs = slices.Clone(p.Inputs), slices.Clone(p.Outputs)
+	return &Kernel{loaded: loaded, source: p}, nil
+}
+
+// Inputs names the inputs, in order and without %.
+func (k *Kernel) Inputs() []string { return slices.Clone(k.loaded.Inputs) }
+
+// Outputs names the outputs, in order and without %.
+func (k *Kernel) Outputs() []string { return slices.Clone(k.loaded.Outputs) }
+
+// Width is the number of bits in each input and output.
+func (k *Kernel) Width() int64 { return k.loaded.Width }
+
+// Run takes a number for each input, modulo 2^Width, and returns the outputs as unsigned numbers.
+// It does not start if the context is done.
+func (k *Kernel) Run(ctx context.Context, inputs ...*big.Int) ([]*big.Int, error) {
+	if i := slices.Index(inputs, nil); i >= 0 {
+		return nil, fmt.Errorf("input %d of %s is nil", i+1, k.loaded.Name)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	outputs, err := k.loaded.Run(ctx, inputs)
+	return outputs, owned(err, k, nil)
+}
+
+// RunWords is [Kernel.Run] without copies. Each value is (Width+63)/64 words, the lowest first.
+// In holds the inputs back to back, and out gets the outputs. The two must not overlap. Bits above
+// the width are ignored in the one and cleared in the other.
+func (k *Kernel) RunWords(ctx context.Context, in, out []uint64) error {
+	switch {
+	case overlap(in, out):
+		return fmt.Errorf("the inputs and outputs of %s overlap", k.loaded.Name)
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case k.loaded.ScratchSize == 0:
+		return owned(k.loaded.CallContext(ctx, in, out, nil), k, nil)
+	}
+	scratch, _ := k.scratch.Get().(*[]byte)
+	if scratch == nil {
+		if err := sysmem.Check(fmt.Sprintf("a run at width %d", k.Width()), k.loaded.ScratchSize); err != nil {
+			return err
+		}
+		scratch = new(k.loaded.NewScratch())
+	}
+	defer k.scratch.Put(scratch)
+	return owned(k.loaded.CallContext(ctx, in, out, *scratch), k, nil)
+}
+
+func overlap(x, y []uint64) bool {
+	address := func(word *uint64) uintptr { return uintptr(unsafe.Pointer(word)) }
+	startsBy := func(x, y []uint64) bool { return address(&x[0]) <= address(&y[len(y)-1]) }
+	return len(x) > 0 && len(y) > 0 && startsBy(x, y) && startsBy(y, x)
+}
+
+// Close frees the code, as [Code.Close] does.
+func (k *Kernel) Close() error { return k.loaded.Close() }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/graph/cfg"
+	"pablo/internal/front/record"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
@@ -32,13 +34,11 @@ type member struct {
 	data      []byte
 }
 
-// dataAlign suits any type, and any SSE load.
-const dataAlign = 16
-
 // Func adds a function, which follows the C calling convention, and returns its builder. It can
 // be called by name from then on, so add functions that call each other before building either.
 func (m *Module) Func(name string, result Type, params ...Type) *Builder {
-	b := &Builder{module: m, name: name, signature: signature{result: result, params: slices.Clone(params)}}
+	b := &Builder{module: m, signature: signature{result: result, params: slices.Clone(params)}}
+	b.code.Name, b.code.Params = name, len(params)
 	m.add(member{name: name, signature: &b.signature, body: b})
 	b.start()
 	return b
@@ -90,20 +90,24 @@ func (m *Module) read(options pipeline.Options) (*pipeline.Unit, error) {
 	if m.err != nil {
 		return nil, m.err
 	}
-	out := &module.Module{File: obj.File{Source: "module", Symbols: make([]obj.Symbol, 1, 1+len(m.members))}, Safepoints: options.Safepoints, Debug: options.Debug}
+	file := obj.File{Source: "module", Symbols: make([]obj.Symbol, 1, 1+len(m.members))}
+	out := &module.Module{File: file, Safepoints: options.Safepoints, Debug: options.Debug}
 	for _, it := range m.members {
 		s := it.symbol()
 		s.Used = options.Safepoints // a resumed call may need what native code does not
 		out.Add(s)
 	}
 	unit := pipeline.FromModule(out.Source, out, options)
+	var flow cfg.Flow
 	for i, it := range m.members {
 		if it.body == nil {
 			continue
 		}
-		if err := translate(it.body, obj.SymbolID(i+1), unit); err != nil {
+		if err := it.body.analyzeFlow(&flow); err != nil {
 			return nil, err
 		}
+		code, f := &it.body.code, out.NewFunction(obj.SymbolID(i+1), it.signature.inGraph())
+		unit.Define(f, len(code.Code)+2*len(code.Blocks), func(g *graph.Graph) { code.Translate(g, &flow) })
 	}
 	return unit, nil
 }
@@ -112,7 +116,8 @@ func (it *member) symbol() obj.Symbol {
 	if it.signature != nil {
 		return obj.Symbol{Name: it.name, Kind: obj.Function, Defined: it.body != nil}
 	}
-	s := obj.Symbol{Name: it.name, Linkage: obj.Internal, Defined: true, ReadOnly: true, Align: dataAlign, Size: int64(len(it.data))}
+	s := obj.Symbol{Name: it.name, Linkage: obj.Internal, Defined: true, ReadOnly: true}
+	s.Align, s.Size = record.Align, int64(len(it.data))
 	if len(it.data) > 0 {
 		s.Chunks = []obj.Chunk{{Bytes: it.data}}
 	}

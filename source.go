@@ -93,7 +93,8 @@ func compileFile(source Source, o *Options, assembly bool) (*obj.File, error) {
 		return nil, err
 	}
 	if options.Safepoints || unit.Module.Runtime != 0 {
-		return nil, unsupported("code with safepoints, guards, allocations or locks calls back into Go, so it can be loaded but not written")
+		return nil, unsupported("code with safepoints, guards, allocations or locks calls back into Go, " +
+			"so it can be loaded but not written")
 	}
 	return &unit.Module.File, exported(unit.Compile())
 }

@@ -1,4 +1,4 @@
-package pablo
+package record
 
 import (
 	"maps"
@@ -9,18 +9,6 @@ import (
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
-)
-
-// role is what safepoints need to know of an instruction.
-type role uint8
-
-const (
-	computes role = iota
-	constant      // no state holds it, since the interpreter can make it again
-	reads         // the variable in aux
-	writes        // the variable in aux
-	calls
-	locks
 )
 
 // A holder is something that a state may list: a variable by its index or, after all those, the
@@ -44,14 +32,12 @@ func (t *translator) planSafepoints() {
 	if !module.Of(t.Graph).Safepoints {
 		return
 	}
-	if len(t.source.callees) > 0 {
-		t.entrySafepoint = int32(len(t.source.params))
+	if len(t.source.Callees) > 0 {
+		t.entrySafepoint = int32(t.source.Params)
 	}
 	t.known = t.findLiveness() && t.findStatesWithinBlocks()
 	t.OnBackEdge = func(target cfg.Block) { t.safepointBefore(target, deopt.BackEdge) }
 }
-
-func (t *translator) safepointAtEntry() { t.safepointBefore(0, deopt.Entry) }
 
 func (t *translator) safepointBefore(b cfg.Block, reason deopt.Reason) {
 	var live []holder
@@ -75,21 +61,21 @@ func (t *translator) stateHere(reason deopt.Reason) (*deopt.Site, []graph.Node) 
 	if t.known {
 		live = t.within[t.at]
 	}
-	return t.stateOf(live, reason, t.source.code[t.at].block)
+	return t.stateOf(live, reason, t.source.Code[t.at].Block)
 }
 
 // stateOf describes some holders. A stack frame is gone after a stop, so the state of a function
 // that has Locals is never complete.
 func (t *translator) stateOf(live []holder, reason deopt.Reason, b cfg.Block) (*deopt.Site, []graph.Node) {
 	site := t.newSite(reason, b)
-	site.Complete = t.known && t.source.frameSize == 0
+	site.Complete = t.known && t.source.FrameSize == 0
 	t.scratch = t.scratch[:0]
 	for _, h := range live {
 		if i := h - t.valueHolder(0); i < 0 {
-			site.Variables = append(site.Variables, t.source.variables[h].inState())
+			site.Variables = append(site.Variables, t.source.Variables[h].InState())
 			t.scratch = append(t.scratch, t.Get(t.variables[h]))
 		} else if site.Complete {
-			temporary := variable{typ: t.source.code[i].typ}.inState()
+			temporary := Variable{Type: t.source.Code[i].Type}.InState()
 			temporary.Temporary = true
 			site.Variables, t.scratch = append(site.Variables, temporary), append(t.scratch, t.nodes[i])
 		}
@@ -100,21 +86,21 @@ func (t *translator) stateOf(live []holder, reason deopt.Reason, b cfg.Block) (*
 func (t *translator) newSite(reason deopt.Reason, b cfg.Block) *deopt.Site {
 	module.Of(t.Graph).DeclareRuntime()
 	t.sites++
-	return &deopt.Site{Reason: reason, ID: t.sites, Function: t.source.name, Block: t.source.blocks[b].name}
+	return &deopt.Site{Reason: reason, ID: t.sites, Function: t.source.Name, Block: t.source.Blocks[b].Name}
 }
 
 func (t *translator) valueHolder(instruction int32) holder {
-	return holder(len(t.source.variables)) + instruction
+	return holder(len(t.source.Variables)) + instruction
 }
 
 // eachRead gives read the holders that instruction i needs.
 func (t *translator) eachRead(i int32, read func(holder)) {
-	in := &t.source.code[i]
-	if in.role == reads {
-		read(holder(in.aux))
+	in := &t.source.Code[i]
+	if in.Kind == Get {
+		read(holder(in.Aux))
 	}
-	for _, operand := range t.source.operands[in.first:][:in.count] {
-		if t.source.code[operand].role != constant {
+	for _, operand := range t.source.operandsOf(in) {
+		if t.source.Code[operand].Kind != Constant {
 			read(t.valueHolder(operand))
 		}
 	}
@@ -122,8 +108,8 @@ func (t *translator) eachRead(i int32, read func(holder)) {
 
 // written is the holder that instruction i gives a value.
 func (t *translator) written(i int32) holder {
-	if in := &t.source.code[i]; in.role == writes {
-		return holder(in.aux)
+	if in := &t.source.Code[i]; in.Kind == Set {
+		return holder(in.Aux)
 	}
 	return t.valueHolder(i)
 }
@@ -131,24 +117,25 @@ func (t *translator) written(i int32) holder {
 // findLiveness counts the parameters as given before the first block.
 func (t *translator) findLiveness() bool {
 	source, l := t.source, &t.liveness
-	l.Reset(len(source.variables) + len(source.code))
+	l.Reset(len(source.Variables) + len(source.Code))
 	for _, b := range t.flow.Order {
-		for i := max(source.blocks[b].first, int32(len(source.params))); i < source.blocks[b].end; i++ {
+		for i := max(source.Blocks[b].First, int32(source.Params)); i < source.Blocks[b].End; i++ {
 			t.eachRead(i, func(h holder) { l.Read(b, h) })
 			l.Write(b, t.written(i))
 		}
 	}
-	return l.Solve(&t.flow)
+	return l.Solve(t.flow)
 }
 
 // findStatesWithinBlocks walks back through each block that calls or locks. Like Solve, it gives
 // up if the answer is far larger than the function.
 func (t *translator) findStatesWithinBlocks() bool {
-	source, budget := t.source, 1<<20+64*len(t.source.code)
+	source, budget := t.source, 1<<20+64*len(t.source.Code)
 	t.within = map[int32][]holder{}
+	mayStop := func(in Instruction) bool { return in.Kind == Call || in.Kind == Lock }
 	for _, b := range t.flow.Order {
-		block := &source.blocks[b]
-		if !slices.ContainsFunc(source.code[block.first:block.end], func(in instruction) bool { return in.role == calls || in.role == locks }) {
+		block := &source.Blocks[b]
+		if !slices.ContainsFunc(source.Code[block.First:block.End], mayStop) {
 			continue
 		}
 		live := map[holder]bool{}
@@ -162,11 +149,11 @@ func (t *translator) findStatesWithinBlocks() bool {
 				add(h)
 			}
 		}
-		for i := block.end - 1; i >= block.first; i-- {
-			if delete(live, t.written(i)); source.code[i].role == calls {
+		for i := block.End - 1; i >= block.First; i-- {
+			if delete(live, t.written(i)); source.Code[i].Kind == Call {
 				note(i)
 			}
-			if t.eachRead(i, add); source.code[i].role == locks {
+			if t.eachRead(i, add); source.Code[i].Kind == Lock {
 				note(i)
 			}
 			if budget < 0 {
@@ -175,17 +162,4 @@ func (t *translator) findStatesWithinBlocks() bool {
 		}
 	}
 	return true
-}
-
-func (v variable) inState() deopt.Variable {
-	kind := deopt.Integer
-	switch {
-	case v.typ.is(signeds):
-		kind = deopt.Signed
-	case v.typ.is(floats):
-		kind = deopt.Float
-	case v.typ == Ptr:
-		kind = deopt.Pointer
-	}
-	return deopt.Variable{Name: v.name, Bits: v.typ.inGraph().Bits(), Kind: kind}
 }

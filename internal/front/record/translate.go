@@ -1,0 +1,221 @@
+package record
+
+import (
+	"sync"
+
+	"pablo/graph"
+	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
+)
+
+// translator makes a graph of a Function.
+type translator struct {
+	ssa.Builder
+	source *Function
+	flow   *cfg.Flow
+
+	at        int32          // the instruction being translated
+	nodes     []graph.Node   // parallel to source.Code
+	variables []ssa.Variable // parallel to source.Variables
+	operands  []graph.Node   // of the instruction being translated
+	scratch   []graph.Node
+	states
+}
+
+var translators = sync.Pool{New: func() any { return new(translator) }}
+
+// Translate builds f in an empty graph. The flow is that of its blocks, analyzed.
+func (f *Function) Translate(g *graph.Graph, flow *cfg.Flow) {
+	t := translators.Get().(*translator)
+	defer translators.Put(t)
+	t.source, t.flow = f, flow
+	t.Start(g, flow)
+	t.declareVariables()
+	t.nodes = dense.Zeroed(t.nodes, len(f.Code))
+	t.planSafepoints()
+	for b := range t.Blocks() {
+		block := &f.Blocks[b]
+		t.Label(block.Name)
+		for t.at = block.First; t.at < block.End; t.at++ {
+			if t.at == t.entrySafepoint {
+				t.safepointBefore(0, deopt.Entry)
+			}
+			in := &f.Code[t.at]
+			t.operands = t.operands[:0]
+			for _, i := range f.operandsOf(in) {
+				t.operands = append(t.operands, t.nodes[i])
+			}
+			if in.Type.Graph == graph.Void && in.Kind != Call {
+				t.statement(in, t.operands)
+			} else {
+				t.nodes[t.at] = t.value(in, t.operands)
+			}
+		}
+	}
+}
+
+func (t *translator) declareVariables() {
+	t.variables = t.variables[:0]
+	for _, v := range t.source.Variables {
+		t.variables = append(t.variables, t.NewVariable(v.Type.Graph, v.Name))
+	}
+	for _, b := range t.flow.Order {
+		block := &t.source.Blocks[b]
+		for _, in := range t.source.Code[block.First:block.End] {
+			switch in.Kind {
+			case Set:
+				t.Assigns(t.variables[in.Aux], b)
+			case Get:
+				t.Reads(t.variables[in.Aux], b)
+			}
+		}
+	}
+}
+
+// value translates an instruction that has a result, or a call.
+func (t *translator) value(in *Instruction, args []graph.Node) graph.Node {
+	typ := in.Type.Graph
+	switch in.Kind {
+	case Constant:
+		return t.Const(typ, in.Aux)
+	case Param:
+		return t.Param(int(in.Aux), typ)
+	case Get:
+		return t.Get(t.variables[in.Aux])
+	case Divide:
+		return t.divide(in, args[0], args[1])
+	case Shift:
+		return t.shift(in, args[0], args[1])
+	case Increment:
+		return t.increment(in, args[0])
+	case Convert:
+		return t.convert(in, args[0])
+	case Bitcast:
+		if t.Type(args[0]) == typ {
+			return args[0]
+		}
+		return t.Convert(graph.Bitcast, typ, args[0])
+	case Load:
+		return t.Load(typ, args[0], 0)
+	case Element:
+		i := t.widened(in, 1)
+		if in.Aux > 1 {
+			i = t.BinaryConst(graph.Mul, i, in.Aux)
+		}
+		return t.Binary(graph.AddPtr, args[0], i)
+	case Local:
+		return t.NewLocal(in.Aux, Align)
+	case Call:
+		call := t.Call(graph.CallSite{Signature: t.source.Callees[in.Aux]}, args[0], args[1:]...)
+		if t.safepointInCall(); typ == graph.Void {
+			return graph.None
+		}
+		return t.Add(graph.Proj, typ, graph.ProjValue, call)
+	case Allocate:
+		module.Of(t.Graph).DeclareLibrary("memset")
+		site := t.newSite(deopt.Exhausted, in.Block)
+		site.Variables = []deopt.Variable{{Name: "size", Bits: 64}}
+		return module.Allocate(&t.Cursor, site, args[0], t.widened(in, 1))
+	}
+	return t.Make(in.Op, typ, in.Aux, graph.None, args...)
+}
+
+// statement translates an instruction that has no result.
+func (t *translator) statement(in *Instruction, args []graph.Node) {
+	switch in.Kind {
+	case Set:
+		t.Set(t.variables[in.Aux], args[0])
+	case Store:
+		t.Store(args[0], args[1], 0)
+	case Lock:
+		site, state := t.stateHere(deopt.Waiting)
+		module.Lock(&t.Cursor, site, args[0], state...)
+	case Unlock:
+		module.Of(t.Graph).DeclareRuntime()
+		module.Unlock(&t.Cursor, args[0])
+	case Guard:
+		site, guard := t.newSite(deopt.Guard, in.Block), &t.source.Guards[in.Aux]
+		site.Label, site.Variables = guard.Label, guard.Variables
+		module.Guard(&t.Cursor, site, args[0], args[1:]...)
+	case Jump:
+		t.Jump()
+	case Branch:
+		t.Branch(args[0], 0)
+	case Switch:
+		t.Switch(args[0], t.source.Cases[in.Aux])
+	case Return:
+		t.Return(args...)
+	case Trap:
+		t.Halt(true)
+	}
+}
+
+// divide spells out the two cases that the graph leaves undefined.
+func (t *translator) divide(in *Instruction, x, y graph.Node) graph.Node {
+	typ := in.Type.Graph
+	divide := func(x, y graph.Node) graph.Node { return t.Make(in.Op, typ, 0, t.Control, x, y) }
+	if divisor, isConstant := t.Int(y); isConstant && divisor != 0 && divisor != -1 {
+		return divide(x, y)
+	}
+
+	cold := t.Cursor
+	cold.Control, t.Control = t.Graph.Branch(t.Control, t.CompareConst(graph.Eq, y, 0), graph.Unlikely)
+	ir.HaltDividing(&cold)
+	if in.Type.Kind != deopt.Signed {
+		return divide(x, y)
+	}
+
+	// The least integer over -1 would overflow, so this divides its negation by 1.
+	negates := t.CompareConst(graph.Eq, y, -1)
+	if in.Op == graph.SDiv {
+		x = t.Select(negates, ir.Neg(t.Graph, x), x)
+	}
+	return divide(x, t.Select(negates, t.Const(typ, 1), y))
+}
+
+func (t *translator) shift(in *Instruction, x, n graph.Node) graph.Node {
+	typ := in.Type.Graph
+	if k, isConstant := t.Uint(n); isConstant && k < uint64(typ.Bits()) {
+		return t.BinaryConst(in.Op, x, int64(k))
+	}
+	if in.Op == graph.AShr {
+		return t.Binary(in.Op, x, t.Resize(graph.Zext, typ, t.BinaryConst(graph.UMin, n, typ.Bits()-1)))
+	}
+	shifted := t.Binary(in.Op, x, t.BinaryConst(graph.And, t.Resize(graph.Zext, typ, n), typ.Bits()-1))
+	return t.Select(t.CompareConst(graph.Ult, n, typ.Bits()), shifted, t.Const(typ, 0))
+}
+
+func (t *translator) convert(in *Instruction, x graph.Node) graph.Node {
+	from, to := t.operandType(in, 0), in.Type
+	switch {
+	case from == to:
+		return x
+	case to.Kind == deopt.Float:
+		return t.Convert(from.Pick(graph.SIntToFloat, graph.UIntToFloat, graph.FConvert), to.Graph, x)
+	case from.Kind == deopt.Float:
+		return t.Unary(graph.Freeze, t.Convert(to.Pick(graph.FloatToSInt, graph.FloatToUInt, 0), to.Graph, x))
+	}
+	return t.Resize(from.Extension(), to.Graph, x)
+}
+
+// increment adds 1 to a counter that is known to be below a bound.
+func (t *translator) increment(in *Instruction, x graph.Node) graph.Node {
+	flags, typ := graph.NoUnsignedWrap, in.Type.Graph
+	if in.Type.Kind == deopt.Signed {
+		flags |= graph.NoSignedWrap
+	}
+	return t.MakeFlagged(graph.Add, flags, typ, 0, graph.None, x, t.Const(typ, 1))
+}
+
+func (t *translator) operandType(in *Instruction, i int) Type {
+	return t.source.Code[t.source.operandsOf(in)[i]].Type
+}
+
+// widened is operand i, an integer, as 64 bits.
+func (t *translator) widened(in *Instruction, i int) graph.Node {
+	return t.Resize(t.operandType(in, i).Extension(), graph.I64, t.operands[i])
+}
