@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
@@ -48,11 +49,13 @@ A FILE of - is standard input.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&f.out, "out", "o", "", "write to `OUT`, whose ending picks the kind: .s .o .h .dot .html .min .ll")
+	flags.StringVarP(&f.out, "out", "o", "",
+		"write to `OUT`, whose ending picks the kind: .s .o .h .dot .html .min .ll")
 	addChoice(cmd, &f.request.Kind, "emit", driver.Kinds, "the `KIND` of output")
 	f.add(cmd, "x86-64")
 	flags.BoolVar(&f.listPasses, "list-passes", false, "list the passes, and the -O level at which each runs")
-	flags.StringVar(&f.options.StopAfter, "after", "", "the `PASS` that a dump shows (default: optimize, or lower for MinIR)")
+	flags.StringVar(&f.options.StopAfter, "after", "",
+		"the `PASS` that a dump shows (default: optimize, or lower for MinIR)")
 	flags.StringVar(&f.request.Function, "func", "", "the `NAME` of the one function that a dump shows")
 	flags.StringVar(&f.request.Focus, "focus", "", "draw only the neighbourhood of the value `NAME`")
 	flags.IntVar(&f.request.Radius, "radius", 2, "how many `EDGES` away from --focus to draw")
@@ -62,13 +65,12 @@ A FILE of - is standard input.`,
 }
 
 func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
-	if f.request.Kind == "" {
-		f.request.Kind = driver.KindOf(f.out)
-	}
+	f.request.Kind = cmp.Or(f.request.Kind, driver.KindOf(f.out))
 	if err := f.checkKind(cmd, f.languageOf(path)); err != nil {
 		return err
 	}
-	if rewrites := f.request.Kind == driver.KindMinIR && f.languageOf(path) == driver.MinIR; !rewrites && isSameFile(path, f.out) {
+	rewrites := f.request.Kind == driver.KindMinIR && f.languageOf(path) == driver.MinIR
+	if !rewrites && isSameFile(path, f.out) {
 		return usagef("-o %s would overwrite the source", f.out)
 	}
 	if err := a.askForMinIR(cmd, f, path); err != nil {
@@ -87,24 +89,17 @@ func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
 
 func (f *compileFlags) checkKind(cmd *cobra.Command, language driver.Language) error {
 	kind := f.request.Kind
-	switch kind {
-	case driver.KindHeader, driver.KindLLVM:
-		if language != driver.Pablo {
-			return usagef("--emit %s is only for Pablo programs", kind)
-		}
-	case driver.KindGraph, driver.KindDot, driver.KindHTML:
-		if language == driver.MinIR {
-			return usagef("MinIR has no graph for --emit %s to show", kind)
-		}
-	}
-	switch kind {
-	case driver.KindDot:
-		if f.request.Radius < 0 {
-			return usagef("--radius %d is negative", f.request.Radius)
-		}
+	showsGraph := kind == driver.KindGraph || kind == driver.KindDot || kind == driver.KindHTML
+	switch {
+	case (kind == driver.KindHeader || kind == driver.KindLLVM) && language != driver.Pablo:
+		return usagef("--emit %s is only for Pablo programs", kind)
+	case showsGraph && language == driver.MinIR:
+		return usagef("MinIR has no graph for --emit %s to show", kind)
+	case kind == driver.KindDot && f.request.Radius < 0:
+		return usagef("--radius %d is negative", f.request.Radius)
+	case kind == driver.KindDot:
 		return nil
-	case driver.KindGraph, driver.KindHTML, driver.KindMinIR:
-	default:
+	case !showsGraph && kind != driver.KindMinIR:
 		if err := refuseFlags(cmd, "dumps: add --emit graph, dot, html or minir", "after", "func"); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,37 +20,33 @@ import (
 // choice is a flag whose value is one of a few words.
 type choice[T ~string] struct {
 	value   *T
-	allowed []T
+	allowed []string
 }
 
 func (c choice[T]) String() string { return string(*c.value) }
 func (c choice[T]) Type() string   { return "string" }
 
 func (c choice[T]) Set(word string) error {
-	if !slices.Contains(c.allowed, T(word)) {
-		return fmt.Errorf("use one of %s", strings.Join(c.words(), ", "))
+	if !slices.Contains(c.allowed, word) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
 	}
 	*c.value = T(word)
 	return nil
 }
 
-func (c choice[T]) words() []string {
-	words := make([]string, len(c.allowed))
-	for i, word := range c.allowed {
-		words[i] = string(word)
-	}
-	return words
-}
-
 func addChoice[T ~string](cmd *cobra.Command, value *T, name string, allowed []T, usage string) {
-	c := choice[T]{value, allowed}
-	cmd.Flags().Var(c, name, usage+": "+strings.Join(c.words(), ", "))
-	complete(cmd, name, c.words())
+	c := choice[T]{value: value}
+	for _, word := range allowed {
+		c.allowed = append(c.allowed, string(word))
+	}
+	cmd.Flags().Var(c, name, usage+": "+strings.Join(c.allowed, ", "))
+	complete(cmd, name, c.allowed)
 }
 
 // complete gives the shell the values of a flag.
 func complete(cmd *cobra.Command, flag string, words []string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+	completions := cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, completions))
 }
 
 func passNames(minLevel int) []string {
@@ -73,13 +70,15 @@ type jobFlags struct {
 func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
 	flags, o := cmd.Flags(), &f.options
 	flags.IntVarP(&o.Level, "opt-level", "O", 2, "optimization `LEVEL`: -O0, -O1 or -O2")
-	flags.StringVar(&f.cpu, "cpu", defaultCPU, "the `CPU` to compile for: x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or native")
+	flags.StringVar(&f.cpu, "cpu", defaultCPU,
+		"the `CPU` to compile for: x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or native")
 	addChoice(cmd, &f.language, "lang", driver.Languages, "the `LANGUAGE` of FILE, whatever its name")
 	flags.Func("width", "Pablo's width `N` (default: the file's .width, else 64)", f.setWidth)
 	flags.StringVar(&o.Name, "name", "", "the `NAME` of the kernel's symbol (default: the file's stem)")
 	flags.StringSliceVar(&o.Inputs, "input", nil, "the inputs, as `a,b`, in place of the file's .input")
 	flags.StringSliceVar(&o.Outputs, "output", nil, "the outputs, as `x,y`, in place of the file's .output")
-	flags.BoolVar(&o.Verify, "verify", false, "check the invariants after every pass, and prove the register allocation")
+	flags.BoolVar(&o.Verify, "verify", false,
+		"check the invariants after every pass, and prove the register allocation")
 	flags.Uint64Var(&o.Stress, "stress", 0, "make legal but random choices, from a `SEED`")
 	flags.BoolVar(&o.Timed, "time-passes", false, "print the time of each pass on standard error")
 	flags.StringSliceVar(&o.Disable, "disable", nil, "leave out an optional `PASS`")
@@ -102,10 +101,7 @@ func (f *jobFlags) setWidth(text string) error {
 
 // languageOf is the language that FILE is read as.
 func (f *jobFlags) languageOf(path string) driver.Language {
-	if f.language != "" {
-		return f.language
-	}
-	return driver.LanguageOf(path)
+	return cmp.Or(f.language, driver.LanguageOf(path))
 }
 
 // check completes the options, or says what is wrong with the call.

@@ -58,7 +58,8 @@ func (a *app) execute(args []string) int {
 	root.InitDefaultCompletionCmd(args...)
 	if completion, _, err := root.Find([]string{"completion"}); err == nil && completion != root {
 		// Left alone, it answers an unknown shell with its help and a status of 0.
-		completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+		noShell := usagef("name a shell: bash, zsh, fish or powershell")
+		completion.RunE = func(*cobra.Command, []string) error { return noShell }
 	}
 
 	cmd, err := executeSafely(root)
@@ -81,7 +82,8 @@ func (a *app) execute(args []string) int {
 func executeSafely(root *cobra.Command) (cmd *cobra.Command, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			cmd, err = root, &pipeline.InternalError{Pass: "read or write", Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}
+			cmd = root
+			err = &pipeline.InternalError{Pass: "read or write", Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}
 		}
 	}()
 	return root.ExecuteC()
@@ -148,8 +150,8 @@ func (a *app) reportInternal(fault *pipeline.InternalError) {
 			words = append(words, shellWord(arg))
 		}
 	}
-	a.printf("pablo-opt: %v\nThis is a fault in the compiler. To reproduce it with every check and a trace:\n  %s\n", fault, strings.Join(words, " "))
-	a.printf("A lower -O level or --disable PASS may get round it.\n")
+	a.printf("pablo-opt: %v\nThis is a fault in the compiler. To reproduce it with every check and a trace:\n", fault)
+	a.printf("  %s\nA lower -O level or --disable PASS may get round it.\n", strings.Join(words, " "))
 	if os.Getenv("PABLO_TRACE") != "" {
 		a.printf("%s", fault.Stack)
 	}

@@ -19,9 +19,10 @@ type minirFlags struct {
 }
 
 func (f *minirFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.target, "target", "", "take a MinIR file's registers from `FILE`")
-	cmd.Flags().StringVar(&f.original, "original", "", "prove an allocated MinIR file against the `FILE` that it was made from")
-	cmd.Flags().BoolVar(&f.stats, "stats", false, "print spills, reloads, copies and register pressure on standard error")
+	flags := cmd.Flags()
+	flags.StringVar(&f.target, "target", "", "take a MinIR file's registers from `FILE`")
+	flags.StringVar(&f.original, "original", "", "prove an allocated MinIR file against the `FILE` that it was made from")
+	flags.BoolVar(&f.stats, "stats", false, "print spills, reloads, copies and register pressure on standard error")
 }
 
 func (a *app) regallocCommand() *cobra.Command {
@@ -37,7 +38,8 @@ A function that has its registers already is proved instead. A FILE of - is stan
   pablo-opt regalloc loop.min --target arm.min --after spill -o spilled.min`,
 		Args: oneFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if kind := driver.KindOf(f.out); kind != driver.KindMinIR && (kind != driver.KindAssembly || filepath.Ext(f.out) == ".s") {
+			kind := driver.KindOf(f.out)
+			if kind != driver.KindMinIR && (kind != driver.KindAssembly || filepath.Ext(f.out) == ".s") {
 				return usagef("regalloc writes MinIR: to get %s, leave out the word regalloc", f.out)
 			}
 			return a.compile(cmd, &f, args[0])
@@ -60,7 +62,8 @@ A function that has its registers already is proved instead. A FILE of - is stan
 func (a *app) askForMinIR(cmd *cobra.Command, f *compileFlags, path string) (err error) {
 	r := &f.request
 	if r.Kind == driver.KindMinIR && f.options.StopAfter != "" {
-		if r.Stage, f.options.StopAfter = driver.Stage(f.options.StopAfter), ""; !slices.Contains(driver.Stages, r.Stage) {
+		r.Stage, f.options.StopAfter = driver.Stage(f.options.StopAfter), ""
+		if !slices.Contains(driver.Stages, r.Stage) {
 			return usagef("MinIR can be written after lower, spill or regalloc, but not after %q", r.Stage)
 		}
 	}

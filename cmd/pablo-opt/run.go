@@ -47,7 +47,8 @@ An LLVM program is linked by cc and its main gets ARGS; its exit status becomes 
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.sets, "set", nil, "an input's value, as `a=5`: decimal or 0x, signed, of any size")
-	flags.StringVar(&f.text, "text", "", "make the bytes of `FILE` the inputs %basis0 to %basis7, and count the set bits of each output")
+	flags.StringVar(&f.text, "text", "",
+		"make the bytes of `FILE` the inputs %basis0 to %basis7, and count the set bits of each output")
 	flags.BoolVar(&f.positions, "positions", false, "with --text, print the byte offsets of the set bits")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	addChoice(cmd, &f.run.Engine, "engine", driver.Engines, "the `ENGINE`, native code or the graph interpreter")

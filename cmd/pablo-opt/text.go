@@ -26,13 +26,6 @@ func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values 
 	if err := run.Scan(ctx, f.text, a.In, counts.Add); err != nil {
 		return err
 	}
-	out := bufio.NewWriter(a.Out) // keeps the first error for Flush
-	if f.json {
-		printJSON(out, len(counts), func(i int) string { return run.Outputs[i] }, func(i int) { _, _ = fmt.Fprint(out, counts[i]) })
-		return out.Flush()
-	}
-	for i, name := range run.Outputs {
-		_, _ = fmt.Fprintf(out, "%s = %d\n", name, counts[i])
-	}
-	return out.Flush()
+	name := func(i int) string { return run.Outputs[i] }
+	return a.printResults(len(counts), f.json, name, func(w *bufio.Writer, i int) { _, _ = fmt.Fprint(w, counts[i]) })
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"math/big"
 	"math/bits"
@@ -14,25 +13,19 @@ import (
 )
 
 func (a *app) printValues(values []driver.Value, asJSON bool) error {
-	const longestDecimal = 256    // bits; nobody reads more, and converting is slow
-	out := bufio.NewWriter(a.Out) // keeps the first error for Flush
-	if asJSON {
-		printJSON(out, len(values), func(i int) string { return values[i].Name }, func(i int) {
+	const longestDecimal = 256 // bits; nobody reads more, and converting is slow
+	name := func(i int) string { return values[i].Name }
+	return a.printResults(len(values), asJSON, name, func(out *bufio.Writer, i int) {
+		v := values[i].Value
+		if asJSON {
 			_ = out.WriteByte('"')
-			printHex(out, values[i].Value)
-			_ = out.WriteByte('"')
-		})
-		return out.Flush()
-	}
-	for _, v := range values {
-		_, _ = fmt.Fprintf(out, "%s = ", v.Name)
-		printHex(out, v.Value)
-		if v.Value.BitLen() <= longestDecimal {
-			_, _ = fmt.Fprintf(out, " (%d)", v.Value)
 		}
-		_ = out.WriteByte('\n')
-	}
-	return out.Flush()
+		if printHex(out, v); asJSON {
+			_ = out.WriteByte('"')
+		} else if v.BitLen() <= longestDecimal {
+			_, _ = fmt.Fprintf(out, " (%d)", v)
+		}
+	})
 }
 
 // printHex goes a word at a time, since a value may fill much of memory.
@@ -50,16 +43,21 @@ func printHex(out *bufio.Writer, v *big.Int) {
 	}
 }
 
-// printJSON writes an object of n members in their order.
-func printJSON(out *bufio.Writer, n int, name func(i int) string, printValue func(i int)) {
-	_ = out.WriteByte('{')
+// printResults prints n results in their order, one to a line or as a JSON object. No name needs escapes.
+func (a *app) printResults(n int, asJSON bool, name func(int) string, value func(*bufio.Writer, int)) error {
+	start, label, between, end := "", "%s = ", "\n", "\n"[:min(n, 1)]
+	if asJSON {
+		start, label, between, end = "{", "%q: ", ", ", "}\n"
+	}
+	out := bufio.NewWriter(a.Out) // keeps the first error for Flush
+	_, _ = out.WriteString(start)
 	for i := range n {
 		if i > 0 {
-			_, _ = out.WriteString(", ")
+			_, _ = out.WriteString(between)
 		}
-		quoted, _ := json.Marshal(name(i)) // a string always marshals
-		_, _ = fmt.Fprintf(out, "%s: ", quoted)
-		printValue(i)
+		_, _ = fmt.Fprintf(out, label, name(i))
+		value(out, i)
 	}
-	_, _ = out.WriteString("}\n")
+	_, _ = out.WriteString(end)
+	return out.Flush()
 }

@@ -32,7 +32,8 @@ func (p *Program) Build(width int64, name string, o Options) (*module.Module, er
 		Debug:      o.Debug,
 	}
 	param := []graph.Param{{Type: graph.Int(width)}}
-	signature := &graph.Signature{Params: slices.Repeat(param, len(p.Inputs)), Results: slices.Repeat(param, len(p.Outputs))}
+	params, results := slices.Repeat(param, len(p.Inputs)), slices.Repeat(param, len(p.Outputs))
+	signature := &graph.Signature{Params: params, Results: results}
 	f := m.NewFunction(m.Add(obj.Symbol{Name: name, Kind: obj.Function, Defined: true}), signature)
 	g := f.NewGraph(len(p.Variables) + len(p.Blocks))
 	if o.Folder != nil {

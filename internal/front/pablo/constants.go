@@ -16,18 +16,10 @@ func (p *Program) WithConstants(values map[string]*big.Int) *Program {
 		constants[v] = nil
 	}
 	for i := range p.Blocks {
-		for _, phi := range p.Blocks[i].Phis {
-			constants[phi.Result] = nil
-		}
-		for _, in := range p.Blocks[i].Code {
-			constants[in.Result] = nil
-		}
+		p.Blocks[i].walk(nil, func(*Operand) {}, func(v Variable) { constants[v] = nil })
 	}
 	q := *p
 	q.Inputs = slices.DeleteFunc(slices.Clone(p.Inputs), func(v Variable) bool { return constants[v] != nil })
-	if len(q.Inputs) == len(p.Inputs) {
-		return p
-	}
 	fill := func(o *Operand) {
 		if o.Constant == nil {
 			o.Constant = constants[o.Variable]
@@ -45,13 +37,8 @@ func (p *Program) WithConstants(values map[string]*big.Int) *Program {
 		}
 		for k := range b.Code {
 			b.Code[k].Operands = slices.Clone(b.Code[k].Operands)
-			for operand := range b.Code[k].Operands {
-				fill(&b.Code[k].Operands[operand])
-			}
 		}
-		if b.Exit.Op == Cb {
-			fill(&b.Exit.Condition)
-		}
+		b.walk(nil, fill, func(Variable) {})
 	}
 	return &q
 }

@@ -50,7 +50,7 @@ func (p *parser) findInterface(overrides Overrides) error {
 		slices.SortFunc(p.Outputs, byName)
 	}
 	if len(p.Outputs) == 0 {
-		p.Warnings = append(p.Warnings, p.errorAt(p.Blocks[0].Position, "the program has no output: name one with --output or .output"))
+		p.warnAt(p.Blocks[0].Position, "the program has no output: name one with --output or .output")
 	}
 	return nil
 }
@@ -98,11 +98,12 @@ func (p *parser) checkOutput(out Operand, facts []variableFact) error {
 }
 
 func (p *parser) unsetError(read Operand, facts []variableFact) error {
-	v := read.Variable
+	v, at, name := read.Variable, read.Position, p.spell(read.Variable)
 	if facts[v].assigned {
-		return p.errorAt(read.Position, "%s is read here on a path that has not assigned it, and is not an input", p.spell(v))
+		return p.errorAt(at, "%s is read here on a path that has not assigned it, and is not an input", name)
 	}
-	return p.errorAt(read.Position, "unknown variable %s%s: it is never assigned, and is not an input", p.spell(v), p.similarVariable(v, facts))
+	hint := p.similarVariable(v, facts)
+	return p.errorAt(at, "unknown variable %s%s: it is never assigned, and is not an input", name, hint)
 }
 
 func (p *parser) similarVariable(v Variable, facts []variableFact) string {
@@ -171,11 +172,8 @@ func (p *parser) findUnset(facts []variableFact, moves [][]Move) {
 	flags := p.declare(&b, flow, graph.I1)
 	set, unset := g.Bool(true), g.Bool(false)
 
-	type doubt struct {
-		read *Operand
-		flag graph.Node
-	}
-	var doubts []doubt
+	var reads []*Operand // that may be unassigned, and the flag at each
+	var flagAt []graph.Node
 	atEnd := make([]graph.Node, len(flags))
 	for block := range b.Blocks() {
 		if index := int(block) - 1; index == len(p.Blocks) {
@@ -185,7 +183,7 @@ func (p *parser) findUnset(facts []variableFact, moves [][]Move) {
 		} else if index >= 0 && index < len(p.Blocks) {
 			p.Blocks[index].walk(moves[index], func(o *Operand) {
 				if flag := b.Get(flags[o.Variable]); flag != set && !facts[o.Variable].listedInput {
-					doubts = append(doubts, doubt{o, flag})
+					reads, flagAt = append(reads, o), append(flagAt, flag)
 				}
 			}, func(v Variable) { b.Set(flags[v], set) })
 		}
@@ -201,9 +199,9 @@ func (p *parser) findUnset(facts []variableFact, moves [][]Move) {
 	for v, flag := range atEnd {
 		facts[v].unsetAtEnd = reached[flag]
 	}
-	for _, d := range doubts {
-		if f := &facts[d.read.Variable]; reached[d.flag] && (f.unsetRead == nil || d.read.Line < f.unsetRead.Line) {
-			f.unsetRead = d.read
+	for i, read := range reads {
+		if f := &facts[read.Variable]; reached[flagAt[i]] && (f.unsetRead == nil || read.Line < f.unsetRead.Line) {
+			f.unsetRead = read
 		}
 	}
 }

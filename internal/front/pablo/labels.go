@@ -1,7 +1,7 @@
 package pablo
 
 // resolveLabels points each use of a label at its block, and checks the phis against the edges.
-func (p *parser) resolveLabels() error {
+func (p *parser) resolveLabels() {
 	preds := make([][]int, len(p.Blocks))
 	for i := range p.Blocks {
 		b := &p.Blocks[i]
@@ -20,10 +20,6 @@ func (p *parser) resolveLabels() error {
 	if p.err == nil {
 		p.checkPhis(preds)
 	}
-	if p.err != nil {
-		return p.err
-	}
-	return nil
 }
 
 func (p *parser) resolve(target *Target) {
@@ -40,7 +36,8 @@ func (p *parser) resolve(target *Target) {
 
 func (p *parser) checkPhis(preds [][]int) {
 	if phis := p.Blocks[0].Phis; len(phis) > 0 {
-		p.fail(phis[0].Position, "the first block cannot have a phi, which would have no value when the program starts: put a block before it")
+		p.fail(phis[0].Position, "the first block cannot have a phi, which would have no value when the program "+
+			"starts: put a block before it")
 	}
 	// Each holds the last phi, or block, that marked it.
 	wanted := make([]*Phi, len(p.Blocks))
@@ -80,7 +77,8 @@ func (p *parser) failMissingPair(phi *Phi, pred *Block) {
 		p.fail(phi.Position, "this phi has no value for the first block, which needs a label")
 		return
 	}
-	p.fail(phi.Position, "this phi has no value for the predecessor %s, which leads here on line %d", shortened(pred.Label), pred.Exit.Line)
+	p.fail(phi.Position, "this phi has no value for the predecessor %s, which leads here on line %d",
+		shortened(pred.Label), pred.Exit.Line)
 }
 
 func (p *Program) spell(v Variable) string { return "%" + shortened(p.Variables[v]) }

@@ -82,12 +82,16 @@ func (w *llvmWriter) store(v Variable, value string) {
 	w.printf("  store i%d %s, ptr %%v.%s\n", w.width, value, w.Variables[v])
 }
 
+func (w *llvmWriter) load(o Operand) string {
+	return fmt.Sprintf("load i%d, ptr %%v.%s", w.width, w.Variables[o.Variable])
+}
+
 func (w *llvmWriter) value(o Operand) string {
 	switch {
 	case o.Constant != nil:
 		return graph.WrapBig(o.Constant, w.width).String()
 	case w.inMemory(o):
-		return w.temporary("load i%d, ptr %%v.%s", w.width, w.Variables[o.Variable])
+		return w.temporary("%s", w.load(o))
 	}
 	return "%v." + w.Variables[o.Variable]
 }
@@ -130,7 +134,7 @@ func (w *llvmWriter) block(index int) {
 			w.assign(in.Result, "or i%d %s, 0", w.width, x)
 		case Shl:
 			amount := w.value(in.Operands[1])
-			inRange := w.temporary("icmp ult i%d %s, %s", w.width, amount, w.value(Operand{Constant: big.NewInt(w.width)}))
+			inRange := w.temporary("icmp ult i%d %s, %v", w.width, amount, graph.WrapBig(big.NewInt(w.width), w.width))
 			shifted := w.temporary("shl i%d %s, %s", w.width, x, amount)
 			w.assign(in.Result, "select i1 %s, i%d %s, i%[2]d 0", inRange, w.width, shifted)
 		default:
@@ -139,7 +143,7 @@ func (w *llvmWriter) block(index int) {
 	}
 	for _, move := range w.moves[index] {
 		if w.inMemory(move.Value) {
-			w.printf("  %s = load i%d, ptr %%v.%s\n", moveName(index, move.Block, move.Phi), w.width, w.Variables[move.Value.Variable])
+			w.printf("  %s = %s\n", moveName(index, move.Block, move.Phi), w.load(move.Value))
 		}
 	}
 	w.exit(&b.Exit)

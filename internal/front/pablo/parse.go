@@ -33,9 +33,6 @@ func Parse(file string, source []byte, overrides Overrides) (*Program, error) {
 	if p.parse(source); p.err != nil {
 		return nil, p.err
 	}
-	if err := p.resolveLabels(); err != nil {
-		return nil, err
-	}
 	if err := p.findInterface(overrides); err != nil {
 		return nil, err
 	}
@@ -72,7 +69,8 @@ func (p *parser) parse(source []byte) {
 	text := string(source)
 	if before, _, binary := strings.Cut(text, "\x00"); binary {
 		column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
-		p.fail(Position{int32(strings.Count(before, "\n") + 1), int32(column + 1)}, "this is a binary file, not Pablo IR: it holds a zero byte")
+		at := Position{int32(strings.Count(before, "\n") + 1), int32(column + 1)}
+		p.fail(at, "this is a binary file, not Pablo IR: it holds a zero byte")
 		return
 	}
 	if !strings.Contains(text, "\n") { // else a comment would swallow a file whose lines end in CR
@@ -88,9 +86,12 @@ func (p *parser) parse(source []byte) {
 	}
 	if len(p.Blocks) == 0 {
 		p.fail(Position{1, 1}, "the file has no block: a program starts with a label, such as entry:")
-	} else if last := p.block(); !last.hasExit() {
+		return
+	}
+	if last := p.block(); !last.hasExit() {
 		last.Exit = Exit{Position: Position{number, 1}, Op: Ret}
 	}
+	p.resolveLabels()
 }
 
 func (p *parser) line() {
@@ -116,8 +117,8 @@ func (p *parser) block() *Block { return &p.Blocks[len(p.Blocks)-1] }
 func (b *Block) hasExit() bool { return b.Exit.Op >= Br }
 
 func (p *parser) startBlock(label Target) {
-	if earlier, ok := p.labels[label.Label]; ok {
-		p.fail(label.Position, "the label %s is already defined on line %d", shortened(label.Label), p.Blocks[earlier].Line)
+	if i, ok := p.labels[label.Label]; ok {
+		p.fail(label.Position, "the label %s is already defined on line %d", shortened(label.Label), p.Blocks[i].Line)
 	}
 	if len(p.Blocks) > 0 && !p.block().hasExit() {
 		p.block().Exit = Exit{Position: label.Position, Op: Br, Targets: []Target{label}}
@@ -179,7 +180,8 @@ func (p *parser) instruction(first token) {
 	case p.next.text == "" && consistsOf(first.text, isWordChar) && suggestion(first.text, "", opNames[Br:]) == "":
 		p.fail(first.Position, "unknown instruction %v: a label ends in a colon", first)
 	case consistsOf(first.text, isWordChar):
-		p.fail(first.Position, "unknown instruction %v%s: expected an assignment, br, cb or ret", first, suggestion(first.text, "", opNames[Br:]))
+		hint := suggestion(first.text, "", opNames[Br:])
+		p.fail(first.Position, "unknown instruction %v%s: expected an assignment, br, cb or ret", first, hint)
 	default:
 		p.fail(first.Position, "expected a label or an instruction, found %v", first)
 	}
@@ -193,8 +195,8 @@ func findOp(word string) Op {
 // openBlock is the block that an instruction joins.
 func (p *parser) openBlock(at Position) *Block {
 	b := p.block()
-	if b.hasExit() {
-		p.fail(at, "this instruction follows the %v on line %d, which ends its block: it needs a label", b.Exit.Op, b.Exit.Line)
+	if e := b.Exit; b.hasExit() {
+		p.fail(at, "this instruction follows the %v on line %d, which ends its block: it needs a label", e.Op, e.Line)
 	}
 	return b
 }

@@ -41,7 +41,8 @@ func (s *safepoints) findLiveness(flow *cfg.Flow) bool {
 			l.Merge(b, int32(phi.Result))
 		}
 		block.Phis = nil
-		block.walk(s.moves[b-1], func(o *Operand) { l.Read(b, int32(o.Variable)) }, func(v Variable) { l.Write(b, int32(v)) })
+		read := func(o *Operand) { l.Read(b, int32(o.Variable)) }
+		block.walk(s.moves[b-1], read, func(v Variable) { l.Write(b, int32(v)) })
 		if len(flow.Succs(b)) == 0 {
 			for _, v := range p.Outputs {
 				l.Read(b, int32(v))
@@ -53,8 +54,8 @@ func (s *safepoints) findLiveness(flow *cfg.Flow) bool {
 
 func (s *safepoints) add(target cfg.Block) {
 	p, index := s.source, int(target)-1
-	block := &p.Blocks[index]
-	site := &deopt.Site{ID: s.count, Function: module.Of(s.Graph).Kernel.Name, Block: block.Label, Line: int(block.Line), Complete: s.solved}
+	block, name := &p.Blocks[index], module.Of(s.Graph).Kernel.Name
+	site := &deopt.Site{ID: s.count, Function: name, Block: block.Label, Line: int(block.Line), Complete: s.solved}
 	s.count++
 	var state []graph.Node
 	if s.solved {
@@ -67,8 +68,8 @@ func (s *safepoints) add(target cfg.Block) {
 			if !isPhi {
 				holder = s.variables[v]
 			}
-			site.Variables = append(site.Variables, deopt.Variable{Name: p.Variables[v], Bits: s.typ.Bits(), Kind: deopt.Stream})
-			state = append(state, s.Get(holder))
+			variable := deopt.Variable{Name: p.Variables[v], Bits: s.typ.Bits(), Kind: deopt.Stream}
+			site.Variables, state = append(site.Variables, variable), append(state, s.Get(holder))
 		}
 	}
 	module.SafePoint(&s.Cursor, site, state...)

@@ -11,13 +11,12 @@ func (p *Program) warnOfShifts() {
 			if in.Op != Shl || in.Operands[1].Constant == nil {
 				continue
 			}
+			const effect = "it is taken modulo 2^N, and from N up the result is 0"
 			switch amount := in.Operands[1]; {
 			case amount.Constant.Sign() < 0:
-				p.warnAt(amount.Position, "a negative amount does not shift right: it is taken modulo 2^N, "+
-					"and from N up the result is 0")
+				p.warnAt(amount.Position, "a negative amount does not shift right: "+effect)
 			case amount.Constant.Cmp(widest) >= 0:
-				p.warnAt(amount.Position, "no width is greater than this amount: it is taken modulo 2^N, "+
-					"and from N up the result is 0")
+				p.warnAt(amount.Position, "no width is greater than this amount: "+effect)
 			}
 		}
 	}

@@ -110,12 +110,14 @@ func (w *loopWriter) pass(block int) {
 	}
 	for i, v := range w.Outputs {
 		if w.Blocks[block].Exit.Op == pablo.Ret {
-			body = append(body, fmt.Sprintf("store(out + %d + i, %s);", int64(i)*w.words, w.byVariable[v].vector(block)))
+			value := w.byVariable[v].vector(block)
+			body = append(body, fmt.Sprintf("store(out + %d + i, %s);", int64(i)*w.words, value))
 		}
 	}
 	// A step stores last of all, so it may use the buffer of a stream that it has just loaded.
 	for _, s := range stored {
-		w.printf("word *to%d = unused(scratch, %d, (const word *[]){%s}, %d);", s.id, w.words, strings.Join(inUse, ", "), len(inUse))
+		busy := strings.Join(inUse, ", ")
+		w.printf("word *to%d = unused(scratch, %d, (const word *[]){%s}, %d);", s.id, w.words, busy, len(inUse))
 		inUse = append(inUse, fmt.Sprintf("to%d", s.id))
 		stores = append(stores, fmt.Sprintf("store(to%d + i, v%[1]d);", s.id))
 	}

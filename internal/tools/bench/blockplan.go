@@ -132,7 +132,8 @@ func (b *blockPlan) readBlock(index int) {
 			if x.home == 0 && y.home == 0 {
 				home = 0
 			}
-			b.assign(in.Result, b.share(expression{op: in.Op, x: x, y: y, home: home}, stream{op: in.Op, x: x, y: y, home: home}))
+			key := expression{op: in.Op, x: x, y: y, home: home}
+			b.assign(in.Result, b.share(key, stream{op: in.Op, x: x, y: y, home: home}))
 		}
 	}
 	if block.Exit.Op == pablo.Cb {

@@ -21,8 +21,10 @@ type chart struct {
 }
 
 func (c *chart) text(x float64, anchor, style, content string) {
-	fmt.Fprintf(c, `<text x="%.1f" y="%d" text-anchor="%s"%s>%s</text>`+"\n", x, c.y+15, anchor, style, html.EscapeString(content))
+	c.line(`<text x="%.1f" y="%d" text-anchor="%s"%s>%s</text>`, x, c.y+15, anchor, style, html.EscapeString(content))
 }
+
+func (c *chart) line(format string, args ...any) { fmt.Fprintf(c, format+"\n", args...) }
 
 const (
 	bold = ` font-weight="bold" font-size="15"`
@@ -37,7 +39,8 @@ func (r *Report) Chart() string {
 	c.text(16, "start", grey, "Bars are geometric means, and lines span the programs.")
 	c.y += rowHeight
 	c.text(16, "start", grey, r.Machine.String())
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="13">
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d"`+
+		` font-family="sans-serif" font-size="13">
 <rect width="100%%" height="100%%" fill="white"/>
 %s</svg>
 `, chartWidth, c.y+rowHeight+10, c.String())
@@ -64,7 +67,7 @@ func (c *chart) panel(title string, summary []Summary, m Measure) {
 			stroke = "#667"
 		}
 		c.text(x(ratio), "middle", grey+` font-size="11"`, fmt.Sprintf("%.5g", ratio))
-		fmt.Fprintf(c, `<path d="M%.1f %dv%d" stroke="%s"/>`+"\n", x(ratio), c.y+rowHeight, len(rows)*rowHeight, stroke)
+		c.line(`<path d="M%.1f %dv%d" stroke="%s"/>`, x(ratio), c.y+rowHeight, len(rows)*rowHeight, stroke)
 	}
 	for _, s := range rows {
 		c.y += rowHeight
@@ -73,8 +76,8 @@ func (c *chart) panel(title string, summary []Summary, m Measure) {
 			colour = "#e08a3c"
 		}
 		c.text(plotLeft-12, "end", "", s.Group+": "+s.Peer)
-		fmt.Fprintf(c, `<path d="M%.1f %dH%.1f" stroke="%s" stroke-width="14"/>`+"\n", x(1), c.y+11, x(ratio.Value), colour)
-		fmt.Fprintf(c, `<path d="M%.1f %dv8m0 -4H%.1fm0 -4v8" stroke="#223" fill="none"/>`+"\n", x(ratio.Low), c.y+7, x(ratio.High))
+		c.line(`<path d="M%.1f %dH%.1f" stroke="%s" stroke-width="14"/>`, x(1), c.y+11, x(ratio.Value), colour)
+		c.line(`<path d="M%.1f %dv8m0 -4H%.1fm0 -4v8" stroke="#223" fill="none"/>`, x(ratio.Low), c.y+7, x(ratio.High))
 		c.text(chartWidth-24, "end", "", digits(ratio.Value)+"×")
 	}
 	c.y += 2 * rowHeight

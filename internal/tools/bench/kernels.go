@@ -63,8 +63,8 @@ func (h *harness) kernel(p *textProgram, width int64) error {
 		next.run = func() error { return h.runKernel(next.Entry, program, len(in), want) }
 		contenders = append(contenders, next)
 	}
-	compile := func(features cpu.Features) []string {
-		return []string{h.PabloOpt, "--cpu", features.String(), "--width", fmt.Sprint(width), "--name", "kernel", p.File}
+	compile := func(level cpu.Features) []string {
+		return []string{h.PabloOpt, "--cpu", level.String(), "--width", fmt.Sprint(width), "--name", "kernel", p.File}
 	}
 	baseline := func(name, file string, source []byte, err error) {
 		if err == nil {

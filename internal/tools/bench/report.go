@@ -136,11 +136,12 @@ func (r *Report) summarize() {
 	var members [][]Comparison
 	for _, c := range r.Cases {
 		for _, comparison := range c.Comparisons {
-			i := slices.IndexFunc(r.Summary, func(s Summary) bool { return s.Group == c.group() && s.Peer == comparison.Peer })
+			group, peer := c.group(), comparison.Peer
+			i := slices.IndexFunc(r.Summary, func(s Summary) bool { return s.Group == group && s.Peer == peer })
 			if i < 0 {
-				i = len(r.Summary)
-				r.Summary = append(r.Summary, Summary{Group: c.group(), Comparison: Comparison{comparison.Ours, comparison.Peer, map[Measure]Ratio{}}})
-				members = append(members, nil)
+				i, members = len(r.Summary), append(members, nil)
+				empty := Comparison{comparison.Ours, peer, map[Measure]Ratio{}}
+				r.Summary = append(r.Summary, Summary{Group: group, Comparison: empty})
 			}
 			members[i] = append(members[i], comparison)
 		}
@@ -156,7 +157,8 @@ func (r *Report) summarize() {
 				}
 			}
 			if len(values) > 0 {
-				r.Summary[i].Ratios[m] = Ratio{math.Exp(logSum / float64(len(values))), slices.Min(values), slices.Max(values)}
+				mean := math.Exp(logSum / float64(len(values)))
+				r.Summary[i].Ratios[m] = Ratio{mean, slices.Min(values), slices.Max(values)}
 			}
 		}
 	}

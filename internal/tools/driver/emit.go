@@ -32,7 +32,9 @@ const (
 // Kinds lists them all.
 var Kinds = []Kind{KindAssembly, KindObject, KindHeader, KindGraph, KindDot, KindHTML, KindMinIR, KindLLVM}
 
-var kindByEnding = map[string]Kind{".o": KindObject, ".h": KindHeader, ".dot": KindDot, ".html": KindHTML, ".min": KindMinIR, ".ll": KindLLVM}
+var kindByEnding = map[string]Kind{
+	".o": KindObject, ".h": KindHeader, ".dot": KindDot, ".html": KindHTML, ".min": KindMinIR, ".ll": KindLLVM,
+}
 
 // KindOf is the kind that an output file's name asks for: assembly, if it asks for no other.
 func KindOf(path string) Kind {
@@ -74,7 +76,7 @@ func (j *Job) Make(r Request) (Product, error) {
 	case KindLLVM:
 		return j.makeLLVM()
 	case KindGraph:
-		texts, err := dump(j, r, optimized, view.Text)
+		texts, err := dump(j, r, view.Text)
 		return Bytes([]byte(strings.Join(texts, "\n"))), err
 	case KindDot:
 		return j.makeDot(r)
@@ -84,10 +86,8 @@ func (j *Job) Make(r Request) (Product, error) {
 
 func (j *Job) makeCode(kind Kind) (Product, error) {
 	options := j.Options
-	if kind == KindAssembly {
+	if options.Bytes = kind == KindObject; !options.Bytes {
 		options.Assembly, options.Debug.Names, options.Annotate = true, true, view.Comment
-	} else {
-		options.Bytes = true
 	}
 	unit, err := j.compile(options)
 	if err != nil {
@@ -115,23 +115,24 @@ func (j *Job) makeLLVM() (Product, error) {
 
 // Program parses a Pablo source.
 func (j *Job) Program() (*pablo.Program, error) {
-	program, err := pablo.Parse(j.Source.Name, j.Source.Text, pablo.Overrides{Inputs: j.Options.Inputs, Outputs: j.Options.Outputs})
-	if err != nil {
-		return nil, err
+	overrides := pablo.Overrides{Inputs: j.Options.Inputs, Outputs: j.Options.Outputs}
+	program, err := pablo.Parse(j.Source.Name, j.Source.Text, overrides)
+	if err == nil {
+		j.warn(program.Warnings)
 	}
-	j.warn(program.Warnings)
-	return program, nil
+	return program, err
 }
 
 func (j *Job) makeDot(r Request) (Product, error) {
-	stages, err := dump(j, r, optimized, view.Freeze)
+	stages, err := dump(j, r, view.Freeze)
 	if err != nil {
 		return nil, err
 	}
 	if r.Focus != "" {
 		stages = slices.DeleteFunc(stages, func(s *view.Stage) bool { return !s.Focus(r.Focus, r.Radius) })
 		if len(stages) == 0 {
-			return nil, fmt.Errorf("no value is named %q at this stage: try --after parse -O0, or a node's number, such as n12", r.Focus)
+			const advice = "try --after parse -O0, or a node's number, such as n12"
+			return nil, fmt.Errorf("no value is named %q at this stage: %s", r.Focus, advice)
 		}
 	}
 	return Bytes([]byte(view.Dot(stages))), nil
@@ -157,10 +158,10 @@ func (j *Job) observe(r Request, options pipeline.Options, see func(pipeline.Sna
 		}
 	}
 	unit, err := j.read(options)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = r.checkFunction(unit.Module)
 	}
-	if err := r.checkFunction(unit.Module); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return unit, j.finish(unit)
@@ -182,16 +183,17 @@ func (r Request) checkFunction(m *module.Module) error {
 	if len(names) > listed {
 		names = append(names[:listed], "...")
 	}
-	return fmt.Errorf("no function is named %q: the file defines %s", r.Function, cmp.Or(strings.Join(names, ", "), "none"))
+	defined := cmp.Or(strings.Join(names, ", "), "none")
+	return fmt.Errorf("no function is named %q: the file defines %s", r.Function, defined)
 }
 
-// dump renders functions after the job's last pass, or else the given one, in source order.
-func dump[T any](j *Job, r Request, pass string, render func(pipeline.Snapshot) T) ([]T, error) {
-	options := j.Options
-	options.StopAfter = cmp.Or(options.StopAfter, pass)
+// dump renders functions after the job's last pass, or else once they are optimized, in source order.
+func dump[T any](j *Job, r Request, render func(pipeline.Snapshot) T) ([]T, error) {
+	options, pass := j.Options, cmp.Or(j.Options.StopAfter, optimized)
+	options.StopAfter = pass
 	rendered := map[*module.Function]T{}
 	unit, err := j.observe(r, options, func(s pipeline.Snapshot) {
-		if s.Pass == options.StopAfter {
+		if s.Pass == pass {
 			rendered[s.Function] = render(s)
 		}
 	})
@@ -205,7 +207,7 @@ func dump[T any](j *Job, r Request, pass string, render func(pipeline.Snapshot) 
 		}
 	}
 	if len(list) == 0 && r.Function != "" {
-		return nil, fmt.Errorf("function %q was inlined or dropped before pass %s: try --after gvn", r.Function, options.StopAfter)
+		return nil, fmt.Errorf("function %q was inlined or dropped before pass %s: try --after gvn", r.Function, pass)
 	}
 	return list, nil
 }

@@ -54,8 +54,8 @@ func (j *Job) makeMinIR(r Request) (Product, error) {
 
 // reportCosts allocates only to tell r.Report, for a product that is made some other way.
 func (j *Job) reportCosts(r Request) error {
-	quiet := *j
-	quiet.Warn, quiet.Note, quiet.Options.Timed, quiet.Options.Debug.Rewrites = func(*diag.Error) {}, func(string) {}, false, nil
+	quiet := Job{Source: j.Source, Options: j.Options, Warn: func(*diag.Error) {}, Note: func(string) {}}
+	quiet.Options.Timed, quiet.Options.Debug.Rewrites = false, nil
 	doc, err := quiet.document(r)
 	if err != nil {
 		return err
@@ -127,8 +127,8 @@ func (j *Job) machine(doc *minir.Document, r Request) (*amd64.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.HasCPU && !j.Options.CPU.Has(m.CPU) {
-		return nil, fmt.Errorf("%s has instructions for %s, so it cannot be compiled for %s", doc.File, m.CPU, j.Options.CPU)
+	if asked := j.Options.CPU; r.HasCPU && !asked.Has(m.CPU) {
+		return nil, fmt.Errorf("%s has instructions for %s, so it cannot be compiled for %s", doc.File, m.CPU, asked)
 	}
 	if r.HasLevel {
 		m.Level = j.Options.Level
@@ -170,7 +170,8 @@ func (j *Job) compileMinIR(doc *minir.Document, r Request) (Product, error) {
 		return nil, err
 	}
 	file, err := m.Compile(amd64.Options{
-		Stress: j.Options.Stress, Verify: j.Options.Verify, Bytes: r.Kind == KindObject, Assembly: r.Kind == KindAssembly,
+		Stress: j.Options.Stress, Verify: j.Options.Verify,
+		Bytes: r.Kind == KindObject, Assembly: r.Kind == KindAssembly,
 	})
 	return codeProduct(file, r.Kind), err
 }

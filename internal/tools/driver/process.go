@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +97,8 @@ func link(ctx context.Context, f *obj.File, dir string) (string, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("cc is needed to link the program: install a C compiler, or use --engine interp")
 	case err != nil:
-		return "", fmt.Errorf("cc could not link the program (%w):\n%s", err, strings.ReplaceAll(string(bytes.TrimSpace(messages)), object, f.Source))
+		said := strings.ReplaceAll(strings.TrimSpace(string(messages)), object, f.Source)
+		return "", fmt.Errorf("cc could not link the program (%w):\n%s", err, said)
 	}
 	return program, nil
 }

@@ -131,13 +131,14 @@ func matchInputs(names []string, given []Value) ([]*big.Int, error) {
 			missing = append(missing, name)
 		}
 	}
-	switch {
-	case len(missing) == 0:
+	if len(missing) == 0 {
 		return inputs, nil
-	case strings.HasPrefix(missing[0], "basis"):
-		return nil, fmt.Errorf("no value for input %%%s: use --text FILE, or --set %s=VALUE", strings.Join(missing, ", %"), missing[0])
 	}
-	return nil, fmt.Errorf("no value for input %%%s: use --set %s=VALUE", strings.Join(missing, ", %"), missing[0])
+	remedy := fmt.Sprintf("--set %s=VALUE", missing[0])
+	if strings.HasPrefix(missing[0], "basis") {
+		remedy = "--text FILE, or " + remedy
+	}
+	return nil, fmt.Errorf("no value for input %%%s: use %s", strings.Join(missing, ", %"), remedy)
 }
 
 func runNative(ctx context.Context, unit *pipeline.Unit, inputs []*big.Int) ([]*big.Int, error) {

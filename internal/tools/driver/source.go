@@ -81,7 +81,8 @@ func ReadSource(path string, language Language, stdin io.Reader) (*Source, error
 		source.Text = text.Bytes()
 	}
 	if size > limit {
-		return nil, &diag.Error{File: source.Name, Line: 1, Column: 1, Message: fmt.Sprintf("the file is larger than the limit of %s", sysmem.Format(limit))}
+		message := "the file is larger than the limit of " + sysmem.Format(limit)
+		return nil, &diag.Error{File: source.Name, Line: 1, Column: 1, Message: message}
 	}
 	return source, nil
 }
@@ -126,11 +127,10 @@ func (j *Job) read(options pipeline.Options) (*pipeline.Unit, error) {
 		read = pipeline.ReadLLVM
 	}
 	unit, err := read(j.Source.Name, j.Source.Text, options)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		j.warn(unit.Warnings)
 	}
-	j.warn(unit.Warnings)
-	return unit, nil
+	return unit, err
 }
 
 func (j *Job) warn(warnings []*diag.Error) {

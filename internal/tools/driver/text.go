@@ -25,18 +25,20 @@ func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
 	if err != nil {
 		return nil, err
 	}
+	isBasis := func(name string) bool { return text.BasisIndex(name) >= 0 }
 	for _, v := range given {
-		if text.BasisIndex(v.Name) >= 0 {
+		if isBasis(v.Name) {
 			return nil, fmt.Errorf("%%%s comes from the text, so it cannot be set", v.Name)
 		}
 	}
-	others := slices.DeleteFunc(program.Names(program.Inputs), func(name string) bool { return text.BasisIndex(name) >= 0 })
+	others := slices.DeleteFunc(program.Names(program.Inputs), isBasis)
 	values, err := matchInputs(others, given)
 	if err != nil {
 		return nil, fmt.Errorf("besides %%basis0 to %%basis7, which the text gives: %w", err)
 	}
 	native := j.IsNative(r)
-	options := text.Options{Options: j.runOptions(native), Interpret: !native, Values: map[string]*big.Int{}, Compile: j.finish}
+	options := text.Options{Options: j.runOptions(native), Interpret: !native, Compile: j.finish}
+	options.Values = map[string]*big.Int{}
 	for i, name := range others {
 		options.Values[name] = values[i]
 	}

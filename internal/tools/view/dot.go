@@ -26,7 +26,7 @@ func Dot(stages []*Stage) string {
 	root := dot.NewGraph(dot.Directed)
 	root.Attrs("fontname", font, "labelloc", "t", "nodesep", "0.3", "ranksep", "0.35", "newrank", "true", "pad", "0.15")
 	for i, s := range stages {
-		p := picture{Stage: s, graph: root, prefix: sortable(i), drawn: map[*node]dot.Node{}, clusters: map[string]*dot.Graph{}}
+		p := picture{s, root, sortable(i), map[*node]dot.Node{}, map[string]*dot.Graph{}}
 		if len(stages) > 1 {
 			p.graph = root.Subgraph(p.prefix, dot.ClusterOption{})
 		}
@@ -58,7 +58,8 @@ func (p *picture) draw() {
 	for _, v := range p.nodes {
 		if p.hasBox(v) {
 			n := p.clusterOf(v).Node(p.prefix + sortable(v.position))
-			n.Attrs("shape", "plain", "fontname", font, "fontsize", "11", "label", box(v), "id", v.number(), "tooltip", tooltip(v))
+			n.Attrs("shape", "plain", "fontname", font, "fontsize", "11")
+			n.Attrs("label", box(v), "id", v.number(), "tooltip", tooltip(v))
 			if v.flow == controlFlow {
 				n.Attr("group", "control") // keeps the spine straight
 			}
@@ -189,7 +190,7 @@ func (p *picture) holdInBlocks() {
 	fed, used := make([]bool, len(p.nodes)), make([]bool, len(p.nodes))
 	for _, v := range p.nodes {
 		for i, in := range v.inputs {
-			if in != nil && !in.isConstant() && in.block == v.block && v.op != graph.Proj && v.op != graph.Phi && i > 0 {
+			if i > 0 && in != nil && !in.isConstant() && in.block == v.block && !v.isProjOrPhi() {
 				fed[v.position], used[in.owner().position] = true, true
 			}
 		}

@@ -28,8 +28,8 @@ func small(ink, text string) string {
 
 func title(s *Stage) dot.HTML {
 	return dot.HTML(fmt.Sprintf(`<b>%s</b> after %s<br/>%s%s%s`, escape(shorten(s.function)+" "), s.pass,
-		small(palettes[controlFlow].ink, "control (dotted: pins a node)    "), small(palettes[dataFlow].ink, "data    "),
-		small(palettes[memoryFlow].ink, "memory")))
+		small(palettes[controlFlow].ink, "control (dotted: pins a node)    "),
+		small(palettes[dataFlow].ink, "data    "), small(palettes[memoryFlow].ink, "memory")))
 }
 
 func inputPort(i int) string { return "in" + strconv.Itoa(i) }
@@ -57,15 +57,16 @@ func box(v *node) dot.HTML {
 		}
 	}
 	body := fmt.Sprintf(`<tr><td cellpadding="3" bgcolor="%s">%s</td></tr>`, palettes[v.flow].fill, caption(v))
-	return dot.HTML(fmt.Sprintf(`<table border="%d" color="%s" cellborder="0" cellspacing="0" cellpadding="0">%s%s%s</table>`,
-		border, ink, cellRow(inputs), body, cellRow(outputs)))
+	const table = `<table border="%d" color="%s" cellborder="0" cellspacing="0" cellpadding="0">%s</table>`
+	return dot.HTML(fmt.Sprintf(table, border, ink, cellRow(inputs)+body+cellRow(outputs)))
 }
 
 func cellRow(cells []string) string {
 	if len(cells) == 0 {
 		return ""
 	}
-	return `<tr><td><table border="0" cellborder="1" color="#d1d5db" cellspacing="0" cellpadding="2"><tr>` + strings.Join(cells, "") + `</tr></table></td></tr>`
+	const start = `<tr><td><table border="0" cellborder="1" color="#d1d5db" cellspacing="0" cellpadding="2"><tr>`
+	return start + strings.Join(cells, "") + `</tr></table></td></tr>`
 }
 
 func cell(port, fill, content string) string {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"html/template"
 	"io"
@@ -14,8 +15,6 @@ import (
 	"pablo/internal/pipeline"
 	"pablo/internal/target/x86"
 )
-
-// the page's own files
 
 var (
 	//go:embed page.html
@@ -72,16 +71,6 @@ type column struct {
 	Picture        string // SVG
 }
 
-func (p *Page) historyOf(f *module.Function) *history {
-	if p.histories == nil {
-		p.histories = map[*module.Function]*history{}
-	}
-	if p.histories[f] == nil {
-		p.histories[f] = &history{index: map[row]int32{}}
-	}
-	return p.histories[f]
-}
-
 func (h *history) intern(rows ...row) []int32 {
 	indices := make([]int32, len(rows))
 	for i, r := range rows {
@@ -106,8 +95,11 @@ func (h *history) key(n graph.Node) int32 {
 
 // Observe records a function after a pass.
 func (p *Page) Observe(s pipeline.Snapshot) {
-	h := p.historyOf(s.Function)
-	h.Name = s.Name
+	if p.histories == nil {
+		p.histories = map[*module.Function]*history{}
+	}
+	h := cmp.Or(p.histories[s.Function], &history{index: map[row]int32{}})
+	p.histories[s.Function], h.Name = h, s.Name
 	switch {
 	case h.Assembly != nil:
 	case s.Machine != nil:
@@ -193,7 +185,7 @@ func (h *history) followFolded(instructions []row) {
 	}
 	for _, v := range h.stage.nodes {
 		for _, in := range v.inputs[1:] {
-			if in != nil && in.flow == dataFlow && !in.isConstant() && in.op != graph.Proj && in.op != graph.Phi && !selected[h.key(in.id)] {
+			if in != nil && in.flow == dataFlow && !in.isConstant() && !in.isProjOrPhi() && !selected[h.key(in.id)] {
 				h.Lineage = append(h.Lineage, [2]int32{h.key(in.id), h.key(v.id)})
 			}
 		}
@@ -253,7 +245,8 @@ func (p *Page) Write(w io.Writer, m *module.Module, file string, source []byte) 
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, map[string]any{"File": file, "Data": data, "Style": template.CSS(pageCSS), "Script": template.JS(pageJS)})
+	style, script := template.CSS(pageCSS), template.JS(pageJS)
+	return page.Execute(w, map[string]any{"File": file, "Data": data, "Style": style, "Script": script})
 }
 
 // excerpts picks the lines of source, by number, that lie near one that a row came from.

@@ -15,8 +15,7 @@ func (h *history) nodeRows(s *Stage) []row {
 	var rows []row
 	for _, v := range s.nodes {
 		if len(s.blocks) > 0 && s.blocks[v.block].head == v {
-			b := s.blocks[v.block]
-			rows = append(rows, heading(v.block, "", b.frequency))
+			rows = append(rows, heading(v.block, "", s.blocks[v.block].frequency))
 		}
 		rows = append(rows, row{Text: v.text(), Key: h.key(v.id), Line: v.line, Look: looks[v.flow]})
 	}
@@ -69,14 +68,16 @@ func (h *history) machineRows(f *mir.Func) []row {
 		}
 		rows = append(rows, head)
 		for i := range b.Insts {
-			inst := &b.Insts[i]
-			rows = append(rows, row{Text: instructionText(f, inst), Key: h.key(graph.Node(inst.Node)), Line: inst.Line, Look: "instruction"})
+			inst, key := &b.Insts[i], h.key(graph.Node(b.Insts[i].Node))
+			rows = append(rows, row{Text: instructionText(f, inst), Key: key, Line: inst.Line, Look: "instruction"})
 		}
 	}
 	return rows
 }
 
-var commonOps = [...]string{mir.Phi: "phi", mir.Copy: "copy", mir.Spill: "spill", mir.Reload: "reload", mir.Jump: "jump"}
+var commonOps = [...]string{
+	mir.Phi: "phi", mir.Copy: "copy", mir.Spill: "spill", mir.Reload: "reload", mir.Jump: "jump",
+}
 
 // instructionText shows what register allocation cares about. The assembly has the rest.
 func instructionText(f *mir.Func, inst *mir.Inst) string {

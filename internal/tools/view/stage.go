@@ -105,9 +105,12 @@ func order(g *graph.Graph, s *sched.Schedule) []graph.Node {
 	return nodes
 }
 
+func (v *node) isProjOrPhi() bool { return v.op == graph.Proj || v.op == graph.Phi }
+
 func newNode(s pipeline.Snapshot, n graph.Node) *node {
 	g := s.Function.Graph
-	v := &node{id: n, op: g.Op(n), typ: g.Type(n), name: g.Name(n), detail: g.Detail(n), line: g.LineOf(n), block: cfg.None}
+	v := &node{id: n, op: g.Op(n), typ: g.Type(n), name: g.Name(n), detail: g.Detail(n), block: cfg.None}
+	v.line = g.LineOf(n)
 	switch {
 	case g.IsControl(n):
 		v.flow = controlFlow
