@@ -2,6 +2,7 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/ir"
 	"pablo/sched"
 )
@@ -10,27 +11,13 @@ import (
 // sees to that, but folding an address into a later access moves a use of the old value down.
 // So the step waits for the end of its block, or else the address is put in terms of it.
 
-// maxLatches bounds the inputs of a phi, and the users of a step, that are looked at.
-const maxLatches = 8
-
-// isStep reports whether n is the next value of the phi that it adds to.
-func (s *Selector) isStep(n graph.Node) bool {
-	if !s.isSum(n) || s.g.Op(s.g.In(n, 1)) != graph.Phi {
-		return false
-	}
-	inputs := s.g.Operands(s.g.In(n, 1))
-	for _, in := range inputs[:min(len(inputs), maxLatches)] {
-		if in == n {
-			return true
-		}
-	}
-	return false
-}
+// maxStepUsers bounds the users of a step that are looked at.
+const maxStepUsers = 8
 
 // canWait reports whether nothing in the step n's block wants it before the branch there does.
 func (s *Selector) canWait(n graph.Node, block *sched.Block) bool {
 	g := s.g
-	if g.UseCount(n) > maxLatches || g.Op(block.End) != graph.If && g.Op(block.End) != graph.Region {
+	if g.UseCount(n) > maxStepUsers || g.Op(block.End) != graph.If && g.Op(block.End) != graph.Region {
 		return false
 	}
 	for user := range g.Uses(n) {
@@ -62,7 +49,7 @@ func (s *Selector) afterStep(term *graph.Node, scale int64, disp *int64) {
 	if step == graph.None || !s.runsFirst(step) {
 		return
 	}
-	k, constant := s.g.Int(s.g.In(step, 2))
+	k, constant := induction.Increment(s.g, step)
 	if total := *disp - k*scale; constant && isDisplacement(k) && isDisplacement(total) &&
 		s.schedule.Dominates(s.schedule.BlockOf(step), s.block) {
 		*term, *disp = step, total

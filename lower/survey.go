@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/ir"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -18,7 +19,7 @@ const typicalOperands = 3
 func (s *Selector) survey() {
 	var epoch, order int32
 	phiOperands := 0
-	steps := make([]graph.Node, 0, maxLatches)
+	steps := make([]graph.Node, 0, maxStepUsers)
 	s.nodes[graph.TopNode].root = graph.TopNode
 	for _, b := range s.schedule.Order {
 		epoch++
@@ -42,7 +43,7 @@ func (s *Selector) survey() {
 				}
 			}
 			s.nodes[n] = info
-			if s.isStep(n) {
+			if induction.IsStep(s.g, n) {
 				s.nodes[s.g.In(n, 1)].step = n
 				steps = append(steps, n)
 			}

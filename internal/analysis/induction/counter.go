@@ -6,6 +6,8 @@
 package induction
 
 import (
+	"slices"
+
 	"pablo/graph"
 	"pablo/internal/ir/eval"
 )
@@ -21,6 +23,16 @@ type Counter struct {
 // Advances reports whether next is value plus or minus something.
 func Advances(g *graph.Graph, next, value graph.Node) bool {
 	return isSum(g.Op(next)) && g.Left(next) == value
+}
+
+// IsStep reports whether n advances a phi, by any amount, and is that phi's next value on some edge.
+func IsStep(g *graph.Graph, n graph.Node) bool {
+	const maxEdges = 8 // that are looked at
+	if !isSum(g.Op(n)) || g.Op(g.Left(n)) != graph.Phi {
+		return false
+	}
+	values := g.Operands(g.Left(n))
+	return slices.Contains(values[:min(len(values), maxEdges)], n)
 }
 
 func isSum(op graph.Op) bool { return op == graph.Add || op == graph.AddPtr || op == graph.Sub }
