@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/ir/divide"
 )
 
 func isSigned(op graph.Op) bool    { return op == graph.SDiv || op == graph.SRem }
@@ -15,7 +16,7 @@ func (l *Legalizer) dividesByConstant(n graph.Node) bool {
 	return g.Op(n) >= graph.UDiv && g.Op(n) <= graph.SRem && g.Op(g.In(n, 2)) == graph.Const && !g.Is(g.In(n, 2), 0)
 }
 
-// divideByConstant multiplies by a reciprocal instead, after Granlund and Montgomery.
+// divideByConstant multiplies by a reciprocal instead.
 func divideByConstant(g *graph.Graph, n graph.Node) graph.Node {
 	op, x, divisor := g.Op(n), g.In(n, 1), g.In(n, 2)
 	d, _ := g.Uint(divisor)
@@ -58,82 +59,42 @@ func exactQuotient(g *graph.Graph, signed bool, x graph.Node, d uint64) graph.No
 	return g.BinaryConst(graph.Mul, foldConst(g, shift, x, int64(twos)), int64(inverse))
 }
 
-// reciprocal finds the least p from least on for which x*m>>p is x/d whenever x is below 2^width,
-// where m is 2^p/d rounded up. It fails if m would outgrow a word. The divisor is no power of two.
-func reciprocal(d uint64, width, least int) (m uint64, p int, ok bool) {
-	for p = least; p < 64+bits.Len64(d); p++ {
-		high, low := uint64(0), uint64(1)<<p
-		if p >= 64 {
-			high = 1 << (p - 64)
-		}
-		q, r := bits.Div64(high, low, d)
-		if bits.Len64(d-r) <= p-width {
-			return q + 1, p, true
-		}
-	}
-	return 0, 0, false
-}
-
 func unsignedQuotient(g *graph.Graph, x graph.Node, d uint64) graph.Node {
 	t := g.Type(x)
-	width, twos := int(t.Bits()), bits.TrailingZeros64(d)
 	switch {
 	case d&(d-1) == 0:
-		return foldConst(g, graph.LShr, x, int64(twos))
+		return divide.Unsigned(g, x, t.Bits(), d, t.Mask())
 	case d > t.Mask()/2:
 		return g.Convert(graph.Zext, t, g.CompareConst(graph.Uge, x, int64(d)))
 	}
 	x = g.Resize(graph.Zext, graph.I64, x)
-	if m, p, ok := reciprocal(d, width, width); ok && p < 64 && bits.Len64(m)+width <= 64 {
-		return g.Convert(graph.Trunc, t, g.BinaryConst(graph.LShr, g.BinaryConst(graph.Mul, x, int64(m)), int64(p)))
+	// The whole product of a short x may fit a word.
+	if m, p, ok := divide.Reciprocal(d, t.Mask(), t.Bits(), 64-t.Bits()); ok && p < 64 {
+		product := g.BinaryConst(graph.Mul, x, int64(m))
+		return g.Convert(graph.Trunc, t, g.BinaryConst(graph.LShr, product, p))
 	}
-	m, p, ok := reciprocal(d, width, 64)
-	if !ok && twos > 0 {
-		x = g.BinaryConst(graph.LShr, x, int64(twos))
-		m, p, ok = reciprocal(d>>twos, width-twos, 64)
-	}
-	if ok {
-		return g.Resize(graph.Zext, t, foldConst(g, graph.LShr, g.BinaryConst(graph.UMulHigh, x, int64(m)), int64(p-64)))
-	}
-	// The multiplier has 65 bits. Its top one adds x, which is done by halves so as not to overflow.
-	m, _ = bits.Div64(1<<bits.Len64(d)-d, 0, d)
-	high := g.BinaryConst(graph.UMulHigh, x, int64(m+1))
-	half := g.Binary(graph.Add, g.BinaryConst(graph.LShr, g.Binary(graph.Sub, x, high), 1), high)
-	return g.BinaryConst(graph.LShr, half, int64(bits.Len64(d)-1))
+	return g.Resize(graph.Zext, t, divide.Unsigned(g, x, 64, d, t.Mask()))
 }
 
 // signedQuotient divides by a positive d.
 func signedQuotient(g *graph.Graph, x graph.Node, d uint64) graph.Node {
 	t := g.Type(x)
 	if d&(d-1) == 0 {
-		return shiftTowardZero(g, x, int64(bits.TrailingZeros64(d)))
+		return divide.TowardZero(g, x, g.Type(x).Bits(), int64(bits.TrailingZeros64(d)))
 	}
-	width := int(t.Bits())
+	width, magnitude := t.Bits(), t.Mask()/2+1
 	long := g.Resize(graph.Sext, graph.I64, x)
 	var floor graph.Node
 	if width <= 32 {
-		m, p, _ := reciprocal(d, width-1, width-1)
-		floor = g.BinaryConst(graph.AShr, g.BinaryConst(graph.Mul, long, int64(m)), int64(p))
+		m, p, _ := divide.Reciprocal(d, magnitude, width-1, 64)
+		floor = g.BinaryConst(graph.AShr, g.BinaryConst(graph.Mul, long, int64(m)), p)
 	} else {
-		m, p, _ := reciprocal(d, width-1, 64)
+		m, p, _ := divide.Reciprocal(d, magnitude, 64, 64)
 		floor = g.BinaryConst(graph.SMulHigh, long, int64(m))
 		if int64(m) < 0 {
 			floor = g.Binary(graph.Add, floor, long)
 		}
-		floor = foldConst(g, graph.AShr, floor, int64(p-64))
+		floor = foldConst(g, graph.AShr, floor, p-64)
 	}
 	return g.Binary(graph.Sub, g.Resize(graph.Sext, t, floor), signOf(g, x))
-}
-
-// shiftTowardZero is signed division by a power of two, at any width.
-func shiftTowardZero(g *graph.Graph, x graph.Node, by int64) graph.Node {
-	if by == 0 {
-		return x
-	}
-	sign := x
-	if by > 1 {
-		sign = signOf(g, x)
-	}
-	bias := g.BinaryConst(graph.LShr, sign, g.Type(x).Bits()-by)
-	return g.BinaryConst(graph.AShr, g.Binary(graph.Add, x, bias), by)
 }

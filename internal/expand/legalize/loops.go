@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/ir"
+	"pablo/internal/ir/divide"
 )
 
 // maxUnrolledWords is the longest factor for which a product is written out in full.
@@ -42,7 +43,7 @@ func (l *Legalizer) wideDivision(n graph.Node) graph.Node {
 		if twos := int64(d.TrailingZeroBits()); d.Sign() > 0 && twos == int64(d.BitLen()-1) {
 			q := foldConst(g, graph.LShr, x, twos)
 			if isSigned(op) {
-				q = shiftTowardZero(g, x, twos)
+				q = divide.TowardZero(g, x, g.Type(x).Bits(), twos)
 			}
 			if isRemainder(op) {
 				return g.Binary(graph.Sub, x, g.BinaryConst(graph.Shl, q, twos))

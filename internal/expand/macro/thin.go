@@ -124,7 +124,7 @@ func (o *Optimizer) chooseStrips() (strips []strip) {
 	work, polled := make([]int, len(o.Loops)), make([]bool, len(o.Loops))
 	for _, b := range o.Order {
 		for _, n := range o.Nodes(b) {
-			work[o.LoopOf(b)] += cost(g, n)
+			work[o.LoopOf(b)] += module.FunctionOf(g).Machine.Time(g, n)
 			polled[o.LoopOf(b)] = polled[o.LoopOf(b)] || g.Op(n) == ir.SafePoint
 		}
 	}
@@ -142,17 +142,6 @@ func (o *Optimizer) chooseStrips() (strips []strip) {
 		}
 	}
 	return strips
-}
-
-// cost counts a node's instructions, roughly. What may take long counts as enough for a poll.
-func cost(g *graph.Graph, n graph.Node) int {
-	switch op := g.Op(n); {
-	case op == graph.Region, op == graph.Proj, op == graph.Phi, op == ir.SafePoint, op == graph.AddPtr, op == graph.Cmp:
-		return 0
-	case op == graph.Switch, op.IsEffect() && op != graph.Store:
-		return workPerPoll
-	}
-	return int(max(g.Type(n).Bits()+63, 64) / 64)
 }
 
 // The inputs of the Region of a strip.

@@ -11,6 +11,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/opt/duplicate"
 )
 
@@ -193,8 +194,8 @@ func (t *Threader) plan() {
 		nodes := t.Nodes(t.BlockOf(region))
 		work := 0
 		for _, n := range nodes {
-			if op := g.Op(n); op != graph.Phi && op != graph.Proj && op != graph.MergeMem && !g.IsControl(n) {
-				work++
+			if n != branch {
+				work += module.FunctionOf(g).Machine.Size(g, n)
 			}
 		}
 		left := len(g.Operands(region))

@@ -8,9 +8,9 @@ import (
 	"pablo/internal/ir/module"
 )
 
-// Sizes are in instructions, roughly.
+// Sizes are those of target.Costs.
 const (
-	callSize      = 5    // what a call costs besides its arguments
+	coldLimit     = 5    // for a call that is rarely made
 	plainLimit    = 40   // for a callee, after what its arguments save
 	hintedLimit   = 65   // the same, if the source says inline
 	loopFactor    = 2    // for a call that a loop repeats
@@ -72,22 +72,6 @@ func (f *frame) add(size int64) {
 // saving is how much of a function folds away if an argument is a constant, or a stack object.
 type saving struct{ constant, local int }
 
-func weight(g *graph.Graph, n graph.Node) int {
-	switch op := g.Op(n); op {
-	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.Return, graph.Halt,
-		ir.Leave, ir.SafePoint, graph.LifeStart, graph.LifeEnd, ir.ObjectSize, ir.IsConstant,
-		graph.Const, graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
-		return 0
-	case graph.Call:
-		return callSize + len(g.Inputs(n)) - graph.InArgs
-	case graph.Switch:
-		return 2 + g.UseCount(n)
-	case graph.MemCopy, graph.MemSet:
-		return callSize
-	}
-	return 1
-}
-
 // Summarize publishes the plan's ith function, which is now simplified, to its callers.
 func (in *Inliner) Summarize(plan *Plan, index int) {
 	f := plan.module.Functions[index]
@@ -102,7 +86,7 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	}
 	copyable := f.Attrs&(graph.NoInline|graph.CallsReturnsTwice|graph.ReturnsTwice) == 0 && !f.Signature.Variadic
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
-		s.size += weight(g, n)
+		s.size += f.Machine.Size(g, n)
 		switch g.Op(n) {
 		case graph.Local:
 			s.frame.add(ir.Object(g, n).Size)
@@ -214,13 +198,16 @@ type allowance struct {
 func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	g, callee := in.g, s.callee
 	attrs := callee.function.Attrs | g.Calls[g.Aux(s.call)].Attrs
-	ours, theirs := in.f.Features, callee.function.Features
+	ours, theirs := in.f.Machine, callee.function.Machine
+	callSize := ours.Size(g, s.call)
 	switch {
 	case attrs&graph.AlwaysInline != 0:
 		return left.size > -forcedExcess && callee.copied <= maxForcedRecopies*callee.size
-	case in.OnlyForced, !ours.Includes(theirs), callee.passesVectors && ours != theirs:
+	case in.OnlyForced, !ours.Includes(theirs):
 		return false
-	case callee.size <= weight(g, s.call) && callee.frame.bytes() == 0:
+	case callee.passesVectors && ours.PassedVectorBits() != theirs.PassedVectorBits():
+		return false
+	case callee.size <= callSize && callee.frame.bytes() == 0:
 		return true
 	case callee.size > left.size, left.frame.beside(s.frame).bytes() > max(left.frameLimit, left.frame.bytes()):
 		return false
@@ -232,7 +219,7 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	if callee.onlyCall {
 		return true
 	}
-	cost := callee.size - weight(g, s.call)
+	cost := callee.size - callSize
 	for i, arg := range g.Inputs(s.call)[graph.InArgs:] {
 		switch base, _ := ir.SplitOffset(g, arg); g.Op(base) {
 		case graph.Const, graph.Global:
@@ -247,7 +234,7 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	}
 	switch inLoop := in.Schedule.LoopOf(in.Schedule.BlockOf(s.call)) != 0; {
 	case freq < coldFreq && !inLoop:
-		limit = callSize
+		limit = coldLimit
 	case freq > loopFreq:
 		limit *= loopFactor
 	}

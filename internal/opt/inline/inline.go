@@ -44,7 +44,7 @@ func (in *Inliner) Run(plan *Plan, index int) bool {
 	in.f, in.g, in.sites = f, g, in.sites[:0]
 	size := 0
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
-		if size += weight(g, n); g.Op(n) == graph.Local {
+		if size += f.Machine.Size(g, n); g.Op(n) == graph.Local {
 			grown.bytes += ir.Object(g, n).Size
 		}
 		if g.Op(n) != graph.Call {

@@ -12,9 +12,9 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
-	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/opt/duplicate"
+	"pablo/internal/target"
 )
 
 // Optimizer holds scratch memory. It needs a Schedule, and may be reused.
@@ -111,24 +111,14 @@ func (o *Optimizer) isInvariant(n graph.Node, id cfg.LoopID) bool {
 	return o.g.Op(n) == graph.Const || o.BlockOf(n) != cfg.None && !o.InLoop(o.Earliest(n), id)
 }
 
-// size counts the instructions of a block, roughly.
+// size is how much code a copy of a block adds. One that returns twice cannot be copied.
 func (o *Optimizer) size(b cfg.Block) int {
-	const callSize, tooLarge = 8, 1 << 20
-	size := 0
+	g, machine, size := o.g, module.FunctionOf(o.g).Machine, 0
 	for _, n := range o.Nodes(b) {
-		switch o.g.Op(n) {
-		case graph.Region, graph.Proj, graph.Phi, graph.AddPtr, graph.Trunc, graph.Zext, ir.SafePoint,
-			graph.LifeStart, graph.LifeEnd:
-		case graph.Call:
-			size += callSize
-			if o.g.Calls[o.g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
-				return tooLarge
-			}
-		case graph.Switch:
-			size += o.g.UseCount(n)
-		default:
-			size++
+		if g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
+			return target.Unbounded
 		}
+		size += machine.Size(g, n)
 	}
 	return size
 }

@@ -10,6 +10,8 @@ import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
+	"pablo/internal/ir/module"
+	"pablo/internal/target"
 )
 
 const (
@@ -23,14 +25,15 @@ const (
 
 // Converter holds scratch memory. The zero value is ready, and may be reused.
 type Converter struct {
-	g    *graph.Graph
-	work []graph.Node
-	phis []graph.Node
+	g       *graph.Graph
+	machine target.Machine
+	work    []graph.Node
+	phis    []graph.Node
 }
 
 // Run converts what it can in g, inner diamonds first.
 func (c *Converter) Run(g *graph.Graph) {
-	c.g = g
+	c.g, c.machine = g, module.FunctionOf(g).Machine
 	for n := graph.Node(g.Len() - 1); n > 0; n-- {
 		if g.Op(n) == graph.If {
 			c.work = append(c.work, n)
@@ -69,7 +72,7 @@ func (c *Converter) convert(branch graph.Node) bool {
 	cost := 0
 	for _, phi := range c.phis {
 		if a, b := g.In(phi, i), g.In(phi, j); a != b {
-			cost += c.selectCost(cond, a, b) + c.armCost(a, maxCost) + c.armCost(b, maxCost)
+			cost += c.machine.SelectTime(g, cond, a, b) + c.armCost(a, maxCost) + c.armCost(b, maxCost)
 		}
 	}
 	if cost > maxCost || !g.Permit("diamond to select") {
@@ -93,22 +96,6 @@ func (c *Converter) convert(branch graph.Node) bool {
 	return true
 }
 
-func (c *Converter) selectCost(cond, a, b graph.Node) int {
-	g := c.g
-	switch t := g.Type(a); {
-	case t.IsWord():
-		return 1
-	case !isSSEFloat(t) || g.Op(cond) != graph.FCmp || g.Type(g.In(cond, 1)) != t:
-	case slices.Contains(g.Operands(cond), a) && slices.Contains(g.Operands(cond), b):
-		return 1 // a minimum or maximum
-	default:
-		return 3 // the comparison's mask blends the two
-	}
-	return maxCost + 1
-}
-
-func isSSEFloat(t graph.Type) bool { return t == graph.F32 || t == graph.F64 }
-
 // armCost counts the work that only this use needs, and that a branch would therefore skip.
 func (c *Converter) armCost(n graph.Node, budget int) int {
 	g := c.g
@@ -116,15 +103,13 @@ func (c *Converter) armCost(n graph.Node, budget int) int {
 	if g.UseCount(n) > 1 || !op.IsPure() || op == graph.Phi || op == graph.Proj || len(g.Operands(n)) == 0 {
 		return 0
 	}
-	cost := 1
-	switch {
+	switch t := g.Type(n); {
 	case op == graph.Load:
 		return 1
-	case op.Traps() || op == graph.FDiv || op == graph.FSqrt || !g.Type(n).IsWord() && !isSSEFloat(g.Type(n)):
-		return budget + 1
-	case op == graph.Trunc || op == graph.Zext:
-		cost = 0
+	case op.Traps() || !t.IsWord() && !t.IsFloat():
+		return target.Unbounded
 	}
+	cost := c.machine.Time(g, n)
 	for _, in := range g.Operands(n) {
 		if cost <= budget {
 			cost += c.armCost(in, budget-max(cost, 1))

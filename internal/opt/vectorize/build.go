@@ -108,20 +108,16 @@ func (v *Vectorizer) makeVectorLoop(count graph.Node, canFinish bool) {
 	v.join(skips, out, done, canFinish)
 }
 
-// scalarCost counts the instructions of one iteration. Addresses and conversions of integers mostly take none.
+// scalarCost is the time of one iteration. Counters mostly fold into addresses, and extensions into loads.
 func (v *Vectorizer) scalarCost() int64 {
 	const loopOverhead = 1
-	cost := int64(loopOverhead)
+	cost := loopOverhead
 	for _, m := range v.body {
-		op := v.g.Op(m.node)
-		switch {
-		case op >= graph.UDiv && op <= graph.SRem:
-			cost += 3
-		case !m.affine && op != graph.Phi && op != graph.Trunc && op != graph.Zext && op != graph.Sext:
-			cost++
+		if !m.affine && v.g.Op(m.node) != graph.Sext {
+			cost += v.f.Machine.Time(v.g, m.node)
 		}
 	}
-	return cost
+	return int64(cost)
 }
 
 // makeBody does the iterations from index on, and leaves the results of the phis that are not counters.
@@ -160,7 +156,7 @@ func (v *Vectorizer) makeAccess(at *graph.Cursor, n, index graph.Node) {
 	}
 	address = g.Binary(graph.AddPtr, address, offset)
 	// Lanes keep no promise of alignment or of type.
-	if v.charge(g.Op(n), t.Bits()); g.Op(n) == graph.Store {
+	if v.cost += v.registersFor(t.Bits()); g.Op(n) == graph.Store {
 		at.Store(address, v.widen(g.In(n, graph.InValue)), 0)
 	} else {
 		*v.vectorSlot(n, t) = at.Load(v.vectorOf(t), address, 0)
@@ -181,7 +177,7 @@ func (v *Vectorizer) makeReduction(r reduction) {
 		sums := v.folded(term, t)
 		partial = g.AddPhi(v.head, g.Type(sums))
 		total = g.Binary(graph.Add, partial, sums)
-		v.charge(graph.Add, t.Bits()*int64(g.Type(sums).Lanes())/int64(v.lanes))
+		v.cost += v.registersFor(t.Bits() * int64(g.Type(sums).Lanes()) / int64(v.lanes))
 		g.SetInput(partial, 1, g.Const(g.Type(sums), 0))
 	} else {
 		partial = g.AddPhi(v.head, v.vectorOf(t))

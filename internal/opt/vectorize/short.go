@@ -6,6 +6,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/ir/divide"
+	"pablo/internal/target"
 )
 
 // Comparing and dividing need a value's high bits, but its bounds often show that shorter lanes hold them all.
@@ -77,7 +79,8 @@ func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
 		if op == graph.SRem || d&(d-1) != 0 || g.Type(n).Bits() > 32 {
 			return graph.None
 		}
-		return v.cut(v.shiftedTowardZero(v.widen(x), int64(bits.TrailingZeros64(uint64(d)))), t)
+		by := int64(bits.TrailingZeros64(uint64(d)))
+		return v.cut(divide.TowardZero(lanewise{v}, v.widen(x), g.Type(n).Bits(), by), t)
 	}
 	if b.low < 0 {
 		b = unsignedBounds(g.Type(n))
@@ -90,7 +93,7 @@ func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
 		return graph.None
 	}
 	dividend := v.restored(v.low(x, graph.Int(min(short.Bits(), g.Type(x).Bits()))), graph.Zext, short)
-	result := v.quotient(dividend, uint64(b.high), uint64(d))
+	result := divide.Unsigned(lanewise{v}, dividend, short.Bits(), uint64(d), uint64(b.high))
 	if op == graph.URem || op == graph.SRem {
 		result = v.make(graph.Sub, short, 0, dividend, v.withConst(graph.Mul, result, d))
 	}
@@ -99,36 +102,19 @@ func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
 
 func (v *Vectorizer) withConst(op graph.Op, vector graph.Node, k int64) graph.Node {
 	g, t := v.g, v.g.Type(vector).Elem()
-	v.charge(op, t.Bits())
+	v.charge(target.LaneOp{Op: op, To: t, From: t, Last: target.Constant})
 	return g.Binary(op, vector, ir.VectorConst(g, g.Type(vector), slices.Repeat([]int64{t.Wrap(k)}, g.Type(vector).Lanes())))
 }
 
-func (v *Vectorizer) shiftedTowardZero(x graph.Node, by int64) graph.Node {
-	t := v.g.Type(x).Elem()
-	bias := v.withConst(graph.LShr, v.withConst(graph.AShr, x, t.Bits()-1), t.Bits()-by)
-	return v.withConst(graph.AShr, v.make(graph.Add, t, 0, x, bias), by)
+// lanewise is the divide.Arithmetic of the vector loop.
+type lanewise struct{ *Vectorizer }
+
+func (v lanewise) Binary(op graph.Op, x, y graph.Node) graph.Node {
+	return v.make(op, v.g.Type(x).Elem(), 0, x, y)
 }
 
-// quotient multiplies by a reciprocal, after Granlund and Montgomery. No lane is above highest.
-func (v *Vectorizer) quotient(x graph.Node, highest, d uint64) graph.Node {
-	t, length := v.g.Type(x).Elem(), int64(bits.Len64(d))
-	if d&(d-1) == 0 {
-		return v.withConst(graph.LShr, x, length-1)
-	}
-	for shift := range length {
-		scale := uint64(1) << (t.Bits() + shift)
-		if m := scale/d + 1; (m*d-scale)*highest < scale {
-			high := v.withConst(graph.UMulHigh, x, int64(m))
-			if shift == 0 {
-				return high
-			}
-			return v.withConst(graph.LShr, high, shift)
-		}
-	}
-	// The multiplier is one bit too long. That bit adds x, by halves so as not to overflow.
-	high := v.withConst(graph.UMulHigh, x, int64((1<<length-d)<<t.Bits()/d+1))
-	half := v.withConst(graph.LShr, v.make(graph.Sub, t, 0, x, high), 1)
-	return v.withConst(graph.LShr, v.make(graph.Add, t, 0, half, high), length-1)
+func (v lanewise) BinaryConst(op graph.Op, x graph.Node, k int64) graph.Node {
+	return v.withConst(op, x, k)
 }
 
 // folded is a vector of t whose lanes add up to the same as n's do. Where n is short it has fewer

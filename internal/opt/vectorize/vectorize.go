@@ -31,22 +31,21 @@ const maxLoops = 256
 type Vectorizer struct {
 	Schedule *sched.Schedule
 
-	g        *graph.Graph
-	f        *module.Function
-	features cpu.Features
-	alias    alias.Analysis
-	known    graph.Node // the schedule knows the nodes below this
-	slot     []int32    // by node: 1 + its place in the body of the loop at hand
+	g     *graph.Graph
+	f     *module.Function
+	alias alias.Analysis
+	known graph.Node // the schedule knows the nodes below this
+	slot  []int32    // by node: 1 + its place in the body of the loop at hand
 
 	loop
 	building
 }
 
 // Run vectorizes what it can in f. Hidden is as for alias analysis.
-func (v *Vectorizer) Run(f *module.Function, features cpu.Features, hidden []bool) {
+func (v *Vectorizer) Run(f *module.Function, _ cpu.Features, hidden []bool) {
 	g, s := f.Graph, v.Schedule
-	v.g, v.f, v.features = g, f, features
-	if module.Of(g).Kernel != nil || f.Attrs&graph.CallsReturnsTwice != 0 {
+	v.g, v.f = g, f
+	if module.Of(g).Kernel != nil || v.registerBits() == 0 || f.Attrs&graph.CallsReturnsTwice != 0 {
 		return
 	}
 	if s.FindBlocks(g); !slices.ContainsFunc(s.Loops[1:], v.isOneBlock) {

@@ -5,7 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
-	"pablo/internal/target/cpu"
+	"pablo/internal/target"
 )
 
 func (v *Vectorizer) vectorOf(elem graph.Type) graph.Type { return graph.Vector(elem, v.lanes) }
@@ -149,7 +149,7 @@ func (v *Vectorizer) whole(n graph.Node, t graph.Type) graph.Node {
 	if t != g.Type(n) {
 		return v.cut(v.widen(n), t)
 	}
-	if !v.hasInstruction(n) {
+	if !v.hasInstructions(n) {
 		return v.refuse(t)
 	}
 	var operands []graph.Node
@@ -162,61 +162,41 @@ func (v *Vectorizer) whole(n graph.Node, t graph.Type) graph.Node {
 	return v.make(op, t, g.Aux(n), operands...)
 }
 
-func (v *Vectorizer) hasInstruction(n graph.Node) bool {
-	g, bits := v.g, v.g.Type(n).Bits()
-	switch op := g.Op(n); op {
-	case graph.FCmp, graph.Bitcast,
-		graph.FAdd, graph.FSub, graph.FMul, graph.FDiv, graph.FNeg, graph.FAbs, graph.FSqrt, graph.FConvert:
-		return g.Type(g.In(n, 1)) != graph.I1
-	case graph.Shl, graph.LShr, graph.AShr:
-		return bits >= 32 && (op != graph.AShr || bits == 32) && (v.isFixed(g.In(n, 2)) || v.features.Has(cpu.AVX2))
-	case graph.FunnelL, graph.FunnelR:
-		k, constant := g.Int(g.In(n, 3))
-		return constant && k%bits != 0
-	case graph.SIntToFloat, graph.UIntToFloat:
-		from := g.Type(g.In(n, 1)).Bits()
-		return from > 1 && from < 32 || from == 32 && op == graph.SIntToFloat
-	case graph.FloatToSInt, graph.FloatToUInt:
-		return bits > 1 && bits < 32 || bits == 32 && op == graph.FloatToSInt
+// hasInstructions reports whether the machine can do n for all lanes at once.
+func (v *Vectorizer) hasInstructions(n graph.Node) bool {
+	g, operands := v.g, v.g.Operands(n)
+	if len(operands) == 0 {
+		return false
 	}
-	return false
+	last := operands[len(operands)-1]
+	op := target.LaneOp{Op: g.Op(n), To: g.Type(n), From: g.Type(last)}
+	if g.Op(last) == graph.Const {
+		op.Last = target.Constant
+	} else if v.isFixed(last) {
+		op.Last = target.Uniform
+	}
+	return v.f.Machine.LaneTime(op) != target.Unbounded
 }
 
 // make adds an operation to the vector loop, and to its cost.
 func (v *Vectorizer) make(op graph.Op, elem graph.Type, aux int64, operands ...graph.Node) graph.Node {
-	g, from := v.g, v.g.Type(operands[len(operands)-1]).Elem()
+	g, last := v.g, operands[len(operands)-1]
+	from := g.Type(last).Elem()
 	if elem == graph.I1 && from == graph.I1 && op != graph.And && op != graph.Or && op != graph.Xor {
 		return v.refuse(elem)
 	}
-	v.charge(op, max(elem.Bits(), from.Bits()))
+	v.charge(target.LaneOp{Op: op, To: elem, From: from, Last: target.SpreadOf(g, last)})
 	return g.Make(op, v.vectorOf(elem), aux, graph.None, operands...)
 }
 
-// charge counts the instructions of an operation on lanes of so many bits, roughly.
-func (v *Vectorizer) charge(op graph.Op, bits int64) {
-	each, sse4 := int64(1), v.features.Has(cpu.SSE4)
-	switch op {
-	case graph.Mul:
-		if bits == 8 || bits == 64 || bits == 32 && !sse4 {
-			each = 6
-		}
-	case graph.Cmp, graph.UMin, graph.UMax, graph.SMin, graph.SMax:
-		if bits == 64 && !sse4 {
-			each = 10
-		} else if op != graph.Cmp && (bits == 64 || !sse4) {
-			each = 4
-		}
-	case graph.UMulHigh:
-		if bits == 32 {
-			each = 6
-		}
-	case graph.Select, graph.FunnelL, graph.FunnelR, graph.Trunc:
-		each = 3
-	case graph.Zext, graph.Sext, graph.FConvert:
-		each = 2
-	}
-	v.cost += each * max(bits*int64(v.lanes)/v.registerBits(), 1)
+// charge adds the time of an operation on all the lanes to the loop's.
+func (v *Vectorizer) charge(op target.LaneOp) {
+	v.cost += int64(v.f.Machine.LaneTime(op)) * v.registersFor(max(op.To.Bits(), op.From.Bits()))
 }
 
-// registerBits leaves the widest registers out, since loops are often short.
-func (v *Vectorizer) registerBits() int64 { return int64(min(v.features.VectorBits(), 256)) }
+// registersFor is how many registers hold a vector whose lanes have so many bits.
+func (v *Vectorizer) registersFor(bits int64) int64 {
+	return max(bits*int64(v.lanes)/v.registerBits(), 1)
+}
+
+func (v *Vectorizer) registerBits() int64 { return int64(v.f.Machine.PreferredVectorBits()) }
