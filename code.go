@@ -12,12 +12,12 @@ import (
 	"unsafe"
 
 	"pablo/graph"
+	"pablo/internal/base/sysmem"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
 	"pablo/internal/run/kernel"
-	"pablo/internal/run/sysmem"
 )
 
 // Code is a compiled source in this process's memory, which it holds until it is closed.

@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"pablo/internal/base/park"
 	"pablo/internal/front/record"
 	"pablo/internal/ir/deopt"
-	"pablo/internal/run/park"
 )
 
 // Guard ends the whole call from Go unless cond is true. The error is then a [Stop] with the label

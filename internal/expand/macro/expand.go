@@ -10,11 +10,11 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/base/park"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
 	"pablo/internal/opt/duplicate"
-	"pablo/internal/run/park"
 )
 
 // Optimizer holds scratch memory. The zero value is ready, and may be reused.

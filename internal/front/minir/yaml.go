@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"pablo/internal/run/sysmem"
+	"pablo/internal/base/sysmem"
 )
 
 // Limits on a file's YAML.

@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 
 	"pablo/graph"
+	"pablo/internal/base/sysmem"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
-	"pablo/internal/run/sysmem"
 )
 
 // ErrUnsupported is the cause when a program needs what only native code has, such as printf.

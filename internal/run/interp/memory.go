@@ -5,8 +5,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/base/sysmem"
 	"pablo/internal/obj"
-	"pablo/internal/run/sysmem"
 )
 
 // An address is an object's number and then an offset, so a stray access finds no neighbour.

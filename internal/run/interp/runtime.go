@@ -10,10 +10,10 @@ import (
 	"unsafe"
 
 	"pablo/graph"
+	"pablo/internal/base/park"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
-	"pablo/internal/run/park"
 )
 
 // runtimeStep runs a macro or a Leave. Its operands are in. A stop is a *deopt.Stop.

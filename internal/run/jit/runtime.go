@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"pablo/internal/base/park"
 	"pablo/internal/ir/deopt"
-	"pablo/internal/run/park"
 )
 
 // Native code and Go are coroutines. A call of the runtime routine pushes every general register

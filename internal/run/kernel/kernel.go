@@ -8,9 +8,9 @@ import (
 	"math/big"
 	"unsafe"
 
+	"pablo/internal/base/sysmem"
 	"pablo/internal/obj"
 	"pablo/internal/run/jit"
-	"pablo/internal/run/sysmem"
 )
 
 // ScratchAlign is the alignment that scratch memory must have.

@@ -141,7 +141,7 @@ func checkAgainstSource(t *testing.T, source string, options Options, text []byt
 			inputs = append(inputs, basisStream(text, BasisIndex(name)))
 		}
 	}
-	want := must(pablotest.Evaluate(p, max(int64(len(text)), 64), inputs))
+	want := must(p.Evaluate(max(int64(len(text)), 64), inputs))
 	reader := iotest.HalfReader(bytes.NewReader(text))
 	if asFile {
 		path := filepath.Join(t.TempDir(), "text")

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pablo/internal/base/sysmem"
 	"pablo/internal/front/pablo"
 	"pablo/internal/run/interp"
 	"pablo/internal/run/kernel"
-	"pablo/internal/run/sysmem"
 )
 
 // part is some of a text whose length is known. All but the last are a multiple of blockBytes long.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pablo/internal/front/pablo"
 )
 
 // Shape is a kind of random program.
@@ -59,7 +61,7 @@ func Generate(r *rand.Rand, shape Shape, width int64) *Solved {
 		c.Values[name[1:]] = RandomValue(r, width)
 	}
 	solved, err := c.Solve()
-	if shape == Pattern && errors.Is(err, ErrTooLong) {
+	if shape == Pattern && errors.Is(err, pablo.ErrTooLong) {
 		return Generate(r, shape, width)
 	}
 	if err != nil {

@@ -18,7 +18,7 @@ func Shrink(s *Solved, fails func(*Solved) bool) *Solved {
 	// Without .input, a variable whose assignment goes becomes an input, with the value that it had.
 	c := s.Case
 	c.Values = maps.Clone(c.Values)
-	finals, _ := finalValues(s.Program, s.Width, s.Inputs)
+	finals, _ := s.Program.Values(s.Width, s.Inputs)
 	for v, name := range s.Program.Variables {
 		if c.Values[name] == nil && finals[v] != nil {
 			c.Values[name] = finals[v]

@@ -14,7 +14,6 @@ import (
 	"pablo/internal/run/kernel"
 	"pablo/internal/run/text"
 	"pablo/internal/target/cpu"
-	"pablo/internal/testing/pablotest"
 )
 
 const (
@@ -127,7 +126,7 @@ func (h *harness) kernelData(p *textProgram, width int64) (in, out []byte, err e
 		}
 		inputs = append(inputs, stream)
 	}
-	outputs, err := pablotest.Evaluate(p.Program, width, inputs)
+	outputs, err := p.Evaluate(width, inputs)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", p.File, err)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"pablo/internal/run/sysmem"
+	"pablo/internal/base/sysmem"
 )
 
 func (m Machine) String() string {

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"pablo/internal/base/sysmem"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
 	"pablo/internal/run/jit"
 	"pablo/internal/run/kernel"
-	"pablo/internal/run/sysmem"
 	"pablo/internal/target/cpu"
 )
 

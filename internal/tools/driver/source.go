@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"pablo/internal/base/diag"
+	"pablo/internal/base/sysmem"
 	"pablo/internal/front/minir"
 	"pablo/internal/front/pablo"
 	"pablo/internal/pipeline"
-	"pablo/internal/run/sysmem"
 )
 
 // Language is a value of --lang.
