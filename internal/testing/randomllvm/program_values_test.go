@@ -1,9 +1,6 @@
-package pipeline_test
+package randomllvm
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 var randomWidths = []int{8, 8, 16, 32, 32, 32, 32, 32, 64, 64, 64, 64, 1, 7, 33, 65, 128}
 
@@ -20,18 +17,7 @@ func (w *programWriter) constant(width int) string {
 	case 2:
 		v = w.Int64() >> w.IntN(64)
 	}
-	spare := max(64-width, 0)
-	return fmt.Sprint(v << spare >> spare)
-}
-
-func (w *programWriter) resize(x string, from, to int) string {
-	switch {
-	case from < to:
-		return w.value("%s i%d %s to i%d", pick(w, "zext", "sext"), from, x, to)
-	case from > to:
-		return w.value("trunc i%d %s to i%d", from, x, to)
-	}
-	return x
+	return wrapped(v, width)
 }
 
 func (w *programWriter) read(v variable) string { return w.value("load i%d, ptr %s", v.width, v.slot) }
@@ -69,7 +55,7 @@ func (w *programWriter) expression(width, depth int) string {
 	case 2:
 		return w.resize(w.condition(depth-1), 1, width)
 	case 3:
-		return w.value("select i1 %s, i%d %s, i%[2]d %[4]s", w.condition(depth-1), width, w.operand(width, depth-1), w.operand(width, depth-1))
+		return w.choose(w.condition(depth-1), integer(width), w.operand(width, depth-1), w.operand(width, depth-1))
 	case 4, 5:
 		from := pick(w, 8, 16, 32, 32, 64)
 		return w.resize(w.value("load i%d, ptr %s, align 1", from, w.address(from/8)), from, width)
@@ -83,7 +69,7 @@ func (w *programWriter) expression(width, depth int) string {
 	case 3, 4:
 		return w.promise(x, y, width)
 	case 5:
-		return w.intrinsic(x, y, width)
+		return w.intrinsicOf(x, y, width)
 	}
 	return w.value("%s i%d %s, %s", pick(w, "add", "add", "sub", "mul", "and", "or", "xor"), width, x, y)
 }
@@ -95,13 +81,7 @@ func (w *programWriter) below(x string, width, limit int) string {
 	return w.value("urem i%d %s, %d", width, x, limit)
 }
 
-func (w *programWriter) callIntrinsic(result, name string, width int, args ...string) string {
-	typ := fmt.Sprint("i", width)
-	w.declarations[fmt.Sprintf("declare %s @llvm.%s.%s(%[3]s%s)", result, name, typ, strings.Repeat(", "+typ, len(args)-1))] = true
-	return w.value("call %s @llvm.%s.%s(%[3]s %s)", result, name, typ, strings.Join(args, ", "+typ+" "))
-}
-
-func (w *programWriter) intrinsic(x, y string, width int) string {
+func (w *programWriter) intrinsicOf(x, y string, width int) string {
 	name, args := pick(w, "smin", "smax", "umin", "umax", "usub.sat", "sadd.sat"), []string{x, y}
 	switch w.IntN(6) {
 	case 0:
@@ -109,7 +89,7 @@ func (w *programWriter) intrinsic(x, y string, width int) string {
 	case 1:
 		name, args = pick(w, "fshl", "fshr"), []string{x, pick(w, x, y), y}
 	}
-	return w.callIntrinsic(fmt.Sprint("i", width), name, width, args...)
+	return w.intrinsic(name, fmt.Sprint("i", width), integer(width), args...)
 }
 
 // guarded gives what compute makes if safe holds, behind a branch, and otherwise fallback.
@@ -136,7 +116,8 @@ func (w *programWriter) division(x, y string, width int) string {
 func (w *programWriter) promise(x, y string, width int) string {
 	op, sign := pick(w, "add", "add", "sub", "mul"), pick(w, "s", "s", "u")
 	pair := fmt.Sprintf("{i%d, i1}", width)
-	overflows := w.value("extractvalue %s %s, 1", pair, w.callIntrinsic(pair, sign+op+".with.overflow", width, x, y))
+	both := w.intrinsic(sign+op+".with.overflow", pair, integer(width), x, y)
+	overflows := w.value("extractvalue %s %s, 1", pair, both)
 	fallback := x
 	if w.oneIn(2) {
 		fallback = w.value("%s i%d %s, %s", op, width, x, y)
@@ -145,12 +126,12 @@ func (w *programWriter) promise(x, y string, width int) string {
 	if w.oneIn(2) {
 		return w.guarded(w.value("xor i1 %s, true", overflows), fallback, width, compute)
 	}
-	return w.value("select i1 %s, i%d %s, i%[2]d %[4]s", overflows, width, fallback, compute())
+	return w.choose(overflows, integer(width), fallback, compute())
 }
 
 // condition often repeats an earlier test of a variable, with the same or a nearby bound.
 func (w *programWriter) condition(depth int) string {
-	predicate := pick(w, "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+	predicate := w.predicate()
 	switch w.IntN(9) {
 	case 0:
 		if depth > 0 {
@@ -158,7 +139,8 @@ func (w *programWriter) condition(depth int) string {
 		}
 	case 1:
 		if depth > 0 {
-			return w.value(pick(w, "select i1 %s, i1 %s, i1 false", "select i1 %s, i1 true, i1 %s"), w.condition(depth-1), w.condition(depth-1))
+			shortCircuit := pick(w, "select i1 %s, i1 %s, i1 false", "select i1 %s, i1 true, i1 %s")
+			return w.value(shortCircuit, w.condition(depth-1), w.condition(depth-1))
 		}
 	case 2, 3, 4:
 		if w.tested.slot == "" || w.oneIn(3) {

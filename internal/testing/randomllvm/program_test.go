@@ -1,9 +1,7 @@
-package pipeline_test
+package randomllvm
 
 import (
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 )
@@ -23,39 +21,18 @@ type variable struct {
 // programWriter writes a random program with no undefined behavior. Variables are stack slots,
 // which the reader turns into phis, so control may go anywhere.
 type programWriter struct {
-	*rand.Rand
-	declarations map[string]bool
-	costs        []int // by function: the most runs of any statement in a call
-	names        int
+	writer
+	costs []int // by function: the most runs of any statement in a call
 
-	entry, body strings.Builder
-	variables   []variable
-	counters    []variable // of the enclosing loops
-	tested      variable
-	regions     []string
-	pointers    []string // slots that hold a region's address
-	targets     []string // labels that a jump may take: in this loop's body or an enclosing one
-	unplaced    []string
-	runs, cost  int
-}
-
-func pick[T any](r interface{ IntN(int) int }, choices ...T) T { return choices[r.IntN(len(choices))] }
-
-func (w *programWriter) oneIn(n int) bool { return w.IntN(n) == 0 }
-
-func (w *programWriter) line(format string, args ...any) {
-	fmt.Fprintf(&w.body, "  "+format+"\n", args...)
-}
-
-func (w *programWriter) label() string {
-	w.names++
-	return fmt.Sprint("n", w.names)
-}
-
-func (w *programWriter) value(format string, args ...any) string {
-	name := "%" + w.label()
-	w.line("%s = %s", name, fmt.Sprintf(format, args...))
-	return name
+	entry      strings.Builder
+	variables  []variable
+	counters   []variable // of the enclosing loops
+	tested     variable
+	regions    []string
+	pointers   []string // slots that hold a region's address
+	targets    []string // labels that a jump may take: in this loop's body or an enclosing one
+	unplaced   []string
+	runs, cost int
 }
 
 func (w *programWriter) slot(typ, first string) string {
@@ -73,16 +50,18 @@ func (w *programWriter) branch(cond, yes, no, next string) {
 
 func (w *programWriter) start(next string) { w.jump(next, next) }
 
-func randomProgram(seed uint64) []byte {
-	w := &programWriter{Rand: rand.New(rand.NewPCG(seed, 0)), declarations: map[string]bool{}}
+func randomProgram(seed uint64) string {
+	w := &programWriter{writer: newWriter(seed)}
 	var text strings.Builder
 	for range 1 + w.IntN(4) {
 		w.function()
-		fmt.Fprintf(&text, "define %s i64 @f%d(i32 %%a, i64 %%b, ptr %%p, ptr %%q, ptr noalias %%own) %s {\n%s%s}\n\n",
-			pick(w, "", "internal"), len(w.costs)-1, pick(w, "", "noinline", "alwaysinline"), &w.entry, &w.body)
+		const params = "i32 %a, i64 %b, ptr %p, ptr %q, ptr noalias %own"
+		linkage, inlining := pick(w, "", "internal"), pick(w, "", "noinline", "alwaysinline")
+		fmt.Fprintf(&text, "define %s i64 @f%d(%s) %s {\n", linkage, len(w.costs)-1, params, inlining)
+		fmt.Fprintf(&text, "%s%s}\n\n", &w.entry, w.body)
 	}
 	fmt.Fprintf(&text, randomMain, len(w.costs)-1, regionSize+32, w.Int64())
-	return []byte(text.String() + strings.Join(slices.Sorted(maps.Keys(w.declarations)), "\n"))
+	return text.String() + w.declarations()
 }
 
 func (w *programWriter) function() {
@@ -158,14 +137,15 @@ func (w *programWriter) simpleStatement() {
 	case 4:
 		size := pick(w, 1, 3, 8, 12, 16, 32)
 		if w.oneIn(2) {
-			w.line("call void @llvm.memmove.p0.p0.i64(ptr %s, ptr %s, i64 %d, i1 false)", w.address(size), w.address(size), size)
+			w.move(w.address(size), w.address(size), size)
 		} else {
-			w.line("call void @llvm.memset.p0.i64(ptr %s, i8 %s, i64 %d, i1 false)", w.address(size), w.operand(8, 0), size)
+			w.fill(w.address(size), w.operand(8, 0), size)
 		}
 	case 5:
 		w.line("store ptr %s, ptr %s", w.region(), pick(w, w.pointers...))
 	case 6:
-		w.line("store volatile i64 %s, ptr @shared", w.value("add i64 %s, %s", w.value("load volatile i64, ptr @shared"), w.leaf(64)))
+		old := w.value("load volatile i64, ptr @shared")
+		w.line("store volatile i64 %s, ptr @shared", w.value("add i64 %s, %s", old, w.leaf(64)))
 	case 7, 8:
 		w.call(v)
 	case 9:
@@ -174,7 +154,8 @@ func (w *programWriter) simpleStatement() {
 		w.line("store i%d %s, ptr %s", v.width, w.constant(v.width), v.slot)
 		w.tested = v
 	case 12, 13:
-		updated := w.value("%s i%d %s, %s", pick(w, "add", "add", "xor", "sub"), v.width, w.read(v), w.operand(v.width, 2))
+		op := pick(w, "add", "add", "xor", "sub")
+		updated := w.value("%s i%d %s, %s", op, v.width, w.read(v), w.operand(v.width, 2))
 		w.line("store i%d %s, ptr %s", v.width, updated, v.slot)
 	default:
 		w.line("store i%d %s, ptr %s", v.width, w.expression(v.width, 1+w.IntN(3)), v.slot)
@@ -187,7 +168,8 @@ func (w *programWriter) call(result variable) {
 		return
 	}
 	w.cost = max(w.cost, w.runs*w.costs[callee])
-	x := w.value("call i64 @f%d(i32 %s, i64 %s, ptr %s, ptr %s, ptr %%lent)", callee, w.operand(32, 1), w.operand(64, 1), w.region(), w.region())
+	a, b := w.operand(32, 1), w.operand(64, 1)
+	x := w.value("call i64 @f%d(i32 %s, i64 %s, ptr %s, ptr %s, ptr %%lent)", callee, a, b, w.region(), w.region())
 	x = w.value("xor i64 %s, %s", x, w.value("load i64, ptr %%lent"))
 	w.line("store i%d %s, ptr %s", result.width, w.resize(x, 64, result.width), result.slot)
 }
@@ -225,7 +207,8 @@ func (w *programWriter) loop(depth int) {
 	if w.oneIn(2) {
 		bound = w.below(w.leaf(width), width, trips)
 	}
-	testsFirst, predicate, flags := !w.oneIn(3), pick(w, "slt", "slt", "ult", "sle", "ule"), pick(w, "nsw", "nsw", "nuw nsw", "")
+	testsFirst := !w.oneIn(3)
+	predicate, flags := pick(w, "slt", "slt", "ult", "sle", "ule"), pick(w, "nsw", "nsw", "nuw nsw", "")
 	if w.oneIn(4) {
 		first, bound, step, predicate, flags = bound, first, -step, pick(w, "sgt", "sge"), pick(w, "nsw", "")
 	} else if step == 1 && first == "0" && testsFirst {
@@ -242,12 +225,14 @@ func (w *programWriter) loop(depth int) {
 		w.start(body)
 	}
 	counters, targets, runs := w.counters, w.targets, w.runs
-	w.counters, w.targets, w.runs = append(slices.Clip(counters), counter), append(slices.Clip(targets), latch, done), runs*trips
+	w.counters, w.targets = append(slices.Clip(counters), counter), append(slices.Clip(targets), latch, done)
+	w.runs *= trips
 	w.cost = max(w.cost, w.runs)
 	w.scope(depth)
 	w.counters, w.targets, w.runs = counters, targets, runs
 	w.start(latch)
-	w.line("store i%d %s, ptr %s", width, w.value("add %s i%d %s, %d", flags, width, w.read(counter), step), counter.slot)
+	next := w.value("add %s i%d %s, %d", flags, width, w.read(counter), step)
+	w.line("store i%d %s, ptr %s", width, next, counter.slot)
 	if testsFirst {
 		w.jump(head, done)
 	} else {
@@ -271,7 +256,7 @@ const randomMain = `@memory = internal global [%[2]d x i8] zeroinitializer
 @hidden = internal global i64 5
 @shared = global i64 7
 
-define i32 @main() {
+define i64 @main() {
 entry:
   %%own = alloca [%[2]d x i8]
   call void @llvm.memset.p0.i64(ptr %%own, i8 1, i64 %[2]d, i1 false)
@@ -302,8 +287,7 @@ again:
   %%next = add i64 %%round, 1
   br i1 %%last, label %%done, label %%again
 done:
-  %%status = trunc i64 %%stirred to i32
-  ret i32 %%status
+  ret i64 %%stirred
 }
 
 ; It hashes both arrays, and fills them anew.
