@@ -10,6 +10,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/opt/duplicate"
@@ -101,7 +102,7 @@ func (t *Threader) testedPhi(branch graph.Node) graph.Node {
 func (t *Threader) testsCounter(branch graph.Node) bool {
 	g, phi := t.g, t.testedPhi(branch)
 	return phi != graph.None && slices.ContainsFunc(g.Operands(phi), func(in graph.Node) bool {
-		return g.Op(in) == graph.Add && g.In(in, 1) == phi
+		return induction.Advances(g, in, phi)
 	})
 }
 

@@ -38,15 +38,15 @@ func (o *Optimizer) SplitAddresses(g *graph.Graph) {
 func (o *Optimizer) indexOf(address graph.Node) index {
 	const maxScaleShift = 3
 	g := o.g
-	x := index{sum: g.In(address, 2)}
+	x := index{sum: g.Right(address)}
 	if g.Op(x.sum) == graph.Shl {
-		k, ok := g.Int(g.In(x.sum, 2))
+		k, ok := g.Int(g.Right(x.sum))
 		if !ok || k < 0 || k > maxScaleShift {
 			return index{}
 		}
-		x = index{g.In(x.sum, 1), k}
+		x = index{g.Left(x.sum), k}
 	}
-	if op := g.Op(x.sum); op != graph.Add && op != graph.Sub || g.Op(g.In(x.sum, 2)) == graph.Const {
+	if op := g.Op(x.sum); op != graph.Add && op != graph.Sub || g.Op(g.Right(x.sum)) == graph.Const {
 		return index{}
 	}
 	return x
@@ -57,19 +57,20 @@ func (o *Optimizer) splitAddress(address graph.Node, id cfg.LoopID) {
 	if x.sum == graph.None {
 		return
 	}
-	base, varying, fixed := g.In(address, 1), g.In(x.sum, 1), g.In(x.sum, 2)
+	base, varying, fixed := g.Left(address), g.Left(x.sum), g.Right(x.sum)
 	if g.Op(x.sum) == graph.Add && o.isInvariant(varying, id) {
 		varying, fixed = fixed, varying
 	}
-	if !o.isInvariant(base, id) || !o.isInvariant(fixed, id) || o.isInvariant(varying, id) || o.isCarried(x.sum) ||
-		!g.Permit("invariant part of an address") {
+	onePartVaries := o.isInvariant(base, id) && o.isInvariant(fixed, id) && !o.isInvariant(varying, id)
+	if !onePartVaries || o.isCarried(x.sum) || !g.Permit("invariant part of an address") {
 		return
 	}
 	g.Line = g.LineOf(address)
 	if fixed = g.BinaryConst(graph.Shl, fixed, x.shift); g.Op(x.sum) == graph.Sub {
 		fixed = ir.Neg(g, fixed)
 	}
-	g.Replace(address, g.Binary(graph.AddPtr, g.Binary(graph.AddPtr, base, fixed), g.BinaryConst(graph.Shl, varying, x.shift)))
+	base = g.Binary(graph.AddPtr, base, fixed)
+	g.Replace(address, g.Binary(graph.AddPtr, base, g.BinaryConst(graph.Shl, varying, x.shift)))
 }
 
 // isCarried reports whether a phi takes n, which is then computed in any case.

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/analysis/induction"
 )
 
 // SimplifyInduction makes each counter that is used as an index 64 bits wide, so that no
@@ -20,7 +21,7 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 		}
 		o.phis = g.Phis(o.phis[:0], o.Blocks[o.Loops[id].Header].Head)
 		for _, phi := range o.phis {
-			v, ok := o.inductionOf(phi, &o.Loops[id])
+			v, ok := induction.CounterOf(g, phi)
 			if !ok {
 				continue
 			}
@@ -29,7 +30,7 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 				o.Place(g)
 				placed = true
 			}
-			g.Line = g.LineOf(v.next)
+			g.Line = g.LineOf(v.Next)
 			if o.Loops[id].Innermost {
 				o.reduceProducts(v, id)
 			}
@@ -39,12 +40,11 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 }
 
 // newCounter makes a phi that starts at start and goes up by step where v does.
-func (o *Optimizer) newCounter(v induction, start, step graph.Node, flags graph.Flags) (phi, next graph.Node) {
-	g := o.g
-	phi = g.AddPhi(g.ControlOf(v.phi), g.Type(start))
+func newCounter(g *graph.Graph, v induction.Counter, start, step graph.Node, flags graph.Flags) (phi, next graph.Node) {
+	phi = g.AddPhi(g.ControlOf(v.Phi), g.Type(start))
 	next = g.MakeFlagged(graph.Add, flags, g.Type(start), 0, graph.None, phi, step)
-	for i, in := range g.Operands(v.phi) {
-		if in == v.next {
+	for i, in := range g.Operands(v.Phi) {
+		if in == v.Next {
 			g.SetInput(phi, 1+i, next)
 		} else {
 			g.SetInput(phi, 1+i, start)
@@ -54,36 +54,38 @@ func (o *Optimizer) newCounter(v induction, start, step graph.Node, flags graph.
 }
 
 // widen relies on the step not wrapping: if it does, the old counter is poison from then on.
-func (o *Optimizer) widen(v induction, id cfg.LoopID) {
+func (o *Optimizer) widen(v induction.Counter, id cfg.LoopID) {
 	g := o.g
-	t := g.Type(v.phi)
-	if t == graph.I64 || g.Flags(v.next)&graph.NoSignedWrap == 0 {
+	t := g.Type(v.Phi)
+	if t == graph.I64 || !v.NoSignedWrap {
 		return
 	}
-	start, known := g.Int(v.start)
+	start, known := g.Int(v.Start)
 	o.values = o.values[:0]
-	o.findExtensions(v.phi, known && start >= 0 && v.step > 0, id, maxIndexDepth)
+	o.findExtensions(v.Phi, known && start >= 0 && v.Step > 0, id, maxIndexDepth)
 	if len(o.values) == 0 || !g.Permit("widen a counter") {
 		return
 	}
-	phi, next := o.newCounter(v, g.Convert(graph.Sext, graph.I64, v.start), g.Const(graph.I64, v.step), graph.NoSignedWrap)
+	first, step := g.Convert(graph.Sext, graph.I64, v.Start), g.Const(graph.I64, v.Step)
+	phi, next := newCounter(g, v, first, step, graph.NoSignedWrap)
 	var widened func(n graph.Node) graph.Node
 	widened = func(n graph.Node) graph.Node {
 		switch {
-		case n == v.phi:
+		case n == v.Phi:
 			return phi
-		case n == v.next:
+		case n == v.Next:
 			return next
 		case o.isInvariant(n, id):
 			return g.Convert(graph.Sext, graph.I64, n)
 		}
-		return g.MakeFlagged(g.Op(n), graph.NoSignedWrap, graph.I64, 0, graph.None, widened(g.In(n, 1)), widened(g.In(n, 2)))
+		left, right := widened(g.Left(n)), widened(g.Right(n))
+		return g.MakeFlagged(g.Op(n), graph.NoSignedWrap, graph.I64, 0, graph.None, left, right)
 	}
 	for _, extension := range o.values {
-		g.Replace(extension, widened(g.In(extension, 1)))
+		g.Replace(extension, widened(g.Left(extension)))
 	}
-	g.Replace(v.next, g.MakeFlagged(graph.Trunc, graph.NoSignedWrap, t, 0, graph.None, next))
-	g.Replace(v.phi, g.MakeFlagged(graph.Trunc, graph.NoSignedWrap, t, 0, graph.None, phi))
+	g.Replace(v.Next, g.MakeFlagged(graph.Trunc, graph.NoSignedWrap, t, 0, graph.None, next))
+	g.Replace(v.Phi, g.MakeFlagged(graph.Trunc, graph.NoSignedWrap, t, 0, graph.None, phi))
 }
 
 // maxIndexDepth is how many operations may lie between a counter and its extension.
@@ -95,30 +97,39 @@ func (o *Optimizer) findExtensions(n graph.Node, neverNegative bool, id cfg.Loop
 	for user, i := range g.Uses(n) {
 		switch op := g.Op(user); op {
 		case graph.Sext, graph.Zext:
-			if g.Type(user) == graph.I64 && (op == graph.Sext || neverNegative || g.Flags(user)&graph.NonNegative != 0) {
+			keepsSign := op == graph.Sext || neverNegative || g.Flags(user)&graph.NonNegative != 0
+			if g.Type(user) == graph.I64 && keepsSign {
 				o.values = append(o.values, user)
 			}
 		case graph.Add, graph.Sub, graph.Mul, graph.Shl:
-			other := g.In(user, 3-i)
+			other := otherOperand(g, user, n)
 			k, constant := g.Int(other)
-			if depth > 0 && g.Flags(user)&graph.NoSignedWrap != 0 && o.isInvariant(other, id) && (op != graph.Shl || constant && i == 1) {
+			exact := g.Flags(user)&graph.NoSignedWrap != 0 && (op != graph.Shl || constant && i == graph.InLeft)
+			if depth > 0 && exact && o.isInvariant(other, id) {
 				o.findExtensions(user, neverNegative && op != graph.Sub && constant && k >= 0, id, depth-1)
 			}
 		}
 	}
 }
 
+func otherOperand(g *graph.Graph, n, operand graph.Node) graph.Node {
+	if g.Left(n) == operand {
+		return g.Right(n)
+	}
+	return g.Left(n)
+}
+
 // reduceProducts takes only products that every iteration computes, and only a few,
 // since each new counter holds a register.
-func (o *Optimizer) reduceProducts(v induction, id cfg.LoopID) {
+func (o *Optimizer) reduceProducts(v induction.Counter, id cfg.LoopID) {
 	const maxProducts = 2
 	g, header := o.g, o.Loops[id].Header
 	o.values = o.values[:0]
-	for product, i := range g.Uses(v.phi) {
+	for product := range g.Uses(v.Phi) {
 		if g.Op(product) != graph.Mul || len(o.values) == maxProducts {
 			continue
 		}
-		factor, b := g.In(product, 3-i), o.BlockOf(product)
+		factor, b := otherOperand(g, product, v.Phi), o.BlockOf(product)
 		if b == cfg.None || o.LoopOf(b) != id || !o.isInvariant(factor, id) {
 			continue
 		}
@@ -128,12 +139,9 @@ func (o *Optimizer) reduceProducts(v induction, id cfg.LoopID) {
 		}
 	}
 	for _, product := range o.values {
-		factor := g.In(product, 1)
-		if factor == v.phi {
-			factor = g.In(product, 2)
-		}
-		if g.Permit("product of a counter") {
-			phi, _ := o.newCounter(v, g.Binary(graph.Mul, v.start, factor), g.BinaryConst(graph.Mul, factor, v.step), 0)
+		if factor := otherOperand(g, product, v.Phi); g.Permit("product of a counter") {
+			first, step := g.Binary(graph.Mul, v.Start, factor), g.BinaryConst(graph.Mul, factor, v.Step)
+			phi, _ := newCounter(g, v, first, step, 0)
 			g.Replace(product, phi)
 		}
 	}

@@ -2,7 +2,7 @@
 // their bottom, widens and reduces induction variables, moves invariant branches and parts of
 // addresses out, and keeps in a register what one iteration stores for the next.
 //
-// Each pass needs a swept graph whose memory is all in slice 0, and value numbering must follow.
+// Each pass needs a swept graph whose memory may be in any slices, and value numbering must follow.
 // Irreducible loops, and the loops of wide Pablo programs, are left as they are.
 package loops
 
@@ -11,6 +11,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir/module"
 	"pablo/internal/opt/duplicate"
@@ -28,6 +29,7 @@ type Optimizer struct {
 	entries  []int
 	phis     []graph.Node
 	values   []graph.Node
+	loop     induction.Loop
 }
 
 // GiveEntries gives each loop a single edge in, and reports whether g has any loop to work on.
@@ -106,9 +108,8 @@ func (o *Optimizer) groupBlocks() {
 	o.blocks.Seal()
 }
 
-// isInvariant reports whether n was placed, and can be computed before a loop.
 func (o *Optimizer) isInvariant(n graph.Node, id cfg.LoopID) bool {
-	return o.g.Op(n) == graph.Const || o.BlockOf(n) != cfg.None && !o.InLoop(o.Earliest(n), id)
+	return induction.IsInvariant(o.g, o.Schedule, id, n)
 }
 
 // size is how much code a copy of a block adds. One that returns twice cannot be copied.
@@ -121,34 +122,4 @@ func (o *Optimizer) size(b cfg.Block) int {
 		size += machine.Size(g, n)
 	}
 	return size
-}
-
-// induction is a phi that goes up or down by a constant on every back edge.
-type induction struct {
-	phi, start, next graph.Node
-	step             int64
-}
-
-func (o *Optimizer) inductionOf(phi graph.Node, loop *cfg.Loop) (induction, bool) {
-	g := o.g
-	if g.Op(phi) != graph.Phi || g.ControlOf(phi) != o.Blocks[loop.Header].Head || !g.Type(phi).IsWord() {
-		return induction{}, false
-	}
-	entry := o.entry(loop)
-	v := induction{phi: phi, start: g.In(phi, entry)}
-	for i, in := range g.Inputs(phi) {
-		if i == 0 || i == entry {
-			continue
-		}
-		if v.next != graph.None && v.next != in {
-			return v, false
-		}
-		v.next = in
-	}
-	if op := g.Op(v.next); op != graph.Add && op != graph.AddPtr || g.In(v.next, 1) != phi {
-		return v, false
-	}
-	var ok bool
-	v.step, ok = g.Int(g.In(v.next, 2))
-	return v, ok
 }

@@ -5,7 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
-	"pablo/internal/ir/eval"
+	"pablo/internal/analysis/induction"
 )
 
 const (
@@ -64,46 +64,14 @@ func (o *Optimizer) tripCount(id cfg.LoopID) int {
 	if !loop.Innermost || loop.Irreducible || len(o.Preds(loop.Header)) != 2 {
 		return 0
 	}
-	latch := o.Preds(loop.Header)[1]
+	header, latch := o.Blocks[loop.Header].Head, o.Preds(loop.Header)[1]
 	for _, b := range slices.Backward(o.blocks.Of(id)) {
 		if way, stay := o.exitWay(b); stay != cfg.None && o.Dominates(b, latch) {
-			if trips := o.tripsUntil(o.g.In(o.Blocks[b].End, 1), way == graph.ProjTrue, loop); trips > 0 {
+			cond := o.g.In(o.Blocks[b].End, graph.InCondition)
+			if trips := induction.Trips(o.g, header, cond, way == graph.ProjTrue, maxTrips+1); trips > 0 {
 				return trips
 			}
 		}
-	}
-	return 0
-}
-
-// tripsUntil runs the loop's counter until cond has the given truth.
-func (o *Optimizer) tripsUntil(cond graph.Node, truth bool, loop *cfg.Loop) int {
-	const maxChain = 4
-	g := o.g
-	var chain []graph.Node // from the counter up to cond, each with constants for its other operands
-	n := cond
-	for ; g.Op(n) != graph.Phi; n = g.In(n, 1) {
-		operands := g.Operands(n)
-		if len(chain) == maxChain || !g.Op(n).IsPure() || len(operands) == 0 || len(operands) > 2 || !eval.Of(g, n).FitsWords() ||
-			len(operands) == 2 && g.Op(operands[1]) != graph.Const {
-			return 0
-		}
-		chain = append(chain, n)
-	}
-	counter, ok := o.inductionOf(n, loop)
-	value, known := g.Int(counter.start)
-	if !ok || !known {
-		return 0
-	}
-	for trips := 1; trips <= maxTrips+1; trips++ {
-		v := value
-		for _, n := range slices.Backward(chain) {
-			right, _ := g.Int(g.In(n, len(g.Operands(n))))
-			v, _ = eval.Of(g, n).Eval(v, right, 0)
-		}
-		if (v != 0) == truth {
-			return trips
-		}
-		value = g.Type(n).Wrap(value + counter.step)
 	}
 	return 0
 }

@@ -53,13 +53,13 @@ func (o *Optimizer) Unswitch(g *graph.Graph) bool {
 		blocks := append([]cfg.Block{o.BlockOf(p.entry)}, o.blocks.Of(o.LoopOf(o.BlockOf(p.header)))...)
 		firstCopy := graph.Node(g.Len())
 		for _, b := range blocks {
-			if branch := o.Blocks[b].End; g.Op(branch) == graph.If && g.In(branch, 1) == p.cond {
+			if branch := o.Blocks[b].End; conditionOf(g, branch) == p.cond {
 				decided[graph.ProjTrue] = append(decided[graph.ProjTrue], branch)
 			}
 		}
 		o.Copy(blocks, 1+graph.ProjFalse)
 		for n := firstCopy; int(n) < g.Len(); n++ {
-			if g.Op(n) == graph.If && g.In(n, 1) == p.cond {
+			if conditionOf(g, n) == p.cond {
 				decided[graph.ProjFalse] = append(decided[graph.ProjFalse], n)
 			}
 		}
@@ -67,10 +67,18 @@ func (o *Optimizer) Unswitch(g *graph.Graph) bool {
 	o.Repair()
 	for way, branches := range decided {
 		for _, branch := range branches {
-			g.SetInput(branch, 1, g.Bool(way == graph.ProjTrue))
+			g.SetInput(branch, graph.InCondition, g.Bool(way == graph.ProjTrue))
 		}
 	}
 	return true
+}
+
+// conditionOf is what n tests, or None if it is no If.
+func conditionOf(g *graph.Graph, n graph.Node) graph.Node {
+	if g.Op(n) != graph.If {
+		return graph.None
+	}
+	return g.In(n, graph.InCondition)
 }
 
 // mayUnswitch reports whether a loop is innermost, has no call, and has a branch besides its test.
@@ -78,8 +86,8 @@ func (o *Optimizer) mayUnswitch(id cfg.LoopID) bool {
 	const leastBlocks = 3
 	blocks := o.blocks.Of(id)
 	calls := func(b cfg.Block) bool { return o.Blocks[b].Last != o.Blocks[b].Head }
-	return o.Loops[id].Innermost && !o.Loops[id].Irreducible && len(blocks) >= leastBlocks && len(blocks) <= maxUnswitchedSize &&
-		!slices.ContainsFunc(blocks, calls)
+	fits := len(blocks) >= leastBlocks && len(blocks) <= maxUnswitchedSize
+	return o.Loops[id].Innermost && !o.Loops[id].Irreducible && fits && !slices.ContainsFunc(blocks, calls)
 }
 
 // invariantTest is the invariant condition that a small loop tests most often, or None.
@@ -88,8 +96,9 @@ func (o *Optimizer) invariantTest(id cfg.LoopID) graph.Node {
 	cond, freq := graph.None, max(minUnswitchedFreq, o.Blocks[o.Loops[id].Header].Freq/8)
 	for _, b := range o.blocks.Of(id) {
 		size += o.size(b)
-		if branch := o.Blocks[b].End; g.Op(branch) == graph.If && o.Blocks[b].Freq > freq && o.isInvariant(g.In(branch, 1), id) {
-			cond, freq = g.In(branch, 1), o.Blocks[b].Freq
+		tested := conditionOf(g, o.Blocks[b].End)
+		if tested != graph.None && o.Blocks[b].Freq > freq && o.isInvariant(tested, id) {
+			cond, freq = tested, o.Blocks[b].Freq
 		}
 	}
 	if size > maxUnswitchedSize || g.Op(cond) == graph.Const {

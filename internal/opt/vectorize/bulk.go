@@ -20,7 +20,8 @@ func (v *Vectorizer) bulkStore() graph.Node {
 			return graph.None
 		}
 	}
-	copies := g.Op(value) == graph.Load && !v.isFixed(value)
+	// A MemCopy touches one slice.
+	copies := g.Op(value) == graph.Load && !v.isFixed(value) && v.sliceOf(value) == v.sliceOf(store)
 	if copies && v.mayCall("memmove") || v.isRepeatedByte(value) && v.mayCall("memset") {
 		return store
 	}
@@ -45,23 +46,23 @@ func (v *Vectorizer) isRepeatedByte(value graph.Node) bool {
 func (v *Vectorizer) makeBulk(store, count graph.Node, canFinish bool) {
 	g, bytes := v.g, v.accessType(store).Bytes()
 	v.checkCount(count, minBulkBytes/bytes+1)
-	v.checkExtensions(g.BinaryConst(graph.Add, count, -1))
+	v.checkExtensions(count)
 	if v.checkOverlaps(count, count); v.refused || !g.Permit("fill or copy in one step") {
 		return
 	}
 	g.Line = g.LineOf(store)
 	skips, control := v.branchOnChecks()
-	at := graph.Cursor{Graph: g, Control: control, Memory: v.first(v.memory)}
+	at := graph.Cursor{Graph: g, Control: control, Memory: v.First(g.In(store, graph.InMemory))}
 	to, length := v.extent(store, count)
 	switch value := g.In(store, graph.InValue); {
 	case !v.isFixed(value):
 		from, _ := v.extent(value, count)
-		at.Write(graph.MemCopy, 0, to, from, length)
+		at.Write(graph.MemCopy, v.sliceOf(store), to, from, length)
 	case g.Op(value) == graph.Const:
 		k, _ := g.Int(value)
-		at.Write(graph.MemSet, 0, to, g.Const(graph.I8, k), length)
+		at.Write(graph.MemSet, v.sliceOf(store), to, g.Const(graph.I8, k), length)
 	default:
-		at.Write(graph.MemSet, 0, to, v.first(value), length)
+		at.Write(graph.MemSet, v.sliceOf(store), to, v.First(value), length)
 	}
 	v.results = append(v.results, result{store, at.Memory})
 	v.join(skips, control, count, canFinish)

@@ -5,8 +5,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/ir"
-	"pablo/internal/ir/eval"
 )
 
 // A loop that needs more checks than this is left alone.
@@ -23,63 +23,19 @@ func (v *Vectorizer) require(cond graph.Node) {
 	}
 }
 
-// sureRepeats is an I64: how often the loop is sure to go round again. It may do so more often,
-// if the counter wraps or steps over its bound.
-func (v *Vectorizer) sureRepeats() graph.Node {
-	g, t := v.g, v.test
-	step, _ := v.stepOf(t.counter)
-	from, to := v.first(t.counter), v.first(t.bound)
-	if t.cond != graph.Ne {
-		v.require(g.Compare(t.cond, from, to))
-	}
-	if step < 0 {
-		from, to, step = to, from, -step
-	}
-	distance := g.Resize(graph.Zext, graph.I64, g.Binary(graph.Sub, to, from))
-	switch {
-	case eval.Holds(t.cond, 0):
-		distance = g.BinaryConst(graph.Add, distance, step)
-	case t.cond != graph.Ne:
-		distance = g.BinaryConst(graph.Add, distance, step-1)
-	}
-	return g.Make(graph.UDiv, graph.I64, 0, graph.EntryControl, distance, g.Const(graph.I64, step))
-}
-
-// checkCount keeps short loops scalar, and long ones within maxCount.
+// checkCount keeps short loops scalar, and long ones within what induction allows.
 func (v *Vectorizer) checkCount(repeats graph.Node, least int64) {
-	v.require(v.g.CompareConst(graph.Ult, v.g.BinaryConst(graph.Add, repeats, -least), maxCount))
+	v.require(v.g.CompareConst(graph.Ult, v.g.BinaryConst(graph.Add, repeats, -least), induction.MaxCount))
 }
 
-// checkExtensions requires that no counter that is extended wraps up to the last iteration.
-func (v *Vectorizer) checkExtensions(last graph.Node) {
-	g := v.g
+// checkExtensions requires that no counter that is extended wraps in count iterations.
+func (v *Vectorizer) checkExtensions(count graph.Node) {
+	last := v.g.BinaryConst(graph.Add, count, -1)
 	for _, m := range v.body {
-		op := g.Op(m.node)
-		if !m.affine || m.step == 0 || op != graph.Zext && op != graph.Sext {
-			continue
+		if cond := v.StaysInRange(m.node, last); cond != graph.None {
+			v.require(cond)
 		}
-		narrow := g.In(m.node, 1)
-		if op == graph.Sext && v.neverWraps(narrow) {
-			continue
-		}
-		start := g.Convert(op, graph.I64, v.first(narrow))
-		end := g.Binary(graph.Add, start, g.BinaryConst(graph.Mul, last, m.step))
-		v.require(g.Compare(graph.Eq, end, g.Convert(op, graph.I64, g.Convert(graph.Trunc, g.Type(narrow), end))))
 	}
-}
-
-// neverWraps reports whether the program promises that an affine node steps as a signed number.
-func (v *Vectorizer) neverWraps(n graph.Node) bool {
-	g := v.g
-	switch op := g.Op(n); {
-	case v.isFixed(n):
-		return true
-	case op == graph.Phi:
-		return g.Flags(g.In(n, v.back))&graph.NoSignedWrap != 0
-	case op != graph.Add && op != graph.Sub && op != graph.Trunc || g.Flags(n)&graph.NoSignedWrap == 0:
-		return false
-	}
-	return !slices.ContainsFunc(g.Operands(n), func(in graph.Node) bool { return !v.neverWraps(in) })
 }
 
 // checkOverlaps requires that doing a group of iterations access by access changes no result.
@@ -88,12 +44,11 @@ func (v *Vectorizer) checkOverlaps(group, count graph.Node) {
 	g := v.g
 	for i, later := range v.accesses {
 		for _, earlier := range v.accesses[:i] {
-			if v.refused || g.Op(earlier) == graph.Load && g.Op(later) == graph.Load || !v.mayOverlap(earlier, later) {
+			if v.refused || !v.mayConflict(earlier, later) {
 				continue
 			}
 			a, b := g.In(earlier, graph.InAddress), g.In(later, graph.InAddress)
-			aStep, _ := v.stepOf(a)
-			if bStep, _ := v.stepOf(b); aStep != bStep {
+			if v.Of(a).Step != v.Of(b).Step {
 				v.require(v.areApart(earlier, later, count))
 				continue
 			}
@@ -101,14 +56,18 @@ func (v *Vectorizer) checkOverlaps(group, count graph.Node) {
 			if v.backward {
 				a, b = b, a
 			}
-			ahead := v.distance(v.first(a), v.first(b))
+			ahead := v.distance(v.First(a), v.First(b))
 			reach := g.BinaryConst(graph.Mul, group, v.accessType(later).Bytes())
 			v.require(g.Compare(graph.Uge, g.BinaryConst(graph.Add, ahead, -1), g.BinaryConst(graph.Add, reach, -1)))
 		}
 	}
 }
 
-func (v *Vectorizer) mayOverlap(a, b graph.Node) bool {
+// mayConflict reports whether one access may write what another touches, in any two iterations.
+func (v *Vectorizer) mayConflict(a, b graph.Node) bool {
+	if v.g.Op(a) == graph.Load && v.g.Op(b) == graph.Load || v.sliceOf(a) != v.sliceOf(b) {
+		return false
+	}
 	anywhere := func(n graph.Node) alias.Location {
 		l := v.alias.Of(n)
 		l.Offset, l.Size = 0, alias.UnknownSize
@@ -143,9 +102,9 @@ func (v *Vectorizer) extent(access, count graph.Node) (low, size graph.Node) {
 	case v.isFixed(address):
 		return address, g.Const(graph.I64, bytes)
 	case v.backward:
-		low = v.at(address, g.BinaryConst(graph.Add, count, -1))
+		low = v.At(address, g.BinaryConst(graph.Add, count, -1))
 	default:
-		low = v.first(address)
+		low = v.First(address)
 	}
 	return low, g.BinaryConst(graph.Mul, count, bytes)
 }

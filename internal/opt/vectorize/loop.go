@@ -3,7 +3,8 @@ package vectorize
 import (
 	"pablo/graph"
 	"pablo/graph/cfg"
-	"pablo/internal/ir/eval"
+	"pablo/internal/analysis/induction"
+	"pablo/internal/analysis/ranges"
 )
 
 // maxBody bounds the nodes of a loop, and with them every recursion in this package.
@@ -11,68 +12,62 @@ const maxBody = 160
 
 // loop is what analysis has found out about the loop at hand.
 type loop struct {
-	header      cfg.Block
-	region      graph.Node
-	entry, back int        // inputs of the region
-	exit        graph.Node // the way out
+	back int        // the input of its Region that closes it
+	exit graph.Node // the way out
 
-	body       []member // each after its inputs, unless it is a phi
-	memory     graph.Node
-	accesses   []graph.Node // in the order of the program
+	body       []member     // each after its inputs, unless it is a phi
+	memories   []graph.Node // a phi for each slice that it writes
+	accesses   []graph.Node // in an order that the program allows
 	reductions []reduction
-	test       test
+	test       induction.Test
 	backward   bool // the accesses go down through memory
 }
 
 // member is a node whose value may differ from one iteration to the next.
 type member struct {
+	induction.Value
 	node   graph.Node
-	affine bool // it goes up by step in each iteration, modulo its width
-	step   int64
-	bounds bounds
-	first  graph.Node    // its value in the first iteration, once that is made
+	bounds ranges.Interval
 	chain  int           // 1 + the reduction whose running result it is
 	wide   [4]graph.Node // its vectors, by the size of their lanes
-}
-
-// reduction is a phi that gathers a value from each iteration, in any order.
-type reduction struct {
-	phi graph.Node
-	op  graph.Op
-}
-
-// test is the condition on which the loop goes on: counter cond bound.
-type test struct {
-	cond           graph.Cond
-	counter, bound graph.Node
+	state  graph.Node    // if it is a state of memory, that of the vector loop
 }
 
 // member is n's entry, or nil if n is made before the loop.
 func (v *Vectorizer) member(n graph.Node) *member {
-	if n >= v.known || v.slot[n] == 0 {
+	if int(n) >= len(v.slot) || v.slot[n] == 0 {
 		return nil
 	}
 	return &v.body[v.slot[n]-1]
 }
 
+// isFixed reports whether n is the same in every iteration, so long as the checks pass.
+func (v *Vectorizer) isFixed(n graph.Node) bool { return v.Of(n).IsFixed() }
+
 // analyze reports whether the loop has a shape that can be vectorized. It makes no node.
-func (v *Vectorizer) analyze(header cfg.Block) bool {
+func (v *Vectorizer) analyze(id cfg.LoopID) bool {
 	g, s := v.g, v.Schedule
-	block, latch := &s.Blocks[header], &s.Blocks[s.Preds(header)[1]]
+	header := s.Loops[id].Header
+	branch, latch := s.Blocks[header].End, &s.Blocks[s.Preds(header)[1]]
+	v.Start(g, s, id)
 	v.loop = loop{
-		header: header, region: block.Head, entry: 3 - latch.Way, back: latch.Way,
-		exit: g.FindProj(block.End, 1-g.Aux(latch.Head)),
-		body: v.body[:0], accesses: v.accesses[:0], reductions: v.reductions[:0],
+		back: latch.Way, exit: g.FindProj(branch, 1-g.Aux(latch.Head)),
+		body: v.body[:0], memories: v.memories[:0], accesses: v.accesses[:0], reductions: v.reductions[:0],
 	}
-	return v.collectBody(block.End) && v.findTest(block.End) && v.findAccesses() && v.findReductions()
+	if !v.collectBody(branch) {
+		return false
+	}
+	test, counted := v.ExitTest(v.exit)
+	v.test = test
+	return counted && v.findAccesses() && v.findReductions()
 }
 
 func (v *Vectorizer) collectBody(branch graph.Node) bool {
 	g := v.g
-	for phi := range g.Uses(v.region) {
-		if g.Op(phi) == graph.Phi {
-			v.add(phi)
-		} else if g.Op(phi).IsEffect() && g.Op(phi) != graph.Store {
+	for n := range g.Uses(v.Header) {
+		if g.Op(n) == graph.Phi {
+			v.add(n)
+		} else if g.Op(n).IsEffect() && g.Op(n) != graph.Store {
 			return false
 		}
 	}
@@ -81,14 +76,14 @@ func (v *Vectorizer) collectBody(branch graph.Node) bool {
 			return false
 		}
 	}
-	return v.collect(g.In(branch, 1), 0)
+	return v.collect(g.In(branch, graph.InCondition), 0)
 }
 
 func (v *Vectorizer) collect(n graph.Node, depth int) bool {
-	if n >= v.known || v.slot[n] != 0 || v.Schedule.Earliest(n) != v.header {
+	if v.member(n) != nil || v.IsInvariant(n) {
 		return true
 	}
-	if depth+len(v.body) > maxBody {
+	if depth+len(v.body) > maxBody || v.g.Op(n) == graph.MergeMem || int(n) >= len(v.slot) {
 		return false
 	}
 	for _, in := range v.g.Operands(n) {
@@ -101,27 +96,8 @@ func (v *Vectorizer) collect(n graph.Node, depth int) bool {
 }
 
 func (v *Vectorizer) add(n graph.Node) {
-	step, affine := v.findStep(n)
-	v.body = append(v.body, member{node: n, affine: affine, step: step, bounds: v.findBounds(n)})
+	v.body = append(v.body, member{Value: v.Of(n), node: n, bounds: v.findBounds(n)})
 	v.slot[n] = int32(len(v.body))
-}
-
-func (v *Vectorizer) findTest(branch graph.Node) bool {
-	g, cond := v.g, v.g.In(branch, 1)
-	if g.Op(cond) != graph.Cmp {
-		return false
-	}
-	t := test{g.Cond(cond), g.In(cond, 1), g.In(cond, 2)}
-	if g.Aux(v.exit) == graph.ProjTrue {
-		t.cond = t.cond.Negated()
-	}
-	if v.isFixed(t.counter) {
-		t = test{t.cond.Swapped(), t.bound, t.counter}
-	}
-	v.test = t
-	step, affine := v.stepOf(t.counter)
-	towards := t.cond == graph.Ne || eval.Holds(t.cond, -1) == (step > 0)
-	return affine && step != 0 && v.isFixed(t.bound) && t.cond != graph.Eq && towards
 }
 
 // accessType is the type of what a Load or Store moves.
@@ -132,33 +108,30 @@ func (v *Vectorizer) accessType(n graph.Node) graph.Type {
 	return v.g.Type(n)
 }
 
-// findAccesses lists the loads of each state of memory, and then the store that ends it.
+// findAccesses lists the loads of the states that an iteration starts with, and then each store
+// and the loads of its state.
 func (v *Vectorizer) findAccesses() bool {
 	g := v.g
-	for _, m := range v.body {
-		if g.Op(m.node) == graph.Phi && g.Type(m.node) == graph.Memory {
-			v.memory = m.node
-		}
-	}
-	addLoads := func(state graph.Node) {
+	addLoadsAfter := func(store graph.Node) {
 		for _, m := range v.body {
-			if g.Op(m.node) == graph.Load && (g.In(m.node, graph.InMemory) == state || v.memory == graph.None) {
+			if g.Op(m.node) == graph.Load && v.storeBefore(m.node) == store {
 				v.accesses = append(v.accesses, m.node)
 			}
 		}
 	}
-	addLoads(v.memory)
+	addLoadsAfter(graph.None)
 	for _, m := range v.body {
 		if g.Op(m.node) == graph.Store {
 			v.accesses = append(v.accesses, m.node)
-			addLoads(m.node)
+			addLoadsAfter(m.node)
+		} else if g.Type(m.node) == graph.Memory {
+			v.memories = append(v.memories, m.node)
 		}
 	}
 	up, down := false, false
 	for _, n := range v.accesses {
-		step, affine := v.stepOf(g.In(n, graph.InAddress))
-		size := v.accessType(n).Bytes()
-		if !v.isFixed(n) && (!affine || step != size && step != -size || !isLane(v.accessType(n))) {
+		step, t := v.Of(g.In(n, graph.InAddress)).Step, v.accessType(n)
+		if !v.isFixed(n) && (max(step, -step) != t.Bytes() || !isLane(t)) {
 			return false
 		}
 		up, down = up || step > 0, down || step < 0
@@ -167,69 +140,14 @@ func (v *Vectorizer) findAccesses() bool {
 	return up != down
 }
 
+// storeBefore is the store of the same iteration whose state a load takes, or None.
+func (v *Vectorizer) storeBefore(load graph.Node) graph.Node {
+	if state := v.g.In(load, graph.InMemory); v.g.Op(state) == graph.Store && v.member(state) != nil {
+		return state
+	}
+	return graph.None
+}
+
 func isLane(t graph.Type) bool {
 	return t == graph.I8 || t == graph.I16 || t == graph.I32 || t == graph.I64 || t == graph.F32 || t == graph.F64
-}
-
-// findReductions requires one of each phi that is neither memory nor a counter.
-func (v *Vectorizer) findReductions() bool {
-	for i := range v.body {
-		m := &v.body[i]
-		switch t := v.g.Type(m.node); {
-		case v.g.Op(m.node) != graph.Phi:
-			if !v.extendChain(m) {
-				return false
-			}
-		case t == graph.Memory || m.affine:
-		case !t.IsInt() || !isLane(t):
-			return false
-		default:
-			v.reductions = append(v.reductions, reduction{phi: m.node})
-			m.chain = len(v.reductions)
-		}
-	}
-	for i, r := range v.reductions {
-		if r.op == graph.Dead || v.chainOf(v.g.In(r.phi, v.back)) != 1+i {
-			return false
-		}
-	}
-	return true
-}
-
-func (v *Vectorizer) chainOf(n graph.Node) int {
-	if m := v.member(n); m != nil {
-		return m.chain
-	}
-	return 0
-}
-
-// extendChain reports whether m leaves running results alone, or only gathers more into one.
-// Nothing else may see one, since each lane holds just a part of it.
-func (v *Vectorizer) extendChain(m *member) bool {
-	g, op := v.g, v.g.Op(m.node)
-	uses := 0
-	for _, in := range g.Operands(m.node) {
-		if chain := v.chainOf(in); chain != 0 {
-			m.chain, uses = chain, uses+1
-		}
-	}
-	if uses == 0 {
-		return true
-	}
-	switch op {
-	case graph.Select:
-		return uses == 2 && v.chainOf(g.In(m.node, 2)) == v.chainOf(g.In(m.node, 3))
-	case graph.Sub:
-		if op = graph.Add; v.chainOf(g.In(m.node, 1)) == 0 {
-			return false
-		}
-	case graph.Add, graph.And, graph.Or, graph.Xor, graph.UMin, graph.UMax, graph.SMin, graph.SMax:
-	default:
-		return false
-	}
-	r := &v.reductions[m.chain-1]
-	if r.op == graph.Dead {
-		r.op = op
-	}
-	return uses == 1 && r.op == op
 }

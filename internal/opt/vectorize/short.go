@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -22,11 +23,11 @@ func (v *Vectorizer) restored(vector graph.Node, extend graph.Op, t graph.Type) 
 
 // operandLane is the shortest type that holds both operands of n.
 func (v *Vectorizer) operandLane(n graph.Node) (graph.Type, graph.Op) {
-	x, y := v.g.In(n, 1), v.g.In(n, 2)
-	both := v.boundsOf(x).union(v.boundsOf(y))
-	t, extend := both.lane(v.g.Type(x))
+	x, y := v.g.Left(n), v.g.Right(n)
+	both := v.boundsOf(x).Union(v.boundsOf(y))
+	t, extend := shortestLane(both, v.g.Type(x))
 	// SSE2 orders bytes as unsigned, and longer lanes as signed.
-	if t != graph.I8 && both.within(signedBounds(t)) {
+	if t != graph.I8 && both.Survives(t, graph.Sext) {
 		extend = graph.Sext
 	}
 	return t, extend
@@ -35,7 +36,7 @@ func (v *Vectorizer) operandLane(n graph.Node) (graph.Type, graph.Op) {
 // compared takes a Cmp. Values that are never negative have the same order, signed or not.
 func (v *Vectorizer) compared(n graph.Node) graph.Node {
 	g, cond := v.g, v.g.Cond(n)
-	x, y := g.In(n, 1), g.In(n, 2)
+	x, y := g.Left(n), g.Right(n)
 	if !isLane(g.Type(x)) {
 		return v.refuse(graph.I1)
 	}
@@ -51,16 +52,17 @@ func (v *Vectorizer) extreme(n graph.Node, t graph.Type) graph.Node {
 	g, op := v.g, v.g.Op(n)
 	if difference := v.magnitudeOf(n); g.Op(difference) == graph.Sub && g.Type(n) != graph.I8 {
 		if short, extend := v.operandLane(difference); short == graph.I8 && extend == graph.Zext {
-			a, b := v.low(g.In(difference, 1), short), v.low(g.In(difference, 2), short)
-			return v.restored(v.make(graph.Sub, short, 0, v.make(graph.UMax, short, 0, a, b), v.make(graph.UMin, short, 0, a, b)), extend, t)
+			a, b := v.low(g.Left(difference), short), v.low(g.Right(difference), short)
+			greater, lesser := v.make(graph.UMax, short, 0, a, b), v.make(graph.UMin, short, 0, a, b)
+			return v.restored(v.make(graph.Sub, short, 0, greater, lesser), extend, t)
 		}
 	}
-	x, y := g.In(n, 1), g.In(n, 2)
+	x, y := g.Left(n), g.Right(n)
 	short, extend := v.operandLane(n)
 	switch {
 	case extend == graph.Zext && op >= graph.SMin:
 		op -= graph.SMin - graph.UMin
-	case extend == graph.Sext && op < graph.SMin && v.boundsOf(x).union(v.boundsOf(y)).low >= 0:
+	case extend == graph.Sext && op < graph.SMin && v.boundsOf(x).Union(v.boundsOf(y)).IsNonNegative():
 		op += graph.SMin - graph.UMin
 	}
 	return v.restored(v.make(op, short, 0, v.low(x, short), v.low(y, short)), extend, t)
@@ -69,31 +71,28 @@ func (v *Vectorizer) extreme(n graph.Node, t graph.Type) graph.Node {
 // divided takes a division by a constant, or gives None.
 func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
 	g, op := v.g, v.g.Op(n)
-	x := g.In(n, 1)
-	d, constant := g.Int(g.In(n, 2))
-	if !constant || d < 2 || d > tracked.high {
+	x := g.Left(n)
+	d, constant := g.Int(g.Right(n))
+	if !constant || d < 2 || d > math.MaxInt32 {
 		return graph.None
 	}
 	b := v.boundsOf(x)
-	if b.low < 0 && (op == graph.SDiv || op == graph.SRem) {
+	if b.Low < 0 && (op == graph.SDiv || op == graph.SRem) {
 		if op == graph.SRem || d&(d-1) != 0 || g.Type(n).Bits() > 32 {
 			return graph.None
 		}
 		by := int64(bits.TrailingZeros64(uint64(d)))
 		return v.cut(divide.TowardZero(lanewise{v}, v.widen(x), g.Type(n).Bits(), by), t)
 	}
-	if b.low < 0 {
-		b = unsignedBounds(g.Type(n))
-	}
 	short := graph.I16 // bytes have no multiplication
-	if !b.union(bounds{d, d}).within(unsignedBounds(short)) {
+	if max(b.Most, uint64(d)) > short.Mask() {
 		short = graph.I32
 	}
-	if !b.within(unsignedBounds(short)) {
+	if !b.Survives(short, graph.Zext) {
 		return graph.None
 	}
 	dividend := v.restored(v.low(x, graph.Int(min(short.Bits(), g.Type(x).Bits()))), graph.Zext, short)
-	result := divide.Unsigned(lanewise{v}, dividend, short.Bits(), uint64(d), uint64(b.high))
+	result := divide.Unsigned(lanewise{v}, dividend, short.Bits(), uint64(d), b.Most)
 	if op == graph.URem || op == graph.SRem {
 		result = v.make(graph.Sub, short, 0, dividend, v.withConst(graph.Mul, result, d))
 	}
@@ -103,7 +102,8 @@ func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
 func (v *Vectorizer) withConst(op graph.Op, vector graph.Node, k int64) graph.Node {
 	g, t := v.g, v.g.Type(vector).Elem()
 	v.charge(target.LaneOp{Op: op, To: t, From: t, Last: target.Constant})
-	return g.Binary(op, vector, ir.VectorConst(g, g.Type(vector), slices.Repeat([]int64{t.Wrap(k)}, g.Type(vector).Lanes())))
+	lanes := slices.Repeat([]int64{t.Wrap(k)}, g.Type(vector).Lanes())
+	return g.Binary(op, vector, ir.VectorConst(g, g.Type(vector), lanes))
 }
 
 // lanewise is the divide.Arithmetic of the vector loop.
@@ -121,7 +121,7 @@ func (v lanewise) BinaryConst(op graph.Op, x graph.Node, k int64) graph.Node {
 // lanes, since adding neighbours lengthens lanes with no shuffle.
 func (v *Vectorizer) folded(n graph.Node, t graph.Type) graph.Node {
 	g := v.g
-	short, extend := v.boundsOf(n).lane(t)
+	short, extend := shortestLane(v.boundsOf(n), t)
 	if int64(v.lanes)*short.Bits() < 2*t.Bits() {
 		return v.widen(n)
 	}

@@ -5,7 +5,7 @@
 // of the original, which then does what is left over, or all the work if the arrays turn out to
 // overlap. A loop that only fills or copies becomes a MemSet or MemCopy in the same way.
 //
-// It needs a swept graph whose memory is all in slice 0, and value numbering must follow.
+// It needs a swept graph, whose memory may be in any slices, and value numbering must follow.
 // The vectors may be of any size: legalization cuts them into registers.
 package vectorize
 
@@ -15,6 +15,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/analysis/alias"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
@@ -34,9 +35,9 @@ type Vectorizer struct {
 	g     *graph.Graph
 	f     *module.Function
 	alias alias.Analysis
-	known graph.Node // the schedule knows the nodes below this
-	slot  []int32    // by node: 1 + its place in the body of the loop at hand
+	slot  []int32 // by node: 1 + its place in the body of the loop at hand
 
+	induction.Loop
 	loop
 	building
 }
@@ -53,13 +54,13 @@ func (v *Vectorizer) Run(f *module.Function, _ cpu.Features, hidden []bool) {
 	}
 	s.Place(g)
 	v.alias.Analyze(f, hidden)
-	v.known, v.slot = graph.Node(g.Len()), ir.Table(g, v.slot)
+	v.slot = ir.Table(g, v.slot)
 	tried := 0
-	for _, l := range s.Loops[1:] {
-		if tried == maxLoops || !v.isOneBlock(l) || s.Blocks[l.Header].Freq < minFreq {
+	for id := cfg.LoopID(1); int(id) < len(s.Loops); id++ {
+		if l := s.Loops[id]; tried == maxLoops || !v.isOneBlock(l) || s.Blocks[l.Header].Freq < minFreq {
 			continue
 		}
-		if v.analyze(l.Header) {
+		if v.analyze(id) {
 			v.transform()
 			tried++
 		}

@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"math/bits"
+	"slices"
 
 	"pablo/graph"
 	"pablo/internal/ir"
@@ -17,20 +18,18 @@ func (v *Vectorizer) widen(n graph.Node) graph.Node { return v.low(n, v.g.Type(n
 // in int, and narrower lanes fit more to a register.
 func (v *Vectorizer) low(n graph.Node, t graph.Type) graph.Node {
 	g := v.g
-	if t != graph.I1 && !isLane(t) || g.Type(n) != graph.I1 && !isLane(g.Type(n)) {
-		return v.refuse(t)
-	}
-	if t == graph.I1 && g.Type(n) != t {
+	isMask := t == graph.I1 && g.Type(n) == t
+	if !isMask && (!isLane(t) || !isLane(g.Type(n))) {
 		return v.refuse(t)
 	}
 	if v.isFixed(n) {
-		return v.splat(v.resized(v.first(n), t))
+		return v.splat(v.resized(v.First(n), t))
 	}
 	made := v.vectorSlot(n, t)
 	if *made == graph.None {
-		if v.member(n).affine {
+		if v.member(n).Affine {
 			*made = v.counter(n, t)
-		} else if short, extend := v.member(n).bounds.lane(t); short != t && v.isArithmetic(n) {
+		} else if short, extend := shortestLane(v.boundsOf(n), t); short != t && v.isArithmetic(n) {
 			*made = v.make(extend, t, 0, v.low(n, short))
 		} else if *made = v.narrowed(n, t); *made == graph.None {
 			*made = v.whole(n, t)
@@ -65,17 +64,13 @@ func (v *Vectorizer) splat(scalar graph.Node) graph.Node {
 	if !constant {
 		return g.Convert(graph.Splat, t, scalar)
 	}
-	lanes := make([]int64, v.lanes)
-	for i := range lanes {
-		lanes[i] = k
-	}
-	return ir.VectorConst(g, t, lanes)
+	return ir.VectorConst(g, t, slices.Repeat([]int64{k}, v.lanes))
 }
 
 // counter gives an affine node a vector phi of its own.
 func (v *Vectorizer) counter(n graph.Node, t graph.Type) graph.Node {
 	g := v.g
-	step, _ := v.stepOf(n)
+	step := v.Of(n).Step
 	offsets := make([]int64, v.lanes)
 	for lane := range offsets {
 		if offsets[lane] = int64(lane) * step; v.backward {
@@ -83,8 +78,9 @@ func (v *Vectorizer) counter(n graph.Node, t graph.Type) graph.Node {
 		}
 	}
 	phi := g.AddPhi(v.head, v.vectorOf(t))
-	g.SetInput(phi, 1, g.Binary(graph.Add, v.splat(v.resized(v.first(n), t)), ir.VectorConst(g, v.vectorOf(t), offsets)))
-	g.SetInput(phi, 2, v.make(graph.Add, t, 0, phi, v.splat(g.Const(t, step*int64(v.lanes)))))
+	first := v.splat(v.resized(v.First(n), t))
+	g.SetInput(phi, entryInput, g.Binary(graph.Add, first, ir.VectorConst(g, v.vectorOf(t), offsets)))
+	g.SetInput(phi, backInput, v.make(graph.Add, t, 0, phi, v.splat(g.Const(t, step*int64(v.lanes)))))
 	return phi
 }
 
@@ -93,14 +89,15 @@ func (v *Vectorizer) narrowed(n graph.Node, t graph.Type) graph.Node {
 	g := v.g
 	switch op := g.Op(n); op {
 	case graph.Add, graph.Sub, graph.Mul, graph.And, graph.Or, graph.Xor:
-		return v.make(op, t, 0, v.low(g.In(n, 1), t), v.low(g.In(n, 2), t))
+		return v.make(op, t, 0, v.low(g.Left(n), t), v.low(g.Right(n), t))
 	case graph.Select:
-		return v.make(op, t, 0, v.widen(g.In(n, 1)), v.low(g.In(n, 2), t), v.low(g.In(n, 3), t))
+		cond := v.widen(g.In(n, graph.InCondition))
+		return v.make(op, t, 0, cond, v.low(g.In(n, graph.InIfTrue), t), v.low(g.In(n, graph.InIfFalse), t))
 	case graph.Trunc, graph.Zext, graph.Sext:
-		if x := g.In(n, 1); g.Type(x).Bits() >= t.Bits() {
+		if x := g.Left(n); g.Type(x).Bits() >= t.Bits() {
 			return v.low(x, t)
 		}
-		return v.make(op, t, 0, v.widen(g.In(n, 1)))
+		return v.make(op, t, 0, v.widen(g.Left(n)))
 	case graph.Shl, graph.LShr, graph.AShr:
 		return v.shifted(n, t)
 	case graph.Cmp:
@@ -117,23 +114,24 @@ func (v *Vectorizer) narrowed(n graph.Node, t graph.Type) graph.Node {
 
 func (v *Vectorizer) shifted(n graph.Node, t graph.Type) graph.Node {
 	g, op := v.g, v.g.Op(n)
-	k, constant := g.Int(g.In(n, 2))
+	k, constant := g.Int(g.Right(n))
 	if !constant || k < 0 || k >= g.Type(n).Bits() {
 		return graph.None
 	}
-	if short, extend := v.boundsOf(g.In(n, 1)).lane(g.Type(n)); op != graph.Shl && k < short.Bits() && short.Bits() < t.Bits()+k &&
-		(extend == graph.Zext || op == graph.AShr) {
+	short, extend := shortestLane(v.boundsOf(g.Left(n)), g.Type(n))
+	shiftsInExtension := op == graph.AShr || op == graph.LShr && extend == graph.Zext
+	if shiftsInExtension && k < short.Bits() && short.Bits() < t.Bits()+k {
 		if extend == graph.Zext {
 			op = graph.LShr
 		}
-		return v.restored(v.withConst(op, v.low(g.In(n, 1), short), k), extend, t)
+		return v.restored(v.withConst(op, v.low(g.Left(n), short), k), extend, t)
 	}
 	needed := max(t.Bits(), k+1)
 	if op != graph.Shl {
 		needed = t.Bits() + k
 	}
 	wide := graph.Int(min(1<<bits.Len64(uint64(needed-1)), g.Type(n).Bits()))
-	return v.cut(v.make(op, wide, 0, v.low(g.In(n, 1), wide), v.splat(g.Const(wide, k))), t)
+	return v.cut(v.make(op, wide, 0, v.low(g.Left(n), wide), v.splat(g.Const(wide, k))), t)
 }
 
 func (v *Vectorizer) cut(vector graph.Node, t graph.Type) graph.Node {
