@@ -9,12 +9,12 @@ import (
 // assignConstrained handles any instruction, and reports whether its constraints can be met.
 func (a *Allocator) assignConstrained(inst *mir.Inst, number int32) bool {
 	a.commuteIfBetter(inst, number)
-	if !a.cutPieces(inst, number) || !a.solveOrEvict(true) {
+	if !a.findDemands(inst, number) || !a.solveOrEvict(true) {
 		return false
 	}
 	a.moves = a.moves[:0]
-	for i := range a.pieces {
-		if p := &a.pieces[i]; p.value != 0 && a.holder[p.reg] == 0 {
+	for i := range a.demands {
+		if p := &a.demands[i]; p.value != 0 && a.holder[p.reg] == 0 {
 			a.holder[p.reg] = p.value
 			a.addMove(p.value, location{reg: p.reg}, p.value, a.vars[p.value].reg)
 		}
@@ -25,8 +25,8 @@ func (a *Allocator) assignConstrained(inst *mir.Inst, number int32) bool {
 		a.vars[v].reg = 0
 	}
 	a.held, a.busy = a.held[:0], units{}
-	for i := range a.pieces {
-		p := &a.pieces[i]
+	for i := range a.demands {
+		p := &a.demands[i]
 		if p.survives() {
 			a.hold(p.segment, p.reg)
 		}
@@ -57,16 +57,16 @@ func (a *Allocator) commuteIfBetter(inst *mir.Inst, number int32) {
 	}
 }
 
-// cutPieces describes an instruction as a puzzle. It reports false for a tie that cannot hold.
-func (a *Allocator) cutPieces(inst *mir.Inst, number int32) bool {
+// findDemands lists what an instruction needs of registers. It reports false for a tie that cannot hold.
+func (a *Allocator) findDemands(inst *mir.Inst, number int32) bool {
 	reserved := a.reservedAt(number)
-	a.base = board{reserved.before, a.m.clobbers[inst.Clobbers].or(reserved.before.and(reserved.after)), reserved.after}
-	a.pieces = a.pieces[:0]
+	a.base = taken{reserved.before, a.m.clobbers[inst.Clobbers].or(reserved.before.and(reserved.after)), reserved.after}
+	a.demands = a.demands[:0]
 	ops, stamp := a.f.OperandsOf(inst), a.nextStamp()
 	addSurvivor := func(v mir.Var, s segmentID) {
 		if info := &a.vars[v]; info.mark != stamp && a.segments[s].to > usePoint(number) {
 			info.mark = stamp
-			a.pieces = append(a.pieces, piece{
+			a.demands = append(a.demands, demand{
 				value: v, segment: s, use: noOperand, def: noOperand, class: info.class, phases: throughout, want: info.reg,
 			})
 		}
@@ -82,19 +82,19 @@ func (a *Allocator) cutPieces(inst *mir.Inst, number int32) bool {
 	}
 	for i := range ops {
 		if tie := int(ops[i].Tie) - 1; tie >= 0 {
-			if tied.add(unit(tie)); !a.addTiedPiece(inst.First+int32(i), inst.First+int32(tie)) {
+			if tied.add(unit(tie)); !a.addTiedDemand(inst.First+int32(i), inst.First+int32(tie)) {
 				return false
 			}
 		}
 	}
 	for i := range ops {
 		if ops[i].Role == mir.Use && ops[i].Var != 0 && (i >= MaxUnits || !tied.overlaps(unit(i))) {
-			a.pieces = append(a.pieces, a.usePiece(inst.First+int32(i)))
+			a.demands = append(a.demands, a.useDemand(inst.First+int32(i)))
 		}
 	}
 	for i := range ops {
 		if ops[i].Role != mir.Use && ops[i].Tie == 0 {
-			a.addDefPiece(inst.First + int32(i))
+			a.addDefDemand(inst.First + int32(i))
 		}
 	}
 	return true
@@ -107,17 +107,17 @@ func (a *Allocator) classOf(op *mir.Operand) mir.Class {
 	return a.vars[op.Var].class
 }
 
-func (a *Allocator) usePiece(use int32) piece {
+func (a *Allocator) useDemand(use int32) demand {
 	op := &a.f.Operands[use]
-	return piece{
+	return demand{
 		value: op.Var, segment: a.segmentOf[use], use: use, def: noOperand,
 		class: a.classOf(op), phases: reading, fixed: op.Reg, want: a.vars[op.Var].reg,
 	}
 }
 
-func (a *Allocator) addDefPiece(def int32) {
+func (a *Allocator) addDefDemand(def int32) {
 	op := &a.f.Operands[def]
-	p := piece{segment: a.segmentOf[def], use: noOperand, def: def, class: a.classOf(op), phases: writing, fixed: op.Reg}
+	p := demand{segment: a.segmentOf[def], use: noOperand, def: def, class: a.classOf(op), phases: writing, fixed: op.Reg}
 	unread := op.Var == 0 || a.nextUse[def] == dead && !a.vars[op.Var].unbounded
 	switch op.Role {
 	case mir.EarlyDef:
@@ -128,7 +128,7 @@ func (a *Allocator) addDefPiece(def int32) {
 		}
 	}
 	if op.Var != 0 {
-		a.pieces = append(a.pieces, p)
+		a.demands = append(a.demands, p)
 		return
 	}
 	if p.phases&reading != 0 {
@@ -142,12 +142,12 @@ func (a *Allocator) addDefPiece(def int32) {
 	}
 }
 
-func (a *Allocator) addTiedPiece(def, use int32) bool {
+func (a *Allocator) addTiedDemand(def, use int32) bool {
 	defOp, useOp := &a.f.Operands[def], &a.f.Operands[use]
 	if defOp.Reg != 0 && useOp.Reg != 0 && defOp.Reg != useOp.Reg {
 		return false
 	}
-	p := a.usePiece(use)
+	p := a.useDemand(use)
 	p.def, p.phases, p.fixed = def, reading|writing, max(defOp.Reg, useOp.Reg)
 	switch {
 	case defOp.Reg == 0:
@@ -167,16 +167,16 @@ func (a *Allocator) addTiedPiece(def, use int32) bool {
 	if color := a.segments[p.segment].color; a.m.isFree(color, p.class, a.busy) {
 		p.want = color
 	}
-	a.pieces = append(a.pieces, p)
+	a.demands = append(a.demands, p)
 	return true
 }
 
-// solveOrEvict gives up surviving values until the puzzle has a solution. Counting pressure
+// solveOrEvict gives up surviving values until the demands can be met. Counting pressure
 // cannot foresee every such case when classes overlap irregularly.
 func (a *Allocator) solveOrEvict(store bool) bool {
 	for {
 		steps := finalSteps
-		if slices.ContainsFunc(a.pieces, func(p piece) bool { return p.survives() }) {
+		if slices.ContainsFunc(a.demands, func(p demand) bool { return p.survives() }) {
 			steps = quickSteps
 		}
 		if a.solve(steps) {
@@ -186,14 +186,14 @@ func (a *Allocator) solveOrEvict(store bool) bool {
 			return false
 		}
 		at := a.leastNeeded()
-		if v := a.pieces[at].value; store && a.vars[v].reg != 0 {
+		if v := a.demands[at].value; store && a.vars[v].reg != 0 {
 			a.store(v)
 		}
-		a.pieces = slices.Delete(a.pieces, at, at+1)
+		a.demands = slices.Delete(a.demands, at, at+1)
 	}
 }
 
-// leastNeeded picks the surviving piece to give up: one that competes with a piece that greedy
+// leastNeeded picks the surviving demand to give up: one that competes with a demand that greedy
 // placement leaves out, and whose segment lasts longest.
 func (a *Allocator) leastNeeded() int {
 	var contested units
@@ -201,12 +201,12 @@ func (a *Allocator) leastNeeded() int {
 		a.placeGreedily()
 	}
 	a.forgetHolders()
-	if at := slices.IndexFunc(a.pieces, func(p piece) bool { return p.reg == 0 }); at >= 0 {
-		contested = a.m.classes[a.pieces[at].class].units
+	if at := slices.IndexFunc(a.demands, func(p demand) bool { return p.reg == 0 }); at >= 0 {
+		contested = a.m.classes[a.demands[at].class].units
 	}
 	best, bestScore := 0, int64(-1)
-	for i := range a.pieces {
-		p := &a.pieces[i]
+	for i := range a.demands {
+		p := &a.demands[i]
 		score := int64(a.segments[p.segment].to)
 		if a.m.classes[p.class].units.overlaps(contested) {
 			score += 1 << 32
@@ -220,15 +220,15 @@ func (a *Allocator) leastNeeded() int {
 
 // packEntry places the values that enter b when picking one by one has left no room.
 func (a *Allocator) packEntry(b int32, reserved units) {
-	a.base, a.pieces = board{written: reserved}, a.pieces[:0]
+	a.base, a.demands = taken{written: reserved}, a.demands[:0]
 	for s := a.blocks[b].entry.from; s < a.blocks[b].entry.to; s++ {
 		v := &a.vars[a.segments[s].v]
-		a.pieces = append(a.pieces, piece{segment: s, use: noOperand, def: noOperand, class: v.class, phases: writing, want: v.reg})
+		a.demands = append(a.demands, demand{segment: s, use: noOperand, def: noOperand, class: v.class, phases: writing, want: v.reg})
 		v.reg = 0
 	}
 	a.held, a.busy = a.held[:0], units{}
 	a.solveOrEvict(false)
-	for _, p := range a.pieces {
+	for _, p := range a.demands {
 		a.hold(p.segment, p.reg)
 	}
 }

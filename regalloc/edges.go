@@ -28,8 +28,8 @@ func (a *Allocator) resolveEdges() error {
 	a.lastEdge = dense.Zeroed(a.lastEdge, len(a.blocks))
 	for i := range a.edges {
 		e := &a.edges[i]
-		if twin := a.lastEdge[e.from] - 1; twin >= 0 && a.areTwins(e, &a.edges[twin]) {
-			a.takeDetour(int32(i), a.detourOf[twin])
+		if sibling := a.lastEdge[e.from] - 1; sibling >= 0 && a.needSameMoves(e, &a.edges[sibling]) {
+			a.takeDetour(int32(i), a.detourOf[sibling])
 			continue
 		}
 		a.lastEdge[e.from] = int32(i) + 1
@@ -41,8 +41,8 @@ func (a *Allocator) resolveEdges() error {
 	return nil
 }
 
-// areTwins reports whether two edges from one block need the same moves.
-func (a *Allocator) areTwins(e, other *edge) bool {
+// needSameMoves reports whether two edges from one block need the same moves.
+func (a *Allocator) needSameMoves(e, other *edge) bool {
 	differs := func(phi mir.Inst) bool { return a.phiUse(&phi, e) != a.phiUse(&phi, other) }
 	return e.to == other.to && !slices.ContainsFunc(a.phisOf(e.to), differs)
 }

@@ -1,16 +1,20 @@
 // Package regalloc assigns registers to machine IR, for any register file.
 //
-// It needs a function in SSA form whose entry block has no predecessor. It leaves one with no
-// phis, in which every operand has a register or a slot. The work is decoupled:
+// Describe the registers in a [mir.RegisterFile], and build a [mir.Func] in SSA form whose entry block
+// has no predecessor. Its operands may demand a register, a class, or a tie to another operand.
+// [Allocator.Allocate] then leaves it with no phis, and with a register or a slot for every operand.
+// It adds only copies, spills, reloads and jumps, and repeats instructions that are marked [mir.Remat].
+//
+// Spilling and assignment are decoupled:
 //
 //  1. Liveness, next-use distances, and webs of variables that can share one location.
 //  2. Spilling, after Braun and Hack, cuts live ranges into segments until the pressure fits.
 //     It picks no registers. Spill stores then go to the cheapest points.
 //  3. Coloring offers one register to each group of connected segments, hottest first.
-//  4. Assignment walks each block, takes those offers where it can, solves each constrained
-//     instruction as a small puzzle, and joins the blocks with parallel moves.
+//  4. Assignment walks each block, takes those offers where it can, solves the constraints of each
+//     instruction by a bounded search, and joins the blocks with parallel moves.
 //
-// Check proves a result without trusting any of that.
+// A [Checker] proves a result, this allocator's or another's, without trusting any of that.
 package regalloc
 
 import (
@@ -60,7 +64,7 @@ type Allocator struct {
 	spiller
 	colorer
 	assigner
-	puzzle
+	solver
 	mover
 	resolver
 	frame

@@ -22,7 +22,7 @@ type spiller struct {
 	limits   []int32   // by pool
 	narrowed []int32   // limits at a constrained instruction
 	current  int32     // the block being walked
-	entrance
+	entrySelector
 }
 
 // spill walks the blocks in order, and evicts the value whose next use is farthest whenever a

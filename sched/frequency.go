@@ -25,9 +25,6 @@ type frequencies struct {
 	doomed []bool    // by block: it can only halt, or it calls something cold
 }
 
-// Chance is the probability that b leaves by its ith edge.
-func (s *Schedule) Chance(b cfg.Block, i int) float32 { return s.chance[s.Edge(b, i)] }
-
 // EstimateFrequencies follows FindBlocks. It guesses each branch, solves each loop's trip count
 // from the inside out, and then spreads one run of the entry over the function.
 func (s *Schedule) EstimateFrequencies() {
@@ -68,7 +65,7 @@ func (s *Schedule) spread(depth int32) {
 		}
 		block.Freq = min(max(block.Freq, 1/maxFreq), maxFreq)
 		for i, next := range s.Succs(b) {
-			flow, into := block.Freq*s.Chance(b, i), s.LoopOf(next)
+			flow, into := block.Freq*s.chance[s.Edge(b, i)], s.LoopOf(next)
 			switch {
 			case s.IsBackEdge(b, next):
 				if solving(next) {
@@ -130,7 +127,7 @@ func (s *Schedule) guessBranch(b cfg.Block) {
 		total += weights[i]
 	}
 	if isIf && !decided {
-		weights[0] = s.guessCondition(s.g.In(end, 1))
+		weights[0] = s.guessCondition(s.g.In(end, graph.InCondition))
 		weights[1] = 1 - weights[0]
 		return
 	}
@@ -142,9 +139,9 @@ func (s *Schedule) guessBranch(b cfg.Block) {
 func (s *Schedule) guessCondition(cond graph.Node) float32 {
 	if g := s.g; g.Op(cond) == graph.Cmp {
 		switch c := g.Cond(cond); {
-		case c == graph.Eq, c == graph.Slt && g.Is(g.In(cond, 2), 0):
+		case c == graph.Eq, c == graph.Slt && g.Is(g.Right(cond), 0):
 			return equalChance
-		case c == graph.Ne, c == graph.Sgt && g.Is(g.In(cond, 2), -1):
+		case c == graph.Ne, c == graph.Sgt && g.Is(g.Right(cond), -1):
 			return 1 - equalChance
 		}
 	}

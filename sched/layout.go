@@ -59,7 +59,7 @@ func (s *Schedule) isWarmEdge(b cfg.Block, i int) bool {
 		return false
 	}
 	leavesLoop := s.LoopDepth(succs[i]) < s.LoopDepth(b) && !s.doomed[succs[i]]
-	return leavesLoop || s.Chance(b, i)*float32(len(succs)) > 2*coldChance
+	return leavesLoop || s.chance[s.Edge(b, i)]*float32(len(succs)) > 2*coldChance
 }
 
 // placeAndPick places b and returns the block to follow it.
@@ -69,7 +69,7 @@ func (s *Schedule) placeAndPick(b cfg.Block) cfg.Block {
 	succs := s.Succs(b)
 	likeliest := 0
 	for i := range succs {
-		if s.Chance(b, i) > s.Chance(b, likeliest) {
+		if s.chance[s.Edge(b, i)] > s.chance[s.Edge(b, likeliest)] {
 			likeliest = i
 		}
 	}

@@ -82,7 +82,7 @@ func (s *Schedule) orderBlock(b cfg.Block) {
 	// The branch's condition comes last, so that it can stay in the flags.
 	cond := graph.None
 	if g.Op(block.End) == graph.If {
-		cond = g.In(block.End, 1)
+		cond = g.In(block.End, graph.InCondition)
 	}
 	for _, n := range members {
 		if n != block.End && n != cond && s.isLiveOut(n) {

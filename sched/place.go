@@ -208,8 +208,8 @@ func (s *Schedule) isFree(n graph.Node) bool {
 	case graph.Cmp, graph.FCmp, graph.Trunc:
 		return !g.Type(n).IsVector()
 	case graph.AddPtr:
-		offset, ok := g.Int(g.In(n, 2))
-		return ok && offset == int64(int32(offset)) && g.Op(g.In(n, 1)) != graph.Global
+		offset, ok := g.Int(g.Right(n))
+		return ok && offset == int64(int32(offset)) && g.Op(g.Left(n)) != graph.Global
 	case graph.MergeMem:
 		return true
 	}

@@ -31,8 +31,9 @@ func TestEndlessLoopKeepsItsStoreAndHoistsOnlyWhatCannotTrap(t *testing.T) {
 	square := c.Binary(graph.Mul, x, x)
 	quotient := c.Make(graph.UDiv, graph.I64, 0, loop, square, x)
 	store := c.Store(x, quotient, 0)
-	c.SetInput(loop, 2, loop)
-	c.SetInput(memory, 2, store)
+	const backEdge = 2
+	c.SetInput(loop, backEdge, loop)
+	c.SetInput(memory, backEdge, store)
 	s := run(t, c.Graph)
 	for n, depth := range map[graph.Node]int32{square: 0, quotient: 1, store: 1} {
 		if got := s.LoopDepth(s.BlockOf(n)); got != depth {

@@ -1,8 +1,16 @@
 // Package sched gives the sea of nodes basic blocks again.
 //
-// It needs a valid graph and changes it only to copy computations that value numbering
-// merged across cold paths. It leaves a block for every live node (Click's global code
-// motion), an order within each block, block frequencies and a layout.
+// A [Schedule] takes a valid graph as far as its caller needs. Each step includes those before it:
+//
+//  1. [Schedule.FindBlocks] cuts control into blocks, and finds their dominators and loops, for which
+//     it embeds a [cfg.Flow]. Only control, phis and effects have a block so far.
+//  2. [Schedule.Place] estimates how often each block runs, and gives every live node a block by Click's
+//     global code motion: the coldest between the first that has its inputs and the last before its uses.
+//  3. [Schedule.Run] orders the nodes of each block, and lays the blocks out for instruction selection.
+//
+// The first two leave the graph as it is, so a pass may call them to ask what dominates what, or what
+// lies in a loop. Run may copy computations that value numbering merged across cold paths. After a change
+// to the graph, take the step again. [Check] tells whether a pass has left a graph that has a schedule.
 package sched
 
 import (

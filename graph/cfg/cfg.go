@@ -1,7 +1,14 @@
 // Package cfg analyses control flow among numbered blocks: order, dominators and loops.
 //
-// It needs only edges, so readers use it on source blocks and the scheduler on the graph's.
-// Block 0 is the entry and has no predecessor. Nothing here recurses.
+// It needs only edges, so it serves for the blocks of a source, of a graph and of machine code
+// alike. Block 0 is the entry and has no predecessor. A [Flow] is used in three steps:
+//
+//  1. [Flow.Reset] gives the number of blocks, and [Flow.AddEdge] their successors.
+//  2. [Flow.Analyze] finds the predecessors, the reverse postorder and the dominator tree.
+//  3. [Flow.FindLoops] finds the loop forest, irreducible loops included.
+//
+// Ask about dominators and loops only for blocks that are [Flow.Reachable]. All of it takes near
+// linear time, and nothing recurses, so a function may be of any size.
 package cfg
 
 import (

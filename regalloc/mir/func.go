@@ -1,5 +1,10 @@
 // Package mir is machine IR: blocks of instructions over variables, for any register file.
 //
+// A target describes its registers once, in a [RegisterFile], and numbers its operations from
+// [FirstTargetOp]. To build a [Func], make variables with [Func.NewVar] and instructions with
+// [Func.NewInst], and put those in its Blocks. Each [Operand] has a [Role], which says when the
+// instruction touches it, and may demand a register, a class or a tie. [Func.Text] prints the result.
+//
 // Instruction selection leaves it in SSA form. Register allocation removes the phis and
 // gives every operand a register or a slot. Condition flags are not operands: whatever is
 // inserted between two instructions must leave them alone.

@@ -21,14 +21,14 @@ type candidate struct {
 	rank     float32 // lower is better
 }
 
-type entrance struct {
+type entrySelector struct {
 	candidates []candidate
 	bannedPhis []bool // by variable
-	outlook    []outlook
+	payoff     []payoff
 }
 
-// outlook is what a trial showed of a segment.
-type outlook struct {
+// payoff is what a trial showed of a segment.
+type payoff struct {
 	read    float32 // the chance that it is read before it is evicted or goes round its loop
 	needed  float32 // the same, if going round counts as a read
 	reloads float32 // how often edges reload it
@@ -150,13 +150,13 @@ func (a *Allocator) banWastefulEntries() bool {
 	if !slices.Contains(a.links, 0) {
 		return false
 	}
-	a.findOutlook()
+	a.findPayoffs()
 	gain := float32(0)
 	for _, b := range a.flow.Order {
 		info, stamp := &a.blocks[b], a.nextStamp()
 		found := false
 		for s := info.entry.from; s < info.entry.to; s++ {
-			seen, v := a.outlook[s], a.segments[s].v
+			seen, v := a.payoff[s], a.segments[s].v
 			saved := seen.needed * info.freq
 			if a.flow.IsHeader(b) {
 				saved = seen.read * info.freq
@@ -180,13 +180,13 @@ func (a *Allocator) banWastefulEntries() bool {
 	return gain > a.blocks[0].freq/2
 }
 
-func (a *Allocator) findOutlook() {
-	a.outlook = dense.Zeroed(a.outlook, len(a.segments))
+func (a *Allocator) findPayoffs() {
+	a.payoff = dense.Zeroed(a.payoff, len(a.segments))
 	for i := len(a.edges) - 1; i >= 0; i-- {
 		e := &a.edges[i]
 		if a.flow.IsBackEdge(e.from, e.to) {
 			for _, from := range a.linksOf(e) {
-				a.outlook[from].needed += e.freq / a.blocks[e.from].freq
+				a.payoff[from].needed += e.freq / a.blocks[e.from].freq
 			}
 		}
 	}
@@ -196,7 +196,7 @@ func (a *Allocator) findOutlook() {
 		odds, back := e.freq/a.blocks[e.from].freq, a.flow.IsBackEdge(e.from, e.to)
 		for k, from := range a.linksOf(e) {
 			s := a.blocks[e.to].entry.from + int32(k)
-			to := &a.outlook[s]
+			to := &a.payoff[s]
 			if a.segments[s].read {
 				to.read, to.needed = 1, 1
 			}
@@ -204,8 +204,8 @@ func (a *Allocator) findOutlook() {
 			case from == 0:
 				a.chargeReload(s, e)
 			case !back:
-				a.outlook[from].read += odds * to.read
-				a.outlook[from].needed += odds * to.needed
+				a.payoff[from].read += odds * to.read
+				a.payoff[from].needed += odds * to.needed
 			}
 		}
 	}
@@ -219,7 +219,7 @@ func (a *Allocator) chargeReload(s segmentID, e *edge) {
 	if a.vars[a.source(v, e)].web != web {
 		return
 	}
-	a.outlook[s].reloads += e.freq
+	a.payoff[s].reloads += e.freq
 	loop := a.flow.LoopOf(e.to)
 	if loop == 0 || a.flow.IsHeader(e.to) {
 		return
@@ -227,7 +227,7 @@ func (a *Allocator) chargeReload(s segmentID, e *edge) {
 	header := a.blocks[a.flow.Loops[loop].Header].entry
 	for h := header.from; h < header.to; h++ {
 		if a.vars[a.segments[h].v].web == web {
-			a.outlook[h].reloads += e.freq
+			a.payoff[h].reloads += e.freq
 		}
 	}
 }

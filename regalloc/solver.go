@@ -17,9 +17,9 @@ const (
 
 const noOperand = -1
 
-// A piece needs a register during some phases of an instruction. Pieces that carry the same
+// A demand is for a register during some phases of an instruction. Demands that carry the same
 // value into it may share one.
-type piece struct {
+type demand struct {
 	value    mir.Var   // what it holds as the instruction starts, if anything
 	segment  segmentID // whose preferences it follows
 	use, def int32     // the operands that get its register
@@ -32,29 +32,29 @@ type piece struct {
 }
 
 // survives reports whether p stands for a value that outlives the instruction. Only such a
-// piece can be given up.
-func (p *piece) survives() bool { return p.use == noOperand && p.def == noOperand }
+// demand can be given up.
+func (p *demand) survives() bool { return p.use == noOperand && p.def == noOperand }
 
-// board is what is taken in each phase.
-type board struct{ read, clobbered, written units }
+// taken is what is taken in each phase.
+type taken struct{ read, clobbered, written units }
 
-type puzzle struct {
-	pieces []piece
-	base   board // before any piece is placed
-	board  board
-	holder []mir.Var // by register: the value in it as the instruction starts
-	steps  int
+type solver struct {
+	demands []demand
+	base    taken // before any demand is placed
+	taken   taken
+	holder  []mir.Var // by register: the value in it as the instruction starts
+	steps   int
 }
 
 // The search gives up early while evicting a value is still an option.
 const (
 	quickSteps = 300
 	finalSteps = 200_000
-	// A step in a large puzzle counts as several, so that the time is bounded too.
+	// A step among many demands counts as several, so that the time is bounded too.
 	trialsPerStep = 256
 )
 
-// solve places the pieces, and reports whether it could.
+// solve places the demands, and reports whether it could.
 func (a *Allocator) solve(steps int) bool {
 	defer a.forgetHolders()
 	if len(a.holder) < len(a.m.units) {
@@ -69,18 +69,18 @@ func (a *Allocator) solve(steps int) bool {
 }
 
 func (a *Allocator) forgetHolders() {
-	for i := range a.pieces {
-		a.holder[a.pieces[i].reg] = 0
+	for i := range a.demands {
+		a.holder[a.demands[i].reg] = 0
 	}
 }
 
 func (a *Allocator) placeFixed() bool {
-	a.board = a.base
-	for i := range a.pieces {
-		a.pieces[i].reg = 0
+	a.taken = a.base
+	for i := range a.demands {
+		a.demands[i].reg = 0
 	}
-	for i := range a.pieces {
-		if p := &a.pieces[i]; p.fixed != 0 {
+	for i := range a.demands {
+		if p := &a.demands[i]; p.fixed != 0 {
 			if !a.fits(p, p.fixed) {
 				return false
 			}
@@ -91,49 +91,49 @@ func (a *Allocator) placeFixed() bool {
 }
 
 // obstacles is what p must avoid, unless it shares a register.
-func (a *Allocator) obstacles(p *piece, sharing bool) (busy units) {
+func (a *Allocator) obstacles(p *demand, sharing bool) (busy units) {
 	if p.phases&reading != 0 && !sharing {
-		busy = a.board.read
+		busy = a.taken.read
 	}
 	if p.phases&clobbering != 0 && p.fixed == 0 {
-		busy.add(a.board.clobbered)
+		busy.add(a.taken.clobbered)
 	}
 	if p.phases&writing != 0 {
-		busy.add(a.board.written)
+		busy.add(a.taken.written)
 	}
 	return busy
 }
 
-func (a *Allocator) fits(p *piece, r mir.Reg) bool {
+func (a *Allocator) fits(p *demand, r mir.Reg) bool {
 	if p.fixed == 0 && !a.m.classes[p.class].has[r] || p.also != 0 && !a.m.classes[p.also].has[r] {
 		return false
 	}
 	return !a.m.units[r].overlaps(a.obstacles(p, p.value != 0 && a.holder[r] == p.value))
 }
 
-func (a *Allocator) place(p *piece, r mir.Reg) {
+func (a *Allocator) place(p *demand, r mir.Reg) {
 	p.reg = r
 	if p.phases&reading != 0 {
-		a.board.read.add(a.m.units[r])
+		a.taken.read.add(a.m.units[r])
 		a.holder[r] = p.value
 	}
 	if p.phases&clobbering != 0 {
-		a.board.clobbered.add(a.m.units[r])
+		a.taken.clobbered.add(a.m.units[r])
 	}
 	if p.phases&writing != 0 {
-		a.board.written.add(a.m.units[r])
+		a.taken.written.add(a.m.units[r])
 	}
 }
 
-// placeGreedily leaves every piece that it can where it is, and then fits in the rest.
+// placeGreedily leaves every demand that it can where it is, and then fits in the rest.
 func (a *Allocator) placeGreedily() bool {
-	for i := range a.pieces {
-		if p := &a.pieces[i]; p.reg == 0 && p.want != 0 && a.fits(p, p.want) {
+	for i := range a.demands {
+		if p := &a.demands[i]; p.reg == 0 && p.want != 0 && a.fits(p, p.want) {
 			a.place(p, p.want)
 		}
 	}
-	for i := range a.pieces {
-		p := &a.pieces[i]
+	for i := range a.demands {
+		p := &a.demands[i]
 		if p.reg != 0 {
 			continue
 		}
@@ -154,19 +154,19 @@ func (a *Allocator) placeGreedily() bool {
 }
 
 // sharedRegister is a register that already holds p's value and suits p, or zero.
-func (a *Allocator) sharedRegister(p *piece) mir.Reg {
+func (a *Allocator) sharedRegister(p *demand) mir.Reg {
 	if p.value == 0 {
 		return 0
 	}
-	for i := range a.pieces {
-		if other := &a.pieces[i]; other.value == p.value && other.reg != 0 && a.fits(p, other.reg) {
+	for i := range a.demands {
+		if other := &a.demands[i]; other.value == p.value && other.reg != 0 && a.fits(p, other.reg) {
 			return other.reg
 		}
 	}
 	return 0
 }
 
-// search backtracks, always placing next the piece with the fewest choices.
+// search backtracks, always placing next the demand with the fewest choices.
 func (a *Allocator) search() bool {
 	p, choices := a.mostConstrained()
 	if p == nil || choices == 0 {
@@ -176,12 +176,12 @@ func (a *Allocator) search() bool {
 		if r == 0 || a.steps <= 0 || !a.fits(p, r) {
 			return false
 		}
-		a.steps -= 1 + len(a.pieces)*len(a.m.classes[p.class].registers)/trialsPerStep
-		board, holder := a.board, a.holder[r]
+		a.steps -= 1 + len(a.demands)*len(a.m.classes[p.class].registers)/trialsPerStep
+		taken, holder := a.taken, a.holder[r]
 		if a.place(p, r); a.search() {
 			return true
 		}
-		a.board, a.holder[r], p.reg = board, holder, 0
+		a.taken, a.holder[r], p.reg = taken, holder, 0
 		return false
 	}
 	shared := a.sharedRegister(p)
@@ -199,9 +199,9 @@ func (a *Allocator) search() bool {
 	return false
 }
 
-func (a *Allocator) mostConstrained() (best *piece, fewest int) {
-	for i := range a.pieces {
-		p := &a.pieces[i]
+func (a *Allocator) mostConstrained() (best *demand, fewest int) {
+	for i := range a.demands {
+		p := &a.demands[i]
 		if p.reg != 0 {
 			continue
 		}
