@@ -74,14 +74,15 @@ type Signature struct {
 
 // Param is a parameter or a result.
 type Param struct {
-	Type    Type
-	Extend  Op    // Zext or Sext if a narrow integer passes extended to 32 bits
-	ByValue int64 // if Align is set, the size of an object that the address points at, passed on the stack
-	Align   int64
-	Offset  int64 // of a result that passes in memory: it lies there, or else right after the one before
-	Result  bool  // sret: it points at the result, and is returned too
-	Pair    bool  // an i128, or the first of its halves: both in registers, or neither
-	NoAlias bool  // during the call, what is reached through it is reached no other way
+	Type       Type
+	Extend     Op    // Zext or Sext if a narrow integer passes extended to 32 bits
+	ByValue    int64 // if Align is set, the size of an object that the address points at, passed on the stack
+	Align      int64
+	Offset     int64 // of a result that passes in memory: it lies there, or else right after the one before
+	ResultSize int64 // if Result is set, the size of what it points at, or zero
+	Result     bool  // sret: it points at the result, and is returned too
+	Pair       bool  // an i128, or the first of its halves: both in registers, or neither
+	NoAlias    bool  // during the call, what is reached through it is reached no other way
 }
 
 // CallSite describes a Call.

@@ -22,7 +22,7 @@ const (
 	Phi    // a value for each predecessor of its Region; for memory, Aux is the Slice
 	Sigma  // a copy, pinned where a branch proved something of it
 
-	MergeMem // the state of Slice 0, 1, ...; None for a slice that is left out
+	MergeMem // the state of Slice 0, 1, ...; None for a slice that is left out; it has one user
 	Load     // memory, address; Aux is an Access
 	Store    // memory, address, value; Aux is an Access
 	MemCopy  // memory, to, from, I64 length; the two may overlap; Aux is an Access
@@ -190,7 +190,7 @@ var ops = [256]opInfo{
 	Phi:    {"Phi", AnyNumber, Pure | Uniform},
 	Sigma:  {"Sigma", 1, Uniform | Traps},
 
-	MergeMem: {"MergeMem", AnyNumber, Pure},
+	MergeMem: {"MergeMem", AnyNumber, 0},
 	Load:     {"Load", 2, Pure | Traps},
 	Store:    {"Store", 3, Effect},
 	MemCopy:  {"MemCopy", 4, Effect},

@@ -5,13 +5,10 @@ import "pablo/graph"
 // IsLifeMarker reports whether op is a LifeStart or a LifeEnd.
 func IsLifeMarker(op graph.Op) bool { return op == graph.LifeStart || op == graph.LifeEnd }
 
-// LeastMarked is the size of the smallest stack object whose lifetime is worth its markers.
-const LeastMarked = 32
-
-// HasLifeStart reports whether a Local is alive for only a part of its function.
-func HasLifeStart(g *graph.Graph, local graph.Node) bool {
-	for user := range g.Uses(local) {
-		if g.Op(user) == graph.LifeStart {
+// HasUser reports whether a node with the given op uses n.
+func HasUser(g *graph.Graph, n graph.Node, op graph.Op) bool {
+	for user := range g.Uses(n) {
+		if g.Op(user) == op {
 			return true
 		}
 	}
@@ -50,4 +47,20 @@ func Object(g *graph.Graph, local graph.Node) *graph.StackObject { return &g.Loc
 // LoadOrdered appends a volatile or atomic load.
 func LoadOrdered(c *graph.Cursor, t graph.Type, address graph.Node) graph.Node {
 	return c.Effect(graph.Ordered, t, int64(graph.OrderedLoad), address, c.Const(t, 0))
+}
+
+// SliceOf is the slice of a Load, a plain write or a phi of memory, and 0 for any other node.
+func SliceOf(g *graph.Graph, n graph.Node) graph.Slice {
+	if op := g.Op(n); op == graph.Load || IsPlainWrite(op) || op == graph.Phi && g.Type(n) == graph.Memory {
+		return g.Access(n).Slice()
+	}
+	return 0
+}
+
+// SliceTaken is the slice whose state is the ith input of n. The result of a barrier is the state of several.
+func SliceTaken(g *graph.Graph, n graph.Node, i int) graph.Slice {
+	if g.Op(n) == graph.MergeMem {
+		return graph.Slice(i - 1)
+	}
+	return SliceOf(g, n)
 }

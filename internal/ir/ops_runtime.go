@@ -47,7 +47,7 @@ func State(g *graph.Graph, n graph.Node) []graph.Node { return g.Inputs(n)[First
 // Bypass removes a macro, whose control and memory pass straight through.
 func Bypass(g *graph.Graph, n graph.Node) { Splice(g, n, Before(g, n)) }
 
-// Before is the point just before a macro.
+// Before is the point just before an effect, a load or a macro.
 func Before(g *graph.Graph, n graph.Node) graph.Cursor {
 	return graph.Cursor{Graph: g, Control: g.ControlOf(n), Memory: g.In(n, graph.InMemory)}
 }

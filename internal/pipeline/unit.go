@@ -66,7 +66,8 @@ func FromPablo(program *pablo.Program, options Options) (*Unit, error) {
 	w := u.takeWorker()
 	defer w.release()
 	var err error
-	u.Module, err = program.Build(options.Width, options.Name, pablo.Options{Folder: w.folder(), Safepoints: options.Safepoints, Debug: options.Debug})
+	how := pablo.Options{Folder: w.folder(), Safepoints: options.Safepoints, Debug: options.Debug}
+	u.Module, err = program.Build(options.Width, options.Name, how)
 	return u, err
 }
 
@@ -113,7 +114,8 @@ func (u *Unit) Signature() kernel.Signature {
 
 // Compile runs the passes, once. To interpret a module, stop it after "optimize".
 func (u *Unit) Compile() error {
-	if err := u.options.Check(); err != nil {
+	plan, err := u.options.plan()
+	if err != nil {
 		return err
 	}
 	u.Module.DeclareImplied()
@@ -122,66 +124,66 @@ func (u *Unit) Compile() error {
 	for range u.parallelism() {
 		u.workers = append(u.workers, u.takeWorker())
 	}
-	err := u.runStages()
+	err = u.runStages(plan)
 	if u.llvm != nil {
 		u.Warnings = append(u.Warnings, u.llvm.TakeWarnings()...)
 	}
-	var complaints []*diag.Error
+	var warnings []*diag.Error
 	for _, w := range u.workers {
-		complaints = append(complaints, w.complaints...)
+		warnings = append(warnings, w.warnings...)
 		w.release()
 	}
-	slices.SortFunc(complaints, func(a, b *diag.Error) int {
+	slices.SortFunc(warnings, func(a, b *diag.Error) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
 	})
-	u.Warnings = append(u.Warnings, slices.CompactFunc(complaints, func(a, b *diag.Error) bool { return *a == *b })...)
+	u.Warnings = append(u.Warnings, slices.CompactFunc(warnings, func(a, b *diag.Error) bool { return *a == *b })...)
 	for i, f := range u.Module.Functions {
 		u.Module.Symbols[f.Symbol].Code = u.code[i]
 	}
 	return err
 }
 
-func (u *Unit) runStages() error {
-	stages := u.options.upToStop(readPasses, simplifyPasses, answerPasses, optimizePasses, generatePasses)
-	read, simplify, answer, finish := stages[0], stages[1], stages[2], slices.Concat(stages[3:]...)
+func (u *Unit) runStages(plan [stageCount]stage) error {
+	m := u.Module
 	isForced := func(f *module.Function) bool { return f.Attrs&graph.AlwaysInline != 0 }
-	if u.options.Level == 0 && !u.Module.HasQueries && !slices.ContainsFunc(u.Module.Functions, isForced) {
-		return u.each(u.largestFirst(), slices.Concat(read, finish), func(int, error) {})
+	needsWholeModule := m.HasQueries || len(u.options.Plugins) > 0 || slices.ContainsFunc(m.Functions, isForced)
+	if u.options.Level == 0 && !needsWholeModule {
+		return u.each(u.largestFirst(), slices.Concat(plan[reading], plan[deciding], plan[finishing]), nil)
 	}
-	refs := make([]inline.References, len(u.Module.Functions))
-	scan := func(i int, err error) {
-		if err == nil {
-			refs[i] = inline.FindReferences(u.Module.Functions[i].Graph)
+	if !m.HasQueries {
+		plan[deciding], plan[finishing] = nil, slices.Concat(plan[deciding], plan[finishing])
+	}
+	refs := make([]inline.References, len(m.Functions))
+	for s, passes := range plan {
+		if len(passes) == 0 {
+			continue
+		}
+		if s > reading {
+			refs = inline.Prune(m, refs)
+			u.findUses(refs)
+		}
+		order := u.largestFirst()
+		if u.plan = nil; s == simplifying {
+			u.plan = inline.NewPlan(m, refs)
+			order = u.plan.Order
+		}
+		if s == finishing {
+			refs = nil
+		}
+		if err := u.each(order, passes, refs); err != nil {
+			return err
 		}
 	}
-	if err := u.each(u.largestFirst(), read, scan); err != nil || simplify == nil {
-		return err
-	}
-	refs = inline.Prune(u.Module, refs)
-	u.findHidden(refs)
-	u.plan = inline.NewPlan(u.Module, refs)
-	err := u.each(u.plan.Order, simplify, func(i int, err error) {
-		u.plan.Finish(i)
-		scan(i, err)
-	})
-	if err == nil && u.Module.HasQueries {
-		err = u.each(u.plan.Order, answer, scan)
-	}
-	if err != nil || len(finish) == 0 {
-		return err
-	}
-	refs = inline.Prune(u.Module, refs)
-	u.findHidden(refs)
-	u.plan = nil
-	if u.Module.TracksBranches {
-		u.calledOnly = inline.FindCalledOnly(u.Module, refs)
-	}
-	return u.each(u.largestFirst(), finish, func(int, error) {})
+	return nil
 }
 
-func (u *Unit) findHidden(refs []inline.References) {
+// findUses sees how the module as a whole uses its symbols.
+func (u *Unit) findUses(refs []inline.References) {
 	if u.options.Level > 0 {
 		u.hidden = inline.FindHidden(u.Module, refs)
+	}
+	if u.Module.TracksBranches {
+		u.calledOnly = inline.FindCalledOnly(u.Module, refs)
 	}
 }
 
@@ -209,18 +211,23 @@ func (u *Unit) largestFirst() []int {
 	return order
 }
 
-// each runs passes on the functions in order, and calls done after each.
+// each runs passes on the functions in order, and then finds what each refers to, if refs is set.
 // The error is that of the first in the source that fails.
-func (u *Unit) each(order []int, passes []pass, done func(index int, err error)) error {
+func (u *Unit) each(order []int, passes []pass, refs []inline.References) error {
 	errs := make([]error, len(u.Module.Functions))
 	var next atomic.Int64
 	u.onAllWorkers(func(w *worker) {
 		for i := next.Add(1) - 1; int(i) < len(order); i = next.Add(1) - 1 {
-			errs[order[i]] = w.run(order[i], passes)
-			done(order[i], errs[order[i]])
+			index := order[i]
+			if errs[index] = w.run(index, passes); errs[index] == nil && refs != nil {
+				refs[index] = inline.FindReferences(w.fn.Graph)
+			}
+			if u.plan != nil {
+				u.plan.Finish(index)
+			}
 		}
 	})
-	return firstError(errs)
+	return cmp.Or(errs...)
 }
 
 func (u *Unit) onAllWorkers(work func(*worker)) {
@@ -230,13 +237,4 @@ func (u *Unit) onAllWorkers(work func(*worker)) {
 	}
 	work(u.workers[0])
 	group.Wait()
-}
-
-func firstError(errs []error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"pablo/internal/base/diag"
 	"pablo/internal/expand/legalize"
 	"pablo/internal/expand/macro"
-	"pablo/internal/expand/wide"
 	"pablo/internal/front/llvm"
 	"pablo/internal/ir/module"
 	"pablo/internal/opt/branches"
@@ -75,18 +73,20 @@ var toolPool = sync.Pool{New: func() any { return newTools() }}
 // worker compiles one function at a time.
 type worker struct {
 	*tools
-	unit       *Unit
-	options    *Options
-	reader     *llvm.BodyReader
-	times      passTimes
-	complaints []*diag.Error
-	broken     bool // a pass panicked, so the tools may be in any state
+	unit     *Unit
+	options  *Options
+	reader   *llvm.BodyReader
+	times    passTimes
+	warnings []*diag.Error
+	broken   bool // a pass panicked, so the tools may be in any state
 
-	index     int
-	fn        *module.Function
-	scheduled bool
-	machine   *mir.Func
-	note      func(graph.Node) string
+	pass     string
+	index    int
+	fn       *module.Function
+	reached  forms // scheduled and selected, once it is
+	straight bool  // it was found to have no loop
+	machine  *mir.Func
+	note     func(graph.Node) string
 }
 
 func (u *Unit) takeWorker() *worker {
@@ -116,17 +116,16 @@ func (w *worker) name() string { return w.unit.Module.Symbols[w.fn.Symbol].Name 
 // run takes a function through passes.
 func (w *worker) run(index int, passes []pass) (err error) {
 	w.index, w.fn = index, w.unit.Module.Functions[index]
-	w.scheduled, w.machine = false, nil
+	w.reached, w.straight, w.machine = 0, false, nil
 	var stress *rand.Rand
 	if w.options.Stress != 0 {
 		stress = rand.New(rand.NewPCG(w.options.Stress, uint64(index)))
 	}
 	w.gvn.Stress, w.schedule.Stress = stress, stress
 	w.memory.Hidden = w.unit.hidden
-	current := ""
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = &InternalError{w.name(), current, fmt.Errorf("%v", cause), debug.Stack()}
+			err = &InternalError{w.name(), w.pass, fmt.Errorf("%v", cause), debug.Stack()}
 			w.tools, w.reader, w.broken = newTools(), nil, true
 		}
 	}()
@@ -136,11 +135,14 @@ func (w *worker) run(index int, passes []pass) (err error) {
 		}
 	}
 	for i := range passes {
-		current = passes[i].name
 		if err := w.runPass(&passes[i]); err != nil {
-			return w.explain(err, current)
+			return w.explain(err)
 		}
 	}
+	for _, warning := range w.fn.Warnings {
+		warning.File, w.warnings = w.unit.file, append(w.warnings, warning)
+	}
+	w.fn.Warnings = nil
 	switch {
 	case w.unit.code[index] != nil:
 		w.fn.Graph.Release()
@@ -153,32 +155,69 @@ func (w *worker) run(index int, passes []pass) (err error) {
 
 func (w *worker) runPass(p *pass) error {
 	w.note = nil
-	if w.options.enables(p) {
-		started := w.startTimer()
-		if p.run != nil {
-			if err := p.run(w); err != nil {
-				return err
-			}
-			started = w.stopTimer(p.name, started)
-		}
-		if p.tidy {
-			w.tidy()
-			w.stopTimer("gvn", started)
-		}
-		if err := w.verify(); err != nil {
-			return err
-		}
-	} else if p.name != w.options.StopAfter {
-		return nil
+	if err := w.apply(p); err != nil {
+		return err
 	}
-	if w.options.Observe != nil {
+	if w.options.Observe != nil && (w.options.enables(p) || p.name == w.options.StopAfter) {
 		s := Snapshot{Pass: p.name, Name: w.name(), Function: w.fn, Machine: w.machine, Note: w.note}
-		if w.scheduled {
+		if w.reached&scheduled != 0 {
 			s.Schedule = &w.schedule
 		}
 		w.options.Observe(s)
 	}
 	return nil
+}
+
+// apply does all that a pass's row says.
+func (w *worker) apply(p *pass) error {
+	if !w.options.enables(p) || w.has(p.skips) {
+		return nil
+	}
+	for round := 1; w.traits(p.only) == p.only; round++ {
+		changed, err := w.applyOnce(p)
+		for _, name := range p.then {
+			if changed && err == nil {
+				err = w.apply(named(name))
+			}
+		}
+		if !changed || err != nil || !p.repeat || round == maxRounds {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *worker) applyOnce(p *pass) (changed bool, err error) {
+	w.pass = p.name
+	g, before, started := w.fn.Graph, w.forms(), w.startTimer()
+	var version uint64
+	if g != nil {
+		version = g.Version()
+	}
+	if err := p.run(w); err != nil {
+		return false, err
+	}
+	started = w.stopTimer(p.name, started)
+	w.reached |= p.leaves &^ graphForms
+	changed = w.fn.Graph != g || g.Version() != version
+	if !p.raw && (changed || w.options.numbersValues() || p.leaves&swept != 0) {
+		w.tidy()
+		w.stopTimer("gvn", started)
+	}
+	if w.options.Verify {
+		if err = w.verify(); err == nil {
+			err = p.checkForms(before, w.forms())
+		}
+	}
+	return changed, err
+}
+
+// forms is what the function's are, if they are to be checked.
+func (w *worker) forms() forms {
+	if !w.options.Verify || w.fn.Graph == nil {
+		return 0
+	}
+	return formsOf(w.fn.Graph) | w.reached
 }
 
 func (w *worker) tidy() {
@@ -191,7 +230,7 @@ func (w *worker) tidy() {
 }
 
 func (w *worker) verify() error {
-	if !w.options.Verify || w.machine != nil {
+	if w.reached&selected != 0 {
 		return nil
 	}
 	if err := w.fn.Graph.Verify(); err != nil {
@@ -200,7 +239,7 @@ func (w *worker) verify() error {
 	if err := w.gvn.Verify(w.fn.Graph); err != nil {
 		return err
 	}
-	if w.scheduled {
+	if w.reached&scheduled != 0 {
 		return w.schedule.Verify()
 	}
 	return sched.Check(w.fn.Graph)
@@ -210,7 +249,7 @@ func (w *worker) verify() error {
 type refusal struct{ error }
 
 // explain tells a fault of the input from one of the compiler.
-func (w *worker) explain(err error, pass string) error {
+func (w *worker) explain(err error) error {
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
 		if fault.File == "" {
 			fault.File = w.unit.file
@@ -220,40 +259,7 @@ func (w *worker) explain(err error, pass string) error {
 	if r, ok := errors.AsType[refusal](err); ok {
 		return r.error
 	}
-	return &InternalError{Function: w.name(), Pass: pass, Cause: err}
-}
-
-func (w *worker) parse() error {
-	if w.fn.Graph != nil {
-		return nil
-	}
-	if w.reader == nil {
-		w.reader = w.unit.llvm.NewBodyReader(w.options.CPU, w.folder())
-	}
-	return w.reader.Build(w.index)
-}
-
-// findRanges leaves Sigmas, so it runs only if the pass that removes them does.
-func (w *worker) findRanges() {
-	if !slices.Contains(w.options.Disable, "ranges") {
-		w.ranges.Analyze(w.fn.Graph, &w.schedule)
-		w.note = w.ranges.Note
-	}
-}
-
-func (w *worker) expandKernel() error {
-	if w.unit.Module.Kernel == nil {
-		return nil
-	}
-	o := w.options
-	long := o.Safepoints && o.Piece == 0 && macro.SweepsLong(w.fn.Graph)
-	if err := wide.Expand(w.unit.Module, wide.Options{CPU: o.CPU, Optimize: o.Level > 0, Folder: w.folder(), Piece: o.Piece}); err != nil {
-		return refusal{err}
-	}
-	if long {
-		w.macros.PollSweeps(w.fn.Graph)
-	}
-	return nil
+	return &InternalError{Function: w.name(), Pass: w.pass, Cause: err}
 }
 
 func (w *worker) startTimer() (now time.Time) {

@@ -53,21 +53,24 @@ func (a *Analysis) length(n graph.Node) int64 {
 	return UnknownSize
 }
 
+func (l Location) end() int64 { return l.Offset + l.Size }
+
 // Covers reports whether l is sure to hold all of inner.
 func (l Location) Covers(inner Location) bool {
-	return l.Base == inner.Base && l.Size != UnknownSize && l.Offset <= inner.Offset && inner.Offset+inner.Size <= l.Offset+l.Size
+	return l.Base == inner.Base && l.Size != UnknownSize && l.Offset <= inner.Offset && inner.end() <= l.end()
 }
 
 // MayOverlap reports whether two locations can share a byte. A node that both
 // use must have the same value in both, which it need not across a loop's back edge.
 func (a *Analysis) MayOverlap(x, y Location) bool {
 	if x.Base == y.Base {
-		return x.Offset < y.Offset+y.Size && y.Offset < x.Offset+x.Size
+		return x.Offset < y.end() && y.Offset < x.end()
 	}
 	if x.Object != y.Object && a.areDistinct(&a.Objects[x.Object], &a.Objects[y.Object]) {
 		return false
 	}
-	return tagsMayAlias(module.Of(a.g), x.Tag, y.Tag)
+	// One stack slot may serve objects of several types.
+	return x.Object == y.Object && a.Objects[x.Object].Kind == Local || tagsMayAlias(a.module, x.Tag, y.Tag)
 }
 
 func (a *Analysis) areDistinct(x, y *Object) bool {

@@ -38,10 +38,12 @@ type Analysis struct {
 	// Objects starts with the unknown object.
 	Objects []Object
 
-	g      *graph.Graph
-	owner  []int32 // by node: its object, or mixed
-	merges []graph.Node
-	stack  []graph.Node
+	g         *graph.Graph
+	module    *module.Module
+	owner     []int32 // by node: its object, or mixed
+	merges    []graph.Node
+	stack     []graph.Node
+	partition partition
 }
 
 const mixed = -1
@@ -50,13 +52,15 @@ const mixed = -1
 // which globals escape from no function of the module, and may be nil.
 func (a *Analysis) Analyze(f *module.Function, hidden []bool) {
 	g := f.Graph
-	a.g = g
+	a.g, a.module = g, f.Module
 	a.owner = ir.Table(g, a.owner)
 	a.Objects = append(a.Objects[:0], Object{Escapes: true})
 	a.merges = a.merges[:0]
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		if kind := kindOf(f, n); kind != Unknown {
-			escapes := kind == Parameter || kind == Global && (int(ir.SymbolOf(g, n)) >= len(hidden) || !hidden[ir.SymbolOf(g, n)])
+			symbol := ir.SymbolOf(g, n)
+			isHidden := int(symbol) < len(hidden) && hidden[symbol]
+			escapes := kind == Parameter || kind == Global && !isHidden
 			a.Objects = append(a.Objects, Object{Root: n, Kind: kind, Escapes: escapes})
 			a.follow(n, int32(len(a.Objects)-1))
 		}
@@ -165,5 +169,5 @@ func (a *Analysis) Symbol(o *Object) *obj.Symbol {
 	if o.Kind != Global {
 		return nil
 	}
-	return &module.Of(a.g).Symbols[ir.SymbolOf(a.g, o.Root)]
+	return &a.module.Symbols[ir.SymbolOf(a.g, o.Root)]
 }

@@ -37,7 +37,7 @@ func reaches(m *module.Module, outer, inner module.Tag) (overlap, related bool) 
 			return offset == inner.Offset || t == outer.Access || inner.Base == inner.Access, true
 		}
 		fields := m.TagTypes[t].Fields
-		after, _ := slices.BinarySearchFunc(fields, offset+1, func(f module.TagField, at int64) int { return cmp.Compare(f.Offset, at) })
+		after, _ := slices.BinarySearchFunc(fields, offset+1, byOffset)
 		if after == 0 {
 			return false, false
 		}
@@ -45,6 +45,8 @@ func reaches(m *module.Module, outer, inner module.Tag) (overlap, related bool) 
 	}
 	return true, true
 }
+
+func byOffset(f module.TagField, at int64) int { return cmp.Compare(f.Offset, at) }
 
 func rootOf(m *module.Module, t int32) int32 {
 	for i := 0; i < maxTagDepth && len(m.TagTypes[t].Fields) > 0; i++ {

@@ -224,6 +224,12 @@ func (p *parser) parseByValue() {
 	p.expect(')')
 }
 
+func (p *parser) parseResultAddress() {
+	p.expect('(')
+	p.param.Result, p.param.ResultSize = true, p.types[p.parseType()].size
+	p.expect(')')
+}
+
 // keeping is which registers LLVM's callers count on a function to keep.
 type keeping uint8
 

@@ -1,9 +1,6 @@
 package llvm
 
-import (
-	"pablo/graph"
-	"pablo/internal/ir"
-)
+import "pablo/graph"
 
 // lifeMarker describes lifetime.start or lifetime.end. It does not keep an alloca from becoming a variable.
 func lifeMarker(op graph.Op) *intrinsic {
@@ -11,7 +8,7 @@ func lifeMarker(op graph.Op) *intrinsic {
 		local := c.args[len(c.args)-1]
 		if s := b.promoted(b.markedObject(c.instruction)); s != nil && op == graph.LifeStart {
 			b.Set(s.variable, graph.None)
-		} else if b.Op(local) == graph.Local && ir.Object(b.Graph, local).Size >= ir.LeastMarked && !b.p.vagueLifetimes {
+		} else if b.Op(local) == graph.Local && !b.p.vagueLifetimes {
 			b.Write(op, 0, local)
 		}
 		return graph.None

@@ -165,7 +165,7 @@ var paramRequests = []request{
 	honour(`signext`, "extended with its sign", func(p *parser, _ string) { p.param.Extend = graph.Sext }),
 	honourBy(`byval`, "a copy on the stack", (*parser).parseByValue),
 	honourBy(`align`, "the alignment of that copy", (*parser).parseParamAlign),
-	honour(`sret`, "the result's address, which is also returned", func(p *parser, _ string) { p.param.Result = true }),
+	honourBy(`sret`, "the result's address, which is also returned", (*parser).parseResultAddress),
 	honour(`noalias`, "used by alias analysis", func(p *parser, _ string) { p.param.NoAlias = true }),
 	honour(`byref inreg noext`, "passed as it would be without, as LLVM does on x86-64", nil),
 	skip(`noundef nonnull nocapture captures readonly readnone writeonly writable dereferenceable

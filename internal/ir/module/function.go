@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/base/diag"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
@@ -52,6 +53,7 @@ type Function struct {
 
 	Module   *Module
 	Scopes   []deopt.Scope
+	Warnings []*diag.Error              // with no File
 	Removals map[*graph.Graph][]Removal // if Debug.Removals is set
 }
 
@@ -76,6 +78,11 @@ func (f *Function) NewGraph(size int) *graph.Graph {
 		}
 	}
 	return g
+}
+
+// Warn tells the user of something at a line of f.
+func (f *Function) Warn(line int32, message string) {
+	f.Warnings = append(f.Warnings, &diag.Error{Line: max(int(line), 1), Column: 1, Message: message})
 }
 
 // FunctionOf is the function that made g.

@@ -29,22 +29,19 @@ func Unchecked(name string) string {
 	return plain
 }
 
-// dropCheck turns a checked call that cannot fail into the plain operation, and reports whether it did.
-func dropCheck(g *graph.Graph, call graph.Node, plain string) bool {
+// dropCheck turns a checked call that cannot fail into the plain operation.
+func dropCheck(g *graph.Graph, call graph.Node, plain string) {
 	roles, args, site := checked[plain], g.Inputs(call)[graph.InArgs:], g.Calls[g.Aux(call)]
 	isByValue := func(p graph.Param) bool { return p.Align != 0 }
 	wellFormed := len(args) >= len(roles) && len(site.Signature.Results) == 1 &&
 		!slices.ContainsFunc(site.Signature.Params, isByValue)
-	if !wellFormed || !cannotFail(g, roles, args) {
-		return false
-	}
-	if expandInPlace(g, call, plain) {
-		return true
+	if !wellFormed || !cannotFail(g, roles, args) || expandInPlace(g, call, plain) {
+		return
 	}
 	callee := module.Of(g).Library[plain]
 	// A definition here may be the very wrapper that makes this call.
 	if callee == 0 || module.Of(g).Symbols[callee].Defined || !g.Permit("check that cannot fail") {
-		return false
+		return
 	}
 	signature := graph.Signature{Results: site.Signature.Results, Variadic: site.Signature.Variadic}
 	var kept []graph.Node
@@ -56,7 +53,6 @@ func dropCheck(g *graph.Graph, call graph.Node, plain string) bool {
 	at := ir.Before(g, call)
 	made := at.Call(graph.CallSite{Signature: &signature, Attrs: site.Attrs}, ir.Global(g, callee), kept...)
 	replace(at, call, ir.Proj(g, made, graph.ProjValue, signature.Results[0].Type))
-	return true
 }
 
 func cannotFail(g *graph.Graph, roles string, args []graph.Node) bool {

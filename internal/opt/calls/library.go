@@ -29,11 +29,11 @@ var builtins = map[string]builtin{
 }
 
 // ExpandBuiltins replaces calls of the C library that a few instructions can do, and drops the
-// checks of _FORTIFY_SOURCE that cannot fail. It reports whether it dropped any.
-func ExpandBuiltins(f *module.Function) (unchecked bool) {
+// checks of _FORTIFY_SOURCE that cannot fail.
+func ExpandBuiltins(f *module.Function) {
 	g := f.Graph
 	if len(g.Calls) == 0 {
-		return false
+		return
 	}
 	for call := range graph.Node(g.Len()) {
 		if g.Op(call) != graph.Call {
@@ -46,7 +46,8 @@ func ExpandBuiltins(f *module.Function) (unchecked bool) {
 		name := module.Of(g).Symbols[callee].Name
 		g.Line = g.LineOf(call)
 		if plain := Unchecked(name); plain != "" {
-			unchecked = dropCheck(g, call, plain) || unchecked
+			dropCheck(g, call, plain)
+			continue
 		}
 		trusted := f.Attrs&graph.NoBuiltins == 0 && site.Attrs&(graph.NoBuiltins|graph.Cold) == 0
 		b, known := builtins[name]
@@ -54,7 +55,6 @@ func ExpandBuiltins(f *module.Function) (unchecked bool) {
 			b.expand(g, call, g.Inputs(call)[graph.InArgs:])
 		}
 	}
-	return unchecked
 }
 
 func (b builtin) suits(s *graph.Signature) bool {

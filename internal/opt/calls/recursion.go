@@ -57,7 +57,7 @@ func callsItself(f *module.Function) bool {
 // surveyFrame lists f's Returns, and says whether it has no stack object and whether one frame can serve many rounds.
 func surveyFrame(f *module.Function) (returns []graph.Node, private, ok bool) {
 	g := f.Graph
-	if f.Signature.Variadic || f.Attrs&(graph.CallsReturnsTwice|graph.ReturnsTwice) != 0 ||
+	if f.Signature.Variadic || f.Attrs&graph.ReturnsTwice != 0 ||
 		slices.ContainsFunc(f.Signature.Params, func(p graph.Param) bool { return p.Align != 0 || p.Result }) {
 		return nil, false, false
 	}

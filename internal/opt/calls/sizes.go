@@ -1,7 +1,9 @@
 package calls
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
@@ -14,8 +16,8 @@ import (
 const maxOrigins = 64
 
 // AnswerSizes replaces each ObjectSize whose object can be seen. If final is set, no more will be
-// seen, so the others are unknown. It reports whether it answered any.
-func AnswerSizes(f *module.Function, final bool) (answered bool) {
+// seen, so the others are unknown.
+func AnswerSizes(f *module.Function, final bool) {
 	g := f.Graph
 	for n := range graph.Node(g.Len()) {
 		if g.Op(n) != ir.ObjectSize {
@@ -25,20 +27,31 @@ func AnswerSizes(f *module.Function, final bool) (answered bool) {
 		if size := objectSize(f, n, final); size != graph.None {
 			g.Because("size of an object")
 			g.Replace(n, size)
-			answered = true
 		}
 	}
-	return answered
 }
 
-// DenyConstants makes each IsConstant false. Value numbering has taken those that are true.
-func DenyConstants(g *graph.Graph) {
+// DenyConstants makes each IsConstant false, and reports whether there was any. Value numbering
+// has taken those that are true. Unless final is set, it leaves those whose operands are choices
+// that the others may settle.
+func DenyConstants(g *graph.Graph, final bool) (found bool) {
 	g.Because("value that is not constant")
 	for n := range graph.Node(g.Len()) {
-		if g.Op(n) == ir.IsConstant {
+		if g.Op(n) != ir.IsConstant {
+			continue
+		}
+		if found = true; final || !mayBeSettled(g, g.Left(n), 4) {
 			g.Replace(n, g.Bool(false))
 		}
 	}
+	return found
+}
+
+func mayBeSettled(g *graph.Graph, n graph.Node, depth int) bool {
+	if op := g.Op(n); op == graph.Phi || op == graph.Select || op == ir.IsConstant || depth == 0 || !op.IsPure() {
+		return op.IsPure()
+	}
+	return slices.ContainsFunc(g.Operands(n), func(in graph.Node) bool { return mayBeSettled(g, in, depth-1) })
 }
 
 // HasQueries reports whether g has an ObjectSize or an IsConstant.
@@ -134,13 +147,13 @@ func (s *sizer) sizeOf(n graph.Node) graph.Node {
 		return number(0)
 	case op != graph.Proj:
 	case source == graph.StartNode:
-		if param := s.f.Signature.Params[s.Aux(n)-graph.ProjValue]; param.Align != 0 {
-			return number(param.ByValue)
+		if param := s.f.Signature.Params[s.Aux(n)-graph.ProjValue]; param.Align != 0 || param.ResultSize != 0 {
+			return number(max(param.ByValue, param.ResultSize))
 		}
 	case s.Op(source) == graph.StackAlloc:
 		return s.In(source, graph.InAddress)
 	case s.Op(source) == graph.Call:
-		return s.allocatedSize(source)
+		return cmp.Or(s.allocatedSize(source), s.duplicatedSize(source))
 	}
 	return graph.None
 }
@@ -178,6 +191,24 @@ func (s *sizer) allocatedSize(call graph.Node) graph.Node {
 		size = s.Binary(graph.Mul, size, factor)
 	}
 	return size
+}
+
+// duplicatedSize is the size of what strdup or strndup makes of a constant string.
+func (s *sizer) duplicatedSize(call graph.Node) graph.Node {
+	callee, args := &s.f.Module.Symbols[ir.SymbolOf(s.Graph, s.In(call, graph.InCallee))], s.Inputs(call)[graph.InArgs:]
+	wantsArgs := map[string]int{"strdup": 1, "strndup": 2}[callee.Name]
+	if wantsArgs == 0 || len(args) != wantsArgs || callee.Defined {
+		return graph.None
+	}
+	length, known := constantLength(s.Graph, args[0])
+	for _, limit := range args[1:] {
+		most, isConstant := s.Uint(limit)
+		length, known = int64(min(uint64(length), most)), known && isConstant
+	}
+	if !known {
+		return graph.None
+	}
+	return s.Const(graph.I64, length+1)
 }
 
 // seesAllOrigins reports whether every object that address may point into has a size.

@@ -35,7 +35,11 @@ func (d *Duplicator) Start(g *graph.Graph) {
 	d.Place(g)
 	d.members.Reset(len(d.Blocks))
 	d.home, d.copyOf, d.joins = ir.Table(g, d.home), ir.Table(g, d.copyOf), ir.Table(g, d.joins)
+	d.lastSlice = 0
 	for _, n := range d.Live {
+		if g.Op(n) == graph.MergeMem {
+			d.lastSlice = max(d.lastSlice, graph.Slice(max(len(g.Operands(n)), 1)-1))
+		}
 		if n > graph.EntryMemory && (g.ControlOf(n) != graph.None || len(g.Operands(n)) > 0) {
 			d.members.Add(d.BlockOf(n), n)
 			d.home[n] = d.Blocks[d.BlockOf(n)].Head

@@ -26,7 +26,9 @@ type definition struct {
 type repairer struct {
 	copies     []copied
 	renamer    ssa.Renamer
-	variableOf []ssa.Variable // by original node: 1 + its variable, or -1 if it needs none
+	variableOf []ssa.Variable // by original node: 1 + its first variable, or -1 if it needs none
+	slices     []graph.Slice  // by variable
+	lastSlice  graph.Slice    // of those that meet at barriers
 	uses       dense.Groups[use]
 	edgeUses   dense.Groups[use]
 	defs       dense.Groups[definition]
@@ -41,6 +43,7 @@ func (d *Duplicator) Repair() {
 	d.FindBlocks(g)
 	r.Reset(g, &d.Flow)
 	d.variableOf = ir.Table(g, d.variableOf)
+	d.slices = d.slices[:0]
 	d.uses.Reset(len(d.Blocks))
 	d.edgeUses.Reset(len(d.Blocks))
 	d.defs.Reset(len(d.Blocks))
@@ -58,8 +61,8 @@ func (d *Duplicator) Repair() {
 		if v := d.variableOf[c.original]; v == 0 || v == neededByCopy {
 			d.declare(c.original, v == neededByCopy)
 		}
-		if v := d.variableOf[c.original]; v > 0 {
-			d.defs.Add(d.blockAt(c.control), definition{v - 1, c.value, true})
+		if d.variableOf[c.original] > 0 {
+			d.define(c.original, c.value, d.blockAt(c.control), true)
 		}
 	}
 	d.uses.Seal()
@@ -70,6 +73,11 @@ func (d *Duplicator) Repair() {
 	}
 	for b := range ssa.Rename(d.Schedule, r) {
 		d.repairBlock(b)
+	}
+	for phi, v := range r.Phis() {
+		if d.slices[v] != 0 {
+			g.SetAux(phi, int64(d.slices[v]))
+		}
 	}
 }
 
@@ -105,23 +113,56 @@ func (d *Duplicator) repin(control graph.Node) {
 func (d *Duplicator) declare(n graph.Node, needed bool) {
 	g, home := d.g, d.blockAt(d.home[n])
 	d.variableOf[n] = noVariable
-	variable := func() ssa.Variable {
-		if d.variableOf[n] == noVariable {
-			v := d.renamer.NewVariable(g.Type(n), g.Name(n))
-			d.variableOf[n] = v + 1
-			d.defs.Add(home, definition{v, n, false})
-		}
-		return d.variableOf[n] - 1
+	useBy := func(user graph.Node, i int) use {
+		d.newVariables(n, home)
+		return use{user, i, d.variable(n, ir.SliceTaken(g, user, i))}
 	}
 	if needed {
-		variable()
+		d.newVariables(n, home)
 	}
 	for user, i := range g.Uses(n) {
 		if g.Op(user) == graph.Phi {
-			d.edgeUses.Add(d.UseBlock(user, i), use{user, i, variable()})
+			d.edgeUses.Add(d.UseBlock(user, i), useBy(user, i))
 		} else if b := d.blockAt(d.home[user]); b != home && b != cfg.None {
-			d.uses.Add(b, use{user, i, variable()})
+			d.uses.Add(b, useBy(user, i))
 		}
+	}
+}
+
+// slicesOf gives the slices of which n is a state: all that meet at barriers if it follows one.
+func (d *Duplicator) slicesOf(n graph.Node) (first, last graph.Slice) {
+	if d.g.Op(n) == graph.Proj && d.g.Type(n) == graph.Memory {
+		return 0, d.lastSlice
+	}
+	if d.g.Type(n) == graph.Memory {
+		first = ir.SliceOf(d.g, n)
+	}
+	return first, first
+}
+
+// newVariables gives n a variable for each of its slices, unless it has them.
+func (d *Duplicator) newVariables(n graph.Node, home cfg.Block) {
+	if d.variableOf[n] != noVariable {
+		return
+	}
+	d.variableOf[n] = 1 + ssa.Variable(len(d.slices))
+	for slice, last := d.slicesOf(n); slice <= last; slice++ {
+		d.renamer.NewVariable(d.g.Type(n), d.g.Name(n))
+		d.slices = append(d.slices, slice)
+	}
+	d.define(n, n, home, false)
+}
+
+func (d *Duplicator) variable(n graph.Node, slice graph.Slice) ssa.Variable {
+	if first, last := d.slicesOf(n); first != last {
+		return d.variableOf[n] - 1 + ssa.Variable(slice)
+	}
+	return d.variableOf[n] - 1
+}
+
+func (d *Duplicator) define(original, value graph.Node, b cfg.Block, isCopy bool) {
+	for slice, last := d.slicesOf(original); slice <= last; slice++ {
+		d.defs.Add(b, definition{d.variable(original, slice), value, isCopy})
 	}
 }
 
@@ -137,8 +178,8 @@ func (d *Duplicator) declareMentions(b cfg.Block) {
 		r.Reads(u.variable, b)
 	}
 	for _, def := range defs {
-		if v := d.variableOf[def.value]; def.isCopy && v > 0 {
-			r.Reads(v-1, b)
+		if def.isCopy && d.variableOf[def.value] > 0 {
+			r.Reads(d.variable(def.value, d.slices[def.variable]), b)
 		}
 	}
 	for _, def := range defs {
@@ -162,8 +203,8 @@ func (d *Duplicator) repairBlock(b cfg.Block) {
 	}
 	// Phis all read before any writes.
 	for i, def := range defs {
-		if v := d.variableOf[def.value]; def.isCopy && v > 0 {
-			defs[i].value = r.Get(v - 1)
+		if def.isCopy && d.variableOf[def.value] > 0 {
+			defs[i].value = r.Get(d.variable(def.value, d.slices[def.variable]))
 		}
 	}
 	for _, def := range defs {

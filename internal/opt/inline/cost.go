@@ -22,7 +22,7 @@ const (
 	// Along a chain of calls each body is copied into the next, and so the first again and again.
 	// These bound all the copying that went into a callee, as multiples of its size.
 	maxRecopies       = 6
-	maxForcedRecopies = 64
+	maxForcedRecopies = 16
 
 	// What inlining may add to a frame. It stays there during other calls, and so through recursion.
 	frameLimit          = 1 << 13
@@ -39,7 +39,7 @@ type summary struct {
 	order    []graph.Node // its live nodes, inputs first; nil if it is not to be inlined
 	size     int
 	growth
-	frame         frame
+	frame         int64
 	passesVectors bool // it makes a call whose convention depends on the processor
 	onlyCall      bool
 	savings       []saving // by parameter
@@ -47,26 +47,10 @@ type summary struct {
 
 // growth is what inlining has done to a function.
 type growth struct {
-	copied int   // the size of all large bodies that were copied into it, or into those
-	bytes  int64 // at least what its objects need, once they share slots
-}
-
-// frame is the room that some stack objects need.
-type frame struct{ shared, own int64 }
-
-// beside is the room for two frames that are never in use together.
-func (f frame) beside(other frame) frame {
-	return frame{max(f.shared, other.shared), f.own + other.own}
-}
-
-func (f frame) bytes() int64 { return f.shared + f.own }
-
-func (f *frame) add(size int64) {
-	if size < ir.LeastMarked {
-		f.own += size
-	} else {
-		f.shared += size
-	}
+	copied     int   // the size of all large bodies that were copied into it, or into those
+	own, added int64 // at least what its own objects need, and those of its callees once they share slots
+	inlined    bool
+	indirect   []graph.Node // calls whose callees were not known when they were last looked at
 }
 
 // saving is how much of a function folds away if an argument is a constant, or a stack object.
@@ -81,15 +65,14 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	g := f.Graph
 	s := &summary{function: f, attrs: graph.NoWrites, growth: plan.growth[index]}
 	for _, p := range f.Signature.Params {
-		s.frame.add(p.ByValue)
-		s.bytes += p.ByValue
+		s.frame, s.own = s.frame+p.ByValue, s.own+p.ByValue
 	}
 	copyable := f.Attrs&(graph.NoInline|graph.CallsReturnsTwice|graph.ReturnsTwice) == 0 && !f.Signature.Variadic
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		s.size += f.Machine.Size(g, n)
 		switch g.Op(n) {
 		case graph.Local:
-			s.frame.add(ir.Object(g, n).Size)
+			s.frame += ir.Object(g, n).Size
 		case graph.StackAlloc, graph.FrameAddress, graph.ReturnAddress:
 			copyable = false
 		case graph.Call:
@@ -101,7 +84,7 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 			s.attrs = 0
 		}
 	}
-	s.frame.shared = min(s.frame.shared, s.bytes)
+	s.frame = min(s.frame, s.own+s.added)
 	s.onlyCall = plan.isOnlyCall(index) && s.copied <= maxRecopies*s.size
 	limit := maxSavedSize
 	if s.onlyCall {
@@ -190,9 +173,8 @@ func savedByLocal(g *graph.Graph, address graph.Node) int {
 
 // allowance is what inlining may still add to a function.
 type allowance struct {
-	size       int
-	frame      frame // that it has added
-	frameLimit int64
+	size  int
+	frame int64
 }
 
 func (in *Inliner) isWorthIt(s site, left allowance) bool {
@@ -202,14 +184,18 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	callSize := ours.Size(g, s.call)
 	switch {
 	case attrs&graph.AlwaysInline != 0:
-		return left.size > -forcedExcess && callee.copied <= maxForcedRecopies*callee.size
+		if left.size < -forcedExcess || callee.copied > maxForcedRecopies*callee.size {
+			in.f.Warn(g.LineOf(s.call), "an alwaysinline function stays a call here, since inlining has grown it too much")
+			return false
+		}
+		return true
 	case in.OnlyForced, !ours.Includes(theirs):
 		return false
 	case callee.passesVectors && ours.PassedVectorBits() != theirs.PassedVectorBits():
 		return false
-	case callee.size <= callSize && callee.frame.bytes() == 0:
+	case callee.size <= callSize && callee.frame == 0:
 		return true
-	case callee.size > left.size, left.frame.beside(s.frame).bytes() > max(left.frameLimit, left.frame.bytes()):
+	case callee.size > left.size, callee.frame > left.frame:
 		return false
 	}
 	freq := in.Schedule.Blocks[in.Schedule.BlockOf(s.call)].Freq

@@ -1,8 +1,7 @@
 // Package inline replaces calls by their callees' bodies, and removes what nothing refers to.
 //
 // Functions are simplified callees first. Each is then summarized, and stays unchanged
-// until all are done, so callers on any core may copy it. It needs swept graphs;
-// value numbering must follow.
+// until all are done, so callers on any core may copy it.
 package inline
 
 import (
@@ -24,6 +23,7 @@ type Inliner struct {
 
 	f       *module.Function
 	g       *graph.Graph
+	grown   *growth
 	sites   []site
 	copyOf  []graph.Node
 	inputs  []graph.Node
@@ -33,63 +33,83 @@ type Inliner struct {
 type site struct {
 	call   graph.Node
 	callee *summary
-	frame  frame // what the callee needs in this caller
 }
 
-// Run inlines the calls in the plan's ith function that are worth it, and reports whether any was.
-// It waits for the callees' summaries.
-func (in *Inliner) Run(plan *Plan, index int) bool {
+// Run inlines the calls in the plan's ith function that are worth it. It waits for the callees'
+// summaries. When it is run again, it takes only the calls that have become direct.
+func (in *Inliner) Run(plan *Plan, index int) {
 	f, grown := plan.module.Functions[index], &plan.growth[index]
 	g := f.Graph
-	in.f, in.g, in.sites = f, g, in.sites[:0]
-	size := 0
-	for n := graph.Node(1); int(n) < g.Len(); n++ {
-		if size += f.Machine.Size(g, n); g.Op(n) == graph.Local {
-			grown.bytes += ir.Object(g, n).Size
-		}
-		if g.Op(n) != graph.Call {
-			continue
-		}
-		callee := plan.summaryFor(index, ir.SymbolOf(g, g.In(n, graph.InCallee)))
-		if callee == nil || !ir.Matches(g.Calls[g.Aux(n)].Signature, callee.function.Signature) {
-			continue
-		}
-		g.Calls[g.Aux(n)].Attrs |= callee.attrs
-		if callee.order != nil && g.Calls[g.Aux(n)].Attrs&(graph.NoInline|graph.MustTail) == 0 {
-			needs := callee.frame
-			if f.Attrs&graph.CallsReturnsTwice != 0 {
-				needs = frame{own: needs.bytes()}
-			}
-			in.sites = append(in.sites, site{n, callee, needs})
+	in.f, in.g, in.grown, in.sites = f, g, grown, in.sites[:0]
+	calls, size := grown.indirect, 0
+	if grown.inlined && len(calls) == 0 {
+		return
+	}
+	for n := range graph.Node(g.Len()) {
+		switch size += f.Machine.Size(g, n); {
+		case grown.inlined:
+		case g.Op(n) == graph.Local:
+			grown.own += ir.Object(g, n).Size
+		case g.Op(n) == graph.Call:
+			calls = append(calls, n)
 		}
 	}
+	grown.inlined, grown.indirect = true, nil
+	for _, call := range calls {
+		in.consider(plan, index, call)
+	}
 	if len(in.sites) == 0 {
-		return false
+		return
 	}
 	in.Schedule.FindBlocks(g)
 	in.Schedule.EstimateFrequencies()
-	left := allowance{size: max(maxCallerSize-size, size/2), frameLimit: frameLimit}
+	left := allowance{size: max(maxCallerSize-size, size/2), frame: frameLimit}
 	if plan.recursive[index] {
-		left.frameLimit = recursiveFrameLimit
+		left.frame = recursiveFrameLimit
 	}
 	in.sites = slices.DeleteFunc(in.sites, func(s site) bool {
 		if !in.isWorthIt(s, left) {
 			return true
 		}
-		left.size, left.frame = left.size-s.callee.size, left.frame.beside(s.frame)
+		left.size, grown.added = left.size-s.callee.size, max(grown.added, s.callee.frame)
+		if f.Attrs&graph.CallsReturnsTwice != 0 {
+			left.frame -= s.callee.frame // its objects share no slots
+		}
 		if s.callee.size > plainLimit {
 			grown.copied += s.callee.copied + s.callee.size
 		}
 		return false
 	})
-	grown.bytes += left.frame.bytes()
 	for _, s := range in.sites {
 		if g.Permit("inline") {
 			in.inline(s)
 			inherit(f, s.callee.function)
 		}
 	}
-	return len(in.sites) > 0
+}
+
+// consider lists a call among the sites if it can be inlined.
+func (in *Inliner) consider(plan *Plan, index int, call graph.Node) {
+	g := in.g
+	if g.Op(call) != graph.Call || in.noteIfIndirect(g, call, call) {
+		return
+	}
+	callee, made := plan.summaryFor(index, ir.SymbolOf(g, g.In(call, graph.InCallee))), &g.Calls[g.Aux(call)]
+	if callee == nil || !ir.Matches(made.Signature, callee.function.Signature) {
+		return
+	}
+	if made.Attrs |= callee.attrs; callee.order != nil && made.Attrs&(graph.NoInline|graph.MustTail) == 0 {
+		in.sites = append(in.sites, site{call, callee})
+	}
+}
+
+// noteIfIndirect keeps the copy of a call for the next round, if the call has no known callee.
+func (in *Inliner) noteIfIndirect(from *graph.Graph, call, copied graph.Node) bool {
+	indirect := from.Op(from.In(call, graph.InCallee)) != graph.Global
+	if indirect {
+		in.grown.indirect = append(in.grown.indirect, copied)
+	}
+	return indirect
 }
 
 // inherit has a caller ask for what the code of a callee needs. One that has opted out of the
@@ -106,13 +126,15 @@ func inherit(caller, callee *module.Function) {
 }
 
 // confine marks an object of the callee as alive only during a call.
-func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor) {
+func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor, hasStart bool) {
 	g := in.g
 	after := g.FindProj(call, graph.ProjMemory)
-	if ir.Object(g, local).Size < ir.LeastMarked || after == graph.None {
+	if after == graph.None {
 		return
 	}
-	entry.Write(graph.LifeStart, 0, local)
+	if !hasStart {
+		entry.Write(graph.LifeStart, 0, local)
+	}
 	end := g.Add(graph.LifeEnd, graph.Memory, 0, g.FindProj(call, graph.ProjControl), graph.None, local)
 	g.MoveUses(after, end)
 	g.SetInput(end, graph.InMemory, after)
@@ -128,7 +150,7 @@ func (in *Inliner) inline(s site) {
 	for i, p := range s.callee.function.Signature.Params {
 		if p.ByValue > 0 {
 			private := g.NewLocal(p.ByValue, p.Align)
-			in.confine(private, s.call, &entry)
+			in.confine(private, s.call, &entry, false)
 			g.SetFlags(entry.Write(graph.MemCopy, 0, private, args[i], g.Const(graph.I64, p.ByValue)), graph.Disjoint)
 			args[i], lost = private, graph.Tail
 		}
@@ -137,8 +159,9 @@ func (in *Inliner) inline(s site) {
 	in.copyOf, in.returns = ir.Table(from, in.copyOf), in.returns[:0]
 	for _, n := range s.callee.order {
 		if from.Op(n) == graph.Local {
-			if in.copyOf[n] = in.copyNode(from, n, 0); !ir.HasLifeStart(from, n) {
-				in.confine(in.copyOf[n], s.call, &entry)
+			hasStart := ir.HasUser(from, n, graph.LifeStart)
+			if in.copyOf[n] = in.copyNode(from, n, 0); !hasStart || !ir.HasUser(from, n, graph.LifeEnd) {
+				in.confine(in.copyOf[n], s.call, &entry, hasStart)
 			}
 		}
 	}
@@ -202,6 +225,7 @@ func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) g
 	}
 	if op == graph.Call {
 		g.Calls[g.Aux(clone)].Attrs &^= lost
+		in.noteIfIndirect(from, n, clone)
 	}
 	g.SetName(clone, from.Name(n))
 	return clone

@@ -18,9 +18,7 @@ type source struct {
 // Combine finds words that are put together from single bytes, or stored a part at a time, as
 // portable C does it. Each becomes one load or store, with a byte swap if it is big-endian.
 func (o *Optimizer) Combine(f *module.Function) {
-	if !o.start(f) {
-		return
-	}
+	o.g = f.Graph
 	g := o.g
 	for n := range graph.Node(g.Len()) {
 		switch g.Op(n) {
@@ -143,10 +141,13 @@ func (o *Optimizer) loadedWord(bytes []source) graph.Node {
 		return graph.None
 	}
 	base, _ := ir.SplitOffset(g, g.In(first, graph.InAddress))
-	control, state := g.ControlOf(first), g.In(first, graph.InMemory)
+	at, slice := ir.Before(g, first), ir.SliceOf(g, first)
 	var offsets [wordBytes]int64
 	for i, b := range bytes {
-		if g.Op(b.value) != graph.Load || g.UseCount(b.value) > 1 || g.ControlOf(b.value) != control || g.In(b.value, graph.InMemory) != state {
+		if g.Op(b.value) != graph.Load || g.UseCount(b.value) > 1 {
+			return graph.None
+		}
+		if ir.Before(g, b.value) != at || ir.SliceOf(g, b.value) != slice {
 			return graph.None
 		}
 		from, offset := ir.SplitOffset(g, g.In(b.value, graph.InAddress))
@@ -159,7 +160,7 @@ func (o *Optimizer) loadedWord(bytes []source) graph.Node {
 		return graph.None
 	}
 	address := g.Offset(base, min(offsets[0], offsets[len(bytes)-1]))
-	return o.swappedIf(step < 0, g.Make(graph.Load, graph.Int(8*int64(len(bytes))), 0, control, state, address))
+	return o.swappedIf(step < 0, at.Load(graph.Int(8*int64(len(bytes))), address, graph.Access(0).InSlice(slice)))
 }
 
 // wordOf is the integer with the given bytes, or None if they are not neighbours in one value.
@@ -251,8 +252,8 @@ func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64) g
 	if word == graph.None {
 		return graph.None
 	}
-	at := graph.Cursor{Graph: g, Control: g.ControlOf(run[0]), Memory: g.In(run[len(run)-1], graph.InMemory)}
-	g.Replace(run[0], at.Store(g.Offset(base, low), word, 0))
+	at := ir.Before(g, run[len(run)-1])
+	g.Replace(run[0], at.Store(g.Offset(base, low), word, graph.Access(0).InSlice(ir.SliceOf(g, run[0]))))
 	for _, store := range run[1:] {
 		g.Remove(store)
 	}

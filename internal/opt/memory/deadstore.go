@@ -11,9 +11,7 @@ import (
 // RemoveDeadStores removes each write that nothing can read: on every path it is overwritten
 // first, or its object ends with the call.
 func (o *Optimizer) RemoveDeadStores(f *module.Function) {
-	if !o.start(f) {
-		return
-	}
+	o.g = f.Graph
 	g := o.g
 	o.Schedule.Place(g)
 	o.alias.Analyze(f, o.Hidden)
@@ -39,10 +37,14 @@ func (o *Optimizer) isDead(write graph.Node) bool {
 	steps := 0
 	for o.addresses = append(o.addresses[:0], write); len(o.addresses) > 0; {
 		state := dense.Pop(&o.addresses)
-		if g.UseCount(state) == 0 && !isLocal {
-			return false // an endless loop follows, in which another thread may look
-		}
-		for user := range g.Uses(state) {
+		taken := false
+		for user, i := range g.Uses(state) {
+			if ir.SliceTaken(g, user, i) != g.Access(write).Slice() {
+				continue
+			}
+			if taken = true; g.Op(user) == graph.MergeMem {
+				user = ir.SoleUser(g, user)
+			}
 			if steps++; steps > maxSteps {
 				return false
 			}
@@ -51,6 +53,9 @@ func (o *Optimizer) isDead(write graph.Node) bool {
 			} else if next != graph.None && o.visit(next) {
 				o.addresses = append(o.addresses, next)
 			}
+		}
+		if !taken && !isLocal {
+			return false // an endless loop follows, in which another thread may look
 		}
 	}
 	return true
@@ -65,7 +70,8 @@ func (o *Optimizer) stateAfter(user graph.Node, where alias.Location, isLocal bo
 	case op == graph.Phi:
 		// Across a back edge, the base may come to mean something else.
 		b := s.BlockOf(g.ControlOf(user))
-		return user, !s.IsHeader(b) || !s.Loops[s.LoopOf(b)].Irreducible && !s.InLoop(s.Earliest(where.Base), s.LoopOf(b))
+		loop := s.LoopOf(b)
+		return user, !s.IsHeader(b) || !s.Loops[loop].Irreducible && !s.InLoop(s.Earliest(where.Base), loop)
 	case o.alias.MayRead(user, where):
 		return graph.None, false
 	case op == graph.Load, ir.IsPlainWrite(op) && o.alias.Of(user).Covers(where):

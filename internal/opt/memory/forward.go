@@ -28,6 +28,7 @@ type forwarder struct {
 type query struct {
 	load, address graph.Node
 	typ           graph.Type
+	slice         graph.Slice
 	where         alias.Location
 	steps         int
 	building      bool       // the search has succeeded, and now makes the nodes
@@ -38,9 +39,7 @@ type query struct {
 // to it. If the only path that lacks the value enters a loop, it gets a load of its own,
 // which hoists invariant loads and keeps a location that a loop updates in a register.
 func (o *Optimizer) Forward(f *module.Function) {
-	if !o.start(f) {
-		return
-	}
+	o.g = f.Graph
 	g, s := o.g, o.Schedule
 	s.Place(g)
 	o.alias.Analyze(f, o.Hidden)
@@ -52,7 +51,7 @@ func (o *Optimizer) Forward(f *module.Function) {
 	}
 	for _, n := range s.Live {
 		op := g.Op(n)
-		if !op.IsPure() || op == graph.Phi || op == graph.Proj || op == graph.MergeMem {
+		if !op.IsPure() || op == graph.Phi || op == graph.Proj {
 			continue
 		}
 		g.Line = g.LineOf(n)
@@ -111,6 +110,7 @@ func (o *Optimizer) replace(old, value graph.Node) {
 func (o *Optimizer) forward(load graph.Node) {
 	g := o.g
 	o.query = query{load: load, address: g.In(load, graph.InAddress), typ: g.Type(load), where: o.alias.Of(load)}
+	o.slice = g.Access(load).Slice()
 	state, at := g.In(load, graph.InMemory), o.earliest(load)
 	if loop := o.Schedule.LoopOf(at); o.canHoist(load, loop) {
 		o.hoistFrom = loop
@@ -152,7 +152,7 @@ func (o *Optimizer) valueIn(state graph.Node, at cfg.Block) graph.Node {
 		case o.alias.MayWrite(writer, o.where):
 			return o.valueWritten(writer)
 		}
-		state = g.In(writer, graph.InMemory)
+		state = ir.StateTaken(g, writer, o.slice)
 	}
 	return graph.None
 }
@@ -168,8 +168,11 @@ func (o *Optimizer) loadOf(state graph.Node, at cfg.Block) graph.Node {
 		if seen++; seen > maxUses {
 			break
 		}
-		if g.Op(load) == graph.Load && load != o.load && g.In(load, graph.InMemory) == state && g.In(load, graph.InAddress) == o.address &&
-			g.Type(load) == o.typ && o.Schedule.Dominates(o.earliest(load), at) && !o.mayComeLater(load) {
+		if g.Op(load) != graph.Load || load == o.load {
+			continue
+		}
+		isSame := g.In(load, graph.InMemory) == state && g.In(load, graph.InAddress) == o.address && g.Type(load) == o.typ
+		if isSame && o.Schedule.Dominates(o.earliest(load), at) && !o.mayComeLater(load) {
 			return load
 		}
 	}
@@ -202,7 +205,8 @@ func (o *Optimizer) valueWritten(writer graph.Node) graph.Node {
 	case op == graph.MemSet:
 		return o.repeated(o.typ, value)
 	}
-	return g.Make(graph.Load, o.typ, 0, g.ControlOf(writer), g.In(writer, graph.InMemory), g.Offset(value, offset))
+	before := ir.Before(g, writer)
+	return before.Load(o.typ, g.Offset(value, offset), graph.Access(0).InSlice(o.slice))
 }
 
 func (o *Optimizer) valueAtPhi(phi graph.Node) graph.Node {
@@ -213,7 +217,7 @@ func (o *Optimizer) valueAtPhi(phi graph.Node) graph.Node {
 	region := g.ControlOf(phi)
 	b := s.BlockOf(region)
 	// The address must mean the same on the far side of the phi.
-	if known := o.earliest(o.address); len(g.Operands(phi)) > maxSteps-o.steps || known == b || !s.Dominates(known, b) {
+	if len(g.Operands(phi)) > maxSteps-o.steps || !o.isBefore(o.address, b) {
 		o.made[phi] = graph.None
 		return graph.None
 	}

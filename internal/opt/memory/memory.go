@@ -1,16 +1,12 @@
-// Package memory optimizes loads and stores: it splits stack objects into values, forwards
-// and hoists loads, removes dead stores, combines bytes into words, lets objects share slots,
-// and gives private objects slices of their own.
-//
-// Each pass needs a swept graph whose memory is all in slice 0, so Slice comes last.
-// Value numbering should follow each.
+// Package memory optimizes loads and stores. On one chain of memory it splits stack objects into
+// values and lets the others share slots. It then cuts memory into slices. With or without those, it
+// forwards and hoists loads, removes dead stores and combines bytes into words.
 package memory
 
 import (
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
 	"pablo/internal/ir"
-	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
 	"pablo/sched"
 )
@@ -28,13 +24,6 @@ type Optimizer struct {
 	splitter
 	forwarder
 	visits
-}
-
-// start reports whether f may be optimized. After longjmp, memory has changed on a path
-// that the graph does not show.
-func (o *Optimizer) start(f *module.Function) bool {
-	o.g = f.Graph
-	return f.Attrs&graph.CallsReturnsTwice == 0
 }
 
 // visits marks the nodes that one bounded walk has seen, at no cost to start the next.

@@ -62,7 +62,7 @@ func (o *Optimizer) replay(handle func(event)) {
 	for _, e := range events {
 		for v := ssa.Variable(e.first); v < ssa.Variable(e.first+e.count); v++ {
 			// A write to a slice takes its old state.
-			writes := ir.IsPlainWrite(o.g.Op(e.node))
+			writes := o.g.Op(e.node).IsEffect()
 			if !writes || o.types[v] == graph.Memory {
 				o.renamer.Reads(v, e.block)
 			}

@@ -1,48 +1,66 @@
 package memory
 
 import (
+	"cmp"
+	"slices"
+
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
+	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
 )
 
-// Each slice has phis of its own, so only a few objects get one.
-const maxSlices = 8
+// A slice may need a phi at each join and an input at each barrier. All together get this many for each node.
+const (
+	sliceEdgesPerNode = 2
+	maxSlices         = 1 << 8
+)
 
-// Slice moves each private object to a slice of its own. Its accesses then wait for no other
-// store or call, and value numbering merges its loads across them. What the caller can
-// see of those slices meets the rest of memory in a MergeMem at each Return.
+// barriers are the nodes of a function that touch all memory that others can see.
+type barriers struct {
+	effects, exits []graph.Node
+	// Calls and fences come through later passes in one piece. The others may be rebuilt as several nodes, on slice 0.
+	onlyCalls bool
+	tailCalls bool
+	stops     bool // it can leave native code, and the caller then sees what it has written
+}
+
+// Slice cuts memory into slices that cannot alias: one for each private object, and one for each set
+// of types. An access then waits for no store to another slice, and a loop has a phi only for those
+// that it writes. The slices that others can see meet in a MergeMem at each barrier.
 func (o *Optimizer) Slice(f *module.Function) {
-	if !o.start(f) {
-		return
-	}
-	g := o.g
+	o.g = f.Graph
+	g, b := o.g, o.findBarriers()
 	o.alias.Analyze(f, o.Hidden)
-	slices, outlives := o.chooseSlices()
-	if len(outlives) == 0 {
+	classes := o.chooseClasses(o.alias.Classes(b.onlyCalls), b)
+	if len(classes) == 0 {
 		return
 	}
 	o.startEvents()
-	for range outlives {
+	shared := 0
+	for v, c := range classes {
 		o.types = append(o.types, graph.Memory)
 		o.renamer.NewVariable(graph.Memory, "")
-	}
-	for _, n := range o.Schedule.Live {
-		switch g.Op(n) {
-		case graph.Load, graph.Store, graph.MemSet:
-			if slice := slices[o.alias.ObjectOf(g.In(n, graph.InAddress))]; slice != 0 {
-				o.addEvent(n, int(slice)-1, 1)
-			}
-		case graph.Return:
-			o.addEvent(n, 0, len(outlives))
+		for _, n := range c.Accesses {
+			o.addEvent(n, v, 1)
+		}
+		if c.Shared {
+			shared++
 		}
 	}
+	for _, n := range b.effects {
+		o.addEvent(n, 0, shared)
+	}
+	outliving := len(slices.DeleteFunc(classes, func(c alias.Class) bool { return !c.Outlives }))
+	for _, n := range b.exits {
+		o.addEvent(n, 0, outliving)
+	}
 	o.replay(func(e event) {
-		if g.Op(e.node) == graph.Return {
-			o.mergeAt(e.node, outlives)
-		} else {
+		if op := g.Op(e.node); op == graph.Load || ir.IsPlainWrite(op) {
 			o.moveToSlice(e.node, ssa.Variable(e.first))
+		} else if e.count > 0 {
+			o.mergeAt(e.node, int(e.count))
 		}
 	})
 	for phi, v := range o.renamer.Phis() {
@@ -50,37 +68,78 @@ func (o *Optimizer) Slice(f *module.Function) {
 	}
 }
 
-// chooseSlices gives the slice of each object, and says of each new slice whether it outlives the call.
-func (o *Optimizer) chooseSlices() (slices []graph.Slice, outlives []bool) {
-	g, objects := o.g, o.alias.Objects
-	var excluded []bool
-	exclude := func(address graph.Node) { excluded[o.alias.ObjectOf(address)] = true }
-	for id, object := range objects {
-		if object.Escapes || object.Kind != alias.Local && object.Kind != alias.Restricted || !object.Read {
-			continue
-		}
-		if excluded == nil {
-			excluded, slices = make([]bool, len(objects)), make([]graph.Slice, len(objects))
-			for n := graph.Node(1); int(n) < g.Len(); n++ {
-				switch {
-				case g.Op(n) == graph.MemCopy:
-					exclude(g.In(n, graph.InAddress))
-					exclude(g.In(n, graph.InValue))
-				case g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&(graph.Tail|graph.MustTail) != 0:
-					return nil, nil // nothing may come between such a call and the Return
-				}
-			}
-		}
-		if !excluded[id] && len(outlives) < maxSlices && g.Permit("slice for a private object") {
-			outlives = append(outlives, object.Kind == alias.Restricted)
-			slices[id] = graph.Slice(len(outlives))
+func (o *Optimizer) findBarriers() barriers {
+	g, b := o.g, barriers{onlyCalls: true}
+	for n := range graph.Node(g.Len()) {
+		switch op := g.Op(n); {
+		case op == graph.Return || op == graph.Halt:
+			b.exits = append(b.exits, n)
+		case op == graph.Call || op == graph.Fence || op == graph.Prefetch:
+			b.effects = append(b.effects, n)
+			b.tailCalls = b.tailCalls || op == graph.Call && g.Calls[g.Aux(n)].Attrs&(graph.Tail|graph.MustTail) != 0
+		case op.IsEffect() && !ir.IsPlainWrite(op), ir.MayEnd(op):
+			b.onlyCalls, b.stops = false, b.stops || ir.HasScope(op)
 		}
 	}
-	return slices, outlives
+	return b
+}
+
+// chooseClasses picks those that gain by a slice, the shared ones first and then those that outlive
+// the call. The others stay in slice 0.
+func (o *Optimizer) chooseClasses(all []alias.Class, b barriers) (chosen []alias.Class) {
+	g, s := o.g, o.Schedule
+	sharedWrites := 0
+	for _, c := range all {
+		sharedWrites += count(c.Shared && c.Written)
+	}
+	for _, c := range all {
+		switch {
+		case !c.Read:
+		case !c.Shared:
+			// Nothing may come between a tail call and the Return.
+			if !b.tailCalls && (!b.stops || !c.Outlives) {
+				chosen = append(chosen, c)
+			}
+		case sharedWrites > count(c.Written) && (len(b.effects) == 0 || o.isInQuietLoop(c)):
+			chosen = append(chosen, c)
+		}
+	}
+	if len(chosen) == 0 {
+		return nil
+	}
+	s.FindBlocks(g)
+	slices.SortStableFunc(chosen, func(x, y alias.Class) int { return len(y.Accesses) - len(x.Accesses) })
+	affordable := sliceEdgesPerNode * g.Len() / (1 + s.Edges() + len(b.effects) + len(b.exits))
+	chosen = chosen[:min(len(chosen), affordable, maxSlices)]
+	chosen = slices.DeleteFunc(chosen, func(alias.Class) bool { return !g.Permit("slice of memory") })
+	slices.SortStableFunc(chosen, func(x, y alias.Class) int {
+		return cmp.Or(count(y.Shared)-count(x.Shared), count(y.Outlives)-count(x.Outlives))
+	})
+	return chosen
+}
+
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// isInQuietLoop reports whether a class is accessed in a block of a loop that makes no call there.
+func (o *Optimizer) isInQuietLoop(c alias.Class) bool {
+	s := o.Schedule
+	s.FindBlocks(o.g)
+	return slices.ContainsFunc(c.Accesses, func(n graph.Node) bool {
+		b := s.BlockOf(o.g.ControlOf(n))
+		return s.LoopOf(b) != 0 && s.Blocks[b].Last == s.Blocks[b].Head
+	})
 }
 
 func (o *Optimizer) moveToSlice(n graph.Node, v ssa.Variable) {
 	g, state := o.g, o.renamer.Get(v)
+	if g.Access(n).Slice() != 0 {
+		return // a MemCopy is listed for each side
+	}
 	if g.Op(n) == graph.Load {
 		// Its old state may have kept it later than its control does.
 		if e := o.Schedule.Earliest(n); e != o.Schedule.BlockOf(g.ControlOf(n)) {
@@ -94,17 +153,14 @@ func (o *Optimizer) moveToSlice(n graph.Node, v ssa.Variable) {
 	g.SetAux(n, int64(g.Access(n).InSlice(graph.Slice(v+1))))
 }
 
-func (o *Optimizer) mergeAt(exit graph.Node, outlives []bool) {
+// mergeAt gives a barrier the first new slices as well as slice 0.
+func (o *Optimizer) mergeAt(barrier graph.Node, merged int) {
 	g := o.g
-	states := make([]graph.Node, 1+len(outlives))
-	states[0] = g.In(exit, graph.InMemory)
-	needed := false
-	for v := range outlives {
-		if outlives[v] {
-			states[1+v], needed = o.renamer.Get(ssa.Variable(v)), true
+	o.values = append(o.values[:0], g.In(barrier, graph.InMemory))
+	for v := range ssa.Variable(merged) {
+		if o.values = append(o.values, o.renamer.Get(v)); g.Op(barrier).IsEffect() {
+			o.renamer.Set(v, ir.Proj(g, barrier, graph.ProjMemory, graph.Memory))
 		}
 	}
-	if needed {
-		g.SetInput(exit, graph.InMemory, g.Add(graph.MergeMem, graph.Memory, 0, graph.None, states...))
-	}
+	g.SetInput(barrier, graph.InMemory, g.Add(graph.MergeMem, graph.Memory, 0, graph.None, o.values...))
 }

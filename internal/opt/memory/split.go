@@ -41,11 +41,9 @@ type splitter struct {
 }
 
 // Split replaces by values each stack object that is only read and written at constant
-// offsets. It reports whether there was any.
-func (o *Optimizer) Split(f *module.Function) bool {
-	if !o.start(f) {
-		return false
-	}
+// offsets.
+func (o *Optimizer) Split(f *module.Function) {
+	o.g = f.Graph
 	g := o.g
 	o.locals = o.locals[:0]
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
@@ -54,7 +52,7 @@ func (o *Optimizer) Split(f *module.Function) bool {
 		}
 	}
 	if len(o.locals) == 0 {
-		return false
+		return
 	}
 	// A copy between two objects is cut as suits the first, which may cut the second further.
 	for _, local := range o.locals {
@@ -67,7 +65,6 @@ func (o *Optimizer) Split(f *module.Function) bool {
 		}
 	}
 	o.promote()
-	return true
 }
 
 // partition finds an object's accesses and pieces, if it can be split.

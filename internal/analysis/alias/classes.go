@@ -1,0 +1,128 @@
+package alias
+
+import (
+	"cmp"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/base/dense"
+	"pablo/internal/ir"
+)
+
+// Tags are compared in pairs, so a function with more than this many has one class for all shared memory.
+const maxTags = 64
+
+// Class is a set of accesses, none of which can overlap an access of another class.
+type Class struct {
+	Accesses      []graph.Node
+	Read, Written bool
+	Shared        bool // other functions can touch its memory
+	Outlives      bool // the caller can, afterwards
+}
+
+// partition is a union-find over the objects and then the tags of one function.
+type partition struct {
+	parent []int32
+	tags   []graph.TagID
+	places []place
+}
+
+// place is one side of an access.
+type place struct {
+	Location
+	access graph.Node
+	member int32
+	writes bool
+}
+
+// Classes parts the loads and plain writes of the function by object, where no other address can
+// point into it, and otherwise by type tag. Loads of constants are in none.
+func (a *Analysis) Classes(byTag bool) []Class {
+	g, p := a.g, &a.partition
+	p.parent, p.tags, p.places = dense.Filled(p.parent, len(a.Objects)+maxTags+1, -1), append(p.tags[:0], 0), p.places[:0]
+	for n := range graph.Node(g.Len()) {
+		switch op := g.Op(n); {
+		case op == graph.Load && !a.IsConstant(a.Of(n)):
+			a.addPlace(n, a.Of(n), false, byTag)
+		case op == graph.MemCopy && !a.IsConstant(a.Source(n)):
+			p.union(a.addPlace(n, a.Of(n), true, byTag), a.addPlace(n, a.Source(n), false, byTag))
+		case ir.IsPlainWrite(op):
+			a.addPlace(n, a.Of(n), true, byTag)
+		}
+	}
+	a.joinTags()
+
+	var classes []Class
+	index := make([]int, len(p.parent)) // by root: 1 + its class
+	for _, at := range p.places {
+		root := p.find(at.member)
+		if index[root] == 0 {
+			classes = append(classes, Class{})
+			index[root] = len(classes)
+		}
+		c := &classes[index[root]-1]
+		c.Accesses = append(c.Accesses, at.access)
+		c.Read, c.Written = c.Read || !at.writes, c.Written || at.writes
+		c.Shared = c.Shared || !a.IsPrivate(at.Location)
+		c.Outlives = c.Outlives || c.Shared || a.Objects[at.Object].Kind != Local
+	}
+	return classes
+}
+
+func (a *Analysis) addPlace(access graph.Node, l Location, writes, byTag bool) (member int32) {
+	p := &a.partition
+	if member = l.Object; !a.IsPrivate(l) {
+		i := slices.Index(p.tags, l.Tag)
+		if i < 0 && byTag && len(p.tags) <= maxTags {
+			i, p.tags = len(p.tags), append(p.tags, l.Tag)
+		}
+		member = int32(len(a.Objects) + max(i, 0))
+	}
+	p.places = append(p.places, place{l, access, member, writes})
+	return member
+}
+
+// joinTags joins the tags that may alias, and those with which the same bytes are plainly accessed.
+func (a *Analysis) joinTags() {
+	p, first := &a.partition, int32(len(a.Objects))
+	untagged := slices.ContainsFunc(p.places, func(at place) bool { return at.member == first })
+	for i, x := range p.tags {
+		for j, y := range p.tags[:i] {
+			if y == 0 && untagged || y != 0 && tagsMayAlias(a.module, x, y) {
+				p.union(first+int32(i), first+int32(j))
+			}
+		}
+	}
+	if untagged || len(p.tags) <= 2 {
+		return
+	}
+	slices.SortFunc(p.places, func(x, y place) int {
+		return cmp.Or(cmp.Compare(x.Base, y.Base), cmp.Compare(x.Offset, y.Offset), cmp.Compare(x.access, y.access))
+	})
+	var furthest place
+	for _, at := range p.places {
+		if at.Base == furthest.Base && at.Offset < furthest.end() {
+			p.union(at.member, furthest.member)
+		}
+		if at.Base != furthest.Base || at.end() > furthest.end() {
+			furthest = at
+		}
+	}
+}
+
+func (p *partition) find(x int32) int32 {
+	root := x
+	for p.parent[root] >= 0 {
+		root = p.parent[root]
+	}
+	for x != root {
+		x, p.parent[x] = p.parent[x], root
+	}
+	return root
+}
+
+func (p *partition) union(x, y int32) {
+	if x, y = p.find(x), p.find(y); x != y {
+		p.parent[y] = x
+	}
+}

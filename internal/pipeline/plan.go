@@ -1,0 +1,105 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/graph"
+)
+
+// Plugin is a caller's own pass over graphs. It runs at every level, right after the place of one of ours.
+type Plugin struct {
+	Name, After string
+	Run         func(*graph.Function) error
+}
+
+// PassInfo describes a pass.
+type PassInfo struct {
+	Name  string
+	Level int // the lowest -O level that runs it; at 0 it cannot be turned off
+}
+
+// Passes lists our passes in order.
+func Passes() (list []PassInfo) {
+	for _, p := range slices.Concat(stages[:]...) {
+		list = append(list, PassInfo{p.name, p.level})
+	}
+	return list
+}
+
+// Check refuses the names of passes that do not exist, or that cannot be used as they are asked to be.
+func (o *Options) Check() error {
+	_, err := o.plan()
+	return err
+}
+
+// plan gives the stages, with the plugins, up to StopAfter.
+func (o *Options) plan() ([stageCount]stage, error) {
+	plan := stages
+	for _, plugin := range slices.Backward(o.Plugins) {
+		// What follows "ssi" has sigmas, and what follows "optimize" must stay legal.
+		takesPlugins := func(p *pass) bool { return p.name != "ssi" && !followsOptimize(p.name) }
+		s, i, err := find(&plan, plugin.After, "pass over graphs", takesPlugins)
+		if err != nil {
+			return plan, err
+		}
+		row := pass{name: plugin.Name, ends: noMarkers | noQueries, run: plugin.run}
+		plan[s] = slices.Insert(slices.Clone(plan[s]), i+1, row)
+	}
+	for _, name := range o.Disable {
+		if _, _, err := find(&plan, name, "optional pass", func(p *pass) bool { return p.level > 0 }); err != nil {
+			return plan, err
+		}
+	}
+	if o.StopAfter == "" {
+		return plan, nil
+	}
+	s, i, err := find(&plan, o.StopAfter, "pass", func(*pass) bool { return true })
+	plan[s] = plan[s][:i+1]
+	clear(plan[s+1:])
+	return plan, err
+}
+
+func named(name string) *pass {
+	s, i, _ := find(&stages, name, "pass", func(p *pass) bool { return p.name == name })
+	return &stages[s][i]
+}
+
+func followsOptimize(name string) bool {
+	position := func(name string) int {
+		return slices.IndexFunc(stages[finishing], func(p pass) bool { return p.name == name })
+	}
+	return position(name) > position("optimize")
+}
+
+// find looks for a pass among those of a kind.
+func find(plan *[stageCount]stage, name, kind string, isOfKind func(*pass) bool) (stage, index int, err error) {
+	var names []string
+	for s := range plan {
+		for i := range plan[s] {
+			if p := &plan[s][i]; isOfKind(p) && p.name == name {
+				return s, i, nil
+			} else if isOfKind(p) {
+				names = append(names, p.name)
+			}
+		}
+	}
+	return 0, 0, fmt.Errorf("no %s is named %q: use one of %s", kind, name, strings.Join(names, ", "))
+}
+
+func (p Plugin) run(w *worker) error {
+	if err := p.Run(&w.fn.Function); err != nil {
+		return refusal{fmt.Errorf("pass %s on function %q: %w", p.Name, w.name(), err)}
+	}
+	w.straight = false
+	return nil
+}
+
+func (o *Options) enables(p *pass) bool {
+	isOff := slices.Contains(o.Disable, p.name) || slices.Contains(o.Disable, cmp.Or(p.with, p.name))
+	return o.Level >= p.level && !isOff
+}
+
+func (o *Options) numbersValues() bool { return o.Level > 0 && !slices.Contains(o.Disable, "gvn") }
