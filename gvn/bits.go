@@ -6,9 +6,9 @@ import (
 	"pablo/graph"
 )
 
-// Bits says which bits of an integer are known to be zero, and which to be one.
+// knownBits says which bits of an integer are known to be zero, and which to be one.
 // For a type wider than 64 bits, bit 63 speaks for itself and all the bits above it.
-type Bits struct{ Zero, One uint64 }
+type knownBits struct{ zero, one uint64 }
 
 const topBit = 1 << 63
 
@@ -21,70 +21,70 @@ func maskOf(t graph.Type) uint64 {
 
 func signOf(t graph.Type) uint64 { return maskOf(t) &^ (maskOf(t) >> 1) }
 
-// Bits is what is known of the scalar integer n in the attached graph.
-func (o *Optimizer) Bits(n graph.Node) Bits {
+// bits is what is known of the scalar integer n in the attached graph.
+func (o *Optimizer) bits(n graph.Node) knownBits {
 	g := o.g
 	if g.Op(n) != graph.Const {
 		if int(n) < len(o.known) {
 			return o.known[n]
 		}
-		return Bits{}
+		return knownBits{}
 	}
 	if v, ok := g.Int(n); ok {
 		mask := maskOf(g.Type(n))
-		return Bits{^uint64(v) & mask, uint64(v) & mask}
+		return knownBits{^uint64(v) & mask, uint64(v) & mask}
 	}
 	low := uint64(graph.WrapBig(g.Big(n), 64).Int64())
-	return Bits{^low &^ topBit, low &^ topBit}
+	return knownBits{^low &^ topBit, low &^ topBit}
 }
 
-func (b Bits) meet(other Bits) Bits { return Bits{b.Zero & other.Zero, b.One & other.One} }
+func (b knownBits) meet(other knownBits) knownBits {
+	return knownBits{b.zero & other.zero, b.one & other.one}
+}
 
-func (b Bits) not() Bits { return Bits{b.One, b.Zero} }
+func (b knownBits) not() knownBits { return knownBits{b.one, b.zero} }
 
 // most is the highest unsigned value of a type of at most 64 bits.
-func (b Bits) most(t graph.Type) uint64 { return ^b.Zero & t.Mask() }
-
-func (o *Optimizer) isNonNegative(n graph.Node) bool { return o.Bits(n).Zero&signOf(o.g.Type(n)) != 0 }
+func (b knownBits) most(t graph.Type) uint64 { return ^b.zero & t.Mask() }
 
 // atMost is what is known of a value no greater than limit.
-func atMost(limit uint64) Bits { return Bits{Zero: ^uint64(0) << bits.Len64(limit)} }
+func atMost(limit uint64) knownBits { return knownBits{zero: ^uint64(0) << bits.Len64(limit)} }
 
 func lowZeros(count int) uint64 { return 1<<count - 1 }
 
-func sumBits(x, y Bits, carry uint64) Bits {
-	most, least := ^x.Zero+^y.Zero+carry, x.One+y.One+carry
-	carryKnown := ^(most ^ x.Zero ^ y.Zero) | (least ^ x.One ^ y.One)
-	known := (x.Zero | x.One) & (y.Zero | y.One) & carryKnown
-	return Bits{^most & known, least & known}
+func sumBits(x, y knownBits, carry uint64) knownBits {
+	most, least := ^x.zero+^y.zero+carry, x.one+y.one+carry
+	carryKnown := ^(most ^ x.zero ^ y.zero) | (least ^ x.one ^ y.one)
+	known := (x.zero | x.one) & (y.zero | y.one) & carryKnown
+	return knownBits{^most & known, least & known}
 }
 
 // computeBits works out n's bits from its operands'. It ignores n's flags, which value
 // numbering may yet take away.
-func (o *Optimizer) computeBits(n graph.Node) Bits {
+func (o *Optimizer) computeBits(n graph.Node) knownBits {
 	g := o.g
 	t, operands := g.Type(n), g.Operands(n)
 	if !t.IsInt() || len(operands) == 0 {
 		return o.addressBits(n)
 	}
-	var x, y Bits
-	if x = o.Bits(operands[0]); len(operands) > 1 {
-		y = o.Bits(operands[1])
+	var x, y knownBits
+	if x = o.bits(operands[0]); len(operands) > 1 {
+		y = o.bits(operands[1])
 	}
-	var b Bits
+	var b knownBits
 	switch g.Op(n) {
 	case graph.And:
-		b = Bits{x.Zero | y.Zero, x.One & y.One}
+		b = knownBits{x.zero | y.zero, x.one & y.one}
 	case graph.Or:
-		b = Bits{x.Zero & y.Zero, x.One | y.One}
+		b = knownBits{x.zero & y.zero, x.one | y.one}
 	case graph.Xor:
-		b = Bits{x.Zero&y.Zero | x.One&y.One, x.Zero&y.One | x.One&y.Zero}
+		b = knownBits{x.zero&y.zero | x.one&y.one, x.zero&y.one | x.one&y.zero}
 	case graph.Select:
-		b = y.meet(o.Bits(operands[2]))
+		b = y.meet(o.bits(operands[2]))
 	case graph.Phi:
 		b = x
-		for i := 1; i < len(operands) && b != (Bits{}); i++ {
-			b = b.meet(o.Bits(operands[i]))
+		for i := 1; i < len(operands) && b != (knownBits{}); i++ {
+			b = b.meet(o.bits(operands[i]))
 		}
 	default:
 		if t.IsWide() {
@@ -92,61 +92,61 @@ func (o *Optimizer) computeBits(n graph.Node) Bits {
 		}
 		b = o.wordBits(n, x, y)
 	}
-	return Bits{b.Zero & maskOf(t), b.One & maskOf(t)}
+	return knownBits{b.zero & maskOf(t), b.one & maskOf(t)}
 }
 
-func (o *Optimizer) addressBits(n graph.Node) Bits {
+func (o *Optimizer) addressBits(n graph.Node) knownBits {
 	if g := o.g; g.Op(n) == graph.Local {
-		return Bits{Zero: uint64(max(g.Locals[g.Aux(n)].Align, 1) - 1)}
+		return knownBits{zero: uint64(max(g.Locals[g.Aux(n)].Align, 1) - 1)}
 	}
-	return Bits{}
+	return knownBits{}
 }
 
-func (o *Optimizer) wideBits(n graph.Node, x, y Bits) Bits {
+func (o *Optimizer) wideBits(n graph.Node, x, y knownBits) knownBits {
 	g := o.g
 	switch g.Op(n) {
 	case graph.Add:
 		b := sumBits(x, y, 0)
-		if x.Zero&y.Zero&b.Zero&topBit != 0 {
+		if x.zero&y.zero&b.zero&topBit != 0 {
 			return b
 		}
-		return Bits{b.Zero &^ topBit, b.One &^ topBit}
+		return knownBits{b.zero &^ topBit, b.one &^ topBit}
 	case graph.Shl, graph.ShlOrZero:
-		by, ok := g.Uint(g.In(n, 2))
+		by, ok := g.Uint(g.Right(n))
 		if !ok {
-			return Bits{Zero: lowZeros(bits.TrailingZeros64(^x.Zero))}
+			return knownBits{zero: lowZeros(bits.TrailingZeros64(^x.zero))}
 		}
 		by = min(by, 63)
-		b := Bits{(x.Zero<<by | lowZeros(int(by))) &^ topBit, x.One << by &^ topBit}
-		if int64(x.Zero)>>(63-by) == -1 {
-			b.Zero |= topBit
+		b := knownBits{(x.zero<<by | lowZeros(int(by))) &^ topBit, x.one << by &^ topBit}
+		if int64(x.zero)>>(63-by) == -1 {
+			b.zero |= topBit
 		}
 		return b
 	case graph.Zext:
-		if from := g.Type(g.In(n, 1)); from.Bits() < 64 {
-			return Bits{x.Zero | ^from.Mask(), x.One}
+		if from := g.Type(g.Left(n)); from.Bits() < 64 {
+			return knownBits{x.zero | ^from.Mask(), x.one}
 		}
 	}
-	return Bits{}
+	return knownBits{}
 }
 
-func (o *Optimizer) wordBits(n graph.Node, x, y Bits) Bits {
+func (o *Optimizer) wordBits(n graph.Node, x, y knownBits) knownBits {
 	g := o.g
-	t, from := g.Type(n), g.Type(g.In(n, 1))
+	t, from := g.Type(n), g.Type(g.Left(n))
 	switch op := g.Op(n); op {
 	case graph.Add, graph.AddPtr:
 		return sumBits(x, y, 0)
 	case graph.Sub:
 		return sumBits(x, y.not(), 1)
 	case graph.Mul:
-		b := Bits{}
+		b := knownBits{}
 		if high, low := bits.Mul64(x.most(t), y.most(t)); high == 0 {
 			b = atMost(low)
 		}
-		b.Zero |= lowZeros(bits.TrailingZeros64(^x.Zero) + bits.TrailingZeros64(^y.Zero))
+		b.zero |= lowZeros(bits.TrailingZeros64(^x.zero) + bits.TrailingZeros64(^y.zero))
 		return b
 	case graph.UDiv:
-		return atMost(x.most(t) / max(y.One, 1))
+		return atMost(x.most(t) / max(y.one, 1))
 	case graph.URem:
 		return atMost(min(x.most(t), y.most(t)-1))
 	case graph.UMin:
@@ -158,28 +158,58 @@ func (o *Optimizer) wordBits(n graph.Node, x, y Bits) Bits {
 	case graph.Popcount, graph.LeadingZeros, graph.TrailingZeros:
 		return atMost(uint64(t.Bits()))
 	case graph.Zext:
-		return Bits{x.Zero | ^from.Mask(), x.One}
+		return knownBits{x.zero | ^from.Mask(), x.one}
 	case graph.Sext:
-		return Bits{uint64(from.Wrap(int64(x.Zero))), uint64(from.Wrap(int64(x.One)))}
+		return knownBits{uint64(from.Wrap(int64(x.zero))), uint64(from.Wrap(int64(x.one)))}
 	case graph.Trunc:
 		return x
+	case graph.Cmp:
+		if from.IsWord() {
+			return compareBits(g.Cond(n), from, x, y)
+		}
 	}
-	return Bits{}
+	return knownBits{}
 }
 
-func shiftBits(op graph.Op, t graph.Type, x, amount Bits) Bits {
-	by, exact := min(amount.One, 64), amount.Zero|amount.One == t.Mask()
+// compareBits decides a comparison from the ranges that the known bits allow.
+func compareBits(c graph.Cond, t graph.Type, x, y knownBits) knownBits {
+	if c.IsSigned() {
+		// Flipping the sign bit turns signed order into unsigned.
+		flip := func(v knownBits) knownBits {
+			swap := (v.zero ^ v.one) & signOf(t)
+			return knownBits{v.zero ^ swap, v.one ^ swap}
+		}
+		x, y, c = flip(x), flip(y), c.Unsigned()
+	}
+	if c == graph.Ule || c == graph.Ugt {
+		x, y, c = y, x, c.Swapped()
+	}
+	var b knownBits // of Eq or Ult
+	switch {
+	case c <= graph.Ne && x.zero&y.one|x.one&y.zero != 0, c > graph.Ne && x.one >= y.most(t):
+		b.zero = 1
+	case c > graph.Ne && x.most(t) < y.one:
+		b.one = 1
+	}
+	if c == graph.Ne || c == graph.Uge {
+		return b.not()
+	}
+	return b
+}
+
+func shiftBits(op graph.Op, t graph.Type, x, amount knownBits) knownBits {
+	by, exact := min(amount.one, 64), amount.zero|amount.one == t.Mask()
 	switch left := op == graph.Shl || op == graph.ShlOrZero; {
 	case exact && left:
-		return Bits{x.Zero<<by | lowZeros(int(by)), x.One << by}
+		return knownBits{x.zero<<by | lowZeros(int(by)), x.one << by}
 	case exact && op == graph.LShr:
-		return Bits{^(x.most(t) >> by), x.One >> by}
+		return knownBits{^(x.most(t) >> by), x.one >> by}
 	case exact:
-		return Bits{uint64(t.Wrap(int64(x.Zero)) >> by), uint64(t.Wrap(int64(x.One)) >> by)}
+		return knownBits{uint64(t.Wrap(int64(x.zero)) >> by), uint64(t.Wrap(int64(x.one)) >> by)}
 	case left:
-		return Bits{Zero: lowZeros(bits.TrailingZeros64(^x.Zero))}
+		return knownBits{zero: lowZeros(bits.TrailingZeros64(^x.zero))}
 	case op == graph.LShr:
 		return atMost(x.most(t))
 	}
-	return Bits{}
+	return knownBits{}
 }

@@ -39,7 +39,7 @@ func (o *Optimizer) visitControl(n graph.Node) (changed bool) {
 	case graph.If:
 		o.visitIf(n)
 	case graph.Switch:
-		if value, ok := g.Int(g.In(n, 1)); ok {
+		if value, ok := g.Int(g.In(n, graph.InCondition)); ok {
 			o.decide(n, eval.Way(&g.Switches[g.Aux(n)], value), "constant switch")
 		} else if g.Switches[g.Aux(n)].Ways == 1 {
 			o.decide(n, 0, "switch with one way")
@@ -47,7 +47,7 @@ func (o *Optimizer) visitControl(n graph.Node) (changed bool) {
 	case graph.Region:
 		return o.removeStraightRegion(n) || o.removeEmptyDiamond(n)
 	case graph.Halt:
-		if way := g.ControlOf(n); g.Aux(n) == 0 && g.UseCount(way) == 1 && g.Op(way) == graph.Proj && g.Op(g.ControlOf(way)) == graph.If {
+		if way := g.ControlOf(n); g.Aux(n) == 0 && isEmptyWay(g, way) {
 			o.decide(g.ControlOf(way), 1-g.Aux(way), "branch to unreachable")
 		}
 	case graph.Call:
@@ -63,13 +63,13 @@ func (o *Optimizer) visitControl(n graph.Node) (changed bool) {
 
 func (o *Optimizer) visitIf(n graph.Node) {
 	g := o.g
-	cond := g.In(n, 1)
-	if inner := o.negated(cond); inner != graph.None && g.Permit("branch on a negation") {
+	cond := g.In(n, graph.InCondition)
+	if g.Op(cond) == graph.Xor && g.Is(g.Right(cond), -1) && g.Permit("branch on a negation") {
 		for proj := range g.Uses(n) {
 			g.SetAux(proj, 1-g.Aux(proj))
 		}
 		g.SetAux(n, int64(graph.Probability(g.Aux(n)).Negated()))
-		g.SetInput(n, 1, inner)
+		g.SetInput(n, graph.InCondition, g.Left(cond))
 		return
 	}
 	if value, ok := g.Int(cond); ok {
@@ -83,13 +83,19 @@ func (o *Optimizer) visitIf(n graph.Node) {
 		}
 		step := g.ControlOf(control)
 		if g.Op(step) == graph.If {
-			if holds, known := o.implies(g.In(step, 1), g.Aux(control) == graph.ProjTrue, cond); known {
+			fact := g.In(step, graph.InCondition)
+			if holds, known := o.implies(fact, g.Aux(control) == graph.ProjTrue, cond); known {
 				o.decide(n, wayOf(holds), "repeated test")
 				return
 			}
 		}
 		control = g.ControlOf(step)
 	}
+}
+
+// isEmptyWay reports whether control is a way out of an If that only its successor uses.
+func isEmptyWay(g *graph.Graph, control graph.Node) bool {
+	return g.Op(control) == graph.Proj && g.UseCount(control) == 1 && g.Op(g.ControlOf(control)) == graph.If
 }
 
 func wayOf(holds bool) int64 {
@@ -123,9 +129,9 @@ func (o *Optimizer) removeStraightRegion(region graph.Node) bool {
 	o.phis = g.Phis(o.phis[:0], region)
 	for _, phi := range o.phis {
 		o.touchSecondUsers(phi)
-		g.Replace(phi, g.In(phi, 1))
+		g.Replace(phi, g.Left(phi))
 	}
-	g.Replace(region, g.In(region, 1))
+	g.Replace(region, g.Left(region))
 	return true
 }
 
@@ -137,7 +143,7 @@ func (o *Optimizer) removeEmptyDiamond(region graph.Node) bool {
 		return false
 	}
 	for i, way := range g.Inputs(region) {
-		if g.Op(way) != graph.Proj || g.Aux(way) != graph.ProjTrue || g.UseCount(way) != 1 || g.Op(g.ControlOf(way)) != graph.If {
+		if !isEmptyWay(g, way) || g.Aux(way) != graph.ProjTrue {
 			continue
 		}
 		branch := g.ControlOf(way)
@@ -180,4 +186,16 @@ func (o *Optimizer) removeUselessCall(call graph.Node) bool {
 	g.Replace(g.FindProj(call, graph.ProjControl), g.ControlOf(call))
 	g.Remove(call)
 	return true
+}
+
+// unpinDivision lets a division run anywhere if its divisor is neither 0 nor -1 with a sign.
+func (o *Optimizer) unpinDivision(n graph.Node) rewrite {
+	g := o.g
+	divisor, known := g.Int(g.Right(n))
+	mayOverflow := divisor == -1 && (g.Op(n) == graph.SDiv || g.Op(n) == graph.SRem)
+	if !known || divisor == 0 || mayOverflow || g.ControlOf(n) == graph.EntryControl {
+		return keep
+	}
+	free := g.MakeFlagged(g.Op(n), g.Flags(n), g.Type(n), 0, graph.EntryControl, g.Left(n), g.Right(n))
+	return rewrite{"division that cannot trap", free}
 }

@@ -1,9 +1,15 @@
 // Package gvn is the worklist optimizer. It asks three things of a node: which of its bits
-// are known, whether it has a better form, and whether an equal node exists.
+// are known, whether it has a better form, and whether an equal node exists. Better forms of
+// values come from a table of algebraic rules. Those for integers are proved against the meaning
+// of flags and poison that package graph states.
 //
-// It asks them of each node as it is made (Fold), and later of whatever a pass has touched,
-// until nothing changes (Run). It needs a graph whose reachable part is valid, and leaves
-// one with nothing dead in it.
+// An [Optimizer] works in two ways. Once attached to a graph it folds each node as it is made, so
+// that Graph.Make may return an older or a simpler node, and a pass need not tidy what it builds.
+// [Optimizer.Run] then visits whatever has been touched, until nothing changes. It also folds
+// branches and phis, and removes what is dead. It needs a graph whose reachable part is valid.
+// A pass is thus usually: Attach, rewrite, Run.
+//
+// Every rewrite has a name, and asks Graph.Permit first, so a wrong one can be found by bisection.
 //
 // On integers wider than a register it makes only sums, bitwise logic and constant left
 // shifts, so a Pablo program stays a Pablo program.
@@ -31,9 +37,9 @@ type Optimizer struct {
 
 	g         *graph.Graph
 	table     table
-	known     []Bits
+	known     []knownBits
 	work      []graph.Node
-	doubted   []graph.Node // nodes whose known bits may no longer follow from their operands'
+	stale     []graph.Node // nodes whose known bits may no longer follow from their operands'
 	decided   []decision
 	redundant []redundantPhi
 	depth     int  // of Fold within Fold
@@ -92,7 +98,7 @@ func (o *Optimizer) Fold(n graph.Node) graph.Node {
 // forget clears what is known of a node whose number may be used again.
 func (o *Optimizer) forget(n graph.Node) {
 	if int(n) < len(o.known) {
-		o.known[n] = Bits{}
+		o.known[n] = knownBits{}
 	}
 }
 
@@ -103,12 +109,12 @@ func (o *Optimizer) improve(n graph.Node) graph.Node {
 	if r := o.simplify(n); r.node != graph.None && r.node != n && g.Permit(r.rule) {
 		return r.node
 	}
-	twin := o.table.intern(n)
-	if twin == n || !g.Permit("value numbering") {
+	equal := o.table.intern(n)
+	if equal == n || !g.Permit("value numbering") {
 		return n
 	}
-	g.SetFlags(twin, g.Flags(twin)&g.Flags(n))
-	return twin
+	g.SetFlags(equal, g.Flags(equal)&g.Flags(n))
+	return equal
 }
 
 // Run optimizes g to a fixed point, starting from the nodes that were touched.
@@ -141,7 +147,7 @@ func (o *Optimizer) drain() (changed bool) {
 		}
 		if first {
 			for _, n := range o.work {
-				o.doubt(n)
+				o.recheck(n)
 			}
 			o.unlearn()
 		}
@@ -177,16 +183,16 @@ func (o *Optimizer) visit(n graph.Node) (changed bool) {
 		o.removeRedundantPhis(n)
 		return true
 	}
-	before := o.Bits(n)
+	before := o.bits(n)
 	better := o.improve(n)
 	if better != n {
 		o.touchSecondUsers(n)
-		o.doubtUsers(n)
+		o.recheckUsers(n)
 		g.Replace(n, better)
 		o.unlearn()
 		return true
 	}
-	if o.Bits(n) != before {
+	if o.bits(n) != before {
 		for user := range g.Uses(n) {
 			g.Touch(user)
 		}
@@ -210,8 +216,8 @@ func (o *Optimizer) touchSecondUsers(n graph.Node) {
 	}
 }
 
-// sole reports whether the node being simplified is x's only user.
-func (o *Optimizer) sole(x graph.Node) bool {
+// isSole reports whether the node being simplified is x's only user.
+func (o *Optimizer) isSole(x graph.Node) bool {
 	if o.g.UseCount(x) != 1 {
 		return false
 	}

@@ -12,35 +12,35 @@ import (
 )
 
 // learn adds to what is known of n's bits. Knowledge grows until an operand is replaced, so the worklist ends.
-func (o *Optimizer) learn(n graph.Node) Bits {
+func (o *Optimizer) learn(n graph.Node) knownBits {
 	o.known = dense.Extended(o.known, o.g.Len())
 	fresh, old := o.computeBits(n), o.known[n]
-	o.known[n] = Bits{old.Zero | fresh.Zero&^old.One, old.One | fresh.One&^old.Zero}
+	o.known[n] = knownBits{old.zero | fresh.zero&^old.one, old.one | fresh.one&^old.zero}
 	return o.known[n]
 }
 
-func (o *Optimizer) doubt(n graph.Node) {
-	if int(n) < len(o.known) && o.known[n] != (Bits{}) {
-		o.doubted = append(o.doubted, n)
+func (o *Optimizer) recheck(n graph.Node) {
+	if int(n) < len(o.known) && o.known[n] != (knownBits{}) {
+		o.stale = append(o.stale, n)
 	}
 }
 
-func (o *Optimizer) doubtUsers(n graph.Node) {
+func (o *Optimizer) recheckUsers(n graph.Node) {
 	for user := range o.g.Uses(n) {
-		o.doubt(user)
+		o.recheck(user)
 	}
 }
 
-// unlearn drops what no longer follows, from the doubted nodes and from all that relied on them.
+// unlearn drops what no longer follows, from the stale nodes and from all that relied on them.
 func (o *Optimizer) unlearn() {
-	for len(o.doubted) > 0 {
-		n := dense.Pop(&o.doubted)
+	for len(o.stale) > 0 {
+		n := dense.Pop(&o.stale)
 		if o.g.Op(n) == graph.Dead {
 			continue
 		}
 		if kept := o.known[n].meet(o.computeBits(n)); kept != o.known[n] {
 			o.known[n] = kept
-			o.doubtUsers(n)
+			o.recheckUsers(n)
 		}
 	}
 }
@@ -51,7 +51,7 @@ func (o *Optimizer) Verify(g *graph.Graph) error {
 		return nil
 	}
 	for n := range graph.Node(min(g.Len(), len(o.known))) {
-		if known := o.known[n]; known != (Bits{}) && g.Op(n).IsPure() && known.meet(o.computeBits(n)) != known {
+		if known := o.known[n]; known != (knownBits{}) && g.Op(n).IsPure() && known.meet(o.computeBits(n)) != known {
 			return fmt.Errorf("%s: its known bits do not follow from its operands'", g.Describe(n))
 		}
 	}

@@ -25,7 +25,7 @@ func (o *Optimizer) removeRedundantPhis(first graph.Node) {
 		o.redundant = append(o.redundant, redundantPhi{phi, value})
 		g.Touch(g.ControlOf(phi))
 		o.touchSecondUsers(phi)
-		o.doubtUsers(phi)
+		o.recheckUsers(phi)
 		for i := range g.Operands(phi) {
 			g.SetInput(phi, 1+i, phi)
 		}

@@ -49,7 +49,8 @@ func (o *Optimizer) Propagate(g *graph.Graph) {
 		}
 	}
 	for n := graph.TopNode; n < count; n++ {
-		if c := o.belief[n]; c > varying && c != n && g.Op(n) != graph.Dead && g.Permit("constant on every path taken") {
+		c := o.belief[n]
+		if c > varying && c != n && g.Op(n) != graph.Dead && g.Permit("constant on every path taken") {
 			g.Replace(n, c)
 		}
 	}
@@ -91,7 +92,7 @@ func (o *Optimizer) reconsider(n graph.Node, i int) {
 		}
 	case op.IsBranch():
 		if reached(g.ControlOf(n)) {
-			o.reachWays(n, o.belief[g.In(n, 1)])
+			o.reachWays(n, o.belief[g.In(n, graph.InCondition)])
 		}
 	case g.IsControl(n):
 		if i == 0 {
@@ -122,7 +123,7 @@ func (o *Optimizer) reachWays(branch, value graph.Node) {
 
 func (o *Optimizer) evaluateBeliefs(n graph.Node) graph.Node {
 	g := o.g
-	var operands [3]graph.Node
+	var operands [maxOperands]graph.Node
 	if len(g.Operands(n)) > len(operands) {
 		return varying
 	}
@@ -146,7 +147,8 @@ func (o *Optimizer) evaluateBeliefs(n graph.Node) graph.Node {
 			return b
 		}
 	}
-	if (op == graph.Shl || op == graph.ShlOrZero) && g.Is(beliefs[0], 0) || op == graph.Select && beliefs[1] == beliefs[2] {
+	shiftsZero := (op == graph.Shl || op == graph.ShlOrZero) && g.Is(beliefs[0], 0)
+	if shiftsZero || op == graph.Select && beliefs[1] == beliefs[2] {
 		return beliefs[len(beliefs)-2]
 	}
 	if anyVaries {

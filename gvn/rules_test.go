@@ -1,177 +1,125 @@
-package gvn_test
+package gvn
 
 import (
-	"flag"
 	"math/big"
 	"math/rand/v2"
 	"testing"
 
 	"pablo/graph"
-	"pablo/gvn"
-	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
 )
 
-var expressions = flag.Int("expressions", 8000, "how many random expressions to optimize")
-
-// Random expressions keep their value. The operands are drawn from few nodes and from
-// constants at the edges, so that the rules' patterns come up.
-func TestRulesKeepValues(t *testing.T) {
-	var o gvn.Optimizer
-	for seed := range uint64(*expressions) {
-		plain, folded := randomFunction(seed, nil), randomFunction(seed, &o)
-		o.Run(folded)
-		o.Propagate(folded)
-		o.Run(folded)
-		if err := folded.Verify(); err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
+func TestRuleNamesAreUnique(t *testing.T) {
+	seen := map[string]bool{}
+	for _, s := range sections() {
+		for _, r := range s.rules {
+			if seen[r.name] {
+				t.Errorf("two rules are named %q", r.name)
+			}
+			seen[r.name] = true
 		}
-		random := rand.New(rand.NewPCG(seed, 1))
-		for range 12 {
-			args := []*big.Int{edgeValue(random), edgeValue(random), edgeValue(random)}
-			want, got := results(plain, args), results(folded, args)
-			for i := range want {
-				if want[i] != nil && (got[i] == nil || got[i].Cmp(want[i]) != 0) {
-					t.Fatalf("seed %d, arguments %v: result %d is %v, not %v\n%s\n%s", seed, args, i, got[i], want[i], plain.Text(nil), folded.Text(nil))
+	}
+}
+
+// Each rule is the first to match some node whose operands are already as simple as they get,
+// and what the rules make of such nodes has their value.
+func TestEachRuleFiresAndKeepsValues(t *testing.T) {
+	const enough, maxTries = 20, 30000
+	for _, s := range sections() {
+		for _, r := range s.rules {
+			random, fired := rand.New(rand.NewPCG(1, 2)), 0
+			for try := 0; try < maxTries && fired < enough && !t.Failed(); try++ {
+				if tryRule(t, &r, s.domain, random) {
+					fired++
 				}
 			}
-		}
-	}
-}
-
-func edgeValue(r *rand.Rand) *big.Int {
-	v := big.NewInt(int64(r.IntN(5) - 2))
-	switch r.IntN(5) {
-	case 0:
-		return v.SetInt64(int64(r.Uint64()) >> r.IntN(64))
-	case 1:
-		return v.Add(v, new(big.Int).Lsh(big.NewInt(1), []uint{3, 5, 7, 8, 15, 31, 32, 62, 63, 64, 99}[r.IntN(11)]))
-	case 2:
-		return v.SetInt64(int64(r.IntN(33)))
-	}
-	return v
-}
-
-func randomFunction(seed uint64, o *gvn.Optimizer) *graph.Graph {
-	r := rand.New(rand.NewPCG(seed, 0))
-	g := graph.New(nil, 0)
-	if o != nil && seed%2 == 0 {
-		o.Attach(g)
-	}
-	types := []graph.Type{graph.I1, graph.Int(5), graph.I8, graph.I32, graph.I64, graph.Int(100)}
-	main := types[r.IntN(len(types))]
-	values := []graph.Node{g.Param(0, main), g.Param(1, main), g.Param(2, types[r.IntN(len(types))])}
-	pick := func(t graph.Type) graph.Node {
-		if r.IntN(3) == 0 {
-			return g.BigConst(t, edgeValue(r))
-		}
-		recent := values[max(len(values)-1-r.IntN(5), 0)]
-		return g.Resize([]graph.Op{graph.Zext, graph.Sext}[r.IntN(2)], t, recent)
-	}
-	all := []graph.Op{
-		graph.Add, graph.Sub, graph.Mul, graph.And, graph.Or, graph.Xor, graph.Shl, graph.LShr, graph.AShr, graph.ShlOrZero,
-		graph.UDiv, graph.SDiv, graph.URem, graph.SRem, graph.UMin, graph.SMax, graph.Cmp, graph.Cmp, graph.Select, graph.AddPtr,
-	}
-	r.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	for range 3 + r.IntN(10) {
-		t, op := main, all[r.IntN(5)]
-		if r.IntN(4) == 0 {
-			t = types[r.IntN(len(types))]
-		}
-		var n graph.Node
-		switch {
-		case op == graph.Cmp:
-			n = g.Compare(graph.Cond(r.IntN(10)), pick(t), pick(t))
-		case op == graph.Select:
-			n = g.Select(pick(graph.I1), pick(t), pick(t))
-		case op == graph.AddPtr:
-			n = g.Binary(op, pick(graph.Ptr), pick(graph.I64))
-		case op.Traps():
-			n = g.Make(op, t, 0, graph.EntryControl, pick(t), pick(t))
-		case op == graph.Add || op == graph.Sub || op == graph.Mul || op == graph.Shl:
-			n = g.MakeFlagged(op, graph.Flags(r.IntN(4)&r.IntN(4)), t, 0, graph.None, pick(t), pick(t))
-		default:
-			n = g.Binary(op, pick(t), pick(t))
-		}
-		values = append(values, n)
-	}
-	exit := graph.Cursor{Graph: g, Control: graph.EntryControl, Memory: graph.EntryMemory}
-	exit.Return(values[len(values)-1], values[r.IntN(len(values))])
-	return g
-}
-
-// results gives nil for a value that is poison or traps.
-func results(g *graph.Graph, args []*big.Int) (returned []*big.Int) {
-	values := make([]*big.Int, g.Len())
-	for _, n := range g.Live() {
-		switch t := g.Type(n); {
-		case g.Op(n) == graph.Return:
-			for _, result := range g.Inputs(n)[graph.InResults:] {
-				returned = append(returned, values[result])
-			}
-		case !t.IsValue():
-		case g.Op(n) == graph.Const:
-			values[n] = g.Big(n)
-		case g.Op(n) == graph.Proj:
-			values[n] = graph.WrapBig(args[g.Aux(n)-graph.ProjValue], t.Bits())
-		default:
-			var operands [3]*big.Int
-			poisoned := false
-			for i, in := range g.Operands(n) {
-				operands[i] = values[in]
-				poisoned = poisoned || values[in] == nil
-			}
-			if !poisoned {
-				values[n] = evaluate(g, n, operands[0], operands[1], operands[2])
+			if fired == 0 {
+				t.Logf("%q never fires", r.name)
+				defer t.Fail()
 			}
 		}
 	}
-	return returned
 }
 
-func evaluate(g *graph.Graph, n graph.Node, x, y, z *big.Int) *big.Int {
-	operation, width := eval.Of(g, n), g.Type(n).Bits()
-	if operation.Op == graph.AddPtr {
-		operation.Op = graph.Add
-	}
-	unsigned := func(v *big.Int) *big.Int { return ir.UnsignedBig(v, width) }
-	switch operation.Op {
-	case graph.Shl, graph.LShr, graph.AShr:
-		if unsigned(y).Cmp(big.NewInt(width)) >= 0 {
-			return nil
-		}
-	case graph.SDiv, graph.SRem:
-		if negated := new(big.Int).Neg(x); y.Cmp(big.NewInt(-1)) == 0 && graph.WrapBig(negated, width).Cmp(negated) != 0 {
-			return nil
-		}
-	}
-	v, _ := operation.EvalBig(x, y, z)
-	exact := operation
-	exact.Result, exact.Operand = graph.Int(1000), graph.Int(1000)
-	if g.Flags(n)&graph.NoSignedWrap != 0 {
-		if whole, _ := exact.EvalBig(x, y, z); whole.Cmp(v) != 0 {
-			return nil
-		}
-	}
-	if g.Flags(n)&graph.NoUnsignedWrap != 0 {
-		if whole, _ := exact.EvalBig(unsigned(x), unsigned(y), z); whole.Cmp(unsigned(v)) != 0 {
-			return nil
-		}
-	}
-	return v
+var sampleTypes = []graph.Type{
+	graph.I1, graph.I1, graph.Int(5), graph.I8, graph.I8, graph.I32, graph.I64, graph.I64, graph.Int(100),
+	graph.F32, graph.F64, graph.Vector(graph.I32, 2),
 }
 
-func TestWideConstantsStaySmall(t *testing.T) {
-	g, wide := graph.New(nil, 0), graph.Int(graph.MaxBits)
-	new(gvn.Optimizer).Attach(g)
-	one := g.Const(wide, 1)
-	if n := g.BinaryConst(graph.ShlOrZero, one, 1<<39); g.Op(n) != graph.Shl {
-		t.Errorf("1 << 2^39 became a %v", g.Op(n))
+// tryRule simplifies a random instance of r, and reports whether r did it.
+func tryRule(t *testing.T, r *rule, within domain, random *rand.Rand) (fired bool) {
+	g, o, params := graph.New(nil, 0), new(Optimizer), 0
+	defer g.Release()
+	o.Attach(g)
+	in := instance{match: match{o: o, g: g}, pick: random.IntN, types: sampleTypes}
+	in.leaf = func(v *term, typ graph.Type) graph.Node {
+		if v.kind != variable || random.IntN(8) == 0 {
+			return g.BigConst(typ, edgeValueOf(typ, random))
+		}
+		n := g.Param(params, typ)
+		if params++; typ.IsInt() && random.IntN(2) == 0 {
+			// A phi hides the operation that makes some of the bits known.
+			masked := g.Binary([]graph.Op{graph.And, graph.Or}[random.IntN(2)], n, g.BigConst(typ, edgeValue(random)))
+			n = g.Add(graph.Phi, typ, 0, graph.None, masked)
+			o.learn(n)
+		}
+		return n
 	}
-	if n := g.BinaryConst(graph.ShlOrZero, one, -1); !g.Is(n, 0) {
-		t.Errorf("1 << -1 became a %v", g.Op(n))
+	in.node = func(v *term, h head, typ graph.Type, operands []graph.Node) graph.Node {
+		flags := possibleFlags[h.op] & graph.Flags(random.Uint32()&random.Uint32())
+		if v.flags != nil {
+			flags |= graph.Flags(in.number(v.flags))
+		}
+		if v.cond != nil {
+			h.aux = random.Int64N(int64(graph.Sgt) + 1)
+		}
+		if v == r.pattern {
+			g.Folder = nil
+			defer func() { g.Folder = o }()
+		}
+		return g.MakeFlagged(h.op, flags, typ, h.aux, graph.None, operands...)
 	}
-	if n := g.BinaryConst(graph.And, g.BinaryConst(graph.Shl, g.Param(0, wide), 8), 255); !g.Is(n, 0) {
-		t.Errorf("(x << 8) & 255 became a %v", g.Op(n))
+	n := in.root(r, within)
+	if n == graph.None {
+		return false
 	}
+	// The values come first, since value numbering may take flags off the pattern's nodes.
+	var args [8][]*big.Int
+	var want [len(args)]*big.Int
+	for run := range args {
+		for range params {
+			args[run] = append(args[run], edgeValueOf(in.anyType(), random))
+		}
+		want[run] = newEvaluator(g, args[run]).value(n)
+	}
+	o.canonicalize(n)
+	better := o.simplify(n)
+	if better == keep {
+		return false
+	}
+	if g.Type(better.node) != g.Type(n) {
+		t.Fatalf("%q changes the type of %s", better.rule, g.Describe(n))
+	}
+	for run := range args {
+		if got := newEvaluator(g, args[run]).value(better.node); !refines(g.Type(n), got, want[run]) {
+			t.Fatalf("%q makes %v of %v: %s for %v", better.rule, got, want[run], g.Describe(n), args[run])
+		}
+	}
+	return better.rule == r.name
+}
+
+func refines(t graph.Type, got, want *big.Int) bool {
+	isNaN := func(v *big.Int) bool { f := eval.FloatValue(t, v.Int64()); return t.IsFloat() && f != f }
+	return want == nil || got != nil && (got.Cmp(want) == 0 || isNaN(got) && isNaN(want))
+}
+
+func edgeValueOf(t graph.Type, r *rand.Rand) *big.Int {
+	if t.IsFloat() && r.IntN(4) > 0 {
+		magnitudes := []float64{0, 1, 2, 0.25, 3, 0x1p-127, 0x1p127, 0x1p-149, 0x1p1023}
+		return big.NewInt(eval.FloatPattern(t, magnitudes[r.IntN(len(magnitudes))]*float64(1-2*r.IntN(2))))
+	}
+	if r.IntN(6) == 0 {
+		return big.NewInt(r.Int64N(t.Bits()))
+	}
+	return edgeValue(r)
 }

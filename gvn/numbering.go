@@ -33,7 +33,8 @@ func (t *table) reset(g *graph.Graph) {
 
 func (t *table) hash(n graph.Node) uint32 {
 	g := t.g
-	key := binary.LittleEndian.AppendUint64(t.key[:0], uint64(g.Aux(n))<<8^uint64(g.Aux(n))>>56^uint64(g.Op(n))^uint64(g.Type(n))<<32)
+	header := bits.RotateLeft64(uint64(g.Aux(n)), 8) ^ uint64(g.Op(n)) ^ uint64(g.Type(n))<<32
+	key := binary.LittleEndian.AppendUint64(t.key[:0], header)
 	for _, in := range g.Inputs(n) {
 		key = binary.LittleEndian.AppendUint32(key, uint32(in))
 	}
