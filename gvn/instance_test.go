@@ -15,8 +15,6 @@ type instance struct {
 	illTyped bool
 }
 
-func (r *rule) members() int { return max(r.pattern.members(), r.result.members()) }
-
 // possibleFlags are the promises that a node of each op may make.
 var possibleFlags = map[graph.Op]graph.Flags{
 	graph.Add: wraps, graph.Sub: wraps, graph.Mul: wraps, graph.Shl: wraps, graph.Trunc: wraps,
@@ -29,11 +27,10 @@ const wraps = graph.NoSignedWrap | graph.NoUnsignedWrap
 func (in *instance) anyType() graph.Type { return in.types[in.pick(len(in.types))] }
 
 // root makes the pattern, and returns None if the choices made do not fit it or the domain.
-func (in *instance) root(r *rule, within domain) graph.Node {
-	in.variant = &variant{rule: r, member: in.pick(r.members())}
+func (in *instance) root(within domain) graph.Node {
 	t := in.anyType()
 	in.bound[self.slot] = in.g.Const(t, 0) // for the numbers in the pattern, which ask for its type
-	n := in.make(r.pattern, t)
+	n := in.make(in.pattern, t)
 	if in.illTyped || domainOf(t, in.g.Type(in.g.Left(n)))&within == 0 {
 		return graph.None
 	}

@@ -18,6 +18,8 @@ type rule struct {
 	where           []*term
 }
 
+func (r *rule) members() int { return max(r.pattern.members(), r.result.members()) }
+
 func where(conditions ...*term) []*term { return conditions }
 
 // A section is the rules for some kinds of node.
@@ -121,7 +123,7 @@ func newIndex(h head) *index {
 			if !slices.Contains(r.pattern.heads, h) {
 				continue
 			}
-			for member := range max(r.pattern.members(), r.result.members()) {
+			for member := range r.members() {
 				if r.pattern.head(member) != h {
 					continue
 				}
@@ -330,18 +332,26 @@ func truth(holds bool) int64 {
 }
 
 func (m *match) compute(t *term) int64 {
-	var v [3]int64
-	for n, arg := range t.args {
-		v[n] = m.number(arg)
+	h, a, b := t.head(m.member), m.number(t.args[0]), int64(0)
+	switch {
+	case h.op == graph.Select:
+		return m.number(t.args[1+wayOf(a != 0)])
+	case h.op == graph.And && a == 0:
+		return 0
+	case len(t.args) > 1:
+		b = m.number(t.args[1])
 	}
-	h := t.head(m.member)
-	switch h { // the commonest, without the cost of the evaluator
-	case head{op: graph.Or}:
-		return v[0] | v[1]
-	case head{graph.Cmp, int64(graph.Eq)}:
-		return truth(v[0] == v[1])
+	switch { // the commonest, without the cost of the evaluator
+	case h.op == graph.Or:
+		return a | b
+	case h.op == graph.And:
+		return a & b
+	case h == head{graph.Cmp, int64(graph.Eq)}:
+		return truth(a == b)
+	case h == head{graph.Cmp, int64(graph.Ult)}:
+		return truth(uint64(a) < uint64(b))
 	}
-	result, _ := eval.Operation{Op: h.op, Aux: h.aux, Result: graph.I64, Operand: graph.I64}.Eval(v[0], v[1], v[2])
+	result, _ := eval.Operation{Op: h.op, Aux: h.aux, Result: graph.I64, Operand: graph.I64}.Eval(a, b, 0)
 	return result
 }
 

@@ -58,8 +58,8 @@ func prove(t *testing.T, sections []section) map[string]string {
 	verdicts := map[string]string{}
 	for _, s := range sections {
 		for _, r := range s.rules {
-			isForeign := func(op graph.Op) bool { return op >= graph.FAdd }
-			if s.domain&integers == 0 || usesOnly(r.pattern, isForeign) {
+			isForeign := func(op graph.Op) bool { return op >= graph.FAdd } // floats, vectors and IsConstant
+			if s.domain&integers == 0 || uses(r.pattern, 0, isForeign) {
 				continue
 			}
 			verdicts[r.name] = neverApplies
@@ -105,12 +105,17 @@ func ask(script *strings.Builder, r *rule, within domain, pick func(int) int) []
 		values: map[graph.Node]symbolic{}, numbers: map[*term]string{},
 		flags: map[graph.Node]string{}, conds: map[graph.Node]string{},
 	}
-	q.instance = instance{match: match{g: g}, pick: pick, types: proofTypes(r, within), leaf: q.unknown, node: q.patternNode}
-	root := q.root(r, within)
+	q.instance = instance{match: match{g: g}, pick: pick, leaf: q.unknown, node: q.patternNode}
+	q.variant = &variant{rule: r, member: pick(r.members())}
+	q.types = proofTypes(q.variant, within)
+	root := q.root(within)
 	if root == graph.None || g.Op(root) >= graph.FAdd {
 		return nil
 	}
 	for _, condition := range r.where {
+		if isAboutTypes(condition) && q.number(condition) == 0 {
+			return nil
+		}
 		q.assume(isSet(q.numberOf(condition), 64))
 	}
 	want := q.values[root]
@@ -121,30 +126,55 @@ func ask(script *strings.Builder, r *rule, within domain, pick func(int) int) []
 	if got.width != want.width {
 		differs = "true"
 	}
-	const check = "(check-sat-using (then simplify propagate-values solve-eqs simplify bit-blast sat))"
-	wrong := sexp(append([]string{"or", differs}, q.traps...)...)
-	fmt.Fprintf(script, "(push) ; %s\n%s%s\n(assert %s)\n%[3]s\n(pop)\n", r.name, &q.text, check, wrong)
+	const solve = "simplify propagate-values solve-eqs simplify bit-blast sat"
+	fmt.Fprintf(script, "(push) ; %s\n%s(check-sat-using (then %s))\n", r.name, &q.text, solve)
+	fmt.Fprintln(script, sexp("assert", sexp(append([]string{"or", differs}, q.traps...)...)))
+	tactic := solve
+	if len(q.amounts) > 1 {
+		// A solver is slow to compose two shifts, unless it takes one's amounts one by one.
+		fmt.Fprintln(script, sexp("assert", eachAmount(q.amounts[0])))
+		tactic = "split-clause " + solve
+	}
+	fmt.Fprintf(script, "(check-sat-using (then %s))\n(pop)\n", tactic)
 	where := fmt.Sprintf("member %d, from %v to %v", q.member, g.Type(g.Left(root)), g.Type(root))
 	return []question{{r.name, where, true}, {r.name, where, false}}
 }
 
-// proofTypes are the types that a rule is proved for. Products and quotients of 64 bits are beyond a solver.
-func proofTypes(r *rule, within domain) []graph.Type {
-	switch {
-	case usesOnly(r.pattern, func(op graph.Op) bool { return op >= graph.Mul && op <= graph.SRem }):
+// eachAmount is a clause that is always true.
+func eachAmount(v symbolic) string {
+	cases := []string{"or", sexp("bvuge", v.bits, bitVector(v.width, v.width))}
+	for amount := range v.width {
+		cases = append(cases, sexp("=", v.bits, bitVector(amount, v.width)))
+	}
+	return sexp(cases...)
+}
+
+func isAboutTypes(t *term) bool {
+	if t.kind == computed {
+		return !slices.ContainsFunc(t.args, func(arg *term) bool { return !isAboutTypes(arg) })
+	}
+	return t.kind == literal || t.kind == typeFact || t.kind == widthFact
+}
+
+// proofTypes are the types that a rule is proved for. At 64 bits, products and quotients are beyond
+// a solver, and so are two comparisons that may each have any condition.
+func proofTypes(v *variant, within domain) []graph.Type {
+	isAnyComparison := func(t *term) bool { return t.cond != nil }
+	switch args := v.pattern.args; {
+	case uses(v.pattern, v.member, func(op graph.Op) bool { return op >= graph.Mul && op <= graph.SRem }):
 		return []graph.Type{graph.I1, graph.Int(4), graph.I8}
-	case within&wides != 0:
-		return []graph.Type{graph.I1, graph.I8, graph.I64, graph.Int(72)}
+	case isAnyComparison(args[0]) && isAnyComparison(args[len(args)-1]):
+		return []graph.Type{graph.I1, graph.I8}
+	case within == wides:
+		return []graph.Type{graph.I1, graph.I8, graph.I64, graph.I128}
 	}
 	return []graph.Type{graph.I1, graph.I8, graph.I64}
 }
 
-// usesOnly reports whether some operation in t is of the given kind for all members of its family.
-func usesOnly(t *term, kind func(graph.Op) bool) bool {
-	if t.kind == operation && !slices.ContainsFunc(t.heads, func(h head) bool { return !kind(h.op) }) {
-		return true
-	}
-	return slices.ContainsFunc(t.args, func(arg *term) bool { return usesOnly(arg, kind) })
+// uses reports whether some operation in t is of the given kind.
+func uses(t *term, member int, kind func(graph.Op) bool) bool {
+	return t.kind == operation && kind(t.head(member).op) ||
+		slices.ContainsFunc(t.args, func(arg *term) bool { return uses(arg, member, kind) })
 }
 
 // choices yields a pick function once for every sequence of answers that it can give.

@@ -20,6 +20,7 @@ func algebra() []section {
 
 var (
 	extend, equality = each(zext, sext), each(eq, ne)
+	shift            = each(shl, lshr, ashr, shlOrZero)
 	andOr, orAnd     = each(and, or), each(or, and)
 	compare          = each(eq, ne, ult, ugt, slt, sgt, ule, uge, sle, sge)
 	compareUnsigned  = each(eq, ne, ult, ugt, ult, ugt, ule, uge, ule, uge)
@@ -53,7 +54,7 @@ func identities() []rule {
 // which may wrap around. If it holds for all or none, size is 0.
 func span(cond, offset, bound *term) (first, size *term) {
 	positive, isNegated := cond.and(number(^1)), cond.covers(one)
-	least := cond.below(number(graph.Slt)).then(zero, ones.shl(widthOf(x).minus(one)))
+	least := cond.below(number(graph.Slt)).then(zero, leastOf(x))
 	isStrict := positive.is(number(graph.Ult)).or(positive.is(number(graph.Slt)))
 	from, to := positive.is(number(graph.Eq)).then(bound, least), isStrict.then(bound, bound.plus(one))
 	return isNegated.then(to, from).minus(offset), unsigned(isNegated.then(from.minus(to), to.minus(from)), x)
@@ -108,12 +109,11 @@ func logicRules() []rule {
 }
 
 func shiftRules() []rule {
-	shift, logical, total := each(shl, lshr, ashr, shlOrZero), each(shl, lshr), c.plus(d)
+	logical, total := each(shl, lshr), c.plus(d)
 	return []rule{
 		{"shift of 0", shift(zero, x), zero, nil},
 		{"shift of -1", ashr(ones, x), ones, nil},
-		{"shift past the width", shift(x, c), zero, where(compute(uge(c, width)))},
-		{"shift far past the width", shift(x, k), zero, where(fact(hugeFact, k))},
+		{"shift past the width", shift(x, c), zero, where(c.below(width).is(zero))},
 		{"constant amount below the width", shlOrZero(x, c), shl(x, c), where(c.below(width))},
 		{"amount below the width", shlOrZero(x, y), shl(x, y), where(isWord(y), most(y).below(width))},
 		{"shift of a non-negative value", ashr(x, y), lshr(x, y).with(flagsOf(self)), where(nonNegative(x))},
@@ -148,7 +148,7 @@ func sumRules() []rule {
 	// If neither step wraps and the constants' sum does not, the single step does not.
 	sumWraps := compute(family([]head{{graph.Overflows, int64(graph.SignedAdd)}})(c, d))
 	sumFlags := flagsOf(self).and(flagsOf(lhs)).and(nsw).and(fitsSigned(c.plus(d), x)).and(sumWraps.not())
-	negatedFlags := flagsOf(self).and(nsw).and(c.isNot(ones.shl(width.minus(one))))
+	negatedFlags := flagsOf(self).and(nsw).and(c.isNot(leastOf(x)))
 	return []rule{
 		{"(x + c) + d", add(add(x, c), d), add(x, c.plus(d)).with(sumFlags), nil},
 		{"(c - x) + d", add(sub(c, x), d), sub(c.plus(d), x), nil},
@@ -193,6 +193,7 @@ func productRules() []rule {
 func wordRules() []rule {
 	right, merge, size := each(lshr, ashr), each(or, xor), number(8, 16, 32)
 	mask, extended := unsigned(c, self), sext(trunc(x).to(size))
+	signIsMasked := lowBits(width.minus(d)).covers(mask)
 	halves, whole := each(or, xor, add)(shl(x, c), lshr(x, d)), c.plus(d).is(width)
 	// Only with Or may the halves overlap, as they do when the amount is 0.
 	amount := func(n *term) *term { return maybe(zext(maybe(and(n, width.minus(one))))) }
@@ -201,7 +202,7 @@ func wordRules() []rule {
 	return []rule{
 		{"masked-off operand", and(merge(x, y), c), and(x, c), where(zerosOf(y).covers(c))},
 		{"masked-off extension", and(sext(x), c), and(zext(x), c), where(lowBits(widthOf(x)).covers(mask))},
-		{"masked-off sign", and(ashr(x, d), c), and(lshr(x, d), c), where(lowBits(width.minus(d)).covers(mask), sole(lhs))},
+		{"masked-off sign", and(ashr(x, d), c), and(lshr(x, d), c), where(signIsMasked, sole(lhs))},
 		{"rotation by a constant", halves, funnelL(x, x, c), where(whole, fillsRegister(x))},
 		{"rotation", rotation, each(funnelL, funnelR)(x, x, z), complement},
 		{"common mask", merge(and(x, z), and(y, z)), and(merge(x, y), z), where(sole(lhs), sole(rhs))},
@@ -220,7 +221,7 @@ func wordRules() []rule {
 func addressRules() []rule {
 	scale, offset := each(shl, mul), compute(each(shlOrZero, mul)(c, d))
 	small := c.plus(number(math.MaxInt16)).below(number(2 * math.MaxInt16))
-	smallScale, positive := d.below(number(16, math.MaxInt16)), zero.less(c)
+	bothSmall, positive := small.and(d.below(number(16, math.MaxInt16))), zero.less(c)
 	signedSum, unsignedSum := sext(add(y, c).with(nsw)), zext(add(y, c).with(nuw))
 	scaled := func(index *term) *term { return addPtr(x, scale(index, d)) }
 	return []rule{
@@ -229,37 +230,36 @@ func addressRules() []rule {
 		{"p + (i + c)", addPtr(x, add(y, c)), addPtr(addPtr(x, y), c), where(small)},
 		{"p + sext(i + c)", addPtr(x, signedSum), addPtr(addPtr(x, sext(y)), c), where(small)},
 		{"p + zext(i + c)", addPtr(x, unsignedSum), addPtr(addPtr(x, zext(y)), c), where(small, positive)},
-		{"p + (i + c) * s", scaled(add(y, c)), addPtr(scaled(y), offset), where(small, smallScale)},
-		{"p + sext(i + c) * s", scaled(signedSum), addPtr(scaled(sext(y)), offset), where(small, smallScale)},
-		{"p + zext(i + c) * s", scaled(unsignedSum), addPtr(scaled(zext(y)), offset), where(small, smallScale, positive)},
+		{"p + (i + c) * s", scaled(add(y, c)), addPtr(scaled(y), offset), where(bothSmall)},
+		{"p + sext(i + c) * s", scaled(signedSum), addPtr(scaled(sext(y)), offset), where(bothSmall)},
+		{"p + zext(i + c) * s", scaled(unsignedSum), addPtr(scaled(zext(y)), offset), where(bothSmall, positive)},
 		{"addresses a constant apart", equality(addPtr(x, c), maybe(addPtr(x, d))), compute(equality(c, d)), nil},
 		{"address and its base", equality(x, addPtr(x, c)), compute(equality(c, zero)), nil},
 	}
 }
 
 func comparisonRules() []rule {
-	least := ones.shl(widthOf(x).minus(one))
 	loose, strict := each(ule, sle, uge, sge), each(ult, slt, ugt, sgt)
-	end := number(0, -1, 0, -1).and(least).xor(number(-1, -1, 0, 0)) // of the range, where the step would wrap
+	end := number(0, -1, 0, -1).and(leastOf(x)).xor(number(-1, -1, 0, 0)) // of the range, where the step would wrap
 	narrow, shifted := widthOf(x).is(one).or(fillsRegister(x)), and(lshr(x, d).as(y), c)
 	fitsUnsigned, smallMask := lowBits(widthOf(x)).covers(unsigned(c, lhs)), c.below(number(1<<31).shr(d))
 	xKnown, yKnown := is(x, graph.Const), is(y, graph.Const)
 	folds := xKnown.and(yKnown).or(xKnown.or(yKnown).and(sole(lhs)))
-	difference := func(o operator) *term { return equality(o(x, y), zero) }
+	isZero := func(t *term) *term { return equality(t, zero) }
 	return []rule{
 		{"strict comparison", loose(x, c), strict(x, c.plus(number(1, 1, -1, -1))), where(c.isNot(end))},
-		{"x < 1", each(ult, ugt)(x, number(1, 0)), equality(x, zero), nil},
+		{"x < 1 or x > 0", each(ult, ugt)(x, number(1, 0)), equality(x, zero), nil},
 		{"comparison of zero extensions", compare(zext(x), zext(y)), compareUnsigned(x, y), where(sameType(x, y))},
 		{"comparison of sign extensions", compare(sext(x), sext(y)), compare(x, y), where(sameType(x, y))},
 		{"comparison of a zero extension", compare(zext(x), c), compareUnsigned(x, c), where(narrow, fitsUnsigned)},
 		{"comparison of a sign extension", compare(sext(x), c), compare(x, c), where(narrow, fitsSigned(c, x))},
 		{"comparison of a select", compare(choose(z, x, y), c), choose(z, compare(x, c), compare(y, c)), where(folds)},
 		{"x + k == c", equality(add(x, d), c), equality(x, c.minus(d)), where(sole(lhs))},
-		{"x - y == 0", difference(sub), equality(x, y), where(sole(lhs))},
-		{"x ^ y == 0", difference(xor), equality(x, y), where(sole(lhs))},
+		{"x - y == 0", isZero(sub(x, y)), equality(x, y), where(sole(lhs))},
+		{"x ^ y == 0", isZero(xor(x, y)), equality(x, y), where(sole(lhs))},
 		{"test of one bit", equality(and(x, c), c), each(ne, eq)(lhs, zero), where(isPower(unsigned(c, x)))},
-		{"test of shifted bits", equality(shifted, zero), equality(and(x, c.shl(d)), zero), where(smallMask, sole(lhs), sole(y))},
-		{"x % 2^k == 0", equality(srem(x, c), zero), equality(and(x, c.minus(one)), zero), where(isPower(c), zero.less(c))},
+		{"test of shifted bits", isZero(shifted), isZero(and(x, c.shl(d))), where(smallMask, sole(lhs), sole(y))},
+		{"x % 2^k == 0", isZero(srem(x, c)), isZero(and(x, c.minus(one))), where(isPower(c), zero.less(c))},
 	}
 }
 
@@ -281,6 +281,7 @@ func selectRules() []rule {
 	}
 }
 
+// conditionRules are about the condition of a select.
 func conditionRules() []rule {
 	return []rule{
 		{"select on a negation", choose(not(z), x, y), choose(z, y, x), nil},
@@ -293,13 +294,14 @@ func wideRules() []rule {
 	return []rule{
 		{"sum with no carry", add(x, y), or(x, y), where(zerosOf(x).or(zerosOf(y)).is(ones))},
 		{"wide (x + c) + d", add(add(x, k), l), add(x, add(k, l)), nil},
+		{"shift far past the width", shift(x, k), zero, where(fact(hugeFact, k))},
 		{"shift past the value", lshr(zext(x), c), zero, where(c.below(widthOf(x)).not())},
 	}
 }
 
 // floatRules keep every result, signed zeros too.
 func floatRules() []rule {
-	magnitude := c.and(lowBits(width.minus(one)))
+	magnitude := c.and(leastOf(x).not())
 	noFraction := c.and(float(2).minus(float(1)).minus(one)).is(zero)
 	invertible := where(isWord(x), noFraction, float(0x1p-101).below(magnitude), magnitude.below(float(0x1p99)))
 	return []rule{
@@ -316,12 +318,13 @@ func floatRules() []rule {
 func vectorRules() []rule {
 	inRange, short := c.below(lanesOf(lhs)), lanesOf(lhs).below(number(65))
 	packedLane := bitcast(trunc(lshr(z, compute(mul(c, width)))).to(width))
+	packed := where(inRange, isWord(z), lanesOf(z).is(zero))
 	pair := insert(insert(y, extract(x, zero), zero), extract(x, one), one)
 	return []rule{
 		{"lane just inserted", extract(insert(x, y, c), c), y, where(inRange)},
 		{"other lane inserted", extract(insert(x, y, d), c), extract(x, c), where(inRange, short, c.isNot(d))},
 		{"lane of a splat", extract(splat(x), c), x, where(inRange)},
-		{"lane of packed values", extract(bitcast(or(x, y).as(z)), c), packedLane, where(inRange, isWord(z), lanesOf(z).is(zero))},
+		{"lane of packed values", extract(bitcast(or(x, y).as(z)), c), packedLane, packed},
 		{"lanes put back", pair, x, where(lanesOf(self).is(number(2)), sameType(x, self))},
 	}
 }

@@ -79,7 +79,8 @@ func tryRule(t *testing.T, r *rule, within domain, random *rand.Rand) (fired boo
 		}
 		return g.MakeFlagged(h.op, flags, typ, h.aux, graph.None, operands...)
 	}
-	n := in.root(r, within)
+	in.variant = &variant{rule: r, member: random.IntN(r.members())}
+	n := in.root(within)
 	if n == graph.None {
 		return false
 	}

@@ -26,6 +26,7 @@ type query struct {
 	conds   map[graph.Node]string
 	numbers map[*term]string
 	traps   []string
+	amounts []symbolic // the unknown constants by which the pattern shifts
 }
 
 func sexp(parts ...string) string { return "(" + strings.Join(parts, " ") + ")" }
@@ -245,6 +246,9 @@ func (q *query) patternNode(t *term, h head, typ graph.Type, operands []graph.No
 	var v []symbolic
 	for _, in := range operands {
 		v = append(v, q.valueOf(in))
+	}
+	if h.op >= graph.Shl && h.op <= graph.AShr && t.args[1].kind == constant {
+		q.amounts = append(q.amounts, v[1])
 	}
 	q.values[n] = q.apply(h, q.conds[n], q.flags[n], typ.Bits(), v)
 	return n

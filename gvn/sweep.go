@@ -2,7 +2,6 @@ package gvn
 
 import (
 	"pablo/graph"
-	"pablo/internal/base/dense"
 	"pablo/internal/ir"
 )
 
@@ -16,41 +15,42 @@ type sweeper struct {
 // It goes by reachability, since dead loops and cycles of phis survive any local rule.
 func (o *Optimizer) Sweep(g *graph.Graph) {
 	o.live = ir.Table(g, o.live)
-	o.live[graph.None], o.live[graph.StartNode] = true, true
-	o.roots = append(o.roots[:0], graph.StartNode)
-	for i := 0; i < len(o.roots); i++ {
-		n := o.roots[i]
+	live, roots := o.live, append(o.roots[:0], graph.StartNode)
+	live[graph.None], live[graph.StartNode] = true, true
+	for i := 0; i < len(roots); i++ {
+		n := roots[i]
 		isValue := g.Type(n) == graph.Control
 		if !isValue && !g.Op(n).IsStep() {
 			continue
 		}
 		for user := range g.Uses(n) {
-			if !o.live[user] && (g.IsControl(user) || isValue && g.Op(user).IsEffect()) {
-				o.live[user] = true
-				o.roots = append(o.roots, user)
+			if !live[user] && (g.IsControl(user) || isValue && g.Op(user).IsEffect()) {
+				live[user] = true
+				roots = append(roots, user)
 			}
 		}
 	}
-	for _, n := range o.roots {
+	for _, n := range roots {
 		if g.Op(n) == graph.Region {
 			o.dropDeadEdges(g, n)
 		}
 	}
-	for len(o.roots) > 0 {
-		for _, in := range g.Inputs(dense.Pop(&o.roots)) {
-			if !o.live[in] {
-				o.live[in] = true
-				o.roots = append(o.roots, in)
+	for i := 0; i < len(roots); i++ {
+		for _, in := range g.Inputs(roots[i]) {
+			if !live[in] {
+				live[in] = true
+				roots = append(roots, in)
 			}
 		}
 	}
+	o.roots = roots
 	g.Because("dead code")
-	for n, live := range o.live {
-		if !live && g.Op(graph.Node(n)) != graph.Dead {
-			if g.Op(graph.Node(n)) == graph.Proj {
-				g.Touch(g.ControlOf(graph.Node(n)))
+	for n := range graph.Node(len(live)) {
+		if !live[n] && g.Op(n) != graph.Dead {
+			if g.Op(n) == graph.Proj {
+				g.Touch(g.ControlOf(n))
 			}
-			g.Remove(graph.Node(n))
+			g.Remove(n)
 		}
 	}
 }

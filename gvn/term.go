@@ -180,6 +180,7 @@ func nonNegative(x *term) *term    { return zerosOf(x).less(zero) }
 func lowBits(count *term) *term    { return ones.shl(count).not() }
 func unsigned(c, like *term) *term { return c.and(lowBits(widthOf(like))) }
 func most(x *term) *term           { return unsigned(zerosOf(x).not(), x) }
+func leastOf(x *term) *term        { return ones.shl(widthOf(x).minus(one)) }
 func log2(c *term) *term           { return compute(op(graph.TrailingZeros)(c)) }
 func isPower(c *term) *term        { return compute(op(graph.Popcount)(c)).is(one) }
 
