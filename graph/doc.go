@@ -17,4 +17,9 @@
 //     if it takes a MergeMem, the slices merged there; its memory is the next state of each.
 //   - Addresses are I64. AddPtr keeps the object that its first input points into.
 //   - A value has exactly the bits of its type, and a constant is its bit pattern, sign-extended.
+//
+// A node that breaks the promise of its Flags is poison, and so is what is computed from it. But a
+// Select or Phi ignores what it does not choose, Freeze gives some fixed value, and on I1 false & poison
+// is false and true | poison is true. A rewrite may turn poison into any value, never the reverse.
+// A branch on poison goes either way. The input has none, but a pass that tests early may make one.
 package graph
