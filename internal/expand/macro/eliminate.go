@@ -36,7 +36,7 @@ func (o *Optimizer) Eliminate(g *graph.Graph) (eliminated bool) {
 		if object != graph.None {
 			rounded := (int64(size) + objectAlign - 1) &^ (objectAlign - 1)
 			local := g.NewLocal(rounded, objectAlign)
-			c.Write(graph.MemSet, graph.NewAccess(objectAlign, 0), local, g.Const(graph.I8, 0), g.Const(graph.I64, rounded))
+			c.Write(graph.MemSet, aligned, local, g.Const(graph.I8, 0), g.Const(graph.I64, rounded))
 			g.Replace(object, local)
 		}
 		ir.Splice(g, n, c)
@@ -56,13 +56,14 @@ func (o *Optimizer) escapes(object graph.Node) bool {
 	for len(o.addresses) > 0 {
 		for user, i := range g.Uses(dense.Pop(&o.addresses)) {
 			switch op := g.Op(user); {
-			case op == graph.AddPtr && i == 1:
+			case op == graph.AddPtr && i == graph.InLeft:
 				o.addresses = append(o.addresses, user)
 			case (op == ir.Lock || op == ir.Unlock) && i == graph.InAddress:
 				o.locks = append(o.locks, user)
 			case op == ir.Lock:
 				o.states = append(o.states, user)
-			case op == graph.Load, ir.IsPlainWrite(op) && i == graph.InAddress, op == graph.MemCopy && i == graph.InValue:
+			case op == graph.Load, op == graph.MemCopy && i == graph.InValue: // it is read
+			case ir.IsPlainWrite(op) && i == graph.InAddress:
 			default:
 				return true
 			}
@@ -72,7 +73,7 @@ func (o *Optimizer) escapes(object graph.Node) bool {
 	for _, lock := range o.states {
 		address := g.In(lock, graph.InAddress)
 		for g.Op(address) == graph.AddPtr {
-			address = g.In(address, 1)
+			address = g.Left(address)
 		}
 		if address != object {
 			return true

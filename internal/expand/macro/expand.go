@@ -75,26 +75,29 @@ func polledWord(g *graph.Graph, safepoint graph.Node) deopt.Word {
 // objectAlign is what every allocation is aligned to, and rounded up to.
 const objectAlign = 8
 
+var aligned = graph.NewAccess(objectAlign, 0)
+
 // allocate compares the size before it rounds it, so that no size can wrap around and fit.
 func allocate(c *graph.Cursor, n graph.Node) {
-	arena, size, word := c.In(n, graph.InAddress), c.In(n, graph.InValue), graph.NewAccess(objectAlign, 0)
-	object := c.Load(graph.Ptr, arena, word)
-	room := c.Binary(graph.Sub, c.Load(graph.Ptr, c.Offset(arena, 8), word), object)
+	arena, size := c.In(n, graph.InAddress), c.In(n, graph.InValue)
+	object := c.Load(graph.Ptr, arena, aligned)
+	room := c.Binary(graph.Sub, c.Load(graph.Ptr, c.Offset(arena, 8), aligned), object)
 	module.LeaveIf(c, c.Compare(graph.Ugt, size, room), true, c.Aux(n), size)
 	rounded := c.BinaryConst(graph.And, c.BinaryConst(graph.Add, size, objectAlign-1), -objectAlign)
-	c.Store(arena, c.Binary(graph.AddPtr, object, rounded), word)
-	c.Write(graph.MemSet, word, object, c.Const(graph.I8, 0), rounded)
+	c.Store(arena, c.Binary(graph.AddPtr, object, rounded), aligned)
+	c.Write(graph.MemSet, aligned, object, c.Const(graph.I8, 0), rounded)
 	if result := c.FindProj(n, graph.ProjValue); result != graph.None {
 		c.Replace(result, object)
 	}
 }
 
 func lock(c *graph.Cursor, n graph.Node) {
-	address := c.In(n, graph.InAddress)
-	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicCompareSwap), address, c.Const(graph.I32, park.Free), c.Const(graph.I32, park.Held))
+	address, state := c.In(n, graph.InAddress), slices.Clone(ir.State(c.Graph, n))
+	free, held := c.Const(graph.I32, park.Free), c.Const(graph.I32, park.Held)
+	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicCompareSwap), address, free, held)
 	rarely(c, c.CompareConst(graph.Ne, old, park.Free), func(slow *graph.Cursor) {
 		taken := slow.Add(graph.Proj, graph.I64, graph.ProjValue, callRuntime(slow, deopt.RequestLock, address))
-		module.LeaveIf(slow, slow.CompareConst(graph.Eq, taken, 0), true, slow.Aux(n), slices.Clone(ir.State(slow.Graph, n))...)
+		module.LeaveIf(slow, slow.CompareConst(graph.Eq, taken, 0), true, slow.Aux(n), state...)
 	})
 }
 

@@ -110,7 +110,8 @@ func TestRandomProgramsStopAndResume(t *testing.T) {
 		ok := t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			defer func() {
 				if t.Failed() {
-					t.Logf("-O%d, %v, stress %d, counted %v\n%s", options.Level, options.CPU, options.Stress, options.Debug.Counted, s)
+					t.Logf("-O%d, %v, stress %d", options.Level, options.CPU, options.Stress)
+					t.Logf("counted %v\n%s", options.Debug.Counted, s)
 				}
 			}()
 			reference, err := s.Program.Build(s.Width, "k", pablo.Options{Safepoints: true})
@@ -151,7 +152,8 @@ func TestRandomProgramsStopAndResume(t *testing.T) {
 		}
 	}
 	t.Logf("%d stops; shapes %v; places %v", stops, shapes, places)
-	if *programs >= 300 && (stops < *programs || len(shapes) <= int(deopt.Constant) || len(places) <= int(deopt.Immediate)) {
+	everyKind := len(shapes) > int(deopt.Constant) && len(places) > int(deopt.Immediate)
+	if *programs >= 300 && (stops < *programs || !everyKind) {
 		t.Error("the programs are too tame to reach every kind of state")
 	}
 }

@@ -1,6 +1,8 @@
 package macro
 
 import (
+	"slices"
+
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
@@ -29,14 +31,9 @@ func (o *Optimizer) Thin(g *graph.Graph) {
 // findPolls lists the safepoints that can stop on their own.
 func (o *Optimizer) findPolls(g *graph.Graph) bool {
 	o.find(g, func(op graph.Op) bool { return op == ir.SafePoint })
-	kept := o.nodes[:0]
-	for _, n := range o.nodes {
-		if module.Site(g, n).Reason != deopt.InCall {
-			kept = append(kept, n)
-		}
-	}
-	o.nodes = kept
-	return len(kept) > 0
+	inCall := func(n graph.Node) bool { return module.Site(g, n).Reason == deopt.InCall }
+	o.nodes = slices.DeleteFunc(o.nodes, inCall)
+	return len(o.nodes) > 0
 }
 
 // removeCovered removes the safepoints that inlining, peeling and unrolling have made needless.
@@ -85,31 +82,20 @@ func (o *Optimizer) unrollShortLoops() {
 		return
 	}
 	o.Start(g)
-	strips := o.chooseStrips()
+	strips := o.nestShortLoops()
 	if len(strips) == 0 {
 		return
 	}
-	for i := range strips {
-		o.nest(&strips[i])
-	}
 	o.Start(g)
 	var blocks dense.Groups[cfg.Block]
-	blocks.Reset(len(o.Loops))
-	for _, b := range o.Order {
-		blocks.Add(o.LoopOf(b), b)
-	}
-	blocks.Seal()
+	o.GroupByLoop(&blocks)
 	firstCopy := graph.Node(g.Len())
 	for _, s := range strips {
-		input := entryInput
-		for range s.copies - 1 {
-			o.Copy(blocks.Of(o.LoopOf(o.BlockOf(s.header))), input)
-			input = len(g.Operands(s.header))
-		}
+		o.Peel(blocks.Of(o.LoopOf(o.BlockOf(s.header))), s.copies-1)
 	}
 	o.Repair()
 	for _, s := range strips {
-		g.SetInput(s.again, 1, g.Bool(false))
+		g.SetInput(s.again, graph.InCondition, g.Bool(false))
 	}
 	o.findPolls(g)
 	for _, n := range o.nodes {
@@ -119,7 +105,7 @@ func (o *Optimizer) unrollShortLoops() {
 	}
 }
 
-func (o *Optimizer) chooseStrips() (strips []strip) {
+func (o *Optimizer) nestShortLoops() (strips []strip) {
 	g := o.g
 	work, polled := make([]int, len(o.Loops)), make([]bool, len(o.Loops))
 	for _, b := range o.Order {
@@ -133,42 +119,25 @@ func (o *Optimizer) chooseStrips() (strips []strip) {
 		if id == 0 || !polled[id] || copies < 2 || !loop.Innermost || loop.Irreducible {
 			continue
 		}
-		if preds := o.Preds(loop.Header); len(preds) == 2 && g.Permit("one safepoint for several trips") {
-			header := o.Blocks[loop.Header].Head
-			if o.Blocks[preds[0]].Way != entryInput {
-				exchangeWays(g, header)
-			}
-			strips = append(strips, strip{header: header, copies: copies})
+		if len(o.Preds(loop.Header)) == 2 && g.Permit("one safepoint for several trips") {
+			strips = append(strips, o.nest(loop.Header, copies))
 		}
 	}
 	return strips
 }
 
-// The inputs of the Region of a strip.
-const (
-	entryInput = 1
-	backInput  = 2
-)
-
-func exchangeWays(g *graph.Graph, region graph.Node) {
-	for _, n := range append(g.Phis(nil, region), region) {
-		first, second := g.In(n, entryInput), g.In(n, backInput)
-		g.SetInput(n, entryInput, second)
-		g.SetInput(n, backInput, first)
-	}
-}
-
 // nest puts a loop within another. A branch at the end of each trip picks which to go round.
-func (o *Optimizer) nest(s *strip) {
-	g := o.g
-	g.Line = g.LineOf(s.header)
-	inner, outer := g.Branch(g.In(s.header, backInput), g.Bool(true), 0)
-	s.again = g.ControlOf(inner)
-	region := g.Add(graph.Region, graph.Control, 0, graph.None, g.In(s.header, entryInput), outer)
-	g.SetName(region, g.Name(s.header))
-	for _, phi := range g.Phis(nil, s.header) {
-		g.SetInput(phi, entryInput, g.Add(graph.Phi, g.Type(phi), g.Aux(phi), region, g.In(phi, entryInput), g.In(phi, backInput)))
+func (o *Optimizer) nest(head cfg.Block, copies int) strip {
+	g, header, preds := o.g, o.Blocks[head].Head, o.Preds(head)
+	entry, back := o.Blocks[preds[0]].Way, o.Blocks[preds[1]].Way
+	g.Line = g.LineOf(header)
+	inner, outer := g.Branch(g.In(header, back), g.Bool(true), 0)
+	region := g.Add(graph.Region, graph.Control, 0, graph.None, g.In(header, entry), outer)
+	g.SetName(region, g.Name(header))
+	for _, phi := range g.Phis(nil, header) {
+		g.SetInput(phi, entry, g.Add(graph.Phi, g.Type(phi), g.Aux(phi), region, g.In(phi, entry), g.In(phi, back)))
 	}
-	g.SetInput(s.header, entryInput, region)
-	g.SetInput(s.header, backInput, inner)
+	g.SetInput(header, entry, region)
+	g.SetInput(header, back, inner)
+	return strip{header, g.ControlOf(inner), copies}
 }

@@ -15,20 +15,10 @@ type index struct {
 // SplitAddresses rewrites p + (i + k) * s, in an innermost loop where only i varies, as
 // (p + k * s) + i * s. The first part is hoisted, and an addressing mode does the rest.
 func (o *Optimizer) SplitAddresses(g *graph.Graph) {
-	if !o.GiveEntries(g) {
-		return
+	indexesBySum := func(n graph.Node) bool {
+		return g.Op(n) == graph.AddPtr && g.Type(n) == graph.Ptr && o.indexOf(n).sum != graph.None
 	}
-	o.values = o.values[:0]
-	for n := range graph.Node(g.Len()) {
-		if g.Op(n) == graph.AddPtr && g.Type(n) == graph.Ptr && o.indexOf(n).sum != graph.None {
-			o.values = append(o.values, n)
-		}
-	}
-	if len(o.values) == 0 {
-		return
-	}
-	o.Place(g)
-	for _, address := range o.values {
+	for _, address := range o.findPlaced(g, indexesBySum) {
 		if b := o.BlockOf(address); b != cfg.None && o.LoopOf(b) != 0 && o.Loops[o.LoopOf(b)].Innermost {
 			o.splitAddress(address, o.LoopOf(b))
 		}

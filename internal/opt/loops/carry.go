@@ -9,20 +9,8 @@ import (
 // Carry replaces a load of what the iteration before stored last, as in a[i] += a[i-1], by a phi.
 // That takes a store and a load out of the chain that such a loop waits on.
 func (o *Optimizer) Carry(g *graph.Graph) {
-	if !o.GiveEntries(g) {
-		return
-	}
-	o.values = o.values[:0]
-	for n := range graph.Node(g.Len()) {
-		if g.Op(n) == graph.Load && o.lastStore(n) != graph.None {
-			o.values = append(o.values, n)
-		}
-	}
-	if len(o.values) == 0 {
-		return
-	}
-	o.Place(g)
-	for _, load := range o.values {
+	followsStore := func(n graph.Node) bool { return g.Op(n) == graph.Load && o.lastStore(n) != graph.None }
+	for _, load := range o.findPlaced(g, followsStore) {
 		if store := o.lastStore(load); store != graph.None && o.BlockOf(load) != cfg.None {
 			o.carry(load, store)
 		}

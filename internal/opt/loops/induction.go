@@ -43,11 +43,12 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 func newCounter(g *graph.Graph, v induction.Counter, start, step graph.Node, flags graph.Flags) (phi, next graph.Node) {
 	phi = g.AddPhi(g.ControlOf(v.Phi), g.Type(start))
 	next = g.MakeFlagged(graph.Add, flags, g.Type(start), 0, graph.None, phi, step)
-	for i, in := range g.Operands(v.Phi) {
-		if in == v.Next {
-			g.SetInput(phi, 1+i, next)
-		} else {
-			g.SetInput(phi, 1+i, start)
+	for i, in := range g.Inputs(v.Phi) {
+		switch in {
+		case v.Next:
+			g.SetInput(phi, i, next)
+		case v.Start:
+			g.SetInput(phi, i, start)
 		}
 	}
 	return phi, next

@@ -61,6 +61,23 @@ func (o *Optimizer) GiveEntries(g *graph.Graph) bool {
 	return true
 }
 
+// findPlaced lists the nodes that are wanted, if g has loops. If there are any, it places all nodes.
+func (o *Optimizer) findPlaced(g *graph.Graph, wanted func(graph.Node) bool) []graph.Node {
+	if !o.GiveEntries(g) {
+		return nil
+	}
+	o.values = o.values[:0]
+	for n := range graph.Node(g.Len()) {
+		if wanted(n) {
+			o.values = append(o.values, n)
+		}
+	}
+	if len(o.values) > 0 {
+		o.Place(g)
+	}
+	return o.values
+}
+
 // joinEntries leads the edges into a loop through a Region of their own.
 func (o *Optimizer) joinEntries(header graph.Node) {
 	g := o.g
@@ -97,15 +114,6 @@ func (o *Optimizer) exitWay(b cfg.Block) (way int, stay cfg.Block) {
 		}
 	}
 	return 0, cfg.None
-}
-
-// groupBlocks lists each loop's own blocks in reverse postorder.
-func (o *Optimizer) groupBlocks() {
-	o.blocks.Reset(len(o.Loops))
-	for _, b := range o.Order {
-		o.blocks.Add(o.LoopOf(b), b)
-	}
-	o.blocks.Seal()
 }
 
 func (o *Optimizer) isInvariant(n graph.Node, id cfg.LoopID) bool {

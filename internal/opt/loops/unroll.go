@@ -22,7 +22,7 @@ func (o *Optimizer) Unroll(g *graph.Graph) (unrolled bool) {
 	if !o.GiveEntries(g) {
 		return false
 	}
-	o.groupBlocks()
+	o.GroupByLoop(&o.blocks)
 	started := false
 	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {
 		trips, blocks := o.tripCount(id), o.blocks.Of(id)
@@ -38,7 +38,7 @@ func (o *Optimizer) Unroll(g *graph.Graph) (unrolled bool) {
 			size += o.size(b)
 		}
 		if size*(trips-1) <= maxUnrolledSize && g.Permit("unroll a loop") {
-			o.peel(&o.Loops[id], blocks, trips)
+			o.Peel(blocks, trips)
 			unrolled = true
 		}
 	}
@@ -46,15 +46,6 @@ func (o *Optimizer) Unroll(g *graph.Graph) (unrolled bool) {
 		o.Repair()
 	}
 	return unrolled
-}
-
-func (o *Optimizer) peel(loop *cfg.Loop, blocks []cfg.Block, trips int) {
-	header := o.Blocks[loop.Header].Head
-	input := o.entry(loop)
-	for range trips {
-		o.Copy(blocks, input)
-		input = len(o.g.Operands(header))
-	}
 }
 
 // tripCount is how often an innermost loop with one back edge runs its header at most, or 0

@@ -25,7 +25,7 @@ func (o *Optimizer) Unswitch(g *graph.Graph) bool {
 	if !o.GiveEntries(g) {
 		return false
 	}
-	o.groupBlocks()
+	o.GroupByLoop(&o.blocks)
 	var plans []unswitching
 	started := false
 	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {
@@ -47,7 +47,7 @@ func (o *Optimizer) Unswitch(g *graph.Graph) bool {
 		o.branchBefore(&plans[i])
 	}
 	o.Start(g)
-	o.groupBlocks()
+	o.GroupByLoop(&o.blocks)
 	var decided [2][]graph.Node // the branches that now take each way
 	for _, p := range plans {
 		blocks := append([]cfg.Block{o.BlockOf(p.entry)}, o.blocks.Of(o.LoopOf(o.BlockOf(p.header)))...)

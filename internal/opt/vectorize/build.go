@@ -9,12 +9,12 @@ import (
 
 // building is the new loop. It is made beside the graph, and joined to it only if it is worth it.
 type building struct {
-	head    graph.Node // its Region
-	lanes   int
-	checks  []graph.Node
-	cost    int64 // of one group, in instructions
-	refused bool
-	results []result
+	head     graph.Node // its Region
+	lanes    int
+	checks   []graph.Node
+	cost     int64 // of one group, in instructions
+	refused  bool
+	finishes bool // it may leave for the code after the old loop
 }
 
 // The inputs of the new loop's Region.
@@ -23,25 +23,20 @@ const (
 	backInput  = 2
 )
 
-// result is the value that a member has in the last iteration that the new loop does.
-type result struct{ node, value graph.Node }
-
 func (v *Vectorizer) transform() {
 	g := v.g
 	g.Line = g.LineOf(v.Header)
-	v.building = building{checks: v.checks[:0], results: v.results[:0]}
-	repeats, guard := v.Repeats(v.test)
+	v.building = building{checks: v.checks[:0], finishes: v.canFinish()}
+	count, guard := v.Repeats(v.test)
 	v.require(guard)
 	// If the code after the loop wants a value that vectors do not give, the old loop does the last iteration.
-	canFinish := v.canFinish()
-	count := repeats
-	if canFinish {
-		count = g.BinaryConst(graph.Add, repeats, 1)
+	if v.finishes {
+		count = g.BinaryConst(graph.Add, count, 1)
 	}
 	if store := v.bulkStore(); store != graph.None {
-		v.makeBulk(store, count, canFinish)
+		v.makeBulk(store, count)
 	} else {
-		v.makeVectorLoop(count, canFinish)
+		v.makeVectorLoop(count)
 	}
 }
 
@@ -60,10 +55,9 @@ func (v *Vectorizer) isAfter(user graph.Node) bool {
 }
 
 func (v *Vectorizer) canFinish() bool {
-	g := v.g
 	carried := func(n graph.Node) bool {
-		return slices.ContainsFunc(v.memories, func(phi graph.Node) bool { return n == g.In(phi, v.back) }) ||
-			slices.ContainsFunc(v.reductions, func(r reduction) bool { return n == g.In(r.phi, v.back) })
+		takes := func(phi member) bool { return v.g.In(phi.node, v.back) == n }
+		return slices.ContainsFunc(v.body[:v.phis], takes)
 	}
 	return !v.isUsedAfter(v.Header) && !slices.ContainsFunc(v.body, func(m member) bool {
 		return !m.Affine && !carried(m.node) && v.isUsedAfter(m.node)
@@ -88,13 +82,12 @@ func (v *Vectorizer) chooseLanes(count graph.Node) {
 	v.lanes = int(lanes)
 }
 
-func (v *Vectorizer) makeVectorLoop(count graph.Node, canFinish bool) {
+func (v *Vectorizer) makeVectorLoop(count graph.Node) {
 	g := v.g
 	v.chooseLanes(count)
 	lanes := int64(v.lanes)
 	done := g.BinaryConst(graph.And, count, -lanes)
-	v.checkCount(count, lanes)
-	v.checkExtensions(done)
+	v.checkCounts(count, done, lanes)
 	if v.checkOverlaps(g.Const(graph.I64, lanes), done); v.refused {
 		return
 	}
@@ -111,7 +104,7 @@ func (v *Vectorizer) makeVectorLoop(count graph.Node, canFinish bool) {
 	}
 	skips, entry := v.branchOnChecks()
 	g.SetInput(v.head, entryInput, entry)
-	v.join(skips, out, done, canFinish)
+	v.join(skips, out, done)
 }
 
 // scalarCost is the time of one iteration. Counters mostly fold into addresses, and extensions into loads.
@@ -129,31 +122,25 @@ func (v *Vectorizer) scalarCost() int64 {
 // makeBody does the iterations from index on, and leaves the results of the phis that are not counters.
 func (v *Vectorizer) makeBody(index graph.Node) {
 	g := v.g
-	for _, phi := range v.memories {
-		v.member(phi).state = v.addPhi(v.head, phi)
+	for i := range v.phis {
+		if m := &v.body[i]; g.Type(m.node) == graph.Memory {
+			m.result = v.addPhi(v.head, m.node)
+		}
 	}
 	for _, n := range v.accesses {
 		if !v.isFixed(n) {
 			v.makeAccess(n, index)
 		}
 	}
-	for _, phi := range v.memories {
-		last := g.In(phi, v.back)
-		g.SetInput(v.stateOf(phi), entryInput, v.First(phi))
-		g.SetInput(v.stateOf(phi), backInput, v.stateOf(last))
-		v.results = append(v.results, result{last, v.stateOf(last)})
+	for _, m := range v.body[:v.phis] {
+		if g.Type(m.node) == graph.Memory {
+			g.SetInput(m.result, entryInput, v.First(m.node))
+			g.SetInput(m.result, backInput, v.valueIn(g.In(m.node, v.back), index))
+		}
 	}
 	for _, r := range v.reductions {
 		v.makeReduction(r)
 	}
-}
-
-// stateOf is what stands for a state of memory in the vector loop.
-func (v *Vectorizer) stateOf(state graph.Node) graph.Node {
-	if m := v.member(state); m != nil {
-		return m.state
-	}
-	return state
 }
 
 // sliceOf is an Access with the slice of n, and none of its promises of alignment or of type.
@@ -179,9 +166,9 @@ func (v *Vectorizer) makeAccess(n, index graph.Node) {
 		address, offset = g.Offset(address, -int64(v.lanes-1)*t.Bytes()), ir.Neg(g, offset)
 	}
 	address = g.Binary(graph.AddPtr, address, offset)
-	at := graph.Cursor{Graph: g, Control: v.head, Memory: v.stateOf(g.In(n, graph.InMemory))}
+	at := graph.Cursor{Graph: g, Control: v.head, Memory: v.valueIn(g.In(n, graph.InMemory), index)}
 	if v.cost += v.registersFor(t.Bits()); g.Op(n) == graph.Store {
-		v.member(n).state = at.Store(address, v.widen(g.In(n, graph.InValue)), v.sliceOf(n))
+		v.member(n).result = at.Store(address, v.widen(g.In(n, graph.InValue)), v.sliceOf(n))
 	} else {
 		*v.vectorSlot(n, t) = at.Load(v.vectorOf(t), address, v.sliceOf(n))
 	}

@@ -43,10 +43,9 @@ func (v *Vectorizer) isRepeatedByte(value graph.Node) bool {
 }
 
 // makeBulk does count iterations as one group.
-func (v *Vectorizer) makeBulk(store, count graph.Node, canFinish bool) {
+func (v *Vectorizer) makeBulk(store, count graph.Node) {
 	g, bytes := v.g, v.accessType(store).Bytes()
-	v.checkCount(count, minBulkBytes/bytes+1)
-	v.checkExtensions(count)
+	v.checkCounts(count, count, minBulkBytes/bytes+1)
 	if v.checkOverlaps(count, count); v.refused || !g.Permit("fill or copy in one step") {
 		return
 	}
@@ -64,6 +63,6 @@ func (v *Vectorizer) makeBulk(store, count graph.Node, canFinish bool) {
 	default:
 		at.Write(graph.MemSet, v.sliceOf(store), to, v.First(value), length)
 	}
-	v.results = append(v.results, result{store, at.Memory})
-	v.join(skips, control, count, canFinish)
+	v.member(store).result = at.Memory
+	v.join(skips, control, count)
 }

@@ -23,14 +23,11 @@ func (v *Vectorizer) require(cond graph.Node) {
 	}
 }
 
-// checkCount keeps short loops scalar, and long ones within what induction allows.
-func (v *Vectorizer) checkCount(repeats graph.Node, least int64) {
-	v.require(v.g.CompareConst(graph.Ult, v.g.BinaryConst(graph.Add, repeats, -least), induction.MaxCount))
-}
-
-// checkExtensions requires that no counter that is extended wraps in count iterations.
-func (v *Vectorizer) checkExtensions(count graph.Node) {
-	last := v.g.BinaryConst(graph.Add, count, -1)
+// checkCounts keeps loops of fewer than least iterations scalar, and requires that no counter that is
+// extended wraps in those that are done.
+func (v *Vectorizer) checkCounts(count, done graph.Node, least int64) {
+	v.require(v.g.CompareConst(graph.Ult, v.g.BinaryConst(graph.Add, count, -least), induction.MaxCount))
+	last := v.g.BinaryConst(graph.Add, done, -1)
 	for _, m := range v.body {
 		if cond := v.StaysInRange(m.node, last); cond != graph.None {
 			v.require(cond)

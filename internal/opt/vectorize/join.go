@@ -20,28 +20,24 @@ func (v *Vectorizer) branchOnChecks() (skips []graph.Node, control graph.Node) {
 	return skips, control
 }
 
-// valueIn is what a member that is affine, or has a result, is in the last iteration done.
+// valueIn is the result of n, or if n is affine its value in the iteration last.
 func (v *Vectorizer) valueIn(n, last graph.Node) graph.Node {
-	for _, r := range v.results {
-		if r.node == n {
-			return r.value
-		}
+	if m := v.member(n); m != nil && m.result != graph.None {
+		return m.result
 	}
 	return v.At(n, last)
 }
 
 // join leads control, which has done so many iterations, and the skips into the old loop.
-func (v *Vectorizer) join(skips []graph.Node, control, done graph.Node, canFinish bool) {
+func (v *Vectorizer) join(skips []graph.Node, control, done graph.Node) {
 	g := v.g
 	g.Line = g.LineOf(v.Header)
 	last := g.BinaryConst(graph.Add, done, -1)
-	var resumed []result
-	for _, m := range v.body {
-		if g.Op(m.node) == graph.Phi {
-			resumed = append(resumed, result{m.node, v.valueIn(g.In(m.node, v.back), last)})
-		}
+	var resumed []graph.Node
+	for _, phi := range v.body[:v.phis] {
+		resumed = append(resumed, v.valueIn(g.In(phi.node, v.back), last))
 	}
-	if canFinish {
+	if v.finishes {
 		var finished graph.Node
 		goesOn := g.Compare(v.test.Cond, v.valueIn(v.test.Counter, last), v.First(v.test.Bound))
 		control, finished = g.Branch(control, goesOn, graph.Certain/2)
@@ -49,9 +45,10 @@ func (v *Vectorizer) join(skips []graph.Node, control, done graph.Node, canFinis
 	}
 	region := g.Add(graph.Region, graph.Control, 0, graph.None, append(skips, control)...)
 	g.SetInput(v.Header, v.Entry, region)
-	for _, r := range resumed {
-		values := append(slices.Repeat([]graph.Node{v.First(r.node)}, len(skips)), r.value)
-		g.SetInput(r.node, v.Entry, g.Add(graph.Phi, g.Type(r.node), g.Aux(r.node), region, values...))
+	for i, value := range resumed {
+		phi := v.body[i].node
+		values := append(slices.Repeat([]graph.Node{v.First(phi)}, len(skips)), value)
+		g.SetInput(phi, v.Entry, g.Add(graph.Phi, g.Type(phi), g.Aux(phi), region, values...))
 	}
 }
 

@@ -16,7 +16,7 @@ type loop struct {
 	exit graph.Node // the way out
 
 	body       []member     // each after its inputs, unless it is a phi
-	memories   []graph.Node // a phi for each slice that it writes
+	phis       int          // how many members are phis, which come first
 	accesses   []graph.Node // in an order that the program allows
 	reductions []reduction
 	test       induction.Test
@@ -30,7 +30,7 @@ type member struct {
 	bounds ranges.Interval
 	chain  int           // 1 + the reduction whose running result it is
 	wide   [4]graph.Node // its vectors, by the size of their lanes
-	state  graph.Node    // if it is a state of memory, that of the vector loop
+	result graph.Node    // for a state of memory or a reduction, what the new loop makes in its place
 }
 
 // member is n's entry, or nil if n is made before the loop.
@@ -52,7 +52,7 @@ func (v *Vectorizer) analyze(id cfg.LoopID) bool {
 	v.Start(g, s, id)
 	v.loop = loop{
 		back: latch.Way, exit: g.FindProj(branch, 1-g.Aux(latch.Head)),
-		body: v.body[:0], memories: v.memories[:0], accesses: v.accesses[:0], reductions: v.reductions[:0],
+		body: v.body[:0], accesses: v.accesses[:0], reductions: v.reductions[:0],
 	}
 	if !v.collectBody(branch) {
 		return false
@@ -71,7 +71,8 @@ func (v *Vectorizer) collectBody(branch graph.Node) bool {
 			return false
 		}
 	}
-	for i := range len(v.body) {
+	v.phis = len(v.body)
+	for i := range v.phis {
 		if !v.collect(g.In(v.body[i].node, v.back), 0) {
 			return false
 		}
@@ -124,8 +125,6 @@ func (v *Vectorizer) findAccesses() bool {
 		if g.Op(m.node) == graph.Store {
 			v.accesses = append(v.accesses, m.node)
 			addLoadsAfter(m.node)
-		} else if g.Type(m.node) == graph.Memory {
-			v.memories = append(v.memories, m.node)
 		}
 	}
 	up, down := false, false

@@ -105,7 +105,7 @@ func (v *Vectorizer) makeReduction(r reduction) {
 	for lane := range int64(2) {
 		start = g.Binary(r.op, start, g.Make(graph.Extract, t, 0, graph.None, total, g.Const(graph.I64, lane)))
 	}
-	v.results = append(v.results, result{last, start})
+	v.member(last).result = start
 }
 
 // termOf is what each iteration adds to a plain sum, or None if r is anything else.

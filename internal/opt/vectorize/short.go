@@ -13,10 +13,13 @@ import (
 
 // Comparing and dividing need a value's high bits, but its bounds often show that shorter lanes hold them all.
 
-// restored takes a vector whose lanes hold values in full to lanes of t.
-func (v *Vectorizer) restored(vector graph.Node, extend graph.Op, t graph.Type) graph.Node {
-	if v.g.Type(vector).Elem().Bits() >= t.Bits() {
-		return v.cut(vector, t)
+// resized takes a vector to lanes of t, extending them in the given way if they are shorter.
+func (v *Vectorizer) resized(vector graph.Node, extend graph.Op, t graph.Type) graph.Node {
+	switch from := v.g.Type(vector).Elem(); {
+	case from == t:
+		return vector
+	case from.Bits() > t.Bits():
+		extend = graph.Trunc
 	}
 	return v.make(extend, t, 0, vector)
 }
@@ -54,7 +57,7 @@ func (v *Vectorizer) extreme(n graph.Node, t graph.Type) graph.Node {
 		if short, extend := v.operandLane(difference); short == graph.I8 && extend == graph.Zext {
 			a, b := v.low(g.Left(difference), short), v.low(g.Right(difference), short)
 			greater, lesser := v.make(graph.UMax, short, 0, a, b), v.make(graph.UMin, short, 0, a, b)
-			return v.restored(v.make(graph.Sub, short, 0, greater, lesser), extend, t)
+			return v.resized(v.make(graph.Sub, short, 0, greater, lesser), extend, t)
 		}
 	}
 	x, y := g.Left(n), g.Right(n)
@@ -65,7 +68,7 @@ func (v *Vectorizer) extreme(n graph.Node, t graph.Type) graph.Node {
 	case extend == graph.Sext && op < graph.SMin && v.boundsOf(x).Union(v.boundsOf(y)).IsNonNegative():
 		op += graph.SMin - graph.UMin
 	}
-	return v.restored(v.make(op, short, 0, v.low(x, short), v.low(y, short)), extend, t)
+	return v.resized(v.make(op, short, 0, v.low(x, short), v.low(y, short)), extend, t)
 }
 
 // divided takes a division by a constant, or gives None.
@@ -82,7 +85,7 @@ func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
 			return graph.None
 		}
 		by := int64(bits.TrailingZeros64(uint64(d)))
-		return v.cut(divide.TowardZero(lanewise{v}, v.widen(x), g.Type(n).Bits(), by), t)
+		return v.resized(divide.TowardZero(lanewise{v}, v.widen(x), g.Type(n).Bits(), by), graph.Trunc, t)
 	}
 	short := graph.I16 // bytes have no multiplication
 	if max(b.Most, uint64(d)) > short.Mask() {
@@ -91,12 +94,12 @@ func (v *Vectorizer) divided(n graph.Node, t graph.Type) graph.Node {
 	if !b.Survives(short, graph.Zext) {
 		return graph.None
 	}
-	dividend := v.restored(v.low(x, graph.Int(min(short.Bits(), g.Type(x).Bits()))), graph.Zext, short)
+	dividend := v.resized(v.low(x, graph.Int(min(short.Bits(), g.Type(x).Bits()))), graph.Zext, short)
 	result := divide.Unsigned(lanewise{v}, dividend, short.Bits(), uint64(d), b.Most)
 	if op == graph.URem || op == graph.SRem {
 		result = v.make(graph.Sub, short, 0, dividend, v.withConst(graph.Mul, result, d))
 	}
-	return v.restored(result, graph.Zext, t)
+	return v.resized(result, graph.Zext, t)
 }
 
 func (v *Vectorizer) withConst(op graph.Op, vector graph.Node, k int64) graph.Node {

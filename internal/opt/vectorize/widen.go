@@ -23,7 +23,7 @@ func (v *Vectorizer) low(n graph.Node, t graph.Type) graph.Node {
 		return v.refuse(t)
 	}
 	if v.isFixed(n) {
-		return v.splat(v.resized(v.First(n), t))
+		return v.splat(g.Resize(graph.Zext, t, v.First(n)))
 	}
 	made := v.vectorSlot(n, t)
 	if *made == graph.None {
@@ -54,10 +54,6 @@ func (v *Vectorizer) refuse(t graph.Type) graph.Node {
 	return v.g.Const(v.vectorOf(t), 0)
 }
 
-func (v *Vectorizer) resized(scalar graph.Node, t graph.Type) graph.Node {
-	return v.g.Resize(graph.Zext, t, scalar)
-}
-
 func (v *Vectorizer) splat(scalar graph.Node) graph.Node {
 	g, t := v.g, v.vectorOf(v.g.Type(scalar))
 	k, constant := g.Int(scalar)
@@ -78,7 +74,7 @@ func (v *Vectorizer) counter(n graph.Node, t graph.Type) graph.Node {
 		}
 	}
 	phi := g.AddPhi(v.head, v.vectorOf(t))
-	first := v.splat(v.resized(v.First(n), t))
+	first := v.splat(g.Resize(graph.Zext, t, v.First(n)))
 	g.SetInput(phi, entryInput, g.Binary(graph.Add, first, ir.VectorConst(g, v.vectorOf(t), offsets)))
 	g.SetInput(phi, backInput, v.make(graph.Add, t, 0, phi, v.splat(g.Const(t, step*int64(v.lanes)))))
 	return phi
@@ -124,28 +120,21 @@ func (v *Vectorizer) shifted(n graph.Node, t graph.Type) graph.Node {
 		if extend == graph.Zext {
 			op = graph.LShr
 		}
-		return v.restored(v.withConst(op, v.low(g.Left(n), short), k), extend, t)
+		return v.resized(v.withConst(op, v.low(g.Left(n), short), k), extend, t)
 	}
 	needed := max(t.Bits(), k+1)
 	if op != graph.Shl {
 		needed = t.Bits() + k
 	}
 	wide := graph.Int(min(1<<bits.Len64(uint64(needed-1)), g.Type(n).Bits()))
-	return v.cut(v.make(op, wide, 0, v.low(g.Left(n), wide), v.splat(g.Const(wide, k))), t)
-}
-
-func (v *Vectorizer) cut(vector graph.Node, t graph.Type) graph.Node {
-	if v.g.Type(vector).Elem() == t {
-		return vector
-	}
-	return v.make(graph.Trunc, t, 0, vector)
+	return v.resized(v.make(op, wide, 0, v.low(g.Left(n), wide), v.splat(g.Const(wide, k))), graph.Trunc, t)
 }
 
 // whole computes n in its own type, and then cuts it to t.
 func (v *Vectorizer) whole(n graph.Node, t graph.Type) graph.Node {
 	g, op := v.g, v.g.Op(n)
 	if t != g.Type(n) {
-		return v.cut(v.widen(n), t)
+		return v.resized(v.widen(n), graph.Trunc, t)
 	}
 	if !v.hasInstructions(n) {
 		return v.refuse(t)
@@ -155,7 +144,7 @@ func (v *Vectorizer) whole(n graph.Node, t graph.Type) graph.Node {
 		operands = append(operands, v.widen(in))
 	}
 	if op == graph.FloatToSInt || op == graph.FloatToUInt {
-		return v.cut(v.make(graph.FloatToSInt, graph.I32, 0, operands...), t)
+		return v.resized(v.make(graph.FloatToSInt, graph.I32, 0, operands...), graph.Trunc, t)
 	}
 	return v.make(op, t, g.Aux(n), operands...)
 }
