@@ -4,7 +4,24 @@
 // is None for a node that floats. Nodes are indices into one array that holds no pointers,
 // and each edge is linked into its target's list of uses.
 //
-// Every pass keeps these rules, which Verify and sched.Verify check:
+// # Building
+//
+// Make a Graph with [New], take the parameters with [Graph.Param], and compute with [Graph.Binary],
+// [Graph.Compare] and the like, which need no place. Whatever touches memory or ends a path goes
+// through a [Cursor], which holds the control and the memory at one point. [Graph.Branch] parts
+// control, and a Region with its Phis joins it again; for a loop, [Graph.AddPhi] leaves the back
+// edge to be filled in later.
+//
+// # Rewriting
+//
+// A pass looks at the nodes of [Graph.Live] through [Graph.Op], [Graph.Left], [Graph.Uses] and so on,
+// asks [Graph.Permit], makes new nodes, and calls [Graph.Replace] or [Graph.SetInput]. It need not
+// clean up: the graph notes what was touched, and package gvn folds that and removes what is dead.
+// Package sched gives blocks, dominators and loops, and package lower gives machine code.
+//
+// # Invariants
+//
+// Every pass keeps these rules, which [Graph.Verify] and sched.Check check:
 //
 //   - Control is live if it can be reached from Start, so an endless loop needs no exit.
 //     An effect (a Store, say) is live if its control is, and stays in that control's block.

@@ -87,7 +87,7 @@ func New(host Host, size int) *Graph {
 	if old, ok := released.Get().(*storage); ok && cap(old.nodes) >= size {
 		g.storage = *old
 	} else {
-		g.storage = storage{nodes: make([]node, 0, size), inputs: make([]Node, 0, 3*size), links: make([]link, 0, 3*size)}
+		g.nodes, g.inputs, g.links = make([]node, 0, size), make([]Node, 0, 3*size), make([]link, 0, 3*size)
 	}
 	g.nodes, g.inputs, g.links = append(g.nodes, node{}), append(g.inputs, None), append(g.links, link{})
 	g.Add(Top, Void, 0, None)
@@ -167,9 +167,9 @@ func (g *Graph) Add(op Op, t Type, aux int64, control Node, operands ...Node) No
 }
 
 func (g *Graph) add(op Op, t Type, aux int64, control Node, operands []Node) Node {
-	n, first := Node(len(g.nodes)), int32(len(g.inputs))
+	n, first, count := Node(len(g.nodes)), int32(len(g.inputs)), int32(1+len(operands))
 	g.nodes = dense.Roomy(g.nodes, 1)
-	g.nodes = append(g.nodes, node{op: op, typ: t, aux: aux, first: first, count: int32(1 + len(operands)), line: g.Line})
+	g.nodes = append(g.nodes, node{op: op, typ: t, aux: aux, first: first, count: count, line: g.Line})
 	g.appendEdge(n, control)
 	for _, in := range operands {
 		g.appendEdge(n, in)

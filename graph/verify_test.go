@@ -73,15 +73,17 @@ func TestBuilderMakesPrunedSSA(t *testing.T) {
 
 func TestVerifyRejects(t *testing.T) {
 	for want, damage := range map[string]func(g *graph.Graph, step, branch graph.Node){
-		"cannot take operands":      func(g *graph.Graph, step, _ graph.Node) { g.SetInput(step, 2, g.Const(graph.I64, 1)) },
+		"cannot take operands": func(g *graph.Graph, step, _ graph.Node) {
+			g.SetInput(step, graph.InRight, g.Const(graph.I64, 1))
+		},
 		"was removed":               func(g *graph.Graph, step, _ graph.Node) { g.Remove(step) },
-		"lacks input 2":             func(g *graph.Graph, step, _ graph.Node) { g.SetInput(step, 2, graph.None) },
+		"lacks input 2":             func(g *graph.Graph, step, _ graph.Node) { g.SetInput(step, graph.InRight, graph.None) },
 		"does not match its region": func(g *graph.Graph, step, _ graph.Node) { g.AppendInputs(g.Left(step), step) },
 		"control successors": func(g *graph.Graph, _, branch graph.Node) {
 			g.Add(graph.Halt, graph.Void, 0, g.ControlOf(branch), graph.EntryMemory)
 		},
 		"needs control": func(g *graph.Graph, step, _ graph.Node) {
-			g.SetInput(step, 2, g.Add(graph.UDiv, graph.I32, 0, graph.None, g.In(step, 1), g.In(step, 1)))
+			g.SetInput(step, graph.InRight, g.Add(graph.UDiv, graph.I32, 0, graph.None, g.Left(step), g.Left(step)))
 		},
 	} {
 		g, step, branch := countdown()

@@ -50,17 +50,18 @@ func Successor(g *graph.Graph, c graph.Node) graph.Node {
 // SplitOffset takes the constant part off an address.
 func SplitOffset(g *graph.Graph, address graph.Node) (base graph.Node, offset int64) {
 	for g.Op(address) == graph.AddPtr {
-		k, ok := g.Int(g.In(address, 2))
+		k, ok := g.Int(g.Right(address))
 		if !ok {
 			break
 		}
-		address, offset = g.In(address, 1), offset+k
+		address, offset = g.Left(address), offset+k
 	}
 	return address, offset
 }
 
 // CopyAux returns the Aux that a copy in g of from's node n needs, adding to g's tables.
-// A scope is left to the caller. The copy of a Local is a new object unless from is g. Constants are copied with BigConst.
+// A scope is left to the caller. The copy of a Local is a new object unless from is g.
+// Constants are copied with BigConst.
 func CopyAux(g *graph.Graph, from *graph.Graph, n graph.Node) int64 {
 	aux := from.Aux(n)
 	switch op := from.Op(n); {

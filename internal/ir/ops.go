@@ -6,7 +6,7 @@ import "pablo/graph"
 
 // These ask what the optimizer knows, and are answered once inlining is over.
 const (
-	ObjectSize graph.Op = firstQuery + iota // address; as an I64, the bytes from there to the end of its object; Aux is a SizeQuery
+	ObjectSize graph.Op = firstQuery + iota // address; the I64 bytes left in its object; Aux is a SizeQuery
 	IsConstant                              // a value; gives I1
 )
 

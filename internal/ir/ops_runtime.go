@@ -10,7 +10,7 @@ import (
 // ProjControl, and is expanded into a fast and a slow path once the optimizer is done.
 const (
 	SafePoint graph.Op = firstRuntimeOp + iota // memory, state; it may leave, and changes no memory
-	Allocate                                   // memory, arena, I64 size, which is also its state; results as a Call's: zeroed memory
+	Allocate                                   // memory, arena, I64 size (its state); gives zeroed memory
 	Lock                                       // memory, address of an I32, state; results: ProjControl, ProjMemory
 	Unlock                                     // memory, address; the same results
 

@@ -99,7 +99,8 @@ var shapes = []shape{
 			"tK:\nstore i64 K, ptr %sum\nstore i1 true, ptr %way\nbr label %end\nbK:\n",
 		tail: "%next = add i64 %at, 1\nstore i64 %next, ptr %i\n%more = icmp ult i64 %next, %x\n" +
 			"br i1 %more, label %loop, label %done\ndone:\nstore i1 false, ptr %way\nbr label %end\n" +
-			"end:\n%early = load i1, ptr %way\nbr i1 %early, label %out, label %late\nlate:\nret i64 0\nout:\n" + returnSum,
+			"end:\n%early = load i1, ptr %way\nbr i1 %early, label %out, label %late\n" +
+			"late:\nret i64 0\nout:\n" + returnSum,
 	},
 	{
 		name: "ladder", size: 5000,
@@ -118,7 +119,8 @@ var shapes = []shape{
 		name: "nest", size: 1500,
 		declare: "%iK = alloca i64\n",
 		part: "store i64 0, ptr %iK\nbr label %hK\nhK:\n%vK = load i64, ptr %iK\n%cK = icmp ult i64 %vK, %x\n" +
-			"br i1 %cK, label %bK, label %lJ\nlK:\n%wK = load i64, ptr %iK\n%nK = add i64 %wK, 1\nstore i64 %nK, ptr %iK\n" +
+			"br i1 %cK, label %bK, label %lJ\n" +
+			"lK:\n%wK = load i64, ptr %iK\n%nK = add i64 %wK, 1\nstore i64 %nK, ptr %iK\n" +
 			"br label %hK\nbK:\n%atK = getelementptr i64, ptr %p, i64 %vK\n%eK = load i64, ptr %atK\n" +
 			"%oldK = load i64, ptr %sum\n%newK = add i64 %oldK, %eK\nstore i64 %newK, ptr %sum\n",
 		tail: "br label %lN\nl0:\n" + returnSum,
@@ -127,7 +129,8 @@ var shapes = []shape{
 		name: "switch-variables", size: 2000,
 		declare: "%tK = alloca i64\n",
 		head:    "%t0 = alloca i64\nbr label %pick\n",
-		part:    "cK:\n%vK = load i64, ptr %tJ\n%wK = call i64 @step(i64 %vK)\nstore i64 %wK, ptr %tK\nbr label %pick\n",
+		part: "cK:\n%vK = load i64, ptr %tJ\n%wK = call i64 @step(i64 %vK)\nstore i64 %wK, ptr %tK\n" +
+			"br label %pick\n",
 		tail: "out:\n%r = load i64, ptr %tN\nret i64 %r\npick:\n%next = load volatile i64, ptr %p\n" +
 			"switch i64 %next, label %out [",
 		join: "\ni64 K, label %cK",

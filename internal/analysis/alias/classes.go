@@ -39,7 +39,8 @@ type place struct {
 // point into it, and otherwise by type tag. Loads of constants are in none.
 func (a *Analysis) Classes(byTag bool) []Class {
 	g, p := a.g, &a.partition
-	p.parent, p.tags, p.places = dense.Filled(p.parent, len(a.Objects)+maxTags+1, -1), append(p.tags[:0], 0), p.places[:0]
+	p.parent = dense.Filled(p.parent, len(a.Objects)+maxTags+1, -1)
+	p.tags, p.places = append(p.tags[:0], 0), p.places[:0]
 	for n := range graph.Node(g.Len()) {
 		switch op := g.Op(n); {
 		case op == graph.Load && !a.IsConstant(a.Of(n)):

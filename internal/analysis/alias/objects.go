@@ -107,7 +107,8 @@ func mergedValues(g *graph.Graph, n graph.Node) []graph.Node {
 
 // derives reports whether user is an address in the same object as its ith input.
 func derives(op graph.Op, i int) bool {
-	return op == graph.AddPtr && i == 1 || op == graph.Phi || op == graph.Select || op == graph.Sigma || op == graph.Freeze
+	copies := op == graph.Phi || op == graph.Select || op == graph.Sigma || op == graph.Freeze
+	return copies || op == graph.AddPtr && i == graph.InLeft
 }
 
 // follow claims the addresses that derive from root, and sees what is done with them.
@@ -159,7 +160,7 @@ func (a *Analysis) ObjectOf(address graph.Node) int32 {
 		if a.g.Op(address) != graph.AddPtr {
 			return 0
 		}
-		address = a.g.In(address, 1)
+		address = a.g.Left(address)
 	}
 	return max(a.owner[address], 0)
 }

@@ -20,7 +20,7 @@ type Operation struct {
 
 // Of describes n, which has at least one operand.
 func Of(g *graph.Graph, n graph.Node) Operation {
-	return Operation{g.Op(n), g.Aux(n), g.Type(n), g.Type(g.In(n, 1))}
+	return Operation{g.Op(n), g.Aux(n), g.Type(n), g.Type(g.Left(n))}
 }
 
 // FitsWords reports whether Eval applies: the result and operands are scalars of at most 64 bits.
@@ -257,7 +257,8 @@ func Implies(c graph.Cond, asked graph.Cond) (holds, known bool) {
 
 // Way is the way that a Switch with this table takes for a value.
 func Way(t *graph.SwitchTable, value int64) int64 {
-	i, found := slices.BinarySearchFunc(t.Cases, value, func(c graph.Case, v int64) int { return cmp.Compare(c.Value, v) })
+	byValue := func(c graph.Case, v int64) int { return cmp.Compare(c.Value, v) }
+	i, found := slices.BinarySearchFunc(t.Cases, value, byValue)
 	if !found {
 		return 0
 	}

@@ -45,7 +45,8 @@ func (l *Liveness) Solve(f *cfg.Flow) bool {
 	l.merged.Seal()
 	l.liveIn.Reset(f.Len())
 	budget := 1<<20 + 64*(f.Edges()+l.exposed.Len()+l.written.Len())
-	writes, merges, lives := make([]int32, f.Len()), make([]int32, f.Len()), make([]int32, f.Len()) // 1 + the last variable that did
+	// By block: 1 + the last variable that did.
+	writes, merges, lives := make([]int32, f.Len()), make([]int32, f.Len()), make([]int32, f.Len())
 	var work []cfg.Block
 	for v := range int32(len(l.lastSeen)) {
 		for _, b := range l.written.Of(v) {

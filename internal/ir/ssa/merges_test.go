@@ -39,7 +39,8 @@ func TestPrunedMerges(t *testing.T) {
 			}
 		}
 		joins, _ := p.flow.findJoins(assigns[0], joinQuery{floor: -1, limit: math.MaxInt})
-		if got, want := slices.Sorted(slices.Values(joins)), iteratedFrontier(&f, assigns[0]); !slices.Equal(got, want) {
+		got, want := slices.Sorted(slices.Values(joins)), iteratedFrontier(&f, assigns[0])
+		if !slices.Equal(got, want) {
 			t.Fatalf("seed %d: the joins of %v are %v, want %v", seed, assigns[0], got, want)
 		}
 		p.Place(nil)

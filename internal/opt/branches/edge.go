@@ -33,13 +33,14 @@ func (t *Threader) knownOperand(branch graph.Node, input int) graph.Node {
 	for steps := 0; steps < 2*maxTests && e.count < maxTests && g.Op(control) == graph.Proj; steps++ {
 		step := g.ControlOf(control)
 		if g.Op(step) == graph.If {
-			e.facts[e.count] = fact{g.In(step, 1), g.Aux(control) == graph.ProjTrue}
+			e.facts[e.count] = fact{g.In(step, graph.InCondition), g.Aux(control) == graph.ProjTrue}
 			e.count++
 		}
 		control = g.ControlOf(step)
 	}
-	if v, ok := e.evaluate(g.In(branch, 1), maxDepth, true); ok {
-		return g.Const(g.Type(g.In(branch, 1)), v)
+	tested := g.In(branch, graph.InCondition)
+	if v, ok := e.evaluate(tested, maxDepth, true); ok {
+		return g.Const(g.Type(tested), v)
 	}
 	return graph.None
 }
@@ -70,7 +71,8 @@ func (e *edge) evaluate(n graph.Node, depth int, inside bool) (int64, bool) {
 		}
 	}
 	op := g.Op(n)
-	if depth == 0 || op != graph.Cmp && (op < graph.And || op > graph.AShr) && op != graph.Add && (op < graph.Zext || op > graph.Trunc) {
+	isBitwise, isResize := op >= graph.And && op <= graph.AShr, op >= graph.Zext && op <= graph.Trunc
+	if depth == 0 || op != graph.Cmp && op != graph.Add && !isBitwise && !isResize {
 		return 0, false
 	}
 	var values [2]int64
@@ -98,7 +100,7 @@ func (e *edge) follows(f fact, n graph.Node, inside bool) (int64, bool) {
 	if g.Op(f.cond) != graph.Cmp {
 		return 0, false
 	}
-	given, x, y := g.Cond(f.cond), g.In(f.cond, 1), g.In(f.cond, 2)
+	given, x, y := g.Cond(f.cond), g.Left(f.cond), g.Right(f.cond)
 	if !f.holds {
 		given = given.Negated()
 	}
@@ -108,7 +110,7 @@ func (e *edge) follows(f fact, n graph.Node, inside bool) (int64, bool) {
 	if g.Op(n) != graph.Cmp {
 		return 0, false
 	}
-	asked, a, b := g.Cond(n), g.In(n, 1), g.In(n, 2)
+	asked, a, b := g.Cond(n), g.Left(n), g.Right(n)
 	if inside {
 		a, b = valueOnEdge(g, a, e.region, e.input), valueOnEdge(g, b, e.region, e.input)
 	}

@@ -1,8 +1,7 @@
 // Package branches threads jumps: an edge on which a branch's way is already known gets its
 // own copy of the block, without the test.
 //
-// It needs a graph with nothing dead in it, and value numbering must follow. It never copies
-// the head of a loop, so it gives no loop a second entry.
+// It never copies the head of a loop, so it gives no loop a second entry.
 package branches
 
 import (
@@ -59,7 +58,7 @@ func (t *Threader) Run(g *graph.Graph) {
 	d.Repair()
 	for _, th := range t.threads {
 		if th.known != graph.None {
-			g.SetInput(th.branch, 1, th.known)
+			g.SetInput(th.branch, graph.InCondition, th.known)
 		}
 	}
 }
@@ -70,7 +69,8 @@ func (t *Threader) findBranches() bool {
 	g := t.g
 	t.branches = t.branches[:0]
 	for n := graph.StartNode; int(n) < g.Len(); n++ {
-		if g.Op(n).IsBranch() && g.Op(g.ControlOf(n)) == graph.Region && g.UseCount(n) <= maxWays && !t.testsCounter(n) && t.isPromising(n) {
+		followsJoin := g.Op(n).IsBranch() && g.Op(g.ControlOf(n)) == graph.Region
+		if followsJoin && g.UseCount(n) <= maxWays && !t.testsCounter(n) && t.isPromising(n) {
 			t.branches = append(t.branches, n)
 		}
 	}
@@ -88,9 +88,9 @@ func (t *Threader) findBranches() bool {
 
 // testedPhi is the phi of the branch's block that it tests, directly or by a comparison, or None.
 func (t *Threader) testedPhi(branch graph.Node) graph.Node {
-	g, n := t.g, t.g.In(branch, 1)
-	if g.Op(n) == graph.Cmp && g.Op(g.In(n, 2)) == graph.Const {
-		n = g.In(n, 1)
+	g, n := t.g, t.g.In(branch, graph.InCondition)
+	if g.Op(n) == graph.Cmp && g.Op(g.Right(n)) == graph.Const {
+		n = g.Left(n)
 	}
 	if g.Op(n) == graph.Phi && g.ControlOf(n) == g.ControlOf(branch) {
 		return n
@@ -123,7 +123,7 @@ func (t *Threader) bringsCondition(branch graph.Node, input int) bool {
 	}
 	in := g.In(phi, input)
 	if g.Op(in) == graph.Zext {
-		in = g.In(in, 1)
+		in = g.Left(in)
 	}
 	return g.Op(in) == graph.Cmp || g.Op(in) == graph.FCmp
 }

@@ -58,8 +58,8 @@ func ExpandBuiltins(f *module.Function) {
 }
 
 func (b builtin) suits(s *graph.Signature) bool {
-	return len(s.Results) == 1 && s.Results[0].Type == b.result &&
-		slices.EqualFunc(s.Params, b.params, func(p graph.Param, t graph.Type) bool { return p.Type == t && p.Align == 0 })
+	isPlain := func(p graph.Param, t graph.Type) bool { return p.Type == t && p.Align == 0 }
+	return len(s.Results) == 1 && s.Results[0].Type == b.result && slices.EqualFunc(s.Params, b.params, isPlain)
 }
 
 // replace removes a call, given its result. What followed it goes on from at.
@@ -85,24 +85,24 @@ func squareRoot(g *graph.Graph, call graph.Node, args []graph.Node) {
 	negative := g.Make(graph.FCmp, graph.I1, int64(graph.FloatLess), graph.None, x, g.Const(g.Type(x), 0))
 	slow, fast := g.Branch(g.ControlOf(call), negative, graph.Unlikely)
 	g.SetInput(call, graph.InControl, slow)
-	region := g.Add(graph.Region, graph.Control, 0, graph.None, fast, graph.None)
+	region := g.Add(graph.Region, graph.Control, 0, graph.None, fast)
 	for proj := range g.Uses(call) {
 		joined := region
 		switch g.Aux(proj) {
 		case graph.ProjMemory:
-			joined = g.Add(graph.Phi, graph.Memory, 0, region, g.In(call, graph.InMemory), graph.None)
+			joined = g.Add(graph.Phi, graph.Memory, 0, region, g.In(call, graph.InMemory))
 		case graph.ProjValue:
-			joined = g.Add(graph.Phi, g.Type(x), 0, region, root, graph.None)
+			joined = g.Add(graph.Phi, g.Type(x), 0, region, root)
 		}
 		g.MoveUses(proj, joined)
-		g.SetInput(joined, 2, proj)
+		g.AppendInputs(joined, proj)
 	}
 }
 
 // neverNegative reports whether a float is sure not to be below zero. It may be a NaN.
 func neverNegative(g *graph.Graph, n graph.Node, depth int) bool {
 	switch op := g.Op(n); {
-	case op == graph.FAbs, op == graph.UIntToFloat, op == graph.FMul && g.In(n, 1) == g.In(n, 2):
+	case op == graph.FAbs, op == graph.UIntToFloat, op == graph.FMul && g.Left(n) == g.Right(n):
 		return true
 	case op == graph.Const:
 		pattern, ok := g.Int(n)
@@ -120,7 +120,7 @@ func compareBytes(g *graph.Graph, call graph.Node, args []graph.Node) {
 		return
 	}
 	for user := range g.Uses(g.FindProj(call, graph.ProjValue)) {
-		if g.Op(user) != graph.Cmp || g.Cond(user) > graph.Ne || !g.Is(g.In(user, 2), 0) {
+		if g.Op(user) != graph.Cmp || g.Cond(user) > graph.Ne || !g.Is(g.Right(user), 0) {
 			return
 		}
 	}
@@ -134,7 +134,8 @@ func compareBytes(g *graph.Graph, call graph.Node, args []graph.Node) {
 	differ := g.Const(t, 0)
 	for done := int64(0); done < length; done += size {
 		offset := min(done, length-size) // the last word may overlap the one before
-		differ = g.Binary(graph.Or, differ, g.Binary(graph.Xor, at.Load(t, g.Offset(left, offset), 0), at.Load(t, g.Offset(right, offset), 0)))
+		x, y := at.Load(t, g.Offset(left, offset), 0), at.Load(t, g.Offset(right, offset), 0)
+		differ = g.Binary(graph.Or, differ, g.Binary(graph.Xor, x, y))
 	}
 	replace(at, call, g.Convert(graph.Zext, graph.I32, g.CompareConst(graph.Ne, differ, 0)))
 }

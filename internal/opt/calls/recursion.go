@@ -30,7 +30,9 @@ func LoopRecursion(f *module.Function) {
 	for _, ret := range returns {
 		for _, tail := range Tails(g, ret) {
 			r, ok := asRecursion(f, tail, private)
-			if op := g.Op(r.pending); ok && (op == graph.Dead || gather == graph.Dead || op == gather) && g.Permit("tail recursion") {
+			op := g.Op(r.pending)
+			gathersAlike := op == graph.Dead || gather == graph.Dead || op == gather
+			if ok && gathersAlike && g.Permit("tail recursion") {
 				found, gather = append(found, r), max(gather, op)
 			}
 		}
@@ -89,7 +91,8 @@ func asRecursion(f *module.Function, t Tail, private bool) (recursion, bool) {
 	if len(t.Results) == 1 {
 		// With these uses alone, the other operand cannot depend on the call.
 		result, memory := g.FindProj(t.Call, graph.ProjValue), g.FindProj(t.Call, graph.ProjMemory)
-		if n := t.Results[0]; ir.SoleUser(g, result) == n && g.UseCount(n) == 1 && g.UseCount(memory) == 1 && g.Type(n).IsWord() {
+		n := t.Results[0]
+		if ir.SoleUser(g, result) == n && g.UseCount(n) == 1 && g.UseCount(memory) == 1 && g.Type(n).IsWord() {
 			_, associative := neutrals[g.Op(n)]
 			r.pending = n
 			return r, associative
@@ -108,6 +111,7 @@ var neutrals = map[graph.Op]int64{graph.Add: 0, graph.Mul: 1, graph.And: -1, gra
 
 func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []graph.Node) {
 	g := f.Graph
+	const entryWay = 1
 	g.Line = g.LineOf(found[0].Call)
 	header := g.Add(graph.Region, graph.Control, 0, graph.None, make([]graph.Node, 1+len(found))...)
 	var entries []graph.Node
@@ -121,12 +125,12 @@ func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []
 			g.SetName(standIns[i], g.Name(entry))
 		}
 		g.MoveUses(entry, standIns[i])
-		g.SetInput(standIns[i], 1, entry)
+		g.SetInput(standIns[i], entryWay, entry)
 	}
 	total := graph.None
 	if gather != graph.Dead {
 		total = g.AddPhi(header, f.Signature.Results[0].Type)
-		g.SetInput(total, 1, g.Const(g.Type(total), neutrals[gather]))
+		g.SetInput(total, entryWay, g.Const(g.Type(total), neutrals[gather]))
 	}
 	for way, r := range found {
 		for i, entry := range entries {
@@ -134,17 +138,18 @@ func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []
 			if input >= graph.ProjValue {
 				input += graph.InArgs - graph.ProjValue
 			}
-			g.SetInput(standIns[i], 2+way, g.In(r.Call, input))
+			g.SetInput(standIns[i], entryWay+1+way, g.In(r.Call, input))
 		}
 		if total != graph.None {
-			g.SetInput(total, 2+way, r.gathered(g, total))
+			g.SetInput(total, entryWay+1+way, r.gathered(g, total))
 		}
 		r.Cut(g)
 		g.SetInput(r.Call, graph.InControl, graph.TopNode)
 	}
 	for _, ret := range returns {
 		if total != graph.None && g.Op(ret) == graph.Return {
-			g.SetInput(ret, graph.InResults, g.Add(gather, g.Type(total), 0, graph.None, total, g.In(ret, graph.InResults)))
+			last := g.In(ret, graph.InResults)
+			g.SetInput(ret, graph.InResults, g.Add(gather, g.Type(total), 0, graph.None, total, last))
 		}
 	}
 	// What was known of the parameters' users holds for the first round only.
@@ -156,9 +161,9 @@ func (r recursion) gathered(g *graph.Graph, total graph.Node) graph.Node {
 	if r.pending == graph.None {
 		return total
 	}
-	operand := g.In(r.pending, 1)
+	operand := g.Left(r.pending)
 	if g.ControlOf(operand) == r.Call {
-		operand = g.In(r.pending, 2)
+		operand = g.Right(r.pending)
 	}
 	return g.Add(g.Op(r.pending), g.Type(total), 0, graph.None, total, operand)
 }

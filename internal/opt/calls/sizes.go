@@ -77,7 +77,7 @@ type sizer struct {
 type extent struct{ size, offset graph.Node }
 
 func objectSize(f *module.Function, n graph.Node, final bool) graph.Node {
-	g, address := f.Graph, f.Graph.In(n, 1)
+	g, address := f.Graph, f.Graph.Left(n)
 	s := sizer{Graph: g, f: f, query: ir.SizeQuery(g.Aux(n))}
 	if s.query&ir.DynamicSize != 0 && s.seesAllOrigins(address) {
 		s.extents = map[graph.Node]extent{}
@@ -151,7 +151,7 @@ func (s *sizer) sizeOf(n graph.Node) graph.Node {
 			return number(max(param.ByValue, param.ResultSize))
 		}
 	case s.Op(source) == graph.StackAlloc:
-		return s.In(source, graph.InAddress)
+		return s.In(source, graph.InSize)
 	case s.Op(source) == graph.Call:
 		return cmp.Or(s.allocatedSize(source), s.duplicatedSize(source))
 	}
@@ -218,7 +218,7 @@ func (s *sizer) seesAllOrigins(address graph.Node) bool {
 		switch n := dense.Pop(&work); {
 		case seen[n]:
 		case s.Op(n) == graph.AddPtr:
-			seen[n], work = true, append(work, s.In(n, 1))
+			seen[n], work = true, append(work, s.Left(n))
 		case s.choices(n) != nil:
 			seen[n], work = true, append(work, s.choices(n)...)
 		case s.sizeOf(n) == graph.None:
@@ -234,10 +234,11 @@ func (s *sizer) extentOf(n graph.Node) extent {
 	switch op := s.Op(n); {
 	case made:
 	case op == graph.AddPtr:
-		e = s.extentOf(s.In(n, 1))
-		e.offset = s.Binary(graph.Add, e.offset, s.In(n, 2))
+		e = s.extentOf(s.Left(n))
+		e.offset = s.Binary(graph.Add, e.offset, s.Right(n))
 	case op == graph.Select:
-		cond, x, y := s.In(n, 1), s.extentOf(s.In(n, 2)), s.extentOf(s.In(n, 3))
+		cond := s.In(n, graph.InCondition)
+		x, y := s.extentOf(s.In(n, graph.InIfTrue)), s.extentOf(s.In(n, graph.InIfFalse))
 		e = extent{s.Select(cond, x.size, y.size), s.Select(cond, x.offset, y.offset)}
 	case op == graph.Phi:
 		e = extent{s.AddPhi(s.ControlOf(n), graph.I64), s.AddPhi(s.ControlOf(n), graph.I64)}

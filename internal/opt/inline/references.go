@@ -33,7 +33,7 @@ func FindReferences(g *graph.Graph) References {
 		for addresses = append(addresses, n); len(addresses) > 0; {
 			for user, i := range g.Uses(dense.Pop(&addresses)) {
 				switch op := g.Op(user); {
-				case op == graph.AddPtr && i == 1:
+				case op == graph.AddPtr && i == graph.InLeft:
 					addresses = append(addresses, user)
 				case op == graph.Call && i == graph.InCallee:
 					r.calls++
@@ -181,8 +181,9 @@ func FindHidden(m *module.Module, refs []References) []bool {
 	// A large zero-filled variable would take room in the file if it were read-only.
 	const maxZeros = 4096
 	for id := range m.Symbols {
-		if s := &m.Symbols[id]; hidden[id] && !written[id] && !s.ThreadLocal && (s.Size <= maxZeros || len(s.Chunks) > 0) {
-			s.ReadOnly = true
+		s := &m.Symbols[id]
+		if isLargeZero := s.Size > maxZeros && len(s.Chunks) == 0; hidden[id] && !written[id] && !s.ThreadLocal {
+			s.ReadOnly = s.ReadOnly || !isLargeZero
 		}
 	}
 	return hidden

@@ -51,30 +51,30 @@ func (o *Optimizer) sourceOf(n graph.Node, at int64, depth int) source {
 	inner := func(i int, at int64) source { return o.sourceOf(g.In(n, i), at, depth-1) }
 	switch op := g.Op(n); op {
 	case graph.Zext, graph.Trunc, graph.Sext:
-		if from := g.Type(g.In(n, 1)); from.IsWord() && isPlain(from) && (op != graph.Sext || at < from.Bytes()) {
-			return inner(1, at)
+		if from := g.Type(g.Left(n)); from.IsWord() && isPlain(from) && (op != graph.Sext || at < from.Bytes()) {
+			return inner(graph.InLeft, at)
 		}
 	case graph.ByteSwap:
-		return inner(1, size-1-at)
+		return inner(graph.InLeft, size-1-at)
 	case graph.Or:
-		if a, b := inner(1, at), inner(2, at); a.value == graph.None {
+		if a, b := inner(graph.InLeft, at), inner(graph.InRight, at); a.value == graph.None {
 			return b
 		} else if b.value == graph.None {
 			return a
 		}
 	case graph.And:
-		if mask, ok := g.Int(g.In(n, 2)); ok && uint8(mask>>(8*at)) == 0 {
+		if mask, ok := g.Int(g.Right(n)); ok && uint8(mask>>(8*at)) == 0 {
 			return source{}
 		} else if ok && uint8(mask>>(8*at)) == 0xff {
-			return inner(1, at)
+			return inner(graph.InLeft, at)
 		}
 	case graph.Shl, graph.LShr, graph.AShr:
-		if k, ok := g.Int(g.In(n, 2)); !ok || k%8 != 0 || k < 0 || k/8 >= size {
+		if k, ok := g.Int(g.Right(n)); !ok || k%8 != 0 || k < 0 || k/8 >= size {
 			break
 		} else if op == graph.Shl {
-			return inner(1, at-k/8)
+			return inner(graph.InLeft, at-k/8)
 		} else if op == graph.LShr || at+k/8 < size {
-			return inner(1, at+k/8)
+			return inner(graph.InLeft, at+k/8)
 		}
 	}
 	return self
@@ -109,7 +109,7 @@ func (o *Optimizer) combineBytes(n graph.Node, depth int) {
 			return
 		}
 	}
-	for i := 1; i <= 2; i++ {
+	for i := graph.InLeft; i <= graph.InRight; i++ {
 		if g.UseCount(g.In(n, i)) == 1 {
 			o.combineBytes(g.In(n, i), depth-1)
 		}
@@ -175,7 +175,8 @@ func (o *Optimizer) wordOf(bytes []source) graph.Node {
 	if step == 0 || !g.Type(value).IsWord() || !isPlain(g.Type(value)) || !g.Permit("bytes of one word") {
 		return graph.None
 	}
-	return o.swappedIf(step < 0, o.part(graph.Int(8*int64(len(bytes))), value, min(bytes[0].at, bytes[len(bytes)-1].at)))
+	lowest := min(bytes[0].at, bytes[len(bytes)-1].at)
+	return o.swappedIf(step < 0, o.part(graph.Int(8*int64(len(bytes))), value, lowest))
 }
 
 // follows reports whether store comes right after the store before, and nothing sees memory between them.
@@ -194,7 +195,8 @@ func (o *Optimizer) combineStores(last graph.Node) graph.Node {
 	base, _ := ir.SplitOffset(g, g.In(last, graph.InAddress))
 	for store := last; ; store = g.In(store, graph.InMemory) {
 		t := g.Type(g.In(store, graph.InValue))
-		if to, _ := ir.SplitOffset(g, g.In(store, graph.InAddress)); to != base || !t.IsWord() || !isPlain(t) || size+t.Bytes() > wordBytes {
+		to, _ := ir.SplitOffset(g, g.In(store, graph.InAddress))
+		if to != base || !t.IsWord() || !isPlain(t) || size+t.Bytes() > wordBytes {
 			break
 		}
 		if run, size = append(run, store), size+t.Bytes(); !o.follows(store, g.In(store, graph.InMemory)) {
@@ -243,10 +245,10 @@ func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64) g
 		return graph.None
 	}
 	g.Line = g.LineOf(run[0])
-	word := graph.None
+	word, savesCode := graph.None, size < wordBytes || len(run) > 2 || pattern == int64(int32(pattern))
 	if !constant {
 		word = o.wordOf(bytes[:size])
-	} else if (size < wordBytes || len(run) > 2 || pattern == int64(int32(pattern))) && g.Permit("constants that make one store") {
+	} else if savesCode && g.Permit("constants that make one store") {
 		word = g.Const(graph.Int(8*size), pattern)
 	}
 	if word == graph.None {

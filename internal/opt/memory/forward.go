@@ -171,8 +171,8 @@ func (o *Optimizer) loadOf(state graph.Node, at cfg.Block) graph.Node {
 		if g.Op(load) != graph.Load || load == o.load {
 			continue
 		}
-		isSame := g.In(load, graph.InMemory) == state && g.In(load, graph.InAddress) == o.address && g.Type(load) == o.typ
-		if isSame && o.Schedule.Dominates(o.earliest(load), at) && !o.mayComeLater(load) {
+		samePlace := g.In(load, graph.InMemory) == state && g.In(load, graph.InAddress) == o.address
+		if samePlace && g.Type(load) == o.typ && o.Schedule.Dominates(o.earliest(load), at) && !o.mayComeLater(load) {
 			return load
 		}
 	}

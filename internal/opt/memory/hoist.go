@@ -38,7 +38,7 @@ func (o *Optimizer) findRisks() {
 func (o *Optimizer) canHoist(n graph.Node, loop cfg.LoopID) bool {
 	g, s := o.g, o.Schedule
 	header := s.Loops[loop].Header
-	if loop == 0 || s.Loops[loop].Irreducible || s.IsBackEdge(s.Preds(header)[0], header) || !s.IsBackEdge(s.Preds(header)[1], header) {
+	if loop == 0 || s.Loops[loop].Irreducible || !o.hasOneEntry(header) {
 		return false
 	}
 	for _, in := range g.Operands(n) {
@@ -48,10 +48,15 @@ func (o *Optimizer) canHoist(n graph.Node, loop cfg.LoopID) bool {
 	}
 	control := g.ControlOf(n)
 	b := s.BlockOf(control)
-	if s.LoopOf(b) == loop && control == s.Blocks[b].Head && s.Rank(b) <= o.firstRisk[loop] && s.Dominates(b, o.latches[loop]) {
-		return true
-	}
-	return g.Op(n) == graph.Load && o.alias.IsAlwaysReadable(o.alias.Of(n)) && s.Blocks[b].Freq > s.Blocks[s.Idom(header)].Freq
+	beforeAnyRisk := s.LoopOf(b) == loop && control == s.Blocks[b].Head && s.Rank(b) <= o.firstRisk[loop]
+	cannotTrap := g.Op(n) == graph.Load && o.alias.IsAlwaysReadable(o.alias.Of(n))
+	isHotter := s.Blocks[b].Freq > s.Blocks[s.Idom(header)].Freq
+	return beforeAnyRisk && s.Dominates(b, o.latches[loop]) || cannotTrap && isHotter
+}
+
+func (o *Optimizer) hasOneEntry(header cfg.Block) bool {
+	s := o.Schedule
+	return !s.IsBackEdge(s.Preds(header)[0], header) && s.IsBackEdge(s.Preds(header)[1], header)
 }
 
 func (o *Optimizer) isBefore(n graph.Node, header cfg.Block) bool {
@@ -66,7 +71,8 @@ func (o *Optimizer) raiseGuard(n graph.Node) {
 	for {
 		loop := s.LoopOf(s.BlockOf(g.ControlOf(n)))
 		header := s.Loops[loop].Header
-		if !o.canHoist(n, loop) || g.Op(n) == graph.Load && !o.isBefore(g.In(n, graph.InMemory), header) || !g.Permit("hoist out of a loop") {
+		isOverwritten := g.Op(n) == graph.Load && !o.isBefore(g.In(n, graph.InMemory), header)
+		if isOverwritten || !o.canHoist(n, loop) || !g.Permit("hoist out of a loop") {
 			return
 		}
 		g.SetInput(n, graph.InControl, s.Blocks[s.Idom(header)].Last)

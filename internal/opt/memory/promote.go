@@ -57,7 +57,8 @@ func (o *Optimizer) addEvent(n graph.Node, first, count int) {
 func (o *Optimizer) replay(handle func(event)) {
 	s, events := o.Schedule, o.events
 	slices.SortFunc(events, func(a, b event) int {
-		return cmp.Or(cmp.Compare(s.TreeRank(a.block), s.TreeRank(b.block)), cmp.Compare(a.when, b.when), cmp.Compare(a.node, b.node))
+		byBlock := cmp.Compare(s.TreeRank(a.block), s.TreeRank(b.block))
+		return cmp.Or(byBlock, cmp.Compare(a.when, b.when), cmp.Compare(a.node, b.node))
 	})
 	for _, e := range events {
 		for v := ssa.Variable(e.first); v < ssa.Variable(e.first+e.count); v++ {

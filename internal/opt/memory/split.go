@@ -93,7 +93,8 @@ func (o *Optimizer) partition(local graph.Node) bool {
 		covered := covering(o.pieces, a)
 		for _, p := range covered {
 			whole := p.size == a.size && p.typ.Bits() == a.typ.Bits()
-			if a.typ != graph.Void && !whole && (!isPlain(a.typ) && !inLanes(a.typ, covered) || p.typ != graph.Void && !isPlain(p.typ)) {
+			canCut := (isPlain(a.typ) || inLanes(a.typ, covered)) && (p.typ == graph.Void || isPlain(p.typ))
+			if a.typ != graph.Void && !whole && !canCut {
 				return false
 			}
 			if a.typ == graph.Void && p.typ != graph.Void && !o.canCopy(a.node, p.typ) {
@@ -127,7 +128,7 @@ func (o *Optimizer) findAccesses(local graph.Node) bool {
 		for user, i := range g.Uses(address) {
 			a := access{node: user, offset: offset}
 			switch op := g.Op(user); {
-			case op == graph.AddPtr && i == 1 && g.Op(g.In(user, 2)) == graph.Const:
+			case op == graph.AddPtr && i == graph.InLeft && g.Op(g.Right(user)) == graph.Const:
 				o.addresses = append(o.addresses, user)
 				continue
 			case ir.IsLifeMarker(op):
@@ -160,11 +161,10 @@ func (o *Optimizer) findAccesses(local graph.Node) bool {
 
 // covering returns the pieces that make up an access.
 func covering(pieces []piece, a access) []piece {
-	at := func(offset int64) int {
-		i, _ := slices.BinarySearchFunc(pieces, offset, func(p piece, at int64) int { return cmp.Compare(p.offset, at) })
-		return i
-	}
-	return pieces[at(a.offset):at(a.offset+a.size)]
+	byOffset := func(p piece, at int64) int { return cmp.Compare(p.offset, at) }
+	first, _ := slices.BinarySearchFunc(pieces, a.offset, byOffset)
+	end, _ := slices.BinarySearchFunc(pieces, a.offset+a.size, byOffset)
+	return pieces[first:end]
 }
 
 // expand turns a MemCopy or MemSet into a store for each piece. All the loads come first,

@@ -1,7 +1,5 @@
 // Package selects turns small diamonds of control into Select nodes, and chains of tests
 // on one value into a single test.
-//
-// It needs a swept graph, and value numbering must follow.
 package selects
 
 import (
@@ -64,7 +62,7 @@ func (c *Converter) convert(branch graph.Node) bool {
 	ifTrue, ifFalse := g.FindProj(branch, graph.ProjTrue), g.FindProj(branch, graph.ProjFalse)
 	region, i := c.target(ifTrue)
 	other, j := c.target(ifFalse)
-	p, cond := graph.Probability(g.Aux(branch)), g.In(branch, 1)
+	p, cond := graph.Probability(g.Aux(branch)), g.In(branch, graph.InCondition)
 	if region == graph.None || region != other || p != 0 && min(p, p.Negated()) < predictable {
 		return false
 	}
@@ -89,9 +87,9 @@ func (c *Converter) convert(branch graph.Node) bool {
 	g.Remove(branch)
 	if len(g.Operands(region)) == 1 {
 		for _, phi := range c.phis {
-			g.Replace(phi, g.In(phi, 1))
+			g.Replace(phi, g.Operands(phi)[0])
 		}
-		g.Replace(region, g.In(region, 1))
+		g.Replace(region, g.Operands(region)[0])
 	}
 	return true
 }
@@ -134,7 +132,7 @@ func (c *Converter) combine(inner graph.Node) bool {
 	}
 	for innerExit := range g.Uses(inner) {
 		other, j := c.target(innerExit)
-		if other != region || !c.compareConstants(g.In(outer, 1), g.In(inner, 1)) {
+		if other != region || !c.compareConstants(g.In(outer, graph.InCondition), g.In(inner, graph.InCondition)) {
 			continue
 		}
 		c.phis = g.Phis(c.phis[:0], region)
@@ -148,7 +146,7 @@ func (c *Converter) combine(inner graph.Node) bool {
 		if g.Aux(innerExit) == graph.ProjFalse {
 			leaves = g.Not(leaves)
 		}
-		g.SetInput(inner, 1, leaves)
+		g.SetInput(inner, graph.InCondition, leaves)
 		g.RemoveEdge(region, c.phis, i)
 		g.Replace(link, g.ControlOf(outer))
 		g.Remove(outerExit)
@@ -162,14 +160,14 @@ func (c *Converter) combine(inner graph.Node) bool {
 func (c *Converter) compareConstants(a, b graph.Node) bool {
 	g := c.g
 	withConst := func(n graph.Node) bool {
-		return g.Op(n) == graph.Cmp && g.Op(g.In(n, 2)) == graph.Const && g.Type(g.In(n, 1)).IsWord()
+		return g.Op(n) == graph.Cmp && g.Op(g.Right(n)) == graph.Const && g.Type(g.Left(n)).IsWord()
 	}
 	return withConst(a) && withConst(b)
 }
 
 // taken is the condition on which a way of an If is taken.
 func (c *Converter) taken(way graph.Node) graph.Node {
-	cond := c.g.In(c.g.ControlOf(way), 1)
+	cond := c.g.In(c.g.ControlOf(way), graph.InCondition)
 	if c.g.Aux(way) == graph.ProjTrue {
 		return cond
 	}

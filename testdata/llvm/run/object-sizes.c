@@ -1,6 +1,7 @@
 // Queries are answered after inlining at every level, and the branches that they kill are dropped.
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 #define EXPECT(x) do { if (!(x)) return __LINE__; } while (0)
@@ -19,6 +20,21 @@ INLINE int checked(int n) {
   return n;
 }
 
+INLINE int must_be_constant(int n) {
+  if (!__builtin_constant_p(n)) forbidden();
+  return n;
+}
+
+INLINE int through(int (*f)(int), int n) { return f(n); }
+
+struct big { char bytes[100]; size_t room; };
+
+__attribute__((noinline)) struct big returned(void) {
+  struct big b;
+  b.room = most(b.bytes + 4);
+  return b;
+}
+
 char global[24];
 volatile int one = 1, ten = 10;
 char *volatile unknown = global;
@@ -32,6 +48,9 @@ int main(void) {
   EXPECT(most(either) == 36 && least(either) == 24 && exactly(either + 2) == 34);
   EXPECT(most(unknown) == (size_t)-1 && least(unknown) == 0 && exactly(unknown) == (size_t)-1);
   EXPECT(most(malloc(7)) == 7 && most(calloc(3, 5)) == 15);
+
+  EXPECT(most(strdup("abc")) == 4 && most(strndup("abcdef", 2)) == 3 && returned().room == sizeof(struct big) - 4);
+  EXPECT(through(must_be_constant, 3) == 3 && must_be_constant(__builtin_constant_p(ten) ? one : 5) == 5);
 
   char sized[ten], *heap = calloc(ten, 3);
   EXPECT(most(heap) == (size_t)-1 && exactly(heap) == 30 && exactly(heap + ten) == 20 && exactly(sized + one) == 9);
