@@ -28,7 +28,9 @@ func TestVariablesFollowAnyControlFlow(t *testing.T) {
 		steps := make([]step, 1+r.IntN(12))
 		for i := range steps {
 			for range r.IntN(4) {
-				steps[i].assignments = append(steps[i].assignments, assignment{r.IntN(variables), r.IntN(variables), r.IntN(variables)})
+				steps[i].assignments = append(steps[i].assignments, assignment{
+					r.IntN(variables), r.IntN(variables), r.IntN(variables),
+				})
 			}
 			for range 1 + r.IntN(1+r.IntN(8)) {
 				steps[i].next = append(steps[i].next, r.IntN(len(steps)))
@@ -153,7 +155,8 @@ func TestVariableIsZeroUntilItIsAssigned(t *testing.T) {
 	b.If(b.Param(0), func() { v = b.Var("v", b.Float(pablo.F64, 2.5)) }, nil)
 	b.Return(b.Get(v))
 	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
-		if set, unset := call(t, code, "f", pablo.Bool(true)), call(t, code, "f", pablo.Bool(false)); set.Float() != 2.5 || unset.Bool() {
+		if set, unset := call(t, code, "f", pablo.Bool(true)), call(t, code, "f",
+			pablo.Bool(false)); set.Float() != 2.5 || unset.Bool() {
 			t.Errorf("got %v and %v", set, unset)
 		}
 	})
@@ -179,7 +182,8 @@ func TestCallsDataAndLocals(t *testing.T) {
 	buffer, n := b.Local(8), b.Convert(pablo.U64, b.Param(1))
 	b.Call("memcpy", buffer, b.Address("word"), n)
 	test := b.Select(b.Load(pablo.I1, b.Param(2)), b.Address("even"), b.Address("odd"))
-	b.Store(b.Element(pablo.I1, b.Element(pablo.U8, buffer, n), b.Int(pablo.I8, -1)), b.CallIndirect(pablo.I1, test, b.Param(1)))
+	b.Store(b.Element(pablo.I1, b.Element(pablo.U8, buffer, n), b.Int(pablo.I8, -1)),
+		b.CallIndirect(pablo.I1, test, b.Param(1)))
 	b.Call("memcpy", b.Param(0), buffer, n)
 	b.Call("memcpy", b.Param(0), b.Address("empty"), b.Int(pablo.U64, 0))
 	b.Return()
@@ -267,7 +271,9 @@ func predicate[T number](name string, build func(builder, value, value) value, w
 
 func conversion[T, R number]() operation[T] {
 	to := typeOf[R]()
-	return operation[T]{"To" + to.String(), to, func(b builder, _, y value) value { return b.Convert(to, y) }, func(_, y T) string {
+	return operation[T]{"To" + to.String(), to, func(b builder, _, y value) value {
+		return b.Convert(to, y)
+	}, func(_, y T) string {
 		if isFloat[T]() && !isFloat[R]() && float64(R(y)) != math.Trunc(float64(y)) {
 			return ""
 		}
@@ -288,15 +294,20 @@ func numberOperations[T number]() []operation[T] {
 		predicate("Le", builder.Le, func(x, y T) bool { return x <= y }),
 		predicate("Gt", builder.Gt, func(x, y T) bool { return x > y }),
 		predicate("Ge", builder.Ge, func(x, y T) bool { return x >= y }),
-		predicate("NotLt", func(b builder, x, y value) value { return b.Not(b.Lt(x, y)) }, func(x, y T) bool { less := x < y; return !less }),
+		predicate("NotLt", func(b builder, x, y value) value { return b.Not(b.Lt(x, y)) }, func(x, y T) bool {
+			less := x < y
+			return !less
+		}),
 		binary("Select", func(b builder, x, y value) value { return b.Select(b.Lt(x, y), x, y) }, func(x, y T) T {
 			return map[bool]T{true: x, false: y}[x < y]
 		}),
 		binary("FromI1", func(b builder, x, y value) value { return b.Convert(x.Type(), b.Gt(x, y)) }, func(x, y T) T {
 			return map[bool]T{true: 1}[x > y]
 		}),
-		conversion[T, int8](), conversion[T, int16](), conversion[T, int32](), conversion[T, int64](), conversion[T, float32](),
-		conversion[T, uint8](), conversion[T, uint16](), conversion[T, uint32](), conversion[T, uint64](), conversion[T, float64](),
+		conversion[T, int8](), conversion[T, int16](), conversion[T, int32](), conversion[T, int64](),
+		conversion[T, float32](),
+		conversion[T, uint8](), conversion[T, uint16](), conversion[T, uint32](), conversion[T, uint64](),
+		conversion[T, float64](),
 	}
 }
 
@@ -312,7 +323,9 @@ func checkIntegers[T integer](t *testing.T) {
 	width := 8 * typeOf[T]().Size()
 	unsigned := func(x T) uint64 { return uint64(x) << (64 - width) >> (64 - width) }
 	top := T(1) << (width - 1)
-	checkOperations(t, []T{0, 1, ^T(0), top, 3, T(width), top - 1, T(width - 1), 100, ^T(6), top>>2 + 1, top + 1}, append(numberOperations[T](),
+	checkOperations(t, []T{
+		0, 1, ^T(0), top, 3, T(width), top - 1, T(width - 1), 100, ^T(6), top>>2 + 1, top + 1,
+	}, append(numberOperations[T](),
 		binary("Rem", builder.Rem, func(x, y T) T { return x % y }),
 		binary("Min", builder.Min, func(x, y T) T { return min(x, y) }),
 		binary("Max", builder.Max, func(x, y T) T { return max(x, y) }),
@@ -321,12 +334,18 @@ func checkIntegers[T integer](t *testing.T) {
 		binary("Xor", builder.Xor, func(x, y T) T { return x ^ y }),
 		binary("Shl", builder.Shl, func(x, y T) T { return x << unsigned(y) }),
 		binary("Shr", builder.Shr, func(x, y T) T { return x >> unsigned(y) }),
-		binary("ShlNarrow", func(b builder, x, y value) value { return b.Shl(x, b.Convert(pablo.U8, y)) }, func(x, y T) T { return x << uint8(y) }),
-		binary("ShrOfNarrow", func(b builder, x, y value) value { return b.Shr(b.Convert(pablo.I8, x), y) }, func(x, y T) int8 { return int8(x) >> unsigned(y) }),
+		binary("ShlNarrow", func(b builder, x, y value) value {
+			return b.Shl(x, b.Convert(pablo.U8, y))
+		}, func(x, y T) T { return x << uint8(y) }),
+		binary("ShrOfNarrow", func(b builder, x, y value) value {
+			return b.Shr(b.Convert(pablo.I8, x), y)
+		}, func(x, y T) int8 { return int8(x) >> unsigned(y) }),
 		unary("Not", builder.Not, func(x T) T { return ^x }),
 		unary("OnesCount", builder.OnesCount, func(x T) T { return T(bits.OnesCount64(unsigned(x))) }),
 		unary("LeadingZeros", builder.LeadingZeros, func(x T) T { return T(width - bits.Len64(unsigned(x))) }),
-		unary("TrailingZeros", builder.TrailingZeros, func(x T) T { return T(min(bits.TrailingZeros64(uint64(x)), width)) }),
+		unary("TrailingZeros", builder.TrailingZeros, func(x T) T {
+			return T(min(bits.TrailingZeros64(uint64(x)), width))
+		}),
 		predicate("AddOverflows", builder.AddOverflows, overflows((*big.Int).Add, func(x, y T) T { return x + y })),
 		predicate("SubOverflows", builder.SubOverflows, overflows((*big.Int).Sub, func(x, y T) T { return x - y })),
 		predicate("MulOverflows", builder.MulOverflows, overflows((*big.Int).Mul, func(x, y T) T { return x * y })),
@@ -334,7 +353,9 @@ func checkIntegers[T integer](t *testing.T) {
 }
 
 func checkFloats[T float, Bits uint32 | uint64](t *testing.T, bitsOf func(T) Bits) {
-	values := []T{0, 1, T(math.Copysign(0, -1)), T(math.NaN()), -2.5, T(math.Inf(1)), 0.1, 200.9, -1e9, 3e9, 1e19, 1e-40}
+	values := []T{
+		0, 1, T(math.Copysign(0, -1)), T(math.NaN()), -2.5, T(math.Inf(1)), 0.1, 200.9, -1e9, 3e9, 1e19, 1e-40,
+	}
 	checkOperations(t, values, append(numberOperations[T](),
 		unary("Sqrt", builder.Sqrt, func(x T) T { return T(math.Sqrt(float64(x))) }),
 		unary("Bitcast", func(b builder, x value) value { return b.Bitcast(typeOf[Bits](), x) }, bitsOf),
@@ -356,7 +377,8 @@ func checkOperations[T number](t *testing.T, values []T, operations []operation[
 	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
 		check := func(name string, op operation[T], x, y T) {
 			if want := op.want(x, y); want != "" {
-				if got := call(t, code, name, argument(x), argument(y)); got.String() != want || got.Type() != op.result {
+				if got := call(t, code, name, argument(x), argument(y)); got.String() != want ||
+					got.Type() != op.result {
 					t.Errorf("%s(%v, %v) is the %v %v, want %v", name, x, y, got.Type(), got, want)
 				}
 			}

@@ -129,8 +129,8 @@ func (c *Code) Func(name string) (*Func, error) {
 	case !ok:
 		return nil, fmt.Errorf("no function is named %q", name)
 	case s == nil:
-		return nil, unsupported(fmt.Sprintf("Go cannot call %q: it is variadic, or passes a value that is not a scalar "+
-			"of at most 64 bits", name))
+		return nil, unsupported(fmt.Sprintf("Go cannot call %q: it is variadic, or passes a value that is not "+
+			"a scalar of at most 64 bits", name))
 	}
 	entry, err := c.loaded.Func(name)
 	if err != nil {

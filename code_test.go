@@ -78,7 +78,9 @@ func TestArgumentsBeyondTheRegisters(t *testing.T) {
 	var args []pablo.Scalar
 	for i := range params {
 		total = b.Add(b.Add(total, total), b.Convert(pablo.F64, b.Param(i)))
-		args = append(args, []pablo.Scalar{pablo.Int(-i), pablo.Float(float64(i) / 4), pablo.Int(i), pablo.Float(-float64(i)), pablo.Bool(i%2 == 0)}[i%5])
+		args = append(args, []pablo.Scalar{
+			pablo.Int(-i), pablo.Float(float64(i) / 4), pablo.Int(i), pablo.Float(-float64(i)), pablo.Bool(i%2 == 0),
+		}[i%5])
 		want = 2*want + args[i].Float()
 	}
 	b.Return(total)
@@ -107,7 +109,8 @@ func TestWrongCallsAreRefused(t *testing.T) {
 	} {
 		for _, arg := range args {
 			_, err := find(t, code, name).Call(t.Context(), arg)
-			wantError(t, err, fmt.Sprintf("argument 1 of %s has the type %[1]s, which cannot take the %v %v", name, arg.Type(), arg))
+			wantError(t, err, fmt.Sprintf("argument 1 of %s has the type %[1]s, which cannot take the %v %v",
+				name, arg.Type(), arg))
 		}
 	}
 	_, err := find(t, code, "I8").Call(t.Context())
@@ -191,20 +194,28 @@ func TestFaultsAreErrors(t *testing.T) {
 		b.Return(b.Param(0))
 		kinds[name] = kind
 	}
-	add("load", pablo.BadAddress, func(b builder, zero value) { b.Return(b.Load(pablo.I64, b.Bitcast(pablo.Ptr, zero))) })
+	add("load", pablo.BadAddress, func(b builder, zero value) {
+		b.Return(b.Load(pablo.I64, b.Bitcast(pablo.Ptr, zero)))
+	})
 	add("store", pablo.BadAddress, func(b builder, zero value) { b.Store(b.Address("constant"), b.Int(pablo.U8, 2)) })
 	add("unused quotient", pablo.DivisionByZero, func(b builder, zero value) { b.Div(zero, zero) })
-	add("remainder", pablo.DivisionByZero, func(b builder, zero value) { b.Rem(b.Int(pablo.U8, 1), b.Int(pablo.U8, 0)) })
+	add("remainder", pablo.DivisionByZero, func(b builder, zero value) {
+		b.Rem(b.Int(pablo.U8, 1), b.Int(pablo.U8, 0))
+	})
 	add("trap", pablo.Trapped, func(b builder, zero value) { b.Trap() })
-	add("recursion", pablo.StackOverflow, func(b builder, zero value) { b.Return(b.OnesCount(b.Call("recursion", zero))) })
+	add("recursion", pablo.StackOverflow, func(b builder, zero value) {
+		b.Return(b.OnesCount(b.Call("recursion", zero)))
+	})
 	m.Declare("memset", pablo.Ptr, pablo.Ptr, pablo.I32, pablo.I64)
 	add("large frame", pablo.StackOverflow, func(b builder, zero value) {
-		b.Return(b.Bitcast(pablo.I64, b.Call("memset", b.Local(100<<20), b.Int(pablo.I32, 0), b.Int(pablo.I64, 100<<20))))
+		b.Return(b.Bitcast(pablo.I64,
+			b.Call("memset", b.Local(100<<20), b.Int(pablo.I32, 0), b.Int(pablo.I64, 100<<20))))
 	})
 	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
 		for name, kind := range kinds {
 			_, err := find(t, code, name).Call(t.Context(), pablo.Int(0))
-			if fault, ok := errors.AsType[*pablo.Fault](err); !ok || fault.Kind != kind || !strings.Contains(err.Error(), name+"+0x") {
+			if fault, ok := errors.AsType[*pablo.Fault](err); !ok || fault.Kind != kind ||
+				!strings.Contains(err.Error(), name+"+0x") {
 				t.Errorf("%s: got %v, want %v", name, err, kind)
 			}
 			if got := call(t, code, "trap", pablo.Int(5)); got.Int() != 5 {
@@ -289,8 +300,11 @@ func numberOf(words []uint64) *big.Int {
 func TestKernelsAgreeWithMathBig(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for _, width := range []int64{1, 63, 64, 65, 256, 1000, 20_001} {
-		kernel := loadKernel(t, pablo.Program{Text: sumAndMix, Width: width, Inputs: []string{"b", "a"}, Outputs: []string{"sum", "mix"}})
-		if got := fmt.Sprint(kernel.Width(), kernel.Inputs(), kernel.Outputs()); got != fmt.Sprint(width, " [b a] [sum mix]") {
+		kernel := loadKernel(t, pablo.Program{
+			Text: sumAndMix, Width: width, Inputs: []string{"b", "a"}, Outputs: []string{"sum", "mix"},
+		})
+		if got := fmt.Sprint(kernel.Width(), kernel.Inputs(), kernel.Outputs()); got != fmt.Sprint(width,
+			" [b a] [sum mix]") {
 			t.Fatal(got)
 		}
 		words, modulus := int(width+63)/64, new(big.Int).Lsh(big.NewInt(1), uint(width))
@@ -319,7 +333,8 @@ func TestKernelRefuses(t *testing.T) {
 	wantError(t, err, "kernel has 2 inputs")
 	_, err = kernel.Run(t.Context(), one, nil)
 	wantError(t, err, "input 2 of kernel is nil")
-	wantError(t, kernel.RunWords(t.Context(), words[:3], words[4:]), "takes 4 words and gives 4, but the buffers hold 3 and 4")
+	wantError(t, kernel.RunWords(t.Context(), words[:3], words[4:]),
+		"takes 4 words and gives 4, but the buffers hold 3 and 4")
 	wantError(t, kernel.RunWords(t.Context(), words[:4], words[3:7]), "overlap")
 
 	cancelled, cancel := context.WithCancel(t.Context())

@@ -56,7 +56,9 @@ func (o *Options) resolve(fallback CPU) (pipeline.Options, error) {
 		return pipeline.Options{}, fmt.Errorf("unknown Effort %d: use Full, Quick or Least", o.Effort)
 	}
 	features, err := cpu.Parse(string(cmp.Or(o.CPU, fallback)))
-	return pipeline.Options{Level: int(Least - o.Effort), CPU: features, Safepoints: o.Safepoints, Verify: o.Verify}, err
+	return pipeline.Options{
+		Level: int(Least - o.Effort), CPU: features, Safepoints: o.Safepoints, Verify: o.Verify,
+	}, err
 }
 
 // forLoading resolves the options of code that this process will run.

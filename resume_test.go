@@ -39,7 +39,8 @@ func startTrial(ctx context.Context, f *pablo.Func, arena *pablo.Arena, seed uin
 		run.world.cells[i] = uint32((seed + uint64(i)) * 0x9e3779b97f4a7c15 >> 32)
 	}
 	arena.Reset()
-	run.result, run.err = f.Call(ctx, pablo.Pointer(&run.world), pablo.Pointer(arena), pablo.Int(2), pablo.Int(int64(seed*7919)))
+	run.result, run.err = f.Call(ctx, pablo.Pointer(&run.world), pablo.Pointer(arena), pablo.Int(2),
+		pablo.Int(int64(seed*7919)))
 	return run
 }
 
@@ -83,7 +84,8 @@ func TestRandomModulesStopAndResume(t *testing.T) {
 				t.Cleanup(func() { _ = code.Close() })
 				return find(t, code, "f0")
 			}
-			whole := startTrial(t.Context(), find(t, load(t, m, &pablo.Options{Effort: pablo.Least}), "f0"), arena, seed)
+			whole := startTrial(t.Context(), find(t, load(t, m, &pablo.Options{Effort: pablo.Least}), "f0"), arena,
+				seed)
 			if errors.Is(whole.err, pablo.ErrGuard) {
 				guards++
 			} else if whole.err != nil {
@@ -101,7 +103,8 @@ func TestRandomModulesStopAndResume(t *testing.T) {
 			}
 
 			states := map[string]bool{}
-			stepped := startTrial(jit.StopAt(t.Context(), 1), counted(pablo.Options{Effort: pablo.Least}, 0), arena, seed)
+			stepped := startTrial(jit.StopAt(t.Context(), 1), counted(pablo.Options{Effort: pablo.Least}, 0), arena,
+				seed)
 			for steps := 0; stepped.cancelled() != nil; steps++ {
 				if steps == longest {
 					t.Skip("the run is too long")
@@ -111,10 +114,13 @@ func TestRandomModulesStopAndResume(t *testing.T) {
 			}
 			check("stopped at every safepoint", stepped)
 
-			o := pablo.Options{Effort: pablo.Effort(max(r.IntN(6)-3, 0)), CPU: []pablo.CPU{pablo.Baseline, pablo.Native}[r.IntN(2)]}
+			o := pablo.Options{
+				Effort: pablo.Effort(max(r.IntN(6)-3, 0)), CPU: []pablo.CPU{pablo.Baseline, pablo.Native}[r.IntN(2)],
+			}
 			f := counted(o, r.Uint64N(2)*seed)
 			for range min(len(states), 8) {
-				run := startTrial(jit.StopAt(t.Context(), 1+r.Uint64N(1+r.Uint64N(uint64(len(states))))), f, arena, seed)
+				run := startTrial(jit.StopAt(t.Context(), 1+r.Uint64N(1+r.Uint64N(uint64(len(states))))), f, arena,
+					seed)
 				if stop := run.cancelled(); stop != nil {
 					if !states[run.String()] {
 						t.Fatalf("with %+v, the source never has the state %s", o, run)
@@ -153,7 +159,9 @@ const (
 	numberParam
 )
 
-var variableTypes = []pablo.Type{pablo.I64, pablo.I64, pablo.U64, pablo.I32, pablo.U32, pablo.I16, pablo.U8, pablo.F64, pablo.F32, pablo.I1}
+var variableTypes = []pablo.Type{
+	pablo.I64, pablo.I64, pablo.U64, pablo.I32, pablo.U32, pablo.I16, pablo.U8, pablo.F64, pablo.F32, pablo.I1,
+}
 
 // randomModule makes functions f0, f1, ... that call those after them, and themselves. They end,
 // and between them give every pass something to do.
@@ -192,7 +200,8 @@ type functionWriter struct {
 func (w *functionWriter) write() {
 	w.values = []pablo.Value{w.Param(numberParam), w.Param(depthParam)}
 	for i := range 1 + w.r.IntN(1+w.r.IntN(20)) { // at times more than there are registers
-		w.variables = append(w.variables, w.Var(fmt.Sprint("v", i), w.narrow(variableTypes[w.r.IntN(len(variableTypes))], w.expression(1))))
+		w.variables = append(w.variables,
+			w.Var(fmt.Sprint("v", i), w.narrow(variableTypes[w.r.IntN(len(variableTypes))], w.expression(1))))
 	}
 	for range 1 + w.r.IntN(5) {
 		w.statement()
@@ -380,7 +389,8 @@ func (w *functionWriter) twoEntryLoop() {
 // arrayLoop is of the kinds that are done with vectors.
 func (w *functionWriter) arrayLoop() {
 	to, from := w.Offset(w.Param(worldParam), 4*w.r.IntN(2)*32), w.Offset(w.Param(worldParam), 4*w.r.IntN(33))
-	factor, total, stores := w.Convert(pablo.U32, w.expression(1)), w.Var("total", w.Int(pablo.U32, 0)), w.r.IntN(2) == 0
+	factor, total, stores := w.Convert(pablo.U32, w.expression(1)), w.Var("total",
+		w.Int(pablo.U32, 0)), w.r.IntN(2) == 0
 	w.For(w.below(32), func(i pablo.Value) {
 		if x := w.Xor(w.Load(pablo.U32, w.Element(pablo.U32, from, i)), factor); stores {
 			w.Store(w.Element(pablo.U32, to, i), x)

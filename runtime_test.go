@@ -25,11 +25,13 @@ func TestAllocateGivesZerosUntilTheArenaIsFull(t *testing.T) {
 			first := call(t, code, "new", pablo.Pointer(arena), pablo.Int(3)).Uint()
 			call(t, code, "new", pablo.Pointer(arena), pablo.Int(9))
 			memory := arena.At(first)
-			if want := "\x09" + strings.Repeat("\x00", 7) + "\x09" + strings.Repeat("\x00", 15); string(memory) != want || arena.At(first+24) != nil {
+			if want := "\x09" + strings.Repeat("\x00", 7) + "\x09" + strings.Repeat("\x00",
+				15); string(memory) != want || arena.At(first+24) != nil {
 				t.Errorf("the arena holds %x", memory)
 			}
 			for _, size := range []int64{9, math.MaxInt64, -1, -8} {
-				stop := stopOf(t, calling(find(t, code, "new"), pablo.Pointer(arena), pablo.Int(size))(t.Context()), pablo.ErrArenaFull)
+				stop := stopOf(t, calling(find(t, code, "new"), pablo.Pointer(arena), pablo.Int(size))(t.Context()),
+					pablo.ErrArenaFull)
 				if !strings.Contains(stop.Error(), fmt.Sprint(uint64(size), " bytes")) || arena.Used() != 24 {
 					t.Errorf("size %d: %v, with %d bytes used", size, stop, arena.Used())
 				}
@@ -38,7 +40,8 @@ func TestAllocateGivesZerosUntilTheArenaIsFull(t *testing.T) {
 			copy(memory, strings.Repeat("dirt", 6))
 			arena.Reset()
 		}
-		_ = stopOf(t, calling(find(t, code, "new"), pablo.Pointer(new(pablo.Arena)), pablo.Int(1))(t.Context()), pablo.ErrArenaFull)
+		_ = stopOf(t, calling(find(t, code, "new"), pablo.Pointer(new(pablo.Arena)), pablo.Int(1))(t.Context()),
+			pablo.ErrArenaFull)
 	})
 }
 
@@ -73,7 +76,8 @@ func TestAllocationThatDoesNotEscapeGoesWithItsLocks(t *testing.T) {
 		for keep, used := range map[bool]int{false: 0, true: 160} {
 			options := &pablo.Options{Safepoints: safepoints, Verify: true}
 			arena, kept := pablo.NewArena(1000), uint64(0)
-			got := call(t, load(t, counters(keep), options), "sum", pablo.Pointer(arena), pablo.Pointer(&kept), pablo.Int(10))
+			got := call(t, load(t, counters(keep), options), "sum", pablo.Pointer(arena), pablo.Pointer(&kept),
+				pablo.Int(10))
 			if got.Int() != 90 || arena.Used() != used || keep && arena.At(kept)[0] != 18 {
 				t.Errorf("%+v, keep %v: got %v, with %d bytes used", options, keep, got, arena.Used())
 			}

@@ -61,10 +61,12 @@ func TestScanReadsAnyReader(t *testing.T) {
 			t.Errorf("%q: Streams is %v, and the outputs %v", program, scanner.Streams(), scanner.Outputs())
 		}
 		for _, length := range []int{len(text), 0, 1, 64, 65} {
-			for _, wrap := range []func(io.Reader) io.Reader{iotest.HalfReader, iotest.OneByteReader, iotest.DataErrReader} {
+			for _, wrap := range []func(io.Reader) io.Reader{iotest.HalfReader, iotest.OneByteReader,
+				iotest.DataErrReader} {
 				got, err := scanAll(t.Context(), scanner, wrap(bytes.NewReader(text[:length])))
 				if want := offsetsAfterOdd(text[:length]); err != nil || !slices.Equal(got, want) {
-					t.Errorf("%q on %d bytes: %d marks and the error %v, want %d", program, length, len(got), err, len(want))
+					t.Errorf("%q on %d bytes: %d marks and the error %v, want %d",
+						program, length, len(got), err, len(want))
 				}
 			}
 		}
@@ -98,10 +100,12 @@ func TestScanEndsEarly(t *testing.T) {
 		t.Errorf("with an error from the reader: %v", err)
 	}
 	ctx, cancel := context.WithCancelCause(t.Context())
-	if err := scanner.Scan(ctx, endless{}, func(pablo.Marks) error { cancel(enough); return nil }); !errors.Is(err, enough) {
+	if err := scanner.Scan(ctx, endless{}, func(pablo.Marks) error { cancel(enough); return nil }); !errors.Is(err,
+		enough) {
 		t.Errorf("with a cancelled context: %v", err)
 	}
-	if err := scanner.Scan(t.Context(), endless{}, func(pablo.Marks) error { return scanner.Close() }); !errors.Is(err, pablo.ErrClosed) {
+	if err := scanner.Scan(t.Context(), endless{}, func(pablo.Marks) error { return scanner.Close() }); !errors.Is(err,
+		pablo.ErrClosed) {
 		t.Errorf("with Close during the scan: %v", err)
 	}
 	if _, err := scanAll(t.Context(), scanner, strings.NewReader("a")); !errors.Is(err, pablo.ErrClosed) {

@@ -73,7 +73,8 @@ func TestMistakeInATextHasItsPlace(t *testing.T) {
 			err := write(&file, source, nil)
 			got, ok := errors.AsType[*pablo.Error](err)
 			if !ok || got.File != want.File || got.Line != want.Line || got.Column != want.Column || file.Len() > 0 {
-				t.Errorf("%s: wrote %d bytes, with the error %v; want none, with one at %v", ending, file.Len(), err, &want)
+				t.Errorf("%s: wrote %d bytes, with the error %v; want none, with one at %v",
+					ending, file.Len(), err, &want)
 			}
 		}
 	}

@@ -96,7 +96,8 @@ func (s sample) inC() string {
 	if s.loop {
 		format = "for (U i = 0, n = v0; i < n; i++) {\nv0 += p[i];\n%s}\n"
 	}
-	return "typedef unsigned long U;\nU f(U *p, U v0, U v1, U v2, U v3) {\n" + fmt.Sprintf(format, &body) + "return (v0 + v1) + (v2 + v3);\n}\n"
+	return "typedef unsigned long U;\nU f(U *p, U v0, U v1, U v2, U v3) {\n" + fmt.Sprintf(format,
+		&body) + "return (v0 + v1) + (v2 + v3);\n}\n"
 }
 
 // BenchmarkCompileAgainstClang times a function from its first builder call until it can be
@@ -125,7 +126,8 @@ func BenchmarkCompileAgainstClang(b *testing.B) {
 					ours += s.timeCompile(b) / compilesPerRound
 				}
 
-				got := call(b, load(b, s.build(), nil), "f", pablo.Slice([]uint64{5, 7, 11}), pablo.Int(3), pablo.Int(1234567), pablo.Int(89), pablo.Int(1011))
+				got := call(b, load(b, s.build(), nil), "f", pablo.Slice([]uint64{5, 7, 11}), pablo.Int(3),
+					pablo.Int(1234567), pablo.Int(89), pablo.Int(1011))
 				testenv.Run(b, dir, clang, "-w", "main.c", "f.o")
 				if want := testenv.Run(b, dir, "./a.out"); got.String() != want {
 					b.Fatalf("sample %d gives %v, and %s from clang", seed, got, want)

@@ -46,7 +46,8 @@ func spinner() *pablo.Module {
 	var m pablo.Module
 	b := m.Func("spin", pablo.F64, pablo.Ptr, pablo.Ptr)
 	b.Var("dead", b.Int(pablo.I64, 7))
-	trips, twice, again, done := b.Var("trips", b.Int(pablo.I64, 0)), b.Var("twice", b.Float(pablo.F64, 0)), b.Block("again"), b.Block("done")
+	trips, twice, again, done := b.Var("trips", b.Int(pablo.I64, 0)), b.Var("twice",
+		b.Float(pablo.F64, 0)), b.Block("again"), b.Block("done")
 	b.Label(again)
 	b.Set(trips, b.Add(b.Get(trips), b.Int(pablo.I64, 1)))
 	b.Set(twice, b.Add(b.Get(twice), b.Float(pablo.F64, 2)))
@@ -74,7 +75,8 @@ func TestContextStopsACallThatCanBeResumed(t *testing.T) {
 		outer := find(t, code, "outer")
 		_, err := outer.Call(p.cancelOnceRunning(t), p.args()...)
 		stop, trips := stopOf(t, err, context.Canceled), p.trips.Load()
-		want := fmt.Sprintf("[{spin again 0 [trips=%d twice=%v]} {outer calling 0 [extra=1000]}]", trips, 2*float64(trips))
+		want := fmt.Sprintf("[{spin again 0 [trips=%d twice=%v]} {outer calling 0 [extra=1000]}]",
+			trips, 2*float64(trips))
 		if got := fmt.Sprint(stop.Frames); got != want {
 			t.Errorf("the frames are %s, want %s", got, want)
 		}
@@ -217,7 +219,8 @@ func TestKernelStopsAndResumes(t *testing.T) {
 			for _, v := range stop.Frames[0].Variables {
 				values[v.Name] = v.Wide
 			}
-			if len(values) != 3 || stop.Frames[0].Block != "test" || new(big.Int).Add(values["n"], values["total"]).Cmp(n) != 0 {
+			if len(values) != 3 || stop.Frames[0].Block != "test" ||
+				new(big.Int).Add(values["n"], values["total"]).Cmp(n) != 0 {
 				t.Fatalf("width %d: the frames are %v", width, stop.Frames)
 			}
 			return values["n"]
@@ -251,10 +254,12 @@ func TestGuardLeavesWithItsVariables(t *testing.T) {
 		var stored int64
 		_, err := find(t, code, "outer").Call(t.Context(), pablo.Int(-3), pablo.Float(1.5), pablo.Pointer(&stored))
 		stop := stopOf(t, err, pablo.ErrGuard)
-		if got := fmt.Sprint(stop.Frames[0].Variables); got != "[y=1.5 x=-3 positive=false k=9223372036854775808]" || stop.Guard != "x > 0" || stored != 1 {
+		if got := fmt.Sprint(stop.Frames[0].Variables); got != "[y=1.5 x=-3 positive=false k=9223372036854775808]" ||
+			stop.Guard != "x > 0" || stored != 1 {
 			t.Errorf("guard %q gives %s, having stored %d", stop.Guard, got, stored)
 		}
-		if got := call(t, code, "outer", pablo.Int(3), pablo.Float(0), pablo.Pointer(&stored)); got.Int() != 3 || stored != 2 {
+		if got := call(t, code, "outer", pablo.Int(3), pablo.Float(0), pablo.Pointer(&stored)); got.Int() != 3 ||
+			stored != 2 {
 			t.Errorf("got %v, having stored %d", got, stored)
 		}
 	})

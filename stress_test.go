@@ -43,7 +43,8 @@ func (s *stress) sumTimes(source pablo.Source, k int) error {
 	xs := slices.Repeat([]int64{3}, 1+k%500) // only the calls keep this alive
 	args, want := []pablo.Scalar{pablo.Slice(xs), pablo.Int(len(xs))}, 3*int64(len(xs))
 	if another := s.latest.Swap(f); another != nil {
-		if got, err := another.Call(s.ctx, args...); !errors.Is(err, pablo.ErrClosed) && (err != nil || got.Int()%want != 0) {
+		if got, err := another.Call(s.ctx, args...); !errors.Is(err, pablo.ErrClosed) &&
+			(err != nil || got.Int()%want != 0) {
 			return fmt.Errorf("another goroutine's function gives %v and the error %w", got, err)
 		}
 	}
@@ -81,7 +82,9 @@ func (s *stress) llvm(k int) error {
 }
 
 func (s *stress) kernel(k int) error {
-	kernel, err := pablo.CompileKernel(pablo.Program{Text: fmt.Sprintf("%%y = add %%x, %d", k), Width: 64 << (k % 7)}, nil)
+	kernel, err := pablo.CompileKernel(pablo.Program{
+		Text: fmt.Sprintf("%%y = add %%x, %d", k), Width: 64 << (k % 7),
+	}, nil)
 	if err != nil {
 		return err
 	}

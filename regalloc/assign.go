@@ -150,7 +150,8 @@ func (a *Allocator) moveToColors(number int32) {
 		for _, id := range a.held {
 			v := &a.vars[id]
 			seg := &a.segments[v.segment]
-			if seg.color == v.reg || !seg.exits || !a.m.isFree(seg.color, v.class, a.busy.or(a.reservedAt(number).before)) {
+			busy := a.busy.or(a.reservedAt(number).before)
+			if seg.color == v.reg || !seg.exits || !a.m.isFree(seg.color, v.class, busy) {
 				continue
 			}
 			a.emitCopy(id, seg.color, id, v.reg)
@@ -165,7 +166,8 @@ func (a *Allocator) finishInst(inst *mir.Inst, number int32) {
 	ops := a.f.OperandsOf(inst)
 	a.code = append(a.code, *inst)
 	for i := range ops {
-		if v := &a.vars[ops[i].Var]; ops[i].Role == mir.Use && v.reg != 0 && a.segments[v.segment].to == usePoint(number) {
+		v := &a.vars[ops[i].Var]
+		if ops[i].Role == mir.Use && v.reg != 0 && a.segments[v.segment].to == usePoint(number) {
 			a.free(ops[i].Var)
 		}
 	}
@@ -259,7 +261,8 @@ func (a *Allocator) assignPlainDef(inst *mir.Inst, def int, ending units) bool {
 		return false
 	}
 	r := from
-	if rank := a.overwriteRank(use, s, after); rank == 0 || rank == 1 && a.m.isFree(a.segments[s].color, class, a.busy) {
+	rank := a.overwriteRank(use, s, after)
+	if rank == 0 || rank == 1 && a.m.isFree(a.segments[s].color, class, a.busy) {
 		if r = a.pick(s, class, a.busy, 0); r == 0 {
 			return false
 		}

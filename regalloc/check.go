@@ -152,7 +152,8 @@ func (c *Checker) findWays() error {
 		}
 		for i, s := range got {
 			via := extent{from: int32(len(c.detours))}
-			for int(s) >= originals && len(c.after.Blocks[s].Succs) == 1 && len(c.detours)-int(via.from) < len(c.after.Blocks) {
+			limit := len(c.detours) + len(c.after.Blocks) // the added blocks may form a cycle
+			for int(s) >= originals && len(c.after.Blocks[s].Succs) == 1 && len(c.detours) < limit {
 				c.detours = append(c.detours, int32(s))
 				s = c.after.Blocks[s].Succs[0]
 			}
@@ -235,7 +236,8 @@ func (c *Checker) isRepeat(inst *mir.Inst) bool {
 // checkOperands checks that each operand has a register, or a slot where one belongs.
 func (c *Checker) checkOperands(b int32, inst *mir.Inst) error {
 	ops := c.after.OperandsOf(inst)
-	if isMove(c.after, inst) && (len(ops) != 2 || ops[0].Role != mir.Def || ops[1].Role != mir.Use || ops[0].Var == 0 || ops[1].Var == 0) {
+	defAndUse := len(ops) == 2 && ops[0].Role == mir.Def && ops[1].Role == mir.Use
+	if isMove(c.after, inst) && (!defAndUse || ops[0].Var == 0 || ops[1].Var == 0) {
 		return c.fault(b, inst, "%s must have one def and one use, both variables", c.Names.OfOp(inst))
 	}
 	for i, op := range ops {

@@ -9,7 +9,8 @@ import (
 
 // runInst checks inst against its original, and then reads its uses and writes its defs.
 func (c *Checker) runInst(b int32, inst, original *mir.Inst) error {
-	if inst.Op != original.Op || inst.Attrs != original.Attrs || inst.Clobbers != original.Clobbers || inst.Count != original.Count {
+	sameOperation := inst.Op == original.Op && inst.Attrs == original.Attrs
+	if !sameOperation || inst.Clobbers != original.Clobbers || inst.Count != original.Count {
 		return c.fault(b, inst, "%s differs from the original %s", c.Names.OfOp(inst), c.Names.OfOp(original))
 	}
 	ops, wanted := c.after.OperandsOf(inst), c.uncommuted(inst, original)
@@ -53,7 +54,8 @@ func (c *Checker) uncommuted(inst, original *mir.Inst) []mir.Operand {
 	ops, wanted := c.after.OperandsOf(inst), c.before.OperandsOf(original)
 	for _, def := range wanted {
 		tie := int(def.Tie) - 1
-		if tie >= 0 && commutes(original, wanted, tie) && ops[tie].Var != wanted[tie].Var && ops[tie].Var == wanted[tie+1].Var {
+		mayCommute := tie >= 0 && commutes(original, wanted, tie)
+		if mayCommute && ops[tie].Var != wanted[tie].Var && ops[tie].Var == wanted[tie+1].Var {
 			wanted = slices.Clone(wanted)
 			wanted[tie], wanted[tie+1] = wanted[tie+1], wanted[tie]
 			break
@@ -98,7 +100,8 @@ func (c *Checker) checkOverlaps(b int32, inst *mir.Inst, wanted []mir.Operand, i
 	ops, def := c.after.OperandsOf(inst), &wanted[i]
 	own := c.m.units[ops[i].Reg]
 	if def.Role != mir.Def && def.Reg == 0 && own.overlaps(c.m.clobbers[inst.Clobbers]) {
-		return c.fault(b, inst, "%s has %s in %s, which it clobbers", c.Names.OfOp(inst), c.operandName(def), c.registerName(ops[i].Reg))
+		return c.fault(b, inst, "%s has %s in %s, which it clobbers",
+			c.Names.OfOp(inst), c.operandName(def), c.registerName(ops[i].Reg))
 	}
 	for j := range ops {
 		other := &wanted[j]
@@ -208,7 +211,8 @@ func (c *Checker) checkBareRegisters() error {
 				case op.Role != mir.Use:
 					taken.add(own)
 				case op.Var == 0 && own.overlaps(now):
-					return c.fault(b, inst, "%s reads %s, which a variable has overwritten", c.Names.OfOp(inst), c.registerName(op.Reg))
+					return c.fault(b, inst, "%s reads %s, which a variable has overwritten",
+						c.Names.OfOp(inst), c.registerName(op.Reg))
 				}
 			}
 			now = now.without(c.m.clobbers[inst.Clobbers]).or(taken).without(bare)

@@ -136,7 +136,8 @@ func (a *Allocator) colorChunk(members []segmentID) {
 		return
 	}
 	slices.SortFunc(members, func(x, y segmentID) int {
-		return cmp.Or(cmp.Compare(a.blocks[a.segments[y].block].freq, a.blocks[a.segments[x].block].freq), cmp.Compare(x, y))
+		hotterFirst := cmp.Compare(a.blocks[a.segments[y].block].freq, a.blocks[a.segments[x].block].freq)
+		return cmp.Or(hotterFirst, cmp.Compare(x, y))
 	})
 	for _, s := range members {
 		if a.segments[s].color == 0 {

@@ -49,7 +49,8 @@ func (a *Allocator) commuteIfBetter(inst *mir.Inst, number int32) {
 	for i := range ops {
 		if tie := int(ops[i].Tie) - 1; tie >= 0 {
 			color := a.segments[a.segmentOf[int(inst.First)+i]].color
-			if commutes(inst, ops, tie) && ends(tie+1) && (!ends(tie) || color != 0 && a.vars[ops[tie+1].Var].reg == color) {
+			hasColor := func(i int) bool { return color != 0 && a.vars[ops[i].Var].reg == color }
+			if commutes(inst, ops, tie) && ends(tie+1) && (!ends(tie) || hasColor(tie+1)) {
 				a.commute(inst, tie)
 			}
 			return
@@ -67,7 +68,8 @@ func (a *Allocator) findDemands(inst *mir.Inst, number int32) bool {
 		if info := &a.vars[v]; info.mark != stamp && a.segments[s].to > usePoint(number) {
 			info.mark = stamp
 			a.demands = append(a.demands, demand{
-				value: v, segment: s, use: noOperand, def: noOperand, class: info.class, phases: throughout, want: info.reg,
+				value: v, segment: s, use: noOperand, def: noOperand, class: info.class, phases: throughout,
+				want: info.reg,
 			})
 		}
 	}
@@ -117,7 +119,9 @@ func (a *Allocator) useDemand(use int32) demand {
 
 func (a *Allocator) addDefDemand(def int32) {
 	op := &a.f.Operands[def]
-	p := demand{segment: a.segmentOf[def], use: noOperand, def: def, class: a.classOf(op), phases: writing, fixed: op.Reg}
+	p := demand{
+		segment: a.segmentOf[def], use: noOperand, def: def, class: a.classOf(op), phases: writing, fixed: op.Reg,
+	}
 	unread := op.Var == 0 || a.nextUse[def] == dead && !a.vars[op.Var].unbounded
 	switch op.Role {
 	case mir.EarlyDef:
@@ -223,7 +227,9 @@ func (a *Allocator) packEntry(b int32, reserved units) {
 	a.base, a.demands = taken{written: reserved}, a.demands[:0]
 	for s := a.blocks[b].entry.from; s < a.blocks[b].entry.to; s++ {
 		v := &a.vars[a.segments[s].v]
-		a.demands = append(a.demands, demand{segment: s, use: noOperand, def: noOperand, class: v.class, phases: writing, want: v.reg})
+		a.demands = append(a.demands, demand{
+			segment: s, use: noOperand, def: noOperand, class: v.class, phases: writing, want: v.reg,
+		})
 		v.reg = 0
 	}
 	a.held, a.busy = a.held[:0], units{}

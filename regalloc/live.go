@@ -126,7 +126,8 @@ func (a *Allocator) findDefs() error {
 				if v.defined {
 					return a.fault(b, inst, "%s is defined twice", a.Names.OfVar(op.Var))
 				}
-				*v = variable{defined: true, defBlock: b, defIndex: int32(i), web: op.Var, class: f.Vars[op.Var].Class, late: late}
+				class := f.Vars[op.Var].Class
+				*v = variable{defined: true, defBlock: b, defIndex: int32(i), web: op.Var, class: class, late: late}
 				v.remat = IsRemat(f, inst) && !late
 				if len(a.m.classes[v.class].registers) == 0 {
 					return a.fault(b, inst, "the class of %s has no registers", a.Names.OfVar(op.Var))
@@ -199,7 +200,8 @@ func (a *Allocator) noteUse(op *mir.Operand, b, index int32) bool {
 	}
 	if v.remat {
 		home := &a.m.classes[v.class]
-		elsewhere := op.Class != 0 && (a.m.classes[op.Class].size != home.size || !a.m.classes[op.Class].units.within(home.units))
+		wanted := &a.m.classes[op.Class]
+		elsewhere := op.Class != 0 && (wanted.size != home.size || !wanted.units.within(home.units))
 		v.remat = !elsewhere && (op.Reg == 0 || home.has[op.Reg])
 	}
 	if !v.defined || v.defBlock == b {

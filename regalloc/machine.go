@@ -44,7 +44,8 @@ func newMachine(file *mir.RegisterFile) (*machine, error) {
 		m.volatile.add(m.unitsOf(set))
 	}
 	for _, c := range file.Classes {
-		info := class{registers: c.Registers, has: make([]bool, len(m.units)), units: m.unitsOf(c.Registers), size: MaxUnits}
+		has := make([]bool, len(m.units))
+		info := class{registers: c.Registers, has: has, units: m.unitsOf(c.Registers), size: MaxUnits}
 		for _, r := range c.Registers {
 			info.has[r] = true
 			info.size = min(info.size, m.units[r].count())

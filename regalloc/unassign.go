@@ -136,7 +136,8 @@ func (u *unassigner) renameBlock(b int32) {
 		inst.First = u.ssa.NewInst(inst.Op, ops...).First
 		block.Insts = append(block.Insts, inst)
 	}
-	block.Preds = slices.DeleteFunc(slices.Clone(block.Preds), func(p mir.BlockID) bool { return !u.flow.Reachable(int32(p)) })
+	unreachable := func(p mir.BlockID) bool { return !u.flow.Reachable(int32(p)) }
+	block.Preds = slices.DeleteFunc(slices.Clone(block.Preds), unreachable)
 	u.ssa.Blocks[b] = block
 }
 

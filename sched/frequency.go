@@ -87,7 +87,8 @@ func (s *Schedule) findDoomed() {
 	g := s.g
 	s.doomed = dense.Zeroed(s.doomed, len(s.Blocks))
 	for _, n := range s.pinned {
-		if g.Op(n) == graph.Halt || g.Op(n) == ir.Leave || g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.Cold != 0 {
+		callsCold := g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.Cold != 0
+		if g.Op(n) == graph.Halt || g.Op(n) == ir.Leave || callsCold {
 			s.doomed[s.blockOf[n]] = true
 		}
 	}

@@ -231,7 +231,9 @@ func (s *Schedule) flushEager() {
 func (s *Schedule) freesRegister(n graph.Node) bool {
 	g := s.g
 	// Loads and conditions wait for their users, which may absorb them.
-	if op := g.Op(n); !op.IsPure() || op == graph.Load || op == graph.MergeMem || g.Type(n) == graph.I1 || s.Stress != nil {
+	op := g.Op(n)
+	arithmetic := op.IsPure() && op != graph.Load && op != graph.MergeMem
+	if !arithmetic || g.Type(n) == graph.I1 || s.Stress != nil {
 		return false
 	}
 	for _, in := range g.Operands(n) {

@@ -42,7 +42,8 @@ func (s *Schedule) Verify() error {
 			}
 		}
 	}
-	if layout := slices.Compact(slices.Sorted(slices.Values(s.Layout))); len(layout) != len(s.Blocks) || len(s.Layout) != len(layout) {
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(s.Layout))))
+	if distinct != len(s.Blocks) || distinct != len(s.Layout) {
 		return fmt.Errorf("the layout %v does not hold each of %d blocks once", s.Layout, len(s.Blocks))
 	}
 	for slice := range lastSlice + 1 {

@@ -56,7 +56,8 @@ func checkAgainstRegexp(t *testing.T, pattern, text string) (matches int) {
 	}
 	for i := range max(len(got), len(want)) {
 		if i >= min(len(got), len(want)) || got[i] != want[i] {
-			t.Fatalf("%q: match %d is %.200q, but regexp's is %.200q", pattern, i, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
+			t.Fatalf("%q: match %d is %.200q, but regexp's is %.200q",
+				pattern, i, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
 		}
 	}
 	return len(want)
@@ -67,12 +68,15 @@ func pick(r *rand.Rand, from []string) string { return from[r.IntN(len(from))] }
 var (
 	// The last few are not UTF-8: cut short, stray, overlong, a surrogate, and past the last character.
 	pieces = []string{
-		"a", "a", "a", "b", "b", "c", "k", "K", "\u212a", "s", "ſ", "0", "7", "_", " ", " ", "-", "\r", "\x00", "é", "É", "σ", "Σ", "ς", "€", "世", "😀",
+		"a", "a", "a", "b", "b", "c", "k", "K", "\u212a", "s", "ſ", "0", "7", "_", " ", " ", "-", "\r", "\x00", "é",
+		"É", "σ", "Σ", "ς", "€", "世", "😀",
 		"\ufffd", "\xc3", "\xe2\x82", "\xf0\x9f\x98", "\x80", "\xff", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80",
 	}
 	atoms = []string{
-		"a", "a", "b", "ab", "k", "s", " ", "é", "σ", "€", "😀", `\x{fffd}`, `\r`, `\n`, `\x00`, ".", "(?s:.)", "[a-c]", "[^a]", `[^\x00-\x7f]`, "[é-世]",
-		`\d`, `\w`, `\W`, `\s`, `\S`, `\p{Greek}`, `[\x{10000}-\x{1f600}b]`, `[^\x00-\x{10ffff}]`, "^", "$", `\A`, `\z`, "(?m:^)", "(?m:$)", `\b`, `\B`, "",
+		"a", "a", "b", "ab", "k", "s", " ", "é", "σ", "€", "😀", `\x{fffd}`, `\r`, `\n`, `\x00`, ".", "(?s:.)", "[a-c]",
+		"[^a]", `[^\x00-\x7f]`, "[é-世]",
+		`\d`, `\w`, `\W`, `\s`, `\S`, `\p{Greek}`, `[\x{10000}-\x{1f600}b]`, `[^\x00-\x{10ffff}]`, "^", "$", `\A`, `\z`,
+		"(?m:^)", "(?m:$)", `\b`, `\B`, "",
 	}
 	repeats = []string{"*", "+", "?", "*?", "{2}", "{0,2}", "{2,}", "{1,3}"}
 )

@@ -76,7 +76,8 @@ func (p *program) closure(from stream, step func(stream) stream) stream {
 	next := step(p.assign(fmt.Sprintf("%%new%d", loop)))
 	old := p.assign(fmt.Sprintf("%%found%d", loop))
 	all, fresh := p.or(old, next), p.andNot(next, old)
-	fmt.Fprintf(&p.body, "  %%found%d = %s\n  %%new%[1]d = %[3]s\n  cb %[3]s, loop%[1]d, after%[1]d\nafter%[1]d:\n", loop, all, fresh)
+	fmt.Fprintf(&p.body, "  %%found%d = %s\n  %%new%[1]d = %[3]s\n  cb %[3]s, loop%[1]d, after%[1]d\nafter%[1]d:\n",
+		loop, all, fresh)
 	return all
 }
 

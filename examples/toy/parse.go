@@ -45,7 +45,8 @@ type flattener struct {
 
 func parse(file, text string) ([]step, error) {
 	f := flattener{files: token.NewFileSet()}
-	tree, err := parser.ParseExprFrom(f.files, file, "func() {\n//line :1:1\n"+strings.TrimPrefix(text, "\uFEFF")+"\n}", 0)
+	tree, err := parser.ParseExprFrom(f.files, file, "func() {\n//line :1:1\n"+strings.TrimPrefix(text, "\uFEFF")+"\n}",
+		0)
 	if err != nil {
 		return nil, err
 	}

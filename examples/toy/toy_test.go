@@ -60,7 +60,8 @@ func randomExpression(r *rand.Rand, depth int) string {
 		return leaves[r.IntN(len(leaves))]
 	}
 	ops := strings.Fields("+ + + - - - * * * / % < <= > >= == !=")
-	return fmt.Sprintf("(%s %s %s)", randomExpression(r, depth-1), ops[r.IntN(len(ops))], randomExpression(r, r.IntN(depth)))
+	return fmt.Sprintf("(%s %s %s)",
+		randomExpression(r, depth-1), ops[r.IntN(len(ops))], randomExpression(r, r.IntN(depth)))
 }
 
 func randomStatement(r *rand.Rand, depth int) string {
@@ -69,7 +70,8 @@ func randomStatement(r *rand.Rand, depth int) string {
 	case depth > 0 && choice == 0:
 		return fmt.Sprintf("if %s {\n%s} else {\n%s}\n", e, randomStatement(r, depth-1), randomStatement(r, depth-1))
 	case depth > 0:
-		return fmt.Sprintf("for i%d = 0; i%[1]d < 5; i%[1]d = i%[1]d + 1 {\n%s%s}\n", depth, randomStatement(r, depth-1), randomStatement(r, 0))
+		return fmt.Sprintf("for i%d = 0; i%[1]d < 5; i%[1]d = i%[1]d + 1 {\n%s%s}\n",
+			depth, randomStatement(r, depth-1), randomStatement(r, 0))
 	case choice == 0:
 		return fmt.Sprintf("print(%s)\n", e)
 	}

@@ -258,7 +258,8 @@ func (s *Symbol) aliasSize(offset int64) int64 {
 
 // data writes a symbol's chunks and the zeros between them, with relocations laid over both.
 func (w *assemblyWriter) data(s *Symbol) {
-	relocs := slices.SortedFunc(slices.Values(s.Relocs), func(a, b Reloc) int { return cmp.Compare(a.Offset, b.Offset) })
+	byOffset := func(a, b Reloc) int { return cmp.Compare(a.Offset, b.Offset) }
+	relocs := slices.SortedFunc(slices.Values(s.Relocs), byOffset)
 	chunks := s.Chunks
 	for at, size := int64(0), s.footprint(); at < size; {
 		for len(chunks) > 0 && chunks[0].Offset+int64(len(chunks[0].Bytes)) <= at {

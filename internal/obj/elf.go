@@ -237,8 +237,10 @@ func (w *elfWriter) write(dst io.Writer, strtab uint32) error {
 		}
 	}
 	header := elf.Header64{
-		Ident: [elf.EI_NIDENT]byte{0x7f, 'E', 'L', 'F', byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT)},
-		Type:  uint16(elf.ET_REL), Machine: uint16(elf.EM_X86_64), Version: uint32(elf.EV_CURRENT),
+		Ident: [elf.EI_NIDENT]byte{
+			0x7f, 'E', 'L', 'F', byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT),
+		},
+		Type: uint16(elf.ET_REL), Machine: uint16(elf.EM_X86_64), Version: uint32(elf.EV_CURRENT),
 		Shoff: uint64(AlignUp(end, 8)), Ehsize: fileHeaderSize, Shentsize: sectionHeaderSize, Shstrndx: uint16(strtab),
 	}
 	if slices.ContainsFunc(w.sections, func(sec *section) bool { return sec.retained }) {

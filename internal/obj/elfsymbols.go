@@ -18,7 +18,8 @@ func (w *elfWriter) buildSymbols() {
 	t.entries = make([]byte, 0, symbolSize*(2+len(w.Symbols)+len(w.sections)))
 	t.add(elf.Sym64{}, 0)
 	if w.Source != "" {
-		t.add(elf.Sym64{Name: w.addString(w.Source), Info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FILE), Shndx: uint16(elf.SHN_ABS)}, 0)
+		info := elf.ST_INFO(elf.STB_LOCAL, elf.STT_FILE)
+		t.add(elf.Sym64{Name: w.addString(w.Source), Info: info, Shndx: uint16(elf.SHN_ABS)}, 0)
 	}
 	for _, sec := range w.sections {
 		t.ofSection[sec] = t.add(elf.Sym64{Info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_SECTION)}, w.index[sec])

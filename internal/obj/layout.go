@@ -132,7 +132,8 @@ func newLayout(f *File) (*layout, error) {
 	byKey := map[sectionKey]*section{}
 	for id := 1; id < len(l.Symbols); id++ {
 		s := &l.Symbols[id]
-		if strings.Contains(s.Name, "\x00") && s.Linkage != Private || strings.Contains(s.Section, "\x00") || strings.Contains(s.Comdat, "\x00") {
+		hasNUL := func(name string) bool { return strings.Contains(name, "\x00") }
+		if hasNUL(s.Name) && s.Linkage != Private || hasNUL(s.Section) || hasNUL(s.Comdat) {
 			return nil, fmt.Errorf("symbol %q: ELF names cannot hold a zero byte", s.Name)
 		}
 		if !s.HasBody() || s.isCommon() {

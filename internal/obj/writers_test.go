@@ -17,10 +17,13 @@ import (
 // addFunction adds a function that applies one relocated instruction to target, within a frame.
 func addFunction(f *File, s Symbol, kind RelocKind, target SymbolID) SymbolID {
 	form := map[RelocKind]struct{ text, before, after string }{
-		PC32:       {"leaq %s(%%rip), %%rax", "\x48\x8d\x05", ""},
-		PLT32:      {"call %s@PLT", "\xe8", ""},
-		GOTPC32:    {"movq %s@GOTPCREL(%%rip), %%rax", "\x48\x8b\x05", ""},
-		GOTTPOff32: {"movq %s@gottpoff(%%rip), %%rax\naddq %%fs:0, %%rax", "\x48\x8b\x05", "\x64\x48\x03\x04\x25\x00\x00\x00\x00"},
+		PC32:    {"leaq %s(%%rip), %%rax", "\x48\x8d\x05", ""},
+		PLT32:   {"call %s@PLT", "\xe8", ""},
+		GOTPC32: {"movq %s@GOTPCREL(%%rip), %%rax", "\x48\x8b\x05", ""},
+		GOTTPOff32: {
+			"movq %s@gottpoff(%%rip), %%rax\naddq %%fs:0, %%rax", "\x48\x8b\x05",
+			"\x64\x48\x03\x04\x25\x00\x00\x00\x00",
+		},
 	}[kind]
 	code := []byte("\x55" + form.before + "\x00\x00\x00\x00" + form.after + "\x5d\xc3")
 	s.Kind, s.Defined = Function, true
@@ -43,7 +46,10 @@ func addLong(f *File, s Symbol, value byte) SymbolID {
 	return f.Add(s)
 }
 
-var awkwardNames = []string{"rax", "7up", "1f", "a b-c", "%rip", "$x", "a@PLT", `a"b`, `a\`, "a,b", "a;b", "a#b", "a/*b", ".dot", "\xff\xc3\xa9", "a\tb", "(x"}
+var awkwardNames = []string{
+	"rax", "7up", "1f", "a b-c", "%rip", "$x", "a@PLT", `a"b`, `a\`, "a,b", "a;b", "a#b", "a/*b", ".dot",
+	"\xff\xc3\xa9", "a\tb", "(x",
+}
 
 // sample is the other half of testdata/main.c.
 func sample() *File {
@@ -53,7 +59,10 @@ func sample() *File {
 	}
 	f.Add(Symbol{Name: "unused", Visibility: Hidden})
 	f.Add(Symbol{Name: "dropped", Kind: Function, Defined: true, Linkage: Internal})
-	text := f.Add(Symbol{Name: ".str", Linkage: Private, Defined: true, ReadOnly: true, Size: 12, Chunks: []Chunk{{0, []byte("a \"b\"\\\n\x017cd")}}})
+	text := f.Add(Symbol{
+		Name: ".str", Linkage: Private, Defined: true, ReadOnly: true, Size: 12,
+		Chunks: []Chunk{{0, []byte("a \"b\"\\\n\x017cd")}},
+	})
 	getter("get_text", PC32, text)
 	getter("get_text_by_got", GOTPC32, text)
 	getter("get_absent", GOTPC32, f.Add(Symbol{Name: "absent", Linkage: Weak}))
@@ -73,14 +82,23 @@ func sample() *File {
 	f.Add(Symbol{Name: "big", Defined: true, Size: 1 << 24, Align: 4096})
 	f.Add(Symbol{Name: "empty", Defined: true})
 
-	array := f.Add(Symbol{Name: "array", Defined: true, Size: 48, Align: 16, Chunks: []Chunk{{8, []byte{8, 0, 0, 0, 0, 0, 0, 0, 9}}, {40, []byte{10}}}})
+	array := f.Add(Symbol{
+		Name: "array", Defined: true, Size: 48, Align: 16, Chunks: []Chunk{
+			{8, []byte{8, 0, 0, 0, 0, 0, 0, 0, 9}}, {40, []byte{10}},
+		},
+	})
 	second := f.Add(Symbol{Name: "second", Kind: Alias, Defined: true, Target: array, Offset: 8})
 	f.Add(Symbol{Name: "third", Kind: Alias, Defined: true, Linkage: Weak, Target: second, Offset: 8})
 	depth := f.Add(Symbol{Name: "stack_depth", Kind: Function})
 	inner := addFunction(f, Symbol{Name: "inner", Linkage: Internal, Section: ".text.cold"}, PLT32, depth)
 	f.Add(Symbol{Name: "depth_alias", Kind: Alias, Defined: true, Target: getter("depth_through_two", PLT32, inner)})
-	f.Add(Symbol{Name: "relative", Defined: true, ReadOnly: true, Size: 24, Align: 8, Chunks: []Chunk{{0, []byte{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}}},
-		Relocs: []Reloc{{Offset: 8, Symbol: text, Kind: PC32, Addend: 2}, {Offset: 0, Symbol: text, Kind: PC64, Addend: -1}, {Offset: 12, Symbol: depth, Kind: PLT32}, {Offset: 16, Symbol: array, Kind: GOTPC32}}})
+	f.Add(Symbol{Name: "relative", Defined: true, ReadOnly: true, Size: 24, Align: 8, Chunks: []Chunk{
+		{0, []byte{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}},
+	},
+		Relocs: []Reloc{
+			{Offset: 8, Symbol: text, Kind: PC32, Addend: 2}, {Offset: 0, Symbol: text, Kind: PC64, Addend: -1},
+			{Offset: 12, Symbol: depth, Kind: PLT32}, {Offset: 16, Symbol: array, Kind: GOTPC32},
+		}})
 
 	table := Symbol{Name: "getters", Defined: true, ReadOnly: true, Align: 8}
 	for i, name := range awkwardNames {
@@ -89,8 +107,10 @@ func sample() *File {
 			linkage = Internal // a shared library would take the rest for a version
 		}
 		for _, fn := range []SymbolID{
-			addFunction(f, Symbol{Name: name + "'", Linkage: Private}, GOTPC32, addLong(f, Symbol{Name: name, Linkage: linkage}, byte(i+1))),
-			addFunction(f, Symbol{Name: name + "''", Linkage: linkage}, PC32, addLong(f, Symbol{Name: name + "\n", Linkage: Internal}, byte(i+1))),
+			addFunction(f, Symbol{Name: name + "'", Linkage: Private}, GOTPC32,
+				addLong(f, Symbol{Name: name, Linkage: linkage}, byte(i+1))),
+			addFunction(f, Symbol{Name: name + "''", Linkage: linkage}, PC32,
+				addLong(f, Symbol{Name: name + "\n", Linkage: Internal}, byte(i+1))),
 		} {
 			table.Relocs = append(table.Relocs, Reloc{Offset: table.Size, Symbol: fn})
 			table.Size += 8
@@ -103,7 +123,9 @@ func sample() *File {
 		caller := addFunction(f, Symbol{Name: "call_" + name, Linkage: Internal}, PLT32, f.Add(Symbol{Name: name}))
 		return Initializer{Function: caller, Priority: priority}
 	}
-	f.Constructors = []Initializer{initializer("say_c", DefaultPriority), initializer("say_b", 1000), initializer("say_a", 200)}
+	f.Constructors = []Initializer{
+		initializer("say_c", DefaultPriority), initializer("say_b", 1000), initializer("say_a", 200),
+	}
 	f.Destructors = []Initializer{initializer("say_z", 200), initializer("say_y", DefaultPriority)}
 	return f
 }
@@ -111,7 +133,8 @@ func sample() *File {
 // objects writes f both ways into dir, as assembled.o and direct.o.
 func objects(t *testing.T, dir string, f *File) {
 	t.Helper()
-	for name, write := range map[string]func(io.Writer, *File) error{"assembled.s": WriteAssembly, "direct.o": WriteELF} {
+	for name, write := range map[string]func(io.Writer, *File) error{"assembled.s": WriteAssembly,
+		"direct.o": WriteELF} {
 		var first, second bytes.Buffer
 		if err := write(&first, f); err != nil {
 			t.Fatal(err)
@@ -158,7 +181,8 @@ func meaning(t *testing.T, path string) []string {
 	for _, s := range f.Sections {
 		if s.Flags&elf.SHF_ALLOC != 0 && s.Size > 0 && s.Name != ".eh_frame" && s.Name != ".note.gnu.property" {
 			data, _ := s.Data() // a section of zeros has none
-			facts = append(facts, fmt.Sprintf("%s %v %v align %d size %d %x", s.Name, s.Type, s.Flags, s.Addralign, s.Size, data))
+			facts = append(facts, fmt.Sprintf("%s %v %v align %d size %d %x",
+				s.Name, s.Type, s.Flags, s.Addralign, s.Size, data))
 		}
 	}
 	symbols, err := f.Symbols()
@@ -171,7 +195,8 @@ func meaning(t *testing.T, path string) []string {
 			if int(s.Section) < len(f.Sections) {
 				section = f.Sections[s.Section].Name
 			}
-			facts = append(facts, fmt.Sprintf("%q info %#x other %d at %s+%d size %d", s.Name, s.Info, s.Other, section, s.Value, s.Size))
+			facts = append(facts, fmt.Sprintf("%q info %#x other %d at %s+%d size %d",
+				s.Name, s.Info, s.Other, section, s.Value, s.Size))
 		}
 	}
 	return facts

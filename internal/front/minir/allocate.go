@@ -99,7 +99,9 @@ func (t *translation) allocate(a *regalloc.Allocator, options *Options) (*mir.Fu
 }
 
 // Compile returns fn as allocated machine IR. If it has its registers already, they are proved.
-func (d *Document) Compile(fn *Function, m Machine, a *regalloc.Allocator, options regalloc.Options) (*mir.Func, error) {
+func (d *Document) Compile(
+	fn *Function, m Machine, a *regalloc.Allocator, options regalloc.Options,
+) (*mir.Func, error) {
 	t, f, err := d.prove(fn, m, a)
 	if t != nil || err != nil {
 		return f, err

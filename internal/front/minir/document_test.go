@@ -57,7 +57,9 @@ type op struct {
 }
 
 func (o *op) successors() []string {
-	return slices.DeleteFunc(slices.Concat([]string{o.Target}, o.Targets, []string{o.Fallthru}), func(s string) bool { return s == "" })
+	return slices.DeleteFunc(slices.Concat([]string{o.Target}, o.Targets, []string{o.Fallthru}), func(s string) bool {
+		return s == ""
+	})
 }
 
 func (o *op) isMove() bool { return o.Name == "copy" || o.Name == "spill" || o.Name == "reload" }

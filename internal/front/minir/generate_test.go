@@ -49,7 +49,8 @@ func targetOf(banks []bank, size int) target {
 			for i := range count {
 				c.Registers = append(c.Registers, fmt.Sprint(name, i))
 				for part := 0; part < b.arity && level > 0 && i < divided; part++ {
-					t.Aliases[c.Registers[i]] = append(t.Aliases[c.Registers[i]], fmt.Sprint(b.levels[level-1], i*stride+part))
+					t.Aliases[c.Registers[i]] = append(t.Aliases[c.Registers[i]],
+						fmt.Sprint(b.levels[level-1], i*stride+part))
 				}
 			}
 			if level == 0 && b.subclass {
@@ -204,10 +205,14 @@ func (g *generator) operations(visible []string, last bool) []op {
 	g.ops++
 	switch o := g.operation(visible); {
 	case len(visible) == 0 || !last && g.oneIn(8):
-		return []op{{Name: o.Name, Defs: []string{g.newVar(pick(g.Rand, g.classes))}, Uses: []string{"7"}, Remat: !last}}
+		return []op{
+			{Name: o.Name, Defs: []string{g.newVar(pick(g.Rand, g.classes))}, Uses: []string{"7"}, Remat: !last},
+		}
 	case !last && g.oneIn(8):
 		from := pick(g.Rand, visible)
-		return []op{{Name: "copy", Defs: []string{g.constrain(g.newVar(g.fn.Vars[from]))}, Uses: []string{g.constrain(from)}}}
+		return []op{
+			{Name: "copy", Defs: []string{g.constrain(g.newVar(g.fn.Vars[from]))}, Uses: []string{g.constrain(from)}},
+		}
 	case g.oneIn(8):
 		bare := pick(g.Rand, g.smallest.registers(pick(g.Rand, []string{"FLAGS", "all"})))
 		o.Uses = append(o.Uses, bare)
@@ -247,7 +252,9 @@ func (g *generator) fillPhis(block *block, predecessors []int, visible [][]strin
 	for i := 0; block.Ops[i].Name == "phi"; i++ {
 		phi := &block.Ops[i]
 		for _, p := range predecessors {
-			alike := slices.DeleteFunc(slices.Clone(visible[p]), func(v string) bool { return g.fn.Vars[v] != g.fn.Vars[phi.Defs[0]] })
+			alike := slices.DeleteFunc(slices.Clone(visible[p]), func(v string) bool {
+				return g.fn.Vars[v] != g.fn.Vars[phi.Defs[0]]
+			})
 			phi.Uses = append(phi.Uses, pick(g.Rand, alike)+"<"+label(p)+">")
 		}
 	}
@@ -315,7 +322,9 @@ func (t *target) wants(fn *function, o *op) (wants []want) {
 			continue
 		}
 		wants[0].phases |= writes
-		wants[0].registers = slices.DeleteFunc(wants[0].registers, func(r string) bool { return !slices.Contains(registers, r) })
+		wants[0].registers = slices.DeleteFunc(wants[0].registers, func(r string) bool {
+			return !slices.Contains(registers, r)
+		})
 	}
 	for _, text := range o.ImplicitDefs {
 		if def := parseOperand(text); def.variable != "" && isRead(fn, def.variable) {

@@ -41,7 +41,8 @@ func newGeneric(d *Document) *generic {
 	g := &generic{file: d.Target.Registers, clobbers: map[string]uint8{}, meanings: map[string]int64{}}
 	for _, fn := range d.Functions {
 		fn.eachOp(func(op *Op) {
-			if set, key := scratchRegisters(op); len(set) > 1 && g.clobbers[key] == 0 && len(g.clobbers) < maxClobberSets {
+			set, key := scratchRegisters(op)
+			if len(set) > 1 && g.clobbers[key] == 0 && len(g.clobbers) < maxClobberSets {
 				g.file.Clobbers = append(g.file.Clobbers, set)
 				g.clobbers[key] = uint8(len(g.file.Clobbers))
 			}
@@ -110,7 +111,8 @@ func (g *generic) Inst(op *Op, _ int) (mir.Inst, error) {
 		}
 	}
 	if op.Remat {
-		if len(g.operands) != 1 || len(op.Defs) != 1 || op.Defs[0].Var == 0 || slices.ContainsFunc(op.Uses, isSlot) || clobbers != 0 {
+		definesOne := len(g.operands) == 1 && len(op.Defs) == 1 && op.Defs[0].Var != 0
+		if !definesOne || slices.ContainsFunc(op.Uses, isSlot) || clobbers != 0 {
 			return mir.Inst{}, fmt.Errorf("%s has the key remat, so it must define one variable and read only constants", op.Name)
 		}
 		if flags |= mir.Remat; g.allocated {

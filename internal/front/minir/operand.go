@@ -189,7 +189,8 @@ func (r *functionReader) findClasses() {
 	spreadClasses(vars, related)
 	r.fn.EachOperand(func(_ *Op, _ mir.Role, o *Operand) {
 		if info := &vars[o.Var]; info.Class == 0 && o.Slot == 0 {
-			r.Failf(o.Pos, "%s has no class: neither vars nor any of its operands names a class or a register", info.Name)
+			r.Failf(o.Pos, "%s has no class: neither vars nor any of its operands names a class or a register",
+				info.Name)
 		}
 	})
 }

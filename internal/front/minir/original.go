@@ -72,7 +72,8 @@ func (t *translation) matchVars(original *translation, after *mir.Func) (names [
 // matchBlocks puts after's blocks in the original's order, and returns where each one came from.
 func (t *translation) matchBlocks(original *translation, after *mir.Func) (sources []mir.BlockID, err error) {
 	if first := original.fn.Blocks[0].Label; t.fn.Blocks[0].Label != first || (t.first == 0) != (original.first == 0) {
-		return nil, t.doc.Errorf(t.fn.Blocks[0].Pos, "function %s must start as the original does, at block %s", t.fn.Label, first)
+		return nil, t.doc.Errorf(t.fn.Blocks[0].Pos, "function %s must start as the original does, at block %s",
+			t.fn.Label, first)
 	}
 	byLabel := map[string]mir.BlockID{}
 	for b, block := range original.fn.Blocks {

@@ -50,7 +50,8 @@ func TestRandomFunctionsOnRandomTargets(t *testing.T) {
 		if tooSmall != nil {
 			refused++
 			_, err := allocate(marshal(t, tooSmall), nil, minir.Options{})
-			if fault, ok := errors.AsType[*diag.Error](err); !ok || fault.Line < 2 || !strings.Contains(fault.Message, "constraints") {
+			if fault, ok := errors.AsType[*diag.Error](err); !ok || fault.Line < 2 ||
+				!strings.Contains(fault.Message, "constraints") {
 				t.Fatalf("too few registers give %v for\n%s", err, marshal(t, tooSmall))
 			}
 		}
@@ -156,7 +157,8 @@ func TestCheckerRejectsBrokenAllocations(t *testing.T) {
 			_, compared := allocate(text, source, minir.Options{})
 			switch harm := errors.Join(wrongValue, breaksConstraint(original, result)); {
 			case harm != nil && compared == nil, wrongValue != nil && alone == nil:
-				t.Fatalf("%v, but the checker says %v, and with the original %v, of\n%s\nmade of\n%s", harm, alone, compared, text, good)
+				t.Fatalf("%v, but the checker says %v, and with the original %v, of\n%s\nmade of\n%s",
+					harm, alone, compared, text, good)
 			case harm != nil:
 				broken++
 			case compared == nil:
@@ -167,7 +169,8 @@ func TestCheckerRejectsBrokenAllocations(t *testing.T) {
 			}
 		}
 	})
-	t.Logf("all %d broken allocations were rejected; of %d that showed no harm, %d were accepted", broken, harmless, accepted)
+	t.Logf("all %d broken allocations were rejected; of %d that showed no harm, %d were accepted", broken, harmless,
+		accepted)
 	if *seedCount >= 100 && (broken < int(*seedCount) || accepted == 0) {
 		t.Error("the damage is too mild, or the checker rejects everything")
 	}

@@ -62,7 +62,9 @@ func (d *Document) prove(fn *Function, m Machine, a *regalloc.Allocator) (*trans
 	return t, allocated, t.locate(checker.Check(t.ssa, allocated))
 }
 
-func (d *Document) proveAgainstOriginal(fn *Function, m Machine, a *regalloc.Allocator) (*translation, *mir.Func, error) {
+func (d *Document) proveAgainstOriginal(
+	fn *Function, m Machine, a *regalloc.Allocator,
+) (*translation, *mir.Func, error) {
 	original, err := d.translateOriginal(fn, m, a)
 	if err != nil {
 		return nil, nil, err
@@ -156,7 +158,8 @@ func (p *prover) recoverOp(block *Block, i int) (inst mir.Inst, kept bool, err e
 	}
 	if !p.isFreeMove(block, i) {
 		if inst, err = p.inst(block, i); err == nil && !regalloc.IsRemat(p.ssa, &inst) {
-			p.chosen = p.chosen || slices.ContainsFunc(p.ssa.OperandsOf(&inst), func(o mir.Operand) bool { return o.Reg == 0 })
+			lacksRegister := func(o mir.Operand) bool { return o.Reg == 0 }
+			p.chosen = p.chosen || slices.ContainsFunc(p.ssa.OperandsOf(&inst), lacksRegister)
 		}
 		return inst, true, err
 	}
@@ -165,7 +168,8 @@ func (p *prover) recoverOp(block *Block, i int) (inst mir.Inst, kept bool, err e
 	case p.hasOriginal || def == use || p.defined[def] || p.copied[def] == use:
 		p.chosen = true
 	case p.copied[def] != 0:
-		return inst, false, p.doc.Errorf(op.Pos, "%s is set from both %s and %s, so it needs an entry in its block's joins, or --original",
+		return inst, false, p.doc.Errorf(op.Pos,
+			"%s is set from both %s and %s, so it needs an entry in its block's joins, or --original",
 			p.fn.Vars[def].Name, p.fn.Vars[p.copied[def]].Name, p.fn.Vars[use].Name)
 	default:
 		p.copied[def], kept, p.chosen = use, true, p.chosen || op.Name != OpCopy

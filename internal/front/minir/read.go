@@ -222,8 +222,9 @@ func (r *functionReader) op(op *Op, v *Value) {
 
 func (r *functionReader) checkShape(op *Op) {
 	switch tie := int(op.Tie) - 1; {
-	case tie >= 0 && (len(op.Defs) == 0 || len(op.Defs) > maxTie || tie >= len(op.Uses) || op.Uses[tie].Constant != nil || op.Name == OpPhi):
-		r.Failf(op.Pos, "tie joins the first def to the use with that index, but %s has no such pair of registers", op.Name)
+	case tie >= 0 && !op.canTie(tie):
+		r.Failf(op.Pos, "tie joins the first def to the use with that index, but %s has no such pair of registers",
+			op.Name)
 	case op.Name == OpPhi && (len(op.Defs) != 1 || op.Defs[0].Var == 0 || len(op.ImplicitDefs) > 0):
 		r.Failf(op.Pos, "a phi must define one variable")
 	}
@@ -240,7 +241,8 @@ func (r *functionReader) checkShape(op *Op) {
 // isMove reports whether op has the name and the operands of a copy, a spill or a reload.
 func (op *Op) isMove() bool {
 	return (op.Name == OpCopy || op.Name == OpSpill || op.Name == OpReload) && op.Tie == 0 &&
-		len(op.Defs) == 1 && len(op.Uses) == 1 && len(op.ImplicitDefs) == 0 && op.Defs[0].Var != 0 && op.Uses[0].Var != 0
+		len(op.Defs) == 1 && len(op.Uses) == 1 && len(op.ImplicitDefs) == 0 && op.Defs[0].Var != 0 &&
+		op.Uses[0].Var != 0
 }
 
 // Slot is 1 + the number of the slot that op spills to or reloads from, or zero.
@@ -249,4 +251,10 @@ func (op *Op) Slot() int32 {
 		return 0
 	}
 	return max(op.Defs[0].Slot, op.Uses[0].Slot)
+}
+
+// canTie reports whether op has a first def, and a use in a register at that index.
+func (op *Op) canTie(use int) bool {
+	hasDef := 0 < len(op.Defs) && len(op.Defs) <= maxTie
+	return hasDef && use < len(op.Uses) && op.Uses[use].Constant == nil && op.Name != OpPhi
 }

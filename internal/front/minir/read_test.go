@@ -22,7 +22,8 @@ func aliasing(t *testing.T) string {
 
 func TestAliasingNeedsNoSpill(t *testing.T) {
 	var stats minir.Stats
-	if _, err := allocate([]byte(aliasing(t)), nil, minir.Options{Report: func(s minir.Stats) { stats = s }}); err != nil {
+	if _, err := allocate([]byte(aliasing(t)), nil,
+		minir.Options{Report: func(s minir.Stats) { stats = s }}); err != nil {
 		t.Fatal(err)
 	}
 	// One copy is the least, since n arrives in R1, which the loop destroys.
@@ -68,14 +69,23 @@ func TestFaultsHaveTheirPlace(t *testing.T) {
 		{"[p1.R, '16']", "[t.R]", "34:44: t is read, but its definition is marked <dead>"},
 		{"[S0, S1]", "[S0, Q0]", "15:10: a cycle of aliases: register D0 contains itself"},
 		{"[R, S, D, Q]", "[R, all]", "9:24: a cycle of unions: class all includes itself"},
-		{"[r.S0, p2.R0]", "[r.S0, sum2.D0]", "40:13: in function scale, no choice of registers meets the constraints of leave"},
+		{
+			"[r.S0, p2.R0]", "[r.S0, sum2.D0]",
+			"40:13: in function scale, no choice of registers meets the constraints of leave",
+		},
 		{"n.R1", "n.R0", "23:13: in function scale, no choice of registers meets the constraints of enter"},
 		{"frequency: 100", "frequency: -1", "26:20: a frequency must be a number"},
 		{"  - label: scale", "\t- label: scale", "18:1: bad YAML"},
-		{"target:", "minir_version: 2\nmachine:", "2:16: the file is in version 2 of MinIR, and this program reads up to version 1"},
+		{
+			"target:", "minir_version: 2\nmachine:",
+			"2:16: the file is in version 2 of MinIR, and this program reads up to version 1",
+		},
 		{"target:", bomb + "target:", "7:30: YAML aliases expand"},
 		{"target:", "a: &a [*a]\ntarget:", "2:8: the YAML alias *a is inside its own anchor"},
-		{"target:", "a: " + strings.Repeat("[", 99) + strings.Repeat("]", 99) + "\ntarget:", "2:68: lists and maps nest more than 64 deep"},
+		{
+			"target:", "a: " + strings.Repeat("[", 99) + strings.Repeat("]", 99) + "\ntarget:",
+			"2:68: lists and maps nest more than 64 deep",
+		},
 		{"target:", "a: " + strings.Repeat("[", 100_000) + "\ntarget:", "2:10004: bad YAML: exceeded max depth"},
 	})
 }
@@ -89,10 +99,19 @@ func TestCheckerNamesOperationAndRegister(t *testing.T) {
 	)
 	mustAllocate(t, []byte(good), []byte(original), minir.Options{})
 	checkFaults(t, good, []byte(original), []fault{
-		{"uses: [a.S1]", "uses: [a.S0]", "7:1: in function f, end reads a from S2, which is filled from S0, but its latest value was not put there"},
-		{"{op: two, defs: [d.D0]}", "{op: two, defs: [d.S0]}", "6:1: in function f, two has d in S0, which is not in class D"},
+		{
+			"uses: [a.S1]", "uses: [a.S0]",
+			"7:1: in function f, end reads a from S2, which is filled from S0, but its latest value was not put there",
+		},
+		{
+			"{op: two, defs: [d.D0]}", "{op: two, defs: [d.S0]}",
+			"6:1: in function f, two has d in S0, which is not in class D",
+		},
 		{"uses: [a.S2, d", "uses: [a.S1, d", "7:1: in function f, end has a in S1, but it must be in S2"},
-		{"defs: [a.S2]", "defs: [a.S0]", "7:1: in function f, end reads a from S2, but its latest value was not put there"},
+		{
+			"defs: [a.S2]", "defs: [a.S0]",
+			"7:1: in function f, end reads a from S2, but its latest value was not put there",
+		},
 		{"op: two", "op: three", "6:1: in function f, three differs from the original two"},
 	})
 }
@@ -123,7 +142,8 @@ func TestAnyStyleGivesTheSameAllocation(t *testing.T) {
 		"markers": "%YAML 1.1\n---\n" + source + "...\n",
 		"merge":   "r: &r {registers: [FR]}\n" + strings.Replace(source, "{registers: [FR]}", "{<<: *r}", 1),
 	} {
-		if got := unmarshal(t, mustAllocate(t, []byte(text), nil, minir.Options{})); string(marshal(t, got)) != string(marshal(t, want)) {
+		if got := unmarshal(t, mustAllocate(t, []byte(text), nil, minir.Options{})); string(marshal(t,
+			got)) != string(marshal(t, want)) {
 			t.Errorf("%s style gives\n%s", name, marshal(t, got))
 		}
 	}
@@ -138,7 +158,8 @@ func TestUnknownKeysAreKept(t *testing.T) {
 		"op: vmul,", "op: vmul, latency: 4,",
 	).Replace(aliasing(t))
 	got := string(mustAllocate(t, []byte(text), nil, minir.Options{}))
-	for _, want := range []string{"minir_version: 1\n", "name: mine", "flags: [1, '2']", "endian: little", "section: hot", "trips: 7", "latency: 4"} {
+	for _, want := range []string{"minir_version: 1\n", "name: mine", "flags: [1, '2']", "endian: little",
+		"section: hot", "trips: 7", "latency: 4"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in\n%s", want, got)
 		}

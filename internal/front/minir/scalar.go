@@ -12,11 +12,13 @@ import (
 
 // isFlowSafe reports whether text needs no quotes inside brackets, for any YAML reader.
 func isFlowSafe(text string) bool {
-	if text == "" || text == "-" || text == "<<" || strings.ContainsRune("!&*|>%@`'\": ", rune(text[0])) || strings.HasPrefix(text, "- ") ||
-		strings.HasSuffix(text, " ") || strings.HasSuffix(text, ":") || strings.Contains(text, ": ") {
+	if text == "" || text == "-" || text == "<<" {
 		return false
 	}
-	return !strings.ContainsAny(text, ",[]{}#?") && isPrintable(text)
+	startsBadly := strings.ContainsRune("!&*|>%@`'\": ", rune(text[0])) || strings.HasPrefix(text, "- ")
+	endsBadly := strings.HasSuffix(text, " ") || strings.HasSuffix(text, ":")
+	holdsSyntax := strings.Contains(text, ": ") || strings.ContainsAny(text, ",[]{}#?")
+	return !startsBadly && !endsBadly && !holdsSyntax && isPrintable(text)
 }
 
 func isPrintable(text string) bool {

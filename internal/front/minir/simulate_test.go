@@ -147,7 +147,8 @@ func breaksConstraint(original, result *document) error {
 			asked := byName[o.Name]
 			wanted := slices.Concat(asked.Defs, asked.Uses, asked.ImplicitDefs)
 			for i, text := range slices.Concat(o.Defs, o.Uses, o.ImplicitDefs) {
-				if got := parseOperand(text); got != (operand{}) && !slices.Contains(original.Target.allowed(fn, parseOperand(wanted[i])), got.place) {
+				if got := parseOperand(text); got != (operand{}) &&
+					!slices.Contains(original.Target.allowed(fn, parseOperand(wanted[i])), got.place) {
 					return fmt.Errorf("%s has %s for %s", o.Name, text, wanted[i])
 				}
 			}

@@ -60,7 +60,8 @@ func (d *Decoder) Target(v *Value) *Target {
 		}
 	}
 	if leaves > regalloc.MaxUnits {
-		d.Failf(v.Pos, "the target has %d registers that contain no other, and the limit is %d", leaves, regalloc.MaxUnits)
+		d.Failf(v.Pos, "the target has %d registers that contain no other, and the limit is %d",
+			leaves, regalloc.MaxUnits)
 	}
 	return t
 }

@@ -22,7 +22,8 @@ type translation struct {
 
 // begin makes the blocks and their edges.
 func (d *Document) begin(fn *Function, m Machine, allocated bool) (*translation, error) {
-	t := &translation{doc: d, fn: fn, machine: m, ssa: &mir.Func{Name: fn.Label, Blocks: make([]mir.Block, len(fn.Blocks))}}
+	ssa := &mir.Func{Name: fn.Label, Blocks: make([]mir.Block, len(fn.Blocks))}
+	t := &translation{doc: d, fn: fn, machine: m, ssa: ssa}
 	for _, block := range fn.Blocks {
 		if t.first == 0 && slices.ContainsFunc(block.Edges, func(e Edge) bool { return e.To == 0 }) {
 			t.first = mir.BlockID(len(fn.Blocks))
@@ -92,7 +93,8 @@ func (d *Document) translate(fn *Function, m Machine) (*translation, error) {
 // isFreeMove reports whether an operation is a move of the kind that an allocator adds and drops.
 func (t *translation) isFreeMove(block *Block, i int) bool {
 	op := &block.Ops[i]
-	return op.isMove() && (op.Name == OpCopy || op.Slot() > t.fn.FixedSlots) && (i < len(block.Ops)-1 || len(block.Edges) == 0)
+	branches := i == len(block.Ops)-1 && len(block.Edges) > 0
+	return op.isMove() && (op.Name == OpCopy || op.Slot() > t.fn.FixedSlots) && !branches
 }
 
 func (t *translation) number(inst mir.Inst, op *Op) mir.Inst {
@@ -137,7 +139,8 @@ func (t *translation) phi(op *Op, b mir.BlockID, detours bool) (mir.Inst, error)
 	given, taken := make(map[mir.BlockID]mir.Var, len(op.Uses)), make(map[mir.BlockID]bool, len(op.Uses))
 	for _, use := range op.Uses {
 		if old := given[t.blockID(use.From)]; use.Var == 0 || old != 0 && old != use.Var {
-			return mir.Inst{}, t.doc.Errorf(use.Pos, "the phi needs one variable for block %s", t.fn.Blocks[use.From].Label)
+			return mir.Inst{}, t.doc.Errorf(use.Pos, "the phi needs one variable for block %s",
+				t.fn.Blocks[use.From].Label)
 		}
 		given[t.blockID(use.From)] = use.Var
 	}
@@ -148,7 +151,8 @@ func (t *translation) phi(op *Op, b mir.BlockID, detours bool) (mir.Inst, error)
 			from = t.soleWayInto(from)
 		}
 		if given[from] == 0 {
-			return mir.Inst{}, t.doc.Errorf(op.Pos, "the phi for %s has no operand for block %s", t.fn.Vars[op.Defs[0].Var].Name, t.source(pred).Label)
+			return mir.Inst{}, t.doc.Errorf(op.Pos, "the phi for %s has no operand for block %s",
+				t.fn.Vars[op.Defs[0].Var].Name, t.source(pred).Label)
 		}
 		if err := t.checkMove(op, op.Defs[0].Var, given[from]); err != nil {
 			return mir.Inst{}, err
@@ -157,7 +161,8 @@ func (t *translation) phi(op *Op, b mir.BlockID, detours bool) (mir.Inst, error)
 	}
 	for _, use := range op.Uses {
 		if !taken[t.blockID(use.From)] && !detours {
-			return mir.Inst{}, t.doc.Errorf(use.Pos, "block %s is no predecessor of block %s", t.fn.Blocks[use.From].Label, t.source(b).Label)
+			return mir.Inst{}, t.doc.Errorf(use.Pos, "block %s is no predecessor of block %s",
+				t.fn.Blocks[use.From].Label, t.source(b).Label)
 		}
 	}
 	return t.number(t.ssa.NewInst(mir.Phi, operands...), op), nil
@@ -235,7 +240,8 @@ func (fn *Function) normalize() {
 						def.Class = use.Class
 					}
 					source := Operand{Constant: use.Constant, Var: use.Var, Pos: use.Pos}
-					copies[use.From] = append(copies[use.From], Op{Name: OpCopy, Defs: []Operand{def}, Uses: []Operand{source}, Pos: use.Pos})
+					move := Op{Name: OpCopy, Defs: []Operand{def}, Uses: []Operand{source}, Pos: use.Pos}
+					copies[use.From] = append(copies[use.From], move)
 					use.Constant, use.Var, use.Reg = nil, def.Var, 0
 				}
 			}

@@ -108,7 +108,8 @@ func (e *expander) expand(n *yaml.Node, depth int) expansion {
 		result.Kind, result.Items = List, make([]Value, len(n.Content))
 		for i, child := range n.Content {
 			item := e.expand(child, depth+1)
-			result.Items[i], result.size, result.depth = item.Value, result.size+item.size, max(result.depth, item.depth+1)
+			result.Items[i] = item.Value
+			result.size, result.depth = result.size+item.size, max(result.depth, item.depth+1)
 		}
 		n.Content = nil // so that the two trees are not in memory at once
 		if n.Kind == yaml.MappingNode {

@@ -36,10 +36,12 @@ func (f *function) prepare() error {
 			joinCallerStates(g, scheduled.Nodes)
 		}
 		for _, n := range scheduled.Nodes {
-			switch op := g.Op(n); {
-			case op == graph.Phi && g.Type(n).IsValue():
-				b.phis = append(b.phis, n)
-			case op == graph.Phi, op == graph.Proj, op == graph.MergeMem, op == graph.Start, op == graph.Region, op == graph.Top:
+			switch g.Op(n) {
+			case graph.Phi:
+				if g.Type(n).IsValue() {
+					b.phis = append(b.phis, n)
+				}
+			case graph.Proj, graph.MergeMem, graph.Start, graph.Region, graph.Top:
 			default:
 				b.body = append(b.body, n)
 			}

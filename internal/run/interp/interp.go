@@ -88,7 +88,8 @@ func (m *Machine) findFunctions() {
 // sign-extended. A run that ends early gives an *Error or, at a safepoint or guard, a *deopt.Stop.
 func (m *Machine) Call(ctx context.Context, f *module.Function, args ...*big.Int) ([]*big.Int, error) {
 	if len(args) != len(f.Signature.Params) {
-		return nil, fmt.Errorf("%s has %d parameters, but %d values were given", m.module.Symbols[f.Symbol].Name, len(f.Signature.Params), len(args))
+		return nil, fmt.Errorf("%s has %d parameters, but %d values were given",
+			m.module.Symbols[f.Symbol].Name, len(f.Signature.Params), len(args))
 	}
 	values := make([]value, len(args))
 	for i, arg := range args {

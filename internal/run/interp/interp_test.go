@@ -53,7 +53,8 @@ func TestNamesTheBlockOfAnEndlessLoop(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
 	_, err := m.Call(ctx, f)
-	if stop, ok := errors.AsType[*Error](err); !ok || stop.Block != "spin" || !errors.Is(err, context.DeadlineExceeded) {
+	if stop, ok := errors.AsType[*Error](err); !ok || stop.Block != "spin" ||
+		!errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -88,7 +89,8 @@ func TestExtendedFloats(t *testing.T) {
 			v, _ := new(big.Int).SetString(text, 16)
 			return fromBig(v).wrap(graph.F80)
 		}
-		got, err := evaluateScalar(eval.Operation{Op: c.op, Result: graph.F80, Operand: graph.F80}, read(c.x), read(c.y), value{})
+		got, err := evaluateScalar(eval.Operation{Op: c.op, Result: graph.F80, Operand: graph.F80}, read(c.x),
+			read(c.y), value{})
 		if err != nil || got.unsigned(graph.F80).Text(16) != c.want {
 			t.Errorf("%v %s %s: got %x, %v, want %s", c.op, c.x, c.y, got.unsigned(graph.F80), err, c.want)
 		}

@@ -32,7 +32,8 @@ func RunMain(ctx context.Context, module *module.Module, args ...string) (int, e
 	if err != nil {
 		return 0, err
 	}
-	params := []*big.Int{big.NewInt(int64(len(args))), big.NewInt(int64(argv)), big.NewInt(int64(argv) + int64(8*len(args)))}
+	environment := big.NewInt(int64(argv) + int64(8*len(args)))
+	params := []*big.Int{big.NewInt(int64(len(args))), big.NewInt(int64(argv)), environment}
 	status, err := m.callAll(ctx, append(functionsOf(module.InOrder(module.Constructors)), obj.SymbolID(main)), params)
 	if err != nil {
 		return 0, err

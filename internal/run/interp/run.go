@@ -97,7 +97,8 @@ func (m *Machine) step(f *frame, n graph.Node) error {
 func (f *frame) branch(way int) { f.block, f.next = f.schedule.Succs(f.block)[way], 0 }
 
 func (f *frame) chooseCase(table *graph.SwitchTable, v int64) error {
-	i, found := slices.BinarySearchFunc(table.Cases, v, func(c graph.Case, v int64) int { return cmp.Compare(c.Value, v) })
+	byValue := func(c graph.Case, v int64) int { return cmp.Compare(c.Value, v) }
+	i, found := slices.BinarySearchFunc(table.Cases, v, byValue)
 	switch {
 	case found:
 		f.branch(int(table.Cases[i].Way))

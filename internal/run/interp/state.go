@@ -60,7 +60,8 @@ func (m *Machine) recompute(f *frame, n graph.Node) {
 		in[i] = f.values[operand]
 	}
 	op := g.Op(n)
-	if op == graph.Phi || op == graph.Proj || op == graph.Load || slices.Contains(in, unknown) || m.compute(f, n, in) != nil {
+	arithmetic := op != graph.Phi && op != graph.Proj && op != graph.Load
+	if !arithmetic || slices.Contains(in, unknown) || m.compute(f, n, in) != nil {
 		f.values[n] = unknown
 	}
 }

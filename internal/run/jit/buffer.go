@@ -33,7 +33,8 @@ func NewBuffer(size int64, edge Edge) (*Buffer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mapping %d bytes: %w", size, err)
 	}
-	if err := errors.Join(protectPages(pages[:pageSize], inaccessible), protectPages(pages[end:], inaccessible)); err != nil {
+	err = errors.Join(protectPages(pages[:pageSize], inaccessible), protectPages(pages[end:], inaccessible))
+	if err != nil {
 		return nil, errors.Join(err, unmapPages(pages))
 	}
 	start := pageSize

@@ -34,7 +34,8 @@ func (l *linker) runtimeOffset() int64 {
 
 func (m *Module) exitAt(address uint64) *deopt.Exit {
 	offset := int64(address - uint64(addressOf(m.memory)))
-	i, found := slices.BinarySearchFunc(m.exits, offset, func(e deopt.Exit, at int64) int { return cmp.Compare(e.Offset, at) })
+	byOffset := func(e deopt.Exit, at int64) int { return cmp.Compare(e.Offset, at) }
+	i, found := slices.BinarySearchFunc(m.exits, offset, byOffset)
 	if !found {
 		return nil
 	}
@@ -45,32 +46,33 @@ func (m *Module) contains(address uint64) bool {
 	return address-uint64(addressOf(m.memory)) < uint64(len(m.memory))
 }
 
-// leavers holds, by address, the modules that call the runtime. Any other may call them through a pointer.
-var leavers struct {
+// runtimeUsers holds, by address, the modules that call the runtime. Any other may call them through a pointer.
+var runtimeUsers struct {
 	sync.Mutex
 	modules []*Module
 }
 
-// firstLeaverAfter needs the lock.
-func firstLeaverAfter(address uintptr) int {
-	i, _ := slices.BinarySearchFunc(leavers.modules, address+1, func(m *Module, at uintptr) int { return cmp.Compare(addressOf(m.memory), at) })
+// firstUserAfter needs the lock.
+func firstUserAfter(address uintptr) int {
+	byAddress := func(m *Module, at uintptr) int { return cmp.Compare(addressOf(m.memory), at) }
+	i, _ := slices.BinarySearchFunc(runtimeUsers.modules, address+1, byAddress)
 	return i
 }
 
 func (m *Module) register() {
 	if m.runtime != 0 {
-		leavers.Lock()
-		defer leavers.Unlock()
-		leavers.modules = slices.Insert(leavers.modules, firstLeaverAfter(addressOf(m.memory)), m)
+		runtimeUsers.Lock()
+		defer runtimeUsers.Unlock()
+		runtimeUsers.modules = slices.Insert(runtimeUsers.modules, firstUserAfter(addressOf(m.memory)), m)
 	}
 }
 
 func (m *Module) unregister() {
 	if m.runtime != 0 {
-		leavers.Lock()
-		defer leavers.Unlock()
-		i := firstLeaverAfter(addressOf(m.memory))
-		leavers.modules = slices.Delete(leavers.modules, i-1, i)
+		runtimeUsers.Lock()
+		defer runtimeUsers.Unlock()
+		i := firstUserAfter(addressOf(m.memory))
+		runtimeUsers.modules = slices.Delete(runtimeUsers.modules, i-1, i)
 	}
 }
 
@@ -79,7 +81,7 @@ func (m *Module) orOtherAt(address uint64) *Module {
 	if m.contains(address) {
 		return m
 	}
-	leavers.Lock()
-	defer leavers.Unlock()
-	return leavers.modules[firstLeaverAfter(uintptr(address))-1]
+	runtimeUsers.Lock()
+	defer runtimeUsers.Unlock()
+	return runtimeUsers.modules[firstUserAfter(uintptr(address))-1]
 }

@@ -40,7 +40,8 @@ func catchFaults() error {
 
 func rtSigaction(signal unix.Signal, set, get *sigaction) error {
 	const maskSize = 8
-	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(get)), maskSize, 0, 0)
+	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(set)),
+		uintptr(unsafe.Pointer(get)), maskSize, 0, 0)
 	if errno != 0 {
 		return errno
 	}

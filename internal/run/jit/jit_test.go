@@ -24,7 +24,11 @@ func function(name, code string, relocs ...obj.Reloc) obj.Symbol {
 	if err != nil {
 		panic(err)
 	}
-	return obj.Symbol{Name: name, Kind: obj.Function, Defined: true, Code: &obj.Code{Align: 16, Bytes: b, TextSize: len(b), Relocs: relocs}}
+	return obj.Symbol{
+		Name: name, Kind: obj.Function, Defined: true, Code: &obj.Code{
+			Align: 16, Bytes: b, TextSize: len(b), Relocs: relocs,
+		},
+	}
 }
 
 func load(t testing.TB, f *obj.File) *Module {
@@ -85,14 +89,18 @@ func TestArguments(t *testing.T) {
 		check func(Result) bool
 	}{
 		{addCode, func(r Result) bool { return r.Int() == 201 }},
-		{"48 89 c8  c3", func(r Result) bool { return r.Ints == [2]uint64{103, 102} }},           // mov rax, rcx
-		{"4c 89 c0  4c 89 ca  c3", func(r Result) bool { return r.Ints == [2]uint64{104, 105} }}, // mov rax, r8; mov rdx, r9
-		{"f2 0f 58 c7  c3", func(r Result) bool { return r.Float64() == 7 }},                     // addsd xmm0, xmm7
-		{"f2 0f 5a c3  c3", func(r Result) bool { return r.Float32() == 3 }},                     // cvtsd2ss xmm0, xmm3
-		{"48 8b 44 24 08  c3", func(r Result) bool { return r.Int() == 106 }},                    // mov rax, [rsp+8]
-		{"f2 0f 10 44 24 20  c3", func(r Result) bool { return r.Float64() == 8 }},               // movsd xmm0, [rsp+32]
-		{"48 8b 44 24 28  c3", func(r Result) bool { return r.Int() == 109 }},                    // mov rax, [rsp+40]
-		{"48 89 e0  c3", func(r Result) bool { return r.Int()%16 == 8 }},                         // mov rax, rsp
+		{"48 89 c8  c3", func(r Result) bool { return r.Ints == [2]uint64{103, 102} }}, // mov rax, rcx
+		{"4c 89 c0  4c 89 ca  c3", func(r Result) bool {
+			return r.Ints == [2]uint64{104, 105}
+		}}, // mov rax, r8; mov rdx, r9
+		{"f2 0f 58 c7  c3", func(r Result) bool { return r.Float64() == 7 }},  // addsd xmm0, xmm7
+		{"f2 0f 5a c3  c3", func(r Result) bool { return r.Float32() == 3 }},  // cvtsd2ss xmm0, xmm3
+		{"48 8b 44 24 08  c3", func(r Result) bool { return r.Int() == 106 }}, // mov rax, [rsp+8]
+		{"f2 0f 10 44 24 20  c3", func(r Result) bool {
+			return r.Float64() == 8
+		}}, // movsd xmm0, [rsp+32]
+		{"48 8b 44 24 28  c3", func(r Result) bool { return r.Int() == 109 }}, // mov rax, [rsp+40]
+		{"48 89 e0  c3", func(r Result) bool { return r.Int()%16 == 8 }},      // mov rax, rsp
 	} {
 		if r := call(t, loadFunc(t, c.code), args...); !c.check(r) {
 			t.Errorf("%s gave %v", c.code, r)
@@ -105,14 +113,21 @@ func TestArguments(t *testing.T) {
 
 func TestLinking(t *testing.T) {
 	var f obj.File
-	table := f.Add(obj.Symbol{Name: "table", Defined: true, ReadOnly: true, Size: 24, Align: 8, Chunks: []obj.Chunk{{Offset: 8, Bytes: []byte{42}}}})
+	table := f.Add(obj.Symbol{
+		Name: "table", Defined: true, ReadOnly: true, Size: 24, Align: 8,
+		Chunks: []obj.Chunk{{Offset: 8, Bytes: []byte{42}}},
+	})
 	second := f.Add(obj.Symbol{Name: "second", Kind: obj.Alias, Defined: true, Target: table, Offset: 8})
-	pointer := f.Add(obj.Symbol{Name: "pointer", Defined: true, Size: 8, Align: 8, Relocs: []obj.Reloc{{Symbol: second}}})
+	pointer := f.Add(obj.Symbol{
+		Name: "pointer", Defined: true, Size: 8, Align: 8, Relocs: []obj.Reloc{{Symbol: second}},
+	})
 	absent := f.Add(obj.Symbol{Name: "absent", Linkage: obj.Weak})
 	counter := f.Add(obj.Symbol{Name: "counter", Defined: true, Size: 8, Align: 8})
 	// mov rax, [pointer@GOT]; mov rax, [rax]; mov rax, [rax]; mov rdx, [absent@GOT]; ret
 	read := f.Add(function("read", "48 8b 05 00000000  48 8b 00  48 8b 00  48 8b 15 00000000  c3",
-		obj.Reloc{Offset: 3, Addend: -4, Symbol: pointer, Kind: obj.GOTPC32}, obj.Reloc{Offset: 16, Addend: -4, Symbol: absent, Kind: obj.GOTPC32}))
+		obj.Reloc{
+			Offset: 3, Addend: -4, Symbol: pointer, Kind: obj.GOTPC32,
+		}, obj.Reloc{Offset: 16, Addend: -4, Symbol: absent, Kind: obj.GOTPC32}))
 	f.Add(function("main", "e9 00000000", obj.Reloc{Offset: 1, Addend: -4, Symbol: read, Kind: obj.PLT32}))
 	toCounter := obj.Reloc{Offset: 2, Addend: -4, Symbol: counter, Kind: obj.PC32}
 	f.Constructors = []obj.Initializer{
@@ -270,7 +285,8 @@ func TestCallsRaceWithClose(t *testing.T) {
 		for worker := range uint64(workers) {
 			calls.Go(func() {
 				for i := range uint64(500) {
-					if r, err := add.Call(Int(worker), Int(i)); !errors.Is(err, ErrClosed) && (err != nil || r.Int() != worker+i) {
+					if r, err := add.Call(Int(worker), Int(i)); !errors.Is(err, ErrClosed) &&
+						(err != nil || r.Int() != worker+i) {
 						t.Errorf("%d + %d = %d, %v", worker, i, r.Int(), err)
 					}
 				}

@@ -107,7 +107,8 @@ func (l *linker) supply(used []bool) error {
 		switch s := &l.Symbols[id]; {
 		case !used[id]:
 		case s.ThreadLocal:
-			return fmt.Errorf("thread-local variable %q cannot be loaded into memory: write an object file and link it", s.Name)
+			return fmt.Errorf("thread-local variable %q cannot be loaded into memory: write an object file and link it",
+				s.Name)
 		case s.HasBody() || s.Kind == obj.Alias:
 		case obj.SymbolID(id) == l.GOT:
 			l.offsets[id] = l.trap // only a place from which to measure
@@ -234,7 +235,8 @@ func (l *linker) definitions() []symbol {
 		if s := &l.Symbols[id]; s.HasBody() || s.Kind == obj.Alias && s.Defined {
 			base, offset, _ := l.Resolve(obj.SymbolID(id)) // newLinker has checked it
 			size, _ := l.Symbols[base].Extent()
-			symbols = append(symbols, symbol{s.Name, l.offsets[id], max(size-offset, 0), l.Symbols[base].Kind == obj.Function})
+			isFunction := l.Symbols[base].Kind == obj.Function
+			symbols = append(symbols, symbol{s.Name, l.offsets[id], max(size-offset, 0), isFunction})
 		}
 	}
 	return symbols

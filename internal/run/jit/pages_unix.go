@@ -18,7 +18,9 @@ func mapPages(size int64) ([]byte, error) {
 	return unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 }
 
-var protections = [...]int{executable: unix.PROT_READ | unix.PROT_EXEC, readOnly: unix.PROT_READ, inaccessible: unix.PROT_NONE}
+var protections = [...]int{
+	executable: unix.PROT_READ | unix.PROT_EXEC, readOnly: unix.PROT_READ, inaccessible: unix.PROT_NONE,
+}
 
 func protectPages(pages []byte, p protection) error { return unix.Mprotect(pages, protections[p]) }
 

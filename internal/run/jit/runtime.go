@@ -111,7 +111,8 @@ func (s *stack) serve(ctx context.Context, m *Module) error {
 			frames = exit.Read(frames, t)
 			slot := exit.Return.Address(t)
 			foreign := home != m || slot != outermost && !m.contains(*pointerTo[uint64](slot))
-			if foreign || slot == outermost || slices.ContainsFunc(exit.Sites, func(site *deopt.Site) bool { return !site.Complete }) {
+			incomplete := slices.ContainsFunc(exit.Sites, func(site *deopt.Site) bool { return !site.Complete })
+			if foreign || slot == outermost || incomplete {
 				stop := deopt.NewStop(frames, cmp.Or(context.Cause(ctx), context.Canceled))
 				stop.Cut = foreign
 				return stop

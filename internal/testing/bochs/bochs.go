@@ -68,7 +68,8 @@ func Check(t *testing.T, calls []Call, files ...*obj.File) {
 	dir := t.TempDir()
 	main, data := program(calls)
 	contents := map[string][]byte{
-		"boot.s": boot, "main.s": main, "data.bin": data, "bochsrc": []byte(configuration), "commands": []byte("continue\nquit\n"),
+		"boot.s": boot, "main.s": main, "data.bin": data, "bochsrc": []byte(configuration),
+		"commands": []byte("continue\nquit\n"),
 	}
 	link := []string{"ld", "-Ttext=0x100000", "--oformat=binary", "-o", "image.bin", "main.o"}
 	for i, file := range files {
@@ -133,10 +134,12 @@ func program(calls []Call) (assembly, data []byte) {
 			}
 			buffer := place(arg.Before)
 			assembly = fmt.Appendf(assembly, "movq $.Ldata+%d, %%%s\n", buffer, register)
-			checks = fmt.Appendf(checks, "movl $.Ldata+%d, %%esi\nmovl $.Ldata+%d, %%edi\nmovl $%d, %%ecx\ncall check\n",
+			checks = fmt.Appendf(checks,
+				"movl $.Ldata+%d, %%esi\nmovl $.Ldata+%d, %%edi\nmovl $%d, %%ecx\ncall check\n",
 				buffer, place(arg.After), len(arg.After))
 		}
-		assembly = fmt.Appendf(assembly, "call %q\nmovb $'<', %%al\noutb %%al, $0xe9\n%smovb $'>', %%al\noutb %%al, $0xe9\n", call.Function, checks)
+		assembly = fmt.Appendf(assembly,
+			"call %q\nmovb $'<', %%al\noutb %%al, $0xe9\n%smovb $'>', %%al\noutb %%al, $0xe9\n", call.Function, checks)
 	}
 	return fmt.Appendf(assembly, "jmp stop\n%s.balign 64\n.Ldata: .incbin \"data.bin\"\n", driver), data
 }

@@ -23,7 +23,9 @@ func TestKernelsOnBochs(t *testing.T) {
 		for i := range 500 {
 			s := pablotest.Generate(r, pablotest.RandomShape(r), pablotest.RandomWidth(r, 40000))
 			name := fmt.Sprint("kernel", i)
-			unit, err := pipeline.FromPablo(s.Program, pipeline.Options{Level: 2, CPU: features, Bytes: true, Name: name, Width: s.Width})
+			unit, err := pipeline.FromPablo(s.Program, pipeline.Options{
+				Level: 2, CPU: features, Bytes: true, Name: name, Width: s.Width,
+			})
 			if err == nil {
 				err = unit.Compile()
 			}

@@ -59,7 +59,8 @@ func rotate(direction int64) semantics {
 			wrapped = signed(x, size) < 0
 		}
 		if n != 0 {
-			m.changeFlags(carry|overflow, carry.when(wrapped)|overflow.when(signed(a^x, size) < 0), overflow.when(n != 1))
+			values := carry.when(wrapped) | overflow.when(signed(a^x, size) < 0)
+			m.changeFlags(carry|overflow, values, overflow.when(n != 1))
 		}
 		return x
 	})

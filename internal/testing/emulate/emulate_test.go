@@ -56,7 +56,8 @@ func TestAffineTransformation(t *testing.T) {
 		0x8040201008040201: bits.ReverseBytes64(bits.Reverse64(x)),
 		0x0001020408102040: x << 1 & 0xFEFEFEFEFEFEFEFE,
 	} {
-		got, err := call("vmovq %rsi, %xmm0; vgf2p8affineqb $0, (%rdi){1to2}, %xmm0, %xmm0; vmovq %xmm0, %rax", Slice([]uint64{matrix}), x)
+		got, err := call("vmovq %rsi, %xmm0; vgf2p8affineqb $0, (%rdi){1to2}, %xmm0, %xmm0; vmovq %xmm0, %rax",
+			Slice([]uint64{matrix}), x)
 		if got != want || err != nil {
 			t.Errorf("matrix %#x gives %#x, %v; want %#x", matrix, got, err, want)
 		}

@@ -23,7 +23,8 @@ func (f flags) when(condition bool) flags {
 
 // resultFlags are the flags that a result alone decides.
 func resultFlags(x uint64, size int) flags {
-	return zero.when(truncate(x, size) == 0) | sign.when(signed(x, size) < 0) | parity.when(bits.OnesCount8(uint8(x))%2 == 0)
+	even := bits.OnesCount8(uint8(x))%2 == 0
+	return zero.when(truncate(x, size) == 0) | sign.when(signed(x, size) < 0) | parity.when(even)
 }
 
 // setFlags sets all the flags, and leaves some undefined.

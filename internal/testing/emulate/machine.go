@@ -177,7 +177,8 @@ func (m *machine) run(p *Program) (err error) {
 // memory is the size bytes at address.
 func (m *machine) memory(address uint64, size int, write bool) []byte {
 	i := slices.IndexFunc(m.regions, func(r region) bool {
-		return address >= r.start && address-r.start < uint64(len(r.bytes)) && address-r.start+uint64(size) <= uint64(len(r.bytes))
+		offset, length := address-r.start, uint64(len(r.bytes))
+		return address >= r.start && offset < length && offset+uint64(size) <= length
 	})
 	if i < 0 {
 		if argument := (address + bufferSpacing/2) / bufferSpacing; argument > 0 && argument <= 6 {

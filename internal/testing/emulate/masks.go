@@ -17,7 +17,9 @@ func maskOp(f func(a, b uint64) uint64) semantics {
 	return binaryOp(func(_ *machine, a, b uint64, _ int) uint64 { return f(a, b) })
 }
 
-var joinMasks = binaryOp(func(_ *machine, high, low uint64, size int) uint64 { return high<<(4*size) | low&ones(4*size) })
+var joinMasks = binaryOp(func(_ *machine, high, low uint64, size int) uint64 {
+	return high<<(4*size) | low&ones(4*size)
+})
 
 var maskOps = map[string]semantics{
 	"mov":    unaryOp(func(_ *machine, a uint64, _ int) uint64 { return a }),

@@ -26,11 +26,15 @@ func pairwise(size int, f func(a, b uint64, size int) uint64) vectorOp {
 }
 
 func pairwiseSigned(size int, f func(a, b int64, size int) int64) vectorOp {
-	return pairwise(size, func(a, b uint64, size int) uint64 { return uint64(f(signed(a, size), signed(b, size), size)) })
+	return pairwise(size, func(a, b uint64, size int) uint64 {
+		return uint64(f(signed(a, size), signed(b, size), size))
+	})
 }
 
 func eachElement(f func(a uint64, s *sources) uint64) vectorOp {
-	return vectorOp{inputs: 1, inOrder: true, element: func(s *sources, i int) uint64 { return f(s.a.get(s.size, i), s) }}
+	return vectorOp{inputs: 1, inOrder: true, element: func(s *sources, i int) uint64 {
+		return f(s.a.get(s.size, i), s)
+	}}
 }
 
 func saturateSigned(x int64, size int) int64 {
@@ -54,8 +58,12 @@ func addArithmetic() {
 	family("psub", "bwdq", pairwise(0, func(a, b uint64, _ int) uint64 { return a - b }))
 	family("padds", "bw", pairwiseSigned(0, func(a, b int64, size int) int64 { return saturateSigned(a+b, size) }))
 	family("psubs", "bw", pairwiseSigned(0, func(a, b int64, size int) int64 { return saturateSigned(a-b, size) }))
-	family("paddus", "bw", pairwise(0, func(a, b uint64, size int) uint64 { return saturateUnsigned(int64(a+b), size) }))
-	family("psubus", "bw", pairwise(0, func(a, b uint64, size int) uint64 { return saturateUnsigned(int64(a-b), size) }))
+	family("paddus", "bw", pairwise(0, func(a, b uint64, size int) uint64 {
+		return saturateUnsigned(int64(a+b), size)
+	}))
+	family("psubus", "bw", pairwise(0, func(a, b uint64, size int) uint64 {
+		return saturateUnsigned(int64(a-b), size)
+	}))
 	family("pavg", "bw", pairwise(0, func(a, b uint64, _ int) uint64 { return (a + b + 1) / 2 }))
 	family("pmull", "wdq", pairwise(0, func(a, b uint64, _ int) uint64 { return a * b }))
 	family("pmulh", "w", pairwiseSigned(0, func(a, b int64, _ int) int64 { return a * b >> 16 }))
@@ -65,7 +73,9 @@ func addArithmetic() {
 	family("pmaxs", "bwdq", pairwiseSigned(0, func(a, b int64, _ int) int64 { return max(a, b) }))
 	family("pminu", "bwdq", pairwise(0, func(a, b uint64, _ int) uint64 { return min(a, b) }))
 	family("pmaxu", "bwdq", pairwise(0, func(a, b uint64, _ int) uint64 { return max(a, b) }))
-	family("pabs", "bwdq", eachElement(func(a uint64, s *sources) uint64 { return uint64(max(signed(a, s.size), -signed(a, s.size))) }))
+	family("pabs", "bwdq", eachElement(func(a uint64, s *sources) uint64 {
+		return uint64(max(signed(a, s.size), -signed(a, s.size)))
+	}))
 	family("plzcnt", "dq", eachElement(func(a uint64, s *sources) uint64 { return uint64(8*s.size - bits.Len64(a)) }))
 	add(pairwise(8, func(a, b uint64, _ int) uint64 { return truncate(a, 4) * truncate(b, 4) }), "pmuludq")
 	add(pairwise(8, func(a, b uint64, _ int) uint64 { return uint64(signed(a, 4) * signed(b, 4)) }), "pmuldq")
@@ -132,7 +142,9 @@ func addShifts() {
 
 func addComparisons() {
 	family("pcmpeq", "bwdq", pairwise(0, func(a, b uint64, _ int) uint64 { return -bit(a == b) }))
-	family("pcmpgt", "bwdq", pairwise(0, func(a, b uint64, size int) uint64 { return -bit(signed(a, size) > signed(b, size)) }))
+	family("pcmpgt", "bwdq", pairwise(0, func(a, b uint64, size int) uint64 {
+		return -bit(signed(a, size) > signed(b, size))
+	}))
 	family("ptestm", "bwdq", pairwise(0, func(a, b uint64, _ int) uint64 { return bit(a&b != 0) }))
 	family("ptestnm", "bwdq", pairwise(0, func(a, b uint64, _ int) uint64 { return bit(a&b == 0) }))
 	for name, isSigned := range map[string]bool{"pcmp": true, "pcmpu": false} {
@@ -153,5 +165,7 @@ func addComparisons() {
 	vectorOps["pmovmskb"] = vectorOps["pmovb2m"]
 	vectorOps["movmskps"] = vectorOps["pmovd2m"]
 	vectorOps["movmskpd"] = vectorOps["pmovq2m"]
-	family("pmovm2", "bwdq", vectorOp{inputs: 1, element: func(s *sources, i int) uint64 { return -(s.a.get(8, 0) >> i & 1) }})
+	family("pmovm2", "bwdq", vectorOp{inputs: 1, element: func(s *sources, i int) uint64 {
+		return -(s.a.get(8, 0) >> i & 1)
+	}})
 }

@@ -89,13 +89,15 @@ func extension(from int, isSigned bool) semantics {
 
 func (m *machine) add(a, b, carryIn uint64, size int) uint64 {
 	sum, out := bits.Add64(a, b, carryIn)
-	m.setFlags(resultFlags(sum, size)|carry.when(out != 0 || sum != truncate(sum, size))|overflow.when(signed((a^sum)&(b^sum), size) < 0), 0)
+	overflows := signed((a^sum)&(b^sum), size) < 0
+	m.setFlags(resultFlags(sum, size)|carry.when(out != 0 || sum != truncate(sum, size))|overflow.when(overflows), 0)
 	return sum
 }
 
 func (m *machine) subtract(a, b, borrow uint64, size int) uint64 {
 	difference, out := bits.Sub64(a, b, borrow)
-	m.setFlags(resultFlags(difference, size)|carry.when(out != 0)|overflow.when(signed((a^b)&(a^difference), size) < 0), 0)
+	overflows := signed((a^b)&(a^difference), size) < 0
+	m.setFlags(resultFlags(difference, size)|carry.when(out != 0)|overflow.when(overflows), 0)
 	return difference
 }
 
@@ -113,7 +115,8 @@ func (m *machine) manipulation(x uint64, size int, carryOut bool) uint64 {
 func step(delta int64) semantics {
 	return unaryOp(func(m *machine, a uint64, size int) uint64 {
 		x := a + uint64(delta)
-		m.changeFlags(allFlags&^carry, resultFlags(x, size)|overflow.when((signed(x, size) > signed(a, size)) != (delta > 0)), 0)
+		overflows := (signed(x, size) > signed(a, size)) != (delta > 0)
+		m.changeFlags(allFlags&^carry, resultFlags(x, size)|overflow.when(overflows), 0)
 		return x
 	})
 }
@@ -183,7 +186,9 @@ var sized = map[string]semantics{
 	"rol": rotate(1), "ror": rotate(-1),
 	"shlx": binaryOp(func(_ *machine, a, n uint64, size int) uint64 { return a << shiftCount(n, size) }),
 	"shrx": binaryOp(func(_ *machine, a, n uint64, size int) uint64 { return a >> shiftCount(n, size) }),
-	"sarx": binaryOp(func(_ *machine, a, n uint64, size int) uint64 { return uint64(signed(a, size) >> shiftCount(n, size)) }),
+	"sarx": binaryOp(func(_ *machine, a, n uint64, size int) uint64 {
+		return uint64(signed(a, size) >> shiftCount(n, size))
+	}),
 	"rorx": binaryOp(func(_ *machine, a, n uint64, size int) uint64 { return rotateLeft(a, -n, size) }),
 
 	"bt":    bitTest(nil),

@@ -14,7 +14,9 @@ func addMoves() {
 		add(move(size), "movdqu"+strconv.Itoa(8*size))
 	}
 	add(vectorOp{size: 4, inputs: 1, inOrder: true, aligned: true, element: copyElement}, "movaps")
-	add(vectorOp{size: 8, inputs: 1, inOrder: true, aligned: true, element: copyElement}, "movdqa", "movdqa64", "movntdq")
+	add(vectorOp{
+		size: 8, inputs: 1, inOrder: true, aligned: true, element: copyElement,
+	}, "movdqa", "movdqa64", "movntdq")
 
 	for short, from := range elementSizes {
 		add(vectorOp{size: from, inputs: 1, read: exactly(from), element: func(s *sources, _ int) uint64 {
@@ -35,7 +37,9 @@ func addMoves() {
 	add(vectorOp{size: 4, inputs: 1, read: exactly(16), element: func(s *sources, i int) uint64 {
 		return s.a.get(4, i%4)
 	}}, "broadcasti128", "broadcasti32x4")
-	add(vectorOp{size: 8, inputs: 1, element: func(s *sources, i int) uint64 { return s.a.get(8, i&^1) }, read: func(length int) int {
+	add(vectorOp{size: 8, inputs: 1, element: func(s *sources, i int) uint64 {
+		return s.a.get(8, i&^1)
+	}, read: func(length int) int {
 		if length == 16 {
 			return 8
 		}
@@ -46,12 +50,14 @@ func addMoves() {
 }
 
 func addResizing(short, long string, from, to int) {
-	add(vectorOp{size: to, inputs: 1, inOrder: true, unaligned: true, read: share(to / from), element: func(s *sources, i int) uint64 {
-		return s.a.get(from, i)
-	}}, "pmovzx"+short+long)
-	add(vectorOp{size: to, inputs: 1, inOrder: true, unaligned: true, read: share(to / from), element: func(s *sources, i int) uint64 {
-		return uint64(signed(s.a.get(from, i), from))
-	}}, "pmovsx"+short+long)
+	add(vectorOp{size: to, inputs: 1, inOrder: true, unaligned: true, read: share(to / from),
+		element: func(s *sources, i int) uint64 {
+			return s.a.get(from, i)
+		}}, "pmovzx"+short+long)
+	add(vectorOp{size: to, inputs: 1, inOrder: true, unaligned: true, read: share(to / from),
+		element: func(s *sources, i int) uint64 {
+			return uint64(signed(s.a.get(from, i), from))
+		}}, "pmovsx"+short+long)
 	add(vectorOp{size: from, inputs: 1, written: share(to / from), element: func(s *sources, i int) uint64 {
 		return s.a.get(to, i)
 	}}, "pmov"+long+short)
@@ -88,13 +94,17 @@ func (s *sources) field(bits, n int) int { return int(s.imm >> (bits * n) & ones
 // element first, and has count of them.
 func inLanes(size, inputs int, f func(s *sources, first, i, count int) uint64) vectorOp {
 	count := 16 / size
-	return vectorOp{size: size, inputs: inputs, element: func(s *sources, i int) uint64 { return f(s, i-i%count, i%count, count) }}
+	return vectorOp{size: size, inputs: inputs, element: func(s *sources, i int) uint64 {
+		return f(s, i-i%count, i%count, count)
+	}}
 }
 
 func addShuffles() {
 	for size, names := range map[int][]string{1: {"bw"}, 2: {"wd"}, 4: {"dq", "ps"}, 8: {"qdq", "pd"}} {
 		for half, which := range []string{"l", "h"} {
-			op := inLanes(size, 2, func(s *sources, first, i, count int) uint64 { return s.either(i%2 == 1, first+half*count/2+i/2) })
+			op := inLanes(size, 2, func(s *sources, first, i, count int) uint64 {
+				return s.either(i%2 == 1, first+half*count/2+i/2)
+			})
 			add(op, "punpck"+which+names[0])
 			if len(names) > 1 {
 				add(op, "unpck"+which+names[1])
@@ -129,8 +139,12 @@ func addShuffles() {
 			return s.a.get(2, first+i)
 		}), name)
 	}
-	add(inLanes(4, 2, func(s *sources, first, i, _ int) uint64 { return s.either(i >= 2, first+s.field(2, i)) }), "shufps")
-	add(inLanes(8, 2, func(s *sources, first, i, _ int) uint64 { return s.either(i == 1, first+s.field(1, first+i)) }), "shufpd")
+	add(inLanes(4, 2, func(s *sources, first, i, _ int) uint64 {
+		return s.either(i >= 2, first+s.field(2, i))
+	}), "shufps")
+	add(inLanes(8, 2, func(s *sources, first, i, _ int) uint64 {
+		return s.either(i == 1, first+s.field(1, first+i))
+	}), "shufpd")
 	add(inLanes(8, 2, func(s *sources, _, i, _ int) uint64 { return s.either(i == 1, 0) }), "movlhps")
 	add(inLanes(8, 2, func(s *sources, _, i, _ int) uint64 { return s.either(i == 0, 1) }), "movhlps")
 	add(inLanes(1, 2, func(s *sources, first, i, _ int) uint64 {

@@ -19,7 +19,10 @@ func (g *generator) branching() {
 	}
 	tanks := []string{"%fuel0", "%fuel1", "%fuel2"}
 	for _, tank := range tanks {
-		g.line("%s = %s", tank, pick(g.r, strconv.Itoa(g.r.IntN(32)), g.emit("and", g.variable(), "63"), g.emit("or", g.emit("and", g.variable(), "15"), "0x30")))
+		fixed := strconv.Itoa(g.r.IntN(32))
+		g.line("%s = %s", tank,
+			pick(g.r, fixed, g.emit("and", g.variable(), "63"),
+				g.emit("or", g.emit("and", g.variable(), "15"), "0x30")))
 	}
 	for block := range targets {
 		g.label(blockName(block))

@@ -56,7 +56,8 @@ func Generate(r *rand.Rand, shape Shape, width int64) *Solved {
 	}
 	c := Case{Width: width, Values: map[string]*big.Int{}}
 	slices.Sort(g.outputs)
-	c.Source = fmt.Sprintf(".input %s\n.output %s\n%s", strings.Join(g.inputs, ", "), strings.Join(slices.Compact(g.outputs), ", "), &g.code)
+	outputs := strings.Join(slices.Compact(g.outputs), ", ")
+	c.Source = fmt.Sprintf(".input %s\n.output %s\n%s", strings.Join(g.inputs, ", "), outputs, &g.code)
 	for _, name := range g.inputs {
 		c.Values[name[1:]] = RandomValue(r, width)
 	}
@@ -151,7 +152,8 @@ func (g *generator) amount() string {
 	case kind == 5:
 		return strconv.Itoa(8<<g.r.IntN(9) + g.r.IntN(3) - 1)
 	case kind == 6 && g.oneIn(2):
-		return pick(g.r, "0", "-1", "0x100000001", "0x10000000000000001", strconv.FormatInt(g.width+g.r.Int64N(3)-1, 10))
+		return pick(g.r, "0", "-1", "0x100000001", "0x10000000000000001",
+			strconv.FormatInt(g.width+g.r.Int64N(3)-1, 10))
 	case kind < 8:
 		return strconv.Itoa(1 + g.r.IntN(70))
 	}

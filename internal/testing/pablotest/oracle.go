@@ -53,7 +53,8 @@ func (s *Solved) Compare(got []*big.Int) error {
 	}
 	for i, name := range s.Program.Names(s.Program.Outputs) {
 		if difference := new(big.Int).Xor(got[i], s.Want[i]); difference.Sign() != 0 {
-			return fmt.Errorf("%%%s is wrong from bit %d: got %s, want %s", name, difference.TrailingZeroBits(), brief(got[i]), brief(s.Want[i]))
+			return fmt.Errorf("%%%s is wrong from bit %d: got %s, want %s",
+				name, difference.TrailingZeroBits(), brief(got[i]), brief(s.Want[i]))
 		}
 	}
 	return nil

@@ -98,7 +98,8 @@ func (g *generator) closure(markers, class string) string {
 
 // step moves every marker on by at least one place.
 func (g *generator) step(markers, class string) string {
-	markers = g.emit("shl", g.emit("and", markers, class), pick(g.r, "1", "1", "1", "1", "1", "2", "64", "129", "250", "700"))
+	markers = g.emit("shl", g.emit("and", markers, class),
+		pick(g.r, "1", "1", "1", "1", "1", "2", "64", "129", "250", "700"))
 	for range g.r.IntN(4) {
 		switch class := pick(g.r, class, g.class(2), g.class(1), g.operand()); g.r.IntN(4) {
 		case 0, 1:

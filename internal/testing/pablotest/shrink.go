@@ -73,7 +73,8 @@ func (sh *shrinker) tryLines(lines []string) bool {
 
 func (sh *shrinker) narrow() {
 	width := sh.best.Width
-	for _, to := range []int64{8, 64, 128, 256, 512, 1024, 512 + width%512, 4096 + width%512, width / 2, width &^ 63, width - 512} {
+	for _, to := range []int64{8, 64, 128, 256, 512, 1024, 512 + width%512, 4096 + width%512, width / 2, width &^ 63,
+		width - 512} {
 		if to > 0 && to < width && sh.try(Case{sh.best.Source, to, sh.best.Values}) {
 			return
 		}
@@ -114,11 +115,13 @@ func simplerLines(line string) []string {
 	if list, ok := strings.CutPrefix(line, ".output "); ok && strings.Contains(list, ",") {
 		names := strings.Split(list, ", ")
 		for i := range names {
-			lines = append(lines, fmt.Sprint(".output ", strings.Join(slices.Delete(slices.Clone(names), i, i+1), ", ")))
+			others := slices.Delete(slices.Clone(names), i, i+1)
+			lines = append(lines, fmt.Sprint(".output ", strings.Join(others, ", ")))
 		}
 	}
 	if longNumber.MatchString(line) {
-		lines = append(lines, longNumber.ReplaceAllString(line, "1"), longNumber.ReplaceAllString(line, "0x8000000000000001"))
+		lines = append(lines, longNumber.ReplaceAllString(line, "1"),
+			longNumber.ReplaceAllString(line, "0x8000000000000001"))
 	}
 	return lines
 }

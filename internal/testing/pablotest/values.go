@@ -54,7 +54,8 @@ func RandomValue(r *rand.Rand, width int64) *big.Int {
 		}
 	case 6, 7:
 		v = randomWords(width, func() uint64 {
-			return pick(r, 0, 1, 1<<63, 1<<63-1, math.MaxUint64-1, math.MaxUint64, math.MaxUint64, math.MaxUint64, r.Uint64())
+			return pick(r, 0, 1, 1<<63, 1<<63-1, math.MaxUint64-1, math.MaxUint64, math.MaxUint64, math.MaxUint64,
+				r.Uint64())
 		})
 	default:
 		v = randomWords(width, r.Uint64)

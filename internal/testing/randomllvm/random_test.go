@@ -164,7 +164,9 @@ func converted[T any](args []int64, convert func(uint64) T) (all []T) {
 
 func interpreted(t *testing.T, m *module.Module, name string) (runner, error) {
 	machine, err := interp.New(m)
-	f := m.Functions[slices.IndexFunc(m.Functions, func(f *module.Function) bool { return m.File.Symbols[f.Symbol].Name == name })]
+	f := m.Functions[slices.IndexFunc(m.Functions, func(f *module.Function) bool {
+		return m.File.Symbols[f.Symbol].Name == name
+	})]
 	return func(args []int64) (uint64, error) {
 		signed := func(v uint64) *big.Int { return big.NewInt(int64(v)) }
 		values, err := machine.Call(t.Context(), f, converted(args, signed)...)

@@ -75,7 +75,8 @@ func TestHarness(t *testing.T) {
 		c := config(t, Text, samples+"email.pir")
 		c.PabloOpt = compiler
 		report, names := peers(t, c)
-		if table := report.Table(); len(report.Failures) > 0 || !slices.Contains(names, "wc -l") || !strings.Contains(table, "Hyperscan") {
+		if table := report.Table(); len(report.Failures) > 0 || !slices.Contains(names, "wc -l") ||
+			!strings.Contains(table, "Hyperscan") {
 			t.Error(table)
 		}
 	})

@@ -75,10 +75,6 @@ func (h *history) machineRows(f *mir.Func) []row {
 	return rows
 }
 
-var commonOps = [...]string{
-	mir.Phi: "phi", mir.Copy: "copy", mir.Spill: "spill", mir.Reload: "reload", mir.Jump: "jump",
-}
-
 // instructionText shows what register allocation cares about. The assembly has the rest.
 func instructionText(f *mir.Func, inst *mir.Inst) string {
 	var defs, uses []string
@@ -108,10 +104,6 @@ func instructionText(f *mir.Func, inst *mir.Inst) string {
 	if len(defs) > 0 {
 		text += strings.Join(defs, ", ") + " = "
 	}
-	if inst.Op < mir.FirstTargetOp {
-		text += commonOps[inst.Op]
-	} else {
-		text += x86.OpName(inst.Op)
-	}
-	return text + " " + strings.Join(uses, ", ")
+	names := mir.Names{Op: func(inst *mir.Inst) string { return x86.OpName(inst.Op) }}
+	return text + names.OfOp(inst) + " " + strings.Join(uses, ", ")
 }

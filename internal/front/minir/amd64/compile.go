@@ -12,7 +12,8 @@ import (
 // Open reads what the dialect adds to the top of a document.
 func Open(doc *minir.Document) (*Machine, error) {
 	if !IsDialect(doc) {
-		return nil, doc.Errorf(minir.Pos{}, "the file lacks the key %q, so it is no x86-64 code: for other targets there is pablo-opt regalloc", dialectKey)
+		return nil, doc.Errorf(minir.Pos{},
+			"the file lacks the key %q, so it is no x86-64 code: for other targets there is pablo-opt regalloc", dialectKey)
 	}
 	m := &Machine{doc: doc}
 	m.File = doc.File
@@ -51,7 +52,8 @@ func (m *Machine) Compile(options Options) (*obj.File, error) {
 	var emitter x86.Emitter
 	quick := m.Level == 0
 	for _, fn := range m.doc.Functions {
-		f, err := m.doc.Compile(fn, m, &allocator, regalloc.Options{Stress: options.Stress, Verify: options.Verify, Fast: quick})
+		allocation := regalloc.Options{Stress: options.Stress, Verify: options.Verify, Fast: quick}
+		f, err := m.doc.Compile(fn, m, &allocator, allocation)
 		if err != nil {
 			return nil, err
 		}

@@ -64,7 +64,8 @@ type exporter struct {
 
 func (e *exporter) function(from Selected) *minir.Function {
 	e.f = from.Func
-	fn := &minir.Function{Label: e.symbols[from.Symbol], Vars: e.variables(), Blocks: make([]minir.Block, len(e.f.Blocks))}
+	blocks := make([]minir.Block, len(e.f.Blocks))
+	fn := &minir.Function{Label: e.symbols[from.Symbol], Vars: e.variables(), Blocks: blocks}
 	if frame := append(describeFrame(&e.f.Frame), e.describeRequests(&e.f.Frame)...); frame != nil {
 		fn.Extra.Add(frameKey, frame.Map())
 	}
@@ -114,7 +115,8 @@ func (e *exporter) variables() []minir.Variable {
 		if info := f.Vars[v]; occurs[v] || info.Bytes > 16 {
 			e.vars[v] = mir.Var(len(vars))
 			vars = append(vars, minir.Variable{
-				Name: "v" + strconv.Itoa(len(vars)), Type: &types[info.Class], Class: e.classes[info.Class], Bytes: info.Bytes,
+				Name: "v" + strconv.Itoa(len(vars)), Type: &types[info.Class], Class: e.classes[info.Class],
+				Bytes: info.Bytes,
 			})
 		}
 	}

@@ -20,13 +20,16 @@ func FuzzRead(f *testing.F) {
 		f.Add(mustCompile(f, aliasing, pipeline.Options{Stress: 1}, toMinIR(stage)))
 		f.Add(mustCompile(f, primes, pipeline.Options{Level: 2, Stress: 1}, toMinIR(stage)))
 	}
-	f.Add(mustCompile(f, load(f, testdata+"pablo/sum.pir"), pipeline.Options{Level: 2, Width: 512, CPU: cpu.V4}, toMinIR("")))
-	f.Add(bytes.ReplaceAll(mustCompile(f, primes, pipeline.Options{Level: 2}, toMinIR("")), []byte("cond: b, target:"), []byte("cond: b, misspelt:")))
+	f.Add(mustCompile(f, load(f, testdata+"pablo/sum.pir"), pipeline.Options{Level: 2, Width: 512, CPU: cpu.V4},
+		toMinIR("")))
+	f.Add(bytes.ReplaceAll(mustCompile(f, primes, pipeline.Options{Level: 2}, toMinIR("")), []byte("cond: b, target:"),
+		[]byte("cond: b, misspelt:")))
 	f.Add([]byte("x: &x {registers: [A, B]}\ntarget: {classes: {C: {<<: *x}}}\nfunctions: [{label: f, bbs: [{label: b, ops: [{op: o, defs: [v.C], k: !!binary AA==}]}]}]\n"))
 
 	f.Fuzz(func(t *testing.T, text []byte) {
 		options := pipeline.Options{Level: 2, Verify: true}
-		for _, request := range []driver.Request{{Kind: driver.KindAssembly}, toMinIR(driver.StageSpill), toMinIR(driver.StageRegalloc)} {
+		for _, request := range []driver.Request{{Kind: driver.KindAssembly}, toMinIR(driver.StageSpill),
+			toMinIR(driver.StageRegalloc)} {
 			out, err := compile(minIR(text), options, request)
 			if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed {
 				t.Fatalf("a fault has no place: %v", err)

@@ -73,7 +73,8 @@ func (m *Machine) Start(fn *minir.Function, f *mir.Func, allocated bool) error {
 		switch {
 		case o.Slot != 0:
 		case class == 0:
-			m.Failf(o.Pos, "the class of %s must hold only general, only vector or only mask registers of %s", v.Name, features)
+			m.Failf(o.Pos, "the class of %s must hold only general, only vector or only mask registers of %s",
+				v.Name, features)
 		case v.Bytes > 8 && (class != x86.Vec || int(v.Bytes) > features.VectorBits()/8):
 			m.Failf(o.Pos, "%s has %d bytes, which is more than its registers hold", v.Name, v.Bytes)
 		case !features.Has(cpu.AVX512) && (class == x86.Mask || m.registers[o.Reg] >= x86.XMM0+16):

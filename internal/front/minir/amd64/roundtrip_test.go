@@ -90,7 +90,8 @@ func TestRoundTripOfPrograms(t *testing.T) {
 
 // roundTrip finishes each export with no options, since the file must carry them.
 func roundTrip(t *testing.T, path string, options pipeline.Options) {
-	t.Run(fmt.Sprintf("%s/O%d/%v/%d", filepath.Base(path), options.Level, options.CPU, options.Width), func(t *testing.T) {
+	t.Run(fmt.Sprintf("%s/O%d/%v/%d",
+		filepath.Base(path), options.Level, options.CPU, options.Width), func(t *testing.T) {
 		source := load(t, path)
 		direct := mustCompile(t, source, options, toObject)
 		for _, stage := range []driver.Stage{driver.StageLower, driver.StageRegalloc} {

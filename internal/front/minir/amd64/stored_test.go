@@ -45,11 +45,15 @@ func TestFilesOfVersion1(t *testing.T) {
 	}{
 		{"program.min", "d646434b7574d551", cpu.Baseline, nil, programOutput},
 		{"program-allocated.min", "12e01cc83988285e", cpu.V3, nil, programOutput},
-		{"kernel-spilled.min", "ba63a68e0dc5e85a", cpu.V4, []string{version1 + "kernel-main.c"}, "125 words are right\n"},
+		{
+			"kernel-spilled.min", "ba63a68e0dc5e85a", cpu.V4, []string{version1 + "kernel-main.c"},
+			"125 words are right\n",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			source := load(t, version1+c.name)
-			if sum := sha256.Sum256(bytes.ReplaceAll(source.Text, []byte("\r"), nil)); fmt.Sprintf("%x", sum[:8]) != c.sum {
+			if sum := sha256.Sum256(bytes.ReplaceAll(source.Text, []byte("\r"), nil)); fmt.Sprintf("%x",
+				sum[:8]) != c.sum {
 				t.Error("the file has been edited")
 			}
 			object := mustCompile(t, source, pipeline.Options{Verify: true}, toObject)
@@ -87,7 +91,8 @@ func TestOutsideAllocator(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, request := range []driver.Request{toObject, {Kind: driver.KindObject, MinIRRequest: driver.MinIRRequest{Original: original}}} {
+	for _, request := range []driver.Request{toObject,
+		{Kind: driver.KindObject, MinIRRequest: driver.MinIRRequest{Original: original}}} {
 		if got := run(t, mustCompile(t, minIR(allocated), pipeline.Options{}, request)); got != programOutput {
 			t.Errorf("the program prints %q", got)
 		}

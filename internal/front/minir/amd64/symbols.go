@@ -228,7 +228,8 @@ func (r *symbolReader) chunks(list *minir.Value, size int64) (chunks []obj.Chunk
 	end := int64(0)
 	for _, item := range r.List(list, "data") {
 		offset := r.Fields(&item, "a piece of data").Get("offset")
-		c := obj.Chunk{Offset: r.Int(offset, "offset", 0, size), Bytes: r.hex(r.Need(&item, "hex", "a piece of data"), "hex")}
+		start := r.Int(offset, "offset", 0, size)
+		c := obj.Chunk{Offset: start, Bytes: r.hex(r.Need(&item, "hex", "a piece of data"), "hex")}
 		if c.Offset < end || c.Offset+int64(len(c.Bytes)) > size {
 			r.Failf(item.Pos, "pieces of data must be in order, apart, and within the symbol's size")
 		}
@@ -248,7 +249,8 @@ func (r *symbolReader) relocs(list *minir.Value, size int64) (relocs []obj.Reloc
 		})
 	}
 	end := int64(0)
-	for _, reloc := range slices.SortedFunc(slices.Values(relocs), func(a, b obj.Reloc) int { return cmp.Compare(a.Offset, b.Offset) }) {
+	byOffset := func(a, b obj.Reloc) int { return cmp.Compare(a.Offset, b.Offset) }
+	for _, reloc := range slices.SortedFunc(slices.Values(relocs), byOffset) {
 		if reloc.Offset < end || reloc.Offset+reloc.Kind.Width() > size {
 			r.Failf(list.Pos, "the relocation at offset %d overlaps another, or passes the symbol's size", reloc.Offset)
 		}
