@@ -4,6 +4,7 @@
 // [LLVM] IR, or a Pablo [Program] over integers of any width. [WriteAssembly] and [WriteObject]
 // write x86-64 code for a linker, on any host. [Compile], [CompileKernel] and [CompileScanner]
 // load it into this process, which must run on x86-64 under Linux, macOS or Windows.
+// [Options.Passes] plugs rewrites of the caller's own into any of these.
 //
 // Loaded code may be called from many goroutines at once, and closed at any time. Each call has
 // a guarded stack of 8 MiB, and never holds up the garbage collector. On Linux a bad address, a

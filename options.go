@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"pablo/graph"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
 	"pablo/internal/target/cpu"
@@ -24,6 +25,41 @@ type Options struct {
 
 	// Verify checks the compiler's invariants after every pass, which is slow.
 	Verify bool
+
+	// Passes are the caller's own. It is a pointer so that Options can be compared.
+	Passes *Passes
+}
+
+// Passes are rewrites to plug into a compilation. Those that follow the same pass of the compiler
+// run in their order here.
+type Passes []Pass
+
+// Pass is a caller's own rewrite of graphs. It runs at every [Effort], and value numbering follows
+// it at all but [Least]. [Options.Verify] checks what it leaves. docs/passes.md shows how to write one.
+type Pass struct {
+	// Name is for messages.
+	Name string
+
+	// After names the compiler's pass that it follows: one of pablo-opt --list-passes up to
+	// "optimize", other than "ssi".
+	After string
+
+	// Run is called for each function, on several goroutines at once, and must not keep the function.
+	// An error ends the compilation, and is returned wrapped. A panic becomes an error too.
+	Run func(*graph.Function) error
+}
+
+func (p *Passes) plugins() (plugins []pipeline.Plugin, err error) {
+	if p == nil {
+		return nil, nil
+	}
+	for i, pass := range *p {
+		if pass.Name == "" || pass.After == "" || pass.Run == nil {
+			return nil, fmt.Errorf("pass %d of Options.Passes needs a Name, an After and a Run", i+1)
+		}
+		plugins = append(plugins, pipeline.Plugin(pass))
+	}
+	return plugins, nil
 }
 
 // Effort trades the time to compile against the speed of the code.
@@ -55,10 +91,14 @@ func (o *Options) resolve(fallback CPU) (pipeline.Options, error) {
 	if o.Effort < Full || o.Effort > Least {
 		return pipeline.Options{}, fmt.Errorf("unknown Effort %d: use Full, Quick or Least", o.Effort)
 	}
-	features, err := cpu.Parse(string(cmp.Or(o.CPU, fallback)))
-	return pipeline.Options{
-		Level: int(Least - o.Effort), CPU: features, Safepoints: o.Safepoints, Verify: o.Verify,
-	}, err
+	plugins, err := o.Passes.plugins()
+	if err != nil {
+		return pipeline.Options{}, err
+	}
+	options := pipeline.Options{Level: int(Least - o.Effort), Safepoints: o.Safepoints, Verify: o.Verify}
+	options.Plugins = plugins
+	options.CPU, err = cpu.Parse(string(cmp.Or(o.CPU, fallback)))
+	return options, err
 }
 
 // forLoading resolves the options of code that this process will run.

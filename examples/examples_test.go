@@ -1,4 +1,4 @@
-// Package examples holds programs that use package pablo, one to a directory.
+// Package examples holds programs that use the public packages, one to a directory.
 package examples
 
 import (

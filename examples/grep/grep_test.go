@@ -73,8 +73,8 @@ var (
 		"\ufffd", "\xc3", "\xe2\x82", "\xf0\x9f\x98", "\x80", "\xff", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80",
 	}
 	atoms = []string{
-		"a", "a", "b", "ab", "k", "s", " ", "é", "σ", "€", "😀", `\x{fffd}`, `\r`, `\n`, `\x00`, ".", "(?s:.)", "[a-c]",
-		"[^a]", `[^\x00-\x7f]`, "[é-世]",
+		"a", "a", "b", "ab", "k", "s", " ", "é", "σ", "€", "😀", `\x{fffd}`, `\r`, `\n`, `\x00`, ".", "(?s:.)",
+		"[a-c]", "[^a]", `[^\x00-\x7f]`, "[é-世]",
 		`\d`, `\w`, `\W`, `\s`, `\S`, `\p{Greek}`, `[\x{10000}-\x{1f600}b]`, `[^\x00-\x{10ffff}]`, "^", "$", `\A`, `\z`,
 		"(?m:^)", "(?m:$)", `\b`, `\B`, "",
 	}
@@ -139,7 +139,8 @@ func TestLargePatterns(t *testing.T) {
 
 func TestLinesAcrossBlocks(t *testing.T) {
 	short := randomLines(rand.New(rand.NewPCG(2, 2)), 100)
-	text := strings.Repeat(short, blockSize/len(short)+1) + "<" + strings.Repeat("é", blockSize/2) + ">\nabab\n" + short
+	long := "<" + strings.Repeat("é", blockSize/2) + ">\n"
+	text := strings.Repeat(short, blockSize/len(short)+1) + long + "abab\n" + short
 	for _, pattern := range []string{`^<é+>$|^b€`, `^(ab)+$`} {
 		if checkAgainstRegexp(t, pattern, text) == 0 {
 			t.Errorf("%q matched nothing", pattern)

@@ -113,7 +113,8 @@ func (g *generic) Inst(op *Op, _ int) (mir.Inst, error) {
 	if op.Remat {
 		definesOne := len(g.operands) == 1 && len(op.Defs) == 1 && op.Defs[0].Var != 0
 		if !definesOne || slices.ContainsFunc(op.Uses, isSlot) || clobbers != 0 {
-			return mir.Inst{}, fmt.Errorf("%s has the key remat, so it must define one variable and read only constants", op.Name)
+			return mir.Inst{}, fmt.Errorf("%s has the key remat, so it must define one variable and "+
+				"read only constants", op.Name)
 		}
 		if flags |= mir.Remat; g.allocated {
 			g.operands[0].Reg = 0

@@ -232,7 +232,8 @@ func (r *functionReader) checkShape(op *Op) {
 		for _, o := range list {
 			fits := op.Name == OpSpill && mir.Role(role) == mir.Def || op.Name == OpReload && mir.Role(role) == mir.Use
 			if o.Slot != 0 && (!fits || !op.isMove()) {
-				r.Failf(o.Pos, "a slot can only be the def of a spill or the use of a reload, each with one def and one use")
+				r.Failf(o.Pos, "a slot can only be the def of a spill or the use of a reload, "+
+					"each with one def and one use")
 			}
 		}
 	}

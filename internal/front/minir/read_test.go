@@ -95,7 +95,8 @@ func TestCheckerNamesOperationAndRegister(t *testing.T) {
 		target   = "target: {classes: {S: {registers: [S0, S1, S2]}, D: {registers: [D0]}}, aliases: {D0: [S0, S1]}}\n"
 		function = "functions:\n- {label: f, vars: {a: S, d: D}, bbs: [{label: b, ops: [\n"
 		original = target + function + "{op: one, defs: [a]},\n{op: two, defs: [d]},\n{op: end, uses: [a.S2, d]}]}]}"
-		good     = target + function + "{op: one, defs: [a.S1]},\n{op: copy, defs: [a.S2], uses: [a.S1]},\n{op: two, defs: [d.D0]},\n{op: end, uses: [a.S2, d.D0]}]}]}"
+		good     = target + function + "{op: one, defs: [a.S1]},\n{op: copy, defs: [a.S2], uses: [a.S1]},\n" +
+			"{op: two, defs: [d.D0]},\n{op: end, uses: [a.S2, d.D0]}]}]}"
 	)
 	mustAllocate(t, []byte(good), []byte(original), minir.Options{})
 	checkFaults(t, good, []byte(original), []fault{

@@ -203,7 +203,8 @@ func TestFaults(t *testing.T) {
 		t.Skip("only Linux recovers from faults")
 	}
 	for code, want := range map[string]string{
-		"31 ed  45 31 f6  31 db  48 8b 45 08": "bad memory access (address 0x8) in native code at f+0x7", // clobbers rbp, r14 and rbx
+		// clobbers rbp, r14 and rbx
+		"31 ed  45 31 f6  31 db  48 8b 45 08": "bad memory access (address 0x8) in native code at f+0x7",
 		"31 c9  f7 f1":                        "division by zero or overflow in native code at f+0x2",
 		"0f 0b":                               "trap or illegal instruction in native code at f+0x0",
 		"e8 fbffffff":                         "stack overflow in native code at f+0x0",

@@ -12,8 +12,8 @@ import (
 // Open reads what the dialect adds to the top of a document.
 func Open(doc *minir.Document) (*Machine, error) {
 	if !IsDialect(doc) {
-		return nil, doc.Errorf(minir.Pos{},
-			"the file lacks the key %q, so it is no x86-64 code: for other targets there is pablo-opt regalloc", dialectKey)
+		return nil, doc.Errorf(minir.Pos{}, "the file lacks the key %q, so it is no x86-64 code: "+
+			"for other targets there is pablo-opt regalloc", dialectKey)
 	}
 	m := &Machine{doc: doc}
 	m.File = doc.File

@@ -24,7 +24,8 @@ func FuzzRead(f *testing.F) {
 		toMinIR("")))
 	f.Add(bytes.ReplaceAll(mustCompile(f, primes, pipeline.Options{Level: 2}, toMinIR("")), []byte("cond: b, target:"),
 		[]byte("cond: b, misspelt:")))
-	f.Add([]byte("x: &x {registers: [A, B]}\ntarget: {classes: {C: {<<: *x}}}\nfunctions: [{label: f, bbs: [{label: b, ops: [{op: o, defs: [v.C], k: !!binary AA==}]}]}]\n"))
+	f.Add([]byte("x: &x {registers: [A, B]}\ntarget: {classes: {C: {<<: *x}}}\n" +
+		"functions: [{label: f, bbs: [{label: b, ops: [{op: o, defs: [v.C], k: !!binary AA==}]}]}]\n"))
 
 	f.Fuzz(func(t *testing.T, text []byte) {
 		options := pipeline.Options{Level: 2, Verify: true}
