@@ -6,8 +6,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 	"pablo/internal/ir/module"
-	"pablo/internal/opt/calls"
 )
 
 // Prepare reshapes control flow, before scheduling, where that allows better instructions.
@@ -48,7 +48,7 @@ func splitReturn(fn *module.Function, ret graph.Node) {
 	if g.Op(g.ControlOf(ret)) != graph.Region {
 		return
 	}
-	for _, tail := range calls.Tails(g, ret) {
+	for _, tail := range ir.Tails(g, ret) {
 		memory := g.FindProj(tail.Call, graph.ProjMemory)
 		if memory != graph.None && mayJump(fn, tail.Call, tail.Results) && g.Permit("return after tail call") {
 			g.Line = g.LineOf(ret)

@@ -1,3 +1,6 @@
+// Package calls rewrites calls that need not stay calls: recursion in tail position becomes a
+// loop, other tail calls get a Return of their own, and some C library functions become code.
+// It also answers the queries on which the checks of _FORTIFY_SOURCE depend.
 package calls
 
 import (
@@ -10,7 +13,7 @@ import (
 
 // recursion is a function's call of itself that can be a jump to its start.
 type recursion struct {
-	Tail
+	ir.Tail
 	pending graph.Node // the operation that is left to do on its result, or None
 }
 
@@ -28,7 +31,7 @@ func LoopRecursion(f *module.Function) {
 	var found []recursion
 	gather := graph.Dead
 	for _, ret := range returns {
-		for _, tail := range Tails(g, ret) {
+		for _, tail := range ir.Tails(g, ret) {
 			r, ok := asRecursion(f, tail, private)
 			op := g.Op(r.pending)
 			gathersAlike := op == graph.Dead || gather == graph.Dead || op == gather
@@ -81,7 +84,7 @@ func surveyFrame(f *module.Function) (returns []graph.Node, private, ok bool) {
 	return returns, private, true
 }
 
-func asRecursion(f *module.Function, t Tail, private bool) (recursion, bool) {
+func asRecursion(f *module.Function, t ir.Tail, private bool) (recursion, bool) {
 	g, r := f.Graph, recursion{Tail: t}
 	site := g.Calls[g.Aux(t.Call)]
 	if ir.SymbolOf(g, g.In(t.Call, graph.InCallee)) != f.Symbol || !ir.Matches(site.Signature, f.Signature) ||

@@ -1,7 +1,4 @@
-// Package calls rewrites calls that need not stay calls: recursion in tail position becomes a
-// loop, other tail calls get a Return of their own, and some C library functions become code.
-// It also answers the queries on which the checks of _FORTIFY_SOURCE depend.
-package calls
+package ir
 
 import (
 	"slices"
