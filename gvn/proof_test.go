@@ -28,6 +28,7 @@ func TestProverCatchesWrongRules(t *testing.T) {
 		{"flag not asked for", ashr(shl(x, c), c), x, nil},
 		{"missing condition", ashr(x, y), lshr(x, y), nil},
 		{"wrong only at 64 bits", shl(x, c), zero, where(number(7).below(c))},
+		{"wrong for one pair", shl(shl(x, c), d), zero, where(c.is(number(40)), d.is(number(23)))},
 		{"poison let through", choose(z, x, zero), and(sext(z), x), where(width.isNot(one))},
 		{"new trap", mul(x, zero), urem(x, x), nil},
 		{"use count as a fact", add(x, y), x, where(sole(y))},
@@ -131,9 +132,11 @@ func ask(script *strings.Builder, r *rule, within domain, pick func(int) int) []
 	fmt.Fprintln(script, sexp("assert", sexp(append([]string{"or", differs}, q.traps...)...)))
 	tactic := solve
 	if len(q.amounts) > 1 {
-		// A solver is slow to compose two shifts, unless it takes one's amounts one by one.
-		fmt.Fprintln(script, sexp("assert", eachAmount(q.amounts[0])))
-		tactic = "split-clause " + solve
+		// A solver is slow to compose two shifts, unless it takes their amounts one by one.
+		for _, amount := range q.amounts {
+			fmt.Fprintln(script, sexp("assert", eachAmount(amount)))
+			tactic = "(or-else split-clause skip) simplify solve-eqs simplify " + tactic
+		}
 	}
 	fmt.Fprintf(script, "(check-sat-using (then %s))\n(pop)\n", tactic)
 	where := fmt.Sprintf("member %d, from %v to %v", q.member, g.Type(g.Left(root)), g.Type(root))
@@ -157,14 +160,17 @@ func isAboutTypes(t *term) bool {
 }
 
 // proofTypes are the types that a rule is proved for. At 64 bits, products and quotients are beyond
-// a solver, and so are two comparisons that may each have any condition.
+// a solver. Two arithmetic shifts take it too long, as do two comparisons of any condition even at 8.
 func proofTypes(v *variant, within domain) []graph.Type {
+	isAShr := func(t *term) bool { return t.kind == operation && t.head(v.member).op == graph.AShr }
 	isAnyComparison := func(t *term) bool { return t.cond != nil }
 	switch args := v.pattern.args; {
 	case uses(v.pattern, v.member, func(op graph.Op) bool { return op >= graph.Mul && op <= graph.SRem }):
-		return []graph.Type{graph.I1, graph.Int(4), graph.I8}
-	case isAnyComparison(args[0]) && isAnyComparison(args[len(args)-1]):
-		return []graph.Type{graph.I1, graph.I8}
+		return []graph.Type{graph.I1, graph.Int(4), graph.Int(6)}
+	case len(args) > 1 && isAnyComparison(args[0]) && isAnyComparison(args[1]):
+		return []graph.Type{graph.I1, graph.Int(4)}
+	case isAShr(v.pattern) && isAShr(args[0]):
+		return []graph.Type{graph.I1, graph.I8, graph.I16}
 	case within == wides:
 		return []graph.Type{graph.I1, graph.I8, graph.I64, graph.I128}
 	}

@@ -124,12 +124,6 @@ func bitsOf(h head, cond string, width int64, v []symbolic) string {
 			count = sexp("ite", isSet(slice(bit, bit), 1), bitVector(bit, width), count)
 		}
 		return count
-	case graph.Popcount:
-		count := bitVector(0, 8)
-		for bit := range width {
-			count = sexp("bvadd", count, resize(slice(bit, bit), 1, 8, "zero_extend"))
-		}
-		return resize(count, 8, width, "zero_extend")
 	}
 	return sexp(smtOps[h.op], a, b)
 }

@@ -182,14 +182,12 @@ func unsigned(c, like *term) *term { return c.and(lowBits(widthOf(like))) }
 func most(x *term) *term           { return unsigned(zerosOf(x).not(), x) }
 func leastOf(x *term) *term        { return ones.shl(widthOf(x).minus(one)) }
 func log2(c *term) *term           { return compute(op(graph.TrailingZeros)(c)) }
-func isPower(c *term) *term        { return compute(op(graph.Popcount)(c)).is(one) }
+func isPower(c *term) *term        { return c.and(c.minus(one)).is(zero).and(c.isNot(zero)) }
 
 // fitsSigned says that v is a signed number of x's type.
-func fitsSigned(v, x *term) *term {
-	return compute(ashr(v, widthOf(x).minus(one))).plus(one).below(number(2))
-}
+func fitsSigned(v, x *term) *term { return lowBits(widthOf(x)).covers(v.minus(leastOf(x))) }
 
 // fillsRegister says that x has 8, 16, 32 or 64 bits.
 func fillsRegister(x *term) *term {
-	return isPower(widthOf(x)).and(number(8 | 16 | 32 | 64).covers(widthOf(x)))
+	return number(8 | 16 | 32 | 64).covers(widthOf(x)).and(isPower(widthOf(x)))
 }
