@@ -2,7 +2,6 @@ package lower
 
 import (
 	"pablo/graph"
-	"pablo/internal/ir"
 	"pablo/internal/obj"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -129,7 +128,7 @@ func (s *Selector) operandFor(m sum) x86.Address {
 	case op == graph.Global && s.symbol(base).ThreadLocal:
 		a = s.threadLocal(base)
 	case s.isRelative(base, m):
-		a = x86.Address{Space: x86.Symbol, Ref: int32(ir.SymbolOf(s.g, base))}
+		a = x86.Address{Space: x86.Symbol, Ref: int32(s.symbolID(base))}
 	default:
 		a.Base = s.reg(base)
 	}

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"pablo/graph"
-	"pablo/internal/ir/module"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -130,7 +129,7 @@ func (s *Selector) memSet(n graph.Node) {
 }
 
 func (s *Selector) callLibrary(name string, a, b, c mir.Var) {
-	symbol := module.Of(s.g).Library[name]
+	symbol := s.fn.Module.Library[name]
 	if symbol == 0 {
 		panic("lower: the module does not declare " + name)
 	}

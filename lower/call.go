@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"pablo/graph"
-	"pablo/internal/ir"
-	"pablo/internal/ir/module"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 	"pablo/sched"
@@ -15,7 +13,7 @@ import (
 func (s *Selector) call(n graph.Node) {
 	signature := s.g.Calls[s.g.Aux(n)].Signature
 	c := s.conventionOf(signature)
-	s.f.Frame.Outgoing = max(s.f.Frame.Outgoing, c.Stack)
+	x86.FrameOf(&s.f).Outgoing = max(x86.FrameOf(&s.f).Outgoing, c.Stack)
 	if c.StackAlign > x86.StackAlign {
 		// An object of this alignment has the stack pointer aligned as well.
 		s.builder.Object(0, c.StackAlign)
@@ -56,7 +54,7 @@ func (s *Selector) callee(call graph.Node, mayLoad bool) x86.Arg {
 	target := s.g.In(call, graph.InCallee)
 	switch {
 	case s.g.Op(target) == graph.Global && !s.isThreadLocal(target):
-		return x86.Direct(ir.SymbolOf(s.g, target))
+		return x86.Direct(s.symbolID(target))
 	case mayLoad:
 		return s.rm(target, 8)
 	}
@@ -139,7 +137,7 @@ func (s *Selector) tailCallIn(block *sched.Block) int {
 	}
 	call := g.ControlOf(block.Last)
 	if g.Op(call) != graph.Call || s.nodes[block.End].epoch != s.nodes[call].epoch+1 ||
-		!mayJump(s.fn, call, g.Inputs(block.End)[graph.InResults:]) {
+		!mayJump(&s.fn.Function, call, g.Inputs(block.End)[graph.InResults:]) {
 		return -1
 	}
 	site := &g.Calls[g.Aux(call)]
@@ -152,7 +150,7 @@ func (s *Selector) tailCallIn(block *sched.Block) int {
 }
 
 // mayJump reports whether call is marked as a tail call, and leaves just what fn returns.
-func mayJump(fn *module.Function, call graph.Node, returned []graph.Node) bool {
+func mayJump(fn *graph.Function, call graph.Node, returned []graph.Node) bool {
 	g := fn.Graph
 	site := &g.Calls[g.Aux(call)]
 	if site.Attrs&(graph.Tail|graph.MustTail) == 0 || site.Attrs&(graph.NoTail|graph.ReturnsTwice) != 0 ||

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -113,7 +114,7 @@ func (s *Selector) enterVariadic(c *x86.Convention) {
 		s.registers = append(s.registers, x86.Out(integers[i], x86.IntegerArguments[i]))
 	}
 	firstVector := c.Vectors
-	if !s.features.OffersVectors() {
+	if s.has(cpu.NoVectorRegisters) {
 		firstVector = len(vectors)
 	}
 	for i := firstVector; i < len(vectors); i++ {

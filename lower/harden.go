@@ -11,20 +11,17 @@ import (
 	"pablo/regalloc/mir"
 )
 
-// SmashHandler is the C function that a protected frame calls. Module.Library must have it.
-const SmashHandler = "__stack_chk_fail"
-
 // defaultBufferSize is LLVM's.
 const defaultBufferSize = 8
 
 // harden gives the frame what the function asks for, once all its instructions are selected.
 func (s *Selector) harden() {
-	frame, m := &s.f.Frame, module.Of(s.g)
+	frame, m := x86.FrameOf(&s.f), s.fn.Module
 	frame.ProbeSize = s.fn.Hardening.ProbeSize
 	calledOnly := s.CalledOnly != nil && s.CalledOnly[s.fn.Symbol]
 	frame.LandingMark = m.TracksBranches && s.fn.Attrs&graph.NoLandingMark == 0 && !calledOnly
 	if s.fn.Hardening.Protector != module.ProtectNone && s.exposeObjects() && s.hasOp(x86.RET, x86.TAILCALL) {
-		frame.OnSmash = m.Library[SmashHandler]
+		frame.OnSmash = m.Library[x86.SmashHandler]
 	}
 	if s.fn.Attrs&graph.NonLeafFramePointer != 0 {
 		frame.Pointer = frame.Pointer || frame.OnSmash != 0 || slices.ContainsFunc(s.code, x86.MakesCall)
@@ -43,29 +40,29 @@ func (s *Selector) exposeObjects() bool {
 			continue
 		}
 		if a := s.frame.locals[s.g.Aux(n)]; a.Space == x86.Object {
-			object := &s.f.Frame.Objects[a.Ref]
+			object := x86.FrameOf(&s.f).Objects[a.Ref]
 			object.Exposure = max(object.Exposure, s.exposure(n))
-			needed = needed || object.Exposure != mir.Unexposed
+			needed = needed || object.Exposure != x86.Unexposed
 		}
 	}
 	return needed
 }
 
-func (s *Selector) exposure(local graph.Node) mir.Exposure {
+func (s *Selector) exposure(local graph.Node) x86.Exposure {
 	object, asked := s.g.Locals[s.g.Aux(local)], s.fn.Hardening
 	large := cmp.Or(asked.BufferSize, defaultBufferSize)
 	switch {
 	case object.ByteArray >= large:
-		return mir.LargeArray
+		return x86.LargeArray
 	case asked.Protector < module.ProtectStrong:
 	case object.HasArray && object.Size >= large:
-		return mir.LargeArray
+		return x86.LargeArray
 	case object.HasArray:
-		return mir.SmallArray
+		return x86.SmallArray
 	case isAddressTaken(s.g, local, object.Size):
-		return mir.AddressTaken
+		return x86.AddressTaken
 	}
-	return mir.Unexposed
+	return x86.Unexposed
 }
 
 // isAddressTaken reports whether anything is done with an object but to access it within its size.

@@ -228,7 +228,7 @@ func (s *Selector) logicWithConstant(op graph.Op, x, y graph.Node, k uint64) mir
 func (s *Selector) bitTrick(op graph.Op, x, y graph.Node) (mir.Var, bool) {
 	g := s.g
 	size := opSize(g.Type(x))
-	bmi := s.has(cpu.AVX2)
+	bmi := s.has(cpu.BMI)
 	decrement := s.absorbs(y, graph.Add) && g.Is(g.In(y, 2), -1)
 	complement := g.Op(y) == graph.Xor && g.Is(g.In(y, 2), -1)
 	switch {
@@ -246,7 +246,7 @@ func (s *Selector) bitTrick(op graph.Op, x, y graph.Node) (mir.Var, bool) {
 		return s.gpr(x86.ANDN, size, s.r(g.In(y, 1)), s.rm(x, size)), true
 	case decrement && g.In(y, 1) == x:
 		return s.gpr(x86.BLSR, size, s.r(x)), true
-	case decrement && s.isOneBit(g.In(y, 1)):
+	case s.has(cpu.BMI2) && decrement && s.isOneBit(g.In(y, 1)):
 		return s.gpr(x86.BZHI, size, s.rm(x, size), s.r(g.In(g.In(y, 1), 2))), true
 	case s.absorbs(y, graph.Sub) && g.Is(g.In(y, 1), 0) && g.In(y, 2) == x:
 		return s.gpr(x86.BLSI, size, s.r(x)), true

@@ -45,14 +45,14 @@ func (s *Selector) leave(n graph.Node) {
 			s.emit(x86.STATE, 0, x86.R(v), x86.Imm(int64(i)))
 		}
 	}
-	s.emit(x86.LEAVE, 0, x86.Direct(module.Of(s.g).Runtime), x86.Imm(int64(len(s.f.Frame.Exits))))
-	s.f.Frame.Exits = append(s.f.Frame.Exits, exit)
+	s.emit(x86.LEAVE, 0, x86.Direct(s.fn.Module.Runtime), x86.Imm(int64(len(x86.FrameOf(&s.f).Exits))))
+	x86.FrameOf(&s.f).Exits = append(x86.FrameOf(&s.f).Exits, exit)
 }
 
 // holdStates keeps the allocator from making a state's value again where it is used,
 // which would leave it in no register or slot.
 func (s *Selector) holdStates() {
-	if len(s.f.Frame.Exits) == 0 {
+	if len(x86.FrameOf(&s.f).Exits) == 0 {
 		return
 	}
 	held := make([]bool, len(s.f.Vars))

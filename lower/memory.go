@@ -103,7 +103,7 @@ func (s *Selector) storeNode(a x86.Address, n graph.Node) {
 		s.emit(x86.FSTPT, 0, x86.M(a))
 	case s.absorbs(n, graph.Bitcast) && !x86.IsLaneMask(g.Type(g.In(n, 1))):
 		s.store(g.Type(g.In(n, 1)), a, s.reg(g.In(n, 1)))
-	case s.absorbs(n, graph.ByteSwap) && s.has(cpu.AVX2):
+	case s.absorbs(n, graph.ByteSwap) && s.has(cpu.MOVBE):
 		s.emit(x86.MOVBE, size, x86.M(a), s.r(g.In(n, 1)))
 	default:
 		s.store(t, a, s.reg(n))

@@ -125,7 +125,7 @@ func (s *Selector) fullProduct(op graph.Op, low, high mir.Var, x, y graph.Node) 
 	switch {
 	case op == graph.SMulHigh:
 		s.emit(x86.IMULWIDE, 8, x86.R(low), x86.R(high), s.r(x), s.rm(y, 8))
-	case s.has(cpu.AVX2):
+	case s.has(cpu.BMI2):
 		if low == 0 {
 			low = s.newGPR()
 		}

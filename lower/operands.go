@@ -6,7 +6,6 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
-	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -192,7 +191,7 @@ func (s *Selector) foldableLoad(n graph.Node, size int) graph.Node {
 // A kernel reads its entry memory only for its inputs, which it never writes.
 func (s *Selector) isUnchanged(load graph.Node) bool {
 	return s.nodes[load].epoch == s.nodes[s.node].epoch ||
-		module.Of(s.g).Kernel != nil && s.g.In(load, graph.InMemory) == graph.EntryMemory && s.schedule.BlockOf(load) == s.block
+		s.fn.Module.Kernel != nil && s.g.In(load, graph.InMemory) == graph.EntryMemory && s.schedule.BlockOf(load) == s.block
 }
 
 func (s *Selector) isMemory(n graph.Node, size int) bool {

@@ -7,12 +7,11 @@ import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
-	"pablo/internal/ir/module"
 )
 
 // Prepare reshapes control flow, before scheduling, where that allows better instructions.
 // It is optional, and leaves dead nodes to be swept.
-func Prepare(fn *module.Function) {
+func Prepare(fn *graph.Function) {
 	g := fn.Graph
 	private := !slices.ContainsFunc(fn.Signature.Params, func(p graph.Param) bool { return p.Align != 0 })
 	var returns, branches []graph.Node
@@ -43,7 +42,7 @@ func Prepare(fn *module.Function) {
 }
 
 // splitReturn gives each tail call that leads to ret a Return of its own.
-func splitReturn(fn *module.Function, ret graph.Node) {
+func splitReturn(fn *graph.Function, ret graph.Node) {
 	g := fn.Graph
 	if g.Op(g.ControlOf(ret)) != graph.Region {
 		return

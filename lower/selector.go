@@ -8,6 +8,7 @@ import (
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
+	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -17,10 +18,13 @@ import (
 // Selector holds scratch memory that is reused from one function to the next.
 // The zero value is ready. It serves one goroutine at a time.
 type Selector struct {
+	// CPU is a name that --cpu takes. Empty means x86-64. A function that pablo read from a file has its own.
+	CPU string
 	// CalledOnly, if set, says by symbol which functions no indirect branch can reach.
 	CalledOnly []bool
 
 	fn       *module.Function
+	symbols  map[graph.Symbol]obj.SymbolID // set if fn stands for a function of another Host
 	g        *graph.Graph
 	schedule *sched.Schedule
 	features cpu.Features
@@ -66,9 +70,17 @@ type blockInfo struct {
 	flags            int32 // 1 + the index in Selector.code of what set the flags that it leaves
 }
 
-// Select returns fn as machine IR, which is valid until the next call.
-func (s *Selector) Select(fn *module.Function, schedule *sched.Schedule, features cpu.Features) *mir.Func {
-	s.reset(fn, schedule, features)
+// Select returns fn as machine IR, which is valid until the next call. It fails if fn needed Legalize.
+func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule) (*mir.Func, error) {
+	if err := s.adopt(fn); err != nil {
+		return nil, err
+	}
+	s.reset(schedule)
+	if s.symbols != nil {
+		if err := s.admit(); err != nil {
+			return nil, err
+		}
+	}
 	s.survey()
 	s.shareModuleBases()
 	for _, b := range slices.Backward(schedule.Order) {
@@ -81,19 +93,19 @@ func (s *Selector) Select(fn *module.Function, schedule *sched.Schedule, feature
 	s.harden()
 	s.linkBlocks()
 	s.builder.Finish()
-	return &s.f
+	return &s.f, nil
 }
 
-func (s *Selector) reset(fn *module.Function, schedule *sched.Schedule, features cpu.Features) {
-	s.fn, s.g, s.schedule, s.features = fn, fn.Graph, schedule, features
+func (s *Selector) reset(schedule *sched.Schedule) {
+	s.g, s.schedule, s.features = s.fn.Graph, schedule, s.fn.Machine.(x86.Machine).Features
 	s.f = mir.Func{
-		Name:     module.Of(s.g).Symbols[fn.Symbol].Name,
+		Name:     s.fn.Module.Symbols[s.fn.Symbol].Name,
 		Blocks:   dense.Zeroed(s.f.Blocks, len(schedule.Layout)),
 		Vars:     append(s.f.Vars[:0], mir.VarInfo{}),
 		Operands: s.f.Operands[:0],
-		Frame:    mir.Frame{Pointer: fn.Attrs&graph.KeepFramePointer != 0},
 	}
-	s.builder.Reset(&s.f, features)
+	s.builder.Reset(&s.f, s.features)
+	x86.FrameOf(&s.f).Pointer = s.fn.Attrs&graph.KeepFramePointer != 0
 	s.code, s.phis = slices.Grow(s.code[:0], len(schedule.Live)), s.phis[:0]
 	s.nodes = ir.Table(s.g, s.nodes)
 	s.blocks = dense.Zeroed(s.blocks, len(schedule.Blocks))

@@ -51,7 +51,7 @@ func (s *Selector) shift(n graph.Node) mir.Var {
 	k, constant := g.Uint(amount)
 	k &= uint64(8*size - 1)
 	switch {
-	case !constant && s.has(cpu.AVX2):
+	case !constant && s.has(cpu.BMI2):
 		return s.gpr(flagless, size, x86.R(v), x86.R(s.shiftCount(amount)))
 	case !constant:
 		return s.gpr(op, size, x86.R(v), x86.R(s.shiftCount(amount)))
@@ -70,7 +70,7 @@ func (s *Selector) funnel(n graph.Node) mir.Var {
 	size := int(width / 8)
 	k, constant := g.Int(amount)
 	k &= width - 1
-	if constant && high == low && size >= 4 && s.has(cpu.AVX2) {
+	if constant && high == low && size >= 4 && s.has(cpu.BMI2) {
 		if left {
 			k = -k & (width - 1)
 		}
@@ -103,7 +103,7 @@ func (s *Selector) funnel(n graph.Node) mir.Var {
 func (s *Selector) leadingZeros(x graph.Node) mir.Var {
 	size, width := opSize(s.g.Type(x)), int64(s.width(x))
 	v := x86.R(s.zextTo(x, size))
-	if s.has(cpu.AVX2) {
+	if s.has(cpu.LZCNT) {
 		count := s.gpr(x86.LZCNT, size, v)
 		if spare := int64(8*size) - width; spare != 0 {
 			return s.gpr(x86.SUB, 4, x86.R(count), x86.Imm(spare))
@@ -130,7 +130,7 @@ func (s *Selector) trailingZeros(x graph.Node) mir.Var {
 		v = x86.R(s.gpr(x86.OR, size, v, s.numberArg(1<<width, size)))
 	}
 	switch {
-	case s.has(cpu.AVX2):
+	case s.has(cpu.BMI):
 		return s.gpr(x86.TZCNT, size, v)
 	case width < 8*size:
 		return s.gpr(x86.BSF, size, v)
@@ -141,7 +141,7 @@ func (s *Selector) trailingZeros(x graph.Node) mir.Var {
 func (s *Selector) byteSwap(x graph.Node) mir.Var {
 	size := opSize(s.g.Type(x))
 	spare := int64(8*size - s.width(x))
-	if spare == 0 && s.has(cpu.AVX2) && s.isMemory(x, size) {
+	if spare == 0 && s.has(cpu.MOVBE) && s.isMemory(x, size) {
 		return s.gpr(x86.MOVBE, size, s.rm(x, size))
 	}
 	v := s.gpr(x86.BSWAP, size, s.r(x))

@@ -2,8 +2,6 @@ package lower
 
 import (
 	"pablo/graph"
-	"pablo/internal/ir"
-	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -24,7 +22,7 @@ type moduleBase struct {
 }
 
 func (s *Selector) symbol(global graph.Node) *obj.Symbol {
-	return &module.Of(s.g).Symbols[ir.SymbolOf(s.g, global)]
+	return &s.fn.Module.Symbols[s.symbolID(global)]
 }
 
 func (s *Selector) isThreadLocal(n graph.Node) bool {
@@ -44,7 +42,7 @@ func (s *Selector) isRelative(base graph.Node, m sum) bool {
 
 // globalAddress may change the flags only if n is thread-local.
 func (s *Selector) globalAddress(n graph.Node) mir.Var {
-	id := ir.SymbolOf(s.g, n)
+	id := s.symbolID(n)
 	switch symbol := s.symbol(n); {
 	case symbol.ThreadLocal && symbol.Model == obj.GeneralDynamic:
 		return s.gpr(x86.TLSADDRESS, 0, x86.Direct(id))
@@ -53,7 +51,7 @@ func (s *Selector) globalAddress(n graph.Node) mir.Var {
 	case !symbol.IsNear():
 		return s.gpr(x86.MOV, 8, x86.M(x86.Address{Space: x86.GOT, Ref: int32(id)}))
 	case symbol.Large:
-		got := s.pointerTo(x86.Address{Space: x86.Symbol, Ref: int32(module.Of(s.g).GOT)})
+		got := s.pointerTo(x86.Address{Space: x86.Symbol, Ref: int32(s.fn.Module.GOT)})
 		return s.scaled(8, got, s.gpr(x86.GOTOFFSET, 8, x86.Direct(id)), 1)
 	}
 	return s.pointerTo(x86.Address{Space: x86.Symbol, Ref: int32(id)})
@@ -62,7 +60,7 @@ func (s *Selector) globalAddress(n graph.Node) mir.Var {
 // threadLocal is the address of a thread-local symbol. It calls nothing, and leaves the flags
 // alone: the models that need a call make it once, where the symbol's node was scheduled.
 func (s *Selector) threadLocal(n graph.Node) x86.Address {
-	ref := int32(ir.SymbolOf(s.g, n))
+	ref := int32(s.symbolID(n))
 	switch s.symbol(n).Model {
 	case obj.LocalExec:
 		return x86.Address{Space: x86.ThreadSymbol, Ref: ref}
@@ -82,7 +80,7 @@ func (s *Selector) threadLocal(n graph.Node) x86.Address {
 // shareModuleBases gives each local-dynamic symbol a moduleBase.
 func (s *Selector) shareModuleBases() {
 	clear(s.moduleBaseOf)
-	if module.Of(s.g).TLSResolver == 0 {
+	if s.fn.Module.TLSResolver == 0 {
 		return
 	}
 	if s.moduleBaseOf == nil {
@@ -110,7 +108,7 @@ func (s *Selector) shareModuleBases() {
 // findModuleBase makes the call that is due at n, if there is one and anything wants its result.
 func (s *Selector) findModuleBase(n graph.Node) {
 	if base := s.moduleBaseOf[n]; base != nil && base.at == n && (base.v != 0 || s.nodes[n].v != 0) {
-		s.emit(x86.TLSBASE, 0, x86.R(s.threadLocal(n).Base), x86.Direct(ir.SymbolOf(s.g, n)))
+		s.emit(x86.TLSBASE, 0, x86.R(s.threadLocal(n).Base), x86.Direct(s.symbolID(n)))
 	}
 }
 

@@ -9,12 +9,10 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
-	"pablo/internal/expand/legalize"
 	"pablo/internal/expand/macro"
 	"pablo/internal/expand/wide"
 	"pablo/internal/ir"
 	"pablo/internal/opt/calls"
-	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc"
 )
@@ -100,24 +98,10 @@ func (w *worker) reportCalls() error {
 	return nil
 }
 
-func (w *worker) vectorizeLoops() {
-	if features := w.features(); features.OffersVectors() {
-		w.vectorizer.Run(w.fn, features, w.unit.hidden)
-	}
-}
-
-func (w *worker) legalize() error {
-	features := w.features()
-	err := w.legalizer.Run(w.fn, features)
-	if err == nil && features.Has(cpu.NoSSE) {
-		legalize.FloatsAsBits(w.fn.Graph)
-	}
-	return err
-}
-
-func (w *worker) selectInstructions() {
+func (w *worker) selectInstructions() (err error) {
 	w.selector.CalledOnly = w.unit.calledOnly
-	w.machine = w.selector.Select(w.fn, &w.schedule, w.features())
+	w.machine, err = w.selector.Select(&w.fn.Function, &w.schedule)
+	return err
 }
 
 func (w *worker) allocate() error {

@@ -8,26 +8,13 @@ import (
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
-	"pablo/lower"
 )
-
-// chooseMachines says what each function is compiled for.
-func (u *Unit) chooseMachines() {
-	for _, f := range u.Module.Functions {
-		change := cpu.Change{Added: cpu.Features(f.Features.Added), Removed: cpu.Features(f.Features.Removed)}
-		if u.options.OnHost {
-			change.Added &= cpu.Host()
-		}
-		f.Machine = x86.Machine{Features: u.options.CPU.With(change)}
-	}
-}
 
 // features are those of the function at hand.
 func (w *worker) features() cpu.Features { return w.fn.Machine.(x86.Machine).Features }
 
 // declareCanaries adds the symbols that stack protectors need, if any function asks for one.
 func (u *Unit) declareCanaries() {
-	u.chooseMachines()
 	m := u.Module
 	asks := func(f *module.Function) bool { return f.Hardening.Protector != module.ProtectNone }
 	if !slices.ContainsFunc(m.Functions, asks) {
@@ -36,10 +23,10 @@ func (u *Unit) declareCanaries() {
 	if m.Library == nil {
 		m.Library = map[string]obj.SymbolID{}
 	}
-	if id := slices.IndexFunc(m.Symbols, func(s obj.Symbol) bool { return s.Name == lower.SmashHandler }); id > 0 {
-		m.Library[lower.SmashHandler] = obj.SymbolID(id)
+	if id := slices.IndexFunc(m.Symbols, func(s obj.Symbol) bool { return s.Name == x86.SmashHandler }); id > 0 {
+		m.Library[x86.SmashHandler] = obj.SymbolID(id)
 	}
-	m.DeclareLibrary(lower.SmashHandler)
+	m.DeclareLibrary(x86.SmashHandler)
 	if u.options.InMemory {
 		// Its first byte is zero, as in the C library's, so that no string holds it.
 		word := make([]byte, 8)

@@ -19,6 +19,7 @@ import (
 	"pablo/internal/obj"
 	"pablo/internal/opt/inline"
 	"pablo/internal/run/kernel"
+	"pablo/internal/target/x86"
 )
 
 // Unit is a source on its way to an object file.
@@ -78,11 +79,12 @@ func ReadLLVM(file string, source []byte, options Options) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	unit.OnHost = options.OnHost
 	unit.Module.Debug, unit.Module.Safepoints = options.Debug, options.Safepoints
 	if options.Safepoints {
 		unit.Module.DeclareRuntime()
 	}
-	u := &Unit{Module: unit.Module, Warnings: unit.Warnings(options.CPU), file: file, options: options, llvm: unit}
+	u := &Unit{Module: unit.Module, Warnings: unit.TakeWarnings(), file: file, options: options, llvm: unit}
 	u.times.add("read", time.Since(started))
 	return u, nil
 }
@@ -120,6 +122,9 @@ func (u *Unit) Compile() error {
 	}
 	u.Module.DeclareImplied()
 	u.declareCanaries()
+	for _, f := range u.Module.Functions {
+		f.Machine = x86.Machine{Features: u.options.CPU} // a reader may change it
+	}
 	u.code = make([]*obj.Code, len(u.Module.Functions))
 	for range u.parallelism() {
 		u.workers = append(u.workers, u.takeWorker())

@@ -15,8 +15,12 @@ type Machine interface {
 	Holds(t graph.Type) bool
 	// Supports reports whether instructions can be selected for n as it is.
 	Supports(g *graph.Graph, n graph.Node) bool
+	// HasFloats reports whether there are registers for floats. If not, they can only be copied, as integers.
+	HasFloats() bool
 	// Includes reports whether code that was written for other may run here.
 	Includes(other Machine) bool
+	// Inheriting is the machine of a function into which code for callee has been inlined.
+	Inheriting(callee Machine) Machine
 
 	// VectorBits is the width of the widest vector that a register holds.
 	VectorBits() int

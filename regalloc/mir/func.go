@@ -99,9 +99,8 @@ type VarInfo struct {
 
 // Area is a piece of the stack frame.
 type Area struct {
-	Size     int64
-	Align    int64
-	Exposure Exposure // of an object in a frame that has a canary
+	Size  int64
+	Align int64
 }
 
 // Func is one function. Blocks are in layout order, and the first is the entry.
@@ -112,7 +111,7 @@ type Func struct {
 	Vars     []VarInfo // indexed by Var
 	Operands []Operand
 	Slots    []Area // spill slots, made by the allocator
-	Frame    Frame
+	Target   Target // may be nil
 }
 
 // NewVar adds a variable.

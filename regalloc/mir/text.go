@@ -38,6 +38,9 @@ var rolePrefixes = [...]string{ImplicitDef: "implicit ", EarlyDef: "early "}
 
 // Text is a dump of f for people, with one instruction to a line.
 func (f *Func) Text(names Names) string {
+	if names.Op == nil && f.Target != nil {
+		names.Op = func(inst *Inst) string { return f.Target.OpName(inst.Op) }
+	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "func %s\n", f.Name)
 	for id := range f.Blocks {

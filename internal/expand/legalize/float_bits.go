@@ -6,9 +6,9 @@ import (
 	"pablo/graph"
 )
 
-// FloatsAsBits keeps in integers the floats that are only moved or have their signs changed, for
+// floatsAsBits keeps in integers the floats that are only moved or have their signs changed, for
 // a function that has no registers for floats. It follows Run, and leaves dead nodes to be swept.
-func FloatsAsBits(g *graph.Graph) {
+func floatsAsBits(g *graph.Graph) {
 	folder, line := g.Folder, g.Line
 	g.Folder = nil
 	g.Because("legalize")

@@ -14,7 +14,6 @@ import (
 	"pablo/internal/base/diag"
 	"pablo/internal/ir/module"
 	"pablo/internal/target"
-	"pablo/internal/target/cpu"
 	"pablo/sched"
 )
 
@@ -36,15 +35,26 @@ type Legalizer struct {
 
 // Run legalizes f. It gives f a new Signature if a parameter or result is cut up.
 // An error is a *diag.Error without its File.
-func (l *Legalizer) Run(f *module.Function, _ ...cpu.Features) error {
+func (l *Legalizer) Run(f *module.Function) error {
 	l.mayUseTables = f.Attrs&graph.NoJumpTables == 0
 	g := f.Graph
 	l.g, l.machine = g, f.Machine
 	l.hasWide, l.hasLoops = false, false
 	hasVectors, err := l.survey(f)
-	if err != nil || l.next == graph.None {
+	if err != nil {
 		return err
 	}
+	if l.next != graph.None {
+		l.rewrite(f, hasVectors)
+	}
+	if !l.machine.HasFloats() {
+		floatsAsBits(g)
+	}
+	return nil
+}
+
+func (l *Legalizer) rewrite(f *module.Function, hasVectors bool) {
+	g := l.g
 	// A Folder could put back together what is taken apart here.
 	folder, line := g.Folder, g.Line
 	g.Folder = nil
@@ -66,7 +76,6 @@ func (l *Legalizer) Run(f *module.Function, _ ...cpu.Features) error {
 		l.simplify()
 	}
 	g.Folder, g.Line = folder, line
-	return nil
 }
 
 // survey finds the first node that needs work, which in most functions none does.
@@ -85,11 +94,12 @@ func (l *Legalizer) survey(f *module.Function) (hasVectors bool, err error) {
 		}
 		op := g.Op(n)
 		if signature := signatureOf(f, n); signature != nil {
-			for _, p := range signature.Params {
-				note(p.Type)
-			}
-			for _, p := range signature.Results {
-				note(p.Type)
+			for _, params := range [...][]graph.Param{signature.Params, signature.Results} {
+				for _, p := range params {
+					if note(p.Type); l.passesShort(p.Type) {
+						l.next, hasVectors = n, true
+					}
+				}
 			}
 		}
 		if op == graph.Dead || op == graph.Const || l.supports(n) && !l.dividesByConstant(n) {

@@ -17,11 +17,12 @@ const (
 
 // carrier is the form in which a value crosses a call.
 type carrier struct {
-	typ   graph.Type
-	lanes int // if set, there is one value of the type for each lane
+	typ    graph.Type
+	lanes  int // if set, there is one value of the type for each lane
+	pieces int // if set, a vector that a register could hold is cut into this many of the type
 }
 
-func (c carrier) count() int { return max(c.lanes, 1) }
+func (c carrier) count() int { return max(c.lanes, c.pieces, 1) }
 
 // registerCarrier is the form of an argument, or of a result that is not in memory.
 func (l *Legalizer) registerCarrier(t graph.Type) carrier {
@@ -39,6 +40,9 @@ func (l *Legalizer) registerCarrier(t graph.Type) carrier {
 		elem = graph.Int(int64(ceilPowerOfTwo(int(elem.Bits()))))
 	case lanes == 1:
 	case l.hasMachineLanes(t):
+		if passed := int64(l.machine.PassedVectorBits()); lanes == room && l.passesShort(t) {
+			return carrier{typ: graph.Vector(elem, int(passed/elem.Bits())), pieces: int(t.Bits() / passed)}
+		}
 		if lanes == room || fillsRegister(elem.Bits()) {
 			return carrier{typ: t}
 		}
@@ -49,7 +53,7 @@ func (l *Legalizer) registerCarrier(t graph.Type) carrier {
 			}
 		}
 	}
-	return carrier{elem, lanes}
+	return carrier{typ: elem, lanes: lanes}
 }
 
 // memoryCarrier is the form of a result in memory, whose parts are its bytes as a store leaves them.
@@ -58,6 +62,12 @@ func (l *Legalizer) memoryCarrier(t graph.Type) carrier {
 		t = graph.Int(8 * t.Bytes())
 	}
 	return carrier{typ: t}
+}
+
+// passesShort reports whether t crosses a call in shorter registers than hold it elsewhere.
+func (l *Legalizer) passesShort(t graph.Type) bool {
+	return t.IsVector() && int(t.Bits()) > l.machine.PassedVectorBits() &&
+		l.machine.PassedVectorBits() < l.machine.VectorBits()
 }
 
 func (l *Legalizer) hasMachineLanes(t graph.Type) bool {
@@ -115,7 +125,7 @@ type crossing struct {
 func (l *Legalizer) passInCarriers(f *module.Function) {
 	g := l.g
 	c := crossing{g, map[graph.Node][]graph.Node{}}
-	isOdd := func(p graph.Param) bool { return !l.machine.Holds(p.Type) }
+	isOdd := func(p graph.Param) bool { return !l.machine.Holds(p.Type) || l.passesShort(p.Type) }
 	type departure struct {
 		node  graph.Node
 		first int
@@ -189,6 +199,9 @@ func (c crossing) pack(x graph.Node, form carrier) []graph.Node {
 		return parts
 	case x == graph.TopNode:
 		return padded(nil, form.count(), c.Const(form.typ, 0))
+	case form.pieces > 0:
+		each := form.typ.Lanes()
+		return generate(form.pieces, func(i int) graph.Node { return pick(c.Graph, x, x, sequence(i*each, each)) })
 	case form.lanes > 0:
 		return generate(form.lanes, func(i int) graph.Node {
 			lane := c.Make(graph.Extract, t.Elem(), 0, graph.None, x, c.Const(graph.I64, int64(i)))
@@ -205,6 +218,12 @@ func (c crossing) pack(x graph.Node, form carrier) []graph.Node {
 // unpack trusts no bit that a carrier has to spare.
 func (c crossing) unpack(t graph.Type, form carrier, parts []graph.Node) graph.Node {
 	switch {
+	case form.pieces > 0:
+		for len(parts) > 1 {
+			both := sequence(0, 2*c.Type(parts[0]).Lanes())
+			parts = generate(len(parts)/2, func(i int) graph.Node { return pick(c.Graph, parts[2*i], parts[2*i+1], both) })
+		}
+		return parts[0]
 	case form.lanes > 0:
 		value := c.Const(t, 0)
 		for i, part := range parts {

@@ -197,7 +197,7 @@ func (v vectors) apply(t graph.Type, step func(graph.Type, ...graph.Node) graph.
 	for ; lanes < v.partLanes(t); lanes *= 2 {
 		halves := pieces
 		pieces = generate(partsFor(len(halves), 2), func(i int) graph.Node {
-			return v.pick(halves[2*i], halves[min(2*i+1, len(halves)-1)], sequence(0, 2*lanes))
+			return pick(v.g, halves[2*i], halves[min(2*i+1, len(halves)-1)], sequence(0, 2*lanes))
 		})
 	}
 	return vector{t, pieces}, true
@@ -210,7 +210,7 @@ func (v vectors) piece(x vector, first, count int) graph.Node {
 	if count == each {
 		return part
 	}
-	return v.pick(part, part, sequence(first%each, count))
+	return pick(v.g, part, part, sequence(first%each, count))
 }
 
 func sequence(first, count int) []int64 {
@@ -221,8 +221,7 @@ func sequence(first, count int) []int64 {
 	return lanes
 }
 
-func (v vectors) pick(a, b graph.Node, lanes []int64) graph.Node {
-	g := v.g
+func pick(g *graph.Graph, a, b graph.Node, lanes []int64) graph.Node {
 	picks := ir.VectorConst(g, graph.Vector(graph.I32, len(lanes)), lanes)
 	return g.Make(graph.Shuffle, graph.Vector(g.Type(a).Elem(), len(lanes)), 0, graph.None, a, b, picks)
 }

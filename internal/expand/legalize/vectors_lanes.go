@@ -165,7 +165,7 @@ func (v vectors) shuffle(n graph.Node) vector {
 			lanes[i] = int64(slices.Index(used, x.parts[lane/each])*each + lane%each)
 		}
 		if len(used) <= 2 && each > 1 && partType.IsVector() {
-			result.parts = append(result.parts, v.pick(used[0], used[len(used)-1], lanes))
+			result.parts = append(result.parts, pick(v.g, used[0], used[len(used)-1], lanes))
 			continue
 		}
 		scalars := generate(len(picks), func(i int) graph.Node { return v.lane(source(i)) })

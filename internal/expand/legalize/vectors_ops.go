@@ -55,7 +55,7 @@ func (v vectors) swapBytes(x graph.Node) graph.Node {
 		slices.Reverse(lane)
 	}
 	bytes := v.reinterpret(graph.Vector(graph.I8, len(picks)), x)
-	return v.reinterpret(t, v.pick(bytes, bytes, picks))
+	return v.reinterpret(t, pick(v.g, bytes, bytes, picks))
 }
 
 // funnel takes amounts that are constant and leave no lane whole.

@@ -91,7 +91,7 @@ func (b *builder) atomicObject(in *instruction, address graph.Node, t graph.Type
 	switch size := t.Bytes(); {
 	case in.align() < size || size > pairBytes:
 		o.way = byGenericCall
-	case size == pairBytes && b.maySwapPairs():
+	case size == pairBytes && b.features.Has(cpu.CX16):
 		o.way = byPairSwap
 	case size == pairBytes:
 		o.way = bySizedCall
@@ -99,16 +99,8 @@ func (b *builder) atomicObject(in *instruction, address graph.Node, t graph.Type
 	return o
 }
 
-func (b *builder) maySwapPairs() bool {
-	attrs := &b.function.attrs
-	return attrs.withCX16 || b.features.Has(cpu.SSE4) && !attrs.withoutCX16
-}
-
 // hasAtomicMoves reports whether an aligned move of 16 bytes is atomic, as it is on a processor with AVX.
-func (b *builder) hasAtomicMoves() bool {
-	attrs := &b.function.attrs
-	return (b.features.Has(cpu.AVX2) || attrs.vectorBits > 8*xmmBytes) && !attrs.features.Removed.Has(cpu.NoSSE)
-}
+func (b *builder) hasAtomicMoves() bool { return b.features.Has(cpu.AVX) && b.features.OffersVectors() }
 
 // call calls libatomic. The arguments are those between the address and the last memory order.
 func (o atomicObject) call(name string, result graph.Type, args ...graph.Node) graph.Node {

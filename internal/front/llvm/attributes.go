@@ -24,10 +24,7 @@ type functionAttrs struct {
 
 	sizeArguments [2]uint8 // as in graph.CallSite
 
-	vectorBits int // of the widest register that its target features allow, or zero if it has none
-	features   cpu.Change
-
-	withCX16, withoutCX16 bool // what they say of cmpxchg16b
+	processor cpu.Request
 
 	align       int64
 	textSection string
@@ -51,10 +48,7 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 	for _, u := range other.unmet {
 		a.addUnmet(u)
 	}
-	a.vectorBits = max(a.vectorBits, other.vectorBits)
-	a.features.Added |= other.features.Added
-	a.features.Removed |= other.features.Removed
-	a.withCX16, a.withoutCX16 = a.withCX16 || other.withCX16, a.withoutCX16 || other.withoutCX16
+	a.processor.Merge(&other.processor)
 	a.align = max(a.align, other.align)
 	a.textSection = cmp.Or(a.textSection, other.textSection)
 	for kind, name := range other.sections {
@@ -121,13 +115,8 @@ func (p *parser) setSizeArguments(list string) {
 }
 
 func (p *parser) setFeatures(list string) {
-	pos, a := p.requestPos, &p.attrs
-	extensions := cpu.ParseList(list)
-	change := extensions.Change()
-	a.vectorBits, a.features.Added = extensions.VectorBits(), change.Added
-	granted, listed := extensions["cx16"]
-	a.withCX16, a.withoutCX16 = granted, listed && !granted
-	a.features.Removed |= change.Removed
+	pos, extensions := p.requestPos, &p.attrs.processor.Extensions
+	*extensions = extensions.Then(cpu.ParseList(list))
 	for feature := range strings.SplitSeq(list, ",") {
 		if p.unit.requests[onFeature].find(feature, "") != nil {
 			p.ask(onFeature, pos, feature, "")
@@ -135,9 +124,10 @@ func (p *parser) setFeatures(list string) {
 	}
 }
 
-// takesAway is the effect of an attribute that does what a list of target features would.
-func takesAway(change cpu.Change) func(*parser, string) {
-	return func(p *parser, _ string) { p.attrs.features.Removed |= change.Removed }
+// bitsOf reads a width of vectors. LLVM ignores one that is no number.
+func bitsOf(value string) int {
+	bits, _ := strconv.ParseUint(value, 0, 31)
+	return int(bits)
 }
 
 func (p *parser) parseMemoryEffects() {

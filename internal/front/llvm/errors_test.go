@@ -107,30 +107,3 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
-
-func TestWideVectorsWarn(t *testing.T) {
-	const v3 = "+avx2,+bmi,+bmi2,+fma,+lzcnt,+movbe,+popcnt,+cx16"
-	for _, c := range []struct {
-		function string
-		features cpu.Features
-		want     string
-	}{
-		{`declare void @f(<8 x float>) "target-features"="+avx"`, cpu.Baseline, "--cpu x86-64-v3"},
-		{`declare void @f(<8 x float>) "target-features"="+avx"`, cpu.V4, ""},
-		{`declare <16 x i32> @f() "target-features"="+avx,+avx512f"`, cpu.V3, "--cpu x86-64-v4"},
-		{`declare <8 x float> @f() "target-features"="+sse2,-avx"`, cpu.V3, ""},
-		{`declare <8 x float> @f() "target-features"="+sse2"`, cpu.V3, "--cpu x86-64-v2"},
-		{`define void @f(<8 x float>) "target-features"="` + v3 + `" { ret void }`, cpu.Baseline, ""},
-		{`define void @f(<8 x float>) "target-features"="` + v3 + `" { ret void }
-		  define void @g() "target-features"="+avx" { ret void }`, cpu.Baseline, "--cpu x86-64-v3"},
-		{`define internal void @f(<8 x float>) "target-features"="+avx" { ret void }`, cpu.Baseline, ""},
-	} {
-		unit, err := llvm.Read("test.ll", []byte(c.function))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := unit.Warnings(c.features); (got == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(got), c.want) {
-			t.Errorf("%s for %v: got %v, want %q", c.function, c.features, got, c.want)
-		}
-	}
-}

@@ -98,9 +98,7 @@ func (t *topLevel) parseFunction(e entity) {
 		t.unit.warnings.add(e.pos,
 			"a coldcc function keeps only the registers that C does, so compile its callers with pablo")
 	}
-	if g.signature = t.signatureOf(h); g.signature != nil && g.attrs.vectorBits != 0 {
-		t.noteVectors(e)
-	}
+	g.signature = t.signatureOf(h)
 	t.install(e, s)
 	if s.Defined {
 		f := t.module.NewFunction(g.symbol, cmp.Or(g.signature, &graph.Signature{}))

@@ -18,6 +18,7 @@ type global struct {
 	signature *graph.Signature // nil if it has a type that cannot be a value
 	attrs     functionAttrs
 	intrinsic *intrinsic
+	inData    bool // an initializer or an alias has its address
 	keepsMost bool // it is defined here with a convention that only our own calls may count on
 }
 

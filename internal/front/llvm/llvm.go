@@ -16,6 +16,7 @@ import (
 	"pablo/internal/base/diag"
 	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
+	"pablo/internal/target/x86"
 )
 
 // Limits on the input. docs/llvm.md states them.
@@ -35,6 +36,9 @@ const (
 // Unit is a file whose top level has been read.
 type Unit struct {
 	// Module has all its symbols and data. Its functions have no Graph until they are built.
+
+	// OnHost says that this processor will run the code, and that no other code passes it vectors.
+	OnHost bool
 	Module *module.Module
 
 	name, source string
@@ -49,7 +53,6 @@ type Unit struct {
 	metadata     []metadataNode // by number
 	labels       map[labelKey]int64
 	bodies       []body // parallel to Module.Functions
-	wideVectors  []wideVector
 	needed       func() map[*global]bool
 }
 
@@ -108,16 +111,18 @@ type BodyReader struct {
 func (u *Unit) NewBodyReader(features cpu.Features, newFolder func(*graph.Graph) graph.Folder) *BodyReader {
 	r := &BodyReader{functions: u.Module.Functions, newFolder: newFolder}
 	r.parser = parser{lexer: lexer{file: u.name, source: u.source}, unit: u, typeTable: u.types.clone()}
-	r.builder.p, r.builder.features = &r.parser, features
+	r.builder.p, r.parser.cpu = &r.parser, features
 	return r
 }
 
-// Build gives Module.Functions[index] its Graph, and adds CallsReturnsTwice to its Attrs if it does.
+// Build gives Module.Functions[index] its Graph and Machine, and CallsReturnsTwice in its Attrs if it does.
 // It changes nothing else in the Module.
 func (r *BodyReader) Build(index int) (err error) {
 	defer catch(&err)
 	p, f := &r.parser, r.functions[index]
 	defer p.unit.excuseIfUnneeded(f, p.unit.bodies[index].function)
+	r.builder.features, _ = p.featuresOf(p.unit.bodies[index].function)
+	f.Machine = x86.Machine{Features: r.builder.features}
 	p.parseBody(p.unit.bodies[index])
 	if p.callsReturnsTwice {
 		f.Attrs |= graph.CallsReturnsTwice

@@ -59,7 +59,9 @@ func (p *parser) parseOperand(id typeID) operand {
 		p.parseNumber(&o)
 	case tokenGlobal:
 		p.checkConstant(id == typePtr, id)
+		pos := p.start
 		g := p.parseGlobalName()
+		p.noteAddress(pos, g)
 		if g.symbol == 0 {
 			p.failAt(o.pos, "@%s has no address", shorten(g.name))
 		}

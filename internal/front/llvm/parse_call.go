@@ -65,6 +65,7 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (noUnwind boo
 		attrs.noUnwind = attrs.noUnwind || callee.attrs.noUnwind
 	}
 	site := graph.CallSite{Signature: p.siteSignature(callee), Attrs: (attrs.Attrs | marks) &^ bodyAttrs}
+	p.checkCallPassing(in.pos, callee, site.Signature)
 	site.SizeArguments = attrs.sizeArguments
 	if slices.ContainsFunc(site.Signature.Params, func(param graph.Param) bool { return param.Align != 0 }) {
 		site.Attrs &^= graph.NoReads // the call itself reads what it copies

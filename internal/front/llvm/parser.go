@@ -7,6 +7,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/target/cpu"
 )
 
 // parser reads types, constants and function bodies. Its lists are reused from one body to the next.
@@ -16,6 +17,8 @@ type parser struct {
 	unit   *Unit
 	depth  int // of the type or constant at hand
 	header header
+	cpu    cpu.Features // of the module
+	caller *global      // whose body is being read; nil at the top level
 
 	// The rows of the table of requests leave their results here.
 	requestPos int32
@@ -104,6 +107,11 @@ func (p *parser) parseBody(b body) {
 	p.reset(b)
 	p.seek(b.header)
 	p.checkMet(p.start, &b.function.attrs, false)
+	p.caller = b.function
+	isExposed := b.function.inData || !p.unit.Module.Symbols[b.function.symbol].IsLocal()
+	if isExposed && b.function.signature != nil {
+		p.checkPassing(p.start, b.function, b.function.signature)
+	}
 	h := p.parseHeader()
 	rest := p.here()
 	if h.result.typ != typeVoid {

@@ -57,9 +57,16 @@ var functionRequests = []request{
 	honour(`"dontcall-error"`, "an error if a call is left after optimization", complains(true)),
 	honour(`"dontcall-warn"`, "likewise a warning", complains(false)),
 	honour(`"target-features"`, "see the features below", (*parser).setFeatures),
+	honour(`"target-cpu"`, "likewise", func(p *parser, v string) { p.attrs.processor.CPU = cpu.Named(v) }),
+	honour(`"min-legal-vector-width"`, "up to 256, it may keep vectors out of the AVX-512 registers at a call",
+		func(p *parser, v string) { p.attrs.processor.NeededWidth = max(bitsOf(v), 1) }),
+	honour(`"prefer-vector-width"`, "under 512, it does",
+		func(p *parser, v string) { p.attrs.processor.PreferredWidth = bitsOf(v) }),
+	honour(`"tune-cpu"`, "only its preferred width counts",
+		func(p *parser, v string) { p.attrs.processor.Tune = cpu.Named(v) }),
 	honour(`noimplicitfloat`, "vector registers hold only the function's own floats and vectors",
-		takesAway(cpu.Change{Removed: cpu.NoImplicitVectors})),
-	honour(`"use-soft-float"="true"`, "as `+soft-float`", takesAway(cpu.ParseList("+soft-float").Change())),
+		func(p *parser, _ string) { p.attrs.processor.NoImplicitVectors = true }),
+	honour(`"use-soft-float"="true"`, "as `+soft-float`", func(p *parser, _ string) { p.setFeatures("+soft-float") }),
 	honour(`nobuiltin "no-builtins" "no-builtin-*"`,
 		"no call of the C library is replaced, and no loop becomes one", sets(graph.NoBuiltins)),
 	honour(`strictfp`, "likewise; the constrained intrinsics are refused", sets(graph.NoBuiltins)),
@@ -95,11 +102,10 @@ var functionRequests = []request{
 		"they allow less exact arithmetic, and pablo's is exact"),
 	skip(`"denormal-fp-math" "denormal-fp-math-f32" denormal_fpenv`,
 		"the processor's mode decides at run time; constants are folded with their denormals kept"),
-	skip(`hot minsize optsize optdebug optforfuzzing "tune-cpu" "prefer-vector-width" "min-legal-vector-width"
+	skip(`hot minsize optsize optdebug optforfuzzing
 		"function-inline-*" "call-inline-cost" "call-threshold-bonus" "inline-*" "nooutline" nooutline
 		"profile-sample-accurate" "use-sample-profile" "sample-profile-suffix-elision-policy" "tls-load-hoist"
 		"no-realign-stack"`, onlyTuning),
-	skip(`"target-cpu"`, "`--cpu` chooses the processor"),
 	skip(`convergent noduplicate nodivergencesource "uniform-work-group-size"`,
 		"they keep the threads of a GPU in step; a call may be copied, but runs exactly when it did"),
 	skip(`jumptable noprofile skipprofile nosanitize_bounds nosanitize_coverage disable_sanitizer_instrumentation

@@ -66,7 +66,6 @@ func readTopLevel(name, source string) *Unit {
 	t.resolveAliases()
 	t.declareImpliedIntrinsics()
 	t.declareLibrary()
-	t.settleFeatures()
 	t.bind()
 	t.readMetadata()
 	u.types = t.typeTable

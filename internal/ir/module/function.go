@@ -35,21 +35,11 @@ const (
 	ProtectAll
 )
 
-// Features are the extensions of the processor that a function may use beyond those of its
-// module, and those that it may not. Only the target knows what the bits mean.
-type Features struct{ Added, Removed uint32 }
-
-// Includes reports whether code that was written for other may run under f.
-func (f Features) Includes(other Features) bool {
-	return other.Added&^f.Added == 0 && f.Removed&^other.Removed == 0
-}
-
 // Function is a function of a Module, and the Host of its graph.
 type Function struct {
 	graph.Function
 	Hardening Hardening
-	Features  Features
-	Machine   target.Machine // what it is compiled for; the pipeline sets it before any pass
+	Machine   target.Machine // what it is compiled for; it is set by the time of the first pass
 
 	Module   *Module
 	Scopes   []deopt.Scope

@@ -39,10 +39,10 @@ type summary struct {
 	order    []graph.Node // its live nodes, inputs first; nil if it is not to be inlined
 	size     int
 	growth
-	frame         int64
-	passesVectors bool // it makes a call whose convention depends on the processor
-	onlyCall      bool
-	savings       []saving // by parameter
+	frame      int64
+	passedBits int // of the longest vector in its calls, whose convention depends on the machine
+	onlyCall   bool
+	savings    []saving // by parameter
 }
 
 // growth is what inlining has done to a function.
@@ -78,7 +78,7 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 		case graph.Call:
 			site := &g.Calls[g.Aux(n)]
 			copyable = copyable && site.Attrs&graph.MustTail == 0
-			s.passesVectors = s.passesVectors || hasVector(site.Signature.Params) || hasVector(site.Signature.Results)
+			s.passedBits = max(s.passedBits, longestVector(site.Signature.Params), longestVector(site.Signature.Results))
 		}
 		if writesShared(f, n) {
 			s.attrs = 0
@@ -98,8 +98,14 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	plan.summaries[index] = s
 }
 
-func hasVector(params []graph.Param) bool {
-	return slices.ContainsFunc(params, func(p graph.Param) bool { return p.Type.IsVector() })
+// longestVector allows for lanes that pass as bytes.
+func longestVector(params []graph.Param) (bits int) {
+	for _, p := range params {
+		if t := p.Type; t.IsVector() {
+			bits = max(bits, t.Lanes()*int(max(t.Elem().Bits(), 8)))
+		}
+	}
+	return bits
 }
 
 func writesShared(f *module.Function, n graph.Node) bool {
@@ -183,6 +189,8 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	ours, theirs := in.f.Machine, callee.function.Machine
 	callSize := ours.Size(g, s.call)
 	switch {
+	case min(callee.passedBits, ours.PassedVectorBits()) != min(callee.passedBits, theirs.PassedVectorBits()):
+		return false
 	case attrs&graph.AlwaysInline != 0:
 		if left.size < -forcedExcess || callee.copied > maxForcedRecopies*callee.size {
 			in.f.Warn(g.LineOf(s.call), "an alwaysinline function stays a call here, since inlining has grown it too much")
@@ -190,8 +198,6 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 		}
 		return true
 	case in.OnlyForced, !ours.Includes(theirs):
-		return false
-	case callee.passesVectors && ours.PassedVectorBits() != theirs.PassedVectorBits():
 		return false
 	case callee.size <= callSize && callee.frame == 0:
 		return true

@@ -18,7 +18,6 @@ import (
 	"pablo/internal/analysis/induction"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
-	"pablo/internal/target/cpu"
 	"pablo/sched"
 )
 
@@ -43,7 +42,7 @@ type Vectorizer struct {
 }
 
 // Run vectorizes what it can in f. Hidden is as for alias analysis.
-func (v *Vectorizer) Run(f *module.Function, _ cpu.Features, hidden []bool) {
+func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 	g, s := f.Graph, v.Schedule
 	v.g, v.f = g, f
 	if module.Of(g).Kernel != nil || v.registerBits() == 0 || f.Attrs&graph.CallsReturnsTwice != 0 {

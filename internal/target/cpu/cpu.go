@@ -9,36 +9,70 @@ import (
 
 // Features is a set of extensions beyond the x86-64 baseline, which has SSE2. Those of one function
 // may also bar it from a part of the baseline.
-type Features uint16
+type Features uint64
 
+// Each of these gates only its own instructions. The table in list.go names them.
 const (
-	// SSE4 is all of x86-64-v2: SSSE3, SSE4.1, SSE4.2, POPCNT and CMPXCHG16B.
-	SSE4 Features = 1 << iota
-	// AVX2 is all that x86-64-v3 adds: AVX2, BMI1, BMI2, FMA, LZCNT and MOVBE.
-	AVX2
-	// AVX512 is all that x86-64-v4 adds: AVX-512 F, BW, CD, DQ and VL.
-	AVX512
-	// VBMI is AVX-512 VBMI, VBMI2 and GFNI, which no level includes.
-	VBMI
+	POPCNT Features = 1 << iota
+	CX16
+	BMI
+	BMI2
+	LZCNT
+	MOVBE
+	FMA
+	AVX
+	sse3
+	ssse3
+	sse41
+	sse42
+	f16c
+	avx2
+	avx512f
+	avx512bw
+	avx512cd
+	avx512dq
+	avx512vl
+	vbmi
+	vbmi2
+	gfni
 
-	// NoSSE bars the vector registers, and so all floats.
+	// NoSSE bars all work in the vector registers, and so all floats. It stands for the lack of SSE2.
 	NoSSE
+	// NoVectorRegisters, on top of that, bars even saving a caller's.
+	NoVectorRegisters
 	// NoX87 bars the x87 registers.
 	NoX87
 	// NoImplicitVectors keeps the vector registers for the floats and vectors of the source.
 	NoImplicitVectors
+	// These cut longer vectors into pieces at a call.
+	passesXMM
+	passesYMM
 
 	// Bars are the features that take away.
-	Bars = NoSSE | NoX87 | NoImplicitVectors
+	Bars = NoSSE | NoVectorRegisters | NoX87 | NoImplicitVectors | passesXMM | passesYMM
+)
+
+// Vector code uses each of these groups only if it has all of it.
+const (
+	SSE4   = sse3 | ssse3 | sse41 | sse42
+	AVX2   = SSE4 | AVX | avx2
+	AVX512 = AVX2 | FMA | f16c | avx512f | avx512bw | avx512cd | avx512dq | avx512vl
+	VBMI   = vbmi | vbmi2 | gfni // on top of AVX512; no level includes it
 )
 
 // The levels of the System V ABI.
 const (
 	Baseline Features = 0
-	V2                = SSE4
-	V3                = V2 | AVX2
+	V2                = SSE4 | POPCNT | CX16
+	V3                = V2 | AVX2 | BMI | BMI2 | LZCNT | MOVBE | FMA | f16c
 	V4                = V3 | AVX512
 )
+
+// levels are the values of --cpu, from the greatest down.
+var levels = [...]struct {
+	features Features
+	name     string
+}{{V4 | VBMI, "x86-64-v4+vbmi"}, {V4, "x86-64-v4"}, {V3, "x86-64-v3"}, {V2, "x86-64-v2"}, {Baseline, "x86-64"}}
 
 // Has reports whether f includes all of want.
 func (f Features) Has(want Features) bool { return f&want == want }
@@ -57,29 +91,38 @@ func (f Features) VectorBits() int {
 	return 128
 }
 
-// String gives the name that Parse reads back as f.
-func (f Features) String() string {
+// PassedVectorBits is the width of the widest register in which a vector crosses a call.
+func (f Features) PassedVectorBits() int {
 	switch {
-	case f.Has(VBMI):
-		return "x86-64-v4+vbmi"
-	case f.Has(V4):
-		return "x86-64-v4"
-	case f.Has(V3):
-		return "x86-64-v3"
-	case f.Has(V2):
-		return "x86-64-v2"
+	case f.Has(passesXMM):
+		return 128
+	case f.Has(passesYMM):
+		return min(f.VectorBits(), 256)
 	}
-	return "x86-64"
+	return f.VectorBits()
 }
+
+func (f Features) level() (i int) {
+	for !f.Has(levels[i].features) {
+		i++
+	}
+	return i
+}
+
+// Level is the greatest value of --cpu that f includes.
+func (f Features) Level() Features { return levels[f.level()].features }
+
+// String gives the name that Parse reads back as f.Level().
+func (f Features) String() string { return levels[f.level()].name }
 
 // Parse reads a value of --cpu.
 func Parse(name string) (Features, error) {
 	if name == "native" {
 		return Host(), nil
 	}
-	for _, f := range []Features{Baseline, V2, V3, V4, V4 | VBMI} {
-		if name == f.String() {
-			return f, nil
+	for _, level := range levels {
+		if name == level.name {
+			return level.features, nil
 		}
 	}
 	return 0, fmt.Errorf("unknown CPU %q: use x86-64, x86-64-v2, x86-64-v3, x86-64-v4, x86-64-v4+vbmi or native", name)

@@ -1,115 +1,108 @@
 package cpu
 
-import (
-	"slices"
-	"strings"
+import "strings"
+
+// inverted are the bits that stand for the lack of an extension. Within a Change they stand for its presence.
+const inverted = NoVectorRegisters | NoSSE | NoX87
+
+// What comes with an extension, itself included.
+const (
+	withSSE2    = NoVectorRegisters | NoSSE
+	withAVX     = withSSE2 | SSE4 | AVX
+	withAVX2    = withAVX | avx2
+	withAVX512F = withAVX2 | FMA | f16c | avx512f
 )
 
-// implies gives, by LLVM's names, the extensions that come with each.
-var implies = map[string][]string{
-	"sse2": {"sse"}, "sse3": {"sse2"}, "ssse3": {"sse3"}, "sse4.1": {"ssse3"}, "sse4.2": {"sse4.1"},
-	"cx16": {"cx8"}, "gfni": {"sse2"}, "avx": {"sse4.2"}, "avx2": {"avx"}, "fma": {"avx"}, "f16c": {"avx"},
-	"avx512f": {"avx2", "fma", "f16c"}, "avx512bw": {"avx512f"}, "avx512cd": {"avx512f"}, "avx512dq": {"avx512f"},
-	"avx512vl": {"avx512f"}, "avx512vbmi": {"avx512bw"}, "avx512vbmi2": {"avx512bw"},
-}
-
-// levels lists the parts of each level, which also needs the levels before it.
-var levels = [...]struct {
-	feature Features
-	parts   []string
+// extensions are known by LLVM's names. One with no bit counts only for what it implies.
+var extensions = [...]struct {
+	name         string
+	bit, implies Features
 }{
-	{SSE4, []string{"sse4.2", "popcnt", "cx16"}},
-	{AVX2, []string{"avx2", "bmi", "bmi2", "fma", "lzcnt", "movbe"}},
-	{AVX512, []string{"avx512bw", "avx512cd", "avx512dq", "avx512vl"}},
-	{VBMI, []string{"avx512vbmi", "avx512vbmi2", "gfni"}},
+	{"x87", NoX87, 0}, {"sse", NoVectorRegisters, 0}, {"sse2", NoSSE, NoVectorRegisters},
+	{"sse3", sse3, withSSE2}, {"ssse3", ssse3, withSSE2 | sse3},
+	{"sse4.1", sse41, withSSE2 | sse3 | ssse3}, {"sse4.2", sse42, withSSE2 | sse3 | ssse3 | sse41},
+	{"popcnt", POPCNT, 0}, {"cx16", CX16, 0},
+	{"bmi", BMI, 0}, {"bmi2", BMI2, 0}, {"lzcnt", LZCNT, 0}, {"movbe", MOVBE, 0},
+	{"avx", AVX, withAVX}, {"avx2", avx2, withAVX}, {"fma", FMA, withAVX}, {"f16c", f16c, withAVX},
+	{"fma4", 0, withAVX}, {"xop", 0, withAVX}, {"vpclmulqdq", 0, withAVX}, {"sm3", 0, withAVX},
+	{"vaes", 0, withAVX2}, {"sha512", 0, withAVX2}, {"sm4", 0, withAVX2},
+	{"avx512f", avx512f, withAVX512F}, {"avx512bw", avx512bw, withAVX512F}, {"avx512cd", avx512cd, withAVX512F},
+	{"avx512dq", avx512dq, withAVX512F}, {"avx512vl", avx512vl, withAVX512F}, {"gfni", gfni, withSSE2},
+	{"avx512vbmi", vbmi, withAVX512F | avx512bw}, {"avx512vbmi2", vbmi2, withAVX512F | avx512bw},
 }
 
-// Change is what a function's own list of extensions does to those of its module.
-type Change struct {
-	Added   Features
-	Removed Features // a bar in it is set, since that is how it takes away
+// lookUp gives nothing for a name that means nothing to us.
+func lookUp(name string) (bit, implies Features) {
+	for _, e := range extensions {
+		if e.name == name {
+			return e.bit, e.implies
+		}
+	}
+	switch {
+	case strings.HasPrefix(name, "avx10"):
+		return 0, withAVX512F | AVX512
+	case strings.HasPrefix(name, "avx512"):
+		return 0, withAVX512F
+	case strings.HasPrefix(name, "avx"):
+		return 0, withAVX2
+	}
+	return 0, 0
 }
 
-// List is a list of extensions that has been read: true for one that it grants, false for one that it denies.
-type List map[string]bool
+// Change is what a list of extensions does to a set of features.
+type Change struct{ added, removed Features }
 
 // ParseList reads a value of LLVM's "target-features", such as "+avx2,-fma". Later entries win.
-func ParseList(text string) List {
-	l := List{}
+func ParseList(text string) (c Change) {
+	short, soft := false, false
 	for entry := range strings.SplitSeq(text, ",") {
-		if name, denied := strings.CutPrefix(entry, "-"); denied {
-			l.deny(name)
-		} else {
-			l.grant(strings.TrimPrefix(entry, "+"))
+		name, denied := strings.CutPrefix(strings.TrimPrefix(entry, "+"), "-")
+		switch bit, implies := lookUp(name); {
+		case name == "evex512":
+			short = denied
+		case name == "soft-float":
+			soft = !denied
+		case denied:
+			c = c.Then(denying(bit))
+		default:
+			c = c.Then(Change{added: bit | implies})
 		}
 	}
-	return l
-}
-
-func (l List) grant(name string) {
-	l[name] = true
-	for _, implied := range implies[name] {
-		l.grant(implied)
+	if short {
+		c = c.Then(denying(avx512f))
 	}
-}
-
-func (l List) deny(name string) {
-	if l.denies(name) {
-		return // and so is all that needs it
-	}
-	l[name] = false
-	for other, implied := range implies {
-		if slices.Contains(implied, name) {
-			l.deny(other)
-		}
-	}
-}
-
-func (l List) denies(name string) bool {
-	granted, listed := l[name]
-	return listed && !granted
-}
-
-// Change adds the levels of which l grants every part, and removes those of which it denies any.
-func (l List) Change() (c Change) {
-	if l.denies("sse2") || l["soft-float"] {
-		c.Removed |= NoSSE
-	}
-	lost := c.Removed != 0
-	for _, level := range levels {
-		lost = lost || slices.ContainsFunc(level.parts, l.denies) || level.feature == AVX512 && l.denies("evex512")
-		if lost {
-			c.Removed |= level.feature
-		} else if !slices.ContainsFunc(level.parts, func(part string) bool { return !l[part] }) {
-			c.Added |= level.feature
-		}
-	}
-	if l.denies("x87") || l["soft-float"] {
-		c.Removed |= NoX87
+	if soft {
+		c = c.Then(denying(NoVectorRegisters | NoX87))
 	}
 	return c
 }
 
-// VectorBits is the width of the registers in which other compilers pass vectors under l.
-func (l List) VectorBits() int {
-	switch {
-	case l["avx512f"] && !l.denies("evex512"):
-		return 512
-	case l["avx"]:
-		return 256
+// denying removes some extensions, and all that need them.
+func denying(bits Features) Change {
+	c := Change{removed: bits}
+	for _, e := range extensions {
+		if e.implies&bits != 0 {
+			c.removed |= e.bit
+		}
 	}
-	return 128
+	return c
 }
 
-// With is f after a change. A level counts only on top of those before it.
-func (f Features) With(c Change) Features {
-	f = (f|c.Added)&^c.Removed | c.Removed&Bars
-	whole := f & Bars
-	for _, level := range levels {
-		if !f.Has(level.feature) {
-			break
+// Then is c followed by next.
+func (c Change) Then(next Change) Change {
+	return Change{c.added&^next.removed | next.added, c.removed&^next.added | next.removed}
+}
+
+// With is f after a change.
+func (f Features) With(c Change) Features { return ((f^inverted)&^c.removed | c.added) ^ inverted }
+
+// Beyond lists, for ParseList, the extensions that f has and base lacks.
+func (f Features) Beyond(base Features) string {
+	var names []string
+	for _, e := range extensions {
+		if (f^inverted)&^(base^inverted)&e.bit != 0 {
+			names = append(names, "+"+e.name)
 		}
-		whole |= level.feature
 	}
-	return whole
+	return strings.Join(names, ",")
 }

@@ -33,6 +33,8 @@ func (e *Emitter) checkBars() error {
 			switch in := &f.Blocks[b].Insts[i]; {
 			case features.Has(cpu.NoX87) && FLD <= in.Op && in.Op <= FPOP:
 				found = &BarredError{f.Name, "x87", in.Line}
+			case !features.Has(cpu.NoVectorRegisters) && (in.Op == ENTRY || in.Op == MOVAPS):
+				// The first SSE suffices to save variadic arguments.
 			case features.Has(cpu.NoSSE) && slices.ContainsFunc(f.OperandsOf(in), isVector):
 				found = &BarredError{f.Name, "SSE", in.Line}
 			}

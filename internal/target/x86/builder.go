@@ -11,36 +11,35 @@ import (
 // Builder makes the instructions of one function at a time.
 type Builder struct {
 	f         *mir.Func
-	features  cpu.Features
+	frame     *Frame
 	constants map[string]int32
 }
 
-// Reset starts on f.
+// Reset starts on f, and gives it an empty Frame.
 func (b *Builder) Reset(f *mir.Func, features cpu.Features) {
-	b.f = f
-	b.features = features
+	b.f, b.frame = f, &Frame{Features: features}
+	f.Target = b.frame
 	clear(b.constants)
 }
 
 // Finish gives the function its register file, once all its variables and objects exist.
-func (b *Builder) Finish() { b.f.File, b.f.Frame.Features = Registers(b.features, b.f), b.features }
+func (b *Builder) Finish() { b.f.File = Registers(b.frame, b.f.Vars) }
 
 // Object adds an object to the frame.
 func (b *Builder) Object(size, align int64) Address {
-	frame := &b.f.Frame
-	frame.Objects = append(frame.Objects, mir.Area{Size: size, Align: align})
-	return Address{Space: Object, Ref: int32(len(frame.Objects) - 1)}
+	b.frame.Objects = append(b.frame.Objects, FrameObject{Area: mir.Area{Size: size, Align: align}})
+	return Address{Space: Object, Ref: int32(len(b.frame.Objects) - 1)}
 }
 
 // Constant puts data in the function's pool, once, aligned to its size or to 64 bytes.
 func (b *Builder) Constant(data []byte) Address {
 	offset, ok := b.constants[string(data)]
 	if !ok {
-		pool := b.f.Frame.Constants
+		pool := b.frame.Constants
 		padding := alignUp(int64(len(pool)), poolAlign(len(data))) - int64(len(pool))
 		pool = append(pool, make([]byte, padding)...)
 		offset = int32(len(pool))
-		b.f.Frame.Constants = append(pool, data...)
+		b.frame.Constants = append(pool, data...)
 		if b.constants == nil {
 			b.constants = map[string]int32{}
 		}
@@ -57,9 +56,8 @@ func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 // Switch makes a jump to Succs[table[index]]. All 64 bits of index must be in range.
 // The function keeps table.
 func (b *Builder) Switch(index mir.Var, table []int32) mir.Inst {
-	frame := &b.f.Frame
-	frame.JumpTables = append(frame.JumpTables, table)
-	return b.Inst(SWITCH, 8, R(index), Imm(int64(len(frame.JumpTables)-1)))
+	b.frame.JumpTables = append(b.frame.JumpTables, table)
+	return b.Inst(SWITCH, 8, R(index), Imm(int64(len(b.frame.JumpTables)-1)))
 }
 
 // Supports reports whether the CPU has op at this size, in any form.
@@ -120,7 +118,7 @@ func (b *Builder) match(op mir.Op, size int, args []Arg) (int, encodings) {
 		if shape&^form.accepts != 0 || count != len(form.params) || !form.fits(imm, size) {
 			continue
 		}
-		if usable := form.encodingsIn(b.features, size, mode); usable != 0 {
+		if usable := form.encodingsIn(b.frame.Features, size, mode); usable != 0 {
 			return i, usable
 		}
 	}
@@ -141,7 +139,7 @@ func (b *Builder) Inst(op mir.Op, size int, args ...Arg) mir.Inst {
 	inst := mir.Inst{Op: op, First: int32(len(f.Operands)), Clobbers: entry.clobbers}
 	inst.Form = uint8(index)
 	inst.Size = form.size(size)
-	lowOnly := usable&evex == 0 && b.features.Has(cpu.AVX512)
+	lowOnly := usable&evex == 0 && b.frame.Features.Has(cpu.AVX512)
 	tied := false
 	for i, p := range form.params {
 		arg := &args[i]
@@ -182,7 +180,7 @@ func (b *Builder) Inst(op mir.Op, size int, args ...Arg) mir.Inst {
 		inst.Flags |= mir.Remat
 	}
 	if entry.traits&needsFramePointer != 0 {
-		f.Frame.Pointer = true
+		b.frame.Pointer = true
 	}
 	return inst
 }
@@ -242,7 +240,7 @@ func isRematerializable(inst *mir.Inst, form *form) bool {
 }
 
 func (b *Builder) mismatch(op mir.Op, size int, args []Arg) string {
-	text := fmt.Sprintf("%s has no form of %s at size %d for", b.features, table[op].name, size)
+	text := fmt.Sprintf("%s has no form of %s at size %d for", b.frame.Features, table[op].name, size)
 	for _, arg := range args {
 		switch {
 		case arg.kind == kindRegister && arg.address.Base != 0:

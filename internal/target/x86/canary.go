@@ -6,6 +6,9 @@ import (
 	"pablo/regalloc/mir"
 )
 
+// SmashHandler is the C function that a protected frame calls. Module.Library must have it.
+const SmashHandler = "__stack_chk_fail"
+
 // The canary is the emitter's own, so that the allocator can keep no copy of it where an overflow reaches.
 
 // threadGuard is the offset from %fs of the C library's secret word.
@@ -48,7 +51,7 @@ func (e *Emitter) checkCanary(departure *inst) {
 func (e *Emitter) putSmashed() {
 	if e.frame.smashed != 0 {
 		e.label(e.frame.smashed)
-		e.put(&inst{form: formOf(CALL, 0), memory: memory{ref: int32(e.f.Frame.OnSmash)}})
+		e.put(&inst{form: formOf(CALL, 0), memory: memory{ref: int32(FrameOf(e.f).OnSmash)}})
 		e.put(&inst{form: formOf(UD2, 0)})
 	}
 }

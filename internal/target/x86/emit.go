@@ -76,13 +76,13 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 		return nil, fmt.Errorf("%s has an address more than 2 GiB from its stack frame", f.Name)
 	}
 
-	code := &obj.Code{Align: max(functionAlign, poolAlign(len(f.Frame.Constants)))}
+	code := &obj.Code{Align: max(functionAlign, poolAlign(len(FrameOf(f).Constants)))}
 	if options.Bytes {
-		e.code.finish(code, f.Frame.Constants, e.tables)
+		e.code.finish(code, FrameOf(f).Constants, e.tables)
 		code.Exits = e.finishExits()
 	}
 	if options.Assembly {
-		e.printData(&f.Frame)
+		e.printData(FrameOf(f))
 		code.Assembly = slices.Clone(e.text)
 	}
 	code.Relocs = e.code.relocs()
@@ -92,12 +92,12 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 func (e *Emitter) putFunction() {
 	e.code.reset(len(e.blocks))
 	e.text = e.text[:0]
-	e.tables = resize(e.tables, len(e.f.Frame.JumpTables))
+	e.tables = resize(e.tables, len(FrameOf(e.f).JumpTables))
 	e.source, e.commented = source{}, source{}
 	e.frameBase = RSP
 	e.outOfReach = false
 	e.directive(".cfi_startproc")
-	if e.f.Frame.LandingMark {
+	if FrameOf(e.f).LandingMark {
 		e.put(&inst{form: formOf(opEndbr, 0)})
 	}
 	exitsRemain := e.putEarlyTests()
@@ -217,7 +217,7 @@ func (e *Emitter) putBranch(c Cond, then, otherwise, next mir.BlockID) {
 }
 
 func (e *Emitter) putSwitch(b mir.BlockID, index mir.Reg, table int32) {
-	positions := e.f.Frame.JumpTables[table]
+	positions := FrameOf(e.f).JumpTables[table]
 	e.tables[table] = make([]label, len(positions))
 	for i, position := range positions {
 		e.tables[table][i] = label(e.succ(b, int(position)))

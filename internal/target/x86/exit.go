@@ -44,7 +44,7 @@ func (o *origins) of(operand *mir.Operand) deopt.Location {
 // their state, the runtime returns, and then so does the function.
 func (e *Emitter) decodeExit(tail []mir.Inst) {
 	leave := &tail[len(tail)-1]
-	x := exit{Exit: e.f.Frame.Exits[leave.Imm]}
+	x := exit{Exit: FrameOf(e.f).Exits[leave.Imm]}
 	x.Locations = slices.Clone(x.Locations)
 	call := inst{form: formOf(CALL, 0), imm: int64(len(e.exits) + 1), line: leave.Line, node: leave.Node}
 	call.ref = leave.Ref

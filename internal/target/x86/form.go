@@ -155,7 +155,8 @@ func (f *form) encodings(features cpu.Features, size int) encodings {
 	if features.Has(f.needs) && size <= 16 && (!avx || f.quirks&sse == 0) {
 		usable |= legacy
 	}
-	if avx && features.Has(f.needs) && size <= 32 {
+	isScalarVEX := f.needs&(cpu.BMI|cpu.BMI2) != 0
+	if (avx || isScalarVEX) && features.Has(f.needs) && size <= 32 {
 		usable |= vex
 	}
 	if features.Has(f.needsEVEX) {

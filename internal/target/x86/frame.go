@@ -47,7 +47,7 @@ func (fr *frame) pushed() int64 {
 func (e *Emitter) layOutFrame() error {
 	f, fr := e.f, &e.frame
 	var written regSet
-	fr.protected, fr.smashed, fr.probe = f.Frame.OnSmash != 0, 0, probeInterval(f.Frame.ProbeSize)
+	fr.protected, fr.smashed, fr.probe = FrameOf(f).OnSmash != 0, 0, probeInterval(FrameOf(f).ProbeSize)
 	calls := fr.protected
 	fr.slots = resize(fr.slots, len(f.Slots))
 	for b := range mir.BlockID(len(e.blocks)) {
@@ -57,7 +57,7 @@ func (e *Emitter) layOutFrame() error {
 			written |= insts[i].defs
 		}
 	}
-	dynamic := f.Frame.Pointer
+	dynamic := FrameOf(f).Pointer
 	canRealign := written&reg(RBP).set() == 0 && (!dynamic || written&reg(RBX).set() == 0)
 	size := fr.placeLocals(f, canRealign)
 	if size > MaxFrame {
@@ -106,9 +106,9 @@ func (e *Emitter) layOutFrame() error {
 // placeLocals gives the slots and objects their offsets, the small ones first so that most
 // displacements are short. It returns their size, or more than MaxFrame.
 func (fr *frame) placeLocals(f *mir.Func, canRealign bool) int64 {
-	fr.outgoing = alignUp(f.Frame.Outgoing, stackAlign)
+	fr.outgoing = alignUp(FrameOf(f).Outgoing, stackAlign)
 	fr.align = 1
-	fr.objects = resize(fr.objects, len(f.Frame.Objects))
+	fr.objects = resize(fr.objects, len(FrameOf(f).Objects))
 	end := fr.outgoing
 	place := func(size, align int64) int64 {
 		align = min(max(align, 1), 1<<31)
@@ -131,14 +131,14 @@ func (fr *frame) placeLocals(f *mir.Func, canRealign bool) int64 {
 	}
 	const large = 128
 	for _, isLarge := range [...]bool{false, true} {
-		for i, object := range f.Frame.Objects {
-			if object.Exposure == mir.Unexposed && (object.Size > large) == isLarge {
+		for i, object := range FrameOf(f).Objects {
+			if object.Exposure == Unexposed && (object.Size > large) == isLarge {
 				fr.objects[i] = place(object.Size, object.Align)
 			}
 		}
 	}
-	for exposure := mir.AddressTaken; exposure <= mir.LargeArray; exposure++ {
-		for i, object := range f.Frame.Objects {
+	for exposure := AddressTaken; exposure <= LargeArray; exposure++ {
+		for i, object := range FrameOf(f).Objects {
 			if object.Exposure == exposure {
 				fr.objects[i] = place(object.Size, object.Align)
 			}

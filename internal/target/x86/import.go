@@ -55,7 +55,7 @@ func (b *Builder) importInst(from *Imported) (mir.Inst, error) {
 }
 
 func (b *Builder) checkAddress(op mir.Op, d *description) error {
-	a, frame := &d.address, &b.f.Frame
+	a, frame := &d.address, b.frame
 	switch {
 	case !a.Space.takes(d.mode&modeBase != 0, a.Scale != 0) || op == LEA && a.Space.IsSegmented():
 		return fmt.Errorf("cannot have this %s address", spaceNames[a.Space])
@@ -73,7 +73,7 @@ func (b *Builder) checkAddress(op mir.Op, d *description) error {
 }
 
 func (b *Builder) checkControl(from *Imported, d *description) error {
-	switch tables := b.f.Frame.JumpTables; {
+	switch tables := b.frame.JumpTables; {
 	case d.cond >= FloatEqual && from.Op != JCC:
 		return fmt.Errorf("only jcc can test %s", condNames[d.cond])
 	case d.mode&modeUntracked != 0 && (from.Op != CALL && from.Op != TAILCALL || d.args != "r"):

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"pablo/internal/obj"
-	"pablo/regalloc/mir"
 )
 
 // endLine ends the line of assembly that text, which extends e.text, holds.
@@ -215,7 +214,7 @@ func (e *Emitter) printAlign(align int64) {
 }
 
 // printData writes the constant pool and the jump tables.
-func (e *Emitter) printData(frame *mir.Frame) {
+func (e *Emitter) printData(frame *Frame) {
 	if pool := frame.Constants; len(pool) > 0 {
 		e.printAlign(poolAlign(len(pool)))
 		e.endLine(append(e.appendLabelPrefix(e.text), "pool:"...), 0, 0)

@@ -266,7 +266,7 @@ func (g *randomFunc) computeVector() {
 	case 1:
 		g.add(pick(r, VZERO, VONES), n, g.r(loaded))
 	case 2:
-		if g.features.Has(cpu.AVX2) {
+		if g.frame.Features.Has(cpu.AVX2) {
 			g.add(pick(r, VPBROADCASTD, VPBROADCASTQ), n, g.r(loaded), M(g.Constant(constant[:8])))
 			break
 		}
@@ -276,9 +276,9 @@ func (g *randomFunc) computeVector() {
 	}
 	a, b := pick(r, loaded, d), pick(r, loaded, pick(r, g.vectors...))
 	switch {
-	case g.features.Has(cpu.AVX512) && r.IntN(2) == 0:
+	case g.frame.Features.Has(cpu.AVX512) && r.IntN(2) == 0:
 		g.add(VPTERNLOGQ, n, g.r(d), g.r(d), g.r(a), g.r(b), Imm(int64(r.IntN(256))))
-	case !g.features.Has(cpu.AVX2):
+	case !g.frame.Features.Has(cpu.AVX2):
 		a = d
 		fallthrough
 	default:
@@ -291,7 +291,7 @@ func (g *randomFunc) call() {
 	if g.callee == 0 {
 		return
 	}
-	g.f.Frame.Outgoing = 8
+	FrameOf(g.f).Outgoing = 8
 	g.add(MOV, 8, M(Address{Space: Outgoing}), g.r(g.scratch()))
 	g.add(CALL, 0, Direct(g.callee), Out(g.in(RAX, 8), RAX))
 	g.add(ADD, 8, g.buffer(8), g.r(RAX))

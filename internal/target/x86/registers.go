@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"slices"
 	"strconv"
 
 	"pablo/internal/target/cpu"
@@ -69,33 +70,25 @@ var registerFiles = [2][3]*mir.RegisterFile{
 	{newRegisterFile(true, 0), newRegisterFile(true, 1), newRegisterFile(true, 2)},
 }
 
-// Registers is the register file for f, whose variables and frame must be complete. It lacks
+// Registers is the register file for a function with this frame and these variables. It lacks
 // rbp if the frame may need a frame pointer, and rbx too if it is both dynamic and realigned.
-func Registers(features cpu.Features, f *mir.Func) *mir.RegisterFile {
+func Registers(frame *Frame, vars []mir.VarInfo) *mir.RegisterFile {
 	realigned := false
-	for _, object := range f.Frame.Objects {
+	for _, object := range frame.Objects {
 		realigned = realigned || object.Align > stackAlign
 	}
+	isWide := func(v mir.VarInfo) bool { return v.Bytes > stackAlign }
 	reserved := 0
 	switch {
-	case realigned && f.Frame.Pointer:
+	case realigned && frame.Pointer:
 		reserved = 2
-	case realigned || f.Frame.Pointer || hasWideVars(f):
+	case realigned || frame.Pointer || slices.ContainsFunc(vars, isWide):
 		reserved = 1
 	}
-	if features.Has(cpu.AVX512) {
+	if frame.Features.Has(cpu.AVX512) {
 		return registerFiles[1][reserved]
 	}
 	return registerFiles[0][reserved]
-}
-
-func hasWideVars(f *mir.Func) bool {
-	for _, v := range f.Vars {
-		if v.Bytes > stackAlign {
-			return true
-		}
-	}
-	return false
 }
 
 func newRegisterFile(avx512 bool, reserved int) *mir.RegisterFile {

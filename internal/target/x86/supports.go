@@ -71,7 +71,7 @@ func (m Machine) supportsScalar(g *graph.Graph, n graph.Node) bool {
 	case graph.Switch:
 		return g.Switches[g.Aux(n)].Dense
 	case graph.Popcount:
-		return m.Has(cpu.SSE4)
+		return m.Has(cpu.POPCNT)
 	case graph.FunnelL, graph.FunnelR:
 		return IsMachineInt(t)
 	case graph.UMulHigh, graph.SMulHigh:
@@ -102,7 +102,7 @@ func (m Machine) supportsVector(g *graph.Graph, n graph.Node) bool {
 		return false
 	case graph.FunnelL:
 		constant := target.SpreadOf(g, g.In(n, graph.InAmount)) == target.Constant
-		return constant && elem != graph.I8 && m.Has(cpu.VBMI)
+		return constant && elem != graph.I8 && m.Has(cpu.AVX512|cpu.VBMI)
 	case graph.UMulHigh, graph.SMulHigh:
 		return elem == graph.I16 || elem == graph.I32 && op == graph.UMulHigh
 	case graph.Shl, graph.LShr, graph.AShr:

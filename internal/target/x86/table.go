@@ -196,7 +196,9 @@ var quirkNames = map[string]quirks{
 func (f *form) setOption(option string) {
 	key, value, _ := strings.Cut(option, "=")
 	switch key {
-	case "v2": // the level that a scalar form needs
+	case "needs": // extensions, by LLVM's names
+		f.needs = cpu.Baseline.With(cpu.ParseList(value))
+	case "v2": // the vector group of that level
 		f.needs = cpu.SSE4
 	case "v3":
 		f.needs = cpu.AVX2
@@ -216,8 +218,7 @@ func (f *form) setOption(option string) {
 	case "evex":
 		f.encodable |= evex
 	case "vbmi":
-		f.needs = cpu.VBMI
-		f.needsEVEX = cpu.VBMI
+		f.needs, f.needsEVEX = cpu.AVX512|cpu.VBMI, cpu.AVX512|cpu.VBMI
 	case "size": // any of b w d q x y z
 		for _, letter := range value {
 			f.sizes |= 1 << strings.IndexRune("bwdqxyz", letter)

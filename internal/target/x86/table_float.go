@@ -49,7 +49,7 @@ func defineFloat() {
 		define(CMPSS+at, "cmp"+shape.suffix, 0, "=V"+compare+" sse vex"+lengths, "=K"+compare+shape.options+" name=vcmp"+shape.suffix)
 
 		fused := func(op mir.Op, name string, opcode int, t traits) {
-			text := "=V ^ H " + shape.source + ": 66.0F38." + hex(opcode+scalar) + " vex" + shape.options
+			text := "=V ^ H " + shape.source + ": 66.0F38." + hex(opcode+scalar) + " vex needs=fma" + shape.options
 			if i&1 != 0 {
 				text += " W1"
 			}

@@ -63,7 +63,7 @@ func (m *Machine) Compile(options Options) (*obj.File, error) {
 		}
 		id := m.symbol(fn.Label)
 		code, err := emitter.Emit(f, x86.Options{
-			CPU: f.Frame.Features, File: &m.file, Symbol: id,
+			CPU: x86.FrameOf(f).Features, File: &m.file, Symbol: id,
 			Bytes: options.Bytes, Assembly: options.Assembly, Quick: quick,
 		})
 		if err != nil {

@@ -30,7 +30,7 @@ type Selected struct {
 func Export(file *obj.File, functions []Selected, settings Settings) *minir.Document {
 	widest := settings.CPU
 	for _, fn := range functions {
-		widest |= fn.Func.Frame.Features &^ cpu.Bars
+		widest |= x86.FrameOf(fn.Func).Features &^ cpu.Bars
 	}
 	files := []*mir.RegisterFile{fullFile(widest)}
 	seen := map[*mir.RegisterFile]bool{files[0]: true}
@@ -66,7 +66,7 @@ func (e *exporter) function(from Selected) *minir.Function {
 	e.f = from.Func
 	blocks := make([]minir.Block, len(e.f.Blocks))
 	fn := &minir.Function{Label: e.symbols[from.Symbol], Vars: e.variables(), Blocks: blocks}
-	if frame := append(describeFrame(&e.f.Frame), e.describeRequests(&e.f.Frame)...); frame != nil {
+	if frame := append(describeFrame(x86.FrameOf(e.f)), e.describeRequests(x86.FrameOf(e.f))...); frame != nil {
 		fn.Extra.Add(frameKey, frame.Map())
 	}
 	labels := minir.Names{}
@@ -203,12 +203,12 @@ func (e *exporter) fixedRegisters(operands []minir.Operand) []minir.Value {
 	return registerNames(&e.target.Registers, registers)
 }
 
-func describeFrame(frame *mir.Frame) (fields minir.Fields) {
+func describeFrame(frame *x86.Frame) (fields minir.Fields) {
 	var objects, tables []minir.Value
 	for _, area := range frame.Objects {
 		var object minir.Fields
 		object.Add("size", minir.Int(area.Size))
-		if object.AddInt("align", area.Align); area.Exposure != mir.Unexposed {
+		if object.AddInt("align", area.Align); area.Exposure != x86.Unexposed {
 			object.AddText("exposure", exposureNames[area.Exposure])
 		}
 		objects = append(objects, object.Map())

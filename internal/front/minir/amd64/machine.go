@@ -60,10 +60,11 @@ func (m *Machine) canHold(r mir.Reg, bank mir.Class) bool {
 // Start implements minir.Machine.
 func (m *Machine) Start(fn *minir.Function, f *mir.Func, allocated bool) error {
 	m.f, m.allocated = f, allocated
-	f.Frame = m.frame(m.Fields(fn.Extra.Get(frameKey), frameKey))
-	m.switched = make([]bool, len(f.Frame.JumpTables))
-	features := f.Frame.Features
+	frame := m.frame(m.Fields(fn.Extra.Get(frameKey), frameKey))
+	m.switched = make([]bool, len(frame.JumpTables))
+	features := frame.Features
 	m.builder.Reset(f, features)
+	*x86.FrameOf(f) = frame
 	f.Vars = make([]mir.VarInfo, len(fn.Vars))
 	for v, info := range fn.Vars {
 		f.Vars[v] = mir.VarInfo{Class: m.classes[info.Class], Bytes: info.Bytes}
@@ -88,16 +89,17 @@ func (m *Machine) Start(fn *minir.Function, f *mir.Func, allocated bool) error {
 	return m.Err
 }
 
-func (m *Machine) frame(fields minir.Fields) mir.Frame {
-	frame := mir.Frame{
+func (m *Machine) frame(fields minir.Fields) x86.Frame {
+	frame := x86.Frame{
 		Outgoing:  m.Int(fields.Get("outgoing"), "outgoing", 0, x86.MaxFrame),
 		Pointer:   m.Flag(fields.Get("pointer"), "pointer"),
 		Constants: m.hex(fields.Get("constants"), "constants"),
 	}
 	for _, object := range m.List(fields.Get("objects"), "objects") {
 		size := m.Int(m.Need(&object, "size", "an object"), "size", 0, math.MaxInt64)
-		exposure := mir.Exposure(m.Choice(minir.Fields(object.Items).Get("exposure"), "exposure", exposureNames))
-		frame.Objects = append(frame.Objects, mir.Area{Size: size, Align: m.align(object.Items), Exposure: exposure})
+		exposure := x86.Exposure(m.Choice(minir.Fields(object.Items).Get("exposure"), "exposure", exposureNames))
+		area := mir.Area{Size: size, Align: m.align(object.Items)}
+		frame.Objects = append(frame.Objects, x86.FrameObject{Area: area, Exposure: exposure})
 	}
 	m.readRequests(&frame, fields)
 	for _, list := range m.List(fields.Get("jump_tables"), "jump_tables") {

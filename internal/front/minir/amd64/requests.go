@@ -5,35 +5,40 @@ import (
 
 	"pablo/internal/front/minir"
 	"pablo/internal/target/cpu"
-	"pablo/regalloc/mir"
+	"pablo/internal/target/x86"
 )
 
 var exposureNames = []string{
-	mir.Unexposed: "none", mir.AddressTaken: "address_taken",
-	mir.SmallArray: "small_array", mir.LargeArray: "large_array",
+	x86.Unexposed: "none", x86.AddressTaken: "address_taken",
+	x86.SmallArray: "small_array", x86.LargeArray: "large_array",
 }
 
 // bars are the keys of a frame that take registers away.
 var bars = [...]struct {
 	key     string
 	feature cpu.Features
-}{{"no_sse", cpu.NoSSE}, {"no_x87", cpu.NoX87}}
+}{{"no_sse", cpu.NoSSE | cpu.NoVectorRegisters}, {"no_x87", cpu.NoX87}}
 
 // describeRequests gives the keys of a frame for its function's own CPU and hardening.
-func (e *exporter) describeRequests(frame *mir.Frame) (fields minir.Fields) {
-	if level := frame.Features &^ cpu.Bars; level != e.cpu {
-		fields.AddText("cpu", level.String())
+func (e *exporter) describeRequests(frame *x86.Frame) (fields minir.Fields) {
+	said := frame.Features.Level()
+	if said != e.cpu {
+		fields.AddText("cpu", said.String())
 	}
 	for _, bar := range bars {
-		fields.AddFlag(bar.key, frame.Features.Has(bar.feature))
+		if frame.Features&bar.feature != 0 {
+			fields.AddFlag(bar.key, true)
+			said |= bar.feature
+		}
 	}
+	fields.AddText("features", frame.Features.Beyond(said))
 	fields.AddText("on_smash", e.symbols[frame.OnSmash])
 	fields.AddInt("probe_size", frame.ProbeSize)
 	fields.AddFlag("landing_mark", frame.LandingMark)
 	return fields
 }
 
-func (m *Machine) readRequests(frame *mir.Frame, fields minir.Fields) {
+func (m *Machine) readRequests(frame *x86.Frame, fields minir.Fields) {
 	frame.Features = m.features(fields)
 	if name := fields.Get("on_smash"); name != nil {
 		frame.OnSmash = m.symbol(m.Name(name, "on_smash"))
@@ -55,6 +60,9 @@ func (m *Machine) features(fields minir.Fields) cpu.Features {
 		if m.Flag(fields.Get(bar.key), bar.key) {
 			features |= bar.feature
 		}
+	}
+	if list := fields.Get("features"); list != nil {
+		features = features.With(cpu.ParseList(m.Text(list, "features")))
 	}
 	return features
 }

@@ -43,7 +43,9 @@ func className(file, full *mir.RegisterFile, class mir.Class) string {
 }
 
 // fullFile has all the registers that any function may use.
-func fullFile(features cpu.Features) *mir.RegisterFile { return x86.Registers(features, new(mir.Func)) }
+func fullFile(features cpu.Features) *mir.RegisterFile {
+	return x86.Registers(&x86.Frame{Features: features}, nil)
+}
 
 // describeTarget lists every class of the given files that has registers. The first has them all.
 func describeTarget(files []*mir.RegisterFile) *minir.Target {
