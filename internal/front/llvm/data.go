@@ -38,30 +38,19 @@ func (w *dataWriter) parseData(id typeID, offset int64) {
 
 func (w *dataWriter) writeOperand(o operand, offset int64) {
 	t := w.types[o.typ]
-	size := t.size
-	if t.value != graph.Void {
-		size = t.value.Bytes()
-	}
+	size := (t.bits() + 7) / 8
 	switch {
 	case t.kind == kindVector && o.kind == operandExpression && w.expressions[o.index].opcode == opAggregate:
 		w.writeVector(t, w.operandsOf(&w.expressions[o.index]), offset)
 	case o.kind == operandBig || o.kind == operandInt && size > 8:
-		width := size * 8
-		if t.value != graph.Void {
-			width = t.value.Bits()
-		}
-		w.writeBig(offset, ir.UnsignedBig(w.bigOf(o), width))
+		w.writeBig(offset, ir.UnsignedBig(w.bigOf(o), t.bits()))
 	default:
 		w.writeAddress(o, w.evaluate(o), offset, size)
 	}
 }
 
 func (w *dataWriter) writeVector(t *typeInfo, lanes []operand, offset int64) {
-	elem := w.types[t.elem]
-	width := elem.value.Bits()
-	if elem.kind == kindForeign {
-		width = elem.size * 8
-	}
+	width := w.types[t.elem].bits()
 	if width%8 == 0 {
 		for i, lane := range lanes {
 			w.writeOperand(lane, offset+int64(i)*width/8)
@@ -89,8 +78,7 @@ func (w *dataWriter) writeAddress(o operand, v address, offset, size int64) {
 			v.addend &= int64(t.Mask())
 		}
 		var bytes [8]byte
-		binary.LittleEndian.PutUint64(bytes[:], uint64(v.addend))
-		w.write(offset, bytes[:size])
+		w.write(offset, binary.LittleEndian.AppendUint64(bytes[:0], uint64(v.addend))[:size])
 		return
 	case v.minus == 0 && size == 8:
 		reloc.Kind = obj.Abs64

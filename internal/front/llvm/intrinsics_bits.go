@@ -28,7 +28,7 @@ func bitIntrinsics() map[string]*intrinsic {
 // keepLowBits reads its count from one byte.
 func (b *builder) keepLowBits(x, count graph.Node) graph.Node {
 	above := b.Binary(graph.ShlOrZero, b.Const(b.Type(x), -1), b.BinaryConst(graph.And, count, 0xff))
-	return b.Binary(graph.And, x, b.Not(above))
+	return b.and(x, b.Not(above))
 }
 
 // extractField reads a byte for the start, and the next for the length.
@@ -40,17 +40,18 @@ func (b *builder) extractField(x, control graph.Node) graph.Node {
 // eachSetBit combines what pick makes of the nth set bit of mask and of 1 << n.
 func (b *builder) eachSetBit(mask graph.Node, pick func(spread, packed graph.Node) graph.Node) graph.Node {
 	t := b.Type(mask)
-	return b.repeat([]graph.Node{b.Const(t, 0), mask, b.Const(t, 1)}, 0, func(old []graph.Node) ([]graph.Node, graph.Node) {
+	first := []graph.Node{b.Const(t, 0), mask, b.Const(t, 1)}
+	return b.repeat(first, 0, func(old []graph.Node) ([]graph.Node, graph.Node) {
 		result, rest, packed := old[0], old[1], old[2]
-		lowest := b.Binary(graph.And, rest, ir.Neg(b.Graph, rest))
-		rest = b.Binary(graph.Xor, rest, lowest)
-		return []graph.Node{b.Binary(graph.Or, result, pick(lowest, packed)), rest, b.BinaryConst(graph.Shl, packed, 1)}, b.CompareConst(graph.Eq, rest, 0)
+		lowest := b.and(rest, ir.Neg(b.Graph, rest))
+		rest, result = b.xor(rest, lowest), b.or(result, pick(lowest, packed))
+		return []graph.Node{result, rest, b.BinaryConst(graph.Shl, packed, 1)}, b.CompareConst(graph.Eq, rest, 0)
 	})[0]
 }
 
 // moveBit gives the bit to if x has the bit from, else zero.
 func (b *builder) moveBit(x, from, to graph.Node) graph.Node {
-	return b.Select(b.CompareConst(graph.Ne, b.Binary(graph.And, x, from), 0), to, b.Const(b.Type(x), 0))
+	return b.Select(b.CompareConst(graph.Ne, b.and(x, from), 0), to, b.zeroLike(x))
 }
 
 func (b *builder) depositBits(x, mask graph.Node) graph.Node {
@@ -63,12 +64,13 @@ func (b *builder) gatherBits(x, mask graph.Node) graph.Node {
 
 // checksum adds data to a CRC-32C, a bit at a time.
 func (b *builder) checksum(crc, data graph.Node) graph.Node {
-	low := b.BinaryConst(graph.And, b.Resize(graph.Zext, graph.I64, crc), 1<<32-1)
-	first := []graph.Node{b.Binary(graph.Xor, low, b.Resize(graph.Zext, graph.I64, data)), b.Const(graph.I64, b.Type(data).Bits())}
+	low := b.BinaryConst(graph.And, b.word(crc), 1<<32-1)
+	first := []graph.Node{b.xor(low, b.word(data)), b.Const(graph.I64, b.Type(data).Bits())}
 	last := b.repeat(first, 0, func(old []graph.Node) ([]graph.Node, graph.Node) {
 		reduced := b.moveBit(old[0], b.Const(graph.I64, 1), b.Const(graph.I64, crc32.Castagnoli))
 		left := b.BinaryConst(graph.Add, old[1], -1)
-		return []graph.Node{b.Binary(graph.Xor, b.BinaryConst(graph.LShr, old[0], 1), reduced), left}, b.CompareConst(graph.Eq, left, 0)
+		next := b.xor(b.BinaryConst(graph.LShr, old[0], 1), reduced)
+		return []graph.Node{next, left}, b.CompareConst(graph.Eq, left, 0)
 	})
 	return b.Resize(graph.Zext, b.Type(crc), last[0])
 }
@@ -78,7 +80,8 @@ func carrying(pattern string, op graph.Op) *intrinsic {
 	return &intrinsic{pattern: pattern, build: func(b *builder, c *call) value {
 		t := b.Type(c.args[1])
 		widen := func(x graph.Node) graph.Node { return b.Convert(graph.Zext, graph.Int(2*t.Bits()), x) }
-		total := b.Binary(op, b.Binary(op, widen(c.args[1]), widen(c.args[2])), widen(b.CompareConst(graph.Ne, c.args[0], 0)))
+		total := b.Binary(op, widen(c.args[1]), widen(c.args[2]))
+		total = b.Binary(op, total, widen(b.CompareConst(graph.Ne, c.args[0], 0)))
 		carry := b.Convert(graph.Trunc, graph.I1, b.BinaryConst(graph.LShr, total, t.Bits()))
 		return b.pair(b.Convert(graph.Zext, graph.I8, carry), b.Convert(graph.Trunc, t, total))
 	}}

@@ -9,6 +9,8 @@ import (
 	"pablo/internal/ir/eval"
 )
 
+var floatExtremes = map[string]graph.FloatCond{"min": graph.FloatLess, "max": graph.FloatGreater}
+
 func floatIntrinsics() map[string]*intrinsic {
 	table := map[string]*intrinsic{
 		"fabs": direct("ff", graph.FAbs, 1),
@@ -23,17 +25,8 @@ func floatIntrinsics() map[string]*intrinsic {
 		"fptosi.sat": single("If", (*builder).buildSignedSaturation),
 		"fptoui.sat": single("If", (*builder).buildUnsignedSaturation),
 
-		"minnum": binaryIntrinsic("fff", pickNumber(graph.FloatLess)), "maxnum": binaryIntrinsic("fff", pickNumber(graph.FloatGreater)),
-		"minimum": binaryIntrinsic("fff", pickOrNaN(graph.FloatLess)), "maximum": binaryIntrinsic("fff", pickOrNaN(graph.FloatGreater)),
-		"minimumnum": binaryIntrinsic("fff", pickSignedNumber(graph.FloatLess)),
-		"maximumnum": binaryIntrinsic("fff", pickSignedNumber(graph.FloatGreater)),
-
-		"vector.reduce.fadd":     reduction("ggV", binaryOp(graph.FAdd)),
-		"vector.reduce.fmul":     reduction("ggV", binaryOp(graph.FMul)),
-		"vector.reduce.fmin":     reduction("gV", pickNumber(graph.FloatLess)),
-		"vector.reduce.fmax":     reduction("gV", pickNumber(graph.FloatGreater)),
-		"vector.reduce.fminimum": reduction("gV", pickOrNaN(graph.FloatLess)),
-		"vector.reduce.fmaximum": reduction("gV", pickOrNaN(graph.FloatGreater)),
+		"vector.reduce.fadd": reduction("ggV", binaryOp(graph.FAdd)),
+		"vector.reduce.fmul": reduction("ggV", binaryOp(graph.FMul)),
 
 		"pow": mathIntrinsic("fff", "pow"), "atan2": mathIntrinsic("fff", "atan2"),
 		"fma": mathIntrinsic("ffff", "fma"), "ldexp": mathIntrinsic("ffW", "ldexp"),
@@ -41,20 +34,29 @@ func floatIntrinsics() map[string]*intrinsic {
 		"frexp": splitting("rf", "frexp"), "modf": splitting("2f", "modf"),
 		"sincos": (&intrinsic{pattern: "2f", build: (*builder).buildSineAndCosine}).calling("sincos"),
 	}
+	for name, wins := range floatExtremes {
+		table[name+"num"] = binaryIntrinsic("fff", pickNumber(wins))
+		table[name+"imum"] = binaryIntrinsic("fff", pickOrNaN(wins))
+		table[name+"imumnum"] = binaryIntrinsic("fff", pickSignedNumber(wins))
+		table["vector.reduce.f"+name] = reduction("gV", pickNumber(wins))
+		table["vector.reduce.f"+name+"imum"] = reduction("gV", pickOrNaN(wins))
+	}
 	for name := range strings.FieldsSeq(`floor ceil trunc rint nearbyint round roundeven
 		sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10`) {
 		table[name] = mathIntrinsic("ff", name)
 	}
 	for name := range strings.FieldsSeq("lround llround lrint llrint") {
 		table[name] = single("If", func(b *builder, c *call) graph.Node {
-			return b.Resize(graph.Sext, c.result, b.callMath(name, graph.Vector(graph.I64, c.result.Lanes()), c.args[0]))
+			longs := b.callMath(name, graph.Vector(graph.I64, c.result.Lanes()), c.args[0])
+			return b.Resize(graph.Sext, c.result, longs)
 		}).calling(name)
 	}
 	return table
 }
 
 func mathIntrinsic(pattern, name string) *intrinsic {
-	return single(pattern, func(b *builder, c *call) graph.Node { return b.callMath(name, c.result, c.args...) }).calling(name)
+	build := func(b *builder, c *call) graph.Node { return b.callMath(name, c.result, c.args...) }
+	return single(pattern, build).calling(name)
 }
 
 // splitting describes an intrinsic whose C function gives its second result through a pointer.
@@ -73,31 +75,22 @@ func (b *builder) buildSineAndCosine(c *call) value {
 }
 
 // mathName is the name that a function of math.h has for a type.
-func mathName(name string, t graph.Type) string {
-	switch t.Elem() {
-	case graph.F32:
-		return name + "f"
-	case graph.F80:
-		return name + "l"
-	}
-	return name
-}
+func mathName(name string, t graph.Type) string { return name + formatOf(t).suffix }
 
 // floatFormat is the layout of a float: its sign, its exponent, then its fraction.
 type floatFormat struct {
 	exponentBits, fractionBits int64
 	leadingOne                 *big.Int // x87 spells it out, as the top bit of the fraction
+	suffix                     string   // of its functions in math.h
 }
 
-func formatOf(t graph.Type) floatFormat {
-	switch t.Elem() {
-	case graph.F32:
-		return floatFormat{8, 23, new(big.Int)}
-	case graph.F64:
-		return floatFormat{11, 52, new(big.Int)}
-	}
-	return floatFormat{15, 64, bit(63)}
+var floatFormats = map[graph.Type]floatFormat{
+	graph.F32: {8, 23, new(big.Int), "f"},
+	graph.F64: {11, 52, new(big.Int), ""},
+	graph.F80: {15, 64, bit(63), "l"},
 }
+
+func formatOf(t graph.Type) floatFormat { return floatFormats[t.Elem()] }
 
 // withExponent is the least pattern of a normal number or infinity with that biased exponent.
 func (f floatFormat) withExponent(exponent int64) *big.Int {
@@ -121,48 +114,46 @@ func (b *builder) canonical(x graph.Node) graph.Node {
 
 func (b *builder) isNaN(x graph.Node) graph.Node { return b.compareFloats(graph.FloatUnordered, x, x) }
 
-func (b *builder) floatBits(x graph.Node) graph.Node {
-	t := b.Type(x)
-	return b.Convert(graph.Bitcast, graph.Vector(graph.Int(t.Elem().Bits()), t.Lanes()), x)
-}
-
 func (b *builder) copySign(x, y graph.Node) graph.Node {
-	magnitude, sign := b.floatBits(x), b.floatBits(y)
+	magnitude, sign := b.asInts(x), b.asInts(y)
 	t := b.Type(sign)
-	magnitude = b.Binary(graph.And, magnitude, b.lowBits(t, t.Elem().Bits()-1))
-	sign = b.Binary(graph.And, sign, b.bigNumber(t, bit(t.Elem().Bits()-1)))
-	return b.Convert(graph.Bitcast, b.Type(x), b.Binary(graph.Or, magnitude, sign))
+	magnitude = b.and(magnitude, b.lowBits(t, t.Elem().Bits()-1))
+	sign = b.and(sign, b.bigNumber(t, bit(t.Elem().Bits()-1)))
+	return b.Convert(graph.Bitcast, b.Type(x), b.or(magnitude, sign))
 }
 
 // integerPower squares and multiplies in the order of libgcc and LLVM, so it rounds as they do.
 func (b *builder) integerPower(x, n graph.Node) graph.Node {
 	const mostUnrolled = 1 << 10
 	one, negative := b.powerOfTwo(b.Type(x), 0), b.CompareConst(graph.Slt, n, 0)
-	step := func(product, square, rest graph.Node) []graph.Node {
+	step := func(old []graph.Node) []graph.Node {
+		product, square, rest := old[0], old[1], old[2]
 		odd := b.CompareConst(graph.Ne, b.BinaryConst(graph.And, rest, 1), 0)
-		return []graph.Node{
-			b.Select(odd, b.Binary(graph.FMul, product, square), product), b.Binary(graph.FMul, square, square), b.BinaryConst(graph.LShr, rest, 1),
-		}
+		product = b.Select(odd, b.Binary(graph.FMul, product, square), product)
+		return []graph.Node{product, b.Binary(graph.FMul, square, square), b.BinaryConst(graph.LShr, rest, 1)}
 	}
 	state := []graph.Node{one, x, b.Select(negative, ir.Neg(b.Graph, n), n)}
 	if k, ok := b.Int(n); ok && k > -mostUnrolled && k < mostUnrolled {
 		for k = max(k, -k); k > 0; k /= 2 {
-			state = step(state[0], state[1], state[2])
+			state = step(state)
 		}
 	} else {
 		state = b.repeat(state, 0, func(old []graph.Node) (next []graph.Node, done graph.Node) {
-			next = step(old[0], old[1], old[2])
+			next = step(old)
 			return next, b.CompareConst(graph.Eq, next[2], 0)
 		})
 	}
 	return b.Select(negative, b.Binary(graph.FDiv, one, state[0]), state[0])
 }
 
+// pick gives the lesser or greater of two floats, and the second if neither is.
+func (b *builder) pick(wins graph.FloatCond, x, y graph.Node) graph.Node {
+	return b.Select(b.compareFloats(wins, x, y), x, y)
+}
+
 // pickNumber gives the lesser or greater of two floats, and ignores a NaN.
 func pickNumber(wins graph.FloatCond) binaryFunc {
-	return func(b *builder, x, y graph.Node) graph.Node {
-		return b.Select(b.isNaN(y), x, b.Select(b.compareFloats(wins, x, y), x, y))
-	}
+	return func(b *builder, x, y graph.Node) graph.Node { return b.Select(b.isNaN(y), x, b.pick(wins, x, y)) }
 }
 
 // pickSigned is pickNumber with -0 below +0.
@@ -171,7 +162,7 @@ func (b *builder) pickSigned(wins graph.FloatCond, x, y graph.Node) graph.Node {
 	if wins == graph.FloatLess {
 		join = graph.Or
 	}
-	tie := b.Convert(graph.Bitcast, b.Type(x), b.Binary(join, b.floatBits(x), b.floatBits(y)))
+	tie := b.Convert(graph.Bitcast, b.Type(x), b.Binary(join, b.asInts(x), b.asInts(y)))
 	return b.Select(b.compareFloats(graph.FloatEqual, x, y), tie, pickNumber(wins)(b, x, y))
 }
 
@@ -197,7 +188,8 @@ func (b *builder) buildSignedSaturation(c *call) graph.Node {
 	limit := b.powerOfTwo(b.Type(x), top)
 	result := b.Convert(graph.FloatToSInt, t, x)
 	result = b.Select(b.compareFloats(graph.FloatGreater|graph.FloatEqual, x, limit), b.lowBits(t, top), result)
-	result = b.Select(b.compareFloats(graph.FloatLess|graph.FloatEqual, x, b.Unary(graph.FNeg, limit)), b.bigNumber(t, bit(top)), result)
+	tooSmall := b.compareFloats(graph.FloatLess|graph.FloatEqual, x, b.Unary(graph.FNeg, limit))
+	result = b.Select(tooSmall, b.bigNumber(t, bit(top)), result)
 	return b.Select(b.isNaN(x), b.Const(t, 0), result)
 }
 
@@ -205,21 +197,22 @@ func (b *builder) buildUnsignedSaturation(c *call) graph.Node {
 	x, t := c.args[0], c.result
 	tooLarge := b.compareFloats(graph.FloatGreater|graph.FloatEqual, x, b.powerOfTwo(b.Type(x), t.Elem().Bits()))
 	result := b.Select(tooLarge, b.Const(t, -1), b.Convert(graph.FloatToUInt, t, x))
-	return b.Select(b.compareFloats(graph.FloatGreater, x, b.Const(b.Type(x), 0)), result, b.Const(t, 0))
+	return b.Select(b.compareFloats(graph.FloatGreater, x, b.zeroLike(x)), result, b.Const(t, 0))
 }
 
 // buildClassTest uses that each class is a range of bit patterns: of those without their sign if
 // both signs count.
 func (b *builder) buildClassTest(c *call) graph.Node {
 	f, classes := formatOf(b.Type(c.args[0])), b.Aux(c.args[1])
-	signed := b.floatBits(c.args[0])
+	signed := b.asInts(c.args[0])
 	t := b.Type(signed)
 	sign := bit(t.Elem().Bits() - 1)
-	magnitude := b.Binary(graph.And, signed, b.lowBits(t, t.Elem().Bits()-1))
+	magnitude := b.and(signed, b.lowBits(t, t.Elem().Bits()-1))
 	infinity := f.withExponent(1 << f.exponentBits)
+	signalling := new(big.Int).Add(infinity, bit(0))
 	quiet := new(big.Int).Or(infinity, bit(f.fractionBits-1-int64(f.leadingOne.Sign())))
 	// The ranges from these on are zero, subnormal, normal, infinity, signalling NaN and quiet NaN.
-	starts := []*big.Int{new(big.Int), bit(0), bit(f.fractionBits), infinity, new(big.Int).Add(infinity, bit(0)), quiet, sign}
+	starts := []*big.Int{new(big.Int), bit(0), bit(f.fractionBits), infinity, signalling, quiet, sign}
 	positive, negative := [...]int{6, 7, 8, 9, 0, 1}, [...]int{5, 4, 3, 2, 0, 1}
 	signsOf := func(i int) int64 { return classes>>positive[i]&1 | classes>>negative[i]&1<<1 }
 
@@ -239,7 +232,7 @@ func (b *builder) buildClassTest(c *call) graph.Node {
 			subject = magnitude
 		}
 		length := b.bigNumber(t, new(big.Int).Sub(starts[end], starts[i]))
-		result = b.Binary(graph.Or, result, b.Compare(graph.Ult, b.Binary(graph.Sub, subject, b.bigNumber(t, start)), length))
+		result = b.or(result, b.Compare(graph.Ult, b.minus(subject, b.bigNumber(t, start)), length))
 	}
 	return result
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func integerIntrinsics() map[string]*intrinsic {
-	return map[string]*intrinsic{
+	table := map[string]*intrinsic{
 		"smin": direct("iii", graph.SMin, 2), "smax": direct("iii", graph.SMax, 2),
 		"umin": direct("iii", graph.UMin, 2), "umax": direct("iii", graph.UMax, 2),
 		"fshl": direct("iiii", graph.FunnelL, 3), "fshr": direct("iiii", graph.FunnelR, 3),
@@ -27,33 +27,28 @@ func integerIntrinsics() map[string]*intrinsic {
 		"ssub.with.overflow": checked(graph.Sub, overflows(graph.SignedSub)),
 		"smul.with.overflow": checked(graph.Mul, overflows(graph.SignedMul)),
 		"umul.with.overflow": checked(graph.Mul, overflows(graph.UnsignedMul)),
-		"uadd.with.overflow": checked(graph.Add, func(b *builder, x, _, sum graph.Node) graph.Node {
-			return b.Compare(graph.Ult, sum, x)
-		}),
-		"usub.with.overflow": checked(graph.Sub, func(b *builder, x, y, _ graph.Node) graph.Node {
-			return b.Compare(graph.Ult, x, y)
-		}),
+		"uadd.with.overflow": checked(graph.Add, carries),
+		"usub.with.overflow": checked(graph.Sub, borrows),
 
 		"uadd.sat": binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node {
-			return b.Binary(graph.Add, b.Binary(graph.UMin, x, b.Not(y)), y)
+			return b.plus(b.Binary(graph.UMin, x, b.Not(y)), y)
 		}),
 		"usub.sat": binaryIntrinsic("iii", (*builder).subtractToZero),
-		"sadd.sat": saturating(graph.Add, overflows(graph.SignedAdd)),
-		"ssub.sat": saturating(graph.Sub, overflows(graph.SignedSub)),
-		"sshl.sat": saturating(graph.Shl, func(b *builder, x, y, shifted graph.Node) graph.Node {
-			return b.Compare(graph.Ne, b.Binary(graph.AShr, shifted, y), x)
-		}),
+		"sadd.sat": binaryIntrinsic("iii", saturating(graph.Add, overflows(graph.SignedAdd))),
+		"ssub.sat": binaryIntrinsic("iii", saturating(graph.Sub, overflows(graph.SignedSub))),
+		"sshl.sat": binaryIntrinsic("iii", saturating(graph.Shl, losesBits)),
 		"ushl.sat": binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node {
 			shifted := b.Binary(graph.Shl, x, y)
 			return b.Select(b.Compare(graph.Eq, b.Binary(graph.LShr, shifted, y), x), shifted, b.Const(b.Type(x), -1))
 		}),
-
-		"vector.reduce.add": reduction("eV", binaryOp(graph.Add)), "vector.reduce.mul": reduction("eV", binaryOp(graph.Mul)),
-		"vector.reduce.and": reduction("eV", binaryOp(graph.And)), "vector.reduce.or": reduction("eV", binaryOp(graph.Or)),
-		"vector.reduce.xor":  reduction("eV", binaryOp(graph.Xor)),
-		"vector.reduce.smin": reduction("eV", binaryOp(graph.SMin)), "vector.reduce.smax": reduction("eV", binaryOp(graph.SMax)),
-		"vector.reduce.umin": reduction("eV", binaryOp(graph.UMin)), "vector.reduce.umax": reduction("eV", binaryOp(graph.UMax)),
 	}
+	for name, op := range map[string]graph.Op{
+		"add": graph.Add, "mul": graph.Mul, "and": graph.And, "or": graph.Or, "xor": graph.Xor,
+		"smin": graph.SMin, "smax": graph.SMax, "umin": graph.UMin, "umax": graph.UMax,
+	} {
+		table["vector.reduce."+name] = reduction("eV", binaryOp(op))
+	}
+	return table
 }
 
 // overflowTest says whether an operation on x and y, which gave result, overflowed.
@@ -65,6 +60,13 @@ func overflows(kind graph.Overflow) overflowTest {
 	}
 }
 
+func carries(b *builder, x, _, sum graph.Node) graph.Node { return b.Compare(graph.Ult, sum, x) }
+func borrows(b *builder, x, y, _ graph.Node) graph.Node   { return b.Compare(graph.Ult, x, y) }
+
+func losesBits(b *builder, x, y, shifted graph.Node) graph.Node {
+	return b.Compare(graph.Ne, b.Binary(graph.AShr, shifted, y), x)
+}
+
 func checked(op graph.Op, test overflowTest) *intrinsic {
 	return &intrinsic{pattern: "oii", build: func(b *builder, c *call) value {
 		result := b.Binary(op, c.args[0], c.args[1])
@@ -73,19 +75,16 @@ func checked(op graph.Op, test overflowTest) *intrinsic {
 }
 
 // saturating is for signed operations, which can only overflow on the side of their first operand.
-func saturating(op graph.Op, test overflowTest) *intrinsic {
-	return binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node { return b.saturate(op, test, x, y) })
-}
-
-func (b *builder) saturate(op graph.Op, test overflowTest, x, y graph.Node) graph.Node {
-	t := b.Type(x)
-	result := b.Binary(op, x, y)
-	sign := b.Binary(graph.AShr, x, b.number(t, t.Elem().Bits()-1))
-	return b.Select(test(b, x, y, result), b.Binary(graph.Xor, sign, b.lowBits(t, t.Elem().Bits()-1)), result)
+func saturating(op graph.Op, test overflowTest) binaryFunc {
+	return func(b *builder, x, y graph.Node) graph.Node {
+		result, top := b.Binary(op, x, y), b.Type(x).Elem().Bits()-1
+		sign := b.withNumber(graph.AShr, x, top)
+		return b.Select(test(b, x, y, result), b.xor(sign, b.lowBits(b.Type(x), top)), result)
+	}
 }
 
 func (b *builder) subtractToZero(x, y graph.Node) graph.Node {
-	return b.Binary(graph.Sub, b.Binary(graph.UMax, x, y), y)
+	return b.minus(b.Binary(graph.UMax, x, y), y)
 }
 
 // bigNumber is a constant with v in every lane.
@@ -103,7 +102,7 @@ func ones(count int64) *big.Int { return new(big.Int).Sub(bit(count), big.NewInt
 func threeWay(greater graph.Cond) *intrinsic {
 	return single("Iii", func(b *builder, c *call) graph.Node {
 		above, below := b.Compare(greater, c.args[0], c.args[1]), b.Compare(greater.Swapped(), c.args[0], c.args[1])
-		return b.Binary(graph.Sub, b.Resize(graph.Zext, c.result, above), b.Resize(graph.Zext, c.result, below))
+		return b.minus(b.Resize(graph.Zext, c.result, above), b.Resize(graph.Zext, c.result, below))
 	})
 }
 
@@ -126,11 +125,11 @@ func (b *builder) reverseBits(x graph.Node) graph.Node {
 		// Dividing all ones by 2^d + 1 sets d bits of every 2d.
 		mask := b.bigNumber(t, new(big.Int).Div(ones(width), big.NewInt(1<<distance+1)))
 		amount := b.number(t, distance)
-		up := b.Binary(graph.Shl, b.Binary(graph.And, x, mask), amount)
-		x = b.Binary(graph.Or, up, b.Binary(graph.And, b.Binary(graph.LShr, x, amount), mask))
+		up := b.Binary(graph.Shl, b.and(x, mask), amount)
+		x = b.or(up, b.and(b.Binary(graph.LShr, x, amount), mask))
 	}
 	if spare := width - narrow.Elem().Bits(); spare > 0 {
-		x = b.Convert(graph.Trunc, narrow, b.Binary(graph.LShr, x, b.number(t, spare)))
+		x = b.Convert(graph.Trunc, narrow, b.withNumber(graph.LShr, x, spare))
 	}
 	return x
 }

@@ -2,33 +2,30 @@ package llvm
 
 import "pablo/graph"
 
-func copying(flags graph.Flags) *intrinsic {
-	library := "memmove"
-	if flags&graph.Disjoint != 0 {
-		library = "memcpy"
-	}
-	return single("vppnk", func(b *builder, c *call) graph.Node {
-		length, isVolatile := b.Resize(graph.Zext, graph.I64, c.args[2]), !b.Is(c.args[3], 0)
+// bulk describes a copy or a fill. The C function of that name does a volatile one, unless flags forbid a call.
+func bulk(pattern string, op graph.Op, library string, flags graph.Flags) *intrinsic {
+	return single(pattern, func(b *builder, c *call) graph.Node {
+		to, source, length, isVolatile := c.args[0], c.args[1], b.word(c.args[2]), !b.Is(c.args[3], 0)
 		if isVolatile && flags&graph.NoCall == 0 {
-			return b.callLibrary(library, 0, graph.Void, c.args[0], c.args[1], length)
+			if op == graph.MemSet {
+				source = b.Convert(graph.Zext, graph.I32, source)
+			}
+			return b.callLibrary(library, 0, graph.Void, to, source, length)
 		}
 		b.fenceIf(isVolatile)
-		b.copyMemory(flags, 0, c.args[0], c.args[1], length)
+		b.SetFlags(b.Write(op, 0, to, source, length), flags)
 		return b.fenceIf(isVolatile)
 	})
 }
 
-func filling(flags graph.Flags) *intrinsic {
-	return single("vpcnk", func(b *builder, c *call) graph.Node {
-		length, isVolatile := b.Resize(graph.Zext, graph.I64, c.args[2]), !b.Is(c.args[3], 0)
-		if isVolatile && flags&graph.NoCall == 0 {
-			return b.callLibrary("memset", 0, graph.Void, c.args[0], b.Convert(graph.Zext, graph.I32, c.args[1]), length)
-		}
-		b.fenceIf(isVolatile)
-		b.SetFlags(b.Write(graph.MemSet, 0, c.args[0], c.args[1], length), flags)
-		return b.fenceIf(isVolatile)
-	})
+func copying(flags graph.Flags) *intrinsic {
+	if flags&graph.Disjoint != 0 {
+		return bulk("vppnk", graph.MemCopy, "memcpy", flags)
+	}
+	return bulk("vppnk", graph.MemCopy, "memmove", flags)
 }
+
+func filling(flags graph.Flags) *intrinsic { return bulk("vpcnk", graph.MemSet, "memset", flags) }
 
 // fenceIf keeps the optimizer from moving an access past this point.
 func (b *builder) fenceIf(needed bool) graph.Node {

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"math/big"
 	"strings"
 
 	"pablo/graph"
@@ -42,9 +41,10 @@ func simdIntrinsics() map[string]*intrinsic {
 	t.addRegular("pavg.b", binaryIntrinsic("CCC", (*builder).average))
 	t.addRegular("pavg.w", binaryIntrinsic("HHH", (*builder).average))
 	t.addRegular("psad.bw", binaryIntrinsic("QCC", (*builder).sumDifferences))
-	t.add("sse2.pmadd.wd avx2.pmadd.wd avx512.pmaddw.d.512", binaryIntrinsic("DHH", (*builder).multiplyPairs))
-	t.add("ssse3.pmadd.ub.sw.128 avx2.pmadd.ub.sw avx512.pmaddubs.w.512", binaryIntrinsic("HCC", (*builder).multiplyBytePairs))
-	t.add("ssse3.pmul.hr.sw.128 avx2.pmul.hr.sw avx512.pmul.hr.sw.512", binaryIntrinsic("HHH", (*builder).multiplyRounded))
+	addClamped := saturating(graph.Add, overflows(graph.SignedAdd))
+	t.add("sse2.pmadd.wd avx2.pmadd.wd avx512.pmaddw.d.512", dotProduct("DHH", graph.AShr, (*builder).plus))
+	t.add("ssse3.pmadd.ub.sw.128 avx2.pmadd.ub.sw avx512.pmaddubs.w.512", dotProduct("HCC", graph.LShr, addClamped))
+	t.add("ssse3.pmul.hr.sw.128 avx2.pmul.hr.sw avx512.pmul.hr.sw.512", binaryIntrinsic("HHH", (*builder).mulRounded))
 
 	t.add("ssse3.pshuf.b.128 avx2.pshuf.b avx512.pshuf.b.512", binaryIntrinsic("CCC", (*builder).shuffleBytes))
 	t.add("- avx2.permd avx512.permvar.si.512", binaryIntrinsic("DDD", (*builder).permute))
@@ -80,8 +80,8 @@ func (table registerTable) addShifts() {
 }
 
 func (table registerTable) addFloats() {
-	for name, wins := range map[string]graph.FloatCond{"min": graph.FloatLess, "max": graph.FloatGreater} {
-		pick := pickOrSecond(wins)
+	for name, wins := range floatExtremes {
+		pick := func(b *builder, x, y graph.Node) graph.Node { return b.pick(wins, x, y) }
 		table.add("sse."+name+".ps avx."+name+".ps.256", binaryIntrinsic("SSS", pick))
 		table.add("sse2."+name+".pd avx."+name+".pd.256", binaryIntrinsic("RRR", pick))
 		table.add("sse."+name+".ss", binaryIntrinsic("SSS", inFirstLane(pick)))
@@ -89,18 +89,25 @@ func (table registerTable) addFloats() {
 	}
 	table.add("sse.cmp.ps avx.cmp.ps.256", single("SSSk", (*builder).buildFloatMask))
 	table.add("sse2.cmp.pd avx.cmp.pd.256", single("RRRk", (*builder).buildFloatMask))
-	table.add("sse2.cvttps2dq avx.cvtt.ps2dq.256", single("DS", func(b *builder, c *call) graph.Node {
-		return b.truncateFloat(c.result, c.args[0])
-	}))
-	table.add("sse2.cvtps2dq avx.cvt.ps2dq.256", single("DS", func(b *builder, c *call) graph.Node {
-		return b.truncateFloat(c.result, b.roundFloat(c.args[0]))
-	}))
-	for names, pattern := range map[string]string{"sse.cvt#ss2si": "wS", "sse.cvt#ss2si64": "lS", "sse2.cvt#sd2si": "wR", "sse2.cvt#sd2si64": "lR"} {
-		table.add(strings.Replace(names, "#", "t", 1), single(pattern, func(b *builder, c *call) graph.Node {
-			return b.truncateFloat(c.result, b.lane(c.args[0], 0))
-		}))
-		table.add(strings.Replace(names, "#", "", 1), single(pattern, func(b *builder, c *call) graph.Node {
-			return b.truncateFloat(c.result, b.roundFloat(b.lane(c.args[0], 0)))
+	table.addConversions("sse2.cvt#ps2dq avx.cvt#.ps2dq.256", "DS")
+	table.addConversions("sse.cvt#ss2si", "wS")
+	table.addConversions("sse.cvt#ss2si64", "lS")
+	table.addConversions("sse2.cvt#sd2si", "wR")
+	table.addConversions("sse2.cvt#sd2si64", "lR")
+}
+
+// addConversions adds a conversion to integers that truncates, with "t" for each #, and one that rounds.
+func (table registerTable) addConversions(names, pattern string) {
+	for mark, rounds := range map[string]bool{"t": false, "": true} {
+		table.add(strings.ReplaceAll(names, "#", mark), single(pattern, func(b *builder, c *call) graph.Node {
+			x := c.args[0]
+			if !c.result.IsVector() {
+				x = b.lane(x, 0)
+			}
+			if rounds {
+				x = b.roundFloat(x)
+			}
+			return b.truncateFloat(c.result, x)
 		}))
 	}
 }
@@ -131,8 +138,7 @@ func (b *builder) shiftLanes(op graph.Op, x, amount graph.Node) graph.Node {
 func packing(pattern string, least, most int64) *intrinsic {
 	return single(pattern, func(b *builder, c *call) graph.Node {
 		clamp := func(x graph.Node) graph.Node {
-			x = b.Binary(graph.SMax, x, b.number(b.Type(x), least))
-			return b.bitcast(c.result, b.Binary(graph.SMin, x, b.number(b.Type(x), most)))
+			return b.bitcast(c.result, b.withNumber(graph.SMin, b.withNumber(graph.SMax, x, least), most))
 		}
 		group := xmmBytes / int(c.result.Elem().Bytes())
 		return b.shuffle(c.result, clamp(c.args[0]), clamp(c.args[1]), func(lane int) int {
@@ -147,29 +153,24 @@ func (b *builder) permute(x, indices graph.Node) graph.Node {
 }
 
 func (b *builder) shuffleBytes(x, indices graph.Node) graph.Node {
-	return b.Select(b.signs(indices), b.Const(b.Type(x), 0), b.permuteGroups(x, indices, xmmBytes))
+	return b.Select(b.signs(indices), b.zeroLike(x), b.permuteGroups(x, indices, xmmBytes))
 }
 
 // permuteGroups moves lanes within groups whose size is a power of two.
 func (b *builder) permuteGroups(x, indices graph.Node, group int) graph.Node {
 	t := b.Type(x)
 	if b.Op(indices) == graph.Const {
-		bits, width := b.Big(indices), uint(t.Elem().Bits())
-		return b.shuffle(t, x, x, func(lane int) int {
-			return lane/group*group + int(ir.UnsignedBig(new(big.Int).Rsh(bits, uint(lane)*width), 8).Int64())%group
-		})
+		source := func(lane int) int { return lane/group*group + int(ir.Lane(b.Graph, indices, lane))&(group-1) }
+		return b.shuffle(t, x, x, source)
 	}
 	return b.eachLane(t, func(lane int) graph.Node {
 		index := b.BinaryConst(graph.And, b.Convert(graph.Zext, graph.I64, b.lane(indices, lane)), int64(group-1))
-		return b.Make(graph.Extract, t.Elem(), 0, graph.None, x, b.BinaryConst(graph.Add, index, int64(lane/group*group)))
+		return b.pure(graph.Extract, t.Elem(), x, b.BinaryConst(graph.Add, index, int64(lane/group*group)))
 	})
 }
 
 // signs has the top bit of each lane.
-func (b *builder) signs(x graph.Node) graph.Node {
-	t := b.Type(x)
-	return b.CompareConst(graph.Slt, b.bitcast(graph.Vector(graph.Int(t.Elem().Bits()), t.Lanes()), x), 0)
-}
+func (b *builder) signs(x graph.Node) graph.Node { return b.CompareConst(graph.Slt, b.asInts(x), 0) }
 
 func (b *builder) buildBlend(c *call) graph.Node {
 	return b.Select(b.signs(c.args[2]), c.args[1], c.args[0])
@@ -180,14 +181,14 @@ func (b *builder) buildSignMask(c *call) graph.Node {
 }
 
 func (b *builder) shareNoBit(x, y graph.Node) graph.Node {
-	shared := b.bitcast(graph.Int(b.Type(x).Bits()), b.Binary(graph.And, x, y))
+	shared := b.bitcast(graph.Int(b.Type(x).Bits()), b.and(x, y))
 	return b.Convert(graph.Zext, graph.I32, b.CompareConst(graph.Eq, shared, 0))
 }
 
 // average rounds up, and cannot overflow.
 func (b *builder) average(x, y graph.Node) graph.Node {
-	half := b.Binary(graph.LShr, b.Binary(graph.Xor, x, y), b.number(b.Type(x), 1))
-	return b.Binary(graph.Sub, b.Binary(graph.Or, x, y), half)
+	half := b.withNumber(graph.LShr, b.xor(x, y), 1)
+	return b.minus(b.or(x, y), half)
 }
 
 // halves gives the even and the odd lanes of x, extended to twice their width by a right shift.
@@ -198,57 +199,48 @@ func (b *builder) halves(x graph.Node, shift graph.Op) (even, odd graph.Node) {
 	return b.Binary(shift, b.Binary(graph.Shl, x, amount), amount), b.Binary(shift, x, amount)
 }
 
-func (b *builder) multiplyPairs(x, y graph.Node) graph.Node {
-	evenX, oddX := b.halves(x, graph.AShr)
-	evenY, oddY := b.halves(y, graph.AShr)
-	return b.Binary(graph.Add, b.Binary(graph.Mul, evenX, evenY), b.Binary(graph.Mul, oddX, oddY))
+// dotProduct sums the products of each pair of lanes. Shift extends those of x; those of y are signed.
+func dotProduct(pattern string, shift graph.Op, sum binaryFunc) *intrinsic {
+	return binaryIntrinsic(pattern, func(b *builder, x, y graph.Node) graph.Node {
+		evenX, oddX := b.halves(x, shift)
+		evenY, oddY := b.halves(y, graph.AShr)
+		return sum(b, b.times(evenX, evenY), b.times(oddX, oddY))
+	})
 }
 
 func (b *builder) sumDifferences(x, y graph.Node) graph.Node {
-	sums := b.Binary(graph.Sub, b.Binary(graph.UMax, x, y), b.Binary(graph.UMin, x, y))
+	sums := b.minus(b.Binary(graph.UMax, x, y), b.Binary(graph.UMin, x, y))
 	for b.Type(sums).Elem() != graph.I64 {
 		even, odd := b.halves(sums, graph.LShr)
-		sums = b.Binary(graph.Add, even, odd)
+		sums = b.plus(even, odd)
 	}
 	return sums
 }
 
-// multiplyBytePairs takes x as unsigned and y as signed, and saturates.
-func (b *builder) multiplyBytePairs(x, y graph.Node) graph.Node {
-	evenX, oddX := b.halves(x, graph.LShr)
-	evenY, oddY := b.halves(y, graph.AShr)
-	return b.saturate(graph.Add, overflows(graph.SignedAdd), b.Binary(graph.Mul, evenX, evenY), b.Binary(graph.Mul, oddX, oddY))
-}
-
-// multiplyRounded gives bits 15 to 30 of the product, rounded.
-func (b *builder) multiplyRounded(x, y graph.Node) graph.Node {
-	high, low := b.Binary(graph.SMulHigh, x, y), b.Binary(graph.LShr, b.Binary(graph.Mul, x, y), b.number(b.Type(x), 14))
-	return b.Binary(graph.Add, b.Binary(graph.Add, high, high), b.average(low, b.Const(b.Type(x), 0)))
-}
-
-// pickOrSecond gives the lesser or greater of two floats, and the second if neither is.
-func pickOrSecond(wins graph.FloatCond) binaryFunc {
-	return func(b *builder, x, y graph.Node) graph.Node { return b.Select(b.compareFloats(wins, x, y), x, y) }
+// mulRounded gives bits 15 to 30 of the product, rounded.
+func (b *builder) mulRounded(x, y graph.Node) graph.Node {
+	high, low := b.Binary(graph.SMulHigh, x, y), b.withNumber(graph.LShr, b.times(x, y), 14)
+	return b.plus(b.plus(high, high), b.average(low, b.zeroLike(x)))
 }
 
 func inFirstLane(apply binaryFunc) binaryFunc {
 	return func(b *builder, x, y graph.Node) graph.Node {
-		return b.Make(graph.Insert, b.Type(x), 0, graph.None, x, apply(b, b.lane(x, 0), b.lane(y, 0)), b.Const(graph.I64, 0))
+		return b.pure(graph.Insert, b.Type(x), x, apply(b, b.lane(x, 0), b.lane(y, 0)), b.Const(graph.I64, 0))
 	}
 }
 
 // buildFloatMask decodes the predicate of cmpps: bit 2 negates it, and bit 3 turns round what a NaN gives.
 func (b *builder) buildFloatMask(c *call) graph.Node {
 	predicate := b.Aux(c.args[2])
-	cond := [...]graph.FloatCond{graph.FloatEqual, graph.FloatLess, graph.FloatLess | graph.FloatEqual, graph.FloatUnordered}[predicate&3]
+	const equal, less = graph.FloatEqual, graph.FloatLess
+	cond := [...]graph.FloatCond{equal, less, less | equal, graph.FloatUnordered}[predicate&3]
 	if predicate&4 != 0 {
 		cond = eval.NegatedFloat(cond)
 	}
 	if predicate&8 != 0 {
 		cond ^= graph.FloatUnordered
 	}
-	masks := graph.Vector(graph.Int(c.result.Elem().Bits()), c.result.Lanes())
-	return b.bitcast(c.result, b.Convert(graph.Sext, masks, b.compareFloats(cond, c.args[0], c.args[1])))
+	return b.bitcast(c.result, b.Convert(graph.Sext, intsLike(c.result), b.compareFloats(cond, c.args[0], c.args[1])))
 }
 
 // truncateFloat gives the least integer of type t if x does not fit.

@@ -24,7 +24,7 @@ func (b *builder) shuffle(t graph.Type, x, y graph.Node, source func(lane int) i
 	for i := range lanes {
 		lanes[i] = int64(source(i))
 	}
-	return b.Make(graph.Shuffle, t, 0, graph.None, x, y, ir.VectorConst(b.Graph, graph.Vector(graph.I32, len(lanes)), lanes))
+	return b.pure(graph.Shuffle, t, x, y, ir.VectorConst(b.Graph, graph.Vector(graph.I32, len(lanes)), lanes))
 }
 
 // maskedAddress is where a lane of a masked access goes: to a spare slot if its mask is off.

@@ -236,13 +236,26 @@ func (l *lexer) more(count int, closing token) bool {
 	return true
 }
 
-func (l *lexer) parseString() string {
-	if l.token != tokenString {
-		l.expected("a string")
+// want fails unless the token is of that kind, which what describes.
+func (l *lexer) want(t token, what string) {
+	if l.token != t {
+		l.expected(what)
 	}
-	text := l.name()
+}
+
+func (l *lexer) parseName(t token, what string) string {
+	l.want(t, what)
+	name := l.name()
 	l.next()
-	return text
+	return name
+}
+
+func (l *lexer) parseString() string { return l.parseName(tokenString, "a string") }
+
+// passDefined passes a name and the = that follows it.
+func (l *lexer) passDefined() {
+	l.next()
+	l.expect('=')
 }
 
 func (l *lexer) parseCount() int64 {
@@ -305,10 +318,12 @@ func shorten(text string) string {
 }
 
 // textAt is the token at pos, for a message.
-func (l *lexer) textAt(pos int32) string {
-	other := *l
-	other.seek(place{pos: pos})
-	return shorten(other.text())
+func (l *lexer) textAt(pos int32) string { return shorten(l.at(pos).text()) }
+
+// at is the lexer as it would be at pos.
+func (l lexer) at(pos int32) *lexer {
+	l.seek(place{pos: pos})
+	return &l
 }
 
 func (l *lexer) fail(format string, args ...any) { l.failAt(l.start, format, args...) }

@@ -32,13 +32,12 @@ const (
 )
 
 func dataKindOf(s *obj.Symbol) dataKind {
-	nonzero := func(c obj.Chunk) bool { return slices.ContainsFunc(c.Bytes, func(b byte) bool { return b != 0 }) }
 	switch {
 	case s.ReadOnly && len(s.Relocs) > 0:
 		return relocatedData
 	case s.ReadOnly:
 		return readOnlyData
-	case len(s.Relocs) > 0 || slices.ContainsFunc(s.Chunks, nonzero):
+	case len(s.Relocs) > 0 || len(s.Chunks) > 0: // no chunk is all zeros
 		return writableData
 	}
 	return zeroData

@@ -30,8 +30,7 @@ const spareNumbers = 1 << 16
 func (t *topLevel) scanMetadata() {
 	pos, name := t.start, t.text()
 	number, numbered := decimal(name[1:])
-	t.next()
-	t.expect('=')
+	t.passDefined()
 	if !numbered && !t.atEmptyTuple() {
 		t.ask(onNamedMetadata, pos, name, "")
 	}
@@ -61,9 +60,7 @@ func (t *topLevel) atEmptyTuple() bool {
 
 // skipMetadata passes a reference to a node, or a node written in place.
 func (p *parser) skipMetadata() {
-	if p.token != tokenMetadata {
-		p.expected("metadata")
-	}
+	p.want(tokenMetadata, "metadata")
 	lone := p.is("!")
 	if p.next(); lone || p.token == '(' {
 		p.skip()
@@ -110,10 +107,10 @@ func (t *topLevel) readMetadata() {
 		case items[0].text == "branch_weights":
 			t.unit.metadata[node].probability = probabilityOf(items[1:])
 		case items[0].token == tokenMetadata && items[1].token == tokenMetadata && items[2].token == tokenNumber:
-			tag := module.Tag{Base: r.tagType(items[0].value, 0), Access: r.tagType(items[1].value, 0), Offset: items[2].value}
-			if tag.Base != notTagType && tag.Access != notTagType {
+			base, access := r.tagType(items[0].value, 0), r.tagType(items[1].value, 0)
+			if base != notTagType && access != notTagType {
 				t.unit.metadata[node].tag = graph.TagID(len(t.module.Tags))
-				t.module.Tags = append(t.module.Tags, tag)
+				t.module.Tags = append(t.module.Tags, module.Tag{Base: base, Access: access, Offset: items[2].value})
 			}
 		}
 	}

@@ -1,9 +1,7 @@
 package llvm
 
 func (p *parser) parseLabelName() operand {
-	if p.token != tokenLocal {
-		p.expected("a label")
-	}
+	p.want(tokenLocal, "a label")
 	return p.parseOperand(typeLabel)
 }
 
@@ -30,9 +28,7 @@ func (p *parser) parseBranch(*instruction) {
 }
 
 func (p *parser) parseSwitch(in *instruction) {
-	value := p.parseTypedOperand()
-	p.checkOperand(p.types[value.typ].kind == kindInt, in, value.typ)
-	p.push(value)
+	value := p.pushOfKind(in, kindInt)
 	p.expect(',')
 	p.push(p.parseLabel())
 	for p.expect('['); !p.accept(']'); {
@@ -59,8 +55,8 @@ func (p *parser) parseIndirectBranch(in *instruction) {
 }
 
 func (p *parser) refuseExceptions(in *instruction) {
-	p.refuseAt(in.pos, "exception handling (%s) is not supported; compile C++ with -fno-exceptions, and Rust with -Cpanic=abort",
-		p.textAt(in.pos))
+	p.refuseAt(in.pos, "exception handling (%s) is not supported; "+
+		"compile C++ with -fno-exceptions, and Rust with -Cpanic=abort", p.textAt(in.pos))
 }
 
 // parseInvoke accepts an invoke that cannot unwind, as a call and a jump.
@@ -69,10 +65,9 @@ func (p *parser) parseInvoke(in *instruction) {
 		p.refuseExceptions(in)
 	}
 	p.expectWord("to")
-	target := p.parseLabel()
+	p.invokeTarget = p.parseLabel()
 	p.expectWord("unwind")
 	p.parseLabel()
-	p.invokeTarget = target
 }
 
 func (p *parser) finishInvoke(call *instruction) *instruction {

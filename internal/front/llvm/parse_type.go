@@ -1,5 +1,7 @@
 package llvm
 
+import "slices"
+
 // namedType is a "%name = type" line. It is parsed when first needed, since it may name later ones.
 type namedType struct {
 	definition place
@@ -32,7 +34,8 @@ func (p *parser) parseType() typeID {
 }
 
 func (p *parser) failTypedPointer() {
-	p.refuse("typed pointers are not supported; use clang 15 or later, or convert the file with 'opt -S' from LLVM 17 or later")
+	p.refuse("typed pointers are not supported; " +
+		"use clang 15 or later, or convert the file with 'opt -S' from LLVM 17 or later")
 }
 
 func (p *parser) parseAddressSpace() {
@@ -49,34 +52,12 @@ func (p *parser) parseAddressSpace() {
 func (p *parser) simpleType() typeID {
 	text := p.text()
 	switch text {
-	case "ptr":
+	case "ptr": // the commonest come first
 		return typePtr
 	case "i32":
 		return typeI32
 	case "i64":
 		return typeI64
-	case "i8":
-		return typeI8
-	case "i1":
-		return typeI1
-	case "void":
-		return typeVoid
-	case "label":
-		return typeLabel
-	case "metadata":
-		return typeMetadata
-	case "float":
-		return typeFloat
-	case "double":
-		return typeDouble
-	case "x86_fp80":
-		return typeX87
-	case "half":
-		return typeHalf
-	case "bfloat":
-		return typeBFloat
-	case "fp128":
-		return typeFP128
 	case "token":
 		p.refuse("the type token is not supported; for coroutines, let clang run its passes (no -disable-llvm-passes)")
 	case "ppc_fp128", "x86_mmx", "x86_amx", "target":
@@ -85,12 +66,13 @@ func (p *parser) simpleType() typeID {
 	if p.token == tokenLocal {
 		return p.resolveType()
 	}
-	if p.token != tokenWord || text[0] != 'i' {
+	if p.token != tokenWord {
 		return noType
 	}
 	width, ok := decimal(text[1:])
-	if !ok {
-		return noType
+	if !ok || text[0] != 'i' {
+		isNamed := func(t *typeInfo) bool { return t.name == text }
+		return max(typeID(slices.IndexFunc(p.types[:typeFP128+1], isNamed)), noType)
 	}
 	if width < 1 || width > maxValueBits {
 		p.fail("an integer must have 1 to %d bits", maxValueBits)
@@ -221,8 +203,8 @@ func (p *parser) checkValueType(pos int32, id typeID) {
 		p.failAt(pos, "a value cannot have the type %s", p.spell(id))
 	case t.parts <= maxParts:
 	case t.isAggregate():
-		p.refuseAt(pos, "a value of type %s is not supported: it may have at most %d parts, and no half, bfloat or fp128; "+
-			"keep it in memory and copy it with llvm.memcpy", p.spell(id), maxParts)
+		p.refuseAt(pos, "a value of type %s is not supported: it may have at most %d parts, "+
+			"and no half, bfloat or fp128; keep it in memory and copy it with llvm.memcpy", p.spell(id), maxParts)
 	default:
 		p.refuseAt(pos, "values of type %s are not supported; use float, double or x86_fp80", p.spell(id))
 	}

@@ -41,6 +41,19 @@ func (p *parser) openOperands() {
 	}
 }
 
+// pushTyped reads an operand, with its type, for the instruction at hand.
+func (p *parser) pushTyped() operand {
+	o := p.parseTypedOperand()
+	p.push(o)
+	return o
+}
+
+func (p *parser) pushOfKind(in *instruction, kind typeKind) operand {
+	o := p.pushTyped()
+	p.checkOperand(p.types[o.typ].kind == kind, in, o.typ)
+	return o
+}
+
 // parsePair reads two operands of one type, which an instruction spells once and an expression twice.
 func (p *parser) parsePair() typeID {
 	p.openOperands()
@@ -85,9 +98,8 @@ func (p *parser) parseFloatBinary(in *instruction) {
 
 func (p *parser) parseUnary(in *instruction) {
 	p.parseFlags()
-	x := p.parseTypedOperand()
+	x := p.pushTyped()
 	p.checkOperand(in.op == graph.Freeze || p.scalarKind(x.typ) == kindFloat, in, x.typ)
-	p.push(x)
 	in.typ = x.typ
 }
 
@@ -101,17 +113,10 @@ func (p *parser) parseCompare(in *instruction) {
 }
 
 func (p *parser) parseCondition(op graph.Op) int64 {
-	if op == graph.Cmp {
-		for c := graph.Eq; c <= graph.Sgt; c++ {
-			if p.acceptWord(c.String()) {
-				return int64(c)
-			}
-		}
-	} else {
-		for c := range 2 * graph.FloatUnordered {
-			if p.acceptWord(c.String()) {
-				return int64(c)
-			}
+	for c := range 2 * graph.FloatUnordered {
+		isInt := op == graph.Cmp && graph.Cond(c) <= graph.Sgt
+		if isInt && p.acceptWord(graph.Cond(c).String()) || op == graph.FCmp && p.acceptWord(c.String()) {
+			return int64(c)
 		}
 	}
 	p.expected("a condition")
@@ -128,8 +133,7 @@ const (
 func (p *parser) parseCastOperand(in *instruction) (from typeID) {
 	p.parseFlags()
 	p.openOperands()
-	x := p.parseTypedOperand()
-	p.push(x)
+	x := p.pushTyped()
 	p.expectWord("to")
 	in.typ = p.parseValueType()
 	return x.typ
@@ -160,13 +164,12 @@ func (p *parser) parseBitcast(in *instruction) {
 func (p *parser) parseSelect(in *instruction) {
 	p.parseFlags()
 	p.openOperands()
-	cond := p.parseTypedOperand()
+	cond := p.pushTyped()
 	p.expect(',')
-	x := p.parseTypedOperand()
+	x := p.pushTyped()
 	p.expect(',')
-	y := p.parseOperandOf(x.typ)
+	p.push(p.parseOperandOf(x.typ))
 	p.checkOperand(cond.typ == typeI1 || cond.typ == p.shapedLike(x.typ, typeI1), in, cond.typ)
-	p.stack = append(p.stack, cond, x, y)
 	in.typ = x.typ
 }
 
@@ -184,9 +187,7 @@ func (p *parser) parsePhi(in *instruction) {
 
 func (p *parser) parseVector(in *instruction) operand {
 	p.openOperands()
-	vector := p.parseTypedOperand()
-	p.checkOperand(p.types[vector.typ].kind == kindVector, in, vector.typ)
-	p.push(vector)
+	vector := p.pushOfKind(in, kindVector)
 	p.expect(',')
 	return vector
 }
@@ -199,16 +200,14 @@ func (p *parser) parseElementAccess(in *instruction) {
 		p.expect(',')
 		in.typ = vector.typ
 	}
-	lane := p.parseTypedOperand()
-	p.checkOperand(p.types[lane.typ].kind == kindInt, in, lane.typ)
-	p.push(lane)
+	p.pushOfKind(in, kindInt)
 }
 
 func (p *parser) parseShuffle(in *instruction) {
 	vector := p.parseVector(in)
 	p.push(p.parseOperandOf(vector.typ))
 	p.expect(',')
-	mask := p.parseTypedOperand()
+	mask := p.pushTyped()
 	p.checkOperand(p.lanes(mask.typ) > 0 && p.scalar(mask.typ) == typeI32, in, mask.typ)
 	valid := mask.kind == operandInt
 	if mask.kind == operandExpression {
@@ -221,18 +220,15 @@ func (p *parser) parseShuffle(in *instruction) {
 	if !valid {
 		p.failAt(mask.pos, "a shuffle's mask must be a constant list of lanes that exist")
 	}
-	p.push(mask)
 	in.typ = p.checkedVectorType(mask.pos, p.scalar(vector.typ), int64(p.lanes(mask.typ)))
 }
 
 func (p *parser) parseMemberAccess(in *instruction) {
-	aggregate := p.parseTypedOperand()
-	p.push(aggregate)
+	aggregate := p.pushTyped()
 	var value operand
 	if in.opcode == opInsertValue {
 		p.expect(',')
-		value = p.parseTypedOperand()
-		p.push(value)
+		value = p.pushTyped()
 	}
 	in.typ = aggregate.typ
 	p.expect(',')

@@ -34,19 +34,10 @@ func (p *parser) matches(pattern string, registerBytes int64, result typeID, arg
 // fits reports whether o suits a letter of a pattern. Main is the type that the intrinsic is overloaded on.
 func (p *parser) fits(letter byte, o operand, main typeID, registerBytes int64) bool {
 	t := p.types[o.typ]
+	if id := fixedTypes[letter]; id != noType {
+		return o.typ == id
+	}
 	switch letter {
-	case 'v':
-		return o.typ == typeVoid
-	case 'p':
-		return o.typ == typePtr
-	case 'b':
-		return o.typ == typeI1
-	case 'c':
-		return o.typ == typeI8
-	case 'w':
-		return o.typ == typeI32
-	case 'l':
-		return o.typ == typeI64
 	case 'm': // any vector of 16 bytes
 		return t.kind == kindVector && t.value.Bits() == 8*xmmBytes
 	case 'n':
@@ -86,5 +77,8 @@ func (p *parser) fits(letter byte, o operand, main typeID, registerBytes int64) 
 	return o.typ == p.vectorType(lane, registerBytes/p.types[lane].size)
 }
 
+// fixedTypes has the letters that stand for one type.
+var fixedTypes = [256]typeID{'v': typeVoid, 'p': typePtr, 'b': typeI1, 'c': typeI8, 'w': typeI32, 'l': typeI64}
+
 // registerLanes has the letters for vectors that fill a register.
-var registerLanes = map[byte]typeID{'C': typeI8, 'H': typeI16, 'D': typeI32, 'Q': typeI64, 'S': typeFloat, 'R': typeDouble}
+var registerLanes = [256]typeID{'C': typeI8, 'H': typeI16, 'D': typeI32, 'Q': typeI64, 'S': typeFloat, 'R': typeDouble}

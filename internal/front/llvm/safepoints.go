@@ -25,7 +25,8 @@ func (b *builder) addSafepoint(reason deopt.Reason, at cfg.Block) {
 		} else if !t.IsWord() {
 			continue
 		}
-		site.Variables = append(site.Variables, deopt.Variable{Name: p.localName(phi.result), Bits: t.Bits(), Kind: kind})
+		variable := deopt.Variable{Name: p.localName(phi.result), Bits: t.Bits(), Kind: kind}
+		site.Variables = append(site.Variables, variable)
 		state = append(state, b.Get(ssa.Variable(phi.aux)))
 	}
 	module.SafePoint(&b.Cursor, site, state...)

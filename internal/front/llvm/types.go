@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/obj"
 )
 
 // typeID indexes a typeTable. Equal types have equal ids.
@@ -141,9 +143,8 @@ func (tt *typeTable) intType(width int64) typeID {
 	}
 	value := graph.Int(width)
 	align := min(powerOfTwoAbove(value.Bytes()), tt.maxIntAlign)
-	return tt.intern(&typeInfo{
-		kind: kindInt, name: value.String(), value: value, parts: 1, size: alignUp(value.Bytes(), align), align: align,
-	})
+	size := obj.AlignUp(value.Bytes(), align)
+	return tt.intern(&typeInfo{kind: kindInt, name: value.String(), value: value, parts: 1, size: size, align: align})
 }
 
 func (tt *typeTable) vectorType(elem typeID, lanes int64) typeID {
@@ -192,7 +193,7 @@ func (tt *typeTable) structType(members []typeID, packed bool) typeID {
 	for i, member := range members {
 		m := tt.types[member]
 		if !packed {
-			t.size, t.align = alignUp(t.size, m.align), max(t.align, m.align)
+			t.size, t.align = obj.AlignUp(t.size, m.align), max(t.align, m.align)
 		}
 		t.fields[i] = field{member, t.parts, t.size}
 		t.size = min(t.size+m.size, maxObjectSize+1)
@@ -200,15 +201,16 @@ func (tt *typeTable) structType(members []typeID, packed bool) typeID {
 		t.depth = max(t.depth, m.depth+1)
 		t.hasArray, t.byteArray = t.hasArray || m.hasArray, max(t.byteArray, m.byteArray)
 	}
-	t.size = alignUp(t.size, t.align)
+	t.size = obj.AlignUp(t.size, t.align)
 	return tt.intern(t)
 }
 
 func powerOfTwoAbove(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
 
-func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
-
 func (t *typeInfo) isAggregate() bool { return t.kind >= kindArray }
+
+// bits is the width of a scalar or vector, without padding.
+func (t *typeInfo) bits() int64 { return cmp.Or(t.value.Bits(), 8*t.size) }
 
 // member is the ith field or element of an aggregate or vector.
 func (tt *typeTable) member(t *typeInfo, i int64) field {
