@@ -124,7 +124,8 @@ func (g *generator) expand(operation string, t graph.Type) string {
 	return placeholder.ReplaceAllStringFunc(operation, func(word string) string {
 		switch inner := strings.Trim(word, "K()[]i"); {
 		case word == "MASK":
-			return constant(graph.Vector(graph.I32, t.Lanes()), func() string { return fmt.Sprint(g.random.IntN(2 * t.Lanes())) })
+			anyLane := func() string { return fmt.Sprint(g.random.IntN(2 * t.Lanes())) }
+			return constant(graph.Vector(graph.I32, t.Lanes()), anyLane)
 		case word[0] == 'K':
 			return constant(t, func() string { return strings.Replace(inner, "WIDTH", fmt.Sprint(width), 1) })
 		case word[0] == '[':
@@ -154,7 +155,8 @@ func (g *generator) function(operation string, t, stored graph.Type, loaded int)
 			cast = "bitcast"
 		}
 		g.printf("  %%%s.at = getelementptr %s, ptr @%q, i64 %%%c", name, spell(stored), t.String(), 'i'+i)
-		g.printf("  %%%[1]s.raw = load %[2]s, ptr %%%[1]s.at\n  %%%[1]s = %[3]s %[2]s %%%[1]s.raw to %[4]s", name, spell(stored), cast, spell(t))
+		g.printf("  %%%[1]s.raw = load %[2]s, ptr %%%[1]s.at", name, spell(stored))
+		g.printf("  %%%s = %s %s %%%[1]s.raw to %[4]s", name, cast, spell(stored), spell(t))
 	}
 	g.names = append(g.names, code)
 	g.printf("  %s", strings.ReplaceAll(code, "; ", "\n  "))
@@ -168,11 +170,13 @@ func (g *generator) store(result string) {
 	var width int
 	if _, err := fmt.Sscanf(elem, "i%d", &width); err == nil {
 		wide := strings.Replace(result, elem, fmt.Sprint("i", (width+63)/64*64), 1)
-		g.printf("  %%result = %s %s %%r to %s", map[bool]string{true: "bitcast", false: "zext"}[wide == result], result, wide)
+		cast := map[bool]string{true: "bitcast", false: "zext"}[wide == result]
+		g.printf("  %%result = %s %s %%r to %s", cast, result, wide)
 		result = wide
 	} else {
 		g.printf("  %%nan = fcmp uno %s %%r, %%r", result)
-		g.printf("  %%result = select %s %%nan, %[2]s zeroinitializer, %[2]s %%r", strings.Replace(result, elem, "i1", 1), result)
+		mask := strings.Replace(result, elem, "i1", 1)
+		g.printf("  %%result = select %s %%nan, %[2]s zeroinitializer, %[2]s %%r", mask, result)
 	}
 	g.printf("  store %s %%result, ptr %%out, align 1", result)
 }
@@ -221,7 +225,9 @@ func TestOperations(t *testing.T) {
 		"vectors": {
 			v(graph.I8, 16), v(graph.I16, 8), v(graph.I32, 4), v(graph.I64, 2), v(graph.I32, 8),
 		},
-		"odd vectors": {v(graph.I8, 4), v(graph.I32, 2), v(graph.I16, 3), v(graph.I1, 8), v(graph.Int(5), 2), v(graph.I128, 2)},
+		"odd vectors": {
+			v(graph.I8, 4), v(graph.I32, 2), v(graph.I16, 3), v(graph.I1, 8), v(graph.Int(5), 2), v(graph.I128, 2),
+		},
 	} {
 		t.Run(name, func(t *testing.T) { compareWithClang(t, generate(types, operationsFor), cpu.Baseline) })
 	}
@@ -233,7 +239,8 @@ func compareWithClang(t *testing.T, g *generator, features cpu.Features) {
 	dir, clang := t.TempDir(), testenv.Clang(t)
 	source, driver := []byte(g.String()), filepath.Join(dir, "driver.o")
 	testenv.Run(t, ".", clang, "-O1", "-c", fmt.Sprint("-DSIZE=", tableSize), testdata+"driver.c", "-o", driver)
-	testenv.Run(t, dir, clang, "-w", "-march="+features.String(), writeFile(t, filepath.Join(dir, "want.ll"), source), driver, "-o", "want", "-lm")
+	input := writeFile(t, filepath.Join(dir, "want.ll"), source)
+	testenv.Run(t, dir, clang, "-w", "-march="+features.String(), input, driver, "-o", "want", "-lm")
 	want := strings.Fields(testenv.Run(t, dir, filepath.Join(dir, "want")))
 	for _, options := range settings {
 		t.Run(describe(options), func(t *testing.T) {

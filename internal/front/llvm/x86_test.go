@@ -66,8 +66,9 @@ func registerOperations(t graph.Type) (list []string) {
 	results := strings.NewReplacer("H", lanesOf(width/2), "L", lanesOf(width*2), "Q", lanesOf(64))
 	for line := range strings.Lines(x86Operations[1:]) {
 		cells := strings.Split(line, "|")
-		if names := strings.Fields(cells[3]); strings.TrimSpace(cells[0]) == t.Elem().String() && size < len(names) && names[size] != "-" {
-			list = append(list, x86Call(results.Replace(strings.TrimSpace(cells[1])), names[size], strings.TrimSpace(cells[2])))
+		elem, result, args := strings.TrimSpace(cells[0]), strings.TrimSpace(cells[1]), strings.TrimSpace(cells[2])
+		if names := strings.Fields(cells[3]); elem == t.Elem().String() && size < len(names) && names[size] != "-" {
+			list = append(list, x86Call(results.Replace(result), names[size], args))
 		}
 	}
 	if suffix := map[graph.Type]string{graph.F32: "ps", graph.F64: "pd"}[t.Elem()]; suffix != "" && size == 1 {
@@ -88,7 +89,8 @@ func shiftOperations(t graph.Type, size int) (list []string) {
 		}
 		regular := []string{"sse2.%s", "avx2.%s", "avx512.%s.512"}[size]
 		list = append(list,
-			after("%w = mul i64 %j, 5; %n = trunc i64 %w to i32", x86Call("T", fmt.Sprintf(regular, name+"i"+suffix), "T %a, i32 %n")),
+			after("%w = mul i64 %j, 5; %n = trunc i64 %w to i32",
+				x86Call("T", fmt.Sprintf(regular, name+"i"+suffix), "T %a, i32 %n")),
 			after("%w = mul i64 %j, 5; %x = zext i64 %w to i128; %n = bitcast i128 %x to "+count,
 				x86Call("T", fmt.Sprintf(regular, name+suffix), "T %a, "+count+" %n")))
 		if suffix != ".w" || size == 2 {
