@@ -41,7 +41,7 @@ func (s *Selector) widen(m *sum, access bool) {
 		if m.index != graph.None || !s.isSum(m.base) || !s.foldsSum(m.base, access) {
 			break
 		}
-		m.base, m.index, m.scale = g.In(m.base, 1), g.In(m.base, 2), 1
+		m.base, m.index, m.scale = g.Left(m.base), g.Right(m.base), 1
 	}
 	if m.index == graph.None {
 		return
@@ -51,7 +51,7 @@ func (s *Selector) widen(m *sum, access bool) {
 	}
 	for range maxSumDepth {
 		if scale := s.scaleOf(m.index, access); scale != 0 && scale*m.scale <= 8 {
-			m.index, m.scale = g.In(m.index, 1), scale*m.scale
+			m.index, m.scale = g.Left(m.index), scale*m.scale
 		} else if !s.peelConstant(&m.index, m.scale, &m.disp, access) {
 			break
 		}
@@ -68,7 +68,7 @@ func (s *Selector) peelConstant(n *graph.Node, scale int64, disp *int64, access 
 	if !s.isSum(*n) {
 		return false
 	}
-	k, ok := g.Int(g.In(*n, 2))
+	k, ok := g.Int(g.Right(*n))
 	total := *disp + k*scale
 	if !ok || !isDisplacement(k) || !isDisplacement(total) {
 		return false
@@ -76,7 +76,7 @@ func (s *Selector) peelConstant(n *graph.Node, scale int64, disp *int64, access 
 	if g.UseCount(*n) > 1 && !access {
 		return false
 	}
-	*n, *disp = g.In(*n, 1), total
+	*n, *disp = g.Left(*n), total
 	return true
 }
 
@@ -92,7 +92,7 @@ func (s *Selector) foldsSum(n graph.Node, access bool) bool {
 	for user, i := range g.Uses(n) {
 		switch op := g.Op(user); {
 		case (op == graph.Load || op == graph.Store) && i == graph.InAddress:
-		case op == graph.AddPtr && g.Op(g.In(user, 2)) == graph.Const:
+		case op == graph.AddPtr && g.Op(g.Right(user)) == graph.Const:
 		default:
 			return false
 		}
@@ -106,7 +106,7 @@ func (s *Selector) scaleOf(n graph.Node, access bool) int64 {
 	if g.Op(n) != graph.Shl && g.Op(n) != graph.Mul || !access && g.UseCount(n) > maxSharers {
 		return 0
 	}
-	k, constant := g.Int(g.In(n, 2))
+	k, constant := g.Int(g.Right(n))
 	if g.Op(n) == graph.Shl {
 		k = 1 << uint64(k)
 	}
@@ -141,7 +141,7 @@ func (s *Selector) operandFor(m sum) x86.Address {
 // lea computes the sum n with one LEA, if that does more than an ADD would.
 func (s *Selector) lea(n graph.Node) (mir.Var, bool) {
 	g := s.g
-	m := sum{base: g.In(n, 1), index: g.In(n, 2), scale: 1}
+	m := sum{base: g.Left(n), index: g.Right(n), scale: 1}
 	if k, ok := g.Int(m.index); ok {
 		if !isDisplacement(k) {
 			return 0, false

@@ -45,7 +45,7 @@ func (p pieces) at(i int) (graph.Type, int32) {
 
 func (s *Selector) memCopy(n graph.Node) {
 	g := s.g
-	to, from, length := g.In(n, 2), g.In(n, 3), g.In(n, 4)
+	to, from, length := g.In(n, graph.InAddress), g.In(n, graph.InValue), g.In(n, graph.InLength)
 	size, constant := g.Uint(length)
 	disjoint := g.Flags(n)&graph.Disjoint != 0
 	switch {
@@ -91,7 +91,7 @@ func (s *Selector) moveBytes(to, from x86.Address, length int64) {
 
 func (s *Selector) memSet(n graph.Node) {
 	g := s.g
-	to, value, length := g.In(n, 2), g.In(n, 3), g.In(n, 4)
+	to, value, length := g.In(n, graph.InAddress), g.In(n, graph.InValue), g.In(n, graph.InLength)
 	size, constant := g.Uint(length)
 	if !constant || size > maxInlineBytes {
 		if g.Flags(n)&graph.NoCall != 0 {

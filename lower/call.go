@@ -143,7 +143,7 @@ func (s *Selector) tailCallIn(block *sched.Block) int {
 	site := &g.Calls[g.Aux(call)]
 	room := s.conventionOf(s.fn.Signature).Stack
 	c := s.conventionOf(site.Signature)
-	if c.Stack > room || c.Stack != 0 && site.Attrs&graph.MustTail == 0 || c.ResultsInMemory() && site.Attrs&graph.MustTail == 0 {
+	if c.Stack > room || (c.Stack != 0 || c.ResultsInMemory()) && site.Attrs&graph.MustTail == 0 {
 		return -1
 	}
 	return slices.Index(block.Nodes, call)
@@ -170,7 +170,8 @@ func mayJump(fn *graph.Function, call graph.Node, returned []graph.Node) bool {
 		return false
 	}
 	for i, value := range returned {
-		if extend := fn.Signature.Results[i].Extend; !isProj(g, value, call, i) || extend != 0 && extend != results[i].Extend {
+		extend := fn.Signature.Results[i].Extend
+		if !isProj(g, value, call, i) || extend != 0 && extend != results[i].Extend {
 			return false
 		}
 	}

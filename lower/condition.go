@@ -47,14 +47,14 @@ func (s *Selector) stripCondition(n graph.Node) (_ graph.Node, negate bool) {
 	for range maxSumDepth {
 		n = s.nodes[n].root
 		switch {
-		case g.Op(n) == graph.Xor && g.Type(n) == graph.I1 && g.Is(g.In(n, 2), -1):
+		case g.Op(n) == graph.Xor && g.Type(n) == graph.I1 && g.Is(g.Right(n), -1):
 			negate = !negate
-		case g.Op(n) == graph.Cmp && g.Cond(n) <= graph.Ne && g.Is(g.In(n, 2), 0) && s.bits(g.In(n, 1)) <= 1:
+		case g.Op(n) == graph.Cmp && g.Cond(n) <= graph.Ne && g.Is(g.Right(n), 0) && s.bits(g.Left(n)) <= 1:
 			negate = negate != (g.Cond(n) == graph.Eq)
 		default:
 			return n, negate
 		}
-		n = g.In(n, 1)
+		n = g.Left(n)
 	}
 	return s.nodes[n].root, negate
 }
@@ -64,7 +64,7 @@ func (s *Selector) testFlags(n graph.Node) x86.Cond {
 	g := s.g
 	switch g.Op(n) {
 	case graph.Cmp:
-		return s.compare(g.Cond(n), g.In(n, 1), g.In(n, 2))
+		return s.compare(g.Cond(n), g.Left(n), g.Right(n))
 	case graph.FCmp:
 		return s.compareFloats(n)
 	case graph.Overflows:
@@ -72,7 +72,7 @@ func (s *Selector) testFlags(n graph.Node) x86.Cond {
 	case ir.Poll:
 		return s.poll(n)
 	case ir.AnySet:
-		return s.anySet(g.In(n, 1))
+		return s.anySet(g.Left(n))
 	case graph.Proj:
 		if chain := g.ControlOf(n); s.isCarryOut(n) && g.UseCount(chain) == 1 && s.inThisLoop(chain) {
 			s.chainWords(chain, s.resultsOf(chain, 0, int(g.Aux(n))+1)[:g.Aux(n)])
@@ -103,17 +103,17 @@ func (s *Selector) conditionMask(n graph.Node, size int) mir.Var {
 // isCarry reports whether n is a comparison that carryFlag takes, and that has no other user.
 func (s *Selector) isCarry(n graph.Node) bool {
 	g := s.g
-	if !s.absorbs(n, graph.Cmp) || !x86.IsMachineInt(g.Type(g.In(n, 1))) {
+	if !s.absorbs(n, graph.Cmp) || !x86.IsMachineInt(g.Type(g.Left(n))) {
 		return false
 	}
 	c := g.Cond(n)
-	return !c.IsSigned() && (c > graph.Ne || g.Is(g.In(n, 2), 0))
+	return !c.IsSigned() && (c > graph.Ne || g.Is(g.Right(n), 0))
 }
 
 // carryFlag sets the carry from n, and returns Below or AboveEqual.
 func (s *Selector) carryFlag(n graph.Node) x86.Cond {
 	g := s.g
-	c, x, y := g.Cond(n), g.In(n, 1), g.In(n, 2)
+	c, x, y := g.Cond(n), g.Left(n), g.Right(n)
 	size := int(g.Type(x).Bytes())
 	switch c {
 	case graph.Eq, graph.Ne:
@@ -198,7 +198,7 @@ func (s *Selector) compareZero(c graph.Cond, x graph.Node) x86.Cond {
 // testAnd returns the condition that the And n is not zero.
 func (s *Selector) testAnd(n graph.Node) x86.Cond {
 	g := s.g
-	t, x, y := g.Type(n), g.In(n, 1), g.In(n, 2)
+	t, x, y := g.Type(n), g.Left(n), g.Right(n)
 	if mask, ok := g.Uint(y); ok {
 		return s.testMask(x, mask)
 	}
@@ -211,7 +211,7 @@ func (s *Selector) testAnd(n graph.Node) x86.Cond {
 		x, y = y, x
 	}
 	if s.isOneBit(y) {
-		s.emit(x86.BT, opSize(t), s.r(x), x86.R(s.shiftCount(g.In(y, 2))))
+		s.emit(x86.BT, opSize(t), s.r(x), x86.R(s.shiftCount(g.Right(y))))
 		return x86.Below
 	}
 	size := int(t.Bytes())
@@ -222,23 +222,23 @@ func (s *Selector) testAnd(n graph.Node) x86.Cond {
 
 // isOneBit reports whether n is 1 << k.
 func (s *Selector) isOneBit(n graph.Node) bool {
-	return s.absorbs(n, graph.Shl) && s.g.Is(s.g.In(n, 1), 1)
+	return s.absorbs(n, graph.Shl) && s.g.Is(s.g.Left(n), 1)
 }
 
 // testMask returns the condition that x has one of the bits of mask.
 func (s *Selector) testMask(x graph.Node, mask uint64) x86.Cond {
 	g := s.g
 	if s.absorbs(x, graph.And) {
-		if k, ok := g.Uint(g.In(x, 2)); ok {
-			x, mask = g.In(x, 1), mask&k
+		if k, ok := g.Uint(g.Right(x)); ok {
+			x, mask = g.Left(x), mask&k
 		}
 	}
 	if s.absorbs(x, graph.LShr) {
-		source := g.In(x, 1)
-		k, constant := g.Uint(g.In(x, 2))
+		source := g.Left(x)
+		k, constant := g.Uint(g.Right(x))
 		switch {
 		case !constant && mask == 1:
-			s.emit(x86.BT, opSize(g.Type(x)), s.r(source), x86.R(s.shiftCount(g.In(x, 2))))
+			s.emit(x86.BT, opSize(g.Type(x)), s.r(source), x86.R(s.shiftCount(g.Right(x))))
 			return x86.Below
 		case constant && bits.OnesCount64(mask) == 1:
 			x, mask = source, mask<<k&g.Type(x).Mask()
@@ -263,7 +263,7 @@ func (s *Selector) testMask(x graph.Node, mask uint64) x86.Cond {
 
 func (s *Selector) overflows(n graph.Node) x86.Cond {
 	g := s.g
-	x, y := g.In(n, 1), g.In(n, 2)
+	x, y := g.Left(n), g.Right(n)
 	size := int(g.Type(x).Bytes())
 	switch kind := graph.Overflow(g.Aux(n)); {
 	case kind == graph.SignedAdd:
@@ -288,7 +288,7 @@ func (s *Selector) overflows(n graph.Node) x86.Cond {
 // compareFloats relies on UCOMIS, which reports an unordered pair as below, equal and parity.
 func (s *Selector) compareFloats(n graph.Node) x86.Cond {
 	g := s.g
-	c, x, y := graph.FloatCond(g.Aux(n)), g.In(n, 1), g.In(n, 2)
+	c, x, y := graph.FloatCond(g.Aux(n)), g.Left(n), g.Right(n)
 	negate := c&graph.FloatUnordered != 0
 	if negate {
 		c = eval.NegatedFloat(c)

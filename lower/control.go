@@ -15,7 +15,7 @@ func (s *Selector) step(n graph.Node) {
 	case graph.Start:
 		s.entry()
 	case graph.If:
-		s.emit(x86.JCC, 0, x86.If(s.branchFlags(g.In(n, 1))))
+		s.emit(x86.JCC, 0, x86.If(s.branchFlags(g.In(n, graph.InCondition))))
 	case graph.Switch:
 		s.jumpTable(n)
 	case graph.Call:
@@ -39,7 +39,7 @@ func (s *Selector) jumpTable(n graph.Node) {
 	for i, c := range cases {
 		table[i] = c.Way
 	}
-	s.add(s.builder.Switch(s.zext(s.g.In(n, 1)), table))
+	s.add(s.builder.Switch(s.zext(s.g.Left(n)), table))
 }
 
 // jump ends a block that leads to a Region, and supplies its share of the phis there.

@@ -24,7 +24,7 @@ func (s *Selector) inLowLane(n graph.Node) mir.Var {
 }
 
 func (s *Selector) splat(n graph.Node) mir.Var {
-	x := s.g.In(n, 1)
+	x := s.g.Left(n)
 	size, bytes := vectorSize(s.g.Type(n)), laneBytes(s.g.Type(n))
 	if k, ok := s.g.Int(x); ok {
 		return s.vec(x86.MOVUPS, size, s.repeated(k, bytes, size))
@@ -69,7 +69,7 @@ func (s *Selector) laneOffset(x, lane graph.Node) (int, bool) {
 }
 
 func (s *Selector) extract(n graph.Node) mir.Var {
-	t, x, lane := s.g.Type(n), s.g.In(n, 1), s.g.In(n, 2)
+	t, x, lane := s.g.Type(n), s.g.In(n, graph.InVector), s.g.In(n, graph.InLane)
 	offset, constant := s.laneOffset(x, lane)
 	if !constant {
 		return s.load(t, s.spilledLane(x, lane))
@@ -106,7 +106,7 @@ func (s *Selector) resized(v mir.Var, size int) mir.Var {
 
 func (s *Selector) insert(n graph.Node) mir.Var {
 	g := s.g
-	x, scalar, lane := g.In(n, 1), g.In(n, 2), g.In(n, 3)
+	x, scalar, lane := g.In(n, graph.InVector), g.In(n, graph.InScalar), g.In(n, graph.InInsertedLane)
 	size := vectorSize(g.Type(n))
 	offset, constant := s.laneOffset(n, lane)
 	if !constant {
@@ -133,15 +133,15 @@ func (s *Selector) assemble(n graph.Node) (mir.Var, bool) {
 	t := g.Type(n)
 	bytes, count := laneBytes(t), t.Lanes()
 	var scalars [zmmBytes]graph.Node
-	for i, link := 0, n; i < count; i, link = i+1, g.In(link, 1) {
+	for i, link := 0, n; i < count; i, link = i+1, g.In(link, graph.InVector) {
 		if g.Op(link) != graph.Insert || i > 0 && g.UseCount(link) > 1 && count > 2 {
 			return 0, false
 		}
-		offset, constant := s.laneOffset(link, g.In(link, 3))
+		offset, constant := s.laneOffset(link, g.In(link, graph.InInsertedLane))
 		if !constant || scalars[offset/bytes] != graph.None {
 			return 0, false
 		}
-		scalars[offset/bytes] = g.In(link, 2)
+		scalars[offset/bytes] = g.In(link, graph.InScalar)
 	}
 	return s.join(scalars[:count], bytes), true
 }
@@ -171,8 +171,8 @@ func (s *Selector) join(scalars []graph.Node, bytes int) mir.Var {
 
 // lowLaneOnly is a vector whose lane 0 is that of n.
 func (s *Selector) lowLaneOnly(n graph.Node) mir.Var {
-	if s.g.Op(n) == graph.Insert && s.g.Is(s.g.In(n, 3), 0) {
-		return s.inLowLane(s.g.In(n, 2))
+	if s.g.Op(n) == graph.Insert && s.g.Is(s.g.In(n, graph.InInsertedLane), 0) {
+		return s.inLowLane(s.g.Right(n))
 	}
 	return s.reg(n)
 }

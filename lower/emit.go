@@ -37,7 +37,8 @@ func Emit(w io.Writer, f *mir.Func, format Format) error {
 	case format == Object:
 		return obj.WriteELF(w, frame.File)
 	case len(code.Relocs) > 0:
-		return fmt.Errorf("lower: %s uses %s, so it needs a linker", f.Name, frame.File.Symbols[code.Relocs[0].Symbol].Name)
+		used := frame.File.Symbols[code.Relocs[0].Symbol].Name
+		return fmt.Errorf("lower: %s uses %s, so it needs a linker", f.Name, used)
 	}
 	_, err = w.Write(code.Bytes)
 	return err

@@ -35,12 +35,14 @@ func readSize(t graph.Type) int {
 	return int(t.Bytes())
 }
 
-var floatArithmetic = [...]mir.Op{graph.FAdd: x86.ADDSS, graph.FSub: x86.SUBSS, graph.FMul: x86.MULSS, graph.FDiv: x86.DIVSS}
+var floatArithmetic = [...]mir.Op{
+	graph.FAdd: x86.ADDSS, graph.FSub: x86.SUBSS, graph.FMul: x86.MULSS, graph.FDiv: x86.DIVSS,
+}
 
 // float selects a node whose result is a float, or arithmetic on a vector of them.
 func (s *Selector) float(n graph.Node) mir.Var {
 	g := s.g
-	op, t, x := g.Op(n), g.Type(n), g.In(n, 1)
+	op, t, x := g.Op(n), g.Type(n), g.Left(n)
 	size := vectorSize(t)
 	switch {
 	case op == graph.Select:
@@ -50,14 +52,14 @@ func (s *Selector) float(n graph.Node) mir.Var {
 	case op == graph.FAbs:
 		return s.vec(x86.ANDPS, size, s.r(x), s.signBits(t, 0xff))
 	case op == ir.F80FromWords:
-		return s.vec(x86.PINSRW, 0, x86.R(s.inLowLane(x)), s.r(g.In(n, 2)), x86.Imm(f80Exponent/2))
+		return s.vec(x86.PINSRW, 0, x86.R(s.inLowLane(x)), s.r(g.Right(n)), x86.Imm(f80Exponent/2))
 	case t == graph.F80:
 		s.compute(n, 0)
 		return s.pop(t)
 	}
 	switch op {
 	case graph.FAdd, graph.FSub, graph.FMul, graph.FDiv:
-		y := g.In(n, 2)
+		y := g.Right(n)
 		if op.Commutes() {
 			x, y = s.commuted(x, y, readSize(t))
 		}
@@ -112,7 +114,7 @@ func (s *Selector) unsignedToFloat(t graph.Type, x graph.Node) mir.Var {
 
 func (s *Selector) floatToInt(n graph.Node) mir.Var {
 	g := s.g
-	x, size := g.In(n, 1), opSize(g.Type(n))
+	x, size := g.Left(n), opSize(g.Type(n))
 	from, unsigned := g.Type(x), g.Op(n) == graph.FloatToUInt
 	if unsigned && g.Type(n) == graph.I32 {
 		size = 8
@@ -148,8 +150,9 @@ func (s *Selector) floatToInt(n graph.Node) mir.Var {
 // chooseFloat selects between floats or vectors without a branch.
 func (s *Selector) chooseFloat(n graph.Node) mir.Var {
 	g := s.g
-	t, cond, then, otherwise := g.Type(n), g.In(n, 1), g.In(n, 2), g.In(n, 3)
-	compared := g.Op(cond) == graph.FCmp && t != graph.F80 && g.Type(g.In(cond, 1)) == t && g.Type(cond).Lanes() == t.Lanes()
+	t, cond, then, otherwise := g.Type(n), g.In(n, graph.InCondition), g.In(n, graph.InIfTrue), g.In(n, graph.InIfFalse)
+	comparesSame := g.Op(cond) == graph.FCmp && g.Type(g.Left(cond)) == t
+	compared := comparesSame && t != graph.F80 && g.Type(cond).Lanes() == t.Lanes()
 	if compared {
 		if op, x, y := s.floatExtreme(cond, then, otherwise); op != 0 {
 			return s.vec(op+shapeOf(t), vectorSize(t), s.r(x), s.vm(y, readSize(t)))
@@ -172,7 +175,7 @@ func (s *Selector) chooseFloat(n graph.Node) mir.Var {
 
 // floatExtreme recognizes x < y ? x : y and x > y ? x : y, which are exactly MINSS and MAXSS.
 func (s *Selector) floatExtreme(cond, then, otherwise graph.Node) (op mir.Op, x, y graph.Node) {
-	c, x, y := graph.FloatCond(s.g.Aux(cond)), s.g.In(cond, 1), s.g.In(cond, 2)
+	c, x, y := graph.FloatCond(s.g.Aux(cond)), s.g.Left(cond), s.g.Right(cond)
 	if c&graph.FloatUnordered != 0 {
 		c, then, otherwise = eval.NegatedFloat(c), otherwise, then
 	}
@@ -198,7 +201,7 @@ type emitter func(op mir.Op, size int, sources ...x86.Arg) mir.Var
 // floatMask sets all bits of each lane for which the FCmp n holds, or one bit of a mask register.
 func (s *Selector) floatMask(n graph.Node, emit emitter) mir.Var {
 	g := s.g
-	c, x, y := graph.FloatCond(g.Aux(n)), g.In(n, 1), g.In(n, 2)
+	c, x, y := graph.FloatCond(g.Aux(n)), g.Left(n), g.Right(n)
 	t := g.Type(x)
 	op, size := x86.CMPSS+shapeOf(t), vectorSize(t)
 	inSSE := func(c graph.FloatCond) bool { return floatPredicates[c] < 8 }

@@ -177,7 +177,7 @@ func (s *Selector) stackAlloc(n graph.Node) {
 	roundUp := func(v mir.Var, slack, align int64) mir.Var {
 		return s.gpr(x86.AND, 8, x86.R(s.gpr(x86.ADD, 8, x86.R(v), s.numberArg(slack, 8))), s.numberArg(-align, 8))
 	}
-	space := s.gpr(x86.ALLOCA, 8, x86.R(roundUp(s.reg(s.g.In(n, 2)), align-1, x86.StackAlign)))
+	space := s.gpr(x86.ALLOCA, 8, x86.R(roundUp(s.reg(s.g.In(n, graph.InSize)), align-1, x86.StackAlign)))
 	if align > x86.StackAlign {
 		space = roundUp(space, align-1, align)
 	}

@@ -75,7 +75,7 @@ func isAddressTaken(g *graph.Graph, local graph.Node, size int64) bool {
 		p := dense.Pop(&pointers)
 		for user, i := range g.Uses(p.node) {
 			if g.Op(user) == graph.AddPtr && i == 1 {
-				offset, constant := g.Int(g.In(user, 2))
+				offset, constant := g.Int(g.Right(user))
 				if !constant || offset < 0 || offset > p.room {
 					return true
 				}

@@ -40,21 +40,21 @@ func (s *Selector) integer(n graph.Node) mir.Var {
 		return s.extreme(n)
 	case graph.Popcount:
 		size := opSize(g.Type(n))
-		return s.gpr(x86.POPCNT, size, x86.R(s.zextTo(g.In(n, 1), size)))
+		return s.gpr(x86.POPCNT, size, x86.R(s.zextTo(g.Left(n), size)))
 	case graph.LeadingZeros:
-		return s.leadingZeros(g.In(n, 1))
+		return s.leadingZeros(g.Left(n))
 	case graph.TrailingZeros:
-		return s.trailingZeros(g.In(n, 1))
+		return s.trailingZeros(g.Left(n))
 	case graph.ByteSwap:
-		return s.byteSwap(g.In(n, 1))
+		return s.byteSwap(g.Left(n))
 	case graph.Cmp, graph.FCmp, graph.Overflows, ir.AnySet:
 		return s.condition(n)
 	case graph.Select:
 		return s.choose(n)
 	case graph.Zext:
-		return s.zext(g.In(n, 1))
+		return s.zext(g.Left(n))
 	case graph.Sext:
-		return s.sext(g.In(n, 1), opSize(g.Type(n)))
+		return s.sext(g.Left(n), opSize(g.Type(n)))
 	case graph.FloatToSInt, graph.FloatToUInt:
 		return s.floatToInt(n)
 	case graph.FrameAddress:
@@ -63,13 +63,14 @@ func (s *Selector) integer(n graph.Node) mir.Var {
 		return s.returnAddress(g.Aux(n))
 	case ir.UDivWide:
 		quotient := s.newGPR()
-		s.emit(x86.DIV, 8, x86.R(quotient), x86.R(0), s.r(g.In(n, 2)), s.r(g.In(n, 1)), s.r(g.In(n, 3)))
+		high, low, divisor := g.Left(n), g.Right(n), g.In(n, graph.InRight+1)
+		s.emit(x86.DIV, 8, x86.R(quotient), x86.R(0), s.r(low), s.r(high), s.r(divisor))
 		return quotient
 	case ir.F80Word:
 		if g.Aux(n) == 0 {
-			return s.gpr(x86.MOVD, 8, s.r(g.In(n, 1)))
+			return s.gpr(x86.MOVD, 8, s.r(g.Left(n)))
 		}
-		return s.gpr(x86.PEXTRW, 0, s.r(g.In(n, 1)), x86.Imm(f80Exponent/2))
+		return s.gpr(x86.PEXTRW, 0, s.r(g.Left(n)), x86.Imm(f80Exponent/2))
 	}
 	return s.streamOp(n)
 }
@@ -77,21 +78,21 @@ func (s *Selector) integer(n graph.Node) mir.Var {
 func (s *Selector) sum(n graph.Node) mir.Var {
 	g := s.g
 	size := opSize(g.Type(n))
-	x, y := s.commuted(g.In(n, 1), g.In(n, 2), size)
+	x, y := s.commuted(g.Left(n), g.Right(n), size)
 	if s.isCarryBit(x) {
 		x, y = y, x
 	}
 	if s.isCarryBit(y) {
-		return s.addCarry(x, g.In(y, 1), x86.ADC, x86.SBB)
+		return s.addCarry(x, g.Left(y), x86.ADC, x86.SBB)
 	}
-	if s.absorbs(x, graph.Sext) && g.Type(g.In(x, 1)) == graph.I1 {
+	if s.absorbs(x, graph.Sext) && g.Type(g.Left(x)) == graph.I1 {
 		x, y = y, x
 	}
-	if s.absorbs(y, graph.Sext) && g.Type(g.In(y, 1)) == graph.I1 {
-		if s.isCarry(g.In(y, 1)) {
-			return s.addCarry(x, g.In(y, 1), x86.SBB, x86.ADC)
+	if s.absorbs(y, graph.Sext) && g.Type(g.Left(y)) == graph.I1 {
+		if s.isCarry(g.Left(y)) {
+			return s.addCarry(x, g.Left(y), x86.SBB, x86.ADC)
 		}
-		return s.gpr(x86.SUB, size, s.r(x), x86.R(s.zext(g.In(y, 1))))
+		return s.gpr(x86.SUB, size, s.r(x), x86.R(s.zext(g.Left(y))))
 	}
 	if v, ok := s.lea(n); ok {
 		return v
@@ -101,10 +102,10 @@ func (s *Selector) sum(n graph.Node) mir.Var {
 
 func (s *Selector) difference(n graph.Node) mir.Var {
 	g := s.g
-	size, x, y := opSize(g.Type(n)), g.In(n, 1), g.In(n, 2)
+	size, x, y := opSize(g.Type(n)), g.Left(n), g.Right(n)
 	switch {
 	case s.isCarryBit(y):
-		return s.addCarry(x, g.In(y, 1), x86.SBB, x86.ADC)
+		return s.addCarry(x, g.Left(y), x86.SBB, x86.ADC)
 	case g.Is(x, 0):
 		return s.gpr(x86.NEG, size, s.r(y))
 	}
@@ -112,7 +113,7 @@ func (s *Selector) difference(n graph.Node) mir.Var {
 }
 
 func (s *Selector) isCarryBit(n graph.Node) bool {
-	return s.absorbs(n, graph.Zext) && s.isCarry(s.g.In(n, 1))
+	return s.absorbs(n, graph.Zext) && s.isCarry(s.g.Left(n))
 }
 
 // addCarry applies op to x and the bit cond. If the carry is cond's negation, the opposite
@@ -152,7 +153,7 @@ func (s *Selector) carryChain(n graph.Node) {
 // chainWords computes the first words of n into results, and leaves the carry in the flags.
 func (s *Selector) chainWords(n graph.Node, results []mir.Var) {
 	g := s.g
-	carry, words := g.In(n, 1), g.Operands(n)[1:]
+	carry, words := g.Left(n), g.Operands(n)[1:]
 	op, chained := x86.ADD, x86.ADC
 	if g.Op(n) == graph.SubWords {
 		op, chained = x86.SUB, x86.SBB
@@ -193,7 +194,7 @@ func (s *Selector) logic(n graph.Node) mir.Var {
 	g := s.g
 	op, t := g.Op(n), g.Type(n)
 	size := opSize(t)
-	x, y := s.commuted(g.In(n, 1), g.In(n, 2), size)
+	x, y := s.commuted(g.Left(n), g.Right(n), size)
 	if k, ok := g.Uint(y); ok {
 		return s.logicWithConstant(op, x, y, k)
 	}
@@ -229,26 +230,26 @@ func (s *Selector) bitTrick(op graph.Op, x, y graph.Node) (mir.Var, bool) {
 	g := s.g
 	size := opSize(g.Type(x))
 	bmi := s.has(cpu.BMI)
-	decrement := s.absorbs(y, graph.Add) && g.Is(g.In(y, 2), -1)
-	complement := g.Op(y) == graph.Xor && g.Is(g.In(y, 2), -1)
+	decrement := s.absorbs(y, graph.Add) && g.Is(g.Right(y), -1)
+	complement := g.Op(y) == graph.Xor && g.Is(g.Right(y), -1)
 	switch {
 	case op == graph.Or && s.isOneBit(y):
-		return s.gpr(x86.BTS, size, s.r(x), x86.R(s.shiftCount(g.In(y, 2)))), true
+		return s.gpr(x86.BTS, size, s.r(x), x86.R(s.shiftCount(g.Right(y)))), true
 	case op == graph.Xor && s.isOneBit(y):
-		return s.gpr(x86.BTC, size, s.r(x), x86.R(s.shiftCount(g.In(y, 2)))), true
-	case op == graph.Xor && bmi && decrement && g.In(y, 1) == x:
+		return s.gpr(x86.BTC, size, s.r(x), x86.R(s.shiftCount(g.Right(y)))), true
+	case op == graph.Xor && bmi && decrement && g.Left(y) == x:
 		return s.gpr(x86.BLSMSK, size, s.r(x)), true
 	case op != graph.And:
-	case complement && s.isOneBit(g.In(y, 1)) && g.UseCount(y) == 1:
-		return s.gpr(x86.BTR, size, s.r(x), x86.R(s.shiftCount(g.In(g.In(y, 1), 2)))), true
+	case complement && s.isOneBit(g.Left(y)) && g.UseCount(y) == 1:
+		return s.gpr(x86.BTR, size, s.r(x), x86.R(s.shiftCount(g.Right(g.Left(y))))), true
 	case !bmi:
 	case complement && s.inThisLoop(y):
-		return s.gpr(x86.ANDN, size, s.r(g.In(y, 1)), s.rm(x, size)), true
-	case decrement && g.In(y, 1) == x:
+		return s.gpr(x86.ANDN, size, s.r(g.Left(y)), s.rm(x, size)), true
+	case decrement && g.Left(y) == x:
 		return s.gpr(x86.BLSR, size, s.r(x)), true
-	case s.has(cpu.BMI2) && decrement && s.isOneBit(g.In(y, 1)):
-		return s.gpr(x86.BZHI, size, s.rm(x, size), s.r(g.In(g.In(y, 1), 2))), true
-	case s.absorbs(y, graph.Sub) && g.Is(g.In(y, 1), 0) && g.In(y, 2) == x:
+	case s.has(cpu.BMI2) && decrement && s.isOneBit(g.Left(y)):
+		return s.gpr(x86.BZHI, size, s.rm(x, size), s.r(g.Right(g.Left(y)))), true
+	case s.absorbs(y, graph.Sub) && g.Is(g.Left(y), 0) && g.Right(y) == x:
 		return s.gpr(x86.BLSI, size, s.r(x)), true
 	}
 	return 0, false
@@ -256,7 +257,7 @@ func (s *Selector) bitTrick(op graph.Op, x, y graph.Node) (mir.Var, bool) {
 
 func (s *Selector) choose(n graph.Node) mir.Var {
 	g := s.g
-	size, then, otherwise := opSize(g.Type(n)), g.In(n, 2), g.In(n, 3)
+	size, then, otherwise := opSize(g.Type(n)), g.In(n, graph.InIfTrue), g.In(n, graph.InIfFalse)
 	// The register that is overwritten should be one that dies here.
 	swap := s.isMemory(otherwise, size) || g.Op(then) == graph.Const ||
 		g.UseCount(then) == 1 && g.UseCount(otherwise) > 1 && g.Op(otherwise) != graph.Const && !s.isMemory(then, size)
@@ -264,17 +265,20 @@ func (s *Selector) choose(n graph.Node) mir.Var {
 		then, otherwise = otherwise, then
 	}
 	kept, moved := s.r(otherwise), s.rm(then, size)
-	return s.gpr(x86.CMOV, size, kept, moved, x86.If(negatedIf(swap, s.flags(g.In(n, 1)))))
+	return s.gpr(x86.CMOV, size, kept, moved, x86.If(negatedIf(swap, s.flags(g.In(n, graph.InCondition)))))
 }
 
 // takesSecond says when a minimum or maximum is its second operand.
-var takesSecond = [...]x86.Cond{graph.UMin: x86.AboveEqual, graph.UMax: x86.Below, graph.SMin: x86.Greater, graph.SMax: x86.Less}
+var takesSecond = [...]x86.Cond{
+	graph.UMin: x86.AboveEqual, graph.UMax: x86.Below, graph.SMin: x86.Greater, graph.SMax: x86.Less,
+}
 
 func (s *Selector) extreme(n graph.Node) mir.Var {
 	g := s.g
-	op, t, x, y := g.Op(n), g.Type(n), g.In(n, 1), g.In(n, 2)
+	op, t, x, y := g.Op(n), g.Type(n), g.Left(n), g.Right(n)
 	size, signed := opSize(t), op >= graph.SMin
-	if op == graph.SMax && x86.IsMachineInt(t) && g.Op(y) == graph.Sub && g.Is(g.In(y, 1), 0) && g.In(y, 2) == x && t.Bits() >= 32 {
+	isMagnitude := op == graph.SMax && g.Op(y) == graph.Sub && g.Is(g.Left(y), 0) && g.Right(y) == x
+	if isMagnitude && x86.IsMachineInt(t) && t.Bits() >= 32 {
 		v := s.r(x)
 		return s.gpr(x86.CMOV, size, x86.R(s.gpr(x86.NEG, size, v)), v, x86.If(x86.Sign))
 	}

@@ -18,7 +18,7 @@ func (s *Selector) stackEnd() mir.Var {
 // poll tests the word against a register that is never zero. Unlike a test against an
 // immediate, that fuses with its branch.
 func (s *Selector) poll(n graph.Node) x86.Cond {
-	word, end := deopt.Word(s.g.Aux(n)), s.reg(s.g.In(n, 1))
+	word, end := deopt.Word(s.g.Aux(n)), s.reg(s.g.Left(n))
 	address := x86.M(x86.Address{Base: end, Disp: word.Offset()})
 	if word == deopt.CountWord {
 		s.emit(x86.SUB, 8, address, x86.Imm(1))

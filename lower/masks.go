@@ -17,7 +17,7 @@ const oddDwords = 0b11110101
 var maskPredicates = [...]int64{graph.Eq: 0, graph.Ne: 4, graph.Ult: 1, graph.Uge: 5, graph.Ule: 2, graph.Ugt: 6}
 
 func (s *Selector) comparesToMask(cmp graph.Node) bool {
-	return s.g.Type(s.g.In(cmp, 1)).Bytes() == zmmBytes
+	return s.g.Type(s.g.Left(cmp)).Bytes() == zmmBytes
 }
 
 func (s *Selector) compareLanes(n graph.Node) mir.Var {
@@ -32,13 +32,13 @@ func (s *Selector) compareLanes(n graph.Node) mir.Var {
 	}
 	v, negated := s.laneMask(n)
 	if negated {
-		return s.lanesOf(g.In(n, 1)).not(v)
+		return s.lanesOf(g.Left(n)).not(v)
 	}
 	return v
 }
 
 func (s *Selector) compareToMask(n graph.Node) mir.Var {
-	c, x, y := s.g.Cond(n), s.g.In(n, 1), s.g.In(n, 2)
+	c, x, y := s.g.Cond(n), s.g.Left(n), s.g.Right(n)
 	op, size := x86.VPCMPUB, vectorSize(s.g.Type(x))
 	if c.IsSigned() {
 		op = x86.VPCMPB
@@ -49,7 +49,7 @@ func (s *Selector) compareToMask(n graph.Node) mir.Var {
 // laneMask computes the integer comparison n, or its negation if that is cheaper.
 func (s *Selector) laneMask(n graph.Node) (_ mir.Var, negated bool) {
 	g := s.g
-	c, x, y := g.Cond(n), g.In(n, 1), g.In(n, 2)
+	c, x, y := g.Cond(n), g.Left(n), g.Right(n)
 	l, bytes := s.lanesOf(x), laneBytes(g.Type(x))
 	if s.testsSigns(n) && s.isAllSigns(x, 0) {
 		return s.reg(x), false
@@ -69,7 +69,7 @@ func (s *Selector) laneMask(n graph.Node) (_ mir.Var, negated bool) {
 }
 
 func (s *Selector) testsSigns(cmp graph.Node) bool {
-	return s.g.Op(cmp) == graph.Cmp && s.g.Cond(cmp) == graph.Slt && s.g.Is(s.g.In(cmp, 2), 0)
+	return s.g.Op(cmp) == graph.Cmp && s.g.Cond(cmp) == graph.Slt && s.g.Is(s.g.Right(cmp), 0)
 }
 
 // isAllSigns reports whether each lane of n is 0 or -1.
@@ -79,9 +79,9 @@ func (s *Selector) isAllSigns(n graph.Node, depth int) bool {
 	case graph.Const:
 		return g.Is(n, 0) || g.Is(n, -1)
 	case graph.Sext, graph.Trunc:
-		return x86.IsLaneMask(g.Type(g.In(n, 1))) || depth < maxSumDepth && s.isAllSigns(g.In(n, 1), depth+1)
+		return x86.IsLaneMask(g.Type(g.Left(n))) || depth < maxSumDepth && s.isAllSigns(g.Left(n), depth+1)
 	case graph.And, graph.Or, graph.Xor:
-		return depth < maxSumDepth && s.isAllSigns(g.In(n, 1), depth+1) && s.isAllSigns(g.In(n, 2), depth+1)
+		return depth < maxSumDepth && s.isAllSigns(g.Left(n), depth+1) && s.isAllSigns(g.Right(n), depth+1)
 	}
 	return false
 }
@@ -110,7 +110,7 @@ func (l lanes) greater(bytes int, signed bool, a, b mir.Var) mir.Var {
 
 func (s *Selector) chooseLanes(n graph.Node) mir.Var {
 	g := s.g
-	cond, then, otherwise := g.In(n, 1), g.In(n, 2), g.In(n, 3)
+	cond, then, otherwise := g.In(n, graph.InCondition), g.In(n, graph.InIfTrue), g.In(n, graph.InIfFalse)
 	switch {
 	case s.comparesToMask(cond):
 		op := x86.VPBLENDMB + byLane(laneBytes(g.Type(n)))
@@ -150,12 +150,12 @@ func (l lanes) blend(mask, then, otherwise mir.Var) mir.Var {
 
 // laneBits is the comparison n with one bit for each lane.
 func (s *Selector) laneBits(n graph.Node) mir.Var {
-	t := s.g.Type(s.g.In(n, 1))
+	t := s.g.Type(s.g.Left(n))
 	if s.comparesToMask(n) {
 		return s.gpr(x86.KMOV, t.Lanes()/8, s.r(n))
 	}
 	if s.testsSigns(n) {
-		n = s.g.In(n, 1)
+		n = s.g.Left(n)
 	}
 	v, size := s.reg(n), vectorSize(t)
 	switch laneBytes(t) {

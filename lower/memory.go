@@ -35,7 +35,7 @@ func (s *Selector) effect(n graph.Node) {
 	case graph.StackSave:
 		s.giveResult(n, len(s.f.Operands), s.gpr(x86.STACKSAVE, 8))
 	case graph.StackRestore:
-		s.emit(x86.STACKRESTORE, 8, s.r(g.In(n, 2)))
+		s.emit(x86.STACKRESTORE, 8, s.r(g.In(n, graph.InAddress)))
 	case graph.VaStart:
 		s.vaStart(s.addressOf(n))
 	default:
@@ -101,10 +101,10 @@ func (s *Selector) storeNode(a x86.Address, n graph.Node) {
 	case t == graph.F80 && s.absorbsX87(n):
 		s.compute(n, 0)
 		s.emit(x86.FSTPT, 0, x86.M(a))
-	case s.absorbs(n, graph.Bitcast) && !x86.IsLaneMask(g.Type(g.In(n, 1))):
-		s.store(g.Type(g.In(n, 1)), a, s.reg(g.In(n, 1)))
+	case s.absorbs(n, graph.Bitcast) && !x86.IsLaneMask(g.Type(g.Left(n))):
+		s.store(g.Type(g.Left(n)), a, s.reg(g.Left(n)))
 	case s.absorbs(n, graph.ByteSwap) && s.has(cpu.MOVBE):
-		s.emit(x86.MOVBE, size, x86.M(a), s.r(g.In(n, 1)))
+		s.emit(x86.MOVBE, size, x86.M(a), s.r(g.Left(n)))
 	default:
 		s.store(t, a, s.reg(n))
 	}
@@ -123,7 +123,7 @@ func (s *Selector) modifyInPlace(store graph.Node) bool {
 		load := s.foldableLoad(n, size)
 		return load != graph.None && g.In(load, graph.InAddress) == g.In(store, graph.InAddress)
 	}
-	x, y := g.In(value, 1), g.In(value, 2)
+	x, y := g.Left(value), g.Right(value)
 	if op != graph.Sub && isOld(y) {
 		x, y = y, x
 	}
@@ -203,7 +203,7 @@ func (s *Selector) asInteger(n graph.Node) mir.Var {
 
 // bitcast moves bits from one class of registers to another.
 func (s *Selector) bitcast(n graph.Node) mir.Var {
-	t, x := s.g.Type(n), s.g.In(n, 1)
+	t, x := s.g.Type(n), s.g.Left(n)
 	if x86.IsLaneMask(s.g.Type(x)) {
 		return s.laneBits(x)
 	}

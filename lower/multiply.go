@@ -9,47 +9,48 @@ import (
 	"pablo/regalloc/mir"
 )
 
-// maxTwinSearch bounds the uses that are searched for the other half of a product or division.
-const maxTwinSearch = 16
+// maxSiblingSearch bounds the uses that are searched for the other half of a product or division.
+const maxSiblingSearch = 16
 
-// leaveToTwin looks for a node of the given op and n's operands that always runs before n.
+// leaveToSibling looks for a node of the given op and n's operands that always runs before n.
 // If there is one, it will compute n too.
-func (s *Selector) leaveToTwin(n graph.Node, op graph.Op) bool {
+func (s *Selector) leaveToSibling(n graph.Node, op graph.Op) bool {
 	g := s.g
-	x, y := g.In(n, 1), g.In(n, 2)
-	if s.nodes[n].twin != graph.None {
+	x, y := g.Left(n), g.Right(n)
+	if s.nodes[n].sibling != graph.None {
 		return false
 	}
 	searched := 0
 	for user := range g.Uses(x) {
-		if searched++; searched > maxTwinSearch {
+		if searched++; searched > maxSiblingSearch {
 			break
 		}
-		if g.Op(user) != op || s.nodes[user].twin != graph.None || s.nodes[user].order == 0 || s.nodes[user].order > s.nodes[n].order {
+		isEarlier := s.nodes[user].order != 0 && s.nodes[user].order <= s.nodes[n].order
+		if g.Op(user) != op || s.nodes[user].sibling != graph.None || !isEarlier {
 			continue
 		}
-		same := g.In(user, 1) == x && g.In(user, 2) == y || op.Commutes() && g.In(user, 1) == y && g.In(user, 2) == x
+		same := g.Left(user) == x && g.Right(user) == y || op.Commutes() && g.Left(user) == y && g.Right(user) == x
 		if same && s.schedule.Dominates(s.schedule.BlockOf(user), s.block) {
-			s.nodes[user].twin = n
+			s.nodes[user].sibling = n
 			return true
 		}
 	}
 	return false
 }
 
-// twinVar is the variable of the node that n computes besides itself, or zero.
-func (s *Selector) twinVar(n graph.Node) mir.Var { return s.nodes[s.nodes[n].twin].v }
+// siblingVar is the variable of the node that n computes besides itself, or zero.
+func (s *Selector) siblingVar(n graph.Node) mir.Var { return s.nodes[s.nodes[n].sibling].v }
 
 func (s *Selector) product(n graph.Node) mir.Var {
 	g := s.g
 	size := opSize(g.Type(n))
-	x, y := s.commuted(g.In(n, 1), g.In(n, 2), size)
-	if twin := s.nodes[n].twin; twin != graph.None {
+	x, y := s.commuted(g.Left(n), g.Right(n), size)
+	if sibling := s.nodes[n].sibling; sibling != graph.None {
 		low := s.newGPR()
-		s.fullProduct(g.Op(twin), low, s.twinVar(n), x, y)
+		s.fullProduct(g.Op(sibling), low, s.siblingVar(n), x, y)
 		return low
 	}
-	if g.Type(n) == graph.I64 && (s.leaveToTwin(n, graph.UMulHigh) || s.leaveToTwin(n, graph.SMulHigh)) {
+	if g.Type(n) == graph.I64 && (s.leaveToSibling(n, graph.UMulHigh) || s.leaveToSibling(n, graph.SMulHigh)) {
 		return s.nodes[n].v
 	}
 	if k, ok := g.Int(y); ok {
@@ -99,13 +100,13 @@ func (s *Selector) multiplyByShifts(x graph.Node, k int64) (mir.Var, bool) {
 
 func (s *Selector) highProduct(n graph.Node) mir.Var {
 	g := s.g
-	x, y := s.commuted(g.In(n, 1), g.In(n, 2), 8)
+	x, y := s.commuted(g.Left(n), g.Right(n), 8)
 	if g.Type(n) == graph.I64 {
-		if s.leaveToTwin(n, graph.Mul) {
+		if s.leaveToSibling(n, graph.Mul) {
 			return s.nodes[n].v
 		}
 		high := s.newGPR()
-		s.fullProduct(g.Op(n), s.twinVar(n), high, x, y)
+		s.fullProduct(g.Op(n), s.siblingVar(n), high, x, y)
 		return high
 	}
 	signed := g.Op(n) == graph.SMulHigh
@@ -135,18 +136,20 @@ func (s *Selector) fullProduct(op graph.Op, low, high mir.Var, x, y graph.Node) 
 	}
 }
 
-var otherHalf = [...]graph.Op{graph.UDiv: graph.URem, graph.URem: graph.UDiv, graph.SDiv: graph.SRem, graph.SRem: graph.SDiv}
+var otherHalf = [...]graph.Op{
+	graph.UDiv: graph.URem, graph.URem: graph.UDiv, graph.SDiv: graph.SRem, graph.SRem: graph.SDiv,
+}
 
 func (s *Selector) divide(n graph.Node) mir.Var {
 	g := s.g
 	op, size := g.Op(n), opSize(g.Type(n))
-	if s.leaveToTwin(n, otherHalf[op]) {
+	if s.leaveToSibling(n, otherHalf[op]) {
 		return s.nodes[n].v
 	}
 	signed := op == graph.SDiv || op == graph.SRem
-	low, divisor := x86.R(s.extended(g.In(n, 1), size, signed)), x86.R(s.extended(g.In(n, 2), size, signed))
+	low, divisor := x86.R(s.extended(g.Left(n), size, signed)), x86.R(s.extended(g.Right(n), size, signed))
 	result := s.newGPR()
-	quotient, remainder := x86.R(result), x86.R(s.twinVar(n))
+	quotient, remainder := x86.R(result), x86.R(s.siblingVar(n))
 	if op == graph.URem || op == graph.SRem {
 		quotient, remainder = remainder, quotient
 	}

@@ -37,7 +37,7 @@ func (s *Selector) variable(n graph.Node) mir.Var {
 		case s.comparesToMask(n):
 			info.v = s.f.NewVar(x86.Mask, 8)
 		default:
-			info.v = s.newVar(s.g.Type(s.g.In(n, 1)))
+			info.v = s.newVar(s.g.Type(s.g.Left(n)))
 		}
 	}
 	return info.v
@@ -93,7 +93,8 @@ func (s *Selector) isShared(n graph.Node) bool {
 // isHoisted reports whether n was scheduled outside the loop at hand, where it runs less often.
 func (s *Selector) isHoisted(n graph.Node) bool {
 	home := s.schedule.BlockOf(n)
-	return s.schedule.LoopOf(home) != s.schedule.LoopOf(s.block) && s.schedule.Blocks[home].Freq < s.schedule.Blocks[s.block].Freq
+	isRarer := s.schedule.Blocks[home].Freq < s.schedule.Blocks[s.block].Freq
+	return isRarer && s.schedule.LoopOf(home) != s.schedule.LoopOf(s.block)
 }
 
 func (s *Selector) materialize(n graph.Node) mir.Var {
@@ -181,7 +182,7 @@ func (s *Selector) foldableLoad(n graph.Node, size int) graph.Node {
 	if g.Op(load) != graph.Load || g.Type(load).Bytes() < int64(size) || !s.isUnchanged(load) {
 		return graph.None
 	}
-	if g.UseCount(load) != 1 || n != load && (g.UseCount(n) != 1 || g.In(n, 1) != load) {
+	if g.UseCount(load) != 1 || n != load && (g.UseCount(n) != 1 || g.Left(n) != load) {
 		return graph.None
 	}
 	return load
@@ -190,8 +191,8 @@ func (s *Selector) foldableLoad(n graph.Node, size int) graph.Node {
 // isUnchanged reports whether load is in this block, and would read the same at the node at hand.
 // A kernel reads its entry memory only for its inputs, which it never writes.
 func (s *Selector) isUnchanged(load graph.Node) bool {
-	return s.nodes[load].epoch == s.nodes[s.node].epoch ||
-		s.fn.Module.Kernel != nil && s.g.In(load, graph.InMemory) == graph.EntryMemory && s.schedule.BlockOf(load) == s.block
+	isInput := s.fn.Module.Kernel != nil && s.g.In(load, graph.InMemory) == graph.EntryMemory
+	return s.nodes[load].epoch == s.nodes[s.node].epoch || isInput && s.schedule.BlockOf(load) == s.block
 }
 
 func (s *Selector) isMemory(n graph.Node, size int) bool {

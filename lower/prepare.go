@@ -20,7 +20,7 @@ func Prepare(fn *graph.Function) {
 		case graph.Return:
 			returns = append(returns, n)
 		case graph.If:
-			if _, _, _, ok := junction(g, g.In(n, 1)); ok {
+			if _, _, _, ok := junction(g, g.Left(n)); ok {
 				branches = append(branches, n)
 			}
 		case graph.Local, graph.StackAlloc, graph.VaStart, graph.FrameAddress, graph.ReturnAddress:
@@ -52,7 +52,8 @@ func splitReturn(fn *graph.Function, ret graph.Node) {
 		if memory != graph.None && mayJump(fn, tail.Call, tail.Results) && g.Permit("return after tail call") {
 			g.Line = g.LineOf(ret)
 			tail.Cut(g)
-			(&graph.Cursor{Graph: g, Control: g.FindProj(tail.Call, graph.ProjControl), Memory: memory}).Return(tail.Results...)
+			after := graph.Cursor{Graph: g, Control: g.FindProj(tail.Call, graph.ProjControl), Memory: memory}
+			after.Return(tail.Results...)
 		}
 	}
 }
@@ -63,13 +64,13 @@ func junction(g *graph.Graph, n graph.Node) (first, second graph.Node, ends int6
 	switch op := g.Op(n); {
 	case g.UseCount(n) != 1:
 	case op == graph.And:
-		return g.In(n, 1), g.In(n, 2), graph.ProjFalse, true
+		return g.Left(n), g.Right(n), graph.ProjFalse, true
 	case op == graph.Or:
-		return g.In(n, 1), g.In(n, 2), graph.ProjTrue, true
-	case op == graph.Select && g.Is(g.In(n, 3), 0):
-		return g.In(n, 1), g.In(n, 2), graph.ProjFalse, true
-	case op == graph.Select && g.Is(g.In(n, 2), -1):
-		return g.In(n, 1), g.In(n, 3), graph.ProjTrue, true
+		return g.Left(n), g.Right(n), graph.ProjTrue, true
+	case op == graph.Select && g.Is(g.In(n, graph.InIfFalse), 0):
+		return g.In(n, graph.InCondition), g.In(n, graph.InIfTrue), graph.ProjFalse, true
+	case op == graph.Select && g.Is(g.In(n, graph.InIfTrue), -1):
+		return g.In(n, graph.InCondition), g.In(n, graph.InIfFalse), graph.ProjTrue, true
 	}
 	return graph.None, graph.None, 0, false
 }
@@ -77,7 +78,7 @@ func junction(g *graph.Graph, n graph.Node) (first, second graph.Node, ends int6
 // splitBranch tests the two parts of a junction one after the other, so that neither needs
 // a register and the second may be skipped. It adds the branches that it leaves to pending.
 func splitBranch(g *graph.Graph, branch graph.Node, pending []graph.Node) []graph.Node {
-	cond := g.In(branch, 1)
+	cond := g.In(branch, graph.InCondition)
 	first, second, ends, ok := junction(g, cond)
 	if !ok || !g.Permit("split branch") {
 		return pending
@@ -87,13 +88,13 @@ func splitBranch(g *graph.Graph, branch graph.Node, pending []graph.Node) []grap
 	var ways [2]graph.Node
 	ways[graph.ProjTrue], ways[graph.ProjFalse] = g.Branch(g.ControlOf(branch), first, p)
 	g.SetInput(branch, graph.InControl, ways[1-ends])
-	g.SetInput(branch, 1, second)
+	g.SetInput(branch, graph.InCondition, second)
 	g.SetAux(branch, int64(p))
 	g.Remove(cond)
 	late := g.FindProj(branch, ends)
-	join := g.Add(graph.Region, graph.Control, 0, graph.None, ways[ends], graph.None)
+	join := g.Add(graph.Region, graph.Control, 0, graph.None, ways[ends])
 	g.MoveUses(late, join)
-	g.SetInput(join, 2, late)
+	g.AppendInputs(join, late)
 	return append(pending, g.ControlOf(ways[ends]), branch)
 }
 

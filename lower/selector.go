@@ -51,14 +51,14 @@ type Selector struct {
 }
 
 type nodeInfo struct {
-	v     mir.Var    // set once a user has asked for it
-	root  graph.Node // the node whose register it shares, or itself
-	twin  graph.Node // a later node that its instruction computes as well
-	step  graph.Node // of a phi: a sum that is its next value
-	waits bool       // it is such a sum, and is selected at the end of its block
-	epoch int32      // equal for nodes of one block with no effect between them
-	order int32      // rises along each block, and from a block to those that it dominates
-	bits  uint8      // its register is zero from this bit up
+	v       mir.Var    // set once a user has asked for it
+	root    graph.Node // the node whose register it shares, or itself
+	sibling graph.Node // a later node that its instruction computes as well
+	step    graph.Node // of a phi: a sum that is its next value
+	waits   bool       // it is such a sum, and is selected at the end of its block
+	epoch   int32      // equal for nodes of one block with no effect between them
+	order   int32      // rises along each block, and from a block to those that it dominates
+	bits    uint8      // its register is zero from this bit up
 }
 
 type blockInfo struct {
@@ -169,7 +169,7 @@ func (s *Selector) selectNode(n graph.Node) {
 	case info.v != 0:
 		start := len(s.f.Operands)
 		s.bind(info.v, s.value(n), start)
-	case info.twin != graph.None:
+	case info.sibling != graph.None:
 		s.value(n)
 	}
 }

@@ -19,12 +19,12 @@ func (s *Selector) shiftCount(n graph.Node) mir.Var {
 	}
 	for range maxSumDepth {
 		switch op := g.Op(n); {
-		case (op == graph.Zext || op == graph.Sext || op == graph.Trunc) && s.width(g.In(n, 1)) >= countBits:
-		case op == graph.And && s.hasBits(g.In(n, 2), read):
+		case (op == graph.Zext || op == graph.Sext || op == graph.Trunc) && s.width(g.Left(n)) >= countBits:
+		case op == graph.And && s.hasBits(g.Right(n), read):
 		default:
 			return s.reg(n)
 		}
-		n = g.In(n, 1)
+		n = g.Left(n)
 	}
 	return s.reg(n)
 }
@@ -37,7 +37,7 @@ func (s *Selector) hasBits(n graph.Node, want uint64) bool {
 
 func (s *Selector) shift(n graph.Node) mir.Var {
 	g := s.g
-	size, x, amount := opSize(g.Type(n)), g.In(n, 1), g.In(n, 2)
+	size, x, amount := opSize(g.Type(n)), g.Left(n), g.Right(n)
 	var op, flagless mir.Op
 	var v mir.Var
 	switch g.Op(n) {
@@ -65,7 +65,7 @@ func (s *Selector) shift(n graph.Node) mir.Var {
 
 func (s *Selector) funnel(n graph.Node) mir.Var {
 	g := s.g
-	high, low, amount := g.In(n, 1), g.In(n, 2), g.In(n, 3)
+	high, low, amount := g.Left(n), g.Right(n), g.In(n, graph.InAmount)
 	width, left := int64(s.width(n)), g.Op(n) == graph.FunnelL
 	size := int(width / 8)
 	k, constant := g.Int(amount)

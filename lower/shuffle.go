@@ -54,11 +54,11 @@ func (p picks) order(bytes int) int64 {
 
 func (s *Selector) shuffle(n graph.Node) mir.Var {
 	g := s.g
-	t, sources := g.Type(n), [2]graph.Node{g.In(n, 1), g.In(n, 2)}
+	t, sources := g.Type(n), [2]graph.Node{g.Left(n), g.Right(n)}
 	bytes, count := laneBytes(t), g.Type(sources[0]).Lanes()
 	in, out := vectorSize(g.Type(sources[0])), vectorSize(t)
 	var indices [4 * zmmBytes]byte
-	s.constantBytes(g.In(n, 3), indices[:4*t.Lanes()])
+	s.constantBytes(g.In(n, graph.InPicks), indices[:4*t.Lanes()])
 	var storage [zmmBytes]int
 	var wanted [2]uint64
 	p := picks(storage[:out])
@@ -146,7 +146,8 @@ func (s *Selector) permuteByPieces(p picks, vars [2]mir.Var) (mir.Var, bool) {
 	case p.follows(func(i int) int { return i }):
 		return a, true
 	case p.movesUnits(xmmBytes) && size == ymmBytes:
-		return s.vec(x86.VPERM2I128, size, x86.R(a), x86.R(b), x86.Imm(int64(p.unit(0, xmmBytes)|p.unit(1, xmmBytes)<<4))), true
+		halves := p.unit(0, xmmBytes) | p.unit(1, xmmBytes)<<4
+		return s.vec(x86.VPERM2I128, size, x86.R(a), x86.R(b), x86.Imm(int64(halves))), true
 	case p.movesUnits(xmmBytes) && p[:ymmBytes].within(0, size) && p[ymmBytes:].within(size, 2*size):
 		return s.vec(x86.VSHUFI64X2, size, x86.R(a), x86.R(b), x86.Imm(p.order(xmmBytes))), true
 	}

@@ -128,5 +128,6 @@ func (s *Selector) shuffleTwo(p picks, a, b mir.Var) mir.Var {
 			parts[from/xmmBytes][i] = from % xmmBytes
 		}
 	}
-	return s.mergeBytes(func(i int) bool { return p[i] < xmmBytes }, s.shuffleOne(parts[0][:], a), s.shuffleOne(parts[1][:], b))
+	isFirst := func(i int) bool { return p[i] < xmmBytes }
+	return s.mergeBytes(isFirst, s.shuffleOne(parts[0][:], a), s.shuffleOne(parts[1][:], b))
 }

@@ -11,13 +11,13 @@ import (
 // streamOp selects the operations that loops over wide values are made of.
 func (s *Selector) streamOp(n graph.Node) mir.Var {
 	g := s.g
-	size, x := vectorSize(g.Type(n)), g.In(n, 1)
+	size, x := vectorSize(g.Type(n)), g.Left(n)
 	switch g.Op(n) {
 	case ir.AndNot:
 		if t := g.Type(n); t.IsInt() {
-			return s.gpr(x86.ANDN, opSize(t), s.r(g.In(n, 2)), s.rm(x, opSize(t)))
+			return s.gpr(x86.ANDN, opSize(t), s.r(g.Right(n)), s.rm(x, opSize(t)))
 		}
-		return s.vec(x86.PANDN, size, s.r(g.In(n, 2)), s.vm(x, size))
+		return s.vec(x86.PANDN, size, s.r(g.Right(n)), s.vm(x, size))
 	case ir.Ternary:
 		return s.ternary(n)
 	case ir.AlignBytes:
@@ -33,7 +33,7 @@ func (s *Selector) streamOp(n graph.Node) mir.Var {
 	case ir.CompareMask:
 		return s.gpr(x86.KMOV, 1, x86.R(s.compareToMask(n)))
 	case ir.MaskedSub:
-		mask, a := s.mask(x86.KMOV, 1, s.r(x)), s.reg(g.In(n, 2))
+		mask, a := s.mask(x86.KMOV, 1, s.r(x)), s.reg(g.Right(n))
 		return s.vec(x86.PSUBQ, size, x86.R(a), s.vm(g.In(n, 3), size), x86.Merging(mask, a))
 	case ir.AddWhole:
 		return s.addWhole(n)
@@ -43,8 +43,8 @@ func (s *Selector) streamOp(n graph.Node) mir.Var {
 
 // addWhole ripples the carries between lanes in mask registers.
 func (s *Selector) addWhole(n graph.Node) mir.Var {
-	size, a := vectorSize(s.g.Type(n)), s.r(s.g.In(n, 1))
-	sum, ones := s.vec(x86.PADDQ, size, a, s.vm(s.g.In(n, 2), size)), x86.R(s.vec(x86.VONES, size))
+	size, a := vectorSize(s.g.Type(n)), s.r(s.g.Left(n))
+	sum, ones := s.vec(x86.PADDQ, size, a, s.vm(s.g.Right(n), size)), x86.R(s.vec(x86.VONES, size))
 	overflowed := x86.R(s.mask(x86.VPCMPUQ, size, x86.R(sum), a, x86.Imm(maskPredicates[graph.Ult])))
 	full := x86.R(s.mask(x86.VPCMPUQ, size, x86.R(sum), ones, x86.Imm(maskPredicates[graph.Eq])))
 	rippled := x86.R(s.mask(x86.KADD, 1, x86.R(s.mask(x86.KADD, 1, overflowed, overflowed)), full))
@@ -75,7 +75,7 @@ func (s *Selector) ternary(n graph.Node) mir.Var {
 
 // diesHere reports whether n is made in this block, and the node at hand is its last user.
 func (s *Selector) diesHere(n graph.Node) bool {
-	if s.schedule.BlockOf(n) != s.block || s.g.UseCount(n) > maxTwinSearch {
+	if s.schedule.BlockOf(n) != s.block || s.g.UseCount(n) > maxSiblingSearch {
 		return false
 	}
 	for user := range s.g.Uses(n) {
@@ -99,7 +99,7 @@ func exchangeInputs(table int64, i, j int) int64 {
 func (s *Selector) alignBytes(n graph.Node) mir.Var {
 	const middleHalves = 0x21
 	g := s.g
-	size, high, low, by := vectorSize(g.Type(n)), g.In(n, 1), g.In(n, 2), g.Aux(n)
+	size, high, low, by := vectorSize(g.Type(n)), g.Left(n), g.Right(n), g.Aux(n)
 	switch {
 	case !s.has(cpu.SSE4):
 		return s.vec(x86.SHUFPD, size, s.r(low), s.vm(high, size), x86.Imm(1))
@@ -119,7 +119,7 @@ func (s *Selector) alignBytes(n graph.Node) mir.Var {
 }
 
 func (s *Selector) shiftQuadwords(op mir.Op, n graph.Node) mir.Var {
-	l, x, count := s.lanesOf(n), s.reg(s.g.In(n, 1)), s.g.In(n, 2)
+	l, x, count := s.lanesOf(n), s.reg(s.g.Left(n)), s.g.Right(n)
 	k, constant := s.g.Uint(count)
 	switch {
 	case !constant:

@@ -36,7 +36,7 @@ func (s *Selector) survey() {
 					s.phis = append(s.phis, n)
 				}
 				if s.isCopy(n) {
-					source := &s.nodes[s.g.In(n, 1)]
+					source := &s.nodes[s.g.Left(n)]
 					info.root, info.bits = source.root, source.bits
 				} else if t.IsWord() {
 					info.bits = uint8(s.resultBits(n))
@@ -44,7 +44,7 @@ func (s *Selector) survey() {
 			}
 			s.nodes[n] = info
 			if induction.IsStep(s.g, n) {
-				s.nodes[s.g.In(n, 1)].step = n
+				s.nodes[s.g.Left(n)].step = n
 				steps = append(steps, n)
 			}
 		}
@@ -73,11 +73,11 @@ func (s *Selector) isCopy(n graph.Node) bool {
 	case graph.Trunc:
 		return g.Type(n).IsWord()
 	case graph.Zext:
-		return g.Type(n).IsWord() && s.bits(g.In(n, 1)) <= s.width(g.In(n, 1))
+		return g.Type(n).IsWord() && s.bits(g.Left(n)) <= s.width(g.Left(n))
 	case graph.Sext:
-		return g.Type(n).IsWord() && s.bits(g.In(n, 1)) < s.width(g.In(n, 1))
+		return g.Type(n).IsWord() && s.bits(g.Left(n)) < s.width(g.Left(n))
 	case graph.Bitcast:
-		from := g.Type(g.In(n, 1))
+		from := g.Type(g.Left(n))
 		return g.Type(n).IsInt() == from.IsInt() && !x86.IsLaneMask(from)
 	}
 	return false
@@ -108,7 +108,7 @@ func (s *Selector) resultBits(n graph.Node) int {
 	case graph.Cmp, graph.FCmp, graph.Overflows, ir.AnySet:
 		return 1
 	case ir.SignMask, ir.CompareMask:
-		return g.Type(g.In(n, 1)).Lanes()
+		return g.Type(g.Left(n)).Lanes()
 	case graph.Proj:
 		if s.isCarryOut(n) {
 			return 1
@@ -118,16 +118,16 @@ func (s *Selector) resultBits(n graph.Node) int {
 	case graph.UDiv, graph.URem, graph.UMulHigh, graph.ByteSwap:
 		return width
 	case graph.Zext:
-		return s.width(g.In(n, 1))
+		return s.width(g.Left(n))
 	case graph.LShr:
-		amount, _ := g.Uint(g.In(n, 2))
-		return max(min(s.bits(g.In(n, 1)), width)-int(amount&uint64(whole-1)), 0)
+		amount, _ := g.Uint(g.Right(n))
+		return max(min(s.bits(g.Left(n)), width)-int(amount&uint64(whole-1)), 0)
 	case graph.And:
-		return min(s.bits(g.In(n, 1)), s.bits(g.In(n, 2)), whole)
+		return min(s.bits(g.Left(n)), s.bits(g.Right(n)), whole)
 	case graph.Or, graph.Xor:
-		return min(max(s.bits(g.In(n, 1)), s.bits(g.In(n, 2))), whole)
+		return min(max(s.bits(g.Left(n)), s.bits(g.Right(n))), whole)
 	case graph.Select:
-		return min(max(s.bits(g.In(n, 2)), s.bits(g.In(n, 3))), whole)
+		return min(max(s.bits(g.In(n, graph.InIfTrue)), s.bits(g.In(n, graph.InIfFalse))), whole)
 	case graph.Add, graph.Sub, graph.Mul, graph.Shl, graph.AShr, graph.SDiv, graph.SRem, graph.Sext,
 		graph.UMin, graph.UMax, graph.SMin, graph.SMax:
 		return whole

@@ -41,9 +41,10 @@ func (s *Selector) vector(n graph.Node) mir.Var {
 	case graph.Shl, graph.LShr, graph.AShr:
 		return s.shiftLanes(n)
 	case graph.FunnelL:
-		k, _ := target.SplatConstant(g, g.In(n, 3))
+		k, _ := target.SplatConstant(g, g.In(n, graph.InAmount))
 		size := vectorSize(t)
-		return s.vec(x86.VPSHLDW+byLane(laneBytes(t))-1, size, s.r(g.In(n, 1)), s.vm(g.In(n, 2), size), x86.Imm(k&(t.Elem().Bits()-1)))
+		amount := x86.Imm(k & (t.Elem().Bits() - 1))
+		return s.vec(x86.VPSHLDW+byLane(laneBytes(t))-1, size, s.r(g.Left(n)), s.vm(g.Right(n), size), amount)
 	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
 		return s.extremeLanes(n)
 	case graph.Cmp, graph.FCmp:
@@ -68,7 +69,7 @@ func (s *Selector) vector(n graph.Node) mir.Var {
 
 // packed selects a binary node that is one instruction.
 func (s *Selector) packed(op mir.Op, n graph.Node) mir.Var {
-	size, x, y := vectorSize(s.g.Type(n)), s.g.In(n, 1), s.g.In(n, 2)
+	size, x, y := vectorSize(s.g.Type(n)), s.g.Left(n), s.g.Right(n)
 	if x86.Commutes(op) {
 		x, y = s.commuted(x, y, size)
 	}
@@ -103,16 +104,16 @@ func (s *Selector) multiplyLanes(n graph.Node) mir.Var {
 	switch {
 	case bytes == 2:
 		return s.packed(x86.PMULLW, n)
-	case bytes == 4 && s.isShort(s.g.In(n, 1)) && s.isShort(s.g.In(n, 2)):
+	case bytes == 4 && s.isShort(s.g.Left(n)) && s.isShort(s.g.Right(n)):
 		// With one upper half zero, the sum of two products is just that of the lower halves.
 		l := s.lanesOf(n)
-		return l.op(x86.PMADDWD, l.with(x86.PAND, s.reg(s.g.In(n, 1)), 0xffff, 4), s.reg(s.g.In(n, 2)))
+		return l.op(x86.PMADDWD, l.with(x86.PAND, s.reg(s.g.Left(n)), 0xffff, 4), s.reg(s.g.Right(n)))
 	case bytes == 4 && s.has(cpu.SSE4):
 		return s.packed(x86.PMULLD, n)
 	case bytes == 8 && s.has(cpu.AVX512):
 		return s.packed(x86.VPMULLQ, n)
 	}
-	l, a, b := s.lanesOf(n), s.reg(s.g.In(n, 1)), s.reg(s.g.In(n, 2))
+	l, a, b := s.lanesOf(n), s.reg(s.g.Left(n)), s.reg(s.g.Right(n))
 	if bytes == 1 {
 		even := l.with(x86.PAND, l.op(x86.PMULLW, a, b), 0x00ff, 2)
 		return l.op(x86.POR, even, l.op(x86.PMULLW, l.imm(x86.PSRLW, a, 8), l.with(x86.PAND, b, 0xff00, 2)))
@@ -132,7 +133,7 @@ func (s *Selector) multiplyLanes(n graph.Node) mir.Var {
 func (s *Selector) isShort(n graph.Node) bool {
 	g := s.g
 	if op := g.Op(n); op == graph.Sext || op == graph.Zext {
-		from := laneBytes(g.Type(g.In(n, 1)))
+		from := laneBytes(g.Type(g.Left(n)))
 		return from == 1 || from == 2 && op == graph.Sext
 	}
 	k, constant := target.SplatConstant(g, n)
@@ -146,7 +147,7 @@ func (s *Selector) highLanes(n graph.Node) mir.Var {
 	case laneBytes(s.g.Type(n)) == 2:
 		return s.packed(x86.PMULHUW, n)
 	}
-	l, a, b := s.lanesOf(n), s.reg(s.g.In(n, 1)), s.reg(s.g.In(n, 2))
+	l, a, b := s.lanesOf(n), s.reg(s.g.Left(n)), s.reg(s.g.Right(n))
 	even := l.imm(x86.PSRLQ, l.op(x86.PMULUDQ, a, b), 32)
 	odd := l.op(x86.PMULUDQ, l.imm(x86.PSRLQ, a, 32), l.imm(x86.PSRLQ, b, 32))
 	return l.op(x86.POR, even, l.with(x86.PAND, odd, -1<<32, 8))
@@ -161,12 +162,12 @@ var (
 func (s *Selector) shiftLanes(n graph.Node) mir.Var {
 	g := s.g
 	l, op, bytes := s.lanesOf(n), g.Op(n), laneBytes(g.Type(n))
-	x, amount := s.reg(g.In(n, 1)), g.In(n, 2)
+	x, amount := s.reg(g.Left(n)), g.Right(n)
 	if k, ok := target.SplatConstant(g, amount); ok {
 		return l.shift(op, bytes, x, k&int64(8*bytes-1))
 	}
 	if g.Op(amount) == graph.Splat && (bytes == 2 || !s.has(cpu.AVX2)) {
-		count := s.vec(x86.MOVD, 4, x86.R(s.zextTo(g.In(amount, 1), 4)))
+		count := s.vec(x86.MOVD, 4, x86.R(s.zextTo(g.Left(amount), 4)))
 		return l.op(uniformShifts[op]+byLane(bytes)-1, x, count)
 	}
 	return s.vec(varyingShifts[op]+byLane(bytes)-1, l.size, x86.R(x), s.vm(amount, l.size))
@@ -189,7 +190,9 @@ func (l lanes) shift(op graph.Op, bytes int, x mir.Var, k int64) mir.Var {
 	return l.imm(uniformShifts[op]+byLane(bytes)-1, x, k)
 }
 
-var laneExtremes = [...]mir.Op{graph.UMin: x86.PMINUB, graph.UMax: x86.PMAXUB, graph.SMin: x86.PMINSB, graph.SMax: x86.PMAXSB}
+var laneExtremes = [...]mir.Op{
+	graph.UMin: x86.PMINUB, graph.UMax: x86.PMAXUB, graph.SMin: x86.PMINSB, graph.SMax: x86.PMAXSB,
+}
 
 func (s *Selector) extremeLanes(n graph.Node) mir.Var {
 	g := s.g
@@ -197,7 +200,7 @@ func (s *Selector) extremeLanes(n graph.Node) mir.Var {
 	if native := laneExtremes[op] + byLane(bytes); x86.Supports(s.features, native, l.size) {
 		return s.packed(native, n)
 	}
-	a, b := s.reg(g.In(n, 1)), s.reg(g.In(n, 2))
+	a, b := s.reg(g.Left(n)), s.reg(g.Right(n))
 	greater := l.greater(bytes, op >= graph.SMin, a, b)
 	if op == graph.UMin || op == graph.SMin {
 		a, b = b, a
@@ -208,7 +211,7 @@ func (s *Selector) extremeLanes(n graph.Node) mir.Var {
 // widenLanes selects Zext and Sext.
 func (s *Selector) widenLanes(n graph.Node) mir.Var {
 	g := s.g
-	l, x, signed := s.lanesOf(n), g.In(n, 1), g.Op(n) == graph.Sext
+	l, x, signed := s.lanesOf(n), g.Left(n), g.Op(n) == graph.Sext
 	from, to := laneBytes(g.Type(x)), laneBytes(g.Type(n))
 	switch {
 	case x86.IsLaneMask(g.Type(x)) && s.comparesToMask(x):
@@ -247,7 +250,7 @@ func lanePair(short, long int) mir.Op {
 }
 
 func (s *Selector) narrowLanes(n graph.Node) mir.Var {
-	x := s.g.In(n, 1)
+	x := s.g.Left(n)
 	from, to, size := laneBytes(s.g.Type(x)), laneBytes(s.g.Type(n)), vectorSize(s.g.Type(x))
 	v := s.reg(x)
 	if s.has(cpu.AVX512) {
@@ -285,7 +288,7 @@ func (l lanes) halve(bytes int, a, b mir.Var) mir.Var {
 }
 
 func (s *Selector) convertLanes(n graph.Node) mir.Var {
-	x := s.g.In(n, 1)
+	x := s.g.Left(n)
 	from, to := s.g.Type(x), s.g.Type(n)
 	var op mir.Op
 	switch [2]graph.Type{from.Elem(), to.Elem()} {

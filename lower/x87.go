@@ -19,7 +19,9 @@ const (
 	roundToZero = 0xc00
 )
 
-var x87Arithmetic = [...]mir.Op{graph.FAdd: x86.FADDP, graph.FSub: x86.FSUBP, graph.FMul: x86.FMULP, graph.FDiv: x86.FDIVP}
+var x87Arithmetic = [...]mir.Op{
+	graph.FAdd: x86.FADDP, graph.FSub: x86.FSUBP, graph.FMul: x86.FMULP, graph.FDiv: x86.FDIVP,
+}
 
 // absorbsX87 reports whether the F80 n is best computed on the stack, for the node at hand.
 func (s *Selector) absorbsX87(n graph.Node) bool {
@@ -59,10 +61,10 @@ func (s *Selector) push(n graph.Node, depth int) {
 // compute leaves the result of the operation n on the x87 stack.
 func (s *Selector) compute(n graph.Node, depth int) {
 	g := s.g
-	switch op, x := g.Op(n), g.In(n, 1); op {
+	switch op, x := g.Op(n), g.Left(n); op {
 	case graph.FAdd, graph.FSub, graph.FMul, graph.FDiv:
 		s.push(x, depth)
-		s.push(g.In(n, 2), depth)
+		s.push(g.Right(n), depth)
 		s.emit(x87Arithmetic[op], 0)
 	case graph.FSqrt:
 		s.push(x, depth)

@@ -153,10 +153,12 @@ func overflows(g *graph.Graph, kind graph.Overflow, x, y graph.Node) graph.Node 
 	switch kind {
 	case graph.SignedAdd:
 		sum := g.Binary(graph.Add, x, y)
-		return g.CompareConst(graph.Slt, g.Binary(graph.And, g.Binary(graph.Xor, x, sum), g.Binary(graph.Xor, y, sum)), 0)
+		wrongSign := g.Binary(graph.And, g.Binary(graph.Xor, x, sum), g.Binary(graph.Xor, y, sum))
+		return g.CompareConst(graph.Slt, wrongSign, 0)
 	case graph.SignedSub:
 		difference := g.Binary(graph.Sub, x, y)
-		return g.CompareConst(graph.Slt, g.Binary(graph.And, g.Binary(graph.Xor, x, y), g.Binary(graph.Xor, x, difference)), 0)
+		wrongSign := g.Binary(graph.And, g.Binary(graph.Xor, x, y), g.Binary(graph.Xor, x, difference))
+		return g.CompareConst(graph.Slt, wrongSign, 0)
 	case graph.UnsignedMul:
 		extend = graph.Zext
 	}

@@ -13,12 +13,12 @@ func isRemainder(op graph.Op) bool { return op == graph.URem || op == graph.SRem
 
 func (l *Legalizer) dividesByConstant(n graph.Node) bool {
 	g := l.g
-	return g.Op(n) >= graph.UDiv && g.Op(n) <= graph.SRem && g.Op(g.In(n, 2)) == graph.Const && !g.Is(g.In(n, 2), 0)
+	return g.Op(n) >= graph.UDiv && g.Op(n) <= graph.SRem && g.Op(g.Right(n)) == graph.Const && !g.Is(g.Right(n), 0)
 }
 
 // divideByConstant multiplies by a reciprocal instead.
 func divideByConstant(g *graph.Graph, n graph.Node) graph.Node {
-	op, x, divisor := g.Op(n), g.In(n, 1), g.In(n, 2)
+	op, x, divisor := g.Op(n), g.Left(n), g.Right(n)
 	d, _ := g.Uint(divisor)
 	value, _ := g.Int(divisor)
 	negative := isSigned(op) && value < 0

@@ -25,10 +25,10 @@ func floatsAsBits(g *graph.Graph) {
 		}
 	}
 	for n := range graph.Node(g.Len()) {
-		if g.Op(n) != graph.Bitcast || g.Op(g.In(n, 1)) != graph.Bitcast {
+		if g.Op(n) != graph.Bitcast || g.Op(g.Left(n)) != graph.Bitcast {
 			continue
 		}
-		if source := g.In(g.In(n, 1), 1); g.Type(source) == g.Type(n) {
+		if source := g.Left(g.Left(n)); g.Type(source) == g.Type(n) {
 			g.Replace(n, source)
 		}
 	}
@@ -54,9 +54,9 @@ func onBits(g *graph.Graph, n graph.Node) graph.Node {
 		bits, _ := g.Int(n)
 		return g.Const(t, bits)
 	case op == graph.FNeg:
-		return g.BinaryConst(graph.Xor, asBits(g, g.In(n, 1)), sign)
+		return g.BinaryConst(graph.Xor, asBits(g, g.Left(n)), sign)
 	case op == graph.FAbs:
-		return g.BinaryConst(graph.And, asBits(g, g.In(n, 1)), ^sign)
+		return g.BinaryConst(graph.And, asBits(g, g.Left(n)), ^sign)
 	case op == graph.Load, op == graph.Phi, op == graph.Select, op == graph.Freeze,
 		op == graph.Proj && g.Op(g.ControlOf(n)) == graph.Ordered:
 		inputs := slices.Clone(g.Inputs(n))

@@ -19,7 +19,7 @@ func format(t graph.Type) (fraction, bias int64) {
 // wideToFloat converts the leading bits, with one more that says if any of the rest is set so
 // that it rounds as the whole would, and scales the result.
 func wideToFloat(g *graph.Graph, n graph.Node) graph.Node {
-	t, x := g.Type(n), g.In(n, 1)
+	t, x := g.Type(n), g.Left(n)
 	magnitude := x
 	if g.Op(n) == graph.SIntToFloat {
 		magnitude = withSign(g, x, signOf(g, x))
@@ -67,7 +67,7 @@ func scaled(g *graph.Graph, x, power graph.Node) graph.Node {
 
 // floatToWide shifts the significand by the exponent.
 func floatToWide(g *graph.Graph, n graph.Node) graph.Node {
-	t, x := g.Type(n), g.In(n, 1)
+	t, x := g.Type(n), g.Left(n)
 	fraction, bias := format(g.Type(x))
 	var significand, top graph.Node // the first with its leading one in bit 63; the second is sign and exponent
 	if g.Type(x) == graph.F80 {
@@ -78,7 +78,8 @@ func floatToWide(g *graph.Graph, n graph.Node) graph.Node {
 		top = g.BinaryConst(graph.LShr, pattern, fraction)
 	}
 	left := g.BinaryConst(graph.Sub, g.BinaryConst(graph.And, top, 2*bias+1), bias+63)
-	small := g.Select(g.CompareConst(graph.Slt, left, -63), g.Const(graph.I64, 0), g.Binary(graph.LShr, significand, ir.Neg(g, left)))
+	vanishes := g.CompareConst(graph.Slt, left, -63)
+	small := g.Select(vanishes, g.Const(graph.I64, 0), g.Binary(graph.LShr, significand, ir.Neg(g, left)))
 	word := g.Select(g.CompareConst(graph.Slt, left, 0), small, significand)
 	value := g.Binary(graph.Shl, g.Convert(graph.Zext, t, word), g.Convert(graph.Zext, t, g.BinaryConst(graph.SMax, left, 0)))
 	if g.Op(n) == graph.FloatToUInt {

@@ -9,6 +9,9 @@ import (
 	"pablo/internal/ir/divide"
 )
 
+// backEdge is the second input of the Region of a loop, and of its phis.
+const backEdge = 2
+
 // maxUnrolledWords is the longest factor for which a product is written out in full.
 const maxUnrolledWords = 8
 
@@ -16,7 +19,7 @@ const maxUnrolledWords = 8
 func significantWords(g *graph.Graph, x graph.Node) int {
 	switch {
 	case g.Op(x) == graph.Zext:
-		return wordCount(g.Type(g.In(x, 1)))
+		return wordCount(g.Type(g.Left(x)))
 	case g.Op(x) == graph.Const && g.Big(x).Sign() >= 0:
 		return (g.Big(x).BitLen() + 63) / 64
 	}
@@ -27,9 +30,10 @@ func significantWords(g *graph.Graph, x graph.Node) int {
 func needsLoop(g *graph.Graph, n graph.Node) bool {
 	switch g.Op(n) {
 	case graph.Mul:
-		return g.Type(n).IsWide() && min(significantWords(g, g.In(n, 1)), significantWords(g, g.In(n, 2))) > maxUnrolledWords
+		return g.Type(n).IsWide() &&
+			min(significantWords(g, g.Left(n)), significantWords(g, g.Right(n))) > maxUnrolledWords
 	case graph.UDiv, graph.URem:
-		return g.Type(n).IsWide() && wordCount(g.Type(n)) > 2 && significantWords(g, g.In(n, 2)) > 1
+		return g.Type(n).IsWide() && wordCount(g.Type(n)) > 2 && significantWords(g, g.Right(n)) > 1
 	}
 	return false
 }
@@ -37,7 +41,7 @@ func needsLoop(g *graph.Graph, n graph.Node) bool {
 // wideDivision turns a division into shifts if it can, and a signed one into an unsigned one.
 func (l *Legalizer) wideDivision(n graph.Node) graph.Node {
 	g := l.g
-	op, t, x, y := g.Op(n), g.Type(n), g.In(n, 1), g.In(n, 2)
+	op, t, x, y := g.Op(n), g.Type(n), g.Left(n), g.Right(n)
 	if g.Op(y) == graph.Const {
 		d := g.Big(y)
 		if twos := int64(d.TrailingZeroBits()); d.Sign() > 0 && twos == int64(d.BitLen()-1) {
@@ -69,7 +73,7 @@ func magnitudeOf(g *graph.Graph, x graph.Node) graph.Node {
 	case graph.Zext:
 		return x
 	case graph.Sext:
-		narrow := g.In(x, 1)
+		narrow := g.Left(x)
 		return g.Convert(graph.Zext, g.Type(x), withSign(g, narrow, signOf(g, narrow)))
 	}
 	return withSign(g, x, signOf(g, x))
@@ -101,14 +105,14 @@ func (l *Legalizer) insertLoopsIn(b cfg.Block) {
 			continue
 		}
 		if g.ControlOf(n) == old && g.Op(n) != graph.Phi {
-			g.SetInput(n, 0, at)
+			g.SetInput(n, graph.InControl, at)
 		}
 		if !needsLoop(g, n) {
 			continue
 		}
 		g.Line = g.LineOf(n)
 		whole := roundedUp(g.Type(n))
-		x, y := g.Resize(graph.Zext, whole, g.In(n, 1)), g.Resize(graph.Zext, whole, g.In(n, 2))
+		x, y := g.Resize(graph.Zext, whole, g.Left(n)), g.Resize(graph.Zext, whole, g.Right(n))
 		var loop wordLoop
 		loop, at = newWordLoop(g, at, wordCount(whole))
 		var result graph.Node
@@ -135,7 +139,7 @@ func newWordLoop(g *graph.Graph, entry graph.Node, count int) (loop wordLoop, ex
 	left := loop.variable(g.Const(graph.I64, int64(count)))
 	more := g.CompareConst(graph.Ne, loop.update(left, g.BinaryConst(graph.Add, left, -1)), 0)
 	again, exit := g.Branch(loop.head, more, graph.Certain-graph.Certain/graph.Probability(count))
-	g.SetInput(loop.head, 2, again)
+	g.SetInput(loop.head, backEdge, again)
 	return loop, exit
 }
 
@@ -144,7 +148,7 @@ func (w wordLoop) variable(first graph.Node) graph.Node {
 }
 
 func (w wordLoop) update(variable, next graph.Node) graph.Node {
-	w.g.SetInput(variable, 2, next)
+	w.g.SetInput(variable, backEdge, next)
 	return next
 }
 

@@ -221,7 +221,8 @@ func (c crossing) unpack(t graph.Type, form carrier, parts []graph.Node) graph.N
 	case form.pieces > 0:
 		for len(parts) > 1 {
 			both := sequence(0, 2*c.Type(parts[0]).Lanes())
-			parts = generate(len(parts)/2, func(i int) graph.Node { return pick(c.Graph, parts[2*i], parts[2*i+1], both) })
+			joined := func(i int) graph.Node { return pick(c.Graph, parts[2*i], parts[2*i+1], both) }
+			parts = generate(len(parts)/2, joined)
 		}
 		return parts[0]
 	case form.lanes > 0:

@@ -130,7 +130,7 @@ func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
 	}
 	d := dispatch{
 		g:          g,
-		value:      g.In(n, 1),
+		value:      g.In(n, graph.InCondition),
 		edges:      make([][]graph.Node, table.Ways),
 		tableWay:   make([]int32, table.Ways),
 		exhaustive: isNeverTaken(g, projs[0]),
@@ -138,7 +138,7 @@ func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
 	if g.Type(d.value) != graph.I64 {
 		d.value = g.Resize(graph.Sext, roundedUp(g.Type(d.value)), d.value)
 	}
-	highest := int64(g.Type(g.In(n, 1)).Mask() >> 1)
+	highest := int64(g.Type(g.In(n, graph.InCondition)).Mask() >> 1)
 	d.search(g.ControlOf(n), findClusters(findRanges(table), tables), between(^highest, highest), 1)
 
 	// A way that no value takes hangs on a branch that never goes there, which is cheaper
@@ -186,7 +186,8 @@ func (d *dispatch) search(control graph.Node, clusters []cluster, known ranges.I
 	if len(clusters) > maxChain {
 		left, right := clusters[:len(clusters)/2], clusters[len(clusters)/2:]
 		pivot := right[0].span().Low
-		below, above := d.branch(control, d.g.CompareConst(graph.Slt, d.value, pivot), totalWeight(left), totalWeight(right))
+		isBelow := d.g.CompareConst(graph.Slt, d.value, pivot)
+		below, above := d.branch(control, isBelow, totalWeight(left), totalWeight(right))
 		d.search(below, left, between(known.Low, pivot-1), missed/2)
 		d.search(above, right, between(pivot, known.High), missed/2)
 		return

@@ -171,8 +171,8 @@ func (v vectors) choose(cond graph.Node, x, y vector) (vector, bool) {
 
 // condition turns one part of a mask back into a comparison.
 func (v vectors) condition(mask graph.Node) graph.Node {
-	if g := v.g; g.Op(mask) == graph.Sext && isMask(g.Type(g.In(mask, 1))) {
-		return g.In(mask, 1)
+	if g := v.g; g.Op(mask) == graph.Sext && isMask(g.Type(g.Left(mask))) {
+		return g.Left(mask)
 	}
 	return v.g.CompareConst(graph.Slt, mask, 0)
 }

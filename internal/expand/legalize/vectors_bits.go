@@ -125,7 +125,8 @@ func (v vectors) join(fields []graph.Node) graph.Node {
 	}
 	low, high := v.join(fields[:len(fields)/2]), v.join(fields[len(fields)/2:])
 	t := graph.Int(g.Type(low).Bits() + g.Type(high).Bits())
-	return g.Binary(graph.Or, g.Convert(graph.Zext, t, low), g.BinaryConst(graph.Shl, g.Convert(graph.Zext, t, high), g.Type(low).Bits()))
+	lower, upper := g.Convert(graph.Zext, t, low), g.Convert(graph.Zext, t, high)
+	return g.Binary(graph.Or, lower, g.BinaryConst(graph.Shl, upper, g.Type(low).Bits()))
 }
 
 // cut appends the count equal fields of x, the lowest first.

@@ -49,13 +49,13 @@ func (v vectors) lane(x vector, index int) graph.Node {
 	}
 	for range each {
 		// An older Insert's operands may yet be replaced.
-		if g.Op(part) != graph.Insert || int(part) < len(v.splitter.seen) || g.Op(g.In(part, 3)) != graph.Const {
+		if g.Op(part) != graph.Insert || int(part) < len(v.splitter.seen) || g.Op(g.In(part, graph.InInsertedLane)) != graph.Const {
 			break
 		}
-		if g.In(part, 3) == v.index(at) {
-			return g.In(part, 2)
+		if g.In(part, graph.InInsertedLane) == v.index(at) {
+			return g.In(part, graph.InScalar)
 		}
-		part = g.In(part, 1)
+		part = g.In(part, graph.InVector)
 	}
 	if g.Op(part) == graph.Const {
 		return g.Const(x.typ.Elem(), ir.Lane(g, part, at))
@@ -146,11 +146,11 @@ func (v vectors) insert(into, scalar, index graph.Node) vector {
 
 // shuffle makes each part of the result with one Shuffle if its lanes come from two parts at most.
 func (v vectors) shuffle(n graph.Node) vector {
-	g, a := v.g, v.operand(v.g.In(n, 1))
-	sources := [2]vector{a, v.resized(v.operand(g.In(n, 2)), a.typ.Elem())}
+	g, a := v.g, v.operand(v.g.Left(n))
+	sources := [2]vector{a, v.resized(v.operand(g.Right(n)), a.typ.Elem())}
 	result := vector{typ: graph.Vector(a.typ.Elem(), g.Type(n).Lanes())}
 	length, each, partType := a.typ.Lanes(), v.partLanes(a.typ), v.partType(result.typ)
-	for picks := range slices.Chunk(v.lanesOf(g.In(n, 3)), v.partLanes(result.typ)) {
+	for picks := range slices.Chunk(v.lanesOf(g.In(n, graph.InPicks)), v.partLanes(result.typ)) {
 		source := func(i int) (vector, int) {
 			pick, _ := g.Uint(picks[i])
 			return sources[pick/uint64(length)%2], int(pick % uint64(length))

@@ -76,5 +76,6 @@ func (v vectors) funnel(op graph.Op, high, low, amount graph.Node) graph.Node {
 	if op == graph.FunnelR {
 		left, right = right, left
 	}
-	return v.try(graph.Or, t, 0, v.try(graph.Shl, t, 0, high, ir.VectorConst(g, t, left)), v.try(graph.LShr, t, 0, low, ir.VectorConst(g, t, right)))
+	upper := v.try(graph.Shl, t, 0, high, ir.VectorConst(g, t, left))
+	return v.try(graph.Or, t, 0, upper, v.try(graph.LShr, t, 0, low, ir.VectorConst(g, t, right)))
 }

@@ -176,7 +176,8 @@ func (w words) compare(c graph.Cond, a, b graph.Node) graph.Node {
 	}
 	if !c.IsSigned() && g.Op(y[0]) == graph.Const && len(w.trimmed(y)) == 1 {
 		// Against a small constant, such as a bound on a shift, the upper words only need to be zero.
-		below := g.Binary(graph.And, g.CompareConst(graph.Eq, w.reduce(graph.Or, x[1:]), 0), g.Compare(graph.Ult, x[0], y[0]))
+		isOneWord := g.CompareConst(graph.Eq, w.reduce(graph.Or, x[1:]), 0)
+		below := g.Binary(graph.And, isOneWord, g.Compare(graph.Ult, x[0], y[0]))
 		if c == graph.Uge {
 			return g.Not(below)
 		}

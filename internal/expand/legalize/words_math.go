@@ -84,13 +84,13 @@ func (w words) isSignExtended(x []graph.Node) bool {
 	if low, ok := g.Int(x[0]); ok {
 		return g.Is(x[1], low>>63)
 	}
-	return g.Op(x[1]) == graph.AShr && g.In(x[1], 1) == x[0] && g.Is(g.In(x[1], 2), 63)
+	return g.Op(x[1]) == graph.AShr && g.Left(x[1]) == x[0] && g.Is(g.Right(x[1]), 63)
 }
 
 // divide takes the unsigned divisions that need no loop: by one word, or of two.
 func (w words) divide(n graph.Node) []graph.Node {
 	g, control := w.g, w.g.ControlOf(n)
-	x, y := w.extended(graph.Zext, g.In(n, 1)), w.extended(graph.Zext, g.In(n, 2))
+	x, y := w.extended(graph.Zext, g.Left(n)), w.extended(graph.Zext, g.Right(n))
 	var quotient, remainder []graph.Node
 	if len(w.trimmed(y)) == 1 {
 		quotient, remainder = w.divideByWord(control, w.trimmed(x), y[0])

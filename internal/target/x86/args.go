@@ -31,7 +31,9 @@ const (
 	FloatNotEqual
 )
 
-var condNames = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g", "feq", "fne"}
+var condNames = [...]string{
+	"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g", "feq", "fne",
+}
 
 // Not is the opposite condition.
 func (c Cond) Not() Cond { return c ^ 1 }

@@ -20,7 +20,9 @@ const (
 	cfaSetOffset = 0x0E
 )
 
-var dwarfNumbers = [...]uint8{RAX: 0, RDX: 1, RCX: 2, RBX: 3, RSI: 4, RDI: 5, RBP: 6, RSP: 7, R8: 8, 9, 10, 11, 12, 13, 14, 15}
+var dwarfNumbers = [...]uint8{
+	RAX: 0, RDX: 1, RCX: 2, RBX: 3, RSI: 4, RDI: 5, RBP: 6, RSP: 7, R8: 8, 9, 10, 11, 12, 13, 14, 15,
+}
 
 // unwinding is a call-frame instruction, and the place from which it holds.
 type unwinding struct {

@@ -168,7 +168,8 @@ func (e *Emitter) raiseLatches() {
 	blocks := e.f.Blocks
 	for at := 1; at < len(e.order); at++ {
 		latch, test := e.order[at], e.order[at-1]
-		if len(blocks[latch].Succs) != 1 || len(blocks[test].Succs) != 2 || blocks[latch].Freq < hotFrequency || at+1 == len(e.order) {
+		jumpsToTest := len(blocks[latch].Succs) == 1 && len(blocks[test].Succs) == 2
+		if !jumpsToTest || blocks[latch].Freq < hotFrequency || at+1 == len(e.order) {
 			continue
 		}
 		top, exit := int(e.blocks[e.succ(latch, 0)].position), e.order[at+1]
