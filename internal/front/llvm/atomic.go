@@ -28,7 +28,7 @@ var updates = []update{
 	{"and", kindInt, binaryOp(graph.And)},
 	{"or", kindInt, binaryOp(graph.Or)},
 	{"xor", kindInt, binaryOp(graph.Xor)},
-	{"nand", kindInt, func(b *builder, x, y graph.Node) graph.Node { return b.Not(b.Binary(graph.And, x, y)) }},
+	{"nand", kindInt, func(b *builder, x, y graph.Node) graph.Node { return b.Not(b.and(x, y)) }},
 	{"max", kindInt, binaryOp(graph.SMax)},
 	{"min", kindInt, binaryOp(graph.SMin)},
 	{"umax", kindInt, binaryOp(graph.UMax)},
@@ -43,10 +43,10 @@ var updates = []update{
 	{"fminimumnum", kindFloat, pickSignedNumber(graph.FloatLess)},
 	{"usub_sat", kindInt, (*builder).subtractToZero},
 	{"usub_cond", kindInt, func(b *builder, x, y graph.Node) graph.Node {
-		return b.Select(b.Compare(graph.Uge, x, y), b.Binary(graph.Sub, x, y), x)
+		return b.Select(b.Compare(graph.Uge, x, y), b.minus(x, y), x)
 	}},
 	{"uinc_wrap", kindInt, func(b *builder, x, y graph.Node) graph.Node {
-		return b.Select(b.Compare(graph.Uge, x, y), b.Const(b.Type(x), 0), b.BinaryConst(graph.Add, x, 1))
+		return b.Select(b.Compare(graph.Uge, x, y), b.zeroLike(x), b.BinaryConst(graph.Add, x, 1))
 	}},
 	{"udec_wrap", kindInt, func(b *builder, x, y graph.Node) graph.Node {
 		return b.Binary(graph.UMin, b.BinaryConst(graph.Add, x, -1), y)

@@ -176,7 +176,8 @@ func (p *parser) inDeclaration() bool {
 
 // beforeValue is for an argument, where a word may start the value.
 func (p *parser) beforeValue() bool {
-	if _, isExpression := syntaxes[p.text()]; isExpression || p.is("c") || p.is("dso_local_equivalent") || p.is("no_cfi") {
+	_, isExpression := syntaxes[p.text()]
+	if isExpression || p.is("c") || p.is("dso_local_equivalent") || p.is("no_cfi") {
 		return false
 	}
 	after := p.pastWord()

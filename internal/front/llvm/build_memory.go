@@ -38,7 +38,7 @@ func (b *builder) buildAlloca(in *instruction, count operand) graph.Node {
 		}
 		return local
 	}
-	size := b.scale(b.Resize(graph.Zext, graph.I64, n), in.aux, 0)
+	size := b.scale(b.word(n), in.aux, 0)
 	return b.Effect(graph.StackAlloc, graph.Ptr, in.align(), size)
 }
 
@@ -124,14 +124,15 @@ func (b *builder) buildElementPointer(in *instruction, base operand, indices []o
 		scaleFlags = graph.NoSignedWrap
 	}
 	address := b.spread(t, b.node(base))
+	advance := func(by graph.Node) graph.Node { return b.MakeFlagged(op, flags, t, 0, graph.None, address, by) }
 	for _, index := range indices {
 		wide := b.Resize(graph.Sext, graph.Vector(graph.I64, b.p.lanes(index.typ)), b.node(index))
-		address = b.MakeFlagged(op, flags, t, 0, graph.None, address, b.spread(t, b.scale(wide, index.scale, scaleFlags)))
+		address = advance(b.spread(t, b.scale(wide, index.scale, scaleFlags)))
 	}
 	if in.aux == 0 {
 		return address
 	}
-	return b.MakeFlagged(op, flags, t, 0, graph.None, address, b.number(t, in.aux))
+	return advance(b.number(t, in.aux))
 }
 
 // The layout of a System V va_list, and of the registers that it saves.
@@ -153,7 +154,7 @@ func (b *builder) buildVaArg(t graph.Type, list graph.Node) graph.Node {
 	}
 	offsetAt, stackAt := b.Offset(list, field), b.Offset(list, vaStackArea)
 	offset, stack := b.Load(graph.I32, offsetAt, 0), b.Load(graph.Ptr, stackAt, 0)
-	saved := b.Binary(graph.AddPtr, b.Load(graph.Ptr, b.Offset(list, vaSavedArea), 0), b.Convert(graph.Zext, graph.I64, offset))
+	saved := b.Binary(graph.AddPtr, b.Load(graph.Ptr, b.Offset(list, vaSavedArea), 0), b.word(offset))
 	inRegister := b.CompareConst(graph.Ult, offset, end)
 	b.Store(offsetAt, b.Select(inRegister, b.BinaryConst(graph.Add, offset, step), offset), 0)
 	b.Store(stackAt, b.Select(inRegister, stack, b.Offset(stack, 8)), 0)

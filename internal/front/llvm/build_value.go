@@ -78,11 +78,11 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 	case opAlloca:
 		return b.buildAlloca(in, args[0])
 	case opExtractElement:
-		return b.Make(graph.Extract, t, 0, graph.None, b.node(args[0]), b.laneIndex(args[0], args[1]))
+		return b.pure(graph.Extract, t, b.node(args[0]), b.laneIndex(args[0], args[1]))
 	case opInsertElement:
-		return b.Make(graph.Insert, t, 0, graph.None, b.node(args[0]), b.node(args[1]), b.laneIndex(args[0], args[2]))
+		return b.pure(graph.Insert, t, b.node(args[0]), b.node(args[1]), b.laneIndex(args[0], args[2]))
 	case opShuffle:
-		return b.Make(graph.Shuffle, t, 0, graph.None, b.node(args[0]), b.node(args[1]), b.node(args[2]))
+		return b.pure(graph.Shuffle, t, b.node(args[0]), b.node(args[1]), b.node(args[2]))
 	case opRemainder:
 		return b.callMath("fmod", t, b.node(args[0]), b.node(args[1]))
 	case opFence:
@@ -101,7 +101,8 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 
 // passExpectation carries what llvm.expect says of x on to its comparison with a constant.
 func (b *builder) passExpectation(in *instruction, x, y operand) {
-	if x.kind != operandLocal || b.states[x.index].chance == 0 || y.kind != operandInt || graph.Cond(in.aux) > graph.Ne {
+	isExpected := x.kind == operandLocal && b.states[x.index].chance != 0
+	if !isExpected || y.kind != operandInt || graph.Cond(in.aux) > graph.Ne {
 		return
 	}
 	from, to := &b.states[x.index], &b.states[in.result]
@@ -115,7 +116,7 @@ func (b *builder) passExpectation(in *instruction, x, y operand) {
 func (b *builder) laneIndex(vector, index operand) graph.Node {
 	n := b.node(index)
 	if b.Op(n) != graph.Const {
-		return b.Resize(graph.Zext, graph.I64, n)
+		return b.word(n)
 	}
 	lane, _ := b.Uint(n)
 	return b.Const(graph.I64, int64(lane%uint64(b.p.lanes(vector.typ))))
@@ -157,7 +158,7 @@ func (b *builder) eachLane(t graph.Type, makeLane func(lane int) graph.Node) gra
 	}
 	vector := b.Const(t, 0)
 	for lane := range t.Lanes() {
-		vector = b.Make(graph.Insert, t, 0, graph.None, vector, makeLane(lane), b.Const(graph.I64, int64(lane)))
+		vector = b.pure(graph.Insert, t, vector, makeLane(lane), b.Const(graph.I64, int64(lane)))
 	}
 	return vector
 }
@@ -188,13 +189,14 @@ func (b *builder) bitcast(t graph.Type, x graph.Node) graph.Node {
 	return b.Convert(graph.Bitcast, t, x)
 }
 
+type loopStep func(old []graph.Node) (next []graph.Node, done graph.Node)
+
 // repeat makes a loop within the block at hand. It takes steps from the first values until one
 // says that it is done, which it does with the given chance, and returns that step's values.
-func (b *builder) repeat(first []graph.Node, chance graph.Probability, step func([]graph.Node) (next []graph.Node, done graph.Node)) []graph.Node {
+func (b *builder) repeat(first []graph.Node, chance graph.Probability, step loopStep) []graph.Node {
+	const backEdge = 2 // the second way into the loop and its phis
 	loop := b.Add(graph.Region, graph.Control, 0, graph.None, b.Control, graph.None)
-	enter := func(value graph.Node) graph.Node {
-		return b.Add(graph.Phi, b.Type(value), 0, loop, value, graph.None)
-	}
+	enter := func(x graph.Node) graph.Node { return b.Add(graph.Phi, b.Type(x), 0, loop, x, graph.None) }
 	memory, phis := enter(b.Memory), make([]graph.Node, len(first))
 	for i, value := range first {
 		phis[i] = enter(value)
@@ -202,10 +204,10 @@ func (b *builder) repeat(first []graph.Node, chance graph.Probability, step func
 	b.Control, b.Memory = loop, memory
 	next, done := step(phis)
 	exit, again := b.Graph.Branch(b.Control, done, chance)
-	b.SetInput(loop, 2, again)
-	b.SetInput(memory, 2, b.Memory)
+	b.SetInput(loop, backEdge, again)
+	b.SetInput(memory, backEdge, b.Memory)
 	for i, phi := range phis {
-		b.SetInput(phi, 2, next[i])
+		b.SetInput(phi, backEdge, next[i])
 	}
 	b.Control = exit
 	return next
@@ -228,7 +230,8 @@ func (b *builder) callLibrary(name string, attrs graph.Attrs, result graph.Type,
 	if result != graph.Void {
 		signature.Results = []graph.Param{{Type: result}}
 	}
-	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs}, ir.Global(b.Graph, module.Of(b.Graph).Library[name]), args...)
+	callee := ir.Global(b.Graph, module.Of(b.Graph).Library[name])
+	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs}, callee, args...)
 	if result == graph.Void {
 		return graph.None
 	}

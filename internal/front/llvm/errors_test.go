@@ -52,7 +52,9 @@ func faults(t testing.TB) (sources []string, wants []diag.Error) {
 		message, _, _ := strings.Cut(strings.TrimPrefix(text, "; "), "\n")
 		sources = append(sources, before+after)
 		wants = append(wants, diag.Error{
-			Line: 1 + strings.Count(before, "\n"), Column: len(before) - strings.LastIndexByte(before, '\n'), Message: message,
+			Line:    1 + strings.Count(before, "\n"),
+			Column:  len(before) - strings.LastIndexByte(before, '\n'),
+			Message: message,
 		})
 	}
 	return sources, wants

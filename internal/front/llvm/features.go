@@ -1,8 +1,6 @@
 package llvm
 
 import (
-	"math/bits"
-
 	"pablo/graph"
 	"pablo/internal/target/cpu"
 )
@@ -27,7 +25,8 @@ func (p *parser) passing(function *global, signature *graph.Signature) (ours, th
 		for i := range params {
 			if t := params[i].Type; t.Lanes() > 1 {
 				// Lanes, and their number, are rounded up to what a register has.
-				widest = max(widest, max(ceilPowerOfTwo(t.Elem().Bits()), 8)*ceilPowerOfTwo(int64(t.Lanes())))
+				laneBits := max(powerOfTwoAbove(t.Elem().Bits()), 8)
+				widest = max(widest, laneBits*powerOfTwoAbove(int64(t.Lanes())))
 			}
 		}
 	}
@@ -37,8 +36,6 @@ func (p *parser) passing(function *global, signature *graph.Signature) (ours, th
 	own, theirs := p.featuresOf(function)
 	return min(own.PassedVectorBits(), int(widest)), min(theirs, int(widest))
 }
-
-func ceilPowerOfTwo(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
 
 // checkPassing refuses a definition or a call of function whose other side may be LLVM's code.
 func (p *parser) checkPassing(pos int32, function *global, signature *graph.Signature) {

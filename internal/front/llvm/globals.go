@@ -51,9 +51,7 @@ func (t *topLevel) declare(isDeclaration bool) *global {
 }
 
 func (p *parser) parseGlobalName() *global {
-	if p.token != tokenGlobal {
-		p.expected("a global's name")
-	}
+	p.want(tokenGlobal, "a global's name")
 	g := p.unit.globals[p.globalName()]
 	if g == nil {
 		p.fail("%s is not defined", shorten(p.text()))
@@ -96,7 +94,8 @@ func (t *topLevel) install(e entity, s obj.Symbol) {
 	case s.Linkage == obj.Common && (s.Kind != obj.Data || len(s.Chunks)+len(s.Relocs) > 0):
 		t.failAt(e.pos, "only a variable that starts as zero can be common")
 	}
-	// Without -fPIE, clang claims this of all that it declares. The linker makes a near address of a GOT entry if it can.
+	// Without -fPIE, clang claims this of all that it declares.
+	// The linker makes a near address of a GOT entry if it can.
 	s.DSOLocal = s.DSOLocal && s.Defined
 	old := &t.module.Symbols[e.global.symbol]
 	s.Name, s.Used, s.Retained = old.Name, old.Used, s.Retained || old.Retained
@@ -108,11 +107,7 @@ const ownComdat = "\x00"
 
 func (p *parser) parseComdat() {
 	if p.attrs.comdat = ownComdat; p.accept('(') {
-		if p.token != tokenComdat {
-			p.expected("a comdat's name")
-		}
-		p.attrs.comdat = p.name()
-		p.next()
+		p.attrs.comdat = p.parseName(tokenComdat, "a comdat's name")
 		p.expect(')')
 	}
 }

@@ -95,7 +95,8 @@ func init() {
 	exceptions := plain(opNothing, (*parser).refuseExceptions)
 	syntaxes = map[string]syntax{
 		"add": integer(graph.Add), "sub": integer(graph.Sub), "mul": integer(graph.Mul),
-		"udiv": integer(graph.UDiv), "sdiv": integer(graph.SDiv), "urem": integer(graph.URem), "srem": integer(graph.SRem),
+		"udiv": integer(graph.UDiv), "sdiv": integer(graph.SDiv),
+		"urem": integer(graph.URem), "srem": integer(graph.SRem),
 		"shl": integer(graph.Shl), "lshr": integer(graph.LShr), "ashr": integer(graph.AShr),
 		"and": integer(graph.And), "or": integer(graph.Or), "xor": integer(graph.Xor),
 		"fadd": float(graph.FAdd), "fsub": float(graph.FSub), "fmul": float(graph.FMul), "fdiv": float(graph.FDiv),

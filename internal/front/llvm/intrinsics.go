@@ -41,9 +41,7 @@ func single(pattern string, build func(b *builder, c *call) graph.Node) *intrins
 
 // direct describes an intrinsic that is one node, of its first count arguments.
 func direct(pattern string, op graph.Op, count int) *intrinsic {
-	return single(pattern, func(b *builder, c *call) graph.Node {
-		return b.Make(op, c.result, 0, graph.None, c.args[:count]...)
-	})
+	return single(pattern, func(b *builder, c *call) graph.Node { return b.pure(op, c.result, c.args[:count]...) })
 }
 
 func binaryIntrinsic(pattern string, apply binaryFunc) *intrinsic {
@@ -67,7 +65,8 @@ var intrinsics = map[string]*intrinsic{}
 
 func init() {
 	for _, table := range []map[string]*intrinsic{
-		generalIntrinsics(), integerIntrinsics(), floatIntrinsics(), vectorIntrinsics(), simdIntrinsics(), bitIntrinsics(),
+		generalIntrinsics(), integerIntrinsics(), floatIntrinsics(),
+		vectorIntrinsics(), simdIntrinsics(), bitIntrinsics(),
 	} {
 		maps.Copy(intrinsics, table)
 	}
@@ -97,15 +96,13 @@ func generalIntrinsics() map[string]*intrinsic {
 		"is.constant":             query(direct("bx", ir.IsConstant, 1)),
 		"objectsize":              query(single("npk*", (*builder).buildObjectSize)),
 
-		"memcpy": copying(graph.Disjoint), "memcpy.inline": copying(graph.Disjoint | graph.NoCall), "memmove": copying(0),
-		"memset": filling(0), "memset.inline": filling(graph.NoCall),
-		"ptrmask": single("ppn", func(b *builder, c *call) graph.Node {
-			return b.Binary(graph.And, c.args[0], b.Resize(graph.Zext, graph.I64, c.args[1]))
-		}),
+		"memcpy": copying(graph.Disjoint), "memcpy.inline": copying(graph.Disjoint | graph.NoCall),
+		"memmove": copying(0), "memset": filling(0), "memset.inline": filling(graph.NoCall),
+		"ptrmask": single("ppn", func(b *builder, c *call) graph.Node { return b.and(c.args[0], b.word(c.args[1])) }),
 		"load.relative": single("ppn", func(b *builder, c *call) graph.Node {
 			entry := b.Binary(graph.AddPtr, c.args[0], b.Resize(graph.Sext, graph.I64, c.args[1]))
 			// The sum points into another object, so it is no AddPtr.
-			return b.Binary(graph.Add, c.args[0], b.Convert(graph.Sext, graph.I64, b.Load(graph.I32, entry, 0)))
+			return b.plus(c.args[0], b.Convert(graph.Sext, graph.I64, b.Load(graph.I32, entry, 0)))
 		}),
 
 		"prefetch":     effect("vp*", graph.Prefetch, 1),
@@ -113,7 +110,9 @@ func generalIntrinsics() map[string]*intrinsic {
 		"stackrestore": effect("vp", graph.StackRestore, 1),
 		"va_start":     single("vp", (*builder).buildVaStart),
 		"va_copy": single("vpp", func(b *builder, c *call) graph.Node {
-			return b.copyMemory(graph.Disjoint, graph.NewAccess(8, 0), c.args[0], c.args[1], b.Const(graph.I64, vaListSize))
+			size := b.Const(graph.I64, vaListSize)
+			b.SetFlags(b.Write(graph.MemCopy, graph.NewAccess(8, 0), c.args[0], c.args[1], size), graph.Disjoint)
+			return graph.None
 		}),
 		"frameaddress": frameIntrinsic(graph.FrameAddress), "returnaddress": frameIntrinsic(graph.ReturnAddress),
 

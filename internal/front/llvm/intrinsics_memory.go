@@ -34,8 +34,3 @@ func (b *builder) fenceIf(needed bool) graph.Node {
 	}
 	return graph.None
 }
-
-func (b *builder) copyMemory(flags graph.Flags, a graph.Access, to, from, length graph.Node) graph.Node {
-	b.SetFlags(b.Write(graph.MemCopy, a, to, from, length), flags)
-	return graph.None
-}

@@ -293,6 +293,8 @@ func (l *lexer) skip() {
 	}
 }
 
+func (l *lexer) skipLine() { l.seek(place{int32(lineEnd(l.source, int(l.start))), l.line}) }
+
 // skipWord passes a token and the arguments in parentheses that it may have.
 func (l *lexer) skipWord() {
 	if l.next(); l.token == '(' {

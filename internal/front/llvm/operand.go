@@ -127,9 +127,8 @@ func (p *parser) parseWordConstant(o *operand) {
 			p.failAt(o.pos, "expected '(' on the same line as blockaddress")
 		}
 	case "dso_local_equivalent", "no_cfi":
-		if p.next(); p.token != tokenGlobal {
-			p.expected("a function's name")
-		}
+		p.next()
+		p.want(tokenGlobal, "a function's name")
 		*o = p.parseOperand(o.typ)
 	default:
 		if strings.HasPrefix(word, "u0x") || strings.HasPrefix(word, "s0x") {
@@ -144,22 +143,15 @@ func (p *parser) parseLabelKey() labelKey {
 	p.expect('(')
 	function := p.parseGlobalName()
 	p.expect(',')
-	if p.token != tokenLocal {
-		p.expected("a label")
-	}
-	label := p.name()
-	if p.next(); p.token != ')' {
-		p.expected("')'")
-	}
-	p.next()
+	label := p.parseName(tokenLocal, "a label")
+	p.expect(')')
 	return labelKey{function, label}
 }
 
 // parseBytes reads c"text". The result is valid until the next call.
 func (p *parser) parseBytes(id typeID) []byte {
-	if p.next(); p.token != tokenString {
-		p.expected("a string")
-	}
+	p.next()
+	p.want(tokenString, "a string")
 	p.byteScratch = unescape(p.byteScratch[:0], p.source[p.start+1:p.end-1])
 	if t := p.types[id]; t.kind != kindArray || t.elem != typeI8 || t.count != int64(len(p.byteScratch)) {
 		p.fail("a string of %d bytes cannot have the type %s", len(p.byteScratch), p.spell(id))

@@ -136,7 +136,8 @@ func (p *parser) siteSignature(callee *global) *graph.Signature {
 		declared := callee.signature
 		inherit(s.Params, declared.Params)
 		inherit(s.Results, declared.Results)
-		if s.Variadic == declared.Variadic && slices.Equal(s.Params, declared.Params) && slices.Equal(s.Results, declared.Results) {
+		sameParams := s.Variadic == declared.Variadic && slices.Equal(s.Params, declared.Params)
+		if sameParams && slices.Equal(s.Results, declared.Results) {
 			return declared
 		}
 	}

@@ -12,9 +12,8 @@ func (p *parser) parseElementPointer(in *instruction) {
 	p.openOperands()
 	id := p.parseSizedType()
 	p.expect(',')
-	base := p.parseTypedOperand()
+	base := p.pushTyped()
 	p.checkOperand(p.scalar(base.typ) == typePtr, in, base.typ)
-	p.push(base)
 	in.typ = base.typ
 	for first := true; p.acceptComma(); first = false {
 		p.acceptWord("inrange")
@@ -44,9 +43,9 @@ func (p *parser) parseElementPointer(in *instruction) {
 
 // fieldIndex is the value of an index into a struct. A vector must be the same in every lane.
 func (p *parser) fieldIndex(id typeID, index operand) int64 {
-	if index.kind == operandExpression && p.expressions[index.index].opcode == opAggregate {
-		lanes := p.operandsOf(&p.expressions[index.index])
-		if !slices.ContainsFunc(lanes, func(o operand) bool { return o.kind != operandInt || o.value != lanes[0].value }) {
+	if lanes := p.elements(index); lanes != nil && p.expressions[index.index].opcode == opAggregate {
+		differs := func(o operand) bool { return o.kind != operandInt || o.value != lanes[0].value }
+		if !slices.ContainsFunc(lanes, differs) {
 			index = lanes[0]
 		}
 	}
@@ -165,8 +164,7 @@ func (p *parser) parseFence(in *instruction) { in.ordering = p.parseOrdering() }
 func (p *parser) parseAtomicOperands(in *instruction) typeID {
 	p.push(p.parseOperandOf(typePtr))
 	p.expect(',')
-	value := p.parseTypedOperand()
-	p.push(value)
+	value := p.pushTyped()
 	p.checkAtomic(in, value.typ)
 	return value.typ
 }

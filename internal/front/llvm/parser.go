@@ -131,7 +131,7 @@ func (p *parser) parseBody(b body) {
 	}
 	for p.next(); len(p.blocks) == 0 || p.token != '}'; {
 		if p.is("uselistorder") {
-			p.seek(place{int32(lineEnd(p.source, int(p.start))), p.line})
+			p.skipLine()
 		} else {
 			p.parseBlock()
 		}
@@ -180,8 +180,7 @@ func (p *parser) parseInstruction() *instruction {
 	line := p.line
 	if p.token == tokenLocal {
 		namePos, result = p.start, p.nameDefinition()
-		p.next()
-		p.expect('=')
+		p.passDefined()
 	}
 	syntax, ok := syntaxes[p.text()]
 	if !ok {
@@ -196,9 +195,7 @@ func (p *parser) parseInstruction() *instruction {
 	syntax.parse(p, in)
 	p.takeOperands(in, 0)
 	for p.token == tokenMetadata || p.accept(',') {
-		if p.token != tokenMetadata {
-			p.expected("metadata")
-		}
+		p.want(tokenMetadata, "metadata")
 		if node := p.parseAttachment(); node != (metadataNode{}) {
 			in.metadata = node
 		}
@@ -308,7 +305,5 @@ func (p *parser) localName(index int32) string {
 	if pos == 0 {
 		return ""
 	}
-	l := p.lexer
-	l.seek(place{pos: pos})
-	return l.name()
+	return p.at(pos).name()
 }

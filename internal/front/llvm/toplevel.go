@@ -87,15 +87,13 @@ func (t *topLevel) scan() {
 			t.scanType()
 		case tokenGlobal:
 			g := t.declare(false)
-			t.next()
-			t.expect('=')
+			t.passDefined()
 			start := t.here()
 			t.skipEntity()
 			t.entities = append(t.entities, entity{place: start, global: g, end: t.start})
 		case tokenComdat:
 			name := t.name()
-			t.next()
-			t.expect('=')
+			t.passDefined()
 			t.expectWord("comdat")
 			if !t.atRequest(onComdat) {
 				t.expected("a kind of comdat")
@@ -112,8 +110,6 @@ func (t *topLevel) scan() {
 		}
 	}
 }
-
-func (t *topLevel) skipLine() { t.seek(place{int32(lineEnd(t.source, int(t.start))), t.line}) }
 
 func (t *topLevel) scanKeyword() {
 	pos, keyword := t.start, t.text()
@@ -140,12 +136,9 @@ func (t *topLevel) scanKeyword() {
 }
 
 func (t *topLevel) parseGroup() {
-	if t.token != tokenGroup {
-		t.expected("the number of an attribute group")
-	}
+	t.want(tokenGroup, "the number of an attribute group")
 	name := t.name()
-	t.next()
-	t.expect('=')
+	t.passDefined()
 	t.expect('{')
 	t.attrs = functionAttrs{}
 	if old := t.unit.groups[name]; old != nil {
@@ -163,8 +156,7 @@ func (t *topLevel) scanType() {
 		t.fail("the type %s is defined twice", shorten(t.text()))
 	}
 	t.typeNames = append(t.typeNames, t.here())
-	t.next()
-	t.expect('=')
+	t.passDefined()
 	t.expectWord("type")
 	t.unit.namedTypes[name] = &namedType{definition: t.here()}
 	t.skipEntity()
