@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
-	"pablo/internal/opt/calls"
 )
 
 // header is a function's definition or declaration, up to the end of its parameters.
@@ -184,7 +184,7 @@ func (t *topLevel) declareLibrary() {
 	t.libraryNames = append(t.libraryNames, atomicLibrary...)
 	for i := range t.module.Symbols {
 		s := &t.module.Symbols[i]
-		if plain := calls.Unchecked(s.Name); plain != "" {
+		if plain := module.Unchecked(s.Name); plain != "" {
 			t.needLibrary(plain)
 		}
 		t.module.DefinesBulk = t.module.DefinesBulk || s.Defined && copiesOrFills(s.Name)

@@ -9,29 +9,9 @@ import (
 	"pablo/internal/ir/module"
 )
 
-// checked describes __NAME_chk, which _FORTIFY_SOURCE calls in place of NAME. It has a letter
-// for each fixed argument: d the destination, r its room, n the most bytes that are written,
-// s a string that is copied whole, f a flag that asks for more checks, and . any other.
-var checked = map[string]string{
-	"memcpy": "d.nr", "memmove": "d.nr", "mempcpy": "d.nr", "memset": "d.nr", "memccpy": "d..nr",
-	"strcpy": "dsr", "stpcpy": "dsr", "strncpy": "d.nr", "stpncpy": "d.nr", "strlcpy": "d.nr",
-	"strcat": "d.r", "strncat": "d..r", "strlcat": "d..r",
-	"sprintf": "dfr.", "vsprintf": "dfr..", "snprintf": "dnfr.", "vsnprintf": "dnfr..",
-}
-
-// Unchecked is the function that the given one calls after its checks, or empty.
-func Unchecked(name string) string {
-	inner, hasPrefix := strings.CutPrefix(name, "__")
-	plain, hasSuffix := strings.CutSuffix(inner, "_chk")
-	if !hasPrefix || !hasSuffix || checked[plain] == "" {
-		return ""
-	}
-	return plain
-}
-
 // dropCheck turns a checked call that cannot fail into the plain operation.
 func dropCheck(g *graph.Graph, call graph.Node, plain string) {
-	roles, args, site := checked[plain], g.Inputs(call)[graph.InArgs:], g.Calls[g.Aux(call)]
+	roles, args, site := module.CheckedArguments[plain], g.Inputs(call)[graph.InArgs:], g.Calls[g.Aux(call)]
 	isByValue := func(p graph.Param) bool { return p.Align != 0 }
 	wellFormed := len(args) >= len(roles) && len(site.Signature.Results) == 1 &&
 		!slices.ContainsFunc(site.Signature.Params, isByValue)

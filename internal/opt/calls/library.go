@@ -45,7 +45,7 @@ func ExpandBuiltins(f *module.Function) {
 		}
 		name := module.Of(g).Symbols[callee].Name
 		g.Line = g.LineOf(call)
-		if plain := Unchecked(name); plain != "" {
+		if plain := module.Unchecked(name); plain != "" {
 			dropCheck(g, call, plain)
 			continue
 		}
