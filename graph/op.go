@@ -33,8 +33,8 @@ const (
 	LifeEnd   // memory, a Local
 
 	// These take all of memory first, and have the results ProjMemory and ProjValue.
-	Ordered      // memory, address, operands: a volatile or atomic access; Aux is an OrderedKind
-	Fence        // memory; Aux is 1 if the processor must keep the order, 0 if only the compiler
+	Ordered      // memory, address, operands: a volatile or atomic access; Aux is an Order
+	Fence        // memory; Aux is an Order
 	StackAlloc   // memory, I64 size; Aux is the alignment
 	StackSave    // memory
 	StackRestore // memory, what StackSave gave

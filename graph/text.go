@@ -107,8 +107,8 @@ func (g *Graph) auxText(n Node) string {
 		return FloatCond(aux).String()
 	case Overflows:
 		return Overflow(aux).text()
-	case Ordered:
-		return OrderedKind(aux).text()
+	case Ordered, Fence:
+		return Order(aux).text(g.Op(n))
 	case Call, Sigma:
 		return ""
 	case Switch:

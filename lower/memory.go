@@ -25,7 +25,7 @@ func (s *Selector) effect(n graph.Node) {
 	case graph.Ordered:
 		s.ordered(n)
 	case graph.Fence:
-		if g.Aux(n) != 0 {
+		if needsFence(ir.OrderOf(g, n)) {
 			s.emit(x86.MFENCE, 0)
 		}
 	case graph.Prefetch:
@@ -134,10 +134,15 @@ func (s *Selector) modifyInPlace(store graph.Node) bool {
 	return true
 }
 
+// needsFence reports whether an order forbids the one thing that x86 does: to let a load pass a store.
+func needsFence(order graph.Order) bool {
+	return order.Ordering() == graph.Sequential && order&graph.OneThread == 0
+}
+
 func (s *Selector) ordered(n graph.Node) {
 	g := s.g
 	a, start := s.addressOf(n), len(s.f.Operands)
-	kind, result := graph.OrderedKind(g.Aux(n)), g.FindProj(n, graph.ProjValue)
+	kind, result := ir.OrderOf(g, n).Kind(), g.FindProj(n, graph.ProjValue)
 	t := g.Type(g.In(n, graph.InValue))
 	switch {
 	case kind == graph.OrderedLoad && t == graph.F80:
@@ -155,7 +160,7 @@ func (s *Selector) ordered(n graph.Node) {
 	case kind == graph.AlignedLoad:
 		s.giveResult(n, start, s.vec(x86.MOVAPS, xmmBytes, x86.M(a)))
 		return
-	case kind == graph.OrderedStore:
+	case kind == graph.OrderedStore && !needsFence(ir.OrderOf(g, n)):
 		s.storeNode(a, g.In(n, graph.InValue))
 		return
 	case ir.SwapsPair(g, n):
@@ -165,7 +170,7 @@ func (s *Selector) ordered(n graph.Node) {
 	size, operand := int(t.Bytes()), x86.R(s.asInteger(g.In(n, graph.InValue)))
 	var old mir.Var
 	switch {
-	case kind == graph.AtomicSwap:
+	case kind == graph.AtomicSwap, kind == graph.OrderedStore:
 		old = s.gpr(x86.XCHG, size, operand, x86.M(a))
 	case kind == graph.AtomicCompareSwap:
 		old = s.gpr(x86.CMPXCHG, size, operand, x86.M(a), x86.R(s.asInteger(g.In(n, graph.InValue+1))), x86.Locked())

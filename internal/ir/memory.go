@@ -44,9 +44,12 @@ func IsPlainWrite(op graph.Op) bool { return op >= graph.Store && op <= graph.Li
 // Object describes the stack object that a Local stands for.
 func Object(g *graph.Graph, local graph.Node) *graph.StackObject { return &g.Locals[g.Aux(local)] }
 
+// OrderOf describes an Ordered node or a Fence.
+func OrderOf(g *graph.Graph, n graph.Node) graph.Order { return graph.Order(g.Aux(n)) }
+
 // LoadOrdered appends a volatile or atomic load.
-func LoadOrdered(c *graph.Cursor, t graph.Type, address graph.Node) graph.Node {
-	return c.Effect(graph.Ordered, t, int64(graph.OrderedLoad), address, c.Const(t, 0))
+func LoadOrdered(c *graph.Cursor, t graph.Type, address graph.Node, order graph.Order) graph.Node {
+	return c.Effect(graph.Ordered, t, int64(graph.OrderedLoad|order), address, c.Const(t, 0))
 }
 
 // SliceOf is the slice of a Load, a plain write or a phi of memory, and 0 for any other node.

@@ -28,13 +28,15 @@ func (a *Analysis) At(address graph.Node, size int64, tag graph.TagID) Location 
 	return Location{base, offset, size, a.ObjectOf(base), tag}
 }
 
-// Of is what a Load reads, or what a plain write changes.
+// Of is what a Load reads, or what a plain write or an Ordered changes.
 func (a *Analysis) Of(n graph.Node) Location {
 	switch g := a.g; g.Op(n) {
 	case graph.Load:
 		return a.At(g.In(n, graph.InAddress), g.Type(n).Bytes(), g.Access(n).Tag())
 	case graph.Store:
 		return a.At(g.In(n, graph.InAddress), g.Type(g.In(n, graph.InValue)).Bytes(), g.Access(n).Tag())
+	case graph.Ordered:
+		return a.At(g.In(n, graph.InAddress), g.Type(g.In(n, graph.InValue)).Bytes(), 0)
 	case graph.LifeStart, graph.LifeEnd:
 		return a.At(g.In(n, graph.InAddress), ir.Object(g, g.In(n, graph.InAddress)).Size, 0)
 	}
@@ -121,11 +123,17 @@ func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
 		return false
 	case ir.IsPlainWrite(op):
 		return a.MayOverlap(a.Of(effect), l)
+	case op == graph.Ordered && !ordersOthers(ir.OrderOf(a.g, effect)):
+		return a.MayOverlap(a.Of(effect), l)
 	case op == graph.Call && a.g.Calls[a.g.Aux(effect)].Attrs&graph.NoWrites != 0:
 		return false
 	}
 	return !a.IsPrivate(l)
 }
+
+// ordersOthers reports whether an access can bring the writes of other threads to light.
+// One that is only volatile keeps its place among such accesses alone.
+func ordersOthers(order graph.Order) bool { return order.Ordering() > graph.Relaxed }
 
 // MayRead reports whether a Load or an effect can see l.
 func (a *Analysis) MayRead(n graph.Node, l Location) bool {

@@ -13,8 +13,8 @@ type access struct {
 	old graph.Node
 }
 
-func isOrdered(g *graph.Graph, n graph.Node, kind graph.OrderedKind) bool {
-	return g.Op(n) == graph.Ordered && graph.OrderedKind(g.Aux(n)) == kind
+func isOrdered(g *graph.Graph, n graph.Node, kind graph.Order) bool {
+	return g.Op(n) == graph.Ordered && ir.OrderOf(g, n).Kind() == kind
 }
 
 // openAccess takes a Load, a Store, an Ordered store or the value of an Ordered load.
@@ -27,14 +27,14 @@ func openAccess(g *graph.Graph, n graph.Node) *access {
 
 func (a *access) load(t graph.Type, offset int64) graph.Node {
 	if a.Op(a.old) == graph.Ordered {
-		return ir.LoadOrdered(&a.Cursor, t, a.address(offset))
+		return ir.LoadOrdered(&a.Cursor, t, a.address(offset), ir.OrderOf(a.Graph, a.old))
 	}
 	return a.Load(t, a.address(offset), a.promise(offset))
 }
 
 func (a *access) store(value graph.Node, offset int64) {
 	if a.Op(a.old) == graph.Ordered {
-		a.Effect(graph.Ordered, graph.Void, int64(graph.OrderedStore), a.address(offset), value)
+		a.Effect(graph.Ordered, graph.Void, a.Aux(a.old), a.address(offset), value)
 		return
 	}
 	a.Store(a.address(offset), value, a.promise(offset))

@@ -94,7 +94,7 @@ func allocate(c *graph.Cursor, n graph.Node) {
 func lock(c *graph.Cursor, n graph.Node) {
 	address, state := c.In(n, graph.InAddress), slices.Clone(ir.State(c.Graph, n))
 	free, held := c.Const(graph.I32, park.Free), c.Const(graph.I32, park.Held)
-	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicCompareSwap), address, free, held)
+	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicCompareSwap|graph.Acquire), address, free, held)
 	rarely(c, c.CompareConst(graph.Ne, old, park.Free), func(slow *graph.Cursor) {
 		taken := slow.Add(graph.Proj, graph.I64, graph.ProjValue, callRuntime(slow, deopt.RequestLock, address))
 		module.LeaveIf(slow, slow.CompareConst(graph.Eq, taken, 0), true, slow.Aux(n), state...)
@@ -102,7 +102,7 @@ func lock(c *graph.Cursor, n graph.Node) {
 }
 
 func unlock(c *graph.Cursor, address graph.Node) {
-	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicSwap), address, c.Const(graph.I32, park.Free))
+	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicSwap|graph.Release), address, c.Const(graph.I32, park.Free))
 	rarely(c, c.CompareConst(graph.Eq, old, park.Contended), func(slow *graph.Cursor) {
 		callRuntime(slow, deopt.RequestWake, address)
 	})

@@ -69,7 +69,7 @@ func (b *builder) buildAssembly(in *instruction, args []operand) value {
 	for i, arg := range args {
 		size := b.typeOf(arg).Bytes()
 		slots[i] = b.newLocal(in, size, min(powerOfTwoAbove(size), 16))
-		b.Effect(graph.Ordered, graph.Void, int64(graph.OrderedStore), slots[i], b.node(arg))
+		b.Effect(graph.Ordered, graph.Void, int64(graph.OrderedStore|graph.Volatile), slots[i], b.node(arg))
 	}
 	b.Effect(graph.Fence, graph.Void, 0)
 	sources := b.p.assemblies[in.aux].sources
@@ -78,7 +78,7 @@ func (b *builder) buildAssembly(in *instruction, args []operand) value {
 			return b.Const(p.typ, 0)
 		}
 		from := b.typeOf(args[sources[i]])
-		x := ir.LoadOrdered(&b.Cursor, from, slots[sources[i]])
+		x := ir.LoadOrdered(&b.Cursor, from, slots[sources[i]], graph.Volatile)
 		return b.bitcast(p.typ, b.Resize(graph.Zext, graph.Int(p.typ.Bits()), b.bitcast(graph.Int(from.Bits()), x)))
 	})
 }

@@ -142,13 +142,13 @@ func (o atomicObject) fetch(name string, args ...graph.Node) graph.Node {
 func (o atomicObject) load() graph.Node {
 	switch {
 	case o.way == byInstruction:
-		return ir.LoadOrdered(&o.Cursor, o.word, o.address)
+		return ir.LoadOrdered(&o.Cursor, o.word, o.address, o.in.order)
 	case o.way != byPairSwap:
 		return o.fetch("load")
 	case o.hasAtomicMoves():
 		// Unlike a swap, a move can read a constant.
 		t := graph.Vector(graph.I64, 2)
-		return o.bitcast(o.word, o.ordered(graph.AlignedLoad, t, o.address, o.Const(t, 0)))
+		return o.bitcast(o.word, o.ordered(graph.AlignedLoad|o.in.order, t, o.address, o.Const(t, 0)))
 	}
 	old, _ := o.compareSwap(o.Const(o.word, 0), o.Const(o.word, 0))
 	return old
@@ -158,8 +158,8 @@ func (o atomicObject) store(x graph.Node) {
 	switch {
 	case o.way >= bySizedCall:
 		o.call("store", graph.Void, o.argument(x))
-	case o.way == byInstruction && o.in.ordering != sequential:
-		o.ordered(graph.OrderedStore, graph.Void, o.address, x)
+	case o.way == byInstruction:
+		o.ordered(graph.OrderedStore|o.in.order, graph.Void, o.address, x)
 	default:
 		o.swap(x)
 	}
@@ -168,7 +168,7 @@ func (o atomicObject) store(x graph.Node) {
 func (o atomicObject) swap(x graph.Node) graph.Node {
 	switch o.way {
 	case byInstruction:
-		return o.ordered(graph.AtomicSwap, o.word, o.address, x)
+		return o.ordered(graph.AtomicSwap|o.in.order, o.word, o.address, x)
 	case byPairSwap:
 		return o.change(func(graph.Node) graph.Node { return x })
 	}
@@ -177,7 +177,7 @@ func (o atomicObject) swap(x graph.Node) graph.Node {
 
 func (o atomicObject) compareSwap(expected, x graph.Node) (old, swapped graph.Node) {
 	if o.way <= byPairSwap {
-		old = o.ordered(graph.AtomicCompareSwap, o.word, o.address, expected, x)
+		old = o.ordered(graph.AtomicCompareSwap|o.in.order, o.word, o.address, expected, x)
 		return old, o.Compare(graph.Eq, old, expected)
 	}
 	slot := o.spilled(expected)
@@ -187,7 +187,7 @@ func (o atomicObject) compareSwap(expected, x graph.Node) (old, swapped graph.No
 
 // change swaps in a function of the old value, which it returns. A torn first guess only costs a round.
 func (o atomicObject) change(next func(old graph.Node) graph.Node) graph.Node {
-	guess := []graph.Node{ir.LoadOrdered(&o.Cursor, o.word, o.address)}
+	guess := []graph.Node{ir.LoadOrdered(&o.Cursor, o.word, o.address, graph.Volatile)}
 	return o.repeat(guess, graph.Likely, func(expected []graph.Node) ([]graph.Node, graph.Node) {
 		old, swapped := o.compareSwap(expected[0], next(expected[0]))
 		return []graph.Node{old}, swapped
@@ -201,9 +201,9 @@ func (b *builder) buildReadModifyWrite(in *instruction, address, operand graph.N
 	case u.name == "xchg":
 		return b.bitcast(t, o.swap(b.bitcast(o.word, operand)))
 	case o.way == byInstruction && u.name == "add":
-		return b.ordered(graph.AtomicAdd, t, address, operand)
+		return b.ordered(graph.AtomicAdd|in.order, t, address, operand)
 	case o.way == byInstruction && u.name == "sub":
-		return b.ordered(graph.AtomicAdd, t, address, ir.Neg(b.Graph, operand))
+		return b.ordered(graph.AtomicAdd|in.order, t, address, ir.Neg(b.Graph, operand))
 	case o.way == bySizedCall && slices.Contains(atomicLibrary, "__atomic_fetch_"+u.name+"_16"):
 		return o.fetch("fetch_"+u.name, operand)
 	}

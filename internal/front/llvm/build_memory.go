@@ -64,10 +64,10 @@ func (b *builder) buildLoad(in *instruction, from operand) value {
 		return value(b.Get(s.variable))
 	}
 	return b.eachPart(in.typ, func(_ int, p part) graph.Node {
-		switch in.ordering {
-		case volatile:
-			return ir.LoadOrdered(&b.Cursor, p.typ, b.Offset(address, p.offset))
-		case ordered, sequential:
+		switch {
+		case in.order == graph.Volatile:
+			return ir.LoadOrdered(&b.Cursor, p.typ, b.Offset(address, p.offset), in.order)
+		case in.order != 0:
 			return b.bitcast(p.typ, b.atomicObject(in, address, p.typ).load())
 		}
 		return b.Load(p.typ, b.Offset(address, p.offset), b.partAccess(in, in.typ, p))
@@ -82,11 +82,11 @@ func (b *builder) buildStore(in *instruction, to, stored operand) {
 	}
 	b.partScratch = b.p.flatten(b.partScratch[:0], stored.typ, 0)
 	for i, p := range b.partScratch {
-		switch at, x := b.Offset(address, p.offset), b.part(stored.typ, v, i); in.ordering {
-		case unordered:
+		switch at, x := b.Offset(address, p.offset), b.part(stored.typ, v, i); in.order {
+		case 0:
 			b.Store(at, x, b.partAccess(in, stored.typ, p))
-		case volatile:
-			b.ordered(graph.OrderedStore, graph.Void, at, x)
+		case graph.Volatile:
+			b.ordered(graph.OrderedStore|in.order, graph.Void, at, x)
 		default:
 			o := b.atomicObject(in, at, p.typ)
 			o.store(b.bitcast(o.word, x))
@@ -94,8 +94,8 @@ func (b *builder) buildStore(in *instruction, to, stored operand) {
 	}
 }
 
-func (b *builder) ordered(kind graph.OrderedKind, result graph.Type, operands ...graph.Node) graph.Node {
-	return b.Effect(graph.Ordered, result, int64(kind), operands...)
+func (b *builder) ordered(order graph.Order, result graph.Type, operands ...graph.Node) graph.Node {
+	return b.Effect(graph.Ordered, result, int64(order), operands...)
 }
 
 // scale multiplies an index by a size.

@@ -86,10 +86,7 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 	case opRemainder:
 		return b.callMath("fmod", t, b.node(args[0]), b.node(args[1]))
 	case opFence:
-		if in.ordering == sequential {
-			return b.Effect(graph.Fence, graph.Void, 1)
-		}
-		return b.Effect(graph.Fence, graph.Void, 0)
+		return b.Effect(graph.Fence, graph.Void, int64(in.order))
 	case opReadModifyWrite:
 		return b.buildReadModifyWrite(in, b.node(args[0]), b.node(args[1]))
 	case opVaArg:

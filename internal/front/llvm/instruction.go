@@ -47,29 +47,19 @@ func (o opcode) canBeConstant() bool { return o >= opBinary && o <= opShuffle }
 
 func (o opcode) endsBlock() bool { return o >= opReturn }
 
-// ordering is how strictly an access keeps its place.
-type ordering uint8
-
-const (
-	unordered ordering = iota
-	volatile
-	ordered // atomic in a way that the processor gives for nothing
-	sequential
-)
-
 // instruction is a parsed and type-checked instruction, or a constant expression.
 type instruction struct {
 	aux          int64
-	typ          typeID // of its result
-	allocated    typeID // by an alloca
-	result       int32  // indexes parser.locals; zero if it has none
-	first, count int32  // its operands in parser.operands
+	order        graph.Order // of an access or a fence, without its kind
+	typ          typeID      // of its result
+	allocated    typeID      // by an alloca
+	result       int32       // indexes parser.locals; zero if it has none
+	first, count int32       // its operands in parser.operands
 	pos, line    int32
 	metadata     metadataNode
 	opcode       opcode
 	op           graph.Op
 	flags        graph.Flags
-	ordering     ordering
 	alignLog     uint8
 }
 
@@ -133,7 +123,7 @@ func init() {
 		"alloca":        plain(opAlloca, (*parser).parseAlloca),
 		"load":          plain(opLoad, (*parser).parseLoad),
 		"store":         plain(opStore, (*parser).parseStore),
-		"fence":         plain(opFence, (*parser).parseFence),
+		"fence":         plain(opFence, (*parser).parseOrdering),
 		"atomicrmw":     plain(opReadModifyWrite, (*parser).parseReadModifyWrite),
 		"cmpxchg":       plain(opCompareExchange, (*parser).parseCompareExchange),
 		"va_arg":        plain(opVaArg, (*parser).parseVaArg),

@@ -76,7 +76,9 @@ func generalIntrinsics() map[string]*intrinsic {
 	ignored, dropped := &intrinsic{}, &intrinsic{pattern: "v*"}
 	trap := single("v*", (*builder).buildTrap)
 	trap.traps = true
-	fence := single("v", func(b *builder, _ *call) graph.Node { return b.Effect(graph.Fence, graph.Void, 1) })
+	fence := single("v", func(b *builder, _ *call) graph.Node {
+		return b.Effect(graph.Fence, graph.Void, int64(graph.Sequential))
+	})
 	setjmp := single("wp", (*builder).buildSetjmp).calling("_setjmp")
 	setjmp.returnsTwice = true
 	return map[string]*intrinsic{

@@ -94,10 +94,14 @@ func (p *parser) parseAlloca(in *instruction) {
 // parseAccessKind takes the words that may follow load or store.
 func (p *parser) parseAccessKind(in *instruction) (atomic bool) {
 	atomic = p.acceptWord("atomic")
-	if p.acceptWord("volatile") {
-		in.ordering = volatile
-	}
+	p.parseVolatile(in)
 	return atomic
+}
+
+func (p *parser) parseVolatile(in *instruction) {
+	if p.acceptWord("volatile") {
+		in.order |= graph.Volatile
+	}
 }
 
 func (p *parser) parseLoad(in *instruction) {
@@ -121,10 +125,10 @@ func (p *parser) finishAccess(in *instruction, id typeID, atomic bool) {
 	p.push(address)
 	if atomic {
 		p.checkAtomic(in, id)
-		in.ordering = p.parseOrdering()
+		p.parseOrdering(in)
 	}
 	p.parseAccessAlign(in, id)
-	if t := p.types[id].value; address.kind == operandLocal && in.ordering == unordered && t != graph.Void {
+	if t := p.types[id].value; address.kind == operandLocal && in.order == 0 && t != graph.Void {
 		if l := &p.locals[address.index]; l.content == t || l.content == graph.Void {
 			l.content = t
 			l.escapes--
@@ -138,28 +142,30 @@ func (p *parser) checkAtomic(in *instruction, id typeID) {
 	}
 }
 
-func (p *parser) parseOrdering() ordering {
-	oneThread := false
-	if p.acceptWord("syncscope") {
-		p.expect('(')
-		oneThread = p.parseString() == "singlethread"
-		p.expect(')')
-	}
-	result := ordered
-	switch p.text() {
-	case "unordered", "monotonic", "acquire", "release", "acq_rel":
-	case "seq_cst":
-		if !oneThread {
-			result = sequential
-		}
-	default:
-		p.expected("a memory ordering")
-	}
-	p.next()
-	return result
+var orderings = map[string]graph.Order{
+	"unordered": graph.Unordered, "monotonic": graph.Relaxed, "acquire": graph.Acquire, "release": graph.Release,
+	"acq_rel": graph.AcquireRelease, "seq_cst": graph.Sequential,
 }
 
-func (p *parser) parseFence(in *instruction) { in.ordering = p.parseOrdering() }
+// parseOrdering keeps the stronger of the two that a cmpxchg has.
+func (p *parser) parseOrdering(in *instruction) {
+	if p.acceptWord("syncscope") {
+		p.expect('(')
+		if p.parseString() == "singlethread" {
+			in.order |= graph.OneThread
+		}
+		p.expect(')')
+	}
+	old, ordering := in.order.Ordering(), orderings[p.text()]
+	switch {
+	case ordering == graph.NotAtomic:
+		p.expected("a memory ordering")
+	case old == graph.Release && ordering == graph.Acquire:
+		ordering = graph.AcquireRelease
+	}
+	in.order = in.order&^old | max(old, ordering)
+	p.next()
+}
 
 func (p *parser) parseAtomicOperands(in *instruction) typeID {
 	p.push(p.parseOperandOf(typePtr))
@@ -170,7 +176,7 @@ func (p *parser) parseAtomicOperands(in *instruction) typeID {
 }
 
 func (p *parser) parseReadModifyWrite(in *instruction) {
-	p.acceptWord("volatile")
+	p.parseVolatile(in)
 	index := slices.IndexFunc(updates, func(u update) bool { return p.is(u.name) })
 	if index < 0 {
 		p.expected("an operation of atomicrmw")
@@ -180,19 +186,19 @@ func (p *parser) parseReadModifyWrite(in *instruction) {
 	kind := updates[index].kind
 	onFloats := kind == kindFloat && p.scalarKind(in.typ) == kindFloat
 	p.checkOperand(kind == kindOther || kind == p.types[in.typ].kind || onFloats, in, in.typ)
-	p.parseOrdering()
+	p.parseOrdering(in)
 	p.parseAccessAlign(in, in.typ)
 }
 
 func (p *parser) parseCompareExchange(in *instruction) {
 	p.acceptWord("weak")
-	p.acceptWord("volatile")
+	p.parseVolatile(in)
 	id := p.parseAtomicOperands(in)
 	p.checkOperand(p.types[id].value.IsInt(), in, id)
 	p.expect(',')
 	p.push(p.parseOperandOf(id))
-	p.parseOrdering()
-	p.parseOrdering()
+	p.parseOrdering(in)
+	p.parseOrdering(in)
 	p.parseAccessAlign(in, id)
 	in.typ = p.structType([]typeID{id, typeI1}, false)
 }

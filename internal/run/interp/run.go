@@ -185,7 +185,7 @@ func (m *Machine) ordered(f *frame, n graph.Node, address uint64, in []value) er
 	} else {
 		f.project(n, graph.ProjValue, old)
 	}
-	switch graph.OrderedKind(g.Aux(n)) {
+	switch ir.OrderOf(g, n).Kind() {
 	case graph.OrderedStore, graph.AtomicSwap:
 		return m.store(t, address, in[0])
 	case graph.AtomicAdd:
