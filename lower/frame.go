@@ -18,6 +18,9 @@ const (
 	vaSaveArea      = 16
 )
 
+// The slices from lastTracked on count as one.
+const lastTracked = 7
+
 // scratchBytes is room for two of the longest vectors.
 const scratchBytes = 128
 
@@ -28,7 +31,8 @@ type frame struct {
 	scratch       x86.Address
 	saveArea      x86.Address
 	startsVarargs bool
-	resultAddress mir.Var // what the caller passed for results in memory
+	written       [lastTracked + 1]bool // by slice
+	resultAddress mir.Var               // what the caller passed for results in memory
 }
 
 func (s *Selector) object(a *x86.Address, size, align int64) x86.Address {

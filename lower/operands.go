@@ -189,10 +189,9 @@ func (s *Selector) foldableLoad(n graph.Node, size int) graph.Node {
 }
 
 // isUnchanged reports whether load is in this block, and would read the same at the node at hand.
-// A kernel reads its entry memory only for its inputs, which it never writes.
 func (s *Selector) isUnchanged(load graph.Node) bool {
-	isInput := s.fn.Module.Kernel != nil && s.g.In(load, graph.InMemory) == graph.EntryMemory
-	return s.nodes[load].epoch == s.nodes[s.node].epoch || isInput && s.schedule.BlockOf(load) == s.block
+	neverWritten := !s.frame.written[min(s.g.Access(load).Slice(), lastTracked)]
+	return s.nodes[load].epoch == s.nodes[s.node].epoch || neverWritten && s.schedule.BlockOf(load) == s.block
 }
 
 func (s *Selector) isMemory(n graph.Node, size int) bool {

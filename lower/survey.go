@@ -31,6 +31,7 @@ func (s *Selector) survey() {
 			if op.IsEffect() {
 				epoch++
 				s.frame.startsVarargs = s.frame.startsVarargs || op == graph.VaStart
+				s.noteWrites(n)
 			} else if t := s.g.Type(n); t.IsValue() {
 				if op == graph.Phi {
 					s.phis = append(s.phis, n)
@@ -61,6 +62,15 @@ func (s *Selector) survey() {
 	s.f.Operands = slices.Grow(s.f.Operands, phiOperands+typicalOperands*int(order))
 	for _, b := range s.schedule.Order {
 		s.reservePhis(b)
+	}
+}
+
+func (s *Selector) noteWrites(effect graph.Node) {
+	s.frame.written[min(ir.SliceOf(s.g, effect), lastTracked)] = true
+	if state := s.g.In(effect, graph.InMemory); s.g.Op(state) == graph.MergeMem {
+		for slice := range s.g.Operands(state) {
+			s.frame.written[min(slice, lastTracked)] = true
+		}
 	}
 }
 

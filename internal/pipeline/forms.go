@@ -55,23 +55,24 @@ func (w *worker) hasLoops() bool {
 type forms uint16
 
 const (
-	swept     forms = 1 << iota // all its control can be reached
-	oneChain                    // all its memory is in slice 0
-	noSigmas                    // it is in plain SSA form
-	noMarkers                   // it has no LifeStart or LifeEnd
-	noQueries                   // nor an ObjectSize or IsConstant
-	noMacros                    // nor a macro, such as a SafePoint
-	scheduled                   // the worker has its Schedule
-	selected                    // and its machine IR
+	swept         forms = 1 << iota // all its control can be reached
+	oneChain                        // all its memory is in slice 0
+	noSigmas                        // it is in plain SSA form
+	noMarkers                       // it has no LifeStart or LifeEnd
+	noQueries                       // nor an ObjectSize or IsConstant
+	noMacros                        // nor a macro, such as a SafePoint
+	noPoisonTests                   // no branch is on poison, so a branch's way is a fact about its operands
+	scheduled                       // the worker has its Schedule
+	selected                        // and its machine IR
 
-	graphForms = scheduled - 1
+	graphForms = noPoisonTests - 1 // those that show in the graph
 )
 
 // String names the first form.
 func (f forms) String() string {
 	return [...]string{
 		"swept", "on one chain of memory", "free of sigmas", "free of lifetime markers", "free of queries",
-		"free of macros", "scheduled", "selected",
+		"free of macros", "free of branches on poison", "scheduled", "selected",
 	}[bits.TrailingZeros16(uint16(f))]
 }
 

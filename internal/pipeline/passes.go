@@ -73,7 +73,7 @@ var stages = [stageCount]stage{
 	},
 
 	deciding: {
-		{name: "ssi", level: 2, with: "ranges", needs: swept | noSigmas, ends: noSigmas,
+		{name: "ssi", level: 2, with: "ranges", needs: swept | noSigmas | noPoisonTests, ends: noSigmas,
 			raw: true, run: does((*worker).findRanges)},
 		{name: "ranges", level: 2, with: "ssi", leaves: noSigmas,
 			run: does(func(w *worker) { w.ranges.Simplify(w.fn.Graph) })},
@@ -98,10 +98,10 @@ var stages = [stageCount]stage{
 		{name: "hoist", level: 2, only: looping, skips: wideValues | returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.loops.GiveEntries(w.fn.Graph); w.memory.Forward(w.fn) })},
 		// A load that was under a branch may now be sure to run.
-		{name: "unswitch", level: 2, only: looping, skips: wideValues, needs: swept | noSigmas, then: []string{"hoist"},
-			repeat: true, run: does(func(w *worker) { w.loops.Unswitch(w.fn.Graph) })},
+		{name: "unswitch", level: 2, only: looping, skips: wideValues, needs: swept | noSigmas, ends: noPoisonTests,
+			then: []string{"hoist"}, repeat: true, run: does(func(w *worker) { w.loops.Unswitch(w.fn.Graph) })},
 		{name: "vectorize", level: 2, only: looping, skips: pabloProgram | returnsTwice, needs: swept | noMarkers,
-			run: does(func(w *worker) { w.vectorizer.Run(w.fn, w.unit.hidden) })},
+			ends: noPoisonTests, run: does(func(w *worker) { w.vectorizer.Run(w.fn, w.unit.hidden) })},
 		{name: "carry", level: 2, only: looping, skips: wideValues | returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.loops.Carry(w.fn.Graph) })},
 		{name: "addresses", level: 2, only: looping, skips: wideValues, needs: swept,

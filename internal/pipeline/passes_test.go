@@ -11,7 +11,7 @@ import (
 
 // Whatever a reader makes, the order of the table gives each pass the forms that it needs.
 func TestOrderMeetsNeeds(t *testing.T) {
-	have := swept | oneChain | noSigmas
+	have := swept | oneChain | noSigmas | noPoisonTests
 	for _, p := range slices.Concat(stages[:]...) {
 		for _, name := range append([]string{p.name}, p.then...) {
 			if named(name).name != name {

@@ -83,7 +83,7 @@ type worker struct {
 	pass     string
 	index    int
 	fn       *module.Function
-	reached  forms // scheduled and selected, once it is
+	reached  forms // those that do not show in the graph
 	straight bool  // it was found to have no loop
 	machine  *mir.Func
 	note     func(graph.Node) string
@@ -116,7 +116,7 @@ func (w *worker) name() string { return w.unit.Module.Symbols[w.fn.Symbol].Name 
 // run takes a function through passes.
 func (w *worker) run(index int, passes []pass) (err error) {
 	w.index, w.fn = index, w.unit.Module.Functions[index]
-	w.reached, w.straight, w.machine = 0, false, nil
+	w.reached, w.straight, w.machine = noPoisonTests, false, nil
 	var stress *rand.Rand
 	if w.options.Stress != 0 {
 		stress = rand.New(rand.NewPCG(w.options.Stress, uint64(index)))
@@ -198,7 +198,7 @@ func (w *worker) applyOnce(p *pass) (changed bool, err error) {
 		return false, err
 	}
 	started = w.stopTimer(p.name, started)
-	w.reached |= p.leaves &^ graphForms
+	w.reached = (w.reached&^p.ends | p.leaves) &^ graphForms
 	changed = w.fn.Graph != g || g.Version() != version
 	if !p.raw && (changed || w.options.numbersValues() || p.leaves&swept != 0) {
 		w.tidy()

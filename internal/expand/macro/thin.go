@@ -16,8 +16,6 @@ const (
 	// until there are this many for each poll.
 	workPerPoll = 64
 	maxCopies   = 8
-	// Past this width, a Pablo operation is a loop of its own.
-	maxUnrolledWidth = 1024
 )
 
 // Thin makes safepoints rarer, and still leaves one on every cycle of control and of calls.
@@ -78,9 +76,6 @@ type strip struct {
 // which its last copy goes round; the copies before it are peeled off, and lose their safepoints.
 func (o *Optimizer) unrollShortLoops() {
 	g := o.g
-	if k := module.Of(g).Kernel; k != nil && k.Width > maxUnrolledWidth {
-		return
-	}
 	o.Start(g)
 	strips := o.nestShortLoops()
 	if len(strips) == 0 {

@@ -11,9 +11,7 @@ import (
 // SimplifyInduction makes each counter that is used as an index 64 bits wide, so that no
 // iteration extends it, and replaces a counter's product with an invariant by a counter of its own.
 func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
-	if !o.GiveEntries(g) {
-		return
-	}
+	o.GiveEntries(g)
 	placed := false
 	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {
 		if o.Loops[id].Irreducible {

@@ -2,8 +2,7 @@
 // their bottom, widens and reduces induction variables, moves invariant branches and parts of
 // addresses out, and keeps in a register what one iteration stores for the next.
 //
-// Each pass needs a swept graph whose memory may be in any slices, and value numbering must follow.
-// Irreducible loops, and the loops of wide Pablo programs, are left as they are.
+// Irreducible loops are left as they are.
 package loops
 
 import (
@@ -23,25 +22,18 @@ type Optimizer struct {
 	g *graph.Graph
 	duplicate.Duplicator
 
-	straight *graph.Graph // the last graph that was found to have no loop
-	blocks   dense.Groups[cfg.Block]
-	chosen   []cfg.LoopID
-	entries  []int
-	phis     []graph.Node
-	values   []graph.Node
-	loop     induction.Loop
+	blocks  dense.Groups[cfg.Block]
+	chosen  []cfg.LoopID
+	entries []int
+	phis    []graph.Node
+	values  []graph.Node
+	loop    induction.Loop
 }
 
-// GiveEntries gives each loop a single edge in, and reports whether g has any loop to work on.
-func (o *Optimizer) GiveEntries(g *graph.Graph) bool {
+// GiveEntries gives each loop a single edge in.
+func (o *Optimizer) GiveEntries(g *graph.Graph) {
 	o.g = g
-	if k := module.Of(g).Kernel; o.straight == g || k != nil && k.Width > 64 {
-		return false
-	}
-	if o.FindBlocks(g); len(o.Loops) == 1 {
-		o.straight = g
-		return false
-	}
+	o.FindBlocks(g)
 	changed := false
 	for _, loop := range o.Loops[1:] {
 		o.entries = o.entries[:0]
@@ -58,14 +50,11 @@ func (o *Optimizer) GiveEntries(g *graph.Graph) bool {
 	if changed {
 		o.FindBlocks(g)
 	}
-	return true
 }
 
 // findPlaced lists the nodes that are wanted, if g has loops. If there are any, it places all nodes.
 func (o *Optimizer) findPlaced(g *graph.Graph, wanted func(graph.Node) bool) []graph.Node {
-	if !o.GiveEntries(g) {
-		return nil
-	}
+	o.GiveEntries(g)
 	o.values = o.values[:0]
 	for n := range graph.Node(g.Len()) {
 		if wanted(n) {

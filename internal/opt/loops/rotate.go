@@ -12,9 +12,7 @@ const maxRotatedSize = 16
 // Rotate turns each loop that tests first into a guard and a loop that tests last. An iteration
 // then takes one branch, and its body is sure to run, so its loads can be hoisted.
 func (o *Optimizer) Rotate(g *graph.Graph) {
-	if !o.GiveEntries(g) {
-		return
-	}
+	o.GiveEntries(g)
 	o.Start(g)
 	o.chosen = o.chosen[:0]
 	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {

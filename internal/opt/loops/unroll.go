@@ -15,13 +15,11 @@ const (
 	loopOverhead = 3
 )
 
-// Unroll replaces each innermost loop of a few trips by that many copies of its body, and
-// reports whether there was any. It peels the trips off, which is right whatever their
+// Unroll replaces each innermost loop of a few trips by that many copies of its body.
+// It peels the trips off, which is right whatever their
 // number, and value numbering then finds the loop itself unreachable.
-func (o *Optimizer) Unroll(g *graph.Graph) (unrolled bool) {
-	if !o.GiveEntries(g) {
-		return false
-	}
+func (o *Optimizer) Unroll(g *graph.Graph) {
+	o.GiveEntries(g)
 	o.GroupByLoop(&o.blocks)
 	started := false
 	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {
@@ -39,13 +37,11 @@ func (o *Optimizer) Unroll(g *graph.Graph) (unrolled bool) {
 		}
 		if size*(trips-1) <= maxUnrolledSize && g.Permit("unroll a loop") {
 			o.Peel(blocks, trips)
-			unrolled = true
 		}
 	}
 	if started {
 		o.Repair()
 	}
-	return unrolled
 }
 
 // tripCount is how often an innermost loop with one back edge runs its header at most, or 0

@@ -20,11 +20,9 @@ type unswitching struct {
 }
 
 // Unswitch copies each small innermost loop that tests an invariant condition, and tests it once,
-// before the two. It reports whether there was any.
-func (o *Optimizer) Unswitch(g *graph.Graph) bool {
-	if !o.GiveEntries(g) {
-		return false
-	}
+// before the two.
+func (o *Optimizer) Unswitch(g *graph.Graph) {
+	o.GiveEntries(g)
 	o.GroupByLoop(&o.blocks)
 	var plans []unswitching
 	started := false
@@ -41,7 +39,7 @@ func (o *Optimizer) Unswitch(g *graph.Graph) bool {
 		}
 	}
 	if len(plans) == 0 {
-		return false
+		return
 	}
 	for i := range plans {
 		o.branchBefore(&plans[i])
@@ -70,7 +68,6 @@ func (o *Optimizer) Unswitch(g *graph.Graph) bool {
 			g.SetInput(branch, graph.InCondition, g.Bool(way == graph.ProjTrue))
 		}
 	}
-	return true
 }
 
 // conditionOf is what n tests, or None if it is no If.

@@ -5,7 +5,6 @@
 // of the original, which then does what is left over, or all the work if the arrays turn out to
 // overlap. A loop that only fills or copies becomes a MemSet or MemCopy in the same way.
 //
-// It needs a swept graph, whose memory may be in any slices, and value numbering must follow.
 // The vectors may be of any size: legalization cuts them into registers.
 package vectorize
 
@@ -45,7 +44,7 @@ type Vectorizer struct {
 func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 	g, s := f.Graph, v.Schedule
 	v.g, v.f = g, f
-	if module.Of(g).Kernel != nil || v.registerBits() == 0 || f.Attrs&graph.CallsReturnsTwice != 0 {
+	if v.registerBits() == 0 {
 		return
 	}
 	if s.FindBlocks(g); !slices.ContainsFunc(s.Loops[1:], v.isOneBlock) {
