@@ -54,48 +54,51 @@ const (
 // prove gives a verdict on each rule about integers.
 func prove(t *testing.T, sections []section) map[string]string {
 	z3 := testenv.Tool(t, "z3")
-	var script strings.Builder
-	var asked []question
 	verdicts := map[string]string{}
 	for _, s := range sections {
 		for _, r := range s.rules {
 			isForeign := func(op graph.Op) bool { return op >= graph.FAdd } // floats, vectors and IsConstant
-			if s.domain&integers == 0 || uses(r.pattern, 0, isForeign) {
-				continue
-			}
-			verdicts[r.name] = neverApplies
-			for pick := range choices {
-				asked = append(asked, ask(&script, &r, s.domain, pick)...)
+			if s.domain&integers != 0 && !uses(r.pattern, 0, isForeign) {
+				verdicts[r.name] = proveRule(t, z3, &r, s.domain)
 			}
 		}
 	}
-	file := filepath.Join(t.TempDir(), "rules.smt2")
+	return verdicts
+}
+
+func proveRule(t *testing.T, z3 string, r *rule, within domain) (verdict string) {
+	var script strings.Builder
+	var asked []question
+	for pick := range choices {
+		asked = append(asked, ask(&script, r, within, pick)...)
+	}
+	file := filepath.Join(t.TempDir(), "rule.smt2")
 	if err := os.WriteFile(file, []byte(prelude+script.String()), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	answers := strings.Fields(testenv.Run(t, "", z3, file))
 	if len(answers) != len(asked) {
-		t.Fatalf("%d answers to %d questions", len(answers), len(asked))
+		t.Fatalf("%s: %d answers to %d questions", r.name, len(answers), len(asked))
 	}
+	verdict = neverApplies
 	for n, q := range asked {
 		switch answer := answers[n]; {
 		case q.isPremise:
-			if answer == "sat" && verdicts[q.rule] == neverApplies {
-				verdicts[q.rule] = proved
+			if answer == "sat" && verdict == neverApplies {
+				verdict = proved
 			}
 		case answer == "sat":
-			verdicts[q.rule] = refuted + " for " + q.instance
+			verdict = refuted + " for " + q.instance
 		case answer != "unsat":
-			verdicts[q.rule] = answer + " for " + q.instance
+			verdict = answer + " for " + q.instance
 		}
 	}
-	t.Logf("%d rules, %d questions", len(verdicts), len(asked))
-	return verdicts
+	return verdict
 }
 
 type question struct {
-	rule, instance string
-	isPremise      bool // whether the rule can apply, rather than whether it can be wrong
+	instance  string
+	isPremise bool // whether the rule can apply, rather than whether it can be wrong
 }
 
 // ask writes the questions about the instance of r that pick chooses, if there is one.
@@ -140,7 +143,7 @@ func ask(script *strings.Builder, r *rule, within domain, pick func(int) int) []
 	}
 	fmt.Fprintf(script, "(check-sat-using (then %s))\n(pop)\n", tactic)
 	where := fmt.Sprintf("member %d, from %v to %v", q.member, g.Type(g.Left(root)), g.Type(root))
-	return []question{{r.name, where, true}, {r.name, where, false}}
+	return []question{{where, true}, {where, false}}
 }
 
 // eachAmount is a clause that is always true.
