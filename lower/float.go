@@ -215,7 +215,8 @@ func (s *Selector) floatMask(n graph.Node, emit emitter) mir.Var {
 	holds := func(c graph.FloatCond) x86.Arg { return x86.R(emit(op, size, a, b, x86.Imm(floatPredicates[c]))) }
 	switch c {
 	case graph.FloatLess | graph.FloatGreater:
-		return s.vec(x86.ANDPS, size, holds(eval.NegatedFloat(graph.FloatEqual)), holds(eval.NegatedFloat(graph.FloatUnordered)))
+		unequal, ordered := eval.NegatedFloat(graph.FloatEqual), eval.NegatedFloat(graph.FloatUnordered)
+		return s.vec(x86.ANDPS, size, holds(unequal), holds(ordered))
 	case graph.FloatEqual | graph.FloatUnordered:
 		return s.vec(x86.ORPS, size, holds(graph.FloatEqual), holds(graph.FloatUnordered))
 	case 0:

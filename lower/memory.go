@@ -195,7 +195,8 @@ func (s *Selector) swapPair(n graph.Node, a x86.Address) {
 			old[i] = s.newGPR()
 		}
 	}
-	s.emit(x86.CMPXCHG16B, 0, x86.R(old[0]), x86.R(old[1]), expectedLow, expectedHigh, x86.M(a), low, high, x86.Locked())
+	oldLow, oldHigh := x86.R(old[0]), x86.R(old[1])
+	s.emit(x86.CMPXCHG16B, 0, oldLow, oldHigh, expectedLow, expectedHigh, x86.M(a), low, high, x86.Locked())
 }
 
 // asInteger is the bits of n, which has at most 64, in a general register.

@@ -156,8 +156,11 @@ func (s *Selector) permuteByPieces(p picks, vars [2]mir.Var) (mir.Var, bool) {
 	for i, from := range p[:xmmBytes] {
 		each[i] = from/size*xmmBytes + from%xmmBytes
 	}
-	if slices.Contains(p[:xmmBytes], anyByte) ||
-		!p.follows(func(i int) int { return each[i%xmmBytes]/xmmBytes*size + i&^(xmmBytes-1) + each[i%xmmBytes]%xmmBytes }) {
+	likeFirst := func(i int) int {
+		from := each[i%xmmBytes]
+		return from/xmmBytes*size + i&^(xmmBytes-1) + from%xmmBytes
+	}
+	if slices.Contains(p[:xmmBytes], anyByte) || !p.follows(likeFirst) {
 		return 0, false
 	}
 	if op, ok := interleaves(each, 0, xmmBytes); ok {

@@ -12,7 +12,8 @@ import (
 func interleaves(p picks, first, second int) (mir.Op, bool) {
 	for half := range 2 {
 		for bytes := 1; bytes <= 8; bytes *= 2 {
-			if p.follows(func(i int) int { return [...]int{first, second}[i/bytes%2] + 8*half + i/(2*bytes)*bytes + i%bytes }) {
+			starts := [...]int{first + 8*half, second + 8*half}
+			if p.follows(func(i int) int { return starts[i/bytes%2] + i/(2*bytes)*bytes + i%bytes }) {
 				return x86.PUNPCKLBW + mir.Op(4*half) + byLane(bytes), true
 			}
 		}

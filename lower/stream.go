@@ -33,8 +33,8 @@ func (s *Selector) streamOp(n graph.Node) mir.Var {
 	case ir.CompareMask:
 		return s.gpr(x86.KMOV, 1, x86.R(s.compareToMask(n)))
 	case ir.MaskedSub:
-		mask, a := s.mask(x86.KMOV, 1, s.r(x)), s.reg(g.Right(n))
-		return s.vec(x86.PSUBQ, size, x86.R(a), s.vm(g.In(n, 3), size), x86.Merging(mask, a))
+		mask, a, subtrahend := s.mask(x86.KMOV, 1, s.r(x)), s.reg(g.Right(n)), g.In(n, graph.InRight+1)
+		return s.vec(x86.PSUBQ, size, x86.R(a), s.vm(subtrahend, size), x86.Merging(mask, a))
 	case ir.AddWhole:
 		return s.addWhole(n)
 	}

@@ -287,24 +287,18 @@ func (l lanes) halve(bytes int, a, b mir.Var) mir.Var {
 	return l.op(pack, low, fit(b))
 }
 
+// laneConversions are by the type of a lane before and after.
+var laneConversions = map[[2]graph.Type]mir.Op{
+	{graph.I32, graph.F32}: x86.CVTDQ2PS, {graph.F32, graph.I32}: x86.CVTTPS2DQ,
+	{graph.I32, graph.F64}: x86.CVTDQ2PD, {graph.F64, graph.I32}: x86.CVTTPD2DQ,
+	{graph.F32, graph.F64}: x86.CVTPS2PD, {graph.F64, graph.F32}: x86.CVTPD2PS,
+}
+
 func (s *Selector) convertLanes(n graph.Node) mir.Var {
 	x := s.g.Left(n)
 	from, to := s.g.Type(x), s.g.Type(n)
-	var op mir.Op
-	switch [2]graph.Type{from.Elem(), to.Elem()} {
-	case [2]graph.Type{graph.I32, graph.F32}:
-		op = x86.CVTDQ2PS
-	case [2]graph.Type{graph.I32, graph.F64}:
-		op = x86.CVTDQ2PD
-	case [2]graph.Type{graph.F32, graph.I32}:
-		op = x86.CVTTPS2DQ
-	case [2]graph.Type{graph.F64, graph.I32}:
-		op = x86.CVTTPD2DQ
-	case [2]graph.Type{graph.F32, graph.F64}:
-		op = x86.CVTPS2PD
-	case [2]graph.Type{graph.F64, graph.F32}:
-		op = x86.CVTPD2PS
-	default:
+	op, ok := laneConversions[[2]graph.Type{from.Elem(), to.Elem()}]
+	if !ok {
 		panic(s.unsupported(n))
 	}
 	return s.vec(op, max(vectorSize(from), vectorSize(to)), s.r(x))

@@ -26,7 +26,8 @@ var x87Arithmetic = [...]mir.Op{
 // absorbsX87 reports whether the F80 n is best computed on the stack, for the node at hand.
 func (s *Selector) absorbsX87(n graph.Node) bool {
 	switch op := s.g.Op(n); op {
-	case graph.FAdd, graph.FSub, graph.FMul, graph.FDiv, graph.FSqrt, graph.FConvert, graph.SIntToFloat, graph.UIntToFloat:
+	case graph.FAdd, graph.FSub, graph.FMul, graph.FDiv, graph.FSqrt,
+		graph.FConvert, graph.SIntToFloat, graph.UIntToFloat:
 		return s.absorbs(n, op)
 	}
 	return false

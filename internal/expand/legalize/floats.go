@@ -81,7 +81,8 @@ func floatToWide(g *graph.Graph, n graph.Node) graph.Node {
 	vanishes := g.CompareConst(graph.Slt, left, -63)
 	small := g.Select(vanishes, g.Const(graph.I64, 0), g.Binary(graph.LShr, significand, ir.Neg(g, left)))
 	word := g.Select(g.CompareConst(graph.Slt, left, 0), small, significand)
-	value := g.Binary(graph.Shl, g.Convert(graph.Zext, t, word), g.Convert(graph.Zext, t, g.BinaryConst(graph.SMax, left, 0)))
+	extended := g.Convert(graph.Zext, t, word)
+	value := g.Binary(graph.Shl, extended, g.Convert(graph.Zext, t, g.BinaryConst(graph.SMax, left, 0)))
 	if g.Op(n) == graph.FloatToUInt {
 		return value
 	}

@@ -161,7 +161,8 @@ func (s *splitter) splitProjs(tuple graph.Node, params []graph.Param) {
 	for _, proj := range valueProjs(g, tuple) {
 		index := first[g.Aux(proj)-graph.ProjValue]
 		if t, count := s.scheme.layout(g.Type(proj)); count > 0 {
-			s.record(proj, generate(count, func(i int) graph.Node { return g.Add(graph.Proj, t, index+int64(i), tuple) }))
+			part := func(i int) graph.Node { return g.Add(graph.Proj, t, index+int64(i), tuple) }
+			s.record(proj, generate(count, part))
 		} else {
 			g.SetAux(proj, index)
 		}

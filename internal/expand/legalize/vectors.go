@@ -159,7 +159,8 @@ func asIntegers(t graph.Type) graph.Type { return graph.Vector(graph.Int(t.Elem(
 func (v vectors) choose(cond graph.Node, x, y vector) (vector, bool) {
 	g := v.g
 	if !g.Type(cond).IsVector() {
-		return vector{x.typ, generate(len(x.parts), func(i int) graph.Node { return g.Select(cond, x.parts[i], y.parts[i]) })}, true
+		part := func(i int) graph.Node { return g.Select(cond, x.parts[i], y.parts[i]) }
+		return vector{x.typ, generate(len(x.parts), part)}, true
 	}
 	if v.partLanes(x.typ) == 1 {
 		return vector{}, false
@@ -177,9 +178,12 @@ func (v vectors) condition(mask graph.Node) graph.Node {
 	return v.g.CompareConst(graph.Slt, mask, 0)
 }
 
+// A partMaker computes one part, of type t, from those of the operands.
+type partMaker func(t graph.Type, in ...graph.Node) graph.Node
+
 // apply computes a result of type t lane by lane, in steps of as many lanes as the widest type allows.
 // It fails if some type has no registers, or if step returns None.
-func (v vectors) apply(t graph.Type, step func(graph.Type, ...graph.Node) graph.Node, operands ...vector) (vector, bool) {
+func (v vectors) apply(t graph.Type, step partMaker, operands ...vector) (vector, bool) {
 	lanes := v.partLanes(t)
 	for _, x := range operands {
 		lanes = min(lanes, v.partLanes(x.typ))
@@ -239,7 +243,8 @@ func (v vectors) resized(x vector, elem graph.Type) vector {
 	if t.Bits() < x.typ.Bits() {
 		op = graph.Trunc
 	}
-	if result, ok := v.apply(t, func(t graph.Type, in ...graph.Node) graph.Node { return v.try(op, t, 0, in...) }, x); ok {
+	convert := func(t graph.Type, in ...graph.Node) graph.Node { return v.try(op, t, 0, in...) }
+	if result, ok := v.apply(t, convert, x); ok {
 		return result
 	}
 	return v.build(t, v.lanes(x, elem))

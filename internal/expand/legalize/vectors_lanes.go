@@ -48,8 +48,8 @@ func (v vectors) lane(x vector, index int) graph.Node {
 		return part
 	}
 	for range each {
-		// An older Insert's operands may yet be replaced.
-		if g.Op(part) != graph.Insert || int(part) < len(v.splitter.seen) || g.Op(g.In(part, graph.InInsertedLane)) != graph.Const {
+		isOld := int(part) < len(v.splitter.seen) // so its operands may yet be replaced
+		if g.Op(part) != graph.Insert || isOld || g.Op(g.In(part, graph.InInsertedLane)) != graph.Const {
 			break
 		}
 		if g.In(part, graph.InInsertedLane) == v.index(at) {

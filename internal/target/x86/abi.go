@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/obj"
 	"pablo/regalloc/mir"
 )
 
@@ -124,8 +125,8 @@ func (c *Convention) placeParams(signature *graph.Signature) {
 }
 
 func (c *Convention) push(size, align int64) Place {
-	offset := alignUp(c.Stack, max(align, 8))
-	c.Stack, c.StackAlign = offset+alignUp(size, 8), max(c.StackAlign, align)
+	offset := obj.AlignUp(c.Stack, max(align, 8))
+	c.Stack, c.StackAlign = offset+obj.AlignUp(size, 8), max(c.StackAlign, align)
 	return Place{Offset: int32(offset)}
 }
 

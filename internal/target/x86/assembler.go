@@ -190,12 +190,12 @@ func (a *assembler) finish(code *obj.Code, pool []byte, tables [][]label) {
 	code.TextSize = int(a.offset(a.here()))
 	end := int64(code.TextSize)
 	if len(pool) > 0 {
-		end = alignUp(end, poolAlign(len(pool)))
+		end = obj.AlignUp(end, poolAlign(len(pool)))
 	}
 	a.dataStarts = append(a.dataStarts[:0], end)
 	end += int64(len(pool))
 	for _, table := range tables {
-		end = alignUp(end, 4)
+		end = obj.AlignUp(end, 4)
 		a.dataStarts = append(a.dataStarts, end)
 		end += 4 * int64(len(table))
 	}
@@ -221,7 +221,8 @@ func (a *assembler) finish(code *obj.Code, pool []byte, tables [][]label) {
 func (a *assembler) relocs() []obj.Reloc {
 	relocs := make([]obj.Reloc, len(a.symbols))
 	for i, r := range a.symbols {
-		relocs[i] = obj.Reloc{Offset: int64(a.offset(r.at)), Addend: r.addend, Symbol: obj.SymbolID(r.target), Kind: r.kind}
+		offset := int64(a.offset(r.at))
+		relocs[i] = obj.Reloc{Offset: offset, Addend: r.addend, Symbol: obj.SymbolID(r.target), Kind: r.kind}
 	}
 	return relocs
 }

@@ -29,8 +29,10 @@ func OpName(op mir.Op) string { return table[op].name }
 
 var opsByName = sync.OnceValue(func() map[string]mir.Op {
 	ops := map[string]mir.Op{}
-	for op := mir.FirstTargetOp; op < firstOwn; op++ {
-		ops[table[op].name] = op
+	for op := mir.FirstTargetOp; int(op) < len(table); op++ {
+		if table[op].traits&private == 0 {
+			ops[table[op].name] = op
+		}
 	}
 	return ops
 })

@@ -31,7 +31,7 @@ func (e *Emitter) checkBars() error {
 	for b := range f.Blocks {
 		for i := range f.Blocks[b].Insts {
 			switch in := &f.Blocks[b].Insts[i]; {
-			case features.Has(cpu.NoX87) && FLD <= in.Op && in.Op <= FPOP:
+			case features.Has(cpu.NoX87) && table[in.Op].traits&x87 != 0:
 				found = &BarredError{f.Name, "x87", in.Line}
 			case !features.Has(cpu.NoVectorRegisters) && (in.Op == ENTRY || in.Op == MOVAPS):
 				// The first SSE suffices to save variadic arguments.

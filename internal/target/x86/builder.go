@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 	"pablo/regalloc/mir"
 )
@@ -36,7 +37,7 @@ func (b *Builder) Constant(data []byte) Address {
 	offset, ok := b.constants[string(data)]
 	if !ok {
 		pool := b.frame.Constants
-		padding := alignUp(int64(len(pool)), poolAlign(len(data))) - int64(len(pool))
+		padding := obj.AlignUp(int64(len(pool)), poolAlign(len(data))) - int64(len(pool))
 		pool = append(pool, make([]byte, padding)...)
 		offset = int32(len(pool))
 		b.frame.Constants = append(pool, data...)
@@ -50,8 +51,6 @@ func (b *Builder) Constant(data []byte) Address {
 
 // poolAlign is the alignment of so many bytes of constants.
 func poolAlign(size int) int64 { return min(64, int64(1)<<bits.Len(uint(max(size, 1)-1))) }
-
-func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 
 // Switch makes a jump to Succs[table[index]]. All 64 bits of index must be in range.
 // The function keeps table.

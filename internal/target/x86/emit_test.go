@@ -108,7 +108,7 @@ func TestBytesMatchAssembly(t *testing.T) {
 	}
 	theirs, offset := sectionData(t, assemble(t, cpu.V4, text.Bytes()), ".text"), int64(0)
 	for _, symbol := range file.Symbols[1:] {
-		offset = alignUp(offset, symbol.Code.Align)
+		offset = obj.AlignUp(offset, symbol.Code.Align)
 		if !bytes.HasPrefix(theirs[offset:], symbol.Code.Bytes) {
 			t.Fatalf("the bytes of %s differ", symbol.Name)
 		}

@@ -87,9 +87,10 @@ func trialCode(features cpu.Features, file *obj.File, in inst, test Cond) (code 
 
 // isEmulated leaves out control, symbols, atomics, x87 and floating-point arithmetic.
 func isEmulated(f *form) bool {
-	op := f.op
-	return !isPseudo(f) && !f.takesSymbol() && (MOV <= op && op <= CMOV && op != CRC32 || MOVSS <= op && op <= VZERO ||
-		ANDPS <= op && op <= MOVMSKPD && op != INSERTPS || firstPackedOp <= op && op < firstOwn)
+	among := func(first, last mir.Op) bool { return first <= f.op && f.op <= last }
+	integer := among(MOV, TEST) || among(MOVZXB, CMOV) && f.op != CRC32
+	vector := among(MOVSS, VZERO) || among(ANDPS, MOVMSKPD) && f.op != INSERTPS || among(PAND, KTEST)
+	return !isPseudo(f) && !f.takesSymbol() && (integer || vector)
 }
 
 // makeTrials makes several trials of each emulated form at each size, and emulates them.
@@ -102,7 +103,7 @@ func makeTrials(t *testing.T, features cpu.Features, each int) (*obj.File, []tri
 			f := &table[op].forms[i]
 			for n := range 7 * each {
 				in, ok := randomInst(r, features, f, 1<<(n%7))
-				if !ok || !isEmulated(f) || f.sizes == 0 && n%7 != 0 || f.op <= MOVSD && in.mask != 0 {
+				if !ok || !isEmulated(f) || f.sizes == 0 && n%7 != 0 || (f.op == MOVSS || f.op == MOVSD) && in.mask != 0 {
 					continue
 				}
 				for p, used := range in.regs {

@@ -87,7 +87,8 @@ func (e *Emitter) finishExits() (exits []deopt.Exit) {
 			continue
 		}
 		x.Offset = int64(e.code.offset(x.after))
-		x.Return = deopt.Location{Place: deopt.InSlot, Register: numbers[e.frame.incoming.base], Value: int64(e.frame.incoming.disp) - 8}
+		args := e.frame.incoming
+		x.Return = deopt.Location{Place: deopt.InSlot, Register: numbers[args.base], Value: int64(args.disp) - 8}
 		for i, l := range x.Locations {
 			if l.Place == deopt.InSlot {
 				slot := memory{space: spaceSlot, ref: int32(l.Value)}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/internal/obj"
 	"pablo/regalloc/mir"
 )
 
@@ -79,11 +80,11 @@ func (e *Emitter) layOutFrame() error {
 
 	switch {
 	case fr.realigned():
-		size = alignUp(size, fr.align)
+		size = obj.AlignUp(size, fr.align)
 	case calls || dynamic || fr.align == stackAlign:
-		size = alignUp(size+fr.pushed(), stackAlign) - fr.pushed()
+		size = obj.AlignUp(size+fr.pushed(), stackAlign) - fr.pushed()
 	default:
-		size = alignUp(size, 8)
+		size = obj.AlignUp(size, 8)
 	}
 	fr.size = size
 	fr.locals = based(RSP, 0)
@@ -106,14 +107,14 @@ func (e *Emitter) layOutFrame() error {
 // placeLocals gives the slots and objects their offsets, the small ones first so that most
 // displacements are short. It returns their size, or more than MaxFrame.
 func (fr *frame) placeLocals(f *mir.Func, canRealign bool) int64 {
-	fr.outgoing = alignUp(FrameOf(f).Outgoing, stackAlign)
+	fr.outgoing = obj.AlignUp(FrameOf(f).Outgoing, stackAlign)
 	fr.align = 1
 	fr.objects = resize(fr.objects, len(FrameOf(f).Objects))
 	end := fr.outgoing
 	place := func(size, align int64) int64 {
 		align = min(max(align, 1), 1<<31)
 		fr.align = max(fr.align, align)
-		offset := alignUp(end, align)
+		offset := obj.AlignUp(end, align)
 		end = min(offset+min(size, 1<<31), 1<<31)
 		return offset
 	}
@@ -147,7 +148,7 @@ func (fr *frame) placeLocals(f *mir.Func, canRealign bool) int64 {
 	if fr.protected {
 		fr.canary = place(8, 8)
 	}
-	return alignUp(end, max(fr.align/stackAlign*stackAlign, 1))
+	return obj.AlignUp(end, max(fr.align/stackAlign*stackAlign, 1))
 }
 
 // resolve makes an address in the frame a plain one. It reports whether the displacement fits.

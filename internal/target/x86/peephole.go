@@ -79,8 +79,11 @@ func (e *Emitter) compact(b *block) {
 }
 
 func isPlainLoad(in *inst) bool {
-	op := in.form.op
-	return op == MOV || MOVSS <= op && op <= MOVDQA || op == VPBROADCASTD || op == VPBROADCASTQ
+	switch in.form.op {
+	case MOV, MOVSS, MOVSD, MOVUPS, MOVAPS, MOVDQU, MOVDQA, VPBROADCASTD, VPBROADCASTQ:
+		return true
+	}
+	return false
 }
 
 // foldLoad makes in read memory in place of one of the dying registers, if it can.
@@ -105,7 +108,8 @@ func (e *Emitter) foldLoad(in *inst, dying regSet) bool {
 	}
 	if op := load.form.op; op == VPBROADCASTD || op == VPBROADCASTQ {
 		folded.mode |= modeBroadcast
-		if load.rmBytes() != f.elementBytes() || load.size < in.size || f.encodingsIn(e.options.CPU, int(in.size), folded.mode) == 0 {
+		sameLanes := load.rmBytes() == f.elementBytes() && load.size >= in.size
+		if !sameLanes || f.encodingsIn(e.options.CPU, int(in.size), folded.mode) == 0 {
 			return false
 		}
 	} else if width := folded.rmBytes(); width > load.rmBytes() || width == 16 && load.disp%16 != 0 {
@@ -218,9 +222,11 @@ func dropTest(previous, test, next *inst) bool {
 // changeSlot turns a reload, an operation and a spill to the same slot into one instruction.
 func changeSlot(reload, in, spill *inst) bool {
 	op, r := in.form.op, spill.regs[inReg]
-	if op < ADD || op > XOR || in.inMemory || spill.form != formOf(MOV, formStore) || reload.form != formOf(MOV, formLoad) ||
-		reload.memory != spill.memory || reload.result() != r || in.result() != r || (in.usedTwice|spill.liveAfter)&r.set() != 0 ||
-		in.size != spill.size || in.size != reload.size {
+	areMoves := spill.form == formOf(MOV, formStore) && reload.form == formOf(MOV, formLoad)
+	sameBytes := reload.memory == spill.memory && in.size == spill.size && in.size == reload.size
+	hasOtherUse := (in.usedTwice|spill.liveAfter)&r.set() != 0
+	changesRegister := ADD <= op && op <= XOR && !in.inMemory && in.result() == r
+	if !areMoves || !sameBytes || hasOtherUse || !changesRegister || reload.result() != r {
 		return false
 	}
 	spill.regs = [placeCount]reg{}

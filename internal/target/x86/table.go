@@ -37,6 +37,8 @@ const (
 	commutes
 	pure // its result depends on its arguments alone, and it is cheap to repeat
 	needsFramePointer
+	x87
+	private // MinIR cannot have it
 )
 
 type operation struct {
@@ -46,35 +48,40 @@ type operation struct {
 	clobbers uint8
 }
 
-var table [opCount]operation
-
-func init() {
-	defineControl()
-	defineInteger()
-	defineX87()
-	defineFloat()
-	definePacked()
-	defineShuffles()
-	defineMasks()
-}
+// table is indexed by mir.Op. It has room for its rows from the start, so that start-up copies none.
+var table = make([]operation, constantOps, 512)
 
 var plainName = strings.NewReplacer("%", "", "@", "", "?", "cc")
 
-// define adds forms to an operation.
-func define(op mir.Op, mnemonic string, t traits, forms ...string) {
-	entry := &table[op]
-	if entry.name == "" {
-		entry.name = plainName.Replace(mnemonic)
-	}
-	entry.traits = t
-	entry.forms = slices.Grow(entry.forms, len(forms))
-	for _, text := range forms {
-		entry.forms = append(entry.forms, parseForm(op, mnemonic, text))
-	}
+// define makes the next operation.
+func define(mnemonic string, t traits, forms ...string) mir.Op {
+	table = append(table, operation{})
+	return defineAs(mir.Op(len(table)-1), mnemonic, t, forms...)
 }
 
-// rename gives op a name of its own, where its mnemonic is shared.
-func rename(op mir.Op, name string) { table[op].name = name }
+// defineAs gives an operation its forms.
+func defineAs(op mir.Op, mnemonic string, t traits, forms ...string) mir.Op {
+	table[op] = operation{name: plainName.Replace(mnemonic), traits: t, forms: make([]form, len(forms))}
+	for i, text := range forms {
+		table[op].forms[i] = parseForm(op, mnemonic, text)
+	}
+	return op
+}
+
+// series defines an operation for each item, and gives the first. The others are found by their offset from it.
+func series[T any](items []T, defineOne func(i int, item T) mir.Op) mir.Op {
+	first := defineOne(0, items[0])
+	for i := 1; i < len(items); i++ {
+		defineOne(i, items[i])
+	}
+	return first
+}
+
+// named gives op a name of its own, where its mnemonic will not do.
+func named(name string, op mir.Op) mir.Op {
+	table[op].name = name
+	return op
+}
 
 func parseForm(op mir.Op, mnemonic, text string) form {
 	f := form{op: op, name: mnemonic, digit: -1, needsEVEX: cpu.AVX512}

@@ -2,118 +2,153 @@ package x86
 
 import "pablo/regalloc/mir"
 
-// floatShapes gives SS, SD, PS and PD their suffix, prefix, rm argument and options.
-var floatShapes = [4]struct{ suffix, prefix, source, options string }{
-	{"ss", "F3.", "Wd", " evex"},
-	{"sd", "F2.", "Wq", " evex1"},
-	{"ps", "", "W", " evex size=xyz bcst"},
-	{"pd", "66.", "W", " evex1 size=xyz bcst"},
+// A floatShape is what the SS, SD, PS or PD variants of all operations have in common.
+type floatShape struct {
+	suffix, prefix, source, options string
+	scalar                          int    // 1 if it is, which moves some opcodes
+	lengths, merges                 string // the options of a comparison without EVEX, and of a unary operation
 }
 
-func defineFloat() {
-	define(MOVSS, "movss", pure, "=V Md: F3.0F.10 sse vex evex", "Md V: F3.0F.11 sse vex evex", "=V H U: F3.0F.10 sse vex evex store=11")
-	define(MOVSD, "movsd", pure, "=V Mq: F2.0F.10 sse vex evex1", "Mq V: F2.0F.11 sse vex evex1", "=V H U: F2.0F.10 sse vex evex1 store=11")
-	defineMove(MOVUPS, "movups", "0F.", "10", "11", "sse vex evex")
-	defineMove(MOVAPS, "movaps", "0F.", "28", "29", "sse vex evex")
-	defineMove(MOVDQU, "movdqu", "F3.0F.", "6F", "7F", "sse vex evex1 ename=vmovdqu64")
-	defineMove(MOVDQA, "movdqa", "66.0F.", "6F", "7F", "sse vex evex1 ename=vmovdqa64")
-	define(MOVNTDQ, "movntdq", 0, "M V: 66.0F.E7 size=xyz sse vex evex nomask")
-	define(MOVD, "movd", pure,
+var floatShapes = []floatShape{
+	{"ss", "F3.", "Wd", " evex", 1, "", " merges"},
+	{"sd", "F2.", "Wq", " evex1", 1, "", " merges"},
+	{"ps", "", "W", " evex size=xyz bcst", 0, " size=xy", ""},
+	{"pd", "66.", "W", " evex1 size=xyz bcst", 0, " size=xy", ""},
+}
+
+// Moves of floats and of whole vectors.
+var (
+	// MOVSS d, a, b is a with the low element of b.
+	MOVSS = series(floatShapes[:2], func(_ int, s floatShape) mir.Op {
+		m, opcode, options := "M"+s.source[1:], s.prefix+"0F.", " sse vex"+s.options
+		return define("mov"+s.suffix, pure, "=V "+m+": "+opcode+"10"+options, m+" V: "+opcode+"11"+options,
+			"=V H U: "+opcode+"10 store=11"+options)
+	})
+	MOVSD   = MOVSS + 1
+	MOVUPS  = defineMove("movups", "0F.", "10", "11", "sse vex evex")
+	MOVAPS  = defineMove("movaps", "0F.", "28", "29", "sse vex evex")
+	MOVDQU  = defineMove("movdqu", "F3.0F.", "6F", "7F", "sse vex evex1 ename=vmovdqu64")
+	MOVDQA  = defineMove("movdqa", "66.0F.", "6F", "7F", "sse vex evex1 ename=vmovdqa64")
+	MOVNTDQ = define("movntdq", 0, "M V: 66.0F.E7 size=xyz sse vex evex nomask")
+	MOVD    = define("movd", pure, // 4 or 8 bytes between a vector and a general register or memory
 		"=V E: 66.0F.6E size=d sse vex evex nomask", "=E V: 66.0F.7E size=d sse vex evex nomask",
 		"=V R: 66.0F.6E size=q sse vex evex nomask name=movq", "=R V: 66.0F.7E size=q sse vex evex nomask name=movq",
 		"=V M: F3.0F.7E size=q sse vex sized name=movq", "M V: 66.0F.D6 size=q sse vex sized name=movq")
-	define(MOVQ, "movq", pure, "=V Wq: F3.0F.7E sse vex store=D6")
-	define(VZERO, "vzero", pure, "=V: 66.0F.EF sse vex evex1 self nomask name=pxor ename=vpxorq")
-	define(VONES, "vones", pure, "=V: - size=xyz sse vex evex nomask")
+	MOVQ  = define("movq", pure, "=V Wq: F3.0F.7E sse vex store=D6") // the low 8 bytes; clears the rest
+	VZERO = define("vzero", pure, "=V: 66.0F.EF sse vex evex1 self nomask name=pxor ename=vpxorq")
+	VONES = define("vones", pure, "=V: - size=xyz sse vex evex nomask")
+)
 
-	for i, shape := range floatShapes {
-		at := mir.Op(i)
-		binary := func(op mir.Op, name, opcode string, t traits) {
-			define(op+at, name+shape.suffix, t, "=V H "+shape.source+": "+shape.prefix+"0F."+opcode+" sse vex"+shape.options)
-		}
-		binary(ADDSS, "add", "58", commutes)
-		binary(SUBSS, "sub", "5C", 0)
-		binary(MULSS, "mul", "59", commutes)
-		binary(DIVSS, "div", "5E", 0)
-		binary(MINSS, "min", "5D", 0)
-		binary(MAXSS, "max", "5F", 0)
+// Floating-point arithmetic. Each SS is followed by its SD, PS and PD.
+var (
+	ADDSS  = defineFloats("add", "58", commutes)
+	SUBSS  = defineFloats("sub", "5C", 0)
+	MULSS  = defineFloats("mul", "59", commutes)
+	DIVSS  = defineFloats("div", "5E", 0)
+	MINSS  = defineFloats("min", "5D", 0) // d, a, x: a < x ? a : x
+	MAXSS  = defineFloats("max", "5F", 0)
+	SQRTSS = series(floatShapes, func(_ int, s floatShape) mir.Op {
+		return define("sqrt"+s.suffix, 0, "=V "+s.source+": "+s.prefix+"0F.51 sse vex"+s.options+s.merges)
+	})
+	ROUNDSS = series(floatShapes, func(i int, s floatShape) mir.Op {
+		options := " sse4 vex ename=vrndscale" + s.suffix + s.options + s.merges
+		return define("round"+s.suffix, 0, "=V "+s.source+" Ib: 66.0F3A."+hex(8+2*s.scalar+i&1)+options)
+	})
+	CMPSS = series(floatShapes, func(_ int, s floatShape) mir.Op { // its result is a vector or a mask
+		rest := " H " + s.source + " Ib: " + s.prefix + "0F.C2"
+		return define("cmp"+s.suffix, 0, "=V"+rest+" sse vex"+s.lengths, "=K"+rest+s.options+" name=vcmp"+s.suffix)
+	})
+	FMADD213SS  = defineFused("vfmadd213", 0xA8, commutes)  // d, a, b, x: a*b + x
+	FMADD231SS  = defineFused("vfmadd231", 0xB8, 0)         // a + b*x
+	FMSUB213SS  = defineFused("vfmsub213", 0xAA, commutes)  // a*b - x
+	FNMADD213SS = defineFused("vfnmadd213", 0xAC, commutes) // x - a*b
+	FNMADD231SS = defineFused("vfnmadd231", 0xBC, 0)        // a - b*x
 
-		merges, lengths, scalar := "", " size=xy", 0
-		if i < 2 {
-			merges, lengths, scalar = " merges", "", 1
-		}
-		define(SQRTSS+at, "sqrt"+shape.suffix, 0, "=V "+shape.source+": "+shape.prefix+"0F.51 sse vex"+shape.options+merges)
-		define(ROUNDSS+at, "round"+shape.suffix, 0,
-			"=V "+shape.source+" Ib: 66.0F3A."+hex(8+2*scalar+i&1)+" sse4 vex ename=vrndscale"+shape.suffix+shape.options+merges)
-		compare := " H " + shape.source + " Ib: " + shape.prefix + "0F.C2"
-		define(CMPSS+at, "cmp"+shape.suffix, 0, "=V"+compare+" sse vex"+lengths, "=K"+compare+shape.options+" name=vcmp"+shape.suffix)
+	UCOMISS = series(floatShapes[:2], func(i int, s floatShape) mir.Op {
+		prefix := floatShapes[2+i].prefix
+		return define("ucomi"+s.suffix, writesFlags, "V "+s.source+": "+prefix+"0F.2E sse vex nomask"+s.options)
+	})
+	UCOMISD = UCOMISS + 1
+)
 
-		fused := func(op mir.Op, name string, opcode int, t traits) {
-			text := "=V ^ H " + shape.source + ": 66.0F38." + hex(opcode+scalar) + " vex needs=fma" + shape.options
-			if i&1 != 0 {
-				text += " W1"
-			}
-			define(op+at, name+shape.suffix, t, text)
-		}
-		fused(FMADD213SS, "vfmadd213", 0xA8, commutes)
-		fused(FMADD231SS, "vfmadd231", 0xB8, 0)
-		fused(FMSUB213SS, "vfmsub213", 0xAA, commutes)
-		fused(FNMADD213SS, "vfnmadd213", 0xAC, commutes)
-		fused(FNMADD231SS, "vfnmadd231", 0xBC, 0)
-	}
-	define(UCOMISS, "ucomiss", writesFlags, "V Wd: 0F.2E sse vex evex nomask")
-	define(UCOMISD, "ucomisd", writesFlags, "V Wq: 66.0F.2E sse vex evex1 nomask")
-
-	define(ANDPS, "andps", commutes, "=V H W: 0F.54 "+dwords)
-	define(ANDNPS, "andnps", 0, "=V H W: 0F.55 "+dwords)
-	define(ORPS, "orps", commutes, "=V H W: 0F.56 "+dwords)
-	define(XORPS, "xorps", commutes, "=V H W: 0F.57 "+dwords)
-	define(UNPCKLPS, "unpcklps", 0, "=V H W: 0F.14 "+dwords)
-	define(UNPCKLPD, "unpcklpd", 0, "=V H W: 66.0F.14 "+qwords)
-	define(UNPCKHPS, "unpckhps", 0, "=V H W: 0F.15 "+dwords)
-	define(UNPCKHPD, "unpckhpd", 0, "=V H W: 66.0F.15 "+qwords)
-	define(MOVLHPS, "movlhps", 0, "=V H U: 0F.16 sse vex evex nomask")
-	define(MOVHLPS, "movhlps", 0, "=V H U: 0F.12 sse vex evex nomask")
-	define(SHUFPS, "shufps", 0, "=V H W Ib: 0F.C6 "+dwords)
-	define(SHUFPD, "shufpd", 0, "=V H W Ib: 66.0F.C6 "+qwords)
-	define(BLENDPS, "blendps", 0, "=V H W Ib: 66.0F3A.0C size=xy sse4 vex")
-	define(BLENDPD, "blendpd", 0, "=V H W Ib: 66.0F3A.0D size=xy sse4 vex")
+// Logic and shuffles of floats.
+var (
+	ANDPS    = define("andps", commutes, "=V H W: 0F.54 "+dwords)
+	ANDNPS   = define("andnps", 0, "=V H W: 0F.55 "+dwords)
+	ORPS     = define("orps", commutes, "=V H W: 0F.56 "+dwords)
+	XORPS    = define("xorps", commutes, "=V H W: 0F.57 "+dwords)
+	UNPCKLPS = define("unpcklps", 0, "=V H W: 0F.14 "+dwords)
+	UNPCKLPD = define("unpcklpd", 0, "=V H W: 66.0F.14 "+qwords)
+	UNPCKHPS = define("unpckhps", 0, "=V H W: 0F.15 "+dwords)
+	UNPCKHPD = define("unpckhpd", 0, "=V H W: 66.0F.15 "+qwords)
+	MOVLHPS  = define("movlhps", 0, "=V H U: 0F.16"+element)
+	MOVHLPS  = define("movhlps", 0, "=V H U: 0F.12"+element)
+	SHUFPS   = define("shufps", 0, "=V H W Ib: 0F.C6 "+dwords)
+	SHUFPD   = define("shufpd", 0, "=V H W Ib: 66.0F.C6 "+qwords)
+	BLENDPS  = define("blendps", 0, "=V H W Ib: 66.0F3A.0C size=xy sse4 vex")
+	BLENDPD  = define("blendpd", 0, "=V H W Ib: 66.0F3A.0D size=xy sse4 vex")
 	// The memory form is apart because it ignores part of the immediate.
-	define(INSERTPS, "insertps", 0, "=V H U Ib: 66.0F3A.21 sse4 vex evex nomask", "=V H Md Ib: 66.0F3A.21 sse4 vex evex nomask")
-	defineBlend(BLENDVPS, "blendvps", "14", "4A")
-	defineBlend(BLENDVPD, "blendvpd", "15", "4B")
-	define(MOVDDUP, "movddup", pure, "=V Wq: F2.0F.12 size=x sse4 vex evex1", "=V W: F2.0F.12 size=yz sse4 vex evex1")
-	define(MOVMSKPS, "movmskps", 0, "=Gd U: 0F.50 size=xy sse vex")
-	define(MOVMSKPD, "movmskpd", 0, "=Gd U: 66.0F.50 size=xy sse vex")
-	defineConversions()
+	INSERTPS = define("insertps", 0, "=V H U Ib: 66.0F3A.21"+element4, "=V H Md Ib: 66.0F3A.21"+element4)
+	BLENDVPS = defineBlend("blendvps", "14", "4A")
+	BLENDVPD = defineBlend("blendvpd", "15", "4B")
+	MOVDDUP  = define("movddup", pure, "=V Wq: F2.0F.12 size=x sse4 vex evex1", "=V W: F2.0F.12 size=yz sse4 vex evex1")
+	MOVMSKPS = define("movmskps", 0, "=Gd U: 0F.50 size=xy sse vex")
+	MOVMSKPD = define("movmskpd", 0, "=Gd U: 66.0F.50 size=xy sse vex")
+)
+
+// Conversions. Each from or to SS is followed by that for SD. The size is the integer's, or the longer vector's.
+var (
+	CVTSI2SS    = defineFromInteger("cvtsi2", "2A sse vex")
+	CVTTSS2SI   = defineToInteger("cvtt", "2si", "2C sse vex")
+	CVTSS2SI    = defineToInteger("cvt", "2si", "2D sse vex")
+	VCVTUSI2SS  = defineFromInteger("vcvtusi2", "7B")
+	VCVTTSS2USI = defineToInteger("vcvtt", "2usi", "78")
+	CVTSS2SD    = series(floatShapes[:2], func(i int, s floatShape) mir.Op {
+		name := "cvt" + s.suffix + "2" + floatShapes[1-i].suffix
+		return define(name, 0, "=V "+s.source+": "+s.prefix+"0F.5A sse vex merges"+s.options)
+	})
+	CVTDQ2PS   = define("cvtdq2ps", 0, "=V W: 0F.5B "+dwords)
+	CVTTPS2DQ  = define("cvttps2dq", 0, "=V W: F3.0F.5B "+dwords)
+	CVTDQ2PD   = define("cvtdq2pd", 0, "=V W/2: F3.0F.E6 "+narrow)
+	CVTTPD2DQ  = define("cvttpd2dq@", 0, "=V/2 W: 66.0F.E6 size=xyz sse vex evex1")
+	CVTPS2PD   = define("cvtps2pd", 0, "=V W/2: 0F.5A "+narrow)
+	CVTPD2PS   = define("cvtpd2ps@", 0, "=V/2 W: 66.0F.5A size=xyz sse vex evex1")
+	VCVTQQ2PD  = define("vcvtqq2pd", 0, "=V W: F3.0F.E6 "+newQwords)
+	VCVTTPD2QQ = define("vcvttpd2qq", 0, "=V W: 66.0F.7A "+newQwords)
+)
+
+func defineFloats(name, opcode string, t traits) mir.Op {
+	return series(floatShapes, func(_ int, s floatShape) mir.Op {
+		return define(name+s.suffix, t, "=V H "+s.source+": "+s.prefix+"0F."+opcode+" sse vex"+s.options)
+	})
 }
 
-func defineMove(op mir.Op, name, escape, load, store, options string) {
-	define(op, name, pure, "=V W: "+escape+load+" size=xyz store="+store+" "+options, "M V: "+escape+store+" size=xyz "+options)
+func defineFused(name string, opcode int, t traits) mir.Op {
+	return series(floatShapes, func(i int, s floatShape) mir.Op {
+		options := " vex needs=fma" + s.options + wideIf(i&1 != 0)
+		return define(name+s.suffix, t, "=V ^ H "+s.source+": 66.0F38."+hex(opcode+s.scalar)+options)
+	})
 }
 
-func defineBlend(op mir.Op, name, legacyOpcode, vexOpcode string) {
-	define(op, name, 0, "=V H W xmm0: 66.0F38."+legacyOpcode+" size=x sse4", "=V H W L: 66.0F3A."+vexOpcode+" size=xy vex name=v"+name)
+func defineFromInteger(name, encoding string) mir.Op {
+	return series(floatShapes[:2], func(_ int, s floatShape) mir.Op {
+		return define(name+s.suffix+"%", 0, "=V E: "+s.prefix+"0F."+encoding+" size=dq evex merges nomask")
+	})
 }
 
-func defineConversions() {
-	for i, shape := range floatShapes[:2] {
-		at := mir.Op(i)
-		toInteger := "=G " + shape.source + ": " + shape.prefix + "0F."
-		define(CVTSI2SS+at, "cvtsi2"+shape.suffix+"%", 0, "=V E: "+shape.prefix+"0F.2A size=dq sse vex evex merges nomask")
-		define(VCVTUSI2SS+at, "vcvtusi2"+shape.suffix+"%", 0, "=V E: "+shape.prefix+"0F.7B size=dq evex merges nomask")
-		define(CVTTSS2SI+at, "cvtt"+shape.suffix+"2si", 0, toInteger+"2C size=dq sse vex evex nomask")
-		define(CVTSS2SI+at, "cvt"+shape.suffix+"2si", 0, toInteger+"2D size=dq sse vex evex nomask")
-		define(VCVTTSS2USI+at, "vcvtt"+shape.suffix+"2usi", 0, toInteger+"78 size=dq evex nomask")
-	}
-	define(CVTSS2SD, "cvtss2sd", 0, "=V Wd: F3.0F.5A sse vex evex merges")
-	define(CVTSD2SS, "cvtsd2ss", 0, "=V Wq: F2.0F.5A sse vex evex1 merges")
-	define(CVTDQ2PS, "cvtdq2ps", 0, "=V W: 0F.5B "+dwords)
-	define(CVTTPS2DQ, "cvttps2dq", 0, "=V W: F3.0F.5B "+dwords)
-	define(CVTDQ2PD, "cvtdq2pd", 0, "=V W/2: F3.0F.E6 "+narrow)
-	define(CVTPS2PD, "cvtps2pd", 0, "=V W/2: 0F.5A "+narrow)
-	define(CVTTPD2DQ, "cvttpd2dq@", 0, "=V/2 W: 66.0F.E6 size=xyz sse vex evex1")
-	define(CVTPD2PS, "cvtpd2ps@", 0, "=V/2 W: 66.0F.5A size=xyz sse vex evex1")
-	define(VCVTQQ2PD, "vcvtqq2pd", 0, "=V W: F3.0F.E6 "+newQwords)
-	define(VCVTTPD2QQ, "vcvttpd2qq", 0, "=V W: 66.0F.7A "+newQwords)
+func defineToInteger(name, to, encoding string) mir.Op {
+	return series(floatShapes[:2], func(_ int, s floatShape) mir.Op {
+		return define(name+s.suffix+to, 0, "=G "+s.source+": "+s.prefix+"0F."+encoding+" size=dq evex nomask")
+	})
+}
+
+func defineMove(name, escape, load, store, options string) mir.Op {
+	options = " size=xyz " + options
+	return define(name, pure, "=V W: "+escape+load+" store="+store+options, "M V: "+escape+store+options)
+}
+
+// defineBlend makes d, a, x, selector.
+func defineBlend(name, legacyOpcode, vexOpcode string) mir.Op {
+	return define(name, 0, "=V H W xmm0: 66.0F38."+legacyOpcode+" size=x sse4",
+		"=V H W L: 66.0F3A."+vexOpcode+" size=xy vex name=v"+name)
 }
