@@ -67,7 +67,8 @@ func (s *signatures) basicType(promoted bool) cType {
 	case choice < 3:
 		return scalar(pick(s.Rand, "long double", "__int128"))
 	case choice < 7 && !promoted:
-		return scalar(pick(s.Rand, "_Bool", "signed char", "unsigned char", "short", "unsigned short", "float", "float"))
+		return scalar(pick(s.Rand, "_Bool", "signed char", "unsigned char",
+			"short", "unsigned short", "float", "float"))
 	}
 	return scalar(pick(s.Rand, "int", "unsigned", "long", "double", "double"))
 }
@@ -140,7 +141,8 @@ func (s *signatures) function(id int) {
 	setResult, checkResult := s.value(result, "r")
 	s.printf("%s MINE(f%d)(%s) {\n%s%s  return r;\n}\n", result.name, id, strings.Join(params, ", "), checks, setResult)
 	s.printf("%s THEIRS(f%d)(%s);\n", result.name, id, strings.Join(params, ", "))
-	s.printf("static void call%d(void) {\n%s  %s r = THEIRS(f%[1]d)(%[4]s);\n%s}\n", id, sets, result.name, strings.Join(args, ", "), checkResult)
+	s.printf("static void call%d(void) {\n%s  %s r = THEIRS(f%[1]d)(%[4]s);\n%s}\n",
+		id, sets, result.name, strings.Join(args, ", "), checkResult)
 }
 
 func randomSignatures(seed uint64, earlyWideOnly bool) string {
@@ -173,9 +175,10 @@ func TestSignatures(t *testing.T) {
 				}
 			}
 			write("abi.c", []byte(randomSignatures(seed, peer == clang)))
-			ir := testenv.Run(t, dir, clang, "-w", fmt.Sprintf("-O%d", seed/2%2), "-fPIC", "-S", "-emit-llvm", "-o", "-",
-				"-DMINE(x)=ours_##x", "-DTHEIRS(x)=peer_##x", "abi.c")
-			options := pipeline.Options{Level: int(seed % 3), Bytes: true, CPU: []cpu.Features{cpu.Baseline, cpu.Host()}[seed/4%2]}
+			ir := testenv.Run(t, dir, clang, "-w", fmt.Sprintf("-O%d", seed/2%2), "-fPIC", "-S", "-emit-llvm",
+				"-o", "-", "-DMINE(x)=ours_##x", "-DTHEIRS(x)=peer_##x", "abi.c")
+			features := []cpu.Features{cpu.Baseline, cpu.Host()}[seed/4%2]
+			options := pipeline.Options{Level: int(seed % 3), Bytes: true, CPU: features}
 			module, err := compile(t, ir, options)
 			if err != nil {
 				t.Fatal(err)
@@ -185,7 +188,8 @@ func TestSignatures(t *testing.T) {
 				t.Fatal(err)
 			}
 			write("ours.o", object.Bytes())
-			testenv.Run(t, dir, peer, "-w", "-O1", "-DMAIN", "-DMINE(x)=peer_##x", "-DTHEIRS(x)=ours_##x", "abi.c", "ours.o", "-o", "abi")
+			testenv.Run(t, dir, peer, "-w", "-O1", "-DMAIN", "-DMINE(x)=peer_##x", "-DTHEIRS(x)=ours_##x",
+				"abi.c", "ours.o", "-o", "abi")
 			if out := testenv.Run(t, dir, filepath.Join(dir, "abi")); out != "peer_run\nours_run\n" {
 				t.Errorf("with %s, it prints %q", peer, out)
 			}

@@ -83,10 +83,8 @@ func (s *Selector) testFlags(n graph.Node) x86.Cond {
 }
 
 // condition is the I1 n as 0 or 1.
-func (s *Selector) condition(n graph.Node) mir.Var { return s.flagValue(s.flags(n)) }
-
-func (s *Selector) flagValue(c x86.Cond) mir.Var {
-	return s.gpr(x86.MOVZXB, 4, x86.R(s.gpr(x86.SETCC, 1, x86.If(c))))
+func (s *Selector) condition(n graph.Node) mir.Var {
+	return s.gpr(x86.MOVZXB, 4, x86.R(s.gpr(x86.SETCC, 1, x86.If(s.flags(n)))))
 }
 
 // conditionMask is the I1 n as 0 or -1.

@@ -12,7 +12,12 @@ func (s *Selector) piece(v mir.Var, size, i int) mir.Var {
 	if i == 0 {
 		return v
 	}
-	return s.define(s.f.NewVar(x86.Vec, xmmBytes), x86.VEXTRACTI128, size, []x86.Arg{x86.R(v), x86.Imm(int64(i))})
+	return s.define(s.f.NewVar(x86.Vec, xmmBytes), x86.VEXTRACTI128, size, x86.R(v), x86.Imm(int64(i)))
+}
+
+// upperPiece is the second 16 bytes of v, or v itself if it has no more.
+func (s *Selector) upperPiece(v mir.Var, size int) mir.Var {
+	return s.piece(v, size, min(size/ymmBytes, 1))
 }
 
 // inLowLane is a vector with the scalar n in its lowest lane.

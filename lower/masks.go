@@ -164,12 +164,7 @@ func (s *Selector) laneBits(n graph.Node) mir.Var {
 	case 4:
 		return s.gpr(x86.MOVMSKPS, size, x86.R(v))
 	case 2:
-		upper := v
-		if size > xmmBytes {
-			upper = s.piece(v, size, 1)
-		}
-		size = xmmBytes
-		v = lanes{s, size}.op(x86.PACKSSWB, v, upper)
+		v, size = lanes{s, xmmBytes}.op(x86.PACKSSWB, v, s.upperPiece(v, size)), xmmBytes
 	}
 	return s.gpr(x86.PMOVMSKB, size, x86.R(v))
 }

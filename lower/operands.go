@@ -114,9 +114,10 @@ func (s *Selector) materialize(n graph.Node) mir.Var {
 	case s.g.Is(n, 0):
 		return s.zero(t)
 	case s.g.Is(n, -1):
-		return s.define(s.newVar(t), x86.VONES, vectorSize(t), nil)
+		return s.define(s.newVar(t), x86.VONES, vectorSize(t))
 	case t.Bytes() <= 8:
-		return s.define(s.newVar(t), x86.MOVSS+floatShape(t.Bytes()), 0, []x86.Arg{x86.M(s.pooled(n, max(int(t.Bytes()), 4)))})
+		v := s.newVar(t)
+		return s.define(v, x86.MOVSS+floatShape(t.Bytes()), 0, x86.M(s.pooled(n, max(int(t.Bytes()), 4))))
 	}
 	return s.vec(x86.MOVUPS, vectorSize(t), x86.M(s.pooled(n, vectorSize(t))))
 }
@@ -125,7 +126,7 @@ func (s *Selector) zero(t graph.Type) mir.Var {
 	if t.IsInt() {
 		return s.number(0)
 	}
-	return s.define(s.newVar(t), x86.VZERO, xmmBytes, nil)
+	return s.define(s.newVar(t), x86.VZERO, xmmBytes)
 }
 
 // number puts all 64 bits of v in a register.

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"pablo/graph/cfg"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -110,13 +112,5 @@ func (s *Selector) makeCopy(inst *mir.Inst, source mir.Var) {
 }
 
 func sameVars(a, b []mir.Operand) bool {
-	if len(a) != len(b) {
-		return false
-	}
-	for i := range a {
-		if a[i].Var != b[i].Var {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(a, b, func(x, y mir.Operand) bool { return x.Var == y.Var })
 }

@@ -228,7 +228,7 @@ func (s *Selector) emit(op mir.Op, size int, args ...x86.Arg) {
 }
 
 // define emits an instruction whose first argument is the result d.
-func (s *Selector) define(d mir.Var, op mir.Op, size int, sources []x86.Arg) mir.Var {
+func (s *Selector) define(d mir.Var, op mir.Op, size int, sources ...x86.Arg) mir.Var {
 	s.args = append(append(s.args[:0], x86.R(d)), sources...)
 	s.emit(op, size, s.args...)
 	return d
@@ -236,15 +236,15 @@ func (s *Selector) define(d mir.Var, op mir.Op, size int, sources []x86.Arg) mir
 
 // gpr, vec and mask emit an instruction and return its result, a new variable of their class.
 func (s *Selector) gpr(op mir.Op, size int, sources ...x86.Arg) mir.Var {
-	return s.define(s.newGPR(), op, size, sources)
+	return s.define(s.newGPR(), op, size, sources...)
 }
 
 func (s *Selector) vec(op mir.Op, size int, sources ...x86.Arg) mir.Var {
-	return s.define(s.f.NewVar(x86.Vec, uint8(max(size, xmmBytes))), op, size, sources)
+	return s.define(s.f.NewVar(x86.Vec, uint8(max(size, xmmBytes))), op, size, sources...)
 }
 
 func (s *Selector) mask(op mir.Op, size int, sources ...x86.Arg) mir.Var {
-	return s.define(s.f.NewVar(x86.Mask, 8), op, size, sources)
+	return s.define(s.f.NewVar(x86.Mask, 8), op, size, sources...)
 }
 
 // newGPR makes a variable that is moved whole, since values of several types may share it.

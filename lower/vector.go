@@ -256,10 +256,7 @@ func (s *Selector) narrowLanes(n graph.Node) mir.Var {
 	if s.has(cpu.AVX512) {
 		return s.vec(x86.VPMOVWB+lanePair(to, from), size, x86.R(v))
 	}
-	l, upper := lanes{s, xmmBytes}, v
-	if size > xmmBytes {
-		upper = s.piece(v, size, 1)
-	}
+	l, upper := lanes{s, xmmBytes}, s.upperPiece(v, size)
 	for ; from > to; from /= 2 {
 		v = l.halve(from, v, upper)
 		upper = v

@@ -237,10 +237,10 @@ func (w *assemblyWriter) define(id SymbolID, sec *section) {
 func (w *assemblyWriter) alias(id SymbolID) {
 	base, offset, _ := w.Resolve(id) // the layout has checked it
 	w.attributes(id, base)
-	w.end(appendAddend(w.appendDefinition(append(w.about(".set", id), ", "...), base), offset))
+	w.end(AppendAddend(w.appendDefinition(append(w.about(".set", id), ", "...), base), offset))
 	if w.labelled[id] {
 		b := append(w.appendLocalAlias(w.begin(".set"), id), ", "...)
-		w.end(appendAddend(w.appendLocalAlias(b, base), offset))
+		w.end(AppendAddend(w.appendLocalAlias(b, base), offset))
 	}
 	if b := &w.Symbols[base]; b.Kind == Data {
 		w.end(fmt.Appendf(w.about(".size", id), ", %d", b.aliasSize(offset)))
@@ -303,7 +303,7 @@ func (w *assemblyWriter) reloc(r Reloc) {
 	if r.Kind == PC32 || r.Kind == PC64 {
 		b = append(b, "-."...)
 	}
-	w.end(appendAddend(b, r.Addend))
+	w.end(AppendAddend(b, r.Addend))
 }
 
 // bytes writes text as strings and anything else as words.
@@ -341,7 +341,8 @@ func looksLikeText(data []byte) bool {
 	return 4*printable >= 3*(len(data)-1) && printable > 0
 }
 
-func appendAddend(b []byte, addend int64) []byte {
+// AppendAddend spells the offset that follows a symbol.
+func AppendAddend(b []byte, addend int64) []byte {
 	if addend == 0 {
 		return b
 	}

@@ -17,13 +17,18 @@ func (f *File) AppendSymbol(b []byte, id SymbolID) []byte {
 
 func (f *File) appendLabel(b []byte, id SymbolID) []byte {
 	s := &f.Symbols[id]
-	const longest = 40 // the name is only a hint to the reader
+	const longest = 40
 	b = append(b, ".Lg"...)
 	b = strconv.AppendInt(b, int64(id), 10)
 	if !strings.HasPrefix(s.Name, ".") {
 		b = append(b, '.')
 	}
-	for _, c := range []byte(s.Name[:min(len(s.Name), longest)]) {
+	return AppendHint(b, s.Name, longest)
+}
+
+// AppendHint ends a label that is unique already with the start of a name, for the reader.
+func AppendHint(b []byte, name string, longest int) []byte {
+	for _, c := range []byte(name[:min(len(name), longest)]) {
 		if !isNameByte(c) {
 			c = '_'
 		}

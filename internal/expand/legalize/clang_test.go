@@ -29,11 +29,14 @@ func randomBody(r *rand.Rand, width int) string {
 	case 1:
 		return fmt.Sprintf("%%r = %s T %%a, K(%d)", pick("shl", "lshr", "ashr"), r.IntN(width))
 	case 2:
-		return "%h = lshr T %a, K(1)\n%x = sub T %h, K(9)\n%d = or T %b, K(1)\n%r = " + pick("udiv", "urem", "sdiv", "srem") + " T %x, %d"
+		return "%h = lshr T %a, K(1)\n%x = sub T %h, K(9)\n%d = or T %b, K(1)\n%r = " +
+			pick("udiv", "urem", "sdiv", "srem") + " T %x, %d"
 	case 3:
-		return fmt.Sprintf("%%r = %s T %%a, K(%d)", pick("udiv", "urem", "sdiv", "srem"), 2+r.Int64N(1<<r.IntN(min(width-2, 62))))
+		op := pick("udiv", "urem", "sdiv", "srem")
+		return fmt.Sprintf("%%r = %s T %%a, K(%d)", op, 2+r.Int64N(1<<r.IntN(min(width-2, 62))))
 	case 4:
-		return "%c = icmp " + pick("eq", "ne", "ult", "ule", "sgt", "sge") + " T %a, %b\n%n = xor T %b, K(5)\n%r = select B %c, T %a, T %n"
+		return "%c = icmp " + pick("eq", "ne", "ult", "ule", "sgt", "sge") +
+			" T %a, %b\n%n = xor T %b, K(5)\n%r = select B %c, T %a, T %n"
 	case 5:
 		return "%r = call T @llvm." + pick("umin", "smax", "uadd.sat", "ssub.sat") + ".S(T %a, T %b)"
 	case 6:
@@ -41,7 +44,8 @@ func randomBody(r *rand.Rand, width int) string {
 		if width > 128 && width&(width-1) != 0 {
 			funnel = "fshl.S(T %a, T %b, T K(3))" // LLVM cannot compile the other
 		}
-		return "%r = call T @llvm." + pick("ctlz.S(T %a, i1 false)", "cttz.S(T %a, i1 false)", "ctpop.S(T %a)", funnel, "fshr.S(T %a, T %b, T K(3))")
+		return "%r = call T @llvm." + pick("ctlz.S(T %a, i1 false)", "cttz.S(T %a, i1 false)",
+			"ctpop.S(T %a)", funnel, "fshr.S(T %a, T %b, T K(3))")
 	case 7:
 		return "%p = alloca T\nstore volatile T %a, ptr %p\n%v = load volatile T, ptr %p\n%r = sub T %v, %b"
 	}
@@ -86,7 +90,8 @@ func (s shape) spell(text string) string {
 // The calls cross from one compiler to the other, so they test how the values are passed too.
 func randomModules(r *rand.Rand) (ours, theirs string) {
 	shapes := []shape{
-		{5, 0}, {24, 0}, {48, 0}, {63, 0}, {65, 0}, {128, 0}, {128, 0}, {129, 0}, {192, 0}, {256, 0}, {320, 0}, {600, 0},
+		{5, 0}, {24, 0}, {48, 0}, {63, 0}, {65, 0}, {128, 0}, {128, 0}, {129, 0},
+		{192, 0}, {256, 0}, {320, 0}, {600, 0},
 		{8, 4}, {8, 16}, {8, 32}, {16, 2}, {16, 8}, {32, 2}, {32, 3}, {32, 4}, {32, 16}, {64, 1}, {64, 2}, {64, 4},
 	}
 	var functions, copies, checks strings.Builder
@@ -98,7 +103,8 @@ func randomModules(r *rand.Rand) (ours, theirs string) {
 			name, _, _ := strings.Cut(call, "(")
 			if !declared[name] {
 				declared[name] = true
-				declaration := strings.NewReplacer(" %a", "", " %b", "", " false", "", " "+s.spell("K(3)")+")", ")").Replace(call)
+				values := strings.NewReplacer(" %a", "", " %b", "", " false", "", " "+s.spell("K(3)")+")", ")")
+				declaration := values.Replace(call)
 				fmt.Fprintf(&functions, "declare %s\n", declaration)
 			}
 		}
@@ -107,9 +113,12 @@ func randomModules(r *rand.Rand) (ours, theirs string) {
 		for k := range 6 {
 			lane := func() string { return legalize.Awkward(r, int64(s.width)).String() }
 			args := s.spell("(T " + s.constant(lane) + ", T " + s.constant(lane) + ")")
-			fmt.Fprintf(&checks, s.spell("%%x%[1]d.%[2]d = call T @ours%[1]d%[3]s\n%%y%[1]d.%[2]d = call T @theirs%[1]d%[3]s\n"+
-				"%%c%[1]d.%[2]d = icmp ne T %%x%[1]d.%[2]d, %%y%[1]d.%[2]d\n%%m%[1]d.%[2]d = bitcast B %%c%[1]d.%[2]d to i%[4]d\n"+
-				"%%w%[1]d.%[2]d = zext i%[4]d %%m%[1]d.%[2]d to i64\ncall void @report(i32 %[1]d, i64 %%w%[1]d.%[2]d)\n"), i, k, args, max(s.lanes, 1))
+			fmt.Fprintf(&checks, s.spell("%%x%[1]d.%[2]d = call T @ours%[1]d%[3]s\n"+
+				"%%y%[1]d.%[2]d = call T @theirs%[1]d%[3]s\n"+
+				"%%c%[1]d.%[2]d = icmp ne T %%x%[1]d.%[2]d, %%y%[1]d.%[2]d\n"+
+				"%%m%[1]d.%[2]d = bitcast B %%c%[1]d.%[2]d to i%[4]d\n"+
+				"%%w%[1]d.%[2]d = zext i%[4]d %%m%[1]d.%[2]d to i64\n"+
+				"call void @report(i32 %[1]d, i64 %%w%[1]d.%[2]d)\n"), i, k, args, max(s.lanes, 1))
 		}
 	}
 	const target = "target triple = \"x86_64-pc-linux-gnu\"\n"
@@ -138,7 +147,9 @@ func TestAgainstClang(t *testing.T) {
 	for seed := range *rounds {
 		r, dir := rand.New(rand.NewPCG(seed, 9)), t.TempDir()
 		ours, theirs := randomModules(r)
-		options := pipeline.Options{Level: 2 * r.IntN(2), CPU: levels[r.IntN(len(levels))], Bytes: true, Verify: true, Stress: seed % 2 * seed}
+		options := pipeline.Options{
+			Level: 2 * r.IntN(2), CPU: levels[r.IntN(len(levels))], Bytes: true, Verify: true, Stress: seed % 2 * seed,
+		}
 		unit, err := pipeline.ReadLLVM("ours.ll", []byte(ours), options)
 		if err == nil {
 			err = unit.Compile()

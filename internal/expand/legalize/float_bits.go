@@ -7,11 +7,8 @@ import (
 )
 
 // floatsAsBits keeps in integers the floats that are only moved or have their signs changed, for
-// a function that has no registers for floats. It follows Run, and leaves dead nodes to be swept.
+// a function that has no registers for floats. It comes last, and leaves dead nodes to be swept.
 func floatsAsBits(g *graph.Graph) {
-	folder, line := g.Folder, g.Line
-	g.Folder = nil
-	g.Because("legalize")
 	for n := range graph.Node(g.Len()) {
 		g.Line = g.LineOf(n)
 		if op := g.Op(n); op == graph.Store || op == graph.Ordered {
@@ -32,7 +29,6 @@ func floatsAsBits(g *graph.Graph) {
 			g.Replace(n, source)
 		}
 	}
-	g.Folder, g.Line = folder, line
 }
 
 func fitsWord(t graph.Type) bool { return t == graph.F32 || t == graph.F64 }

@@ -41,24 +41,24 @@ func (l *Legalizer) Run(f *module.Function) error {
 	l.g, l.machine = g, f.Machine
 	l.hasWide, l.hasLoops = false, false
 	hasVectors, err := l.survey(f)
-	if err != nil {
+	if err != nil || l.next == graph.None && l.machine.HasFloats() {
 		return err
 	}
+	// A Folder could put back together what is taken apart here.
+	folder, line := g.Folder, g.Line
+	g.Folder = nil
+	g.Because("legalize")
 	if l.next != graph.None {
 		l.rewrite(f, hasVectors)
 	}
 	if !l.machine.HasFloats() {
 		floatsAsBits(g)
 	}
+	g.Folder, g.Line = folder, line
 	return nil
 }
 
 func (l *Legalizer) rewrite(f *module.Function, hasVectors bool) {
-	g := l.g
-	// A Folder could put back together what is taken apart here.
-	folder, line := g.Folder, g.Line
-	g.Folder = nil
-	g.Because("legalize")
 	if hasVectors || l.hasWide {
 		l.passInCarriers(f)
 	}
@@ -75,7 +75,6 @@ func (l *Legalizer) rewrite(f *module.Function, hasVectors bool) {
 		l.splitter.run(f, words{l})
 		l.simplify()
 	}
-	g.Folder, g.Line = folder, line
 }
 
 // survey finds the first node that needs work, which in most functions none does.

@@ -149,7 +149,8 @@ func (o operation) check(t *testing.T, r *rand.Rand, features cpu.Features) {
 				}
 				got, fault := after(args...)
 				if err != nil || fault != nil || fmt.Sprint(got) != fmt.Sprint(want) {
-					t.Fatalf("with operand %d = %#x, f(%#x) = %#x, %v; want %#x, %v", constant, value, args, got, fault, want, err)
+					t.Fatalf("with operand %d = %#x, f(%#x) = %#x, %v; want %#x, %v",
+						constant, value, args, got, fault, want, err)
 				}
 			}
 		}
@@ -209,7 +210,8 @@ func integerOperations(t graph.Type) []operation {
 	}
 	for op, limit := range []int64{width, width, width, 2 * width} {
 		op := graph.Shl + graph.Op(op)
-		list = append(list, operation{op.String(), []graph.Type{t, t}, func(c *graph.Cursor, in []graph.Node) graph.Node {
+		operands := []graph.Type{t, t}
+		list = append(list, operation{op.String(), operands, func(c *graph.Cursor, in []graph.Node) graph.Node {
 			amount := in[1]
 			if known, ok := c.Int(amount); ok && !t.IsVector() {
 				amount = c.Const(t, int64(uint64(known)%uint64(limit)))
@@ -223,7 +225,8 @@ func integerOperations(t graph.Type) []operation {
 	}
 	for _, other := range []int64{1, 8, 32, 64, 100, 128} {
 		if narrow := graph.Vector(graph.Int(other), t.Lanes()); other < width {
-			list = append(list, plain(graph.Zext, 0, t, narrow), plain(graph.Sext, 0, t, narrow), plain(graph.Trunc, 0, narrow, t))
+			list = append(list, plain(graph.Zext, 0, t, narrow), plain(graph.Sext, 0, t, narrow))
+			list = append(list, plain(graph.Trunc, 0, narrow, t))
 		}
 	}
 	return list
@@ -231,14 +234,16 @@ func integerOperations(t graph.Type) []operation {
 
 func floatConversions(t, float graph.Type) []operation {
 	roundTrip := func(to, back graph.Op) operation {
-		return operation{back.String() + float.String(), []graph.Type{t}, func(c *graph.Cursor, in []graph.Node) graph.Node {
+		name := back.String() + float.String()
+		return operation{name, []graph.Type{t}, func(c *graph.Cursor, in []graph.Node) graph.Node {
 			// Dividing keeps the number in range, and gives some a fraction.
 			shift := graph.LShr
 			if to == graph.SIntToFloat {
 				shift = graph.AShr
 			}
 			x := c.Convert(to, float, c.BinaryConst(shift, in[0], max(0, t.Bits()-120)))
-			return c.Convert(back, t, c.Binary(graph.FDiv, x, c.Convert(graph.SIntToFloat, float, c.Const(graph.I32, 3))))
+			three := c.Convert(graph.SIntToFloat, float, c.Const(graph.I32, 3))
+			return c.Convert(back, t, c.Binary(graph.FDiv, x, three))
 		}}
 	}
 	return []operation{
@@ -260,7 +265,8 @@ func TestIntegersOfAwkwardWidths(t *testing.T) {
 		}
 		for _, extend := range []graph.Op{graph.Zext, graph.Sext} {
 			for _, op := range []graph.Op{graph.Mul, graph.UDiv, graph.SDiv, graph.SRem} {
-				list = append(list, operation{fmt.Sprint(op, extend), []graph.Type{typ, graph.I64}, func(c *graph.Cursor, in []graph.Node) graph.Node {
+				name, operands := fmt.Sprint(op, extend), []graph.Type{typ, graph.I64}
+				list = append(list, operation{name, operands, func(c *graph.Cursor, in []graph.Node) graph.Node {
 					return plain(op, 0, typ).build(c, []graph.Node{in[0], c.Resize(extend, typ, in[1])})
 				}})
 			}
@@ -297,10 +303,11 @@ func laneOperations(r *rand.Rand, t graph.Type) []operation {
 			mask := ir.VectorConst(c.Graph, graph.Vector(graph.I32, len(picks)), picks)
 			return c.Make(graph.Shuffle, graph.Vector(t.Elem(), len(picks)), 0, graph.None, in[0], in[1], mask)
 		}},
-		{"masks", []graph.Type{t, t, graph.Vector(graph.I16, t.Lanes())}, func(c *graph.Cursor, in []graph.Node) graph.Node {
-			both := c.Binary(graph.Xor, c.Compare(graph.Ult, in[0], in[1]), c.CompareConst(graph.Slt, in[2], 0))
-			return c.Select(both, in[2], c.Not(in[2]))
-		}},
+		{"masks", []graph.Type{t, t, graph.Vector(graph.I16, t.Lanes())},
+			func(c *graph.Cursor, in []graph.Node) graph.Node {
+				both := c.Binary(graph.Xor, c.Compare(graph.Ult, in[0], in[1]), c.CompareConst(graph.Slt, in[2], 0))
+				return c.Select(both, in[2], c.Not(in[2]))
+			}},
 	}
 	if t.Bits()%16 == 0 {
 		list = append(list, plain(graph.Bitcast, 0, graph.Vector(graph.I16, int(t.Bits()/16)), t))
@@ -310,7 +317,10 @@ func laneOperations(r *rand.Rand, t graph.Type) []operation {
 
 func TestVectorsOfAwkwardShapes(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	shapes := [][2]int{{1, 4}, {1, 5}, {1, 40}, {8, 3}, {8, 16}, {8, 24}, {16, 2}, {16, 32}, {24, 3}, {32, 1}, {32, 4}, {32, 11}, {64, 8}, {128, 2}}
+	shapes := [][2]int{
+		{1, 4}, {1, 5}, {1, 40}, {8, 3}, {8, 16}, {8, 24}, {16, 2}, {16, 32}, {24, 3},
+		{32, 1}, {32, 4}, {32, 11}, {64, 8}, {128, 2},
+	}
 	for i, shape := range shapes {
 		typ := graph.Vector(graph.Int(int64(shape[0])), shape[1])
 		floats := graph.Vector(graph.F64, shape[1])

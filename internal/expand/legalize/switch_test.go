@@ -51,7 +51,8 @@ func TestRandomSwitches(t *testing.T) {
 		exhaustive := r.IntN(4) == 0
 		call := caller(t, legalized(t, switchOver(typ, table, exhaustive), cpu.Baseline, r.IntN(2) == 0))
 		for _, c := range table.Cases {
-			for _, value := range []int64{c.Value, typ.Wrap(c.Value - 1), typ.Wrap(c.Value + 1), typ.Wrap(c.Value + 64), typ.Wrap(c.Value + 1<<32)} {
+			for _, distance := range []int64{0, -1, 1, 64, 1 << 32} {
+				value := typ.Wrap(c.Value + distance)
 				if ways[value] == 0 && exhaustive {
 					continue
 				}
@@ -84,7 +85,8 @@ func TestShapeOfSwitches(t *testing.T) {
 		{"sparse", spaced(12, 1000, 12), false, 15, 0},
 	} {
 		text := legalized(t, switchOver(graph.I32, c.table, c.exhaustive), cpu.Baseline, true).Graph.Text(nil)
-		if tests, tables := strings.Count(text, "= If"), strings.Count(text, "= Switch"); tests != c.tests || tables != c.tables {
+		tests, tables := strings.Count(text, "= If"), strings.Count(text, "= Switch")
+		if tests != c.tests || tables != c.tables {
 			t.Errorf("%s: %d tests and %d tables, not %d and %d", c.name, tests, tables, c.tests, c.tables)
 		}
 	}

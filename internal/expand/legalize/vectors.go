@@ -33,7 +33,7 @@ func held(t graph.Type) graph.Type {
 
 // partLanes is how many of t's lanes one part has. It is 1 if the parts are scalars.
 func (v vectors) partLanes(t graph.Type) int {
-	if !v.machine.Holds(graph.Vector(t.Elem(), 2)) {
+	if !v.hasMachineLanes(t) {
 		return 1
 	}
 	return min(ceilPowerOfTwo(t.Lanes()), v.machine.VectorBits()/int(t.Elem().Bits()))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"pablo/internal/base/dense"
 	"pablo/internal/obj"
 )
 
@@ -55,7 +56,7 @@ type assembler struct {
 func (a *assembler) reset(labels int) {
 	a.bytes = a.bytes[:0]
 	a.gaps = a.gaps[:0]
-	a.labels = resize(a.labels, labels)
+	a.labels = dense.Zeroed(a.labels, labels)
 	a.symbols = a.symbols[:0]
 	a.data = a.data[:0]
 	a.unwindings = a.unwindings[:0]

@@ -25,9 +25,8 @@ func (e *Emitter) guard() memory {
 func (e *Emitter) withCanary(f *form, r mir.Reg) {
 	canary := e.frame.locals
 	canary.disp += int32(e.frame.canary)
-	load, use := regMem(formOf(MOV, formLoad), 8, r, e.guard()), regMem(f, 8, r, canary)
-	e.put(&load)
-	e.put(&use)
+	e.put(regMem(formOf(MOV, formLoad), 8, r, e.guard()))
+	e.put(regMem(f, 8, r, canary))
 }
 
 func (e *Emitter) setCanary() { e.withCanary(formOf(MOV, formStore), R11) }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"pablo/internal/base/dense"
 	"pablo/internal/target/cpu"
 	"pablo/regalloc/mir"
 )
@@ -39,7 +40,7 @@ func (e *Emitter) decode() {
 		count += len(f.Blocks[b].Insts)
 	}
 	e.insts, e.exits = slices.Grow(e.insts[:0], count), e.exits[:0]
-	e.blocks = resize(e.blocks, len(f.Blocks))
+	e.blocks = dense.Zeroed(e.blocks, len(f.Blocks))
 	for i, set := range f.File.Clobbers {
 		e.clobbers[i+1] = setOf(set)
 	}
@@ -241,14 +242,4 @@ func (in *inst) spellOnes(features cpu.Features) {
 	} else {
 		in.form = formOf(PCMPEQD, 0)
 	}
-}
-
-// resize gives n zero elements, in the room of s if it has enough.
-func resize[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+n/4)
-	}
-	s = s[:n]
-	clear(s)
-	return s
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/internal/base/dense"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 	"pablo/regalloc/mir"
@@ -92,7 +93,7 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 func (e *Emitter) putFunction() {
 	e.code.reset(len(e.blocks))
 	e.text = e.text[:0]
-	e.tables = resize(e.tables, len(FrameOf(e.f).JumpTables))
+	e.tables = dense.Zeroed(e.tables, len(FrameOf(e.f).JumpTables))
 	e.source, e.commented = source{}, source{}
 	e.frameBase = RSP
 	e.outOfReach = false
@@ -227,14 +228,13 @@ func (e *Emitter) putSwitch(b mir.BlockID, index mir.Reg, table int32) {
 		base, target = target, base
 	}
 	e.putLea(base, memory{space: spaceTable, ref: table})
-	load := regMem(formOf(MOVSXD, 0), 8, target, memory{base: reg(base), index: reg(index), scale: 4})
-	e.put(&load)
+	e.put(regMem(formOf(MOVSXD, 0), 8, target, memory{base: reg(base), index: reg(index), scale: 4}))
 	e.putRegs(ADD, target, base)
-	jump := regReg(formOf(opJump, 1), 0, 0, target)
+	jump := regReg(formOf(opJump, formIndirect), 0, 0, target)
 	if e.options.File.TracksBranches {
 		jump.mode = modeUntracked // the table is in read-only memory, and the index is in range
 	}
-	e.put(&jump)
+	e.put(jump)
 }
 
 // leave writes the epilogue, then in: a return or a tail call.
@@ -256,13 +256,13 @@ func (e *Emitter) leave(in *inst, codeFollows bool) {
 }
 
 func (e *Emitter) putDeparture(in *inst) {
-	last := inst{form: in.form, memory: in.memory}
+	last := &inst{form: in.form, memory: in.memory}
 	switch in.form {
 	case formOf(TAILCALL, 0):
 		last.form = formOf(opJump, 0)
-	case formOf(TAILCALL, 1):
-		last = regReg(formOf(opJump, 1), 0, 0, R11)
+	case formOf(TAILCALL, formIndirect):
+		last = regReg(formOf(opJump, formIndirect), 0, 0, R11)
 		last.mode = in.mode & modeUntracked
 	}
-	e.put(&last)
+	e.put(last)
 }

@@ -70,7 +70,8 @@ func TestRandomFunctionsRun(t *testing.T) {
 				t.Fatalf("%s: quick%d takes the wrong path", features, i)
 			}
 			for _, run := range engines {
-				if got := slices.Clone(before); run(fmt.Sprint("f", i), got, steer) != g.path(steer) || !bytes.Equal(got, want) {
+				got := slices.Clone(before)
+				if run(fmt.Sprint("f", i), got, steer) != g.path(steer) || !bytes.Equal(got, want) {
 					t.Fatalf("%s: f%d is wrong:\n%s", features, i, file.Symbols[3+2*i].Code.Assembly)
 				}
 			}
@@ -83,7 +84,8 @@ func TestBytesMatchAssembly(t *testing.T) {
 	testenv.NeedELF(t)
 	file, _ := randomFile(cpu.V4, 40)
 	for i := range uint64(40) {
-		addFunction(&Emitter{}, file, fmt.Sprint("exits", i), exitingFunc(rand.New(rand.NewPCG(5, i))), Options{CPU: cpu.V4})
+		f := exitingFunc(rand.New(rand.NewPCG(5, i)))
+		addFunction(&Emitter{}, file, fmt.Sprint("exits", i), f, Options{CPU: cpu.V4})
 	}
 	var text, object bytes.Buffer
 	if err := obj.WriteAssembly(&text, file); err != nil {
@@ -101,7 +103,8 @@ func TestBytesMatchAssembly(t *testing.T) {
 	testenv.Run(t, dir, testenv.Tool(t, "as"), "theirs.s", "-o", "theirs.o")
 	rows := regexp.MustCompile(`(?m)^[0-9a-f]{16} .*$`)
 	unwinding := func(name string) []string {
-		return rows.FindAllString(testenv.Run(t, dir, testenv.Tool(t, "readelf"), "--debug-dump=frames-interp", name), -1)
+		dump := testenv.Run(t, dir, testenv.Tool(t, "readelf"), "--debug-dump=frames-interp", name)
+		return rows.FindAllString(dump, -1)
 	}
 	if ours := unwinding("ours.o"); len(ours) == 0 || !slices.Equal(ours, unwinding("theirs.o")) {
 		t.Error("the unwind tables differ")
@@ -250,7 +253,9 @@ func TestImportUndoesDescribe(t *testing.T) {
 				if got.Attrs != inst.Attrs || !slices.Equal(g.f.OperandsOf(&got), g.f.OperandsOf(&inst)) {
 					t.Fatalf("%s %v comes back changed", OpName(inst.Op), from.Attributes)
 				}
-				for _, bad := range []Attribute{{"args", "mmm"}, {"size", "x"}, {"scale", "3"}, {"address", "nowhere"}, {"mode", "zeroing"}} {
+				for _, bad := range []Attribute{
+					{"args", "mmm"}, {"size", "x"}, {"scale", "3"}, {"address", "nowhere"}, {"mode", "zeroing"},
+				} {
 					wrong := from
 					wrong.Attributes = append(slices.Clone(from.Attributes), bad)
 					if _, err := g.Import(&wrong); err == nil {

@@ -54,7 +54,8 @@ func randomState(r *rand.Rand) []byte {
 // trialCode wraps in, which must leave r11 and the callee-saved registers alone, in a function.
 func trialCode(features cpu.Features, file *obj.File, in inst, test Cond) (code *obj.Code, text string) {
 	e := Emitter{f: &mir.Func{}, options: Options{CPU: features, File: file, Bytes: true, Assembly: true}}
-	touched := []reg{reg(RAX), reg(RDX), reg(RCX), reg(XMM0), in.regs[inReg], in.regs[inRM], in.regs[inV], in.regs[inOpcode], in.regs[inImm], in.mask}
+	touched := []reg{reg(RAX), reg(RDX), reg(RCX), reg(XMM0),
+		in.regs[inReg], in.regs[inRM], in.regs[inV], in.regs[inOpcode], in.regs[inImm], in.mask}
 	transfer := func(direction int) {
 		for i, r := range touched {
 			move := regMem(formOf(MOV, direction), 8, mir.Reg(r), based(R11, int64(firstCell+i*cellSize)))
@@ -64,15 +65,16 @@ func trialCode(features cpu.Features, file *obj.File, in inst, test Cond) (code 
 			case r.kind() == kindVec:
 				move.form, move.size = formOf(MOVUPS, direction), uint8(features.VectorBits()/8)
 			case r.kind() == kindMask:
-				move.form = findForm(KMOV, 8, [2]kinds{kindMask, kindMemory}[direction], [2]kinds{kindMemory, kindMask}[direction])
+				ends := [2]kinds{kindMask, kindMemory}
+				move.form = findForm(KMOV, 8, ends[direction], ends[1-direction])
 			}
-			e.put(&move)
+			e.put(move)
 		}
 	}
 	e.putMove(R11, RDI)
 	transfer(formLoad)
 	compare := regMem(formOf(CMP, formRegister), 8, RAX, based(R11, flagsCell))
-	e.put(&compare)
+	e.put(compare)
 	start := len(e.text)
 	e.putSelected(&in)
 	text = string(bytes.TrimSpace(e.text[start:]))
@@ -103,7 +105,8 @@ func makeTrials(t *testing.T, features cpu.Features, each int) (*obj.File, []tri
 			f := &table[op].forms[i]
 			for n := range 7 * each {
 				in, ok := randomInst(r, features, f, 1<<(n%7))
-				if !ok || !isEmulated(f) || f.sizes == 0 && n%7 != 0 || (f.op == MOVSS || f.op == MOVSD) && in.mask != 0 {
+				masksScalar := (f.op == MOVSS || f.op == MOVSD) && in.mask != 0
+				if !ok || !isEmulated(f) || f.sizes == 0 && n%7 != 0 || masksScalar {
 					continue
 				}
 				for p, used := range in.regs {
@@ -151,7 +154,8 @@ func compareTrials(t *testing.T, trials []trial, run func(i int) []byte) {
 		for cell := 0; cell < trialBytes && !reported[trial.mnemonic]; cell += cellSize {
 			if end := cell + cellSize; !bytes.Equal(got[cell:end], trial.want[cell:end]) {
 				reported[trial.mnemonic] = true
-				t.Errorf("%s: cell %d is\n%x but the emulator has\n%x", trial.text, cell/cellSize, got[cell:end], trial.want[cell:end])
+				t.Errorf("%s: cell %d is\n%x but the emulator has\n%x",
+					trial.text, cell/cellSize, got[cell:end], trial.want[cell:end])
 			}
 		}
 	}
@@ -193,7 +197,8 @@ func TestEmulatorAgreesWithBochs(t *testing.T) {
 	trials = slices.DeleteFunc(trials, func(t trial) bool { return faulty.MatchString(t.text) })
 	calls := make([]bochs.Call, len(trials))
 	for i, trial := range trials {
-		calls[i] = bochs.Call{Function: trial.name, About: trial.text, Args: []bochs.Arg{{Before: trial.before, After: trial.want}}}
+		cells := bochs.Arg{Before: trial.before, After: trial.want}
+		calls[i] = bochs.Call{Function: trial.name, About: trial.text, Args: []bochs.Arg{cells}}
 	}
 	bochs.Check(t, calls, file)
 }

@@ -68,8 +68,9 @@ func randomAddress(r *rand.Rand) memory {
 		return memory{space: pick(r, Symbol, GOT), ref: 1}
 	}
 	m := memory{
-		base:  reg(r.IntN(17)),
-		disp:  pick[int32](r, 0, 0, 1, 8, 64, 127, 128, -128, -129, 508, 1016, 2032, 8128, 8192, -8192, -8256, -1<<31, 1<<31-1),
+		base: reg(r.IntN(17)),
+		disp: pick[int32](r, 0, 0, 1, 8, 64, 127, 128, -128, -129,
+			508, 1016, 2032, 8128, 8192, -8192, -8256, -1<<31, 1<<31-1),
 		space: pick(r, Plain, Plain, Plain, Thread),
 	}
 	if index := RAX + mir.Reg(r.IntN(16)); index != RSP && r.IntN(2) == 0 {
@@ -82,7 +83,8 @@ func randomAddress(r *rand.Rand) memory {
 func randomInst(r *rand.Rand, features cpu.Features, f *form, size int) (inst, bool) {
 	in := inst{form: f, size: f.size(size), cond: Cond(r.IntN(16))}
 	in.ref = 1
-	if at := f.at[inRM]; at >= 0 && f.params[at].kinds&kindMemory != 0 && (f.params[at].kinds == kindMemory || r.IntN(2) == 0) {
+	takesMemory := f.at[inRM] >= 0 && f.params[f.at[inRM]].kinds&kindMemory != 0
+	if takesMemory && (f.params[f.at[inRM]].kinds == kindMemory || r.IntN(2) == 0) {
 		in.memory, in.inMemory = randomAddress(r), true
 		in.mode = pick[uint8](r, 0, 0, modeLocked, modeBroadcast)
 		if f.op == LEA && in.space == Thread {
@@ -119,7 +121,8 @@ func randomInst(r *rand.Rand, features cpu.Features, f *form, size int) (inst, b
 		}
 	}
 	for first := true; first || !f.fits(in.imm, size); first = false {
-		in.imm = pick[int64](r, 0, 1, 5, -1, 127, 128, -128, -129, 255, 0xFFFF, 0x8000, 1<<31-1, -1<<31, 1<<31, 1<<32-1, 1<<32, -1<<63)
+		in.imm = pick[int64](r, 0, 1, 5, -1, 127, 128, -128, -129, 255, 0xFFFF, 0x8000,
+			1<<31-1, -1<<31, 1<<31, 1<<32-1, 1<<32, -1<<63)
 	}
 	return in, usable != 0
 }
@@ -168,7 +171,8 @@ func compareLines(t *testing.T, features cpu.Features, text, ours []byte, ends [
 		got, want := ours[start:ends[i]], theirs[room*i:room*(i+1)]
 		start = ends[i]
 		mnemonic := strings.Fields(line)[0]
-		if !bytes.Equal(append(bytes.Clone(got), bytes.Repeat([]byte{0xCC}, room-len(got))...), want) && !reported[mnemonic] {
+		padded := append(bytes.Clone(got), bytes.Repeat([]byte{0xCC}, room-len(got))...)
+		if !bytes.Equal(padded, want) && !reported[mnemonic] {
 			reported[mnemonic] = true
 			t.Errorf("%s: %s: got % x, want % x", features, line, got, want)
 		}

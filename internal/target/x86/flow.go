@@ -1,6 +1,9 @@
 package x86
 
-import "pablo/regalloc/mir"
+import (
+	"pablo/internal/base/dense"
+	"pablo/regalloc/mir"
+)
 
 func (e *Emitter) enqueue(b mir.BlockID) {
 	if !e.blocks[b].queued {
@@ -10,8 +13,7 @@ func (e *Emitter) enqueue(b mir.BlockID) {
 }
 
 func (e *Emitter) dequeue() mir.BlockID {
-	b := e.work[len(e.work)-1]
-	e.work = e.work[:len(e.work)-1]
+	b := dense.Pop(&e.work)
 	e.blocks[b].queued = false
 	return b
 }

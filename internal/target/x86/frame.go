@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/internal/base/dense"
 	"pablo/internal/obj"
 	"pablo/regalloc/mir"
 )
@@ -20,7 +21,7 @@ const (
 type frame struct {
 	saved    []mir.Reg
 	pointer  bool
-	align    int64 // the stack is realigned if this is over stackAlign
+	align    int64 // the stack is realigned if this is over StackAlign
 	size     int64 // what the prologue subtracts from rsp
 	outgoing int64
 	probe    int64 // the stack is touched at least this often as it grows
@@ -34,7 +35,7 @@ type frame struct {
 	slots, objects []int64
 }
 
-func (fr *frame) realigned() bool { return fr.align > stackAlign }
+func (fr *frame) realigned() bool { return fr.align > StackAlign }
 
 // pushed is how many bytes lie between the caller's stack pointer and the locals.
 func (fr *frame) pushed() int64 {
@@ -50,7 +51,7 @@ func (e *Emitter) layOutFrame() error {
 	var written regSet
 	fr.protected, fr.smashed, fr.probe = FrameOf(f).OnSmash != 0, 0, probeInterval(FrameOf(f).ProbeSize)
 	calls := fr.protected
-	fr.slots = resize(fr.slots, len(f.Slots))
+	fr.slots = dense.Zeroed(fr.slots, len(f.Slots))
 	for b := range mir.BlockID(len(e.blocks)) {
 		calls = calls || e.blocks[b].hasCall
 		insts := e.instsOf(b)
@@ -81,8 +82,8 @@ func (e *Emitter) layOutFrame() error {
 	switch {
 	case fr.realigned():
 		size = obj.AlignUp(size, fr.align)
-	case calls || dynamic || fr.align == stackAlign:
-		size = obj.AlignUp(size+fr.pushed(), stackAlign) - fr.pushed()
+	case calls || dynamic || fr.align == StackAlign:
+		size = obj.AlignUp(size+fr.pushed(), StackAlign) - fr.pushed()
 	default:
 		size = obj.AlignUp(size, 8)
 	}
@@ -107,9 +108,9 @@ func (e *Emitter) layOutFrame() error {
 // placeLocals gives the slots and objects their offsets, the small ones first so that most
 // displacements are short. It returns their size, or more than MaxFrame.
 func (fr *frame) placeLocals(f *mir.Func, canRealign bool) int64 {
-	fr.outgoing = obj.AlignUp(FrameOf(f).Outgoing, stackAlign)
+	fr.outgoing = obj.AlignUp(FrameOf(f).Outgoing, StackAlign)
 	fr.align = 1
-	fr.objects = resize(fr.objects, len(FrameOf(f).Objects))
+	fr.objects = dense.Zeroed(fr.objects, len(FrameOf(f).Objects))
 	end := fr.outgoing
 	place := func(size, align int64) int64 {
 		align = min(max(align, 1), 1<<31)
@@ -124,7 +125,7 @@ func (fr *frame) placeLocals(f *mir.Func, canRealign bool) int64 {
 			if size := slotBytes(slot.Size); (size <= small) == isSmall {
 				align := size
 				if !canRealign {
-					align = min(align, stackAlign) // only slower: no move of a slot needs more
+					align = min(align, StackAlign) // only slower: no move of a slot needs more
 				}
 				fr.slots[i] = place(size, align)
 			}
@@ -148,7 +149,7 @@ func (fr *frame) placeLocals(f *mir.Func, canRealign bool) int64 {
 	if fr.protected {
 		fr.canary = place(8, 8)
 	}
-	return obj.AlignUp(end, max(fr.align/stackAlign*stackAlign, 1))
+	return obj.AlignUp(end, max(fr.align/StackAlign*StackAlign, 1))
 }
 
 // resolve makes an address in the frame a plain one. It reports whether the displacement fits.
@@ -172,9 +173,7 @@ func (fr *frame) resolve(m *memory) bool {
 }
 
 func (e *Emitter) pushOrPop(op mir.Op, r mir.Reg) {
-	in := inst{form: formOf(op, 0)}
-	in.regs[inOpcode] = reg(r)
-	e.put(&in)
+	e.put(&inst{form: formOf(op, 0), regs: [placeCount]reg{inOpcode: reg(r)}})
 }
 
 func (e *Emitter) prologue() {

@@ -11,14 +11,7 @@ type reg uint8
 // numbers gives each register's hardware number.
 var numbers = func() (n [256]uint8) {
 	for r := RAX; r < registerCount; r++ {
-		switch kindOf(r) {
-		case kindGPR:
-			n[r] = uint8(r - RAX)
-		case kindVec:
-			n[r] = uint8(r - XMM0)
-		default:
-			n[r] = uint8(r - K0)
-		}
+		n[r] = uint8(r - [...]mir.Reg{GPR: RAX, Vec: XMM0, Mask: K0}[BankOf(r)])
 	}
 	return n
 }()
@@ -88,6 +81,7 @@ const (
 	formChangeImm = 3
 
 	formCompareImm = 2
+	formIndirect   = 1 // of calls and jumps
 )
 
 func formOf(op mir.Op, index int) *form { return &table[op].forms[index] }
@@ -104,23 +98,16 @@ func findForm(op mir.Op, size uint8, first, second kinds) *form {
 }
 
 // regReg is an instruction with r in ModRM.reg and rm in ModRM.rm.
-func regReg(f *form, size uint8, r, rm mir.Reg) inst {
-	in := inst{form: f, size: size}
-	in.regs[inReg] = reg(r)
-	in.regs[inRM] = reg(rm)
-	return in
+func regReg(f *form, size uint8, r, rm mir.Reg) *inst {
+	return &inst{form: f, size: size, regs: [placeCount]reg{inReg: reg(r), inRM: reg(rm)}}
 }
 
-func regMem(f *form, size uint8, r mir.Reg, m memory) inst {
-	in := inst{form: f, size: size, memory: m, inMemory: true}
-	in.regs[inReg] = reg(r)
-	return in
+func regMem(f *form, size uint8, r mir.Reg, m memory) *inst {
+	return &inst{form: f, size: size, regs: [placeCount]reg{inReg: reg(r)}, memory: m, inMemory: true}
 }
 
-func regImm(f *form, r mir.Reg, imm int64) inst {
-	in := inst{form: f, size: 8, imm: imm}
-	in.regs[inRM] = reg(r)
-	return in
+func regImm(f *form, r mir.Reg, imm int64) *inst {
+	return &inst{form: f, size: 8, regs: [placeCount]reg{inRM: reg(r)}, imm: imm}
 }
 
 // rmBytes is the width of the rm argument.

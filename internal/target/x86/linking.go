@@ -42,12 +42,6 @@ func (e *Emitter) avoidsPLT(symbol int32) bool {
 	return s.NoPLT && !s.IsNear()
 }
 
-// throughGOT is the indirect form of a direct call or jump.
-func throughGOT(direct *inst) *inst {
-	in := regMem(formOf(direct.form.op, 1), 0, 0, memory{space: GOT, ref: direct.ref})
-	return &in
-}
-
 // putTLSCall writes a TLSADDRESS or TLSBASE. Linkers rewrite these sequences in place when they
 // know a cheaper model, so the ABI fixes each byte, and pads the first with idle prefixes.
 func (e *Emitter) putTLSCall(in *inst) {

@@ -3,6 +3,7 @@ package x86
 import (
 	"math/bits"
 
+	"pablo/internal/base/dense"
 	"pablo/internal/target/cpu"
 	"pablo/regalloc/mir"
 )
@@ -18,7 +19,7 @@ type loads struct {
 // improve applies the peepholes that need real registers, and drops deleted instructions.
 func (e *Emitter) improve() {
 	e.findLiveRegisters()
-	e.loads.stored = resize(e.loads.stored, len(e.f.Slots))
+	e.loads.stored = dense.Zeroed(e.loads.stored, len(e.f.Slots))
 	for b := range mir.BlockID(len(e.blocks)) {
 		e.markLiveAfter(b)
 		e.improveBlock(&e.blocks[b])

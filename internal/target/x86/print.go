@@ -154,12 +154,7 @@ func (e *Emitter) appendAddress(text []byte, m *memory) []byte {
 	default:
 		text = e.options.File.AppendOperand(text, obj.SymbolID(m.ref), relocKinds[m.space])
 	}
-	if m.disp > 0 {
-		text = append(text, '+')
-	}
-	if m.disp != 0 {
-		text = strconv.AppendInt(text, int64(m.disp), 10)
-	}
+	text = obj.AppendAddend(text, int64(m.disp))
 	if m.space <= PlusModuleOffset {
 		return appendBaseAndIndex(text, m)
 	}
@@ -198,15 +193,7 @@ func (e *Emitter) appendLabel(text []byte, l label) []byte {
 		return text
 	}
 	const longest = 60
-	name := e.f.Blocks[l].Label
-	text = append(text, '.')
-	for _, c := range []byte(name[:min(len(name), longest)]) {
-		if letter := c | 0x20; (letter < 'a' || letter > 'z') && (c < '0' || c > '9') && c != '.' {
-			c = '_'
-		}
-		text = append(text, c)
-	}
-	return text
+	return obj.AppendHint(append(text, '.'), e.f.Blocks[l].Label, longest)
 }
 
 func (e *Emitter) printAlign(align int64) {

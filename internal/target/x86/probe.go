@@ -14,7 +14,7 @@ func probeInterval(asked int64) int64 {
 	if asked == 0 {
 		return pageSize
 	}
-	return min(max(asked&^(stackAlign-1), stackAlign), pageSize)
+	return min(max(asked&^(StackAlign-1), StackAlign), pageSize)
 }
 
 // probes reports whether the prologue has to touch the stack.
@@ -25,10 +25,7 @@ func (fr *frame) probes() bool {
 	return fr.size >= fr.probe
 }
 
-func (e *Emitter) touch() {
-	in := regMem(formOf(TEST, 0), 4, RSP, based(RSP, 0))
-	e.put(&in)
-}
+func (e *Emitter) touch() { e.put(regMem(formOf(TEST, 0), 4, RSP, based(RSP, 0))) }
 
 // grow makes room for the locals, when rsp is depth bytes below the caller's.
 func (e *Emitter) grow(depth int64) {
@@ -89,8 +86,7 @@ func (e *Emitter) allocate(r mir.Reg) {
 	loop, done := e.newLabel(), e.newLabel()
 	e.label(loop)
 	e.touch() // first, since what was taken last may not have been touched
-	compare := regImm(formOf(CMP, formCompareImm), r, e.frame.probe)
-	e.put(&compare)
+	e.put(regImm(formOf(CMP, formCompareImm), r, e.frame.probe))
 	e.branch(Below, done)
 	e.putImm(SUB, RSP, e.frame.probe)
 	e.putImm(SUB, r, e.frame.probe)

@@ -36,7 +36,7 @@ func (e *Emitter) breakDependence(in *inst) {
 // put writes one instruction, in the forms that were asked for.
 func (e *Emitter) put(in *inst) {
 	if in.form.accepts == signature(kindSymbol) && e.avoidsPLT(in.ref) {
-		in = throughGOT(in)
+		in = regMem(formOf(in.form.op, formIndirect), 0, 0, memory{space: GOT, ref: in.ref})
 	}
 	encoding := in.encoding(e.options.CPU)
 	switch {
@@ -54,21 +54,14 @@ func (e *Emitter) put(in *inst) {
 }
 
 func (e *Emitter) putRegs(op mir.Op, to, from mir.Reg) {
-	in := regReg(formOf(op, formRegister), 8, to, from)
-	e.put(&in)
+	e.put(regReg(formOf(op, formRegister), 8, to, from))
 }
 
 func (e *Emitter) putMove(to, from mir.Reg) { e.putRegs(MOV, to, from) }
 
-func (e *Emitter) putImm(op mir.Op, r mir.Reg, imm int64) {
-	in := regImm(formOf(op, formImm), r, imm)
-	e.put(&in)
-}
+func (e *Emitter) putImm(op mir.Op, r mir.Reg, imm int64) { e.put(regImm(formOf(op, formImm), r, imm)) }
 
-func (e *Emitter) putLea(to mir.Reg, m memory) {
-	in := regMem(formOf(LEA, 0), 8, to, m)
-	e.put(&in)
-}
+func (e *Emitter) putLea(to mir.Reg, m memory) { e.put(regMem(formOf(LEA, 0), 8, to, m)) }
 
 func (e *Emitter) newLabel() label {
 	e.code.labels = append(e.code.labels, spot{})

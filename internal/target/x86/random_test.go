@@ -45,7 +45,8 @@ func (a *allocated) append(inst mir.Inst) {
 func (a *allocated) add(op mir.Op, size int, args ...Arg) { a.append(a.Inst(op, size, args...)) }
 
 func (a *allocated) copy(to, from mir.Reg, bytes int) {
-	a.append(a.f.NewInst(mir.Copy, mir.Operand{Var: a.in(to, bytes), Role: mir.Def}, mir.Operand{Var: a.in(from, bytes)}))
+	result := mir.Operand{Var: a.in(to, bytes), Role: mir.Def}
+	a.append(a.f.NewInst(mir.Copy, result, mir.Operand{Var: a.in(from, bytes)}))
 }
 
 func (a *allocated) newSlot(bytes int) int32 {
@@ -205,7 +206,8 @@ func (g *randomFunc) scratch() mir.Reg { return pick(g.rand, scratchRegs...) }
 
 func (g *randomFunc) mark() {
 	g.marked[g.block] = true
-	g.add(LEA, 8, g.r(pathReg), M(Address{Base: g.in(pathReg, 8), Index: g.in(pathReg, 8), Scale: 4, Disp: int32(g.block)}))
+	g.add(LEA, 8, g.r(pathReg),
+		M(Address{Base: g.in(pathReg, 8), Index: g.in(pathReg, 8), Scale: 4, Disp: int32(g.block)}))
 }
 
 // compute adds a few instructions, in the patterns that the peepholes look for.

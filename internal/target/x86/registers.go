@@ -2,7 +2,6 @@ package x86
 
 import (
 	"slices"
-	"strconv"
 
 	"pablo/internal/target/cpu"
 	"pablo/regalloc/mir"
@@ -74,11 +73,8 @@ var registerFiles = [2][3]*mir.RegisterFile{
 // Registers is the register file for a function with this frame and these variables. It lacks
 // rbp if the frame may need a frame pointer, and rbx too if it is both dynamic and realigned.
 func Registers(frame *Frame, vars []mir.VarInfo) *mir.RegisterFile {
-	realigned := false
-	for _, object := range frame.Objects {
-		realigned = realigned || object.Align > stackAlign
-	}
-	isWide := func(v mir.VarInfo) bool { return v.Bytes > stackAlign }
+	realigned := slices.ContainsFunc(frame.Objects, func(o FrameObject) bool { return o.Align > StackAlign })
+	isWide := func(v mir.VarInfo) bool { return v.Bytes > StackAlign }
 	reserved := 0
 	switch {
 	case realigned && frame.Pointer:
@@ -97,7 +93,7 @@ func newRegisterFile(avx512 bool, reserved int) *mir.RegisterFile {
 	for r := RAX; r < registerCount; r++ {
 		registers[r].Name = registerName(r)
 	}
-	general := append(append([]mir.Reg{}, callerSaved...), calleeSaved[:len(calleeSaved)-reserved]...)
+	general := slices.Concat(callerSaved, calleeSaved[:len(calleeSaved)-reserved])
 	vectors := registerRange(XMM0, 16)
 	var masks []mir.Reg
 	if avx512 {
@@ -113,21 +109,13 @@ func newRegisterFile(avx512 bool, reserved int) *mir.RegisterFile {
 			VecLow: {Name: "veclow", Registers: vectors[:16]},
 		},
 		Clobbers: [][]mir.Reg{
-			clobbersCall - 1:   append(append(append([]mir.Reg{}, callerSaved...), vectors...), masks...),
+			clobbersCall - 1:   slices.Concat(callerSaved, vectors, masks),
 			clobbersSwitch - 1: {R10, R11},
 		},
 	}
 }
 
-func registerName(r mir.Reg) string {
-	switch {
-	case r >= K0:
-		return "k" + strconv.Itoa(int(r-K0))
-	case r >= XMM0:
-		return "xmm" + strconv.Itoa(int(r-XMM0))
-	}
-	return gprNames[3][r-RAX]
-}
+func registerName(r mir.Reg) string { return string(appendRegister(nil, reg(r), 8)[len("%"):]) }
 
 func registerRange(first mir.Reg, count int) []mir.Reg {
 	regs := make([]mir.Reg, count)
@@ -137,15 +125,15 @@ func registerRange(first mir.Reg, count int) []mir.Reg {
 	return regs
 }
 
-// kindOf tells which kind of register r is.
-func kindOf(r mir.Reg) kinds {
+// BankOf is the widest class of r's kind.
+func BankOf(r mir.Reg) mir.Class {
 	switch {
 	case r >= K0:
-		return kindMask
+		return Mask
 	case r >= XMM0:
-		return kindVec
+		return Vec
 	}
-	return kindGPR
+	return GPR
 }
 
-const stackAlign = 16
+func kindOf(r mir.Reg) kinds { return classKinds[BankOf(r)] }

@@ -45,7 +45,7 @@ func (m *Machine) matchTarget() {
 		if len(class.Registers) == 0 {
 			continue
 		}
-		bank := bankOf(m.registers[class.Registers[0]])
+		bank := x86.BankOf(m.registers[class.Registers[0]])
 		if !slices.ContainsFunc(class.Registers, func(r mir.Reg) bool { return !m.canHold(r, bank) }) {
 			m.classes[c] = bank
 		}
@@ -54,7 +54,7 @@ func (m *Machine) matchTarget() {
 
 // canHold reports whether a register of the document is one of the CPU's, and of the given kind.
 func (m *Machine) canHold(r mir.Reg, bank mir.Class) bool {
-	return m.registers[r] != 0 && bankOf(m.registers[r]) == bank
+	return m.registers[r] != 0 && x86.BankOf(m.registers[r]) == bank
 }
 
 // Start implements minir.Machine.

@@ -74,17 +74,6 @@ func registerNames(file *mir.RegisterFile, registers []mir.Reg) []minir.Value {
 	return names
 }
 
-// bankOf is the widest class of r's kind.
-func bankOf(r mir.Reg) mir.Class {
-	switch {
-	case r >= x86.K0:
-		return x86.Mask
-	case r >= x86.XMM0:
-		return x86.Vec
-	}
-	return x86.GPR
-}
-
 // passesValues reports whether the calling convention, and not the encoding, fixes op's registers.
 func passesValues(op mir.Op) bool {
 	return op == x86.ENTRY || op == x86.CALL || op == x86.TAILCALL || op == x86.RET
