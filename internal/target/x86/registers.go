@@ -88,11 +88,16 @@ func Registers(frame *Frame, vars []mir.VarInfo) *mir.RegisterFile {
 	return registerFiles[0][reserved]
 }
 
-func newRegisterFile(avx512 bool, reserved int) *mir.RegisterFile {
+// allRegisters is shared by the register files.
+var allRegisters = func() []mir.Register {
 	registers := make([]mir.Register, registerCount)
 	for r := RAX; r < registerCount; r++ {
 		registers[r].Name = registerName(r)
 	}
+	return registers
+}()
+
+func newRegisterFile(avx512 bool, reserved int) *mir.RegisterFile {
 	general := slices.Concat(callerSaved, calleeSaved[:len(calleeSaved)-reserved])
 	vectors := registerRange(XMM0, 16)
 	var masks []mir.Reg
@@ -101,7 +106,7 @@ func newRegisterFile(avx512 bool, reserved int) *mir.RegisterFile {
 		masks = registerRange(K0+1, 7)
 	}
 	return &mir.RegisterFile{
-		Registers: registers,
+		Registers: allRegisters,
 		Classes: []mir.RegisterClass{
 			GPR:    {Name: "gpr", Registers: general},
 			Vec:    {Name: "vec", Registers: vectors},

@@ -51,7 +51,10 @@ type operation struct {
 // table is indexed by mir.Op. It has room for its rows from the start, so that start-up copies none.
 var table = make([]operation, constantOps, 512)
 
-var plainName = strings.NewReplacer("%", "", "@", "", "?", "cc")
+// plainName is a mnemonic without the marks that it ends in.
+func plainName(mnemonic string) string {
+	return strings.Replace(strings.TrimRight(mnemonic, "%@"), "?", "cc", 1)
+}
 
 // define makes the next operation.
 func define(mnemonic string, t traits, forms ...string) mir.Op {
@@ -61,7 +64,7 @@ func define(mnemonic string, t traits, forms ...string) mir.Op {
 
 // defineAs gives an operation its forms.
 func defineAs(op mir.Op, mnemonic string, t traits, forms ...string) mir.Op {
-	table[op] = operation{name: plainName.Replace(mnemonic), traits: t, forms: make([]form, len(forms))}
+	table[op] = operation{name: plainName(mnemonic), traits: t, forms: make([]form, len(forms))}
 	for i, text := range forms {
 		table[op].forms[i] = parseForm(op, mnemonic, text)
 	}
@@ -239,9 +242,10 @@ func (f *form) setOption(option string) {
 	case "destroys":
 		f.destroys = append(f.destroys, generalRegister(value))
 	default:
-		if quirkNames[key] == 0 {
+		quirk := quirkNames[key]
+		if quirk == 0 {
 			panic("x86: bad option in the table: " + option)
 		}
-		f.quirks |= quirkNames[key]
+		f.quirks |= quirk
 	}
 }
