@@ -79,6 +79,21 @@ define i32 @untyped(ptr %p, ptr %q, ptr %r) noinline {
   ret i32 %x
 }
 
+; A store can give memory a new type, so the load of the old one must not sink below it.
+; CHECK-NOT @retyped: slice
+define i32 @retyped(ptr %p, ptr %q, i32 %k) noinline {
+entry:
+  %old = load i32, ptr %p, !tbaa !10
+  store float 1.0, ptr %q, !tbaa !11
+  %wanted = icmp ne i32 %k, 0
+  br i1 %wanted, label %use, label %done
+use:
+  %quotient = sdiv i32 %old, %k
+  ret i32 %quotient
+done:
+  ret i32 0
+}
+
 define i32 @main() {
   %v = alloca %vector
   %data = alloca [2 x float]
@@ -98,8 +113,11 @@ define i32 @main() {
   %d = call i32 @untyped(ptr %data, ptr %count, ptr %count)
   %ab = add i32 %a, %b
   %cd = add i32 %c, %d
-  %all = add i32 %ab, %cd
-  %wrong = icmp ne i32 %all, 1065353879
+  store i32 42, ptr %count
+  %e = call i32 @retyped(ptr %count, ptr %count, i32 2)
+  %abcd = add i32 %ab, %cd
+  %all = add i32 %abcd, %e
+  %wrong = icmp ne i32 %all, 1065353900
   %status = zext i1 %wrong to i32
   ret i32 %status
 }

@@ -12,6 +12,9 @@ import (
 // Tags are compared in pairs, so a function with more than this many has one class for all shared memory.
 const maxTags = 64
 
+// maxUpdateDepth bounds the search from a stored value back to a load.
+const maxUpdateDepth = 4
+
 // Class is a set of accesses, none of which can overlap an access of another class.
 type Class struct {
 	Accesses      []graph.Node
@@ -48,7 +51,7 @@ func (a *Analysis) Classes(byTag bool) []Class {
 		case op == graph.MemCopy && !a.IsConstant(a.Source(n)):
 			p.union(a.addPlace(n, a.Of(n), true, byTag), a.addPlace(n, a.Source(n), false, byTag))
 		case ir.IsPlainWrite(op):
-			a.addPlace(n, a.Of(n), true, byTag)
+			a.addPlace(n, a.Of(n), true, byTag && op == graph.Store && a.updates(n, g.In(n, graph.InValue), maxUpdateDepth))
 		}
 	}
 	a.joinTags()
@@ -70,11 +73,26 @@ func (a *Analysis) Classes(byTag bool) []Class {
 	return classes
 }
 
+// updates reports whether a store's value is made from what its place held, as the same type.
+// Any other store may give the memory a new type, so it must stay behind the accesses of the old one.
+func (a *Analysis) updates(store, value graph.Node, depth int) bool {
+	switch g := a.g; {
+	case g.Op(value) == graph.Load:
+		return a.Of(value) == a.Of(store) && g.ControlOf(value) == g.ControlOf(store)
+	case depth == 0 || !g.Op(value).IsPure():
+		return false
+	}
+	return slices.ContainsFunc(a.g.Operands(value), func(in graph.Node) bool { return a.updates(store, in, depth-1) })
+}
+
 func (a *Analysis) addPlace(access graph.Node, l Location, writes, byTag bool) (member int32) {
 	p := &a.partition
 	if member = l.Object; !a.IsPrivate(l) {
+		if !byTag {
+			l.Tag = 0
+		}
 		i := slices.Index(p.tags, l.Tag)
-		if i < 0 && byTag && len(p.tags) <= maxTags {
+		if i < 0 && len(p.tags) <= maxTags {
 			i, p.tags = len(p.tags), append(p.tags, l.Tag)
 		}
 		member = int32(len(a.Objects) + max(i, 0))

@@ -119,9 +119,9 @@ func (l *Loop) derive(n graph.Node, depth int) Value {
 	if !moves {
 		return Value{Affine: true, Assumed: v.Assumed, exact: true}
 	}
-	if v.Step, v.Affine = l.combineSteps(n); g.Op(n) != graph.Sext {
-		v.exact = v.exact && g.Flags(n)&graph.NoSignedWrap != 0
-	}
+	// Other flags prove nothing: a value may be poison in the first iteration, and of use in a later one.
+	v.Step, v.Affine = l.combineSteps(n)
+	v.exact = v.exact && g.Op(n) == graph.Sext
 	if v.Affine && l.mayWrap(n) {
 		// A value that is so short or so quick is sure to wrap.
 		v.Affine, v.Assumed = g.Type(g.Left(n)).Bits() >= 8 && isSmall(v.Step), true
