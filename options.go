@@ -44,6 +44,9 @@ type Pass struct {
 	// "optimize", other than "ssi".
 	After string
 
+	// Imports names the outside functions that it may add calls of. [graph.Host.Find] gives their symbols.
+	Imports []string
+
 	// Run is called for each function, on several goroutines at once, and must not keep the function.
 	// An error ends the compilation, and is returned wrapped. A panic becomes an error too.
 	Run func(*graph.Function) error

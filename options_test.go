@@ -88,3 +88,22 @@ func TestAFailedPassIsNamed(t *testing.T) {
 	wantError(t, write("regalloc", refuse), `"regalloc"`)
 	wantError(t, write("gvn", nil), "needs a Name, an After and a Run")
 }
+
+func TestAPassFindsWhatItImports(t *testing.T) {
+	trace := func(f *graph.Function) error {
+		g := f.Graph
+		for _, n := range g.Live() {
+			if g.Op(n) == graph.Xor {
+				address := g.Make(graph.Global, graph.I64, int64(g.Host.Find("hook")), graph.None)
+				g.Replace(n, address)
+			}
+		}
+		return nil
+	}
+	passes := pablo.Passes{{Name: "trace", After: "gvn", Imports: []string{"hook"}, Run: trace}}
+	var assembly strings.Builder
+	err := pablo.WriteAssembly(&assembly, exclusiveOr, &pablo.Options{Passes: &passes, Verify: true})
+	if err != nil || !strings.Contains(assembly.String(), "hook@GOTPCREL") {
+		t.Errorf("hook is not named, with the error %v:\n%s", err, &assembly)
+	}
+}

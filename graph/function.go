@@ -7,6 +7,8 @@ type Symbol int32
 type Host interface {
 	// Lookup describes a symbol.
 	Lookup(Symbol) SymbolInfo
+	// Find gives the symbol of an outside function that a pass may call, or zero.
+	Find(name string) Symbol
 	// ReadConstant makes in g the value that lies offset bytes into a symbol, if it can never
 	// change. Otherwise it gives None.
 	ReadConstant(g *Graph, s Symbol, offset int64, t Type) Node

@@ -174,7 +174,7 @@ func proofTypes(v *variant, within domain) []graph.Type {
 		return []graph.Type{graph.I1, graph.Int(4)}
 	case isAShr(v.pattern) && isAShr(args[0]):
 		return []graph.Type{graph.I1, graph.I8, graph.I16}
-	case within == wides:
+	case within&wides != 0:
 		return []graph.Type{graph.I1, graph.I8, graph.I64, graph.I128}
 	}
 	return []graph.Type{graph.I1, graph.I8, graph.I64}

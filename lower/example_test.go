@@ -16,6 +16,8 @@ type names []string
 
 func (n names) Lookup(s graph.Symbol) graph.SymbolInfo { return graph.SymbolInfo{Name: n[s]} }
 
+func (names) Find(string) graph.Symbol { return 0 }
+
 func (names) ReadConstant(*graph.Graph, graph.Symbol, int64, graph.Type) graph.Node {
 	return graph.None
 }

@@ -14,15 +14,15 @@ const (
 // DeclareImplied sets TLSResolver and GOT, if any symbol is reached through them.
 func (f *File) DeclareImplied() {
 	if slices.ContainsFunc(f.Symbols, func(s Symbol) bool { return s.ThreadLocal }) {
-		f.TLSResolver = f.declare(Symbol{Name: TLSResolverName, Kind: Function})
+		f.TLSResolver = f.Declare(Symbol{Name: TLSResolverName, Kind: Function})
 	}
 	if slices.ContainsFunc(f.Symbols, func(s Symbol) bool { return s.Large }) {
-		f.GOT = f.declare(Symbol{Name: GOTName})
+		f.GOT = f.Declare(Symbol{Name: GOTName})
 	}
 }
 
-// declare finds the global symbol of s's name, or else adds s.
-func (f *File) declare(s Symbol) SymbolID {
+// Declare finds the global symbol of s's name, or else adds s.
+func (f *File) Declare(s Symbol) SymbolID {
 	if id := slices.IndexFunc(f.Symbols, func(t Symbol) bool { return t.Name == s.Name && !t.IsLocal() }); id > 0 {
 		return SymbolID(id)
 	}

@@ -14,7 +14,7 @@ type pass struct {
 	// It leaves a function alone unless that has all the traits of only, and none of skips.
 	only, skips traits
 	// The forms that the graph must have, those that it has afterwards, and those that it may lose.
-	// It keeps all others. --verify checks this.
+	// It keeps all others. --verify checks those that show in the graph, and a test the order of the rows.
 	needs, leaves, ends forms
 
 	then   []string // passes that run again each time that it changes the graph
@@ -118,8 +118,9 @@ var stages = [stageCount]stage{
 			run: does(func(w *worker) { w.macros.Expand(w.fn.Graph) })},
 		{name: "expand", only: pabloProgram, needs: noMacros, ends: swept | oneChain,
 			raw: true, run: (*worker).expandKernel},
-		{name: "legalize", needs: noMacros | noQueries, leaves: swept, run: func(w *worker) error { return w.legalizer.Run(w.fn) }},
-		{name: "branches", level: 1, needs: swept,
+		{name: "legalize", needs: noMacros | noQueries, leaves: swept,
+			run: func(w *worker) error { return w.legalizer.Run(w.fn) }},
+		{name: "branches", level: 1, needs: swept, ends: noPoisonTests,
 			run: does(func(w *worker) { lower.Prepare(&w.fn.Function) })},
 		{name: "sched", needs: swept, leaves: scheduled,
 			raw: true, run: does(func(w *worker) { w.schedule.Run(w.fn.Graph) })},

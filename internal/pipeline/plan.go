@@ -12,6 +12,7 @@ import (
 // Plugin is a caller's own pass over graphs. It runs at every level, right after the place of one of ours.
 type Plugin struct {
 	Name, After string
+	Imports     []string
 	Run         func(*graph.Function) error
 }
 
@@ -40,12 +41,12 @@ func (o *Options) plan() ([stageCount]stage, error) {
 	plan := stages
 	for _, plugin := range slices.Backward(o.Plugins) {
 		// What follows "ssi" has sigmas, and what follows "optimize" must stay legal.
-		takesPlugins := func(p *pass) bool { return p.name != "ssi" && !followsOptimize(p.name) }
+		takesPlugins := func(p *pass) bool { return p.name != "ssi" && !follows(p.name, "optimize") }
 		s, i, err := find(&plan, plugin.After, "pass over graphs", takesPlugins)
 		if err != nil {
 			return plan, err
 		}
-		row := pass{name: plugin.Name, ends: noMarkers | noQueries, run: plugin.run}
+		row := pass{name: plugin.Name, needs: oneChain, ends: noMarkers | noQueries, run: plugin.run}
 		plan[s] = slices.Insert(slices.Clone(plan[s]), i+1, row)
 	}
 	for _, name := range o.Disable {
@@ -67,11 +68,12 @@ func named(name string) *pass {
 	return &stages[s][i]
 }
 
-func followsOptimize(name string) bool {
+// follows reports whether a pass comes after another of the last stage.
+func follows(name, other string) bool {
 	position := func(name string) int {
 		return slices.IndexFunc(stages[finishing], func(p pass) bool { return p.name == name })
 	}
-	return position(name) > position("optimize")
+	return position(name) > position(other)
 }
 
 // find looks for a pass among those of a kind.
@@ -99,7 +101,9 @@ func (p Plugin) run(w *worker) error {
 
 func (o *Options) enables(p *pass) bool {
 	isOff := slices.Contains(o.Disable, p.name) || slices.Contains(o.Disable, cmp.Or(p.with, p.name))
-	return o.Level >= p.level && !isOff
+	// A plugin is promised memory in one chain.
+	seesSlices := func(plugin Plugin) bool { return follows(plugin.After, "frame") }
+	return o.Level >= p.level && !isOff && (p.name != "slices" || !slices.ContainsFunc(o.Plugins, seesSlices))
 }
 
 func (o *Options) numbersValues() bool { return o.Level > 0 && !slices.Contains(o.Disable, "gvn") }

@@ -20,13 +20,7 @@ func (u *Unit) declareCanaries() {
 	if !slices.ContainsFunc(m.Functions, asks) {
 		return
 	}
-	if m.Library == nil {
-		m.Library = map[string]obj.SymbolID{}
-	}
-	if id := slices.IndexFunc(m.Symbols, func(s obj.Symbol) bool { return s.Name == x86.SmashHandler }); id > 0 {
-		m.Library[x86.SmashHandler] = obj.SymbolID(id)
-	}
-	m.DeclareLibrary(x86.SmashHandler)
+	m.Import(x86.SmashHandler)
 	if u.options.InMemory {
 		// Its first byte is zero, as in the C library's, so that no string holds it.
 		word := make([]byte, 8)

@@ -122,6 +122,11 @@ func (u *Unit) Compile() error {
 	}
 	u.Module.DeclareImplied()
 	u.declareCanaries()
+	for _, plugin := range u.options.Plugins {
+		for _, name := range plugin.Imports {
+			u.Module.Import(name)
+		}
+	}
 	for _, f := range u.Module.Functions {
 		f.Machine = x86.Machine{Features: u.options.CPU} // a reader may change it
 	}

@@ -87,6 +87,9 @@ func (f *Function) Lookup(id obj.SymbolID) graph.SymbolInfo {
 	return graph.SymbolInfo{Name: s.Name, Defined: s.Defined, ThreadLocal: s.ThreadLocal}
 }
 
+// Find implements graph.Host.
+func (f *Function) Find(name string) obj.SymbolID { return f.Module.Library[name] }
+
 // ReadConstant implements graph.Host.
 func (f *Function) ReadConstant(g *graph.Graph, id obj.SymbolID, offset int64, t graph.Type) graph.Node {
 	s, size := &f.Module.Symbols[id], t.Bytes()

@@ -97,6 +97,15 @@ func (m *Module) DeclareLibrary(name string) {
 	}
 }
 
+// Import is DeclareLibrary for a name that the source may have declared too. Its definition then stays.
+func (m *Module) Import(name string) {
+	if m.Library == nil {
+		m.Library = map[string]obj.SymbolID{}
+	}
+	id := m.Declare(obj.Symbol{Name: name, Kind: obj.Function, NoPLT: m.AvoidsPLT})
+	m.Library[name], m.Symbols[id].Discardable = id, false
+}
+
 func (b *RewriteBudget) permit(rule string) bool {
 	if b.Used >= b.Limit {
 		return false
