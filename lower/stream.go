@@ -22,6 +22,8 @@ func (s *Selector) streamOp(n graph.Node) mir.Var {
 		return s.ternary(n)
 	case ir.AlignBytes:
 		return s.alignBytes(n)
+	case ir.AffineBytes:
+		return s.vec(x86.VGF2P8AFFINEQB, size, s.r(x), s.vm(g.Right(n), size), x86.Imm(0))
 	case ir.ShiftLanesLeft:
 		return s.shiftQuadwords(x86.PSLLQ, n)
 	case ir.ShiftLanesRight:

@@ -23,6 +23,10 @@ const (
 	AddWhole    // a, b: their sum as two long integers (AVX-512)
 	AnySet      // vector: an I1 that says if any bit is set
 
+	// AffineBytes takes x, matrices. Bit i of each byte of its result is the parity of that byte of x
+	// and byte 7-i of the matrix in its lane (GFNI).
+	AffineBytes
+
 	// These stand for loops over wide values, and exist only while those are being expanded.
 	Accumulate // x: the y that equals x combined with y shifted left by one vector; Aux is Or or Xor
 	Seed       // x: a guess, at first x, that a Settle improves; Aux tells one from another
@@ -41,6 +45,7 @@ func init() {
 	graph.Define(MaskedSub, "MaskedSub", 3, graph.Pure, nil)
 	graph.Define(AddWhole, "AddWhole", 2, graph.Pure|graph.Uniform|graph.Commutes, nil)
 	graph.Define(AnySet, "AnySet", 1, graph.Pure, nil)
+	graph.Define(AffineBytes, "AffineBytes", 2, graph.Pure|graph.Uniform, nil)
 	graph.Define(Accumulate, "Accumulate", 1, graph.Pure|graph.Uniform, nil)
 	graph.Define(Seed, "Seed", 1, graph.Pure|graph.Uniform, nil)
 	graph.Define(Settle, "Settle", 2, graph.Pure|graph.Uniform, nil)

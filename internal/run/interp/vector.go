@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"pablo/graph"
@@ -70,6 +71,13 @@ func evaluateLane(o eval.Operation, lane int, x, y, z value) (value, error) {
 		return value{word: int64(uint64(x.word) & o.Result.Mask() >> uint64(y.word))}, nil
 	case ir.LanesEqual:
 		return fromBool(x == y), nil
+	case ir.AffineBytes:
+		var product int64
+		for bit := range 64 {
+			row := y.word >> (56 - bit%8*8)
+			product |= int64(bits.OnesCount8(uint8(x.word>>(bit&^7)&row))&1) << bit
+		}
+		return value{word: product}, nil
 	case ir.MaskedSub:
 		return value{word: y.word - x.word>>lane&1*z.word}, nil
 	}
