@@ -25,11 +25,10 @@ func (p *Program) Build(width int64, name string, o Options) (*module.Module, er
 	if err := CheckWidth(width); err != nil {
 		return nil, err
 	}
-	m := &module.Module{
-		File:       obj.File{Source: p.File},
-		Kernel:     &module.Kernel{Name: name, Width: width, Inputs: p.Names(p.Inputs), Outputs: p.Names(p.Outputs)},
-		Safepoints: o.Safepoints,
-		Debug:      o.Debug,
+	m := &module.Module{File: obj.File{Source: p.File}, Safepoints: o.Safepoints, Debug: o.Debug}
+	m.Kernel = &module.Kernel{
+		Name: name, Width: width, Inputs: p.Names(p.Inputs), Outputs: p.Names(p.Outputs),
+		Text: p.Text, Promises: p.Promises,
 	}
 	param := []graph.Param{{Type: graph.Int(width)}}
 	params, results := slices.Repeat(param, len(p.Inputs)), slices.Repeat(param, len(p.Outputs))

@@ -11,6 +11,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/diag"
+	"pablo/internal/ir/module"
 )
 
 const (
@@ -30,6 +31,10 @@ type Program struct {
 	Inputs, Outputs []Variable
 	Blocks          []Block // in source order; the first is the entry
 	Warnings        []*diag.Error
+
+	// The reader of the kernel language makes a Program too, and sets these. See [module.Kernel].
+	Text     *module.Text
+	Promises bool
 }
 
 // Variable indexes Program.Variables.

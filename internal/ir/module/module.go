@@ -27,7 +27,7 @@ type RewriteBudget struct {
 type Module struct {
 	obj.File
 	Functions []*Function // those with a body, in source order
-	Kernel    *Kernel     // set if the source was Pablo IR
+	Kernel    *Kernel     // set if the source was a Pablo program
 
 	Tags     []Tag     // entry 0 is unused
 	TagTypes []TagType // entry 0 is unused
@@ -54,6 +54,13 @@ type Kernel struct {
 	Width           int64
 	Inputs, Outputs []string // without the %
 	ScratchSize     int64    // set with the ABI
+
+	// Text is set for a program in the kernel language. The inputs of Pablo IR go by their names.
+	Text *Text
+	// Promises says that to run the body of a branch or loop where its condition is zero changes
+	// nothing that is read later. So a body may be run or skipped tile by tile, without proof.
+	// Such a program is a nest of ifs and whiles, each on a test for nonzero, with constant shifts.
+	Promises bool
 }
 
 // Complaint is a message for each call of a function that is left once the optimizer is done.
