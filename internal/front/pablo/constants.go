@@ -5,40 +5,34 @@ import (
 	"slices"
 )
 
-// WithConstants is a copy of p in which the given inputs are constants. One that p assigns
-// or gives as an output stays an input.
+// WithConstants is a copy of p in which the given inputs are assigned their values by a new entry block.
 func (p *Program) WithConstants(values map[string]*big.Int) *Program {
-	constants := make([]*big.Int, len(p.Variables))
+	if len(values) == 0 {
+		return p
+	}
+	q, start := *p, p.Blocks[0].Position
+	entry := Block{Position: start, Exit: Exit{Position: start, Op: Br, Targets: []Target{{Block: 1}}}}
+	q.Inputs = nil
 	for _, v := range p.Inputs {
-		constants[v] = values[p.Variables[v]]
-	}
-	for _, v := range p.Outputs {
-		constants[v] = nil
-	}
-	for i := range p.Blocks {
-		p.Blocks[i].walk(nil, func(*Operand) {}, func(v Variable) { constants[v] = nil })
-	}
-	q := *p
-	q.Inputs = slices.DeleteFunc(slices.Clone(p.Inputs), func(v Variable) bool { return constants[v] != nil })
-	fill := func(o *Operand) {
-		if o.Constant == nil {
-			o.Constant = constants[o.Variable]
+		if value := values[p.Variables[v]]; value != nil {
+			entry.Code = append(entry.Code, Instruction{start, Copy, v, []Operand{{Position: start, Constant: value}}})
+		} else {
+			q.Inputs = append(q.Inputs, v)
 		}
 	}
-	q.Blocks = slices.Clone(p.Blocks)
-	for i := range q.Blocks {
-		b := &q.Blocks[i]
-		b.Phis, b.Code = slices.Clone(b.Phis), slices.Clone(b.Code)
-		for k := range b.Phis {
-			b.Phis[k].Pairs = slices.Clone(b.Phis[k].Pairs)
-			for pair := range b.Phis[k].Pairs {
-				fill(&b.Phis[k].Pairs[pair].Value)
+	q.Blocks = []Block{entry}
+	for _, b := range p.Blocks {
+		b.Phis, b.Exit.Targets = slices.Clone(b.Phis), slices.Clone(b.Exit.Targets)
+		for i := range b.Exit.Targets {
+			b.Exit.Targets[i].Block++
+		}
+		for i := range b.Phis {
+			b.Phis[i].Pairs = slices.Clone(b.Phis[i].Pairs)
+			for k := range b.Phis[i].Pairs {
+				b.Phis[i].Pairs[k].From.Block++
 			}
 		}
-		for k := range b.Code {
-			b.Code[k].Operands = slices.Clone(b.Code[k].Operands)
-		}
-		b.walk(nil, fill, func(Variable) {})
+		q.Blocks = append(q.Blocks, b)
 	}
 	return &q
 }
