@@ -8,6 +8,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/base/diag"
 	"pablo/internal/ir/ssa"
 )
 
@@ -113,7 +114,7 @@ func (p *parser) similarVariable(v Variable, facts []variableFact) string {
 			known = append(known, p.Variables[i])
 		}
 	}
-	return suggestion(p.Variables[v], "%", known)
+	return diag.Suggest(p.Variables[v], "%", known)
 }
 
 type variableFact struct {

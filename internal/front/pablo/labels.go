@@ -1,5 +1,7 @@
 package pablo
 
+import "pablo/internal/base/diag"
+
 // resolveLabels points each use of a label at its block, and checks the phis against the edges.
 func (p *parser) resolveLabels() {
 	preds := make([][]int, len(p.Blocks))
@@ -29,7 +31,7 @@ func (p *parser) resolve(target *Target) {
 		for i := range p.Blocks {
 			labels[i] = p.Blocks[i].Label
 		}
-		p.fail(target.Position, "unknown label %s%s", shortened(target.Label), suggestion(target.Label, "", labels))
+		p.fail(target.Position, "unknown label %s%s", diag.Shorten(target.Label), diag.Suggest(target.Label, "", labels))
 	}
 	target.Block = block
 }
@@ -57,9 +59,9 @@ func (p *parser) checkPhis(preds [][]int) {
 			for _, pair := range phi.Pairs {
 				switch from := pair.From; {
 				case wanted[from.Block] != phi:
-					p.fail(from.Position, "%s is not a predecessor of %s", shortened(from.Label), shortened(b.Label))
+					p.fail(from.Position, "%s is not a predecessor of %s", diag.Shorten(from.Label), diag.Shorten(b.Label))
 				case given[from.Block] == phi:
-					p.fail(from.Position, "this phi already has a value for %s", shortened(from.Label))
+					p.fail(from.Position, "this phi already has a value for %s", diag.Shorten(from.Label))
 				}
 				given[pair.From.Block] = phi
 			}
@@ -78,7 +80,7 @@ func (p *parser) failMissingPair(phi *Phi, pred *Block) {
 		return
 	}
 	p.fail(phi.Position, "this phi has no value for the predecessor %s, which leads here on line %d",
-		shortened(pred.Label), pred.Exit.Line)
+		diag.Shorten(pred.Label), pred.Exit.Line)
 }
 
-func (p *Program) spell(v Variable) string { return "%" + shortened(p.Variables[v]) }
+func (p *Program) spell(v Variable) string { return "%" + diag.Shorten(p.Variables[v]) }

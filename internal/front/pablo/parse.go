@@ -5,10 +5,6 @@ import (
 	"math/big"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"pablo/internal/base/diag"
 )
@@ -60,21 +56,9 @@ func (p *parser) fail(at Position, format string, args ...any) {
 }
 
 func (p *parser) parse(source []byte) {
-	if len(source) > MaxSourceBytes {
-		p.fail(Position{1, 1}, "the file is larger than the limit of %d MiB", MaxSourceBytes>>20)
+	var text string
+	if text, p.err = diag.Decode(p.File, source, "Pablo IR", MaxSourceBytes); p.err != nil {
 		return
-	}
-	// These decoders replace what they cannot read, and so never fail.
-	source, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), source)
-	text := string(source)
-	if before, _, binary := strings.Cut(text, "\x00"); binary {
-		column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
-		at := Position{int32(strings.Count(before, "\n") + 1), int32(column + 1)}
-		p.fail(at, "this is a binary file, not Pablo IR: it holds a zero byte")
-		return
-	}
-	if !strings.Contains(text, "\n") { // else a comment would swallow a file whose lines end in CR
-		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	number := int32(0)
 	for line := range strings.Lines(text) {
@@ -118,7 +102,7 @@ func (b *Block) hasExit() bool { return b.Exit.Op >= Br }
 
 func (p *parser) startBlock(label Target) {
 	if i, ok := p.labels[label.Label]; ok {
-		p.fail(label.Position, "the label %s is already defined on line %d", shortened(label.Label), p.Blocks[i].Line)
+		p.fail(label.Position, "the label %s is already defined on line %d", diag.Shorten(label.Label), p.Blocks[i].Line)
 	}
 	if len(p.Blocks) > 0 && !p.block().hasExit() {
 		p.block().Exit = Exit{Position: label.Position, Op: Br, Targets: []Target{label}}
@@ -177,10 +161,10 @@ func (p *parser) instruction(first token) {
 		p.fail(first.Position, "%v needs a result: write %%r = %v %%a, %%b", op, op)
 	case first.text[0] == '%' || p.next.text == "=":
 		p.assignment(first)
-	case p.next.text == "" && consistsOf(first.text, isWordChar) && suggestion(first.text, "", opNames[Br:]) == "":
+	case p.next.text == "" && consistsOf(first.text, isWordChar) && diag.Suggest(first.text, "", opNames[Br:]) == "":
 		p.fail(first.Position, "unknown instruction %v: a label ends in a colon", first)
 	case consistsOf(first.text, isWordChar):
-		hint := suggestion(first.text, "", opNames[Br:])
+		hint := diag.Suggest(first.text, "", opNames[Br:])
 		p.fail(first.Position, "unknown instruction %v%s: expected an assignment, br, cb or ret", first, hint)
 	default:
 		p.fail(first.Position, "expected a label or an instruction, found %v", first)
@@ -305,7 +289,7 @@ func (p *parser) constant(word token, wanted string) *big.Int {
 	if !ok {
 		hint := ""
 		if _, known := p.variables[word.text]; known {
-			hint = fmt.Sprintf(" (did you mean %%%s?)", shortened(word.text))
+			hint = fmt.Sprintf(" (did you mean %%%s?)", diag.Shorten(word.text))
 		}
 		p.fail(word.Position, "expected %s, found %v%s", wanted, word, hint)
 	}

@@ -2,11 +2,12 @@ package pablo
 
 import (
 	"encoding/hex"
-	"fmt"
 	"math/big"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"pablo/internal/base/diag"
 )
 
 // token is a word, one other character, or empty at the end of a line.
@@ -16,23 +17,10 @@ type token struct {
 }
 
 func (t token) String() string {
-	switch r, size := utf8.DecodeRuneInString(t.text); {
-	case t.text == "":
+	if t.text == "" {
 		return "the end of the line"
-	case r == utf8.RuneError && size == 1:
-		return fmt.Sprintf("the byte %#x, which is not UTF-8", t.text[0])
-	case r >= utf8.RuneSelf || !unicode.IsGraphic(r):
-		return fmt.Sprintf("the character %#U", r)
 	}
-	return fmt.Sprintf("%q", shortened(t.text))
-}
-
-func shortened(word string) string {
-	const longest = 60
-	if len(word) > longest {
-		return word[:longest] + "..."
-	}
-	return word
+	return diag.Token(t.text)
 }
 
 // scanner cuts one line into tokens.
@@ -124,28 +112,4 @@ func parseDecimal(digits string) *big.Int {
 	high, low := digits[:len(digits)/2], digits[len(digits)/2:]
 	v := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(len(low))), nil)
 	return v.Add(v.Mul(v, parseDecimal(high)), parseDecimal(low))
-}
-
-// suggestion names the first candidate that is one slip of the fingers from word, if any is.
-func suggestion(word, sigil string, candidates []string) string {
-	for _, candidate := range candidates {
-		if candidate != word && isSlip(strings.ToLower(word), strings.ToLower(candidate)) {
-			return fmt.Sprintf(" (did you mean %s%s?)", sigil, shortened(candidate))
-		}
-	}
-	return ""
-}
-
-// isSlip reports whether at most one letter added, dropped, changed or swapped turns a into b.
-func isSlip(a, b string) bool {
-	if min(len(a), len(b)) < 2 {
-		return a == b
-	}
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }
