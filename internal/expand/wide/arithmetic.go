@@ -84,7 +84,7 @@ func (l *loop) accumulate(op graph.Op, x graph.Node) graph.Node {
 // throughRing is what x was some trips before.
 func (p *pass) throughRing(x graph.Node, trips int64) graph.Node {
 	size := trips * p.vectorBytes
-	ring, offset := p.reserve(size), p.newCarry(graph.I64)
+	ring, offset := p.reserveState(size), p.newCarry(graph.I64)
 	if p.Piece == 0 {
 		p.clear(ring, size)
 	}

@@ -14,7 +14,7 @@ func naturally(t graph.Type) graph.Access { return graph.NewAccess(t.Bytes(), 0)
 
 // reserveZero is the address of a value that is zero when the streams begin.
 func (l *loop) reserveZero(t graph.Type) graph.Node {
-	address := l.reserve(t.Bytes())
+	address := l.reserveState(t.Bytes())
 	if l.Piece == 0 {
 		l.before.Store(address, l.Const(t, 0), naturally(t))
 	}

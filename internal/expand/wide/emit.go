@@ -35,6 +35,10 @@ type emitter struct {
 	buffersEnd       int64
 	scratchSize      int64
 
+	// These are for a streaming kernel.
+	state, length graph.Node
+	stateUsed     int64
+
 	// A slot points to a buffer. But a single vector that is only read whole needs none,
 	// and then each slot holds its value.
 	slots     []ssa.Variable
@@ -47,7 +51,7 @@ type emitter struct {
 
 var wordAccess = graph.NewAccess(8, 0)
 
-func emit(p *plan, o Options) (g *graph.Graph, scratchSize int64) {
+func emit(p *plan, o Options) *graph.Graph {
 	e := &emitter{Options: o, plan: p, old: p.g, tables: map[string]obj.SymbolID{}}
 	e.width = cmp.Or(o.Piece, module.Of(p.g).Kernel.Width)
 	e.valueBytes = obj.AlignUp(e.width, 64) / 8
@@ -62,7 +66,7 @@ func emit(p *plan, o Options) (g *graph.Graph, scratchSize int64) {
 	e.scratchSize = e.buffersEnd
 	e.made, e.numbers = make([]graph.Node, p.g.Len()), make([]int32, p.g.Len())
 
-	g = module.FunctionOf(p.g).NewGraph(2 * len(p.s.Live))
+	g := module.FunctionOf(p.g).NewGraph(2 * len(p.s.Live))
 	if o.Folder != nil {
 		g.Folder = o.Folder(g)
 	}
@@ -72,7 +76,11 @@ func emit(p *plan, o Options) (g *graph.Graph, scratchSize int64) {
 		e.block(b)
 	}
 	g.Folder, g.Line = nil, 0
-	return g, e.scratchSize
+	k := module.Of(g).Kernel
+	if k.ScratchSize = e.scratchSize; o.Piece != 0 {
+		k.StateSize = e.stateSize()
+	}
+	return g
 }
 
 // isSingle reports whether each stream is one vector.
@@ -141,12 +149,25 @@ func (e *emitter) block(b cfg.Block) {
 	case graph.Halt:
 		e.Halt(e.old.Aux(source.End) != 0)
 	default:
-		e.Return()
+		e.finish()
 	}
 }
 
+func (e *emitter) finish() {
+	if e.Piece == 0 {
+		e.Return()
+		return
+	}
+	e.Return(e.word(e.stateSize()))
+}
+
+func (e *emitter) stateSize() int64 { return obj.AlignUp(max(e.stateUsed, 1), maxVectorBytes) }
+
 func (e *emitter) prologue() {
 	e.in, e.out, e.scratch = pointerParam(e.Graph, 0), pointerParam(e.Graph, 1), pointerParam(e.Graph, 2)
+	if e.Piece != 0 {
+		e.state, e.length = pointerParam(e.Graph, 3), e.Param(4, graph.I64)
+	}
 	for slot, v := range e.slots {
 		if e.slotsHold {
 			e.Set(v, e.zero())

@@ -7,11 +7,9 @@
 package wide
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
@@ -27,8 +25,8 @@ type Options struct {
 	Optimize bool
 	Folder   func(*graph.Graph) graph.Folder // for the new nodes; may be nil
 
-	// Piece, if set, asks for a kernel over that many bits at a time, a multiple of 512. Its scratch
-	// memory starts as zeros and carries its state from call to call. Streams must hold.
+	// Piece, if set, asks for a streaming kernel, as package kernel describes it, that takes up to
+	// that many positions at a time. It is a multiple of 512.
 	Piece int64
 }
 
@@ -64,14 +62,19 @@ func Expand(m *module.Module, o Options) error {
 	} else {
 		narrow(f.Graph, s.Live, k.Width)
 		s.Place(f.Graph)
-		f.Graph, k.ScratchSize = emit(makePlan(f.Graph, &s), o)
+		f.Graph = emit(makePlan(f.Graph, &s), o)
 	}
 	if k.ScratchSize > maxScratch {
 		return fmt.Errorf("at width %d, %s needs %d GiB of scratch memory; the limit is %d GiB",
 			k.Width, k.Name, k.ScratchSize>>30, maxScratch>>30)
 	}
-	k.Width = cmp.Or(o.Piece, k.Width)
-	f.Signature = &graph.Signature{Params: slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)}
+	pointer, word := graph.Param{Type: graph.Ptr}, graph.Param{Type: graph.I64}
+	if o.Piece != 0 {
+		params := []graph.Param{pointer, pointer, pointer, pointer, word, word}
+		k.Width, f.Signature = o.Piece, &graph.Signature{Params: params, Results: []graph.Param{word}}
+		return nil
+	}
+	f.Signature = &graph.Signature{Params: []graph.Param{pointer, pointer, pointer}}
 	size := constantData(k.Name+"_scratch_size", binary.LittleEndian.AppendUint64(nil, uint64(k.ScratchSize)))
 	size.Linkage, size.Align = obj.External, 8
 	m.Add(size)
@@ -87,7 +90,7 @@ func Streams(m *module.Module) bool {
 // pointerParam makes a parameter of the kernel ABI.
 func pointerParam(g *graph.Graph, index int) graph.Node {
 	param := g.Param(index, graph.Ptr)
-	g.SetName(param, [...]string{"in", "out", "scratch"}[index])
+	g.SetName(param, [...]string{"in", "out", "scratch", "state"}[index])
 	return param
 }
 

@@ -39,14 +39,19 @@ func expand(s *pablotest.Solved, options pipeline.Options) (*module.Module, erro
 func interpret(t *testing.T, m *module.Module, s *pablotest.Solved, streams bool) ([]*big.Int, error) {
 	k := m.Kernel
 	bits := (k.Width + 63) &^ 63
-	piece, pointers := graph.Int(bits), slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)
+	const room = 1 << 16
+	piece := graph.Int(bits)
 	caller := m.NewFunction(0, nil)
 	c := graph.Cursor{Graph: caller.NewGraph(0), Control: graph.EntryControl, Memory: graph.EntryMemory}
 	in, out := c.NewLocal(int64(len(k.Inputs))*bits/8, 8), c.NewLocal(int64(len(k.Outputs))*bits/8, 8)
-	scratch := c.NewLocal(k.ScratchSize, 64)
+	scratch := c.NewLocal(k.ScratchSize+k.ListBuffers*room, 64)
+	args := []graph.Node{in, out, scratch}
 	if streams {
-		c.Write(graph.MemSet, 0, scratch, c.Const(graph.I8, 0), c.Const(graph.I64, k.ScratchSize))
+		state := c.NewLocal(k.StateSize+room, 64)
+		c.Write(graph.MemSet, 0, state, c.Const(graph.I8, 0), c.Const(graph.I64, k.StateSize))
+		args = append(args, state, graph.None, c.Const(graph.I64, room))
 	}
+	c.Write(graph.MemSet, 0, out, c.Const(graph.I8, -1), c.Const(graph.I64, int64(len(k.Outputs))*bits/8))
 	junk := new(big.Int).Lsh(big.NewInt(-0x5a5a5a5a5a5a5a5b), uint(s.Width))
 	var results []graph.Node
 	for start := int64(0); start < s.Width; start += bits {
@@ -54,8 +59,11 @@ func interpret(t *testing.T, m *module.Module, s *pablotest.Solved, streams bool
 			whole := new(big.Int).Or(ir.UnsignedBig(v, s.Width), junk)
 			c.Store(c.Offset(in, int64(i)*bits/8), c.BigConst(piece, whole.Rsh(whole, uint(start))), 0)
 		}
-		site := graph.CallSite{Signature: &graph.Signature{Params: pointers}}
-		c.Call(site, ir.Global(c.Graph, m.Functions[0].Symbol), in, out, scratch)
+		if streams {
+			args[4] = c.Const(graph.I64, min(bits, s.Width-start))
+		}
+		site := graph.CallSite{Signature: m.Functions[0].Signature}
+		c.Call(site, ir.Global(c.Graph, m.Functions[0].Symbol), args...)
 		for i := range k.Outputs {
 			results = append(results, c.Load(piece, c.Offset(out, int64(i)*bits/8), 0))
 		}

@@ -175,26 +175,30 @@ func (l *loop) close() {
 }
 
 func (l *loop) closeOuter() {
-	end, stride := l.paddedBytes, l.longestStretch()
+	end, stride := l.word(l.paddedBytes), l.longestStretch()
 	if l.staged {
-		end = l.wholeBytes()
+		end = l.word(l.wholeBytes())
+	} else if l.Piece != 0 {
+		tiles := l.BinaryConst(graph.LShr, l.BinaryConst(graph.Add, l.length, 8*maxVectorBytes-1), 9)
+		end = l.BinaryConst(graph.Mul, tiles, maxVectorBytes)
 	}
+	firstStop := func(bytes int64) { l.SetInput(l.stop, onEntry, l.BinaryConst(graph.UMin, end, bytes)) }
 	l.SetInput(l.outer.region, onEntry, l.before.Control)
 	l.SetInput(l.outer.memory, onEntry, l.before.Memory)
 	switch {
 	case l.skip != nil:
-		l.SetInput(l.stop, onEntry, l.word(chunkBytes))
+		firstStop(chunkBytes)
 		l.repeatAfterScan(end)
-	case stride < end:
-		l.SetInput(l.stop, onEntry, l.word(stride))
-		l.outer.repeatIf(&l.Cursor, l.CompareConst(graph.Ult, l.stop, end), end/stride)
+	case stride < l.paddedBytes:
+		firstStop(stride)
+		l.outer.repeatIf(&l.Cursor, l.Compare(graph.Ult, l.stop, end), l.paddedBytes/stride)
 		l.nextStretch(l.stop, l.word(stride), end)
 	default:
-		l.SetInput(l.stop, onEntry, l.word(end))
+		l.SetInput(l.stop, onEntry, end)
 	}
 	if l.staged {
-		l.outer.repeatIf(&l.Cursor, l.CompareConst(graph.Eq, l.stop, end), 2)
-		l.AppendInputs(l.start, l.word(end))
+		l.outer.repeatIf(&l.Cursor, l.Compare(graph.Eq, l.stop, end), 2)
+		l.AppendInputs(l.start, end)
 		l.AppendInputs(l.stop, l.word(l.paddedBytes))
 		for _, p := range l.outerPhis {
 			l.AppendInputs(p.phi, p.last)
@@ -203,9 +207,9 @@ func (l *loop) closeOuter() {
 }
 
 // nextStretch gives the outer phis their values for a back edge.
-func (l *loop) nextStretch(start, length graph.Node, end int64) {
+func (l *loop) nextStretch(start, length, end graph.Node) {
 	l.AppendInputs(l.start, start)
-	l.AppendInputs(l.stop, l.BinaryConst(graph.UMin, l.Binary(graph.Add, start, length), end))
+	l.AppendInputs(l.stop, l.Binary(graph.UMin, l.Binary(graph.Add, start, length), end))
 	for _, p := range l.outerPhis {
 		l.AppendInputs(p.phi, p.next)
 	}
@@ -217,6 +221,16 @@ func (l *loop) reserve(bytes int64) graph.Node {
 	l.used = start + bytes
 	l.scratchSize = max(l.scratchSize, obj.AlignUp(l.used, maxVectorBytes))
 	return l.Offset(l.scratch, start)
+}
+
+// reserveState is reserve for what a streaming kernel hands to its next call.
+func (l *loop) reserveState(bytes int64) graph.Node {
+	if l.Piece == 0 {
+		return l.reserve(bytes)
+	}
+	start := obj.AlignUp(l.stateUsed, min(bytes&-bytes, l.vectorBytes))
+	l.stateUsed = start + bytes
+	return l.Offset(l.state, start)
 }
 
 // clear zeroes some vectors before the loop.

@@ -88,8 +88,8 @@ func (p *pass) isWorthSkipping() bool {
 }
 
 // repeatAfterScan closes the outer loop. While there is nothing to skip, it looks less and less often.
-func (l *loop) repeatAfterScan(end int64) {
-	more, done := l.Graph.Branch(l.Control, l.CompareConst(graph.Ult, l.stop, end), graph.Certain-graph.Certain/8)
+func (l *loop) repeatAfterScan(end graph.Node) {
+	more, done := l.Graph.Branch(l.Control, l.Compare(graph.Ult, l.stop, end), graph.Certain-graph.Certain/8)
 	memory := l.Memory
 	l.Control = more
 	resume := l.scan(end)
@@ -101,11 +101,12 @@ func (l *loop) repeatAfterScan(end int64) {
 }
 
 // scan returns the offset of the next chunk with work in it. It never skips the last.
-func (l *loop) scan(end int64) graph.Node {
+func (l *loop) scan(end graph.Node) graph.Node {
 	pending := l.pending()
 	c := openCycle(&l.Cursor)
 	offset := c.phi(l.stop)
-	atEnd, inside := l.Graph.Branch(c.region, l.CompareConst(graph.Uge, offset, end-chunkBytes), graph.Unlikely)
+	isLast := l.Compare(graph.Sge, offset, l.BinaryConst(graph.Add, end, -chunkBytes))
+	atEnd, inside := l.Graph.Branch(c.region, isLast, graph.Unlikely)
 
 	reader, leaf := graph.Cursor{Graph: l.Graph, Control: inside, Memory: c.memory}, l.indexed(l.skip.leaf, offset)
 	if l.skip.access.Slice() == readOnly {

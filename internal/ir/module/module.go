@@ -55,6 +55,8 @@ type Kernel struct {
 	Inputs, Outputs []string // without the %
 	ScratchSize     int64    // set with the ABI
 
+	StateSize, ListBuffers int64 // set with the ABI of a streaming kernel; see kernel.Layout
+
 	// Text is set for a program in the kernel language. The inputs of Pablo IR go by their names.
 	Text *Text
 	// Promises says that to run the body of a branch or loop where its condition is zero changes

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pablo/internal/front/pablo"
+	"pablo/internal/run/kernel"
 )
 
 // pieceBytes is the text for one call of a streaming kernel. Its streams fit a second-level cache,
@@ -28,11 +29,11 @@ func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
 	if file != nil {
 		count = workers()
 	}
-	turns := make([]chan []byte, count)
+	turns := make([]chan *kernel.State, count)
 	for i := range turns {
-		turns[i] = make(chan []byte, 1)
+		turns[i] = make(chan *kernel.State, 1)
 	}
-	turns[0] <- s.streaming.NewScratch()
+	turns[0] <- new(kernel.State)
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range count {
 		group.Go(func() error {
@@ -58,11 +59,11 @@ func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
 type worker struct {
 	*reader
 	sink       Sink
-	turn, next chan []byte // the kernel's state passes along these
+	turn, next chan *kernel.State // the kernel's state passes along these
 	in, out    []uint64
 }
 
-func (s *Scanner) newWorker(sink Sink, turn, next chan []byte) *worker {
+func (s *Scanner) newWorker(sink Sink, turn, next chan *kernel.State) *worker {
 	return &worker{
 		reader: s.newReader(), sink: sink, turn: turn, next: next,
 		in:  aligned[uint64](len(s.program.Inputs) * pieceWords),
@@ -75,7 +76,7 @@ func (w *worker) process(ctx context.Context, piece io.Reader, offset int64) err
 	if err != nil {
 		return err
 	}
-	var state []byte
+	var state *kernel.State
 	select {
 	case state = <-w.turn:
 	case <-ctx.Done():
@@ -86,7 +87,7 @@ func (w *worker) process(ctx context.Context, piece io.Reader, offset int64) err
 	case offset+length > pablo.MaxWidth:
 		return errTooLong
 	}
-	if err := w.streaming.Call(w.in, w.out, state); err != nil {
+	if err := w.streaming.Call(ctx, state, w.in, w.out, length); err != nil {
 		return err
 	}
 	if err := deliver(w.sink, w.out, pieceWords, offset, length); err != nil {

@@ -17,7 +17,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pablo/internal/expand/wide"
 	"pablo/internal/front/pablo"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
@@ -55,15 +54,15 @@ type Scanner struct {
 	options   Options
 	layout    layout
 	transpose transposer
-	code      *jit.Module    // the transposer's, unless it is portable
-	streaming *kernel.Kernel // nil if the program must see the whole text
+	code      *jit.Module       // the transposer's, unless it is portable
+	streaming *kernel.Streaming // nil if the program must see the whole text
 }
 
 // NewScanner compiles what does not depend on the text.
 func NewScanner(program *pablo.Program, options Options) (*Scanner, error) {
 	program = program.WithConstants(options.Values)
 	s := &Scanner{program: program, options: options, layout: layout(slices.Repeat([]int{unused}, 8))}
-	streams := ignoresLength(program)
+	streams := true
 	for input, name := range program.Names(program.Inputs) {
 		switch basis := BasisIndex(name); {
 		case basis >= 0:
@@ -136,12 +135,13 @@ func (s *Scanner) loadTransposer() error {
 
 func (s *Scanner) compileStreaming() error {
 	unit, err := s.unit(pablo.MaxWidth, pieceBytes)
-	if err == nil {
-		s.streaming, err = s.load(unit)
+	if err != nil || unit.WhyNotStream() != nil {
+		return err
 	}
-	if errors.Is(err, wide.ErrNotInPieces) { // the optimizer reshaped a loop
-		return nil
+	if err := s.compile(unit); err != nil {
+		return err
 	}
+	s.streaming, err = kernel.LoadStreaming(&unit.Module.File, unit.Signature(), unit.Layout())
 	return err
 }
 

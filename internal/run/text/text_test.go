@@ -204,7 +204,8 @@ func TestLoopsThatStream(t *testing.T) {
 	for seed := uint64(0); streamed < 25; seed++ {
 		r := rand.New(rand.NewPCG(seed, 3))
 		source := pablotest.Generate(r, pablotest.Pattern, 1000).Source
-		if p := parse(source); isStraight(p) || !loopsOnlyUpward(p) {
+		unit := must(pipeline.FromPablo(parse(source), pipeline.Options{Width: pablo.MaxWidth, Piece: pieceBytes}))
+		if !strings.Contains(source, "cb") || unit.WhyNotStream() != nil {
 			continue
 		}
 		options := engines()[r.IntN(len(engines()))]
@@ -242,32 +243,6 @@ func TestSamplesStream(t *testing.T) {
 		// The piece ends within a long match.
 		text := strings.Repeat(" ", pieceBytes-900) + "a@b.cd,\"x://" + strings.Repeat(`a/b,\"`, 300) + " \",\n"
 		checkAgainstSource(t, source, native(cpu.Host()), []byte(text), true)
-	}
-}
-
-func TestWhichProgramsStream(t *testing.T) {
-	closure := func(shift, tested string) string {
-		return "e:\n%new = %basis0\n%r = %new\nf:\n%new = and %new, %basis1\n%new = shl %new, " + shift +
-			"\n%r = or %r, %new\n" + tested + "\ncb %t, f, g\ng:\n%out = %r"
-	}
-	for source, want := range map[string]bool{
-		"%r = shl %basis0, 100000": true,
-		"%r = shl %basis0, -1":     true,
-		"e:\n%k = add 1, 2\nf:\n%j = phi [%k, e]\n%r = shl %basis0, %j": true,
-		"%r = shl %basis0, %basis1":                                     false,
-		"%r = shl %basis0, 0x10000000000000001":                         false,
-		"%r = shl %basis0, 1000000000":                                  false,
-		"e:\ncb %basis0, e, f\nf:":                                      false,
-		closure("1", "%t = %new"):                                       true,
-		closure("0", "%t = %new"):                                       false,
-		closure("0x10000000000000001", "%t = %new"):                     false,
-		closure("1", "%t = shl %new, 100"):                              false,
-		"e:\n%k = shl 1, 100\ncb %k, f, g\nf:\n%r = 1\nret\ng:\n%r = 2": false,
-		"e:\nbr e": false,
-	} {
-		if got := ignoresLength(parse(source)); got != want {
-			t.Errorf("%q: got %v", source, got)
-		}
 	}
 }
 
