@@ -121,7 +121,7 @@ func (b *builder) align(s stream, delay int64) stream {
 // clean clears the bits that stand for no position.
 func (b *builder) clean(s stream) stream {
 	if s = b.align(s, 0); s.below || s.above {
-		return b.and(s, b.positions())
+		return b.align(b.and(s, b.positions()), s.delay)
 	}
 	return s
 }
