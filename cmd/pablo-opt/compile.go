@@ -23,11 +23,11 @@ func (a *app) compileCommand() *cobra.Command {
 	var f compileFlags
 	cmd := &cobra.Command{
 		Use:   "pablo-opt [flags] FILE",
-		Short: "Compile Pablo IR, LLVM IR or MinIR to x86-64",
-		Long: `Compile Pablo IR, LLVM IR or MinIR to x86-64. Assembly goes to standard output.
+		Short: "Compile Pablo programs, LLVM IR or MinIR to x86-64",
+		Long: `Compile Pablo programs, LLVM IR or MinIR to x86-64. Assembly goes to standard output.
 
-FILE is LLVM IR if it ends in .ll, MinIR if it ends in .min, and otherwise Pablo IR.
-A FILE of - is standard input.`,
+FILE is in the kernel language if it ends in .pablo, LLVM IR if in .ll, MinIR if in .min,
+and otherwise Pablo IR. A FILE of - is standard input.`,
 		Example: `  pablo-opt sum.pir                                   print assembly
   pablo-opt email.pir --width 4096 --cpu x86-64-v3 -o email.o
   pablo-opt email.pir --width 4096 -o email.h         its C header
@@ -91,7 +91,7 @@ func (f *compileFlags) checkKind(cmd *cobra.Command, language driver.Language) e
 	kind := f.request.Kind
 	showsGraph := kind == driver.KindGraph || kind == driver.KindDot || kind == driver.KindHTML
 	switch {
-	case (kind == driver.KindHeader || kind == driver.KindLLVM) && language != driver.Pablo:
+	case (kind == driver.KindHeader || kind == driver.KindLLVM) && !language.IsPablo():
 		return usagef("--emit %s is only for Pablo programs", kind)
 	case showsGraph && language == driver.MinIR:
 		return usagef("MinIR has no graph for --emit %s to show", kind)

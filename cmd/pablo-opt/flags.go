@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/internal/front/pablo"
+	"pablo/internal/front/parabix"
 	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/kernel"
@@ -63,6 +64,7 @@ func passNames(minLevel int) []string {
 type jobFlags struct {
 	options  pipeline.Options
 	language driver.Language
+	kernels  []string
 	cpu      string
 	rewrites int64
 }
@@ -76,7 +78,8 @@ func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
 	flags.Func("width", "Pablo's width `N` (default: the file's .width, else 64)", f.setWidth)
 	flags.StringVar(&o.Name, "name", "", "the `NAME` of the kernel's symbol (default: the file's stem)")
 	flags.StringSliceVar(&o.Inputs, "input", nil, "the inputs, as `a,b`, in place of the file's .input")
-	flags.StringSliceVar(&o.Outputs, "output", nil, "the outputs, as `x,y`, in place of the file's .output")
+	flags.StringSliceVar(&o.Outputs, "output", nil, "the outputs, as `x,y`, in place of the file's own")
+	flags.StringSliceVar(&f.kernels, "kernel", nil, "the kernels of a .pablo file, in order, as `A,B` (default: all)")
 	flags.BoolVar(&o.Verify, "verify", false,
 		"check the invariants after every pass, and prove the register allocation")
 	flags.Uint64Var(&o.Stress, "stress", 0, "make legal but random choices, from a `SEED`")
@@ -113,10 +116,8 @@ func (f *jobFlags) check(cmd *cobra.Command, path string) (err error) {
 	if o.CPU, err = cpu.Parse(f.cpu); err != nil {
 		return err
 	}
-	if f.languageOf(path) != driver.Pablo {
-		if err := refuseFlags(cmd, "Pablo programs", "width", "name", "input", "output"); err != nil {
-			return err
-		}
+	if err := f.checkLanguage(cmd, f.languageOf(path)); err != nil {
+		return err
 	}
 	if given("width") {
 		if err := pablo.CheckWidth(o.Width); err != nil {
@@ -140,6 +141,21 @@ func (f *jobFlags) check(cmd *cobra.Command, path string) (err error) {
 	return o.Check()
 }
 
+// checkLanguage refuses the flags that mean nothing to FILE.
+func (f *jobFlags) checkLanguage(cmd *cobra.Command, language driver.Language) error {
+	switch {
+	case language == driver.Kernels && cmd.Flags().Changed("width") && f.options.Width < parabix.MinWidth:
+		return fmt.Errorf("the kernel language needs a width of at least %d", parabix.MinWidth)
+	case language == driver.Kernels:
+		return refuseFlags(cmd, "Pablo IR: a kernel's inputs are its ports", "input")
+	case !language.IsPablo():
+		if err := refuseFlags(cmd, "Pablo programs", "width", "name", "input", "output"); err != nil {
+			return err
+		}
+	}
+	return refuseFlags(cmd, "the kernel language: a .pablo file, or --lang kernel", "kernel")
+}
+
 // refuseFlags is an error if any of the flags was given.
 func refuseFlags(cmd *cobra.Command, onlyFor string, names ...string) error {
 	for _, name := range names {
@@ -159,7 +175,9 @@ func (a *app) job(cmd *cobra.Command, f *jobFlags, path string) (*driver.Job, er
 	if err != nil {
 		return nil, err
 	}
-	return &driver.Job{Source: source, Options: f.options, Warn: a.warn, Note: a.note, Timed: a.printTimes}, nil
+	return &driver.Job{
+		Source: source, Options: f.options, Kernels: f.kernels, Warn: a.warn, Note: a.note, Timed: a.printTimes,
+	}, nil
 }
 
 // oneFile accepts exactly one FILE.

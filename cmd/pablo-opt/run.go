@@ -32,6 +32,7 @@ An LLVM program is linked by cc and its main gets ARGS; its exit status becomes 
 		Example: `  pablo-opt run sum.pir --set n=100
   pablo-opt run multiply.pir --width 256 --set a=0xffffffffffffffffff --set b=-3 --json
   pablo-opt run email.pir --text mail.txt --positions
+  pablo-opt run xml.pablo --text feed.xml --output Tags.names
   pablo-opt run main.ll --timeout 2s -- first second`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			files := len(args)
@@ -48,7 +49,7 @@ An LLVM program is linked by cc and its main gets ARGS; its exit status becomes 
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.sets, "set", nil, "an input's value, as `a=5`: decimal or 0x, signed, of any size")
 	flags.StringVar(&f.text, "text", "",
-		"make the bytes of `FILE` the inputs %basis0 to %basis7, and count the set bits of each output")
+		"run on the bytes of `FILE` (in Pablo IR, %basis0 to %basis7), and count the set bits of each output")
 	flags.BoolVar(&f.positions, "positions", false, "with --text, print the byte offsets of the set bits")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	addChoice(cmd, &f.run.Engine, "engine", driver.Engines, "the `ENGINE`, native code or the graph interpreter")
@@ -65,6 +66,8 @@ func (f *runFlags) checkRun(cmd *cobra.Command, path string, args []string) erro
 		return usagef("MinIR cannot be run: compile it with -o and link it")
 	case language == driver.LLVM:
 		return refuseFlags(cmd, "Pablo programs", "set", "text", "positions", "json")
+	case language == driver.Kernels && (f.text == "" || f.sets != nil || len(args) > 0):
+		return usagef("a program in the kernel language takes its input from --text FILE alone")
 	case len(args) > 0:
 		return usagef("a Pablo program takes no arguments: use --set NAME=VALUE")
 	case f.text == "":

@@ -31,7 +31,8 @@ func (p *parser) resolve(target *Target) {
 		for i := range p.Blocks {
 			labels[i] = p.Blocks[i].Label
 		}
-		p.fail(target.Position, "unknown label %s%s", diag.Shorten(target.Label), diag.Suggest(target.Label, "", labels))
+		hint := diag.Suggest(target.Label, "", labels)
+		p.fail(target.Position, "unknown label %s%s", diag.Shorten(target.Label), hint)
 	}
 	target.Block = block
 }
@@ -59,7 +60,8 @@ func (p *parser) checkPhis(preds [][]int) {
 			for _, pair := range phi.Pairs {
 				switch from := pair.From; {
 				case wanted[from.Block] != phi:
-					p.fail(from.Position, "%s is not a predecessor of %s", diag.Shorten(from.Label), diag.Shorten(b.Label))
+					p.fail(from.Position, "%s is not a predecessor of %s",
+						diag.Shorten(from.Label), diag.Shorten(b.Label))
 				case given[from.Block] == phi:
 					p.fail(from.Position, "this phi already has a value for %s", diag.Shorten(from.Label))
 				}

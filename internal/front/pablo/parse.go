@@ -102,7 +102,8 @@ func (b *Block) hasExit() bool { return b.Exit.Op >= Br }
 
 func (p *parser) startBlock(label Target) {
 	if i, ok := p.labels[label.Label]; ok {
-		p.fail(label.Position, "the label %s is already defined on line %d", diag.Shorten(label.Label), p.Blocks[i].Line)
+		p.fail(label.Position, "the label %s is already defined on line %d",
+			diag.Shorten(label.Label), p.Blocks[i].Line)
 	}
 	if len(p.Blocks) > 0 && !p.block().hasExit() {
 		p.block().Exit = Exit{Position: label.Position, Op: Br, Targets: []Target{label}}

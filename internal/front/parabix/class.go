@@ -60,7 +60,8 @@ func (r *classReader) readByte() byte {
 	c := r.rest[0]
 	if c >= utf8.RuneSelf {
 		_, size := utf8.DecodeRuneInString(r.rest)
-		fail(r.at, `a class is of single bytes, so it cannot hold %s: write each byte as \xHH`, diag.Token(r.rest[:size]))
+		found := diag.Token(r.rest[:size])
+		fail(r.at, `a class is of single bytes, so it cannot hold %s: write each byte as \xHH`, found)
 	}
 	r.skip(1)
 	switch control := strings.IndexByte("nrt", c); {

@@ -122,7 +122,9 @@ func (f *flattener) body(b *body, at position) {
 	}
 	jump(last, join)
 	for _, p := range b.phis {
-		pairs := []pablo.Pair{{Value: f.operand(p.before, at), From: before}, {Value: f.operand(p.after, at), From: last}}
+		pairs := []pablo.Pair{
+			{Value: f.operand(p.before, at), From: before}, {Value: f.operand(p.after, at), From: last},
+		}
 		phis := &f.Blocks[join.Block].Phis
 		*phis = append(*phis, pablo.Phi{Position: at, Result: f.variable(p.result), Pairs: pairs})
 	}

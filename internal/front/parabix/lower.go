@@ -56,8 +56,9 @@ func (l *lowering) connect(port *symbol, latest map[string][]stream) []stream {
 		return streams
 	}
 	if len(port.members) != basisSize {
-		fail(port.at, "nothing gives %s its input %s: no earlier kernel has an output of type %s, "+
-			"and only a set of eight streams takes the text", l.kernel.name, port.name, diag.Shorten(port.portType.name))
+		const cause = "nothing gives %s its input %s: no earlier kernel has an output of type %s, " +
+			"and only a set of eight streams takes the text"
+		fail(port.at, cause, l.kernel.name, port.name, diag.Shorten(port.portType.name))
 	}
 	for member := range basisSize {
 		streams = append(streams, l.basis(member))

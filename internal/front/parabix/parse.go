@@ -57,8 +57,8 @@ func parse(text string) []*kernel {
 			p.typeDeclaration()
 		case p.accept("kernel"):
 			kernels = append(kernels, p.kernelDeclaration())
-		case strings.ContainsAny(p.next.text[:1], ";.%"):
-			fail(p.next.at, "expected type or kernel, found %v: if this is Pablo IR, its name should end in .pir", p.next)
+		case strings.ContainsAny(p.next.text[:1], ";.%") || strings.HasPrefix(p.rest, ":"):
+			fail(p.next.at, "expected type or kernel, found %v: a file of Pablo IR should end in .pir", p.next)
 		default:
 			hint := diag.Suggest(p.next.text, "", []string{"type", "kernel"})
 			fail(p.next.at, "expected type or kernel, found %v%s", p.next, hint)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/internal/front/pablo"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
@@ -111,16 +110,6 @@ func (j *Job) makeLLVM() (Product, error) {
 	}
 	text, err := program.LLVM(cmp.Or(j.Options.Width, program.Width), j.Options.Name)
 	return Bytes(text), err
-}
-
-// Program parses a Pablo source.
-func (j *Job) Program() (*pablo.Program, error) {
-	overrides := pablo.Overrides{Inputs: j.Options.Inputs, Outputs: j.Options.Outputs}
-	program, err := pablo.Parse(j.Source.Name, j.Source.Text, overrides)
-	if err == nil {
-		j.warn(program.Warnings)
-	}
-	return program, err
 }
 
 func (j *Job) makeDot(r Request) (Product, error) {

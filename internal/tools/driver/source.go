@@ -15,6 +15,7 @@ import (
 	"pablo/internal/base/diag"
 	"pablo/internal/front/minir"
 	"pablo/internal/front/pablo"
+	"pablo/internal/front/parabix"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/sysmem"
 )
@@ -23,13 +24,17 @@ import (
 type Language string
 
 const (
-	Pablo Language = "pablo"
-	LLVM  Language = "llvm"
-	MinIR Language = "minir"
+	Pablo   Language = "pablo"
+	Kernels Language = "kernel"
+	LLVM    Language = "llvm"
+	MinIR   Language = "minir"
 )
 
 // Languages lists them all.
-var Languages = []Language{Pablo, LLVM, MinIR}
+var Languages = []Language{Pablo, Kernels, LLVM, MinIR}
+
+// IsPablo reports whether a language's programs are over bit streams.
+func (l Language) IsPablo() bool { return l == Pablo || l == Kernels }
 
 // LanguageOf tells a file's language from its name.
 func LanguageOf(path string) Language {
@@ -38,6 +43,8 @@ func LanguageOf(path string) Language {
 		return LLVM
 	case ".min":
 		return MinIR
+	case ".pablo":
+		return Kernels
 	}
 	return Pablo
 }
@@ -58,6 +65,8 @@ func ReadSource(path string, language Language, stdin io.Reader) (*Source, error
 	switch language {
 	case Pablo:
 		limit = pablo.MaxSourceBytes
+	case Kernels:
+		limit = parabix.MaxSourceBytes
 	case MinIR:
 		limit = minir.MaxBytes
 	}
@@ -113,6 +122,7 @@ func isRegular(path string, stdin io.Reader) bool {
 type Job struct {
 	Source  *Source
 	Options pipeline.Options
+	Kernels []string // of a source in the kernel language; if nil, all
 
 	// What the user should hear of along the way.
 	Warn  func(*diag.Error)
@@ -123,14 +133,44 @@ type Job struct {
 // read reads the source with the job's options as adjusted by the caller.
 func (j *Job) read(options pipeline.Options) (*pipeline.Unit, error) {
 	read := pipeline.ReadPablo
-	if j.Source.Language == LLVM {
+	switch j.Source.Language {
+	case LLVM:
 		read = pipeline.ReadLLVM
+	case Kernels:
+		read = func(string, []byte, pipeline.Options) (*pipeline.Unit, error) {
+			chain, err := j.chain()
+			if err != nil {
+				return nil, err
+			}
+			return pipeline.FromPablo(chain.Program, options)
+		}
 	}
 	unit, err := read(j.Source.Name, j.Source.Text, options)
 	if err == nil {
 		j.warn(unit.Warnings)
 	}
 	return unit, err
+}
+
+// Program parses a source in Pablo IR or the kernel language.
+func (j *Job) Program() (program *pablo.Program, err error) {
+	if j.Source.Language == Kernels {
+		var chain *parabix.Program
+		if chain, err = j.chain(); err == nil {
+			program = chain.Program
+		}
+	} else {
+		overrides := pablo.Overrides{Inputs: j.Options.Inputs, Outputs: j.Options.Outputs}
+		program, err = pablo.Parse(j.Source.Name, j.Source.Text, overrides)
+	}
+	if err == nil {
+		j.warn(program.Warnings)
+	}
+	return program, err
+}
+
+func (j *Job) chain() (*parabix.Program, error) {
+	return parabix.Read(j.Source.Name, j.Source.Text, parabix.Selection{Kernels: j.Kernels, Outputs: j.Options.Outputs})
 }
 
 func (j *Job) warn(warnings []*diag.Error) {
