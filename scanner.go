@@ -17,7 +17,7 @@ import (
 // Many goroutines may scan at once.
 type Scanner struct {
 	loaded  *text.Scanner
-	outputs []string
+	outputs []text.Output
 	closed  atomic.Bool
 }
 
@@ -36,22 +36,41 @@ func CompileScanner(p Program, o *Options) (*Scanner, error) {
 	if err != nil {
 		return nil, exported(err)
 	}
-	return &Scanner{loaded: loaded, outputs: program.Names(program.Outputs)}, nil
+	return &Scanner{loaded: loaded, outputs: loaded.Outputs()}, nil
 }
 
 // Outputs names the outputs, in order and without %.
-func (s *Scanner) Outputs() []string { return slices.Clone(s.outputs) }
+func (s *Scanner) Outputs() []string {
+	names := make([]string, len(s.outputs))
+	for i, output := range s.outputs {
+		names[i] = output.Name
+	}
+	return names
+}
 
-// Streams reports whether a text of any length takes little memory. That is so if the program
-// has no branch and shifts only by constants, apart from the scans and closures that
-// docs/wide-values.md describes. Any other is compiled for the length of the text, and holds it all at once.
-func (s *Scanner) Streams() bool { return s.loaded.Streams() }
+// IsNumber reports whether an output is a number and not a stream. A number is found once, at the
+// end of the text, as the one word of its [Marks].
+func (s *Scanner) IsNumber(output int) bool {
+	return 0 <= output && output < len(s.outputs) && s.outputs[output].IsNumber
+}
+
+// Streams reports whether a text of any length takes little memory. A program that cannot stream
+// is compiled for the length of each text, and holds it all at once.
+func (s *Scanner) Streams() bool { return s.loaded.WhyNotStream() == nil }
+
+// WhyNotStream is nil if the program streams, and otherwise an [*Error] with the place and the reason.
+func (s *Scanner) WhyNotStream() error {
+	if reason := s.loaded.WhyNotStream(); reason != nil {
+		return new(Error(*reason))
+	}
+	return nil
+}
 
 // Marks is a stretch of one output of a [Scanner].
 type Marks struct {
 	Output int      // an index of [Scanner.Outputs]
 	Offset int64    // of the byte that the lowest bit of the first word stands for
-	Words  []uint64 // bits past the end of the text are clear
+	Words  []uint64 // bits past what has been read, or past the end of the text, are clear
 }
 
 // All yields the offset in the text of each bit that is set, in order.
@@ -67,32 +86,64 @@ func (m Marks) All() iter.Seq[int64] {
 	}
 }
 
+// Count says how many bits are set.
+func (m Marks) Count() int { return text.Count(m.Words) }
+
+// AppendOffsets appends what [Marks.All] yields. Where many bits are set, it is much faster.
+func (m Marks) AppendOffsets(offsets []int64) []int64 {
+	// A word's first few offsets are stored whether it has them or not, which costs less than
+	// the branches that the processor would guess wrong.
+	const batch = 4
+	end := len(offsets)
+	offsets = slices.Grow(offsets, m.Count()+batch)
+	room := offsets[:cap(offsets)]
+	for i, word := range m.Words {
+		base, next := m.Offset+int64(i)*64, room[end:]
+		for end += bits.OnesCount64(word); word != 0; next = next[batch:] {
+			_ = next[batch-1]
+			next[0], word = base+int64(bits.TrailingZeros64(word)), word&(word-1)
+			next[1], word = base+int64(bits.TrailingZeros64(word)), word&(word-1)
+			next[2], word = base+int64(bits.TrailingZeros64(word)), word&(word-1)
+			next[3], word = base+int64(bits.TrailingZeros64(word)), word&(word-1)
+		}
+	}
+	return room[:end]
+}
+
 // Scan runs the program on all that is left of r, and gives each output to found, a stretch at
-// a time and in order. Found may run on another goroutine, though never on two at once, and must not
-// keep the words. An error from it ends the scan and is returned. So does the end of the context,
-// once the read or the native call under way is over. A panic in found goes on in the caller.
+// a time and in order. If the program streams, all that one read decides is found before the next.
+// Found must not keep the words. An error from it ends the scan and is returned. So does the end of
+// the context, once the read or the native call under way is over.
 func (s *Scanner) Scan(ctx context.Context, r io.Reader, found func(Marks) error) error {
-	switch {
-	case r == nil || found == nil:
+	if r == nil {
 		return errors.New("a scan needs a reader and a function")
+	}
+	return s.scan(ctx, r, nil, found)
+}
+
+// ScanBytes is [Scanner.Scan] for a text in memory, which it does not copy.
+func (s *Scanner) ScanBytes(ctx context.Context, text []byte, found func(Marks) error) error {
+	return s.scan(ctx, nil, text, found)
+}
+
+func (s *Scanner) scan(ctx context.Context, r io.Reader, bytes []byte, found func(Marks) error) (err error) {
+	switch {
+	case found == nil:
+		return errors.New("a scan needs a function")
 	case s.closed.Load():
 		return ErrClosed
 	}
 	var stop error // the caller's own, which comes back as it is
-	var panicked func()
-	err := s.loaded.Scan(ctx, r, func(output int, offset int64, words []uint64) (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				panicked, err = func() { panic(cause) }, errors.New("found panicked")
-			}
-		}()
+	sink := func(output int, offset int64, words []uint64) error {
 		stop = found(Marks{Output: output, Offset: offset, Words: words})
 		return stop
-	})
-	if panicked != nil {
-		panicked() // here the caller can recover
 	}
-	if stop != nil {
+	if r != nil {
+		err = s.loaded.Scan(ctx, r, sink)
+	} else {
+		err = s.loaded.ScanBytes(ctx, bytes, sink)
+	}
+	if err == nil || stop != nil {
 		return stop
 	}
 	return exported(err)

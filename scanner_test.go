@@ -19,10 +19,10 @@ import (
 	"pablo"
 )
 
-// afterOdd marks each byte that follows an odd one. In a branch, it needs the whole text.
+// afterOdd marks each byte that follows an odd one. With a shift by a stream, it needs the whole text.
 const (
-	afterOdd         = "%marks = shl %basis7, 1\n"
-	afterOddInBranch = "%marks = 0\ncb %basis7, some, done\nsome:\n" + afterOdd + "done:\n"
+	afterOdd      = "%marks = shl %basis7, 1\n"
+	afterOddWhole = "%by = or %basis0, 1\n%by = and %by, 1\n%marks = shl %basis7, %by\n"
 )
 
 func loadScanner(t testing.TB, text string) *pablo.Scanner {
@@ -55,7 +55,7 @@ func offsetsAfterOdd(text []byte) (offsets []int64) {
 func TestScanReadsAnyReader(t *testing.T) {
 	text := make([]byte, 600_001)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(text)
-	for program, streams := range map[string]bool{afterOdd: true, afterOddInBranch: false} {
+	for program, streams := range map[string]bool{afterOdd: true, afterOddWhole: false} {
 		scanner := loadScanner(t, program)
 		if scanner.Streams() != streams || !slices.Equal(scanner.Outputs(), []string{"marks"}) {
 			t.Errorf("%q: Streams is %v, and the outputs %v", program, scanner.Streams(), scanner.Outputs())

@@ -31,6 +31,7 @@ and otherwise Pablo IR. A FILE of - is standard input.`,
 		Example: `  pablo-opt sum.pir                                   print assembly
   pablo-opt email.pir --width 4096 --cpu x86-64-v3 -o email.o
   pablo-opt email.pir --width 4096 -o email.h         its C header
+  pablo-opt email.pir --scanner -o email.o            for a text that comes in pieces
   pablo-opt main.ll -o main.o && cc main.o            compile LLVM IR, and link it
   pablo-opt sum.pir --emit dot | dot -Tsvg > sum.svg  draw the graph
   pablo-opt main.ll --func main -o main.html          browse every pass
@@ -52,6 +53,8 @@ and otherwise Pablo IR. A FILE of - is standard input.`,
 	flags.StringVarP(&f.out, "out", "o", "",
 		"write to `OUT`, whose ending picks the kind: .s .o .h .dot .html .min .ll")
 	addChoice(cmd, &f.request.Kind, "emit", driver.Kinds, "the `KIND` of output")
+	flags.BoolVar(&f.request.Scanner, "scanner", false,
+		"compile a text program to NAME_open, NAME_feed and NAME_close, for C")
 	f.add(cmd, "x86-64")
 	flags.BoolVar(&f.listPasses, "list-passes", false, "list the passes, and the -O level at which each runs")
 	flags.StringVar(&f.options.StopAfter, "after", "",
@@ -67,6 +70,9 @@ and otherwise Pablo IR. A FILE of - is standard input.`,
 func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
 	f.request.Kind = cmp.Or(f.request.Kind, driver.KindOf(f.out))
 	if err := f.checkKind(cmd, f.languageOf(path)); err != nil {
+		return err
+	}
+	if err := f.checkScanner(cmd, f.languageOf(path)); err != nil {
 		return err
 	}
 	rewrites := f.request.Kind == driver.KindMinIR && f.languageOf(path) == driver.MinIR
@@ -105,6 +111,18 @@ func (f *compileFlags) checkKind(cmd *cobra.Command, language driver.Language) e
 		}
 	}
 	return refuseFlags(cmd, "--emit dot", "focus", "radius")
+}
+
+func (f *compileFlags) checkScanner(cmd *cobra.Command, language driver.Language) error {
+	switch {
+	case !f.request.Scanner:
+		return refuseFlags(cmd, "text programs: add --scanner, or use run --text", "must-stream")
+	case !language.IsPablo():
+		return usagef("--scanner is only for Pablo programs")
+	case f.request.Kind == driver.KindLLVM:
+		return usagef("--emit llvm is only for a kernel of fixed width, without --scanner")
+	}
+	return refuseFlags(cmd, "kernels without --scanner, which makes N the length of the text", "width")
 }
 
 func isSameFile(a, b string) bool {

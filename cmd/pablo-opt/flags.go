@@ -67,6 +67,8 @@ type jobFlags struct {
 	kernels  []string
 	cpu      string
 	rewrites int64
+
+	mustStream bool
 }
 
 func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
@@ -80,6 +82,7 @@ func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
 	flags.StringSliceVar(&o.Inputs, "input", nil, "the inputs, as `a,b`, in place of the file's .input")
 	flags.StringSliceVar(&o.Outputs, "output", nil, "the outputs, as `x,y`, in place of the file's own")
 	flags.StringSliceVar(&f.kernels, "kernel", nil, "the kernels of a .pablo file, in order, as `A,B` (default: all)")
+	flags.BoolVar(&f.mustStream, "must-stream", false, "fail if a text program would hold the whole text")
 	flags.BoolVar(&o.Verify, "verify", false,
 		"check the invariants after every pass, and prove the register allocation")
 	flags.Uint64Var(&o.Stress, "stress", 0, "make legal but random choices, from a `SEED`")
@@ -149,7 +152,7 @@ func (f *jobFlags) checkLanguage(cmd *cobra.Command, language driver.Language) e
 	case language == driver.Kernels:
 		return refuseFlags(cmd, "Pablo IR: a kernel's inputs are its ports", "input")
 	case !language.IsPablo():
-		if err := refuseFlags(cmd, "Pablo programs", "width", "name", "input", "output"); err != nil {
+		if err := refuseFlags(cmd, "Pablo programs", "width", "name", "input", "output", "must-stream"); err != nil {
 			return err
 		}
 	}
@@ -176,7 +179,8 @@ func (a *app) job(cmd *cobra.Command, f *jobFlags, path string) (*driver.Job, er
 		return nil, err
 	}
 	return &driver.Job{
-		Source: source, Options: f.options, Kernels: f.kernels, Warn: a.warn, Note: a.note, Timed: a.printTimes,
+		Source: source, Options: f.options, Kernels: f.kernels, MustStream: f.mustStream,
+		Warn: a.warn, Note: a.note, Timed: a.printTimes,
 	}, nil
 }
 

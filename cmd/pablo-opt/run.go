@@ -71,7 +71,7 @@ func (f *runFlags) checkRun(cmd *cobra.Command, path string, args []string) erro
 	case len(args) > 0:
 		return usagef("a Pablo program takes no arguments: use --set NAME=VALUE")
 	case f.text == "":
-		return refuseFlags(cmd, "--text FILE", "positions")
+		return refuseFlags(cmd, "--text FILE", "positions", "must-stream")
 	case f.text == "-" && path == "-":
 		return usagef("the program and --text cannot both be standard input")
 	}

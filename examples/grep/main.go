@@ -92,16 +92,31 @@ func (g *grep) printFile(name, prefix string) error {
 }
 
 func (g *grep) print(text io.Reader, prefix string) error {
-	count := 0
-	err := search(context.Background(), g.scanner, text, func(line []byte) (err error) {
-		if count++; !g.onlyCount {
-			_, _ = g.out.WriteString(prefix)
-			_, err = g.out.Write(line)
+	text = flushFirst{text, g.out}
+	if g.onlyCount {
+		total, err := count(context.Background(), g.scanner, text)
+		if g.matched = g.matched || total > 0; err == nil {
+			_, err = fmt.Fprintf(g.out, "%s%d\n", prefix, total)
 		}
 		return err
-	})
-	if g.matched = g.matched || count > 0; g.onlyCount && err == nil {
-		_, err = fmt.Fprintf(g.out, "%s%d\n", prefix, count)
 	}
-	return err
+	return search(context.Background(), g.scanner, text, func(line []byte) error {
+		g.matched = true
+		_, _ = g.out.WriteString(prefix)
+		_, err := g.out.Write(line)
+		return err
+	})
+}
+
+// flushFirst prints what has been found before each read, since a read may wait.
+type flushFirst struct {
+	text io.Reader
+	out  *bufio.Writer
+}
+
+func (f flushFirst) Read(buffer []byte) (int, error) {
+	if err := f.out.Flush(); err != nil {
+		return 0, err
+	}
+	return f.text.Read(buffer)
 }

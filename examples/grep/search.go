@@ -1,53 +1,46 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"io"
+	"slices"
 
 	"pablo"
 )
 
-// blockSize is about how much text is held at once, so that its lines can be printed.
-const blockSize = 2 << 20
+// blockSize is about how much text is read at once. Only a longer line needs more.
+const blockSize = 256 << 10
 
 const byteOrderMark = "\uFEFF"
 
-// search calls found with each line that the scanner marks. A line comes with its newline.
+// search calls found with each line that the scanner marks, as soon as the line has arrived.
+// A line comes with its newline.
 func search(ctx context.Context, scanner *pablo.Scanner, text io.Reader, found func(line []byte) error) error {
-	in := bufio.NewReader(text)
-	var block bytes.Buffer
-	for first, last := true, false; !last; first = false {
-		block.Reset()
-		_, err := io.CopyN(&block, in, blockSize)
-		if err == nil {
-			var rest []byte
-			rest, err = in.ReadBytes('\n')
-			block.Write(rest)
+	in := &lines{text: text}
+	var held []byte // the start of a line
+	for {
+		held = slices.Grow(held, blockSize+delay)
+		n, err := in.Read(held[len(held):][:blockSize])
+		end := len(held) + bytes.LastIndexByte(held[len(held):][:n], '\n') + 1
+		hasLine := end > len(held)
+		if held = held[:len(held)+n]; hasLine {
+			// The last mark falls after the last newline, and it does not matter what lies there.
+			if err := searchBlock(ctx, scanner, held[:end+delay], found); err != nil {
+				return err
+			}
+			held = append(held[:0], held[end:]...)
 		}
-		if last = err == io.EOF; err != nil && !last {
-			return err
-		}
-		if first && bytes.HasPrefix(block.Bytes(), []byte(byteOrderMark)) {
-			block.Next(len(byteOrderMark))
-		}
-		if block.Len() == 0 {
-			break
-		}
-		if !bytes.HasSuffix(block.Bytes(), []byte("\n")) {
-			block.WriteByte('\n')
-		}
-		block.Write(make([]byte, delay))
-		if err := searchBlock(ctx, scanner, block.Bytes(), found); err != nil {
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
 func searchBlock(ctx context.Context, scanner *pablo.Scanner, block []byte, found func(line []byte) error) error {
-	return scanner.Scan(ctx, bytes.NewReader(block), func(marks pablo.Marks) error {
+	return scanner.ScanBytes(ctx, block, func(marks pablo.Marks) error {
 		for offset := range marks.All() {
 			newline := offset - delay
 			if err := found(block[bytes.LastIndexByte(block[:newline], '\n')+1 : newline+1]); err != nil {
@@ -56,4 +49,54 @@ func searchBlock(ctx context.Context, scanner *pablo.Scanner, block []byte, foun
 		}
 		return nil
 	})
+}
+
+// count says how many lines the scanner marks. It holds none of them.
+func count(ctx context.Context, scanner *pablo.Scanner, text io.Reader) (total int, err error) {
+	padded := io.MultiReader(&lines{text: text}, bytes.NewReader(make([]byte, delay)))
+	err = scanner.Scan(ctx, padded, func(marks pablo.Marks) error {
+		total += marks.Count()
+		return nil
+	})
+	return total, err
+}
+
+// lines reads a text without its byte order mark, and with a newline after its last line.
+type lines struct {
+	text          io.Reader
+	begun, inLine bool
+}
+
+func (l *lines) Read(buffer []byte) (n int, err error) {
+	if !l.begun {
+		l.begun = true
+		if err := l.skipMark(); err != nil {
+			return 0, err
+		}
+	}
+	if n, err = l.text.Read(buffer); n > 0 {
+		l.inLine = buffer[n-1] != '\n'
+	}
+	if err == io.EOF && l.inLine {
+		l.text, err = bytes.NewReader([]byte{'\n'}), nil
+	}
+	return n, err
+}
+
+// skipMark reads a byte at a time, so that it never waits for more than could be the mark.
+func (l *lines) skipMark() error {
+	start := make([]byte, len(byteOrderMark))
+	for i := range start {
+		switch _, err := io.ReadFull(l.text, start[i:i+1]); {
+		case err == io.EOF:
+			l.text = bytes.NewReader(start[:i])
+			return nil
+		case err != nil:
+			return err
+		case start[i] != byteOrderMark[i]:
+			l.text = io.MultiReader(bytes.NewReader(start[:i+1]), l.text)
+			return nil
+		}
+	}
+	return nil
 }

@@ -48,13 +48,16 @@ func (k *Kernel) Hold(use func() error) error {
 }
 
 // NewScratch allocates scratch memory for one call at a time.
-func (k *Kernel) NewScratch() []byte {
-	b := make([]byte, k.ScratchSize+ScratchAlign)
-	return b[misalignment(b):][:k.ScratchSize]
+func (k *Kernel) NewScratch() []byte { return Aligned[byte](k.ScratchSize) }
+
+// Aligned makes a buffer that is aligned as scratch memory must be.
+func Aligned[T byte | uint64](length int64) []T {
+	b := make([]T, length+ScratchAlign)
+	return b[misalignment(b)/unsafe.Sizeof(b[0]):][:length]
 }
 
-// misalignment is the distance from the start of b to an address fit for scratch.
-func misalignment(b []byte) uintptr {
+// misalignment is the distance in bytes from the start of b to an address fit for scratch.
+func misalignment[T any](b []T) uintptr {
 	return -uintptr(unsafe.Pointer(unsafe.SliceData(b))) % ScratchAlign
 }
 

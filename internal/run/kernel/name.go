@@ -46,3 +46,19 @@ func identifier(name string) string {
 	}
 	return name
 }
+
+// MacroNames makes names fit to end a macro's, and all different. Those that are fit already stay.
+func MacroNames(names []string) []string {
+	macros, taken := make([]string, len(names)), map[string]bool{}
+	for _, isFit := range []bool{true, false} {
+		for i, name := range names {
+			if macro := strings.Map(identifierRune, name); (macro == name) == isFit {
+				for taken[macro] {
+					macro += "_"
+				}
+				macros[i], taken[macro] = macro, true
+			}
+		}
+	}
+	return macros
+}

@@ -10,10 +10,7 @@ func preferHugePages(buffer []byte) {
 	}
 }
 
-const (
-	hugePage    = 2 << 20
-	windowBytes = 8 << 20
-)
+const hugePage = 2 << 20
 
 // window maps a little of one file at a time, which saves copying it out of the page cache.
 type window struct {

@@ -10,7 +10,10 @@ import (
 // sliceBytes is how much text is read at once, and then transposed while it is in the cache.
 const sliceBytes = 64 << 10
 
-// workers is how many goroutines read and transpose. More would only wait for the kernel.
+// windowBytes is how much of a file is mapped at once.
+const windowBytes = 8 << 20
+
+// workers is how many goroutines read and transpose a whole text.
 func workers() int { return min(runtime.GOMAXPROCS(0), 4) }
 
 var errShrank = errors.New("the text shrank while it was read, or could not be read")

@@ -7,28 +7,37 @@ import (
 	"io"
 	"math/bits"
 	"os"
-	"strconv"
 	"sync"
 )
 
-// Counts holds how many bits of each output are set.
-type Counts []int64
-
-// Add is a Sink.
-func (c Counts) Add(output int, _ int64, words []uint64) error {
-	count := 0
+// Count says how many bits are set.
+func Count(words []uint64) (count int) {
 	for _, word := range words {
 		count += bits.OnesCount64(word)
 	}
-	c[output] += int64(count)
-	return nil
+	return count
+}
+
+// Totals holds how many bits of each stream are set, and the value of each number.
+type Totals []int64
+
+// Sink adds to the totals, which are those of the outputs.
+func (t Totals) Sink(outputs []Output) Sink {
+	return func(output int, _ int64, words []uint64) error {
+		if outputs[output].IsNumber {
+			t[output] = int64(words[0])
+		} else {
+			t[output] += int64(Count(words))
+		}
+		return nil
+	}
 }
 
 // listBytes is how much of an output's list is held in memory.
 const listBytes = 64 << 10
 
 // Positions prints the offsets of the set bits, one output after another: as a JSON object of
-// arrays, or one to a line, after the output's name if there are several.
+// arrays, or one to a line, after the output's name if there are several. A number is printed as itself.
 //
 // The first output is printed as it comes. Long lists of the others wait in temporary files.
 type Positions struct {
@@ -41,23 +50,30 @@ type Positions struct {
 }
 
 type list struct {
-	before, between string // the text before the next offset, and before any later one
-	pending         []byte
-	file            *os.File
+	speller
+	isNumber bool
+	closing  string
+	pending  []byte
+	file     *os.File
 }
 
 // NewPositions prints for outputs whose names need no quoting.
-func NewPositions(out io.Writer, names []string, asJSON bool) *Positions {
-	p := &Positions{out: out, json: asJSON, lists: make([]list, len(names))}
-	for i, name := range names {
-		switch l := &p.lists[i]; {
-		case asJSON && i == 0:
-			l.between, l.pending = ", ", fmt.Appendf(nil, "{%q: [", name)
+func NewPositions(out io.Writer, outputs []Output, asJSON bool) *Positions {
+	p := &Positions{out: out, json: asJSON, lists: make([]list, len(outputs))}
+	opening := "{"
+	for i, output := range outputs {
+		l := &p.lists[i]
+		switch l.isNumber = output.IsNumber; {
+		case asJSON && l.isNumber:
+			l.pending = fmt.Appendf(nil, "%s%q: ", opening, output.Name)
 		case asJSON:
-			l.between, l.pending = ", ", fmt.Appendf(nil, "], %q: [", name)
-		case len(names) > 1:
-			l.before, l.between = name+" ", name+" "
+			l.between, l.closing, l.pending = ", ", "]", fmt.Appendf(nil, "%s%q: [", opening, output.Name)
+		case len(outputs) > 1:
+			l.before, l.between, l.after = output.Name+" ", output.Name+" ", "\n"
+		default:
+			l.after = "\n"
 		}
+		opening = ", "
 	}
 	return p
 }
@@ -65,21 +81,29 @@ func NewPositions(out io.Writer, names []string, asJSON bool) *Positions {
 // Add is a Sink.
 func (p *Positions) Add(output int, offset int64, words []uint64) error {
 	l := &p.lists[output]
+	if l.isNumber {
+		l.pending = fmt.Append(l.pending, l.before, words[0], l.after)
+		return nil
+	}
 	for i, word := range words {
-		for ; word != 0; word &= word - 1 {
-			position := offset + int64(64*i+bits.TrailingZeros64(word))
-			l.pending = strconv.AppendInt(append(l.pending, l.before...), position, 10)
-			if l.before = l.between; !p.json {
-				l.pending = append(l.pending, '\n')
-			}
+		if word == 0 {
+			continue
 		}
-		if len(l.pending) >= listBytes {
+		if l.pending = l.appendWord(l.pending, offset+int64(64*i), word); len(l.pending) >= listBytes {
 			if err := p.flush(output); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// Flush prints all that it can by now: the first output's lines.
+func (p *Positions) Flush() error {
+	if p.json || len(p.lists) == 0 || len(p.lists[0].pending) == 0 {
+		return nil
+	}
+	return p.flush(0)
 }
 
 func (p *Positions) flush(output int) (err error) {
@@ -119,13 +143,13 @@ func (p *Positions) Finish() error {
 			}
 			parts = append(parts, l.file)
 		}
-		parts = append(parts, bytes.NewReader(l.pending))
+		parts = append(parts, bytes.NewReader(append(l.pending, l.closing...)))
 	}
 	switch {
 	case p.json && len(p.lists) == 0:
 		parts = append(parts, bytes.NewBufferString("{}\n"))
 	case p.json:
-		parts = append(parts, bytes.NewBufferString("]}\n"))
+		parts = append(parts, bytes.NewBufferString("}\n"))
 	}
 	_, err := io.Copy(p.out, io.MultiReader(parts...))
 	return err

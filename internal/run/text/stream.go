@@ -1,101 +1,91 @@
 package text
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
+	"strings"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"pablo/internal/front/pablo"
+	"pablo/internal/run/jit"
 	"pablo/internal/run/kernel"
+	"pablo/internal/run/scanner"
 )
 
-// pieceBytes is the text for one call of a streaming kernel. Its streams fit a second-level cache,
-// and the odd block keeps them from all falling in the same sets of the first.
-const pieceBytes = 4*sliceBytes - 3*blockBytes
+var buffers = sync.Pool{New: func() any { return (*[sliceBytes]byte)(kernel.Aligned[byte](sliceBytes)) }}
 
-const pieceWords = pieceBytes / 64
-
-var errTooLong = errors.New("the text is longer than 2^40 bytes")
-
-// errEnd stops the other workers once one has finished the last piece.
-var errEnd = errors.New("end of the text")
-
-// stream has workers take the pieces in rotation. Each reads and transposes its own, which stays
-// in its core's cache, and waits only for its turn at the kernel's state.
 func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
-	file, count := restOfFile(text), 1
-	if file != nil {
-		count = workers()
-	}
-	turns := make([]chan *kernel.State, count)
-	for i := range turns {
-		turns[i] = make(chan *kernel.State, 1)
-	}
-	turns[0] <- new(kernel.State)
-	group, ctx := errgroup.WithContext(ctx)
-	for i := range count {
-		group.Go(func() error {
-			w := s.newWorker(sink, turns[i], turns[(i+1)%count])
-			defer w.window.close()
-			for offset := int64(i) * pieceBytes; ; offset += int64(count) * pieceBytes {
-				piece := text
-				if file != nil {
-					piece = file.part(offset, pieceBytes)
-				}
-				if err := w.process(ctx, piece, offset); err != nil {
-					return err
-				}
-			}
-		})
-	}
-	if err := group.Wait(); !errors.Is(err, errEnd) {
-		return err
-	}
-	return nil
+	scan := s.streaming.Open()
+	defer scan.Release()
+	return feedReads(ctx, scan, text, sink)
 }
 
-type worker struct {
-	*reader
-	sink       Sink
-	turn, next chan *kernel.State // the kernel's state passes along these
-	in, out    []uint64
+// feedReads ends a scan with a text. All that one read decides is reported before the next, which may wait.
+func feedReads(ctx context.Context, scan *scanner.Scan, text io.Reader, sink Sink) error {
+	buffer := buffers.Get().(*[sliceBytes]byte)
+	defer buffers.Put(buffer)
+	for ctx.Err() == nil {
+		n, readErr := text.Read(buffer[:])
+		isLast := isExhausted(text) || readErr != nil && errors.Is(readErr, io.EOF)
+		if err := scan.Feed(ctx, buffer[:n], isLast, sink); err != nil || isLast {
+			return err
+		}
+		if readErr != nil {
+			return readErr
+		}
+	}
+	return context.Cause(ctx)
 }
 
-func (s *Scanner) newWorker(sink Sink, turn, next chan *kernel.State) *worker {
-	return &worker{
-		reader: s.newReader(), sink: sink, turn: turn, next: next,
-		in:  aligned[uint64](len(s.program.Inputs) * pieceWords),
-		out: aligned[uint64](len(s.program.Outputs) * pieceWords),
+// isExhausted knows of a text in memory that it has ended, which spares computing its last tile twice.
+func isExhausted(text io.Reader) bool {
+	switch text := text.(type) {
+	case *bytes.Reader:
+		return text.Len() == 0
+	case *strings.Reader:
+		return text.Len() == 0
+	}
+	return false
+}
+
+// streamFile scans the file where it lies in the page cache, as far as it can be mapped.
+func (s *Scanner) streamFile(ctx context.Context, file span, sink Sink) error {
+	scan := s.streaming.Open()
+	defer scan.Release()
+	var w window
+	defer w.close()
+	for {
+		mapped := w.view(file.part(0, windowBytes))
+		if mapped == nil {
+			return feedReads(ctx, scan, &file, sink)
+		}
+		err := scan.Feed(ctx, mapped, false, sink)
+		if _, shrank := errors.AsType[*jit.Fault](err); shrank {
+			return errShrank
+		} else if err != nil {
+			return err
+		}
+		file.skip(int64(len(mapped)))
 	}
 }
 
-func (w *worker) process(ctx context.Context, piece io.Reader, offset int64) error {
-	length, err := w.fill(w.in, pieceWords, piece, pieceBytes)
-	if err != nil {
-		return err
+// Live gives a text that calls flush, if that is set, before each read that may wait.
+func Live(text io.Reader, flush func() error) io.Reader {
+	if flush == nil || restOfFile(text) != nil {
+		return text
 	}
-	var state *kernel.State
-	select {
-	case state = <-w.turn:
-	case <-ctx.Done():
+	return live{text, flush}
+}
+
+type live struct {
+	text  io.Reader
+	flush func() error
+}
+
+func (l live) Read(buffer []byte) (int, error) {
+	if err := l.flush(); err != nil {
+		return 0, err
 	}
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case offset+length > pablo.MaxWidth:
-		return errTooLong
-	}
-	if err := w.streaming.Call(ctx, state, w.in, w.out, length); err != nil {
-		return err
-	}
-	if err := deliver(w.sink, w.out, pieceWords, offset, length); err != nil {
-		return err
-	}
-	if length < pieceBytes {
-		return errEnd
-	}
-	w.next <- state
-	return nil
+	return l.text.Read(buffer)
 }

@@ -1,30 +1,23 @@
-// Package text runs Pablo programs on the bytes of a text.
+// Package text runs Pablo programs on the bytes of a text, from a file, a pipe or memory.
 //
-// It needs a program whose inputs are among %basis0 to %basis7, or have values given. It turns
-// the bytes into those streams of bits, and hands the output streams to a Sink. A program that can
-// stream sees the text a piece at a time; any other sees it whole.
+// It needs a program whose inputs all come from the text, or have values given, and hands the
+// outputs to a Sink. One that can stream is fed what arrives, as it arrives. Any other is compiled
+// for the length of the text, and sees it whole, as does any program in the interpreter.
 package text
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math/big"
-	"slices"
-	"strings"
-	"unsafe"
 
-	"golang.org/x/sync/errgroup"
-
+	"pablo/internal/base/diag"
 	"pablo/internal/front/pablo"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
-	"pablo/internal/run/kernel"
+	"pablo/internal/run/scanner"
 )
-
-// minWidth is what a shorter text is padded to.
-const minWidth = 64
 
 // Options say how to run a program.
 type Options struct {
@@ -35,158 +28,100 @@ type Options struct {
 	Compile   func(*pipeline.Unit) error // if set, it stands in for Unit.Compile
 }
 
-// A Sink takes the next part of an output. Bit 0 stands for the text's byte at offset, and bits
-// past the text's end are clear. Calls do not overlap, and the words are valid only during one.
-type Sink func(output int, offset int64, words []uint64) error
-
-// BasisIndex is k for the name basisk, and negative for any other.
-func BasisIndex(name string) int {
-	digit, ok := strings.CutPrefix(name, "basis")
-	if !ok || len(digit) != 1 {
-		return -1
-	}
-	return strings.Index("01234567", digit)
-}
+// A Sink takes the next part of an output, on the goroutine that scans.
+type Sink = scanner.Sink
 
 // Scanner runs one program on any number of texts. Many goroutines may scan at once.
 type Scanner struct {
-	program   *pablo.Program
+	program   *scanner.Program
 	options   Options
-	layout    layout
+	streaming *scanner.Loaded // nil if the program sees the whole text
+
+	// These are for a program that does.
 	transpose transposer
-	code      *jit.Module       // the transposer's, unless it is portable
-	streaming *kernel.Streaming // nil if the program must see the whole text
+	code      *jit.Module // the transposer's, unless it is portable
 }
 
 // NewScanner compiles what does not depend on the text.
-func NewScanner(program *pablo.Program, options Options) (*Scanner, error) {
-	program = program.WithConstants(options.Values)
-	s := &Scanner{program: program, options: options, layout: layout(slices.Repeat([]int{unused}, 8))}
-	streams := true
-	for input, name := range program.Names(program.Inputs) {
-		switch basis := BasisIndex(name); {
-		case basis >= 0:
-			s.layout[basis] = input
-		case options.Values[name] == nil:
-			return nil, fmt.Errorf("the input %%%s has no value: a text gives only %%basis0 to %%basis7", name)
-		default:
-			streams = false
+func NewScanner(source *pablo.Program, options Options) (*Scanner, error) {
+	if options.Compile == nil {
+		options.Compile = (*pipeline.Unit).Compile
+	}
+	options.Bytes = true
+	program, err := scanner.Prepare(source.WithConstants(options.Values), options.Options)
+	if err != nil {
+		return nil, err
+	}
+	s := &Scanner{program: program, options: options}
+	switch {
+	case options.Interpret:
+		s.transpose = portable(program.Text.Inputs).transpose
+	case program.Kernel == nil:
+		err = s.loadTransposer()
+	default:
+		if err = options.Compile(program.Kernel); err == nil {
+			s.streaming, err = program.Load()
 		}
 	}
-	if options.Interpret {
-		s.transpose = s.layout.transpose
-		return s, nil
-	}
-	var group errgroup.Group
-	group.Go(s.loadTransposer)
-	var err error
-	if streams {
-		err = s.compileStreaming()
-	}
-	if err = errors.Join(err, group.Wait()); err != nil {
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
 // Close frees the code.
-func (s *Scanner) Close() (err error) {
-	if s.code != nil {
-		err = s.code.Close()
+func (s *Scanner) Close() error {
+	switch {
+	case s.streaming != nil:
+		return s.streaming.Close()
+	case s.code != nil:
+		return s.code.Close()
 	}
-	if s.streaming != nil {
-		err = errors.Join(err, s.streaming.Close())
-	}
-	return err
+	return nil
 }
 
-// Streams reports whether memory stays small, however long the text.
-func (s *Scanner) Streams() bool { return s.streaming != nil }
+// WhyNotStream is the place and the reason that make native code hold the whole text, or nil.
+func (s *Scanner) WhyNotStream() *diag.Error { return s.program.WhyNot }
+
+// Output describes one of a program's results.
+type Output struct {
+	Name     string // without %
+	IsNumber bool
+}
+
+// Outputs lists the program's results.
+func (s *Scanner) Outputs() []Output {
+	var outputs []Output
+	for i, name := range s.program.Source.Names(s.program.Source.Outputs) {
+		outputs = append(outputs, Output{name, s.program.Text.Outputs[i].Number})
+	}
+	return outputs
+}
 
 // Scan runs the program on all that is left of a text. Cancelling the context does not cut short
-// a read, or a native kernel that sees the whole text and has no safepoints.
-func (s *Scanner) Scan(ctx context.Context, text io.Reader, sink Sink) error {
-	scan, file := s.whole, restOfFile(text)
-	if s.Streams() {
-		scan = s.stream
+// a read, or native code that has no safepoints.
+func (s *Scanner) Scan(ctx context.Context, text io.Reader, sink Sink) (err error) {
+	file := restOfFile(text)
+	switch {
+	case s.streaming == nil:
+		err = s.whole(ctx, text, sink)
+	case file != nil:
+		err = s.streamFile(ctx, *file, sink)
+	default:
+		err = s.stream(ctx, text, sink)
 	}
-	err := scan(ctx, text, sink)
 	if err == nil && file != nil { // it was read by offsets, which leave its position as it was
 		_, err = file.file.Seek(file.offset+file.length, io.SeekStart)
 	}
 	return err
 }
 
-func (s *Scanner) loadTransposer() error {
-	module, err := compileTransposer(s.layout, pipeline.Options{CPU: s.options.CPU, Verify: s.options.Verify})
-	if err != nil {
-		return err
+// ScanBytes is Scan for a text in memory.
+func (s *Scanner) ScanBytes(ctx context.Context, text []byte, sink Sink) error {
+	if s.streaming == nil {
+		return s.whole(ctx, bytes.NewReader(text), sink)
 	}
-	if s.code, err = jit.Load(module); err != nil {
-		return err
-	}
-	f, err := s.code.Func(transposerName)
-	s.transpose = func(text []byte, streams []uint64, stride int) error {
-		_, err := f.Call(jit.Slice(text), jit.Int(uint64(len(text))), jit.Slice(streams), jit.Int(8*uint64(stride)))
-		return err
-	}
-	return err
-}
-
-func (s *Scanner) compileStreaming() error {
-	unit, err := s.unit(pablo.MaxWidth, pieceBytes)
-	if err != nil || unit.WhyNotStream() != nil {
-		return err
-	}
-	if err := s.compile(unit); err != nil {
-		return err
-	}
-	s.streaming, err = kernel.LoadStreaming(&unit.Module.File, unit.Signature(), unit.Layout())
-	return err
-}
-
-func (s *Scanner) unit(width, piece int64) (*pipeline.Unit, error) {
-	options := s.options.Options
-	options.Width, options.Piece, options.Bytes = width, piece, true
-	options.Safepoints = options.Safepoints && piece == 0 // a piece is soon over
-	if s.options.Interpret {
-		options.StopAfter = "optimize"
-	}
-	return pipeline.FromPablo(s.program, options)
-}
-
-func (s *Scanner) compile(unit *pipeline.Unit) error {
-	if s.options.Compile != nil {
-		return s.options.Compile(unit)
-	}
-	return unit.Compile()
-}
-
-func (s *Scanner) load(unit *pipeline.Unit) (*kernel.Kernel, error) {
-	if err := s.compile(unit); err != nil {
-		return nil, err
-	}
-	return kernel.Load(&unit.Module.File, unit.Signature())
-}
-
-// deliver gives the sink the outputs, of stride words each, for length bytes of text.
-func deliver(sink Sink, out []uint64, stride int, offset, length int64) error {
-	for output := range len(out) / stride {
-		words := out[output*stride:][:(length+63)/64]
-		if length%64 != 0 {
-			words[len(words)-1] &= 1<<(length%64) - 1
-		}
-		if err := sink(output, offset, words); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// aligned makes a buffer that starts on a cache line, so that no vector straddles two.
-func aligned[T byte | uint64](length int) []T {
-	buffer := make([]T, length+cacheLine)
-	skip := -uintptr(unsafe.Pointer(&buffer[0])) % cacheLine / unsafe.Sizeof(buffer[0])
-	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buffer[0])), uintptr(length)*unsafe.Sizeof(buffer[0])))
-	return buffer[skip:][:length]
+	scan := s.streaming.Open()
+	defer scan.Release()
+	return scan.Feed(ctx, text, true, sink)
 }

@@ -20,12 +20,16 @@ import (
 	"pablo/internal/front/pablo"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
+	"pablo/internal/run/scanner"
 	"pablo/internal/target/cpu"
 	"pablo/internal/testing/pablotest"
 	"pablo/internal/testing/testenv"
 )
 
-const samples = "../../../testdata/pablo/"
+const (
+	samples    = "../../../testdata/pablo/"
+	pieceBytes = scanner.PieceBytes
+)
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -138,7 +142,7 @@ func checkAgainstSource(t *testing.T, source string, options Options, text []byt
 		if v := options.Values[name]; v != nil {
 			inputs = append(inputs, v)
 		} else {
-			inputs = append(inputs, basisStream(text, BasisIndex(name)))
+			inputs = append(inputs, basisStream(text, scanner.BasisIndex(name)))
 		}
 	}
 	want := must(pablotest.Evaluate(p, max(int64(len(text)), 64), inputs))
@@ -221,7 +225,7 @@ func TestGivenValuesStream(t *testing.T) {
 	program := parse("%odd = and %basis7, %mask\n%r = shl %odd, %by")
 	s := must(NewScanner(program, options))
 	defer s.Close()
-	if !s.Streams() && jit.Supported() {
+	if s.WhyNotStream() != nil {
 		t.Error("it does not stream")
 	}
 	got := fmt.Sprint(must(positions(t.Context(), program, options, strings.NewReader("11101000"))))
@@ -234,7 +238,7 @@ func TestSamplesStream(t *testing.T) {
 	for _, name := range []string{"csv", "email", "string", "uri"} {
 		source := string(must(os.ReadFile(samples + name + ".pir")))
 		s := must(NewScanner(parse(source), native(cpu.Host())))
-		if !s.Streams() && jit.Supported() {
+		if s.WhyNotStream() != nil {
 			t.Errorf("%s does not stream", name)
 		}
 		if err := s.Close(); err != nil {
@@ -269,37 +273,16 @@ func TestFailures(t *testing.T) {
 func TestFileThatShrinks(t *testing.T) {
 	s := must(NewScanner(parse("%r = %basis0"), native(cpu.Host())))
 	defer s.Close()
-	if !s.Streams() {
+	if s.streaming == nil {
 		t.Skip("needs native code")
 	}
 	file := must(os.Create(filepath.Join(t.TempDir(), "text")))
 	defer file.Close()
-	if err := file.Truncate(20 * pieceBytes); err != nil {
+	if err := file.Truncate(20 * sliceBytes); err != nil {
 		t.Fatal(err)
 	}
 	err := s.Scan(t.Context(), file, func(int, int64, []uint64) error { return file.Truncate(0) })
 	if !errors.Is(err, errShrank) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func BenchmarkTranspose(b *testing.B) {
-	p := parse(".input %basis0, %basis1, %basis2, %basis3, %basis4, %basis5, %basis6, %basis7\n%r = %basis0")
-	text, streams := aligned[byte](sliceBytes), aligned[uint64](8*pieceWords)
-	for _, options := range engines() {
-		name := options.CPU.String()
-		if options.Interpret {
-			name = "portable"
-		}
-		b.Run(name, func(b *testing.B) {
-			s := must(NewScanner(p, options))
-			defer s.Close()
-			b.SetBytes(sliceBytes)
-			for b.Loop() {
-				if err := s.transpose(text, streams, pieceWords); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
 	}
 }

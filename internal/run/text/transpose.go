@@ -1,20 +1,39 @@
 package text
 
-import "encoding/binary"
+import (
+	"encoding/binary"
 
-// layout says, for each of %basis0 to %basis7, which of a kernel's inputs it is, or unused.
-type layout [8]int
-
-const unused = -1
+	"pablo/internal/ir/module"
+	"pablo/internal/run/jit"
+	"pablo/internal/run/scanner"
+)
 
 // blockBytes is what a transposer's text must be a multiple of.
-const blockBytes = 512
+const blockBytes = scanner.BlockBytes
 
-// A transposer writes the bits of a text to streams: those of input i from streams[i*stride] on.
+// A transposer writes a program's inputs for some text, as if that went on: input i from streams[i*stride] on.
 type transposer func(text []byte, streams []uint64, stride int) error
 
-// transpose is the transposer for any host.
-func (l layout) transpose(text []byte, streams []uint64, stride int) error {
+func (s *Scanner) loadTransposer() error {
+	file, err := s.program.Transposer()
+	if err != nil {
+		return err
+	}
+	if s.code, err = jit.Load(file); err != nil {
+		return err
+	}
+	f, err := s.code.Func(scanner.TransposerName)
+	s.transpose = func(text []byte, streams []uint64, stride int) error {
+		_, err := f.Call(jit.Slice(text), jit.Int(uint64(len(text))), jit.Slice(streams), jit.Int(8*uint64(stride)))
+		return err
+	}
+	return err
+}
+
+// portable is the transposer for any host.
+type portable []module.TextInput
+
+func (inputs portable) transpose(text []byte, streams []uint64, stride int) error {
 	for word := range len(text) / 64 {
 		var rows [8]uint64
 		for i := range rows {
@@ -22,18 +41,15 @@ func (l layout) transpose(text []byte, streams []uint64, stride int) error {
 		}
 		// Afterwards byte j of row i is the text's byte 8j+i; then bit i of that byte is its bit in row i.
 		exchange(&rows, 8, [3]uint64{0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff})
-		exchange(&rows, 1, bitMasks)
-		for basis, input := range l {
-			if input != unused {
-				streams[input*stride+word] = rows[7-basis]
+		exchange(&rows, 1, scanner.BitMasks)
+		for i, input := range inputs {
+			if streams[i*stride+word] = rows[7-input.Basis]; input.Kind != module.BasisBit {
+				streams[i*stride+word] = scanner.Filling(input)
 			}
 		}
 	}
 	return nil
 }
-
-// bitMasks[k] has the bits whose position within their byte has bit k clear.
-var bitMasks = [3]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f}
 
 // exchange transposes the 8 by 8 matrices whose cells are size bits wide.
 func exchange(rows *[8]uint64, size int, masks [3]uint64) {

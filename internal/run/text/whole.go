@@ -3,15 +3,19 @@ package text
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"math/big"
+	"unsafe"
 
 	"golang.org/x/sync/errgroup"
 
 	"pablo/internal/front/pablo"
+	"pablo/internal/ir/module"
+	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
 	"pablo/internal/run/kernel"
+	"pablo/internal/run/scanner"
 	"pablo/internal/run/sysmem"
 )
 
@@ -23,16 +27,25 @@ type part struct {
 
 const partBytes = 4 << 20
 
+var errTooLong = errors.New("the text is longer than 2^40 bytes")
+
 // whole runs the program once, at the text's length.
 func (s *Scanner) whole(ctx context.Context, text io.Reader, sink Sink) error {
 	parts, length, err := s.measure(ctx, text)
 	if err != nil {
 		return err
 	}
-	if length > pablo.MaxWidth {
+	options := s.options.Options
+	if options.Width = max(length+s.program.Text.Tail(), scanner.MinWidth); options.Width > pablo.MaxWidth {
 		return errTooLong
 	}
-	unit, err := s.unit(max(length, minWidth), 0)
+	if s.options.Interpret {
+		options.StopAfter = "optimize"
+	}
+	unit, err := pipeline.FromPablo(s.program.Source, options)
+	if err == nil {
+		err = s.options.Compile(unit)
+	}
 	if err != nil {
 		return err
 	}
@@ -40,9 +53,6 @@ func (s *Scanner) whole(ctx context.Context, text io.Reader, sink Sink) error {
 	var run func(in, out []uint64) error
 	extra := int64(0)
 	if s.options.Interpret {
-		if err := s.compile(unit); err != nil {
-			return err
-		}
 		if err := interp.CheckMemory(unit.Module.Functions[0]); err != nil {
 			return err
 		}
@@ -52,7 +62,7 @@ func (s *Scanner) whole(ctx context.Context, text io.Reader, sink Sink) error {
 			return err
 		}
 	} else {
-		k, err := s.load(unit)
+		k, err := kernel.Load(&unit.Module.File, signature)
 		if err != nil {
 			return err
 		}
@@ -60,7 +70,7 @@ func (s *Scanner) whole(ctx context.Context, text io.Reader, sink Sink) error {
 		extra = k.ScratchSize
 		run = func(in, out []uint64) error { return k.CallContext(ctx, in, out, aligned[byte](int(k.ScratchSize))) }
 	}
-	if err := checkMemory(length, s.streamBytes(length)+extra); err != nil {
+	if err := checkMemory(length, s.streamBytes(options.Width)+extra); err != nil {
 		return err
 	}
 	in, err := s.inputs(ctx, parts, signature)
@@ -68,16 +78,74 @@ func (s *Scanner) whole(ctx context.Context, text io.Reader, sink Sink) error {
 		return err
 	}
 	stride := int(signature.Words())
+	s.markEnd(in, stride, length)
 	out := aligned[uint64](len(signature.Outputs) * stride)
 	if err := run(in, out); err != nil {
 		return err
 	}
-	return deliver(sink, out, stride, 0, length)
+	return s.deliver(sink, out, stride, length)
+}
+
+// markEnd finishes the inputs that do not come from the text's bytes.
+func (s *Scanner) markEnd(in []uint64, stride int, length int64) {
+	for i, input := range s.program.Text.Inputs {
+		rest := in[i*stride:][length/64 : stride]
+		switch {
+		case len(rest) == 0:
+		case input.Kind == module.BeforeEnd:
+			rest[0] = 1<<(length%64) - 1
+		case input.Kind == module.AtEnd:
+			rest[0] = 1 << (length % 64)
+		case input.Kind == module.Periodic:
+			rest[0] = input.Pattern
+		}
+	}
+}
+
+// deliver gives the sink the outputs, of stride words each, for length bytes of text.
+func (s *Scanner) deliver(sink Sink, out []uint64, stride int, length int64) error {
+	if s.program.Text.HasEnd {
+		length++
+	}
+	for i, output := range s.program.Text.Outputs {
+		words := cut(out[i*stride:][:stride], output.Delay, length)
+		if output.Number {
+			words = []uint64{uint64(Count(words))}
+		}
+		if err := sink(i, 0, words); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cut gives length bits of a stream from a position on, with the rest of the last word clear.
+func cut(words []uint64, from, length int64) []uint64 {
+	words = words[from/64:]
+	if by := from % 64; by != 0 {
+		for i := range len(words) - 1 {
+			words[i] = words[i]>>by | words[i+1]<<(64-by)
+		}
+		words[len(words)-1] >>= by
+	}
+	if words = words[:(length+63)/64]; length%64 != 0 {
+		words[len(words)-1] &= 1<<(length%64) - 1
+	}
+	return words
+}
+
+// aligned makes a buffer that starts on a cache line, so that no vector straddles two.
+func aligned[T byte | uint64](length int) []T {
+	buffer := kernel.Aligned[T](int64(length))
+	if length > 0 {
+		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buffer[0])), length*int(unsafe.Sizeof(buffer[0]))))
+	}
+	return buffer
 }
 
 // streamBytes is the size of the inputs and outputs.
 func (s *Scanner) streamBytes(length int64) int64 {
-	return int64(len(s.program.Inputs)+len(s.program.Outputs)) * ((length + 7) / 8)
+	return int64(len(s.program.Text.Inputs)+len(s.program.Text.Outputs)) * ((length + 7) / 8)
 }
 
 func checkMemory(length, bytes int64) error {
@@ -114,11 +182,6 @@ func (s *Scanner) measure(ctx context.Context, text io.Reader) (parts []part, le
 func (s *Scanner) inputs(ctx context.Context, parts []part, signature kernel.Signature) ([]uint64, error) {
 	stride := int(signature.Words())
 	in := aligned[uint64](len(signature.Inputs) * stride)
-	for i, name := range signature.Inputs {
-		if BasisIndex(name) < 0 {
-			signature.Pack(in[i*stride:], []*big.Int{s.options.Values[name]})
-		}
-	}
 	var group errgroup.Group
 	count := workers()
 	for first := range min(count, len(parts)) {
@@ -142,15 +205,13 @@ func (r *reader) transposePart(p part, in []uint64, stride int) error {
 	}
 	// A whole last block would run on into the next stream, so it is made aside.
 	const blockWords = blockBytes / 64
-	blocks, last := p.length&^(blockBytes-1), make([]uint64, len(r.program.Inputs)*blockWords)
+	blocks, last := p.length&^(blockBytes-1), make([]uint64, len(r.program.Text.Inputs)*blockWords)
 	if _, err := r.fill(in[p.offset/64:], stride, p.text, blocks); err != nil {
 		return err
 	}
 	rest, err := r.fill(last, blockWords, p.text, blockBytes)
-	for _, input := range r.layout {
-		if input != unused {
-			copy(in[input*stride+int((p.offset+blocks)/64):], last[input*blockWords:][:(rest+63)/64])
-		}
+	for i := range r.program.Text.Inputs {
+		copy(in[i*stride+int((p.offset+blocks)/64):], last[i*blockWords:][:(rest+63)/64])
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 
 	"pablo/internal/front/pablo"
 	"pablo/internal/run/kernel"
-	"pablo/internal/run/text"
+	"pablo/internal/run/scanner"
 	"pablo/internal/target/cpu"
 	"pablo/internal/testing/pablotest"
 )
@@ -40,7 +40,7 @@ func (h *harness) readTextProgram(file string) (*textProgram, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(p.Names(p.Inputs), func(name string) bool { return text.BasisIndex(name) < 0 }) {
+	if slices.ContainsFunc(p.Names(p.Inputs), func(name string) bool { return scanner.BasisIndex(name) < 0 }) {
 		h.note("%s is left out: it does not read text", stem(file))
 		return nil, nil
 	}
@@ -121,7 +121,7 @@ func (h *harness) kernelData(p *textProgram, width int64) (in, out []byte, err e
 	}
 	var inputs []*big.Int
 	for _, name := range p.Names(p.Inputs) {
-		stream, shift := new(big.Int), 7-text.BasisIndex(name)
+		stream, shift := new(big.Int), 7-scanner.BasisIndex(name)
 		for i, c := range slices.Backward(start) {
 			stream.SetBit(stream, i, uint(c>>shift&1))
 		}

@@ -43,6 +43,7 @@ func KindOf(path string) Kind {
 // Request says what to make. The pass that a dump shows is the job's Options.StopAfter.
 type Request struct {
 	Kind     Kind
+	Scanner  bool   // make a text program's C interface, and not a kernel of fixed width
 	Function string // if set, the one function that a dump shows
 	Focus    string // if set, the value whose neighbourhood a picture shows
 	Radius   int    // of that neighbourhood, in edges
@@ -54,6 +55,9 @@ const optimized = "optimize"
 
 // Make compiles as far as the request needs.
 func (j *Job) Make(r Request) (Product, error) {
+	if r.Scanner {
+		return j.makeScanner(r)
+	}
 	if r.Report != nil && (r.Kind != KindMinIR || r.Stage == "" || r.Stage == StageLower) {
 		if err := j.reportCosts(r); err != nil {
 			return nil, err
@@ -83,12 +87,16 @@ func (j *Job) Make(r Request) (Product, error) {
 	return j.makeHTML(r)
 }
 
-func (j *Job) makeCode(kind Kind) (Product, error) {
+func (j *Job) codeOptions(kind Kind) pipeline.Options {
 	options := j.Options
 	if options.Bytes = kind == KindObject; !options.Bytes {
 		options.Assembly, options.Debug.Names, options.Annotate = true, true, view.Comment
 	}
-	unit, err := j.compile(options)
+	return options
+}
+
+func (j *Job) makeCode(kind Kind) (Product, error) {
+	unit, err := j.compile(j.codeOptions(kind))
 	if err != nil {
 		return nil, err
 	}

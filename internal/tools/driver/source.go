@@ -124,6 +124,8 @@ type Job struct {
 	Options pipeline.Options
 	Kernels []string // of a source in the kernel language; if nil, all
 
+	MustStream bool // a text program that would hold the whole text is refused
+
 	// What the user should hear of along the way.
 	Warn  func(*diag.Error)
 	Note  func(string)

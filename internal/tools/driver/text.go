@@ -2,18 +2,23 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math/big"
 	"os"
 	"slices"
 
+	"pablo/internal/run/scanner"
 	"pablo/internal/run/text"
 )
 
 // TextRun is a Pablo program that is ready for a text.
 type TextRun struct {
-	Outputs []string // without %
+	Outputs []text.Output
+
+	// Flush, if set, is called before each read that may wait.
+	Flush func() error
 
 	run     Run
 	scanner *text.Scanner
@@ -25,7 +30,7 @@ func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	isBasis := func(name string) bool { return text.BasisIndex(name) >= 0 }
+	isBasis := func(name string) bool { return scanner.BasisIndex(name) >= 0 }
 	for _, v := range given {
 		if isBasis(v.Name) {
 			return nil, fmt.Errorf("%%%s comes from the text, so it cannot be set", v.Name)
@@ -42,11 +47,16 @@ func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
 	for i, name := range others {
 		options.Values[name] = values[i]
 	}
-	scanner, err := text.NewScanner(program, options)
+	loaded, err := text.NewScanner(program, options)
 	if err != nil {
 		return nil, err
 	}
-	return &TextRun{Outputs: program.Names(program.Outputs), run: r, scanner: scanner}, nil
+	if native || j.MustStream { // the interpreter holds the text in any case
+		if err := j.sayWhyNot(loaded.WhyNotStream()); err != nil {
+			return nil, errors.Join(err, loaded.Close())
+		}
+	}
+	return &TextRun{Outputs: loaded.Outputs(), run: r, scanner: loaded}, nil
 }
 
 // Scan runs the program, once, on a file, or on stdin if the path is "-". A scan that has to be
@@ -57,14 +67,14 @@ func (t *TextRun) Scan(ctx context.Context, path string, stdin io.Reader, sink t
 	_, err := await(ctx, func(ctx context.Context) (struct{}, error) {
 		defer t.scanner.Close()
 		if path == "-" {
-			return struct{}{}, t.scanner.Scan(ctx, stdin, sink)
+			return struct{}{}, t.scanner.Scan(ctx, text.Live(stdin, t.Flush), sink)
 		}
 		file, err := os.Open(path) // a FIFO waits here for its writer
 		if err != nil {
 			return struct{}{}, err
 		}
 		defer func() { _ = file.Close() }() // it was only read
-		return struct{}{}, t.scanner.Scan(ctx, file, sink)
+		return struct{}{}, t.scanner.Scan(ctx, text.Live(file, t.Flush), sink)
 	})
 	return err
 }

@@ -1,4 +1,4 @@
-package text
+package scanner
 
 import (
 	"math/bits"
@@ -6,63 +6,43 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
-	"pablo/internal/ir/module"
-	"pablo/internal/obj"
-	"pablo/internal/pipeline"
 	"pablo/internal/target/cpu"
 )
 
 const (
-	transposerName = "transpose"
-	cacheLine      = 64
-	pageBytes      = 4096
+	cacheLine = 64
+	pageBytes = 4096
+
+	// BlockBytes is eight of the largest vectors: as much text as makes one vector of each stream.
+	BlockBytes = 512
 )
 
-func compileTransposer(l layout, options pipeline.Options) (*obj.File, error) {
-	m := transposerModule(options.CPU, l)
-	options.Level, options.Bytes = 1, true
-	return &m.File, pipeline.FromModule(transposerName, m, options).Compile()
+// transpose turns length bytes of text, a multiple of BlockBytes, into streams of bits. Given how
+// far into the streams a vector lies, store puts it there: bit 0 is each byte's lowest.
+func (r *routine) transpose(features cpu.Features, text, length graph.Node, store func(graph.Node, [8]graph.Node)) {
+	x := matrix{Graph: r.Graph, features: features, words: vectorOf(features)}
+	size := x.words.Bytes()
+	r.count(r.over(length, 8), size, func(offset graph.Node) {
+		from := r.past(text, r.times(offset, 8))
+		for i := range x.rows {
+			x.rows[i] = r.Load(x.words, r.Offset(from, int64(i)*size), 0)
+		}
+		for at := int64(0); at < 8*size; at += cacheLine {
+			r.Write(graph.Prefetch, 0, r.Offset(from, pageBytes+at)) // the processor's own stops at each page
+		}
+		if features.Has(cpu.VBMI) {
+			x.transposeWords()
+			x.gatherWords()
+		} else {
+			x.gatherBytes()
+			x.exchangeBits()
+		}
+		store(offset, x.rows)
+	})
 }
 
-// transposerModule builds transpose(text, length, streams, stride) for a CPU. The text is not empty,
-// and the stride is in bytes.
-func transposerModule(features cpu.Features, l layout) *module.Module {
-	m := new(module.Module)
-	signature := &graph.Signature{Params: slices.Repeat([]graph.Param{{Type: graph.I64}}, 4)}
-	f := m.NewFunction(m.Add(obj.Symbol{Name: transposerName, Kind: obj.Function, Defined: true}), signature)
-	g := f.NewGraph(256)
-	f.Graph, m.Functions = g, []*module.Function{f}
-	text, length := g.Param(0, graph.Ptr), g.Param(1, graph.I64)
-	streams, stride := g.Param(2, graph.Ptr), g.Param(3, graph.I64)
-
-	loop := g.Add(graph.Region, graph.Control, 0, graph.None, graph.EntryControl)
-	from, to := g.Add(graph.Phi, graph.Ptr, 0, loop, text), g.Add(graph.Phi, graph.Ptr, 0, loop, streams)
-	memory := g.Add(graph.Phi, graph.Memory, 0, loop, graph.EntryMemory)
-	c := graph.Cursor{Graph: g, Control: loop, Memory: memory}
-	x := matrix{Graph: g, features: features, words: graph.Vector(graph.I64, features.VectorBits()/64)}
-	size := x.words.Bytes()
-	for i := range x.rows {
-		x.rows[i] = c.Load(x.words, g.Offset(from, int64(i)*size), 0)
-	}
-	for at := int64(0); at < 8*size; at += cacheLine {
-		c.Write(graph.Prefetch, 0, g.Offset(from, pageBytes+at)) // the processor's own stops at each page
-	}
-	x.gatherBytes()
-	x.exchangeBits()
-	for basis, input := range l {
-		if input != unused {
-			c.Store(g.Binary(graph.AddPtr, to, g.BinaryConst(graph.Mul, stride, int64(input))), x.rows[7-basis], 0)
-		}
-	}
-	next := g.Offset(from, 8*size)
-	again, done := g.Branch(loop, g.Compare(graph.Ne, next, g.Binary(graph.AddPtr, text, length)), graph.Likely)
-	g.AppendInputs(loop, again)
-	g.AppendInputs(from, next)
-	g.AppendInputs(to, g.Offset(to, size))
-	g.AppendInputs(memory, c.Memory)
-	c.Control = done
-	c.Return()
-	return m
+func vectorOf(features cpu.Features) graph.Type {
+	return graph.Vector(graph.I64, features.VectorBits()/64)
 }
 
 // matrix is eight vectors of text on their way to being eight of bits.
@@ -80,6 +60,28 @@ func (x *matrix) eachPair(k int, mix func(low, high graph.Node) (graph.Node, gra
 			x.rows[low], x.rows[high] = mix(x.rows[low], x.rows[high])
 		}
 	}
+}
+
+// transposeWords leaves byte k of each word with bit k of that word's eight bytes.
+func (x *matrix) transposeWords() {
+	diagonal := splat(x.Graph, x.words, 0x8040201008040201)
+	for i, row := range x.rows {
+		// As the matrix, the row is transposed but has its first byte's bit on top. The second product reverses that.
+		x.rows[i] = x.Binary(ir.AffineBytes, x.Binary(ir.AffineBytes, diagonal, row), diagonal)
+	}
+}
+
+// gatherWords leaves row k with byte k of every word, in order. The rows have 512 bits.
+func (x *matrix) gatherWords() {
+	// Each 128-bit lane takes one of the eight bytes from all sixteen words of two rows.
+	x.eachPair(0, func(a, b graph.Node) (graph.Node, graph.Node) {
+		from := func(first int) graph.Node {
+			return x.shuffle(graph.Vector(graph.I8, 64), a, b, func(i int) int { return i%16*8 + i/16*2 + first })
+		}
+		return from(0), from(1)
+	})
+	x.eachPair(1, x.dealLanes)
+	x.eachPair(2, x.dealLanes)
 }
 
 // gatherBytes leaves row i with the text's bytes i, i+8, i+16 and so on.
@@ -137,14 +139,17 @@ func (x *matrix) as(t graph.Type, v graph.Node) graph.Node {
 	return x.Convert(graph.Bitcast, t, v)
 }
 
-func (x *matrix) splat(word uint64) graph.Node {
-	return ir.VectorConst(x.Graph, x.words, slices.Repeat([]int64{int64(word)}, x.words.Lanes()))
+func splat(g *graph.Graph, t graph.Type, word uint64) graph.Node {
+	return ir.VectorConst(g, t, slices.Repeat([]int64{int64(word)}, t.Lanes()))
 }
+
+// BitMasks[k] has the bits whose position within their byte has bit k clear.
+var BitMasks = [3]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f}
 
 // exchangeBits trades each bit's row for its position within its byte.
 func (x *matrix) exchangeBits() {
-	for k, pattern := range bitMasks {
-		mask, by := x.splat(pattern), x.splat(1<<k)
+	for k, pattern := range BitMasks {
+		mask, by := splat(x.Graph, x.words, pattern), splat(x.Graph, x.words, 1<<k)
 		x.eachPair(k, func(low, high graph.Node) (graph.Node, graph.Node) {
 			low, high = x.as(x.words, low), x.as(x.words, high)
 			if x.features.Has(cpu.AVX512) {

@@ -1,0 +1,95 @@
+package scanner
+
+import (
+	"unsafe"
+
+	"pablo/graph"
+	"pablo/internal/obj"
+	"pablo/internal/run/kernel"
+)
+
+const (
+	tileBytes = kernel.TileBits
+
+	// PieceBytes is the most text that one step takes. Its streams stay in the first-level cache,
+	// and the odd tile keeps them from all falling in the same sets.
+	PieceBytes = 16<<10 + tileBytes
+
+	streamBytes = PieceBytes / 8
+)
+
+// A scan's memory is one block, aligned as scratch memory is, which holds no pointer:
+//
+//	progress, a stretch for each output, the partial tile, the inputs, the outputs,
+//	the kernel's state, a copy of that, and its scratch memory
+//
+// At the start of a text the progress, the stretches and the state's carries are zero. The last
+// three parts grow with the room for lists. The others, and the state, then move to a larger block.
+type layout struct {
+	kernel.Layout
+	tile, in, out, state int64 // offsets
+}
+
+// progress counts positions in the kernel's streams, which outputs with a delay lag behind.
+type progress struct {
+	taken    int64 // the length of the text so far
+	done     int64 // the whole tiles that the state is past
+	reported int64
+	finished int64 // whether the text has ended and all is reported
+
+	used      int64 // bytes of the state, or zero for only its carries
+	doublings int64 // of the room for lists
+}
+
+// A stretch is what the last step found of an output.
+type stretch struct {
+	offset int64 // in the text
+	at     int64 // in the block, of the words
+	count  int64 // of the words; zero if there is nothing to report
+	total  int64 // of a number
+}
+
+const (
+	progressSize = int64(unsafe.Sizeof(progress{}))
+	stretchSize  = int64(unsafe.Sizeof(stretch{}))
+)
+
+func (p *Program) layout() layout {
+	l, outputs := layout{Layout: p.Kernel.Layout()}, int64(len(p.Text.Outputs))
+	l.tile = obj.AlignUp(progressSize+outputs*stretchSize, kernel.ScratchAlign)
+	l.in = l.tile + tileBytes
+	l.out = l.in + int64(len(p.Text.Inputs))*streamBytes
+	l.state = l.out + outputs*streamBytes
+	return l
+}
+
+// A block's size is fixedSize, and roomSize shifted left by its doublings.
+func (l layout) fixedSize() int64 {
+	return l.state + 2*l.StateSize + obj.AlignUp(l.ScratchSize, kernel.ScratchAlign)
+}
+func (l layout) roomSize() int64  { return (2 + l.ListBuffers) * l.firstRoom() }
+func (l layout) firstRoom() int64 { return min(l.ListBuffers, 1) * kernel.MinRoom }
+
+// progressCells and stretchCells are the fields of those records, for native code.
+type (
+	progressCells struct{ taken, done, reported, finished, used, doublings cell }
+	stretchCells  struct{ offset, at, count, total cell }
+)
+
+func (r *routine) progress(block graph.Node) progressCells {
+	var p progress
+	return progressCells{
+		r.field(block, unsafe.Offsetof(p.taken)), r.field(block, unsafe.Offsetof(p.done)),
+		r.field(block, unsafe.Offsetof(p.reported)), r.field(block, unsafe.Offsetof(p.finished)),
+		r.field(block, unsafe.Offsetof(p.used)), r.field(block, unsafe.Offsetof(p.doublings)),
+	}
+}
+
+func (r *routine) stretch(block, output graph.Node) stretchCells {
+	var s stretch
+	at := r.Offset(r.past(block, r.times(output, stretchSize)), progressSize)
+	return stretchCells{
+		r.field(at, unsafe.Offsetof(s.offset)), r.field(at, unsafe.Offsetof(s.at)),
+		r.field(at, unsafe.Offsetof(s.count)), r.field(at, unsafe.Offsetof(s.total)),
+	}
+}

@@ -1,0 +1,120 @@
+package scanner
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"unsafe"
+
+	"pablo/internal/obj"
+	"pablo/internal/run/jit"
+	"pablo/internal/run/kernel"
+	"pablo/internal/run/sysmem"
+)
+
+// A Sink takes the next part of an output. Bit 0 stands for the text's byte at offset, and bits
+// that are not known yet are clear. A number comes once, at the end, as one word. The words are valid
+// only during the call.
+type Sink func(output int, offset int64, words []uint64) error
+
+// Loaded is a streaming program in this process's memory. Many goroutines may scan at once.
+type Loaded struct {
+	layout
+	outputs int
+	code    *jit.Module
+	step    jit.Func
+	idle    sync.Pool // of *Scan
+}
+
+// Load needs a program whose kernel is compiled.
+func (p *Program) Load() (*Loaded, error) {
+	m, step := p.withStep(obj.External)
+	file, err := p.compile(m)
+	if err != nil {
+		return nil, err
+	}
+	l := &Loaded{layout: p.layout(), outputs: len(p.Text.Outputs)}
+	if l.code, err = jit.Load(file); err != nil {
+		return nil, err
+	}
+	if l.step, err = l.code.Func(m.Symbols[step.symbol].Name); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// Close frees the code.
+func (l *Loaded) Close() error { return l.code.Close() }
+
+// A Scan is how far a program has come in one text.
+type Scan struct {
+	loaded *Loaded
+	block  []uint64
+}
+
+// Open starts a text.
+func (l *Loaded) Open() *Scan {
+	s, _ := l.idle.Get().(*Scan)
+	if s == nil {
+		return &Scan{l, kernel.Aligned[uint64]((l.fixedSize() + l.roomSize()) / 8)}
+	}
+	clear(s.block[:l.tile/8])
+	clear(s.block[l.state/8:][:l.StateSize/8])
+	return s
+}
+
+// Release gives up a scan, finished or not, so that another may have its memory.
+func (s *Scan) Release() {
+	if s.progress().doublings == 0 {
+		s.loaded.idle.Put(s)
+	}
+}
+
+func (s *Scan) progress() *progress { return (*progress)(unsafe.Pointer(&s.block[0])) }
+
+// Feed scans the next bytes of the text, and gives the sink all that they decide.
+func (s *Scan) Feed(ctx context.Context, bytes []byte, isLast bool, sink Sink) error {
+	for len(bytes) > 0 || isLast && s.progress().finished == 0 {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		result, err := s.loaded.step.CallContext(ctx,
+			jit.Slice(s.block), jit.Slice(bytes), jit.Int(uint64(len(bytes))), jit.Int(uint64(bit(isLast))))
+		switch took := int64(result.Int()); {
+		case err != nil:
+		case took == noRoom:
+			err = s.grow()
+		default:
+			bytes, err = bytes[took:], s.report(sink)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Scan) report(sink Sink) error {
+	for output, found := range unsafe.Slice((*stretch)(unsafe.Pointer(&s.block[progressSize/8])), s.loaded.outputs) {
+		if found.count == 0 {
+			continue
+		}
+		if err := sink(output, found.offset, s.block[found.at/8:][:found.count:found.count]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Scan) grow() error {
+	l, p := s.loaded.layout, s.progress()
+	p.doublings++
+	size := l.fixedSize() + l.roomSize()<<p.doublings
+	if err := sysmem.Check("a scan with so many rounds of a loop", size); err != nil {
+		return err
+	}
+	larger := kernel.Aligned[uint64](size / 8)
+	copy(larger, s.block[:(l.state+max(p.used, l.StateSize)+7)/8])
+	s.block = larger
+	return nil
+}
