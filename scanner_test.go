@@ -22,7 +22,8 @@ import (
 // afterOdd marks each byte that follows an odd one. With a shift by a stream, it needs the whole text.
 const (
 	afterOdd      = "%marks = shl %basis7, 1\n"
-	afterOddWhole = "%by = or %basis0, 1\n%by = and %by, 1\n%marks = shl %basis7, %by\n"
+	afterOddWhole = "%far = or %basis0, 0xffffffff\n%gone = shl %basis7, %far\n" +
+		"%odd = or %basis7, %gone\n%marks = shl %odd, 1\n"
 )
 
 func loadScanner(t testing.TB, text string) *pablo.Scanner {
@@ -74,7 +75,10 @@ func TestScanReadsAnyReader(t *testing.T) {
 // endless is a text with no end.
 type endless struct{}
 
-func (endless) Read(buffer []byte) (int, error) { return len(buffer), nil }
+func (endless) Read(buffer []byte) (int, error) {
+	clear(buffer)
+	return len(buffer), nil
+}
 
 func TestStreamingTakesLittleMemory(t *testing.T) {
 	scanner := loadScanner(t, afterOdd)
@@ -140,4 +144,118 @@ func TestScannerRefuses(t *testing.T) {
 	_, err := pablo.CompileScanner(pablo.Program{Text: "%x = and %basis0, %other"}, nil)
 	wantError(t, err, "the input %other has no value")
 	wantError(t, loadScanner(t, afterOdd).Scan(t.Context(), nil, nil), "needs a reader and a function")
+}
+
+func TestScannerSaysWhyNot(t *testing.T) {
+	if err := loadScanner(t, afterOdd).WhyNotStream(); err != nil {
+		t.Error(err)
+	}
+	reason, ok := errors.AsType[*pablo.Error](loadScanner(t, afterOddWhole).WhyNotStream())
+	if !ok || !strings.Contains(reason.Message, "shift") {
+		t.Errorf("the reason is %v", reason)
+	}
+}
+
+// Each write waits until the marks of the one before have been found.
+func TestScanIsLive(t *testing.T) {
+	text := make([]byte, 3000)
+	_, _ = rand.NewChaCha8([32]byte{1}).Read(text)
+	reader, writer := io.Pipe()
+	found, scanner := make(chan int64, len(text)), loadScanner(t, afterOdd)
+	go func() {
+		defer close(found)
+		err := scanner.Scan(t.Context(), reader, func(marks pablo.Marks) error {
+			for offset := range marks.All() {
+				found <- offset
+			}
+			return nil
+		})
+		reader.CloseWithError(err)
+	}()
+	want, start := offsetsAfterOdd(text), 0
+	for _, end := range []int{5, 6, 64, 100, 512, 700, 1030, 2900, 3000} {
+		if _, err := writer.Write(text[start:end]); err != nil {
+			t.Fatal(err)
+		}
+		for start = end; len(want) > 0 && want[0] < int64(end); want = want[1:] {
+			if got := <-found; got != want[0] {
+				t.Fatalf("found %d, want %d", got, want[0])
+			}
+		}
+	}
+	_ = writer.Close()
+	if offset, more := <-found; more {
+		t.Errorf("found %d at the end", offset)
+	}
+}
+
+func TestScanBytesAndOffsets(t *testing.T) {
+	text := make([]byte, 50_001)
+	_, _ = rand.NewChaCha8([32]byte{2}).Read(text[:40_000])
+	for _, program := range []string{afterOdd, afterOddWhole} {
+		scanner := loadScanner(t, program)
+		for _, length := range []int{len(text), 0, 200, 512, 700} {
+			got, count := []int64{-1}, 0
+			err := scanner.ScanBytes(t.Context(), text[:length], func(marks pablo.Marks) error {
+				got, count = marks.AppendOffsets(got), count+marks.Count()
+				return nil
+			})
+			want := offsetsAfterOdd(text[:length])
+			if err != nil || got[0] != -1 || !slices.Equal(got[1:], want) || count != len(want) {
+				t.Errorf("%q on %d bytes: %d marks and the error %v, want %d", program, length, count, err, len(want))
+			}
+		}
+	}
+}
+
+func TestShortScanMakesNoGarbage(t *testing.T) {
+	scanner, text, reader := loadScanner(t, afterOdd), make([]byte, 200), new(bytes.Reader)
+	found := func(pablo.Marks) error { return nil }
+	// The race detector's pools drop things at random, which the average rounds away.
+	if n := testing.AllocsPerRun(200, func() { _ = scanner.ScanBytes(t.Context(), text, found) }); n > 0 {
+		t.Errorf("ScanBytes allocates %v times", n)
+	}
+	if n := testing.AllocsPerRun(200, func() { reader.Reset(text); _ = scanner.Scan(t.Context(), reader, found) }); n > 0 {
+		t.Errorf("Scan allocates %v times", n)
+	}
+}
+
+func BenchmarkShortScan(b *testing.B) {
+	source, err := os.ReadFile("testdata/pablo/email.pir")
+	if err != nil {
+		b.Fatal(err)
+	}
+	scanner, text := loadScanner(b, string(source)), bytes.Repeat([]byte("write to a@b.org now"), 10)
+	ctx, reader, found := b.Context(), new(bytes.Reader), func(pablo.Marks) error { return nil }
+	b.Run("bytes", func(b *testing.B) {
+		for b.Loop() {
+			_ = scanner.ScanBytes(ctx, text, found)
+		}
+	})
+	b.Run("reader", func(b *testing.B) {
+		for b.Loop() {
+			reader.Reset(text)
+			_ = scanner.Scan(ctx, reader, found)
+		}
+	})
+}
+
+// BenchmarkOffsets has one bit in eight set, as the tokens of JSON do.
+func BenchmarkOffsets(b *testing.B) {
+	marks := pablo.Marks{Words: make([]uint64, 1<<14)}
+	for i := range marks.Words {
+		marks.Words[i] = rand.Uint64() & rand.Uint64() & rand.Uint64()
+	}
+	var offsets []int64
+	for name, list := range map[string]func(){
+		"All":           func() { offsets = slices.AppendSeq(offsets[:0], marks.All()) },
+		"AppendOffsets": func() { offsets = marks.AppendOffsets(offsets[:0]) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				list()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(offsets)), "ns/offset")
+		})
+	}
 }
