@@ -30,7 +30,8 @@ func parseClass(quoted token) *byteClass {
 	}
 	class := new(byteClass)
 	for r.rest != "" {
-		start, low := r.at, r.readByte()
+		start := r.at
+		low := r.readByte()
 		high := low
 		if len(r.rest) > 1 && r.rest[0] == '-' {
 			r.skip(1)

@@ -246,10 +246,10 @@ func (p *parser) assignment(name token) statement {
 	if p.symbols[name.text] == nil && !slices.Contains([]string{"|=", "&=", ".", "["}, p.next.text) {
 		p.failNoAssignment(name)
 	}
-	owner, target := p.place(name)
-	if owner.input {
-		fail(name.at, "%s is an input, which cannot be assigned", p.kernel.slots[target])
+	if p.lookup(name).input {
+		fail(name.at, "%s is an input, which cannot be assigned", name.text)
 	}
+	owner, target := p.place(name)
 	switch sign := p.next; {
 	case owner.number:
 		p.numberAssignment(name)

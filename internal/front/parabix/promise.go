@@ -2,24 +2,33 @@ package parabix
 
 import (
 	"context"
+	"encoding/binary"
 	"math/big"
 	"slices"
 
 	"pablo/internal/base/diag"
 	"pablo/internal/front/pablo"
+	"pablo/internal/ir/module"
 )
 
 // spareRounds bounds a run that the program itself does not ask for, and so need not end.
 const spareRounds = 1000
 
-// CheckPromise runs the program on the inputs that a text of the given length makes, and warns of
-// each body that breaks the promise there.
+// CheckPromise runs the program on a text, and warns of each body that breaks the promise there.
 //
 // A body is idle at a position where its condition is zero and no sum or shift in it brings a bit
 // from below. One that changes a variable where it is idle is run again as compiled code might run
 // it. Only if an output then differs is it blamed.
-func (p *Program) CheckPromise(ctx context.Context, inputs []*big.Int, length int64) (warnings []*diag.Error) {
+func (p *Program) CheckPromise(ctx context.Context, text []byte) (warnings []*diag.Error) {
+	if len(p.Blocks) == 1 {
+		return nil
+	}
+	length := int64(len(text))
 	width := length + p.Text.Tail()
+	var inputs []*big.Int
+	for _, in := range p.Text.Inputs {
+		inputs = append(inputs, inputBits(in, text, width))
+	}
 	exact := trial{ctx: ctx, code: p.code, length: length, ones: lowBits(width), rounds: -1, suspects: map[*body]bool{}}
 	want, ok := exact.run(inputs)
 	if !ok {
@@ -37,6 +46,22 @@ func (p *Program) CheckPromise(ctx context.Context, inputs []*big.Int, length in
 	}
 	slices.SortStableFunc(warnings, func(a, b *diag.Error) int { return a.Line - b.Line })
 	return warnings
+}
+
+func inputBits(in module.TextInput, text []byte, width int64) *big.Int {
+	switch in.Kind {
+	case module.BeforeEnd:
+		return lowBits(int64(len(text)))
+	case module.AtEnd:
+		return new(big.Int).SetBit(new(big.Int), len(text), 1)
+	case module.Periodic:
+		return new(big.Int).SetBytes(slices.Repeat(binary.BigEndian.AppendUint64(nil, in.Pattern), int(width/64+1)))
+	}
+	bits := make([]byte, len(text)/8+1)
+	for i, c := range text {
+		bits[len(bits)-1-i/8] |= c << in.Basis >> 7 << (i % 8)
+	}
+	return new(big.Int).SetBytes(bits)
 }
 
 func lowBits(n int64) *big.Int {
@@ -164,7 +189,7 @@ func (t *trial) body(s step) (ended bool) {
 // watches reports whether the trial has yet to learn something of a body.
 func (t *trial) watches(b *body) bool { return b == t.deviant || t.suspects != nil && !t.suspects[b] }
 
-// finishRound takes the variables' new values into state. Besides where it carries, the body is busy at the given bits.
+// finishRound takes the variables' new values into state. The body is busy at the given bits, and where it carries.
 func (t *trial) finishRound(s step, state []*big.Int, busy *big.Int) {
 	idle := new(big.Int)
 	if t.watches(s.body) {
