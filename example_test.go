@@ -196,3 +196,30 @@ func ExampleScanner() {
 	// 2
 	// 10
 }
+
+// A scanner in the kernel language, with a stream and a number.
+func ExampleKernelFile() {
+	scanner, err := pablo.CompileScanner(pablo.KernelFile{Text: `
+		kernel Numbers :: [<i1>[8] b] -> [<i1> ends, i64 digits] {
+			digit = Class(b, "0-9")
+			ends = Advance(digit) & ~digit
+			digits = Count(digit)
+		}`}, nil)
+	if err != nil {
+		panic(err)
+	}
+	defer scanner.Close()
+	var ends []int64
+	err = scanner.Scan(context.Background(), strings.NewReader("pay 120 of 4500"), func(m pablo.Marks) error {
+		if scanner.IsNumber(m.Output) {
+			fmt.Println(scanner.Outputs()[m.Output], m.Words[0])
+		} else {
+			ends = m.AppendOffsets(ends)
+		}
+		return nil
+	})
+	fmt.Println(ends, err)
+	// Output:
+	// digits 7
+	// [7 15] <nil>
+}

@@ -12,8 +12,9 @@ import (
 	"pablo/internal/run/text"
 )
 
-// Scanner runs a [Program] on texts. Its values are as wide as the text is long, with bit i for
-// byte i. The input %basis0 has each byte's high bit, and so on down to %basis7.
+// Scanner runs a [Program] or a [KernelFile] on texts. Bit i of a stream stands for byte i. In a
+// Program, the input %basis0 has each byte's high bit, and so on down to %basis7. The streams of
+// a KernelFile have one more bit, for the end of the text.
 // Many goroutines may scan at once.
 type Scanner struct {
 	loaded  *text.Scanner
@@ -21,9 +22,12 @@ type Scanner struct {
 	closed  atomic.Bool
 }
 
-// CompileScanner compiles a program whose inputs are among %basis0 to %basis7, and loads it.
-// The program's width is ignored.
-func CompileScanner(p Program, o *Options) (*Scanner, error) {
+// CompileScanner compiles a source, and loads it. The inputs of a [Program] must be among
+// %basis0 to %basis7, and its width is ignored.
+func CompileScanner(p TextSource, o *Options) (*Scanner, error) {
+	if p == nil {
+		return nil, errors.New("the TextSource is nil")
+	}
 	options, err := o.forLoading()
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	pir "pablo/internal/front/pablo"
+	"pablo/internal/front/parabix"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/kernel"
@@ -52,6 +53,29 @@ func (p Program) read(options pipeline.Options) (*pipeline.Unit, error) {
 		return nil, err
 	}
 	return pipeline.FromPablo(program, options)
+}
+
+// TextSource is what [CompileScanner] takes: a [Program] or a [KernelFile].
+type TextSource interface {
+	parse() (*pir.Program, error)
+}
+
+// KernelFile is a file in the kernel language, which docs/kernel-language.md describes.
+type KernelFile struct {
+	File string // for messages
+	Text string
+
+	Kernels []string // the chain of kernels to run; if nil, all in the file's order
+	Outputs []string // whole names or their leading parts; if nil, all. No other is computed.
+}
+
+func (f KernelFile) parse() (*pir.Program, error) {
+	selection := parabix.Selection{Kernels: f.Kernels, Outputs: f.Outputs}
+	chain, err := parabix.Read(cmp.Or(f.File, "<kernels>"), []byte(f.Text), selection)
+	if err != nil {
+		return nil, err
+	}
+	return chain.Program, nil
 }
 
 func readSource(source Source, options pipeline.Options) (*pipeline.Unit, error) {

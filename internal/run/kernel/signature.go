@@ -5,6 +5,8 @@ package kernel
 import (
 	"math/big"
 	"math/bits"
+
+	"pablo/internal/ir/module"
 )
 
 // ScratchSuffix ends the name of the constant that holds a kernel's scratch size.
@@ -14,7 +16,8 @@ const ScratchSuffix = "_scratch_size"
 type Signature struct {
 	Name            string
 	Width           int64
-	Inputs, Outputs []string // without %
+	Inputs, Outputs []string     // without %
+	Text            *module.Text // of a program in the kernel language
 }
 
 // Words is the number of 64-bit words in each input and output.

@@ -75,6 +75,7 @@ func (j *Job) Make(r Request) (Product, error) {
 			return nil, err
 		}
 		signature := unit.Signature()
+		signature.Text = unit.Module.Kernel.Text
 		return signature.WriteHeader, nil
 	case KindLLVM:
 		return j.makeLLVM()

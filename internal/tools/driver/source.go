@@ -140,11 +140,11 @@ func (j *Job) read(options pipeline.Options) (*pipeline.Unit, error) {
 		read = pipeline.ReadLLVM
 	case Kernels:
 		read = func(string, []byte, pipeline.Options) (*pipeline.Unit, error) {
-			chain, err := j.chain()
+			program, _, err := j.parse()
 			if err != nil {
 				return nil, err
 			}
-			return pipeline.FromPablo(chain.Program, options)
+			return pipeline.FromPablo(program, options)
 		}
 	}
 	unit, err := read(j.Source.Name, j.Source.Text, options)
@@ -155,24 +155,24 @@ func (j *Job) read(options pipeline.Options) (*pipeline.Unit, error) {
 }
 
 // Program parses a source in Pablo IR or the kernel language.
-func (j *Job) Program() (program *pablo.Program, err error) {
-	if j.Source.Language == Kernels {
-		var chain *parabix.Program
-		if chain, err = j.chain(); err == nil {
-			program = chain.Program
-		}
-	} else {
-		overrides := pablo.Overrides{Inputs: j.Options.Inputs, Outputs: j.Options.Outputs}
-		program, err = pablo.Parse(j.Source.Name, j.Source.Text, overrides)
-	}
+func (j *Job) Program() (*pablo.Program, error) {
+	program, _, err := j.parse()
 	if err == nil {
 		j.warn(program.Warnings)
 	}
 	return program, err
 }
 
-func (j *Job) chain() (*parabix.Program, error) {
-	return parabix.Read(j.Source.Name, j.Source.Text, parabix.Selection{Kernels: j.Kernels, Outputs: j.Options.Outputs})
+// parse also gives the chain of kernels that the program is made from, if it is.
+func (j *Job) parse() (program *pablo.Program, chain *parabix.Program, err error) {
+	name, text, o := j.Source.Name, j.Source.Text, &j.Options
+	selection := parabix.Selection{Kernels: j.Kernels, Outputs: o.Outputs}
+	if j.Source.Language == Pablo {
+		program, err = pablo.Parse(name, text, pablo.Overrides{Inputs: o.Inputs, Outputs: o.Outputs})
+	} else if chain, err = parabix.Read(name, text, selection); err == nil {
+		program = chain.Program
+	}
+	return program, chain, err
 }
 
 func (j *Job) warn(warnings []*diag.Error) {
