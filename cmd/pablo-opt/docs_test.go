@@ -54,10 +54,12 @@ func runSession(t *testing.T, root, session string) {
 			}
 		}
 		// TestMain has put pablo-opt on the PATH.
-		cmd := exec.Command(testenv.Tool(t, "bash"), "-o", "pipefail", "-c", strings.ReplaceAll(command, "go run ./cmd/", ""))
+		script := strings.ReplaceAll(command, "go run ./cmd/", "")
+		cmd := exec.Command(testenv.Tool(t, "bash"), "-o", "pipefail", "-c", script)
 		cmd.Dir = dir
 		output, err := cmd.CombinedOutput()
-		pattern := strings.NewReplacer(`\.\.\.`+"\n", ".*", "\n"+`\.\.\.`, ".*", `\.\.\.`, ".*").Replace(regexp.QuoteMeta(shown))
+		ellipses := strings.NewReplacer(`\.\.\.`+"\n", ".*", "\n"+`\.\.\.`, ".*", `\.\.\.`, ".*")
+		pattern := ellipses.Replace(regexp.QuoteMeta(shown))
 		if shown == "" && err != nil || shown != "" && !regexp.MustCompile(`(?s)^`+pattern+`\n?$`).Match(output) {
 			t.Errorf("$ %s\nended with %v, and printed:\n%s\nThe manual shows:\n%s", command, err, output, shown)
 		}

@@ -50,7 +50,8 @@ func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
-	if stderr := ts.ReadFile("stderr"); strings.Contains(stderr, "goroutine ") || strings.Contains(stderr, "internal error") {
+	stderr := ts.ReadFile("stderr")
+	if strings.Contains(stderr, "goroutine ") || strings.Contains(stderr, "internal error") {
 		ts.Fatalf("pablo-opt crashed")
 	}
 }

@@ -21,7 +21,8 @@ type minirFlags struct {
 func (f *minirFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.target, "target", "", "take a MinIR file's registers from `FILE`")
-	flags.StringVar(&f.original, "original", "", "prove an allocated MinIR file against the `FILE` that it was made from")
+	flags.StringVar(&f.original, "original", "",
+		"prove an allocated MinIR file against the `FILE` that it was made from")
 	flags.BoolVar(&f.stats, "stats", false, "print spills, reloads, copies and register pressure on standard error")
 }
 

@@ -58,7 +58,8 @@ func (e engine) String() string {
 
 func (e engine) check(s *pablotest.Solved) error {
 	native := jit.Supported() && testenv.CanRun(e.cpu)
-	options := pipeline.Options{Level: e.level, CPU: e.cpu, Stress: e.stress, Width: s.Width, Verify: true, Bytes: native, Assembly: !native}
+	options := pipeline.Options{Level: e.level, CPU: e.cpu, Stress: e.stress, Width: s.Width, Verify: true}
+	options.Bytes, options.Assembly = native, !native
 	if e.interpret {
 		options.StopAfter = "optimize"
 	}
@@ -219,7 +220,9 @@ func TestKnownCases(t *testing.T) {
 	for name, s := range knownCases(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			engines := []engine{{interpret: true}, {interpret: true, level: 2}, {}, {level: 1, cpu: cpu.Host(), stress: 1}}
+			engines := []engine{
+				{interpret: true}, {interpret: true, level: 2}, {}, {level: 1, cpu: cpu.Host(), stress: 1},
+			}
 			for _, features := range levels {
 				engines = append(engines, engine{level: 2, cpu: features})
 			}

@@ -38,10 +38,11 @@ func TestLLVMEquivalent(t *testing.T) {
 		fmt.Fprintf(&checks, "{ word in[] = %s, want[] = %s, out[%d];\n", list(in), list(want), len(want))
 		fmt.Fprintf(&checks, "  %s(in, out, 0); if (memcmp(out, want, sizeof out)) puts(%[1]q); }\n", name)
 	}
+	const prelude = "#include <stdio.h>\n#include <string.h>\ntypedef unsigned long word;\n"
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"kernels.ll": regexp.MustCompile("target triple.*").ReplaceAllString(kernels.String(), ""),
-		"main.c":     fmt.Sprintf("#include <stdio.h>\n#include <string.h>\ntypedef unsigned long word;\n%sint main(void) {\n%s}\n", &declarations, &checks),
+		"main.c":     fmt.Sprintf(prelude+"%sint main(void) {\n%s}\n", &declarations, &checks),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)

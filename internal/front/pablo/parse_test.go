@@ -22,43 +22,51 @@ func parse(source string, overrides Overrides) (*Program, error) {
 
 func TestErrors(t *testing.T) {
 	for source, want := range map[string]string{
-		"":                                       "f:1:1: the file has no block",
-		"e:|ab\x00":                              "f:2:3: this is a binary file",
-		"e:|%r = \xff":                           "f:2:6: expected a variable or a constant, found the byte 0xff",
-		"e:|\u00a0%r = \u22121":                  "f:2:7: expected a variable or a constant, found the character U+2212",
-		"e:|%r = mul %a, %b":                     `f:2:6: unknown operation "mul"`,
-		"e:|%r = add %a":                         `f:2:12: expected ",", found the end of the line`,
-		"e:|%r = add %a, %b, %c":                 "f:2:16: expected the end of the line",
-		"e:|%r = add %a, a":                      `f:2:14: expected a variable or a constant, found "a" (did you mean %a?)`,
-		"e:|%r = 0x":                             "f:2:6: expected a variable or a constant",
-		"e:|%r = 1_0":                            "f:2:6: expected a variable or a constant",
-		"e:|%r = --1":                            "f:2:6: expected a variable or a constant",
-		"e:|r = 1":                               "f:2:1: expected a variable",
-		"e:|%r.1 = 1":                            "f:2:1: expected a variable",
-		"e:|%r = ret":                            "f:2:6: ret has no result",
-		"e:|add %a, %b":                          "f:2:1: add needs a result",
-		"entry|ret":                              `f:1:1: unknown instruction "entry": a label ends in a colon`,
-		"e:|rte":                                 `f:2:1: unknown instruction "rte" (did you mean ret?)`,
-		"e:|br dnoe|done:":                       "f:2:4: unknown label dnoe (did you mean done?)",
-		"e:|%e:":                                 "f:2:1: the label e is already defined on line 1",
-		"e:|ret|%r = 1":                          "f:3:1: this instruction follows the ret on line 2",
-		"e:|%r = phi [1, e]|br e":                "f:2:1: the first block cannot have a phi",
-		"e:|b:|%a = 1|%r = phi [1, e]":           "f:4:1: a phi must come before",
-		"e:|b:|%r = phi [1, e], [2, b]":          "f:3:22: b is not a predecessor of b",
-		"e:|b:|%r = phi [1, e], [2, e]":          "f:3:22: this phi already has a value for e",
-		"e:|b:|%r = phi [1, e]|br b":             "f:3:1: this phi has no value for the predecessor b, which leads here on line 4",
-		"e:|b:|%r = phi [1,e]|%r = phi [2,e]":    "f:4:1: another phi of this block already assigns %r",
-		".width 0|e:":                            "f:1:8: the width must be from 1 to 2^40",
-		".width 0x10000000001|e:":                "f:1:8: the width must be",
-		".width 0x10000000000000001|e:":          "f:1:8: the width must be",
-		".width 1|.width 2":                      "f:2:1: .width is already given on line 1",
-		"e:|.width 8":                            "f:2:1: .width must come before",
-		".inputs %a":                             "f:1:1: unknown directive",
-		".input %a, %a|e:":                       "f:1:12: the input %a is listed twice",
-		".input %left|e:|%r = %lfet":             "f:3:6: unknown variable %lfet (did you mean %left?)",
-		".input %a|e:|cb %a,x,y|x:%b=1|y:%r=%b":  "f:5:6: %b is read here on a path that has not assigned it",
-		".output %sun|e:|%sum = 1":               "f:1:9: the output %sun is not a variable of the program (did you mean %sum?)",
-		".input|.output %b|e:cb 1,x,y|x:%b=1|y:": "f:2:9: the output %b is not assigned on every path",
+		"":             "f:1:1: the file has no block",
+		"e:|ab\x00":    "f:2:3: this is a binary file",
+		"e:|%r = \xff": "f:2:6: expected a variable or a constant, found the byte 0xff",
+
+		"e:|\u00a0%r = \u22121": "f:2:7: expected a variable or a constant, found the character U+2212",
+
+		"e:|%r = mul %a, %b":     `f:2:6: unknown operation "mul"`,
+		"e:|%r = add %a":         `f:2:12: expected ",", found the end of the line`,
+		"e:|%r = add %a, %b, %c": "f:2:16: expected the end of the line",
+
+		"e:|%r = add %a, a": `f:2:14: expected a variable or a constant, found "a" (did you mean %a?)`,
+
+		"e:|%r = 0x":                    "f:2:6: expected a variable or a constant",
+		"e:|%r = 1_0":                   "f:2:6: expected a variable or a constant",
+		"e:|%r = --1":                   "f:2:6: expected a variable or a constant",
+		"e:|r = 1":                      "f:2:1: expected a variable",
+		"e:|%r.1 = 1":                   "f:2:1: expected a variable",
+		"e:|%r = ret":                   "f:2:6: ret has no result",
+		"e:|add %a, %b":                 "f:2:1: add needs a result",
+		"entry|ret":                     `f:1:1: unknown instruction "entry": a label ends in a colon`,
+		"e:|rte":                        `f:2:1: unknown instruction "rte" (did you mean ret?)`,
+		"e:|br dnoe|done:":              "f:2:4: unknown label dnoe (did you mean done?)",
+		"e:|%e:":                        "f:2:1: the label e is already defined on line 1",
+		"e:|ret|%r = 1":                 "f:3:1: this instruction follows the ret on line 2",
+		"e:|%r = phi [1, e]|br e":       "f:2:1: the first block cannot have a phi",
+		"e:|b:|%a = 1|%r = phi [1, e]":  "f:4:1: a phi must come before",
+		"e:|b:|%r = phi [1, e], [2, b]": "f:3:22: b is not a predecessor of b",
+		"e:|b:|%r = phi [1, e], [2, e]": "f:3:22: this phi already has a value for e",
+
+		"e:|b:|%r = phi [1, e]|br b": "f:3:1: this phi has no value for the predecessor b, which leads here on line 4",
+
+		"e:|b:|%r = phi [1,e]|%r = phi [2,e]":   "f:4:1: another phi of this block already assigns %r",
+		".width 0|e:":                           "f:1:8: the width must be from 1 to 2^40",
+		".width 0x10000000001|e:":               "f:1:8: the width must be",
+		".width 0x10000000000000001|e:":         "f:1:8: the width must be",
+		".width 1|.width 2":                     "f:2:1: .width is already given on line 1",
+		"e:|.width 8":                           "f:2:1: .width must come before",
+		".inputs %a":                            "f:1:1: unknown directive",
+		".input %a, %a|e:":                      "f:1:12: the input %a is listed twice",
+		".input %left|e:|%r = %lfet":            "f:3:6: unknown variable %lfet (did you mean %left?)",
+		".input %a|e:|cb %a,x,y|x:%b=1|y:%r=%b": "f:5:6: %b is read here on a path that has not assigned it",
+
+		".output %sun|e:|%sum = 1": "f:1:9: the output %sun is not a variable of the program (did you mean %sum?)",
+
+		".input|.output %b|e:cb 1,x,y|x:%b=1|y:":            "f:2:9: the output %b is not assigned on every path",
 		"e:%r = " + strings.Repeat("1", maxDecimalDigits+1): "f:1:8: a decimal constant has at most",
 	} {
 		_, err := parse(source, Overrides{})
@@ -97,7 +105,8 @@ func TestInputsAndOutputs(t *testing.T) {
 		if got := fmt.Sprint(p.Names(p.Inputs), p.Names(p.Outputs)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.source, got, c.want)
 		}
-		if warned := len(p.Warnings) == 1 && strings.Contains(p.Warnings[0].Message, "--output"); warned != (len(p.Outputs) == 0) {
+		warned := len(p.Warnings) == 1 && strings.Contains(p.Warnings[0].Message, "--output")
+		if warned != (len(p.Outputs) == 0) {
 			t.Errorf("%s: warnings %v", c.source, p.Warnings)
 		}
 		buildValid(t, p)

@@ -2,7 +2,6 @@ package parabix
 
 import (
 	"math"
-	"slices"
 
 	"pablo/internal/base/diag"
 )
@@ -74,20 +73,22 @@ func (p *parser) operand() {
 
 // function finds the operation that a call names.
 func function(name token) operation {
-	var known []string
-	for op, o := range operations {
-		if o.name == name.text {
+	for op := range operations {
+		if operations[op].name == name.text {
 			return operation(op)
 		}
+	}
+	known := []string{"Count"}
+	for _, o := range operations {
 		known = append(known, o.name)
 	}
-	switch {
-	case name.text == "Count":
+	switch name.text {
+	case "Count":
 		fail(name.at, "Count gives a number, not a stream: assign it to an i64 output, as in total = Count(x)")
-	case slices.Contains([]string{"PackL", "PackH"}, name.text):
+	case "PackL", "PackH":
 		fail(name.at, "%s is not supported: it works on streams of wider elements than <i1>", name.text)
 	}
-	fail(name.at, "unknown function %s%s", diag.Shorten(name.text), diag.Suggest(name.text, "", append(known, "Count")))
+	fail(name.at, "unknown function %s%s", diag.Shorten(name.text), diag.Suggest(name.text, "", known))
 	return 0
 }
 

@@ -65,7 +65,8 @@ func source(chain []kernel) string {
 		}
 		out := k.output
 		fmt.Fprintf(&text, "type %s = %s\n", out.typ, strings.TrimSuffix(fmt.Sprintf("<i1>[%d]", out.size), "[0]"))
-		fmt.Fprintf(&text, "kernel %s :: [%s] -> [%s %s, i64 n] {\n", k.name, strings.Join(inputs, ", "), out.typ, out.name)
+		fmt.Fprintf(&text, "kernel %s :: [%s]", k.name, strings.Join(inputs, ", "))
+		fmt.Fprintf(&text, " -> [%s %s, i64 n] {\n", out.typ, out.name)
 		printStatements(&text, k.body, "  ")
 		fmt.Fprintf(&text, "  n = Count(%v)\n}\n", k.counted)
 	}

@@ -266,7 +266,7 @@ func TestPromise(t *testing.T) {
 		{"if c { x |= c\nif digit & c { x = ~x } }", "1,2", []int{3}},
 		{"while c { x = c  c = Advance(c) & digit }", ",123", []int{2}},
 		{"while c { x |= c  c = Advance(c) & digit }", ",123 ,4", nil},
-		{"while c & ~Advance(digit, 2) { x |= c & ~Advance(digit, 2)  c = Advance(c & ~Advance(digit, 2)) }", ",1 ,", nil},
+		{"while c & ~digit { x |= c & ~digit  c = Advance(c & ~digit) }", ",a1 ,", nil},
 		{"if digit { while ~digit { x = ~x } }", "ab", nil}, // the check gives up, and does not hang
 	} {
 		p := read(t, fmt.Sprintf(frame, c.statements))
@@ -318,7 +318,8 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 		for i, got := range run(t, p, o, texts...) {
 			for k, name := range p.Names(p.Outputs) {
 				if wrong := xor(got[k], want[i][k]); wrong.Sign() != 0 {
-					t.Fatalf("%s, on %d bytes: %s is wrong at %d", describe(o), len(texts[i]), name, wrong.TrailingZeroBits())
+					at := wrong.TrailingZeroBits()
+					t.Fatalf("%s, on %d bytes: %s is wrong at %d", describe(o), len(texts[i]), name, at)
 				}
 			}
 		}

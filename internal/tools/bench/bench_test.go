@@ -66,7 +66,8 @@ func TestHarness(t *testing.T) {
 		c.PabloOpt = script(t, `exec "`+compiler+`" --output odd,quoted "$@"`)
 		c.Clang = script(t, `[ "$1" = --version ] || sleep 60`)
 		report, _ := peers(t, c)
-		if table := report.Table(); !strings.Contains(table, "LLVM on iN is left out: it took more than 1s") ||
+		table := report.Table()
+		if !strings.Contains(table, "LLVM on iN is left out: it took more than 1s") ||
 			!strings.Contains(table, "FAILED: csv (kernel, N=64): pablo:") {
 			t.Error(table)
 		}

@@ -82,7 +82,8 @@ func TestPageInBrowser(t *testing.T) {
 	browser := testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")
 	testenv.Tool(t, "dot")
 	path := emit(t, "testdata/awkward.ll", driver.KindHTML, "")
-	if err := os.WriteFile(path, []byte(read(t, path)+"<script>"+read(t, "testdata/click.js")+"</script>"), 0o666); err != nil {
+	page := read(t, path) + "<script>" + read(t, "testdata/click.js") + "</script>"
+	if err := os.WriteFile(path, []byte(page), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	args := []string{
@@ -96,7 +97,8 @@ func TestPageInBrowser(t *testing.T) {
 	_, report, _ := strings.Cut(dom, "<body>SEEN ")
 	report, _, _ = strings.Cut(report, " ")
 	var seen map[string]string
-	if err := json.NewDecoder(base64.NewDecoder(base64.StdEncoding, strings.NewReader(report))).Decode(&seen); err != nil {
+	decoded := base64.NewDecoder(base64.StdEncoding, strings.NewReader(report))
+	if err := json.NewDecoder(decoded).Decode(&seen); err != nil {
 		t.Fatalf("the page's script did not finish: %v", err)
 	}
 	for key, pattern := range map[string]string{
