@@ -17,7 +17,7 @@ var (
 )
 
 // TestManual runs the console blocks of the manual that use pablo-opt, each in a folder that holds
-// only testdata and scripts. A command must print what is shown below it, where "..." stands for
+// only testdata, scripts and examples. A command must print what is shown below it, where "..." stands for
 // anything. If nothing is shown, it must succeed.
 func TestManual(t *testing.T) {
 	testenv.NeedELF(t)
@@ -41,7 +41,7 @@ func TestManual(t *testing.T) {
 
 func runSession(t *testing.T, root, session string) {
 	dir := t.TempDir()
-	for _, folder := range []string{"testdata", "scripts"} {
+	for _, folder := range []string{"testdata", "scripts", "examples"} {
 		if err := os.Symlink(filepath.Join(root, folder), filepath.Join(dir, folder)); err != nil {
 			t.Fatal(err)
 		}

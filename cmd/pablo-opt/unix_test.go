@@ -3,7 +3,10 @@
 package main
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"pablo/internal/testing/testenv"
 )
 
 // expectFailure runs pablo-opt, which must end by itself with status 1 and the message.
@@ -65,5 +70,27 @@ func TestFullStandardOutputIsAnError(t *testing.T) {
 		"run --set n=1 " + sumProgram, "run " + csvProgram + sample, "run --positions " + csvProgram + sample,
 	} {
 		expectFailure(t, os.Stdin, full, "no space left", strings.Fields(line)...)
+	}
+}
+
+func TestPositionsAreLive(t *testing.T) {
+	testenv.NeedELF(t)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "pablo-opt", "run", csvProgram, "--output", "commas", "--text", "-", "--positions")
+	in, noIn := cmd.StdinPipe()
+	out, noOut := cmd.StdoutPipe()
+	if err := errors.Join(noIn, noOut, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	lines := bufio.NewReader(out)
+	for _, c := range [][2]string{{"a,", "1\n"}, {`"b,c",`, "7\n"}, {strings.Repeat("d", 1000) + ",", "1008\n"}} {
+		_, _ = io.WriteString(in, c[0]) // a failure shows below
+		if line, err := lines.ReadString('\n'); line != c[1] {
+			t.Errorf("got %q and %v, want %q", line, err, c[1])
+		}
+	}
+	if err := errors.Join(in.Close(), cmd.Wait()); err != nil {
+		t.Error(err)
 	}
 }

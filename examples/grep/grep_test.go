@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"flag"
@@ -58,6 +59,9 @@ func checkAgainstRegexp(t *testing.T, pattern, text string) (matches int) {
 		if i >= min(len(got), len(want)) || got[i] != want[i] {
 			t.Fatalf("%q: match %d is %.200q, but regexp's is %.200q", pattern, i, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
 		}
+	}
+	if total, err := count(t.Context(), scanner, strings.NewReader(text)); total != len(want) {
+		t.Fatalf("%q: counted %d with the error %v, want %d", pattern, total, err, len(want))
 	}
 	return len(want)
 }
@@ -152,6 +156,24 @@ func TestReadErrorIsReported(t *testing.T) {
 	}
 }
 
+// Each write waits until the line of the one before has been printed.
+func TestLinesArePrintedAsTheyArrive(t *testing.T) {
+	stdin, in := io.Pipe()
+	out, stdout := io.Pipe()
+	status := make(chan int)
+	go func() { status <- run([]string{"^$|b+$"}, stdin, stdout, io.Discard) }()
+	lines := bufio.NewReader(out)
+	for _, c := range [][2]string{{"\n", "\n"}, {"ab\n", "ab\n"}, {"no\nb\nthe next ", "b\n"}, {"b\n", "the next b\n"}} {
+		_, _ = io.WriteString(in, c[0]) // a failure shows below
+		if line, err := lines.ReadString('\n'); line != c[1] {
+			t.Errorf("got %q and %v, want %q", line, err, c[1])
+		}
+	}
+	if _ = in.Close(); <-status != 0 {
+		t.Error("grep failed")
+	}
+}
+
 func TestCommand(t *testing.T) {
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("f", []byte("one\ntwo\n"), 0o666); err != nil {
@@ -165,6 +187,8 @@ func TestCommand(t *testing.T) {
 		{args: []string{`^\d+$`}, in: "\uFEFF12\r\nx3\r\n45", out: "12\r\n45\n"},
 		{args: []string{"-c", ""}, in: "\n\na", out: "3\n"},
 		{args: []string{""}, status: 1},
+		{args: []string{"-c", ""}, in: "\uFEFF", out: "0\n", status: 1},
+		{args: []string{""}, in: "\xef\xbb", out: "\xef\xbb\n"},
 		{args: []string{"w", "f"}, out: "two\n"},
 		{args: []string{"w", filepath.Join("no", "file"), "f"}, out: "f:two\n", complaint: "file", status: 2},
 		{args: []string{`(a)\1`}, complaint: "invalid escape sequence: `\\1`", status: 2},
