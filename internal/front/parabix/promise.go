@@ -82,7 +82,8 @@ type trial struct {
 	suspected []step
 	deviant   *body
 
-	values            []*big.Int
+	values            []*big.Int // each round writes over those of the last
+	spare             big.Int
 	carried           *big.Int // where the body at hand has brought a bit from below; nil outside all
 	rounds, roundsRun int      // how many more may be run, unless it is negative, and how many were
 }
@@ -90,9 +91,12 @@ type trial struct {
 // run gives the outputs, unless it has to give up.
 func (t *trial) run(inputs []*big.Int) (outputs []*big.Int, ended bool) {
 	t.values = make([]*big.Int, len(t.code.names))
-	t.values[zero], t.values[minusOne] = new(big.Int), t.ones
+	for v := range t.values {
+		t.values[v] = new(big.Int)
+	}
+	t.values[minusOne] = t.ones
 	for i, in := range t.code.inputs {
-		t.values[in.value] = new(big.Int).And(inputs[i], t.ones)
+		t.values[in.value].And(inputs[i], t.ones)
 	}
 	if !t.steps(t.code.steps) {
 		return nil, false
@@ -111,7 +115,7 @@ func (t *trial) positions(delay int64) *big.Int {
 func (t *trial) steps(steps []step) (ended bool) {
 	for _, s := range steps {
 		if s.body == nil {
-			t.values[s.result] = t.operate(s.operator)
+			t.operate(t.values[s.result], s.operator)
 		} else if !t.body(s) {
 			return false
 		}
@@ -119,27 +123,24 @@ func (t *trial) steps(steps []step) (ended bool) {
 	return t.ctx.Err() == nil
 }
 
-func (t *trial) operate(o operator) *big.Int {
-	x, y, result := t.values[o.x], t.values[o.y], new(big.Int)
-	switch o.op {
+func (t *trial) operate(result *big.Int, o operator) {
+	switch x, y := t.values[o.x], t.values[o.y]; o.op {
 	case pablo.And:
-		return result.And(x, y)
+		result.And(x, y)
 	case pablo.Or:
-		return result.Or(x, y)
+		result.Or(x, y)
 	case pablo.Xor:
-		return result.Xor(x, y)
+		result.Xor(x, y)
 	case pablo.Add:
-		if result.Add(x, y); t.carried != nil {
-			carries := new(big.Int).Xor(x, y)
-			t.carried.Or(t.carried, carries.Xor(carries, result))
+		if result.And(result.Add(x, y), t.ones); t.carried != nil {
+			t.carried.Or(t.carried, t.spare.Xor(t.spare.Xor(x, y), result))
 		}
-	default:
+	case pablo.Shl:
 		by := min(o.by, int64(t.ones.BitLen()))
-		if result.Lsh(x, uint(by)); t.carried != nil {
+		if result.And(result.Lsh(x, uint(by)), t.ones); t.carried != nil {
 			t.carried.Or(t.carried, passedOver(x, by))
 		}
 	}
-	return result.And(result, t.ones)
 }
 
 // passedOver has the n positions above each bit of x.
@@ -191,15 +192,22 @@ func (t *trial) watches(b *body) bool { return b == t.deviant || t.suspects != n
 
 // finishRound takes the variables' new values into state. The body is busy at the given bits, and where it carries.
 func (t *trial) finishRound(s step, state []*big.Int, busy *big.Int) {
-	idle := new(big.Int)
-	if t.watches(s.body) {
-		idle.AndNot(t.positions(s.body.delay), idle.Or(busy, t.carried))
+	if !t.watches(s.body) {
+		t.update(s, state, new(big.Int), false)
+		return
 	}
+	idle := t.positions(s.body.delay)
+	t.update(s, state, idle.AndNot(idle, t.spare.Or(busy, t.carried)), s.body == t.deviant)
+}
+
+// update takes the variables' new values into state, and suspects the body if any differs where it
+// is idle. If skip is set, those bits stay as they were.
+func (t *trial) update(s step, state []*big.Int, idle *big.Int, skip bool) {
 	for i, p := range s.body.phis {
-		after := t.values[p.after]
-		if changed := new(big.Int).Xor(state[i], after); changed.And(changed, idle).Sign() != 0 {
-			if t.suspect(s); s.body == t.deviant {
-				after = changed.Xor(after, changed)
+		after := new(big.Int).Set(t.values[p.after])
+		if changed := t.spare.And(t.spare.Xor(state[i], after), idle); changed.Sign() != 0 {
+			if t.suspect(s); skip {
+				after.Xor(after, changed)
 			}
 		}
 		state[i] = after
@@ -216,15 +224,7 @@ func (t *trial) tryIdle(s step, state []*big.Int) {
 		t.suspect(s) // so as not to try again
 		return
 	}
-	positions := t.positions(s.body.delay)
-	for i, p := range s.body.phis {
-		after := t.values[p.after]
-		if changed := new(big.Int).Xor(state[i], after); changed.And(changed, positions).Sign() != 0 {
-			if t.suspect(s); s.body == t.deviant {
-				state[i] = after
-			}
-		}
-	}
+	t.update(s, state, t.positions(s.body.delay), s.body != t.deviant)
 }
 
 func (t *trial) suspect(s step) {
