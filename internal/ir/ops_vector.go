@@ -29,8 +29,7 @@ const (
 
 	// These stand for loops over wide values, and exist only while those are being expanded.
 	Accumulate // x: the y that equals x combined with y shifted left by one vector; Aux is Or or Xor
-	Seed       // x: a guess, at first x, that a Settle improves; Aux tells one from another
-	Settle     // a Seed, the next guess made from it: the guess that no longer changes
+	Outcome    // the inputs of a loop or a guarded body: one of its results; Aux says which of which
 )
 
 func init() {
@@ -47,6 +46,5 @@ func init() {
 	graph.Define(AnySet, "AnySet", 1, graph.Pure, nil)
 	graph.Define(AffineBytes, "AffineBytes", 2, graph.Pure|graph.Uniform, nil)
 	graph.Define(Accumulate, "Accumulate", 1, graph.Pure|graph.Uniform, nil)
-	graph.Define(Seed, "Seed", 1, graph.Pure|graph.Uniform, nil)
-	graph.Define(Settle, "Settle", 2, graph.Pure|graph.Uniform, nil)
+	graph.Define(Outcome, "Outcome", graph.AnyNumber, graph.Pure|graph.Uniform, nil)
 }

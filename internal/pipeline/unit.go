@@ -13,6 +13,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/expand/stream"
 	"pablo/internal/front/llvm"
 	"pablo/internal/front/pablo"
 	"pablo/internal/ir/module"
@@ -35,6 +36,9 @@ type Unit struct {
 	hidden  []bool // by symbol; see inline.FindHidden
 	workers []*worker
 	times   passTimes
+
+	streaming *stream.Program // nil unless the kernel streams
+	whyNot    *diag.Error
 
 	calledOnly []bool       // by symbol; see inline.FindCalledOnly
 	guard      obj.SymbolID // see x86.Options
@@ -66,7 +70,13 @@ func FromPablo(program *pablo.Program, options Options) (*Unit, error) {
 	w := u.takeWorker()
 	defer w.release()
 	var err error
-	u.Module, err = program.Build(options.Width, options.Name, pablo.Options{Folder: w.folder(), Safepoints: options.Safepoints, Debug: options.Debug})
+	build := pablo.Options{Debug: options.Debug}
+	if options.Piece == 0 { // a fold at the largest width may not hold at the text's
+		build.Folder, build.Safepoints = w.folder(), options.Safepoints
+	}
+	if u.Module, err = program.Build(options.Width, options.Name, build); err == nil {
+		u.findStreaming()
+	}
 	return u, err
 }
 
@@ -115,6 +125,9 @@ func (u *Unit) Signature() kernel.Signature {
 func (u *Unit) Compile() error {
 	if err := u.options.Check(); err != nil {
 		return err
+	}
+	if u.options.Piece != 0 && u.whyNot != nil {
+		return u.whyNot
 	}
 	u.Module.DeclareImplied()
 	u.declareCanaries()

@@ -247,10 +247,13 @@ func (w *worker) expandKernel() error {
 	}
 	o := w.options
 	long := o.Safepoints && o.Piece == 0 && macro.SweepsLong(w.fn.Graph)
-	if err := wide.Expand(w.unit.Module, wide.Options{CPU: o.CPU, Optimize: o.Level > 0, Folder: w.folder(), Piece: o.Piece}); err != nil {
+	err := wide.Expand(w.unit.Module, wide.Options{
+		CPU: o.CPU, Optimize: o.Level > 0, Folder: w.folder(), Piece: o.Piece, Program: w.unit.streaming,
+	})
+	if err != nil {
 		return refusal{err}
 	}
-	if long {
+	if mayNotEnd := w.unit.Module.Kernel.ListBuffers > 0; long || o.Safepoints && mayNotEnd {
 		w.macros.PollSweeps(w.fn.Graph)
 	}
 	return nil

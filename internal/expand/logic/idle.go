@@ -11,7 +11,7 @@ func (n *Network) WhenZero(index int, roots []Signal) ([]Signal, bool) {
 		}
 		x := &n.nodes[i]
 		isSum := x.kind == add || x.kind == addSubset
-		if x.kind == seed || !x.isGate() && r.rename(x.a) != Zero && (!isSum || r.rename(x.b) != Zero) {
+		if x.kind == call || !x.isGate() && r.rename(x.a) != Zero && (!isSum || r.rename(x.b) != Zero) {
 			return nil, false
 		}
 		r.renamed[i] = r.copy(signalOf(i))

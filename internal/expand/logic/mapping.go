@@ -1,25 +1,27 @@
 package logic
 
+import "slices"
+
 // Op is what a Step does.
 type Op uint8
 
 const (
 	Constant Op = iota // Aux is 0 or -1
 	Input              // Aux is its number
+	Call               // Aux is its id; see Program.Arguments
 	Not
 	Shift       // left, by Aux bits
 	ShiftWithin // the bits of such a shift that stay in their 64-bit word; Aux is 1 to 63
 	ShiftAcross // the bits of it that move to the next word
 	AccumulateOr
 	AccumulateXor
-	Seed
+	Result // number Aux of a Call
 	And
 	Or
 	Xor
 	AndNot
 	Add
 	AddSubset // an Add in which the second operand has every bit of the first
-	Settle    // its first operand is a Seed
 	Ternary   // each bit is bit 4a+2b+c of Aux
 )
 
@@ -44,10 +46,11 @@ func (s *Step) Operands() []int32 {
 	return s.Args[:]
 }
 
-// Program is a network as steps. Those between a Seed and its Settle are all that depend on the Seed.
+// Program is a network as steps.
 type Program struct {
-	Steps   []Step
-	Results []int32 // the step for each root
+	Steps     []Step
+	Results   []int32           // the step for each root
+	Arguments map[int32][]int32 // by Call step
 }
 
 // A mapper computes each node either plain or inverted. Where no user insists, it takes the form
@@ -70,6 +73,7 @@ func (n *Network) Map(roots []Signal, t Target) Program {
 	}
 	m := mapper{nodes: n.nodes, roots: roots, uses: n.countUses(roots), cuts: make([]cut, len(n.nodes))}
 	m.steps, m.insisted = make([]int32, 2*len(n.nodes)), make([]bool, 2*len(n.nodes))
+	m.Arguments = map[int32][]int32{}
 	m.chooseCuts(t.Ternary)
 	for _, root := range roots {
 		m.insisted[root] = true
@@ -81,7 +85,9 @@ func (n *Network) Map(roots []Signal, t Target) Program {
 	}
 	for i := 1; i < len(m.nodes); i++ {
 		switch x := &m.nodes[i]; {
-		case m.uses[i] == 0:
+		case m.uses[i] == 0, x.kind == argument:
+		case x.kind == call:
+			m.mapCall(signalOf(i))
 		case x.isGate():
 			m.mapGate(signalOf(i), t.Ternary)
 		default:
@@ -95,13 +101,12 @@ func (n *Network) Map(roots []Signal, t Target) Program {
 	for _, root := range roots {
 		m.Results = append(m.Results, m.step(root))
 	}
-	m.gatherRounds()
 	return m.Program
 }
 
 var stepOps = [...]Op{
 	input: Input, shift: Shift, shiftWithin: ShiftWithin, shiftAcross: ShiftAcross, add: Add, addSubset: AddSubset,
-	accumulateOr: AccumulateOr, accumulateXor: AccumulateXor, seed: Seed, settle: Settle,
+	accumulateOr: AccumulateOr, accumulateXor: AccumulateXor, result: Result,
 }
 
 func (r *rewriter) splitShift(old Signal) Signal {
@@ -128,6 +133,17 @@ func (m *mapper) step(s Signal) int32 {
 		m.define(s, Step{Op: Not, Args: [3]int32{m.steps[s.Not()] - 1}, Line: m.nodes[s.index()].line})
 	}
 	return m.steps[s] - 1
+}
+
+func (m *mapper) mapCall(s Signal) {
+	x := &m.nodes[s.index()]
+	var arguments []int32
+	for list := x.a; list != Zero; list = m.nodes[list.index()].a {
+		arguments = append(arguments, m.step(m.nodes[list.index()].b))
+	}
+	slices.Reverse(arguments)
+	m.define(s, Step{Op: Call, Aux: x.amount, Line: x.line})
+	m.Arguments[m.step(s)] = arguments
 }
 
 func (m *mapper) mapGate(s Signal, ternary bool) {

@@ -48,8 +48,9 @@ const (
 	addSubset // every bit of a is set in b
 	accumulateOr
 	accumulateXor
-	seed
-	settle
+	argument // the list a, and then b
+	call
+	result
 )
 
 type operation struct {
@@ -179,15 +180,19 @@ func (n *Network) Accumulate(a Signal, exclusive bool) Signal {
 	return n.make(operation{kind: accumulateOr, a: a})
 }
 
-// Seed is a guess that starts as a. Whatever reads it may only lead to its Settle.
-// No two seeds have the same id.
-func (n *Network) Seed(a Signal, id int64) Signal {
-	return n.make(operation{kind: seed, a: a, amount: id})
+// Call runs something that the network knows only by its id, and that reads the given streams.
+// Its signal is only for Result.
+func (n *Network) Call(id int64, arguments []Signal) Signal {
+	list := Zero
+	for _, s := range arguments {
+		list = n.make(operation{kind: argument, a: list, b: s})
+	}
+	return n.make(operation{kind: call, a: list, amount: id})
 }
 
-// Settle replaces a Seed by next, which is made from it, until that changes nothing.
-func (n *Network) Settle(guess, next Signal) Signal {
-	return n.make(operation{kind: settle, a: guess, b: next})
+// Result is one of the streams that a Call makes.
+func (n *Network) Result(of Signal, index int64) Signal {
+	return n.make(operation{kind: result, a: of, amount: index})
 }
 
 // implies reports whether b is plainly set wherever a is.

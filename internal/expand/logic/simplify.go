@@ -6,6 +6,7 @@ import "slices"
 type Target struct {
 	Ternary     bool // one instruction does any function of three inputs
 	SplitShifts bool // a shift is the Or of two parts, which a Ternary may absorb
+	Sparse      bool // no class may be shifted, so that nothing is carried where there is no marker
 	Effort      int  // attempts at a better circuit, for each gate of the classes
 }
 
@@ -14,7 +15,9 @@ func (n *Network) Simplify(roots []Signal, t Target) {
 	if slices.ContainsFunc(n.nodes, func(x node) bool { return x.kind == shift }) {
 		r := n.rewriter(roots)
 		r.run(r.absorbShift)
-		n.doubleRuns(roots)
+		if !t.Sparse {
+			n.doubleRuns(roots)
+		}
 		f := factoring{rewriter: n.rewriter(roots)}
 		f.findInnerUnions()
 		f.run(f.factor)

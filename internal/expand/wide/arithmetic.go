@@ -13,7 +13,7 @@ import (
 const maxCarriedVectors = 2
 
 // shift is the current vector of a stream that is shifted left by a constant.
-func (p *pass) shift(step int32, amount int64) graph.Node {
+func (p *sweep) shift(step int32, amount int64) graph.Node {
 	x := past{step, amount / (8 * p.vectorBytes)}
 	amount %= 8 * p.vectorBytes
 	if amount%64 == 0 || amount%8 == 0 && p.CPU.Has(cpu.SSE4) && p.vectorBytes < 64 {
@@ -27,14 +27,14 @@ func (p *pass) shift(step int32, amount int64) graph.Node {
 	return p.Binary(graph.Or, p.lanesLeft(high, bits), p.lanesRight(low, 64-bits))
 }
 
-func (p *pass) lanesLeft(x graph.Node, bits int64) graph.Node {
+func (p *sweep) lanesLeft(x graph.Node, bits int64) graph.Node {
 	if bits == 1 {
 		return p.Binary(graph.Add, x, x) // more ports add than shift
 	}
 	return p.Binary(ir.ShiftLanesLeft, x, p.word(bits))
 }
 
-func (p *pass) lanesRight(x graph.Node, bits int64) graph.Node {
+func (p *sweep) lanesRight(x graph.Node, bits int64) graph.Node {
 	return p.Binary(ir.ShiftLanesRight, x, p.word(bits))
 }
 
@@ -45,7 +45,7 @@ type past struct {
 }
 
 // bytesUp shifts a stream left by at most one vector.
-func (p *pass) bytesUp(x past, bytes int64) graph.Node {
+func (p *sweep) bytesUp(x past, bytes int64) graph.Node {
 	high := p.recall(x)
 	if bytes == 0 {
 		return high
@@ -57,13 +57,13 @@ func (p *pass) bytesUp(x past, bytes int64) graph.Node {
 	return p.Make(ir.AlignBytes, p.vector, p.vectorBytes-bytes, graph.None, high, low)
 }
 
-func (p *pass) recall(x past) graph.Node {
+func (p *sweep) recall(x past) graph.Node {
 	if x.vectors == 0 {
 		return p.result(x.step)
 	}
 	switch nearer := (past{x.step, x.vectors - 1}); {
 	case p.recalled[x] != graph.None:
-	case x.vectors <= maxCarriedVectors, p.unrolled, p.recalled[nearer] != graph.None:
+	case x.vectors <= maxCarriedVectors, p.unrolled, p.isGuarded, p.recalled[nearer] != graph.None:
 		c := p.newCarry(p.vector)
 		p.leave(c, p.recall(nearer))
 		p.recalled[x] = c.value
@@ -82,7 +82,7 @@ func (l *loop) accumulate(op graph.Op, x graph.Node) graph.Node {
 }
 
 // throughRing is what x was some trips before.
-func (p *pass) throughRing(x graph.Node, trips int64) graph.Node {
+func (p *sweep) throughRing(x graph.Node, trips int64) graph.Node {
 	size := trips * p.vectorBytes
 	ring, offset := p.reserveState(size), p.newCarry(graph.I64)
 	if p.Piece == 0 {

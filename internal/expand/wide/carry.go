@@ -31,7 +31,7 @@ func (l *loop) newCarry(t graph.Type) carry {
 			l.handed = append(l.handed, l.Const(t, 0))
 		}
 		return carry{value: l.handed[l.asked-1], index: l.asked - 1}
-	case t.IsVector() && l.registers < 0 && l.rounds.region == graph.None: // each round starts from the same carries
+	case t.IsVector() && l.registers < 0:
 		address := l.reserveZero(t)
 		return carry{value: l.Load(t, address, naturally(t)), address: address}
 	case l.Piece != 0 || l.tileBytes != 0:
@@ -66,9 +66,9 @@ func (l *loop) keep(c carry, next graph.Node) {
 }
 
 // pending is a vector that is zero if the last stretch carries nothing into the next.
-func (l *loop) pending() graph.Node {
+func (l *loop) pending(carries []carry) graph.Node {
 	all := l.zero()
-	for _, c := range l.carries {
+	for _, c := range carries {
 		x := c.next
 		if c.address != graph.None {
 			x = l.Load(l.Type(x), c.address, naturally(l.Type(x)))

@@ -35,9 +35,13 @@ type emitter struct {
 	buffersEnd       int64
 	scratchSize      int64
 
+	length graph.Node // how many positions the call computes
+
 	// These are for a streaming kernel.
-	state, length graph.Node
-	stateUsed     int64
+	state     graph.Node
+	stateUsed int64
+	room      graph.Node
+	lists     []list
 
 	// A slot points to a buffer. But a single vector that is only read whole needs none,
 	// and then each slot holds its value.
@@ -78,7 +82,7 @@ func emit(p *plan, o Options) *graph.Graph {
 	g.Folder, g.Line = nil, 0
 	k := module.Of(g).Kernel
 	if k.ScratchSize = e.scratchSize; o.Piece != 0 {
-		k.StateSize = e.stateSize()
+		k.StateSize, k.ListBuffers = e.stateSize(), buffersPerList*int64(len(e.lists))
 	}
 	return g
 }
@@ -158,15 +162,15 @@ func (e *emitter) finish() {
 		e.Return()
 		return
 	}
-	e.Return(e.word(e.stateSize()))
+	e.Return(e.saveLists())
 }
 
 func (e *emitter) stateSize() int64 { return obj.AlignUp(max(e.stateUsed, 1), maxVectorBytes) }
 
 func (e *emitter) prologue() {
 	e.in, e.out, e.scratch = pointerParam(e.Graph, 0), pointerParam(e.Graph, 1), pointerParam(e.Graph, 2)
-	if e.Piece != 0 {
-		e.state, e.length = pointerParam(e.Graph, 3), e.Param(4, graph.I64)
+	if e.length = e.word(e.width); e.Piece != 0 {
+		e.state, e.length, e.room = pointerParam(e.Graph, 3), e.Param(4, graph.I64), e.Param(5, graph.I64)
 	}
 	for slot, v := range e.slots {
 		if e.slotsHold {

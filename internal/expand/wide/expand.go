@@ -8,11 +8,11 @@ package wide
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
+	"pablo/internal/expand/stream"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
@@ -28,6 +28,8 @@ type Options struct {
 	// Piece, if set, asks for a streaming kernel, as package kernel describes it, that takes up to
 	// that many positions at a time. It is a multiple of 512.
 	Piece int64
+	// Program is the kernel as it streams, or nil if it does not. A Piece needs it.
+	Program *stream.Program
 }
 
 const (
@@ -41,19 +43,16 @@ const (
 	readOnly graph.Slice = 1
 )
 
-// ErrNotInPieces is the answer to a Piece for a kernel that does not stream.
-var ErrNotInPieces = errors.New("cannot be computed in pieces")
-
 // Expand rewrites the module's kernel, and defines the symbol for its scratch size.
 func Expand(m *module.Module, o Options) error {
 	f, k := m.Functions[0], m.Kernel
-	if o.Piece != 0 && (o.Piece < 0 || o.Piece%(8*maxVectorBytes) != 0 || !Streams(m)) {
-		return fmt.Errorf("%s %w of %d bits", k.Name, ErrNotInPieces, o.Piece)
+	if o.Piece != 0 && (o.Piece < 0 || o.Piece%(8*maxVectorBytes) != 0 || o.Program == nil) {
+		return fmt.Errorf("%s cannot be computed in pieces of %d bits", k.Name, o.Piece)
 	}
 	f.Graph.Folder = nil
 	f.Graph.Because("expand wide values")
-	if o.Optimize || o.Piece != 0 {
-		findIdioms(f.Graph).straighten(k.Width, o)
+	if o.shouldStraighten(f.Graph) {
+		f.Graph = straighten(f, o)
 	}
 	var s sched.Schedule
 	s.Place(f.Graph)
@@ -79,12 +78,6 @@ func Expand(m *module.Module, o Options) error {
 	size.Linkage, size.Align = obj.External, 8
 	m.Add(size)
 	return nil
-}
-
-// Streams reports whether a kernel can be computed a piece at a time: apart from its scans and
-// closures it has no branch, and shifts only by constants.
-func Streams(m *module.Module) bool {
-	return m.Kernel.Width > 64 && findIdioms(m.Functions[0].Graph).straight
 }
 
 // pointerParam makes a parameter of the kernel ABI.

@@ -1,7 +1,6 @@
 package wide_test
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"math/big"
@@ -11,7 +10,6 @@ import (
 	"testing"
 
 	"pablo/graph"
-	"pablo/internal/expand/wide"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
@@ -27,6 +25,9 @@ var levels = []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4, cpu.V4 | cpu.V
 
 func expand(s *pablotest.Solved, options pipeline.Options) (*module.Module, error) {
 	options.Width, options.Verify, options.StopAfter = s.Width, true, "legalize"
+	if options.Piece != 0 {
+		options.Width = graph.MaxBits
+	}
 	unit, err := pipeline.FromPablo(s.Program, options)
 	if err != nil {
 		return nil, err
@@ -133,7 +134,10 @@ func TestRandomProgramsInPieces(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		options := randomOptions(r)
 		options.Piece = 512 * (1 + r.Int64N(3))
-		check(t, pablotest.Generate(r, pablotest.Streaming, 64+pablotest.RandomWidth(r, 8000)), options)
+		s := pablotest.Generate(r, pablotest.Streaming, 64+pablotest.RandomWidth(r, 8000))
+		if whyNotStream(t, s.Source) == nil { // a shift amount may wrap
+			check(t, s, options)
+		}
 	}
 }
 
@@ -144,7 +148,7 @@ func TestLoopsInPieces(t *testing.T) {
 		options := randomOptions(r)
 		options.Piece = 512 * (1 + r.Int64N(3))
 		s := pablotest.Generate(r, pablotest.Pattern, 600+r.Int64N(2000))
-		if _, err := expand(s, options); strings.Contains(s.Source, "cb") && !errors.Is(err, wide.ErrNotInPieces) {
+		if strings.Contains(s.Source, "cb") && whyNotStream(t, s.Source) == nil {
 			check(t, s, options)
 			tried++
 		}

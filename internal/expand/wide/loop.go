@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"pablo/graph"
-	"pablo/internal/ir"
 	"pablo/internal/obj"
 )
 
@@ -32,12 +31,10 @@ type loop struct {
 	carries     []carry // what passes from one stretch to the next
 
 	inner     cycle
-	offset    graph.Node // of the current vector, in bytes
-	registers int        // how many more carries may stay in vector registers
-	afterward []func()   // what follows the inner loop
-
-	rounds  cycle      // around an inner loop that repeats; otherwise its region is None
-	changed graph.Node // has a bit set if it must go round again
+	offset    graph.Node         // of the current vector, in bytes
+	loaded    map[int]graph.Node // by leaf of the pass
+	registers int                // how many more carries may stay in vector registers
+	afterward []func()           // what follows the inner loop
 
 	position int64        // of the current vector of an unrolled loop, in bytes
 	handed   []graph.Node // the carries into it, in the order in which it asks for them
@@ -83,6 +80,16 @@ func (c *cycle) repeatIf(at *graph.Cursor, cond graph.Node, times int64) {
 	at.Control = done
 }
 
+// when makes code that runs only if cond holds, and that hands nothing on but in memory.
+func when(at *graph.Cursor, cond graph.Node, p graph.Probability, body func()) {
+	var skipped graph.Node
+	at.Control, skipped = at.Branch(at.Control, cond, p)
+	memory := at.Memory
+	body()
+	at.Control = at.Add(graph.Region, graph.Control, 0, graph.None, at.Control, skipped)
+	at.Memory = at.Add(graph.Phi, graph.Memory, 0, at.Control, at.Memory, memory)
+}
+
 // wholeBytes is how much of an input or output lies in whole vectors.
 func (l *loop) wholeBytes() int64 { return l.valueBytes &^ (l.vectorBytes - 1) }
 
@@ -100,7 +107,7 @@ func (l *loop) open() {
 // of all the others, so the scheduler interleaves their work.
 func (l *loop) eachVector(body func()) {
 	for l.position = 0; l.position < l.paddedBytes; l.position += l.vectorBytes {
-		l.offset, l.asked = l.word(l.position), 0
+		l.offset, l.asked, l.loaded = l.word(l.position), 0, map[int]graph.Node{}
 		body()
 	}
 	for _, emit := range slices.Backward(l.stores) {
@@ -117,26 +124,15 @@ func (l *loop) store(address, x graph.Node, access graph.Access) {
 	}
 }
 
-func (l *loop) openInner(repeats bool) {
-	if l.rounds = (cycle{}); repeats {
-		l.rounds = openCycle(&l.Cursor)
-	}
+// eachInStretch makes an inner loop.
+func (l *loop) eachInStretch(body func()) {
 	first := l.start
 	if l.descends {
 		first = l.word(l.paddedBytes - l.vectorBytes)
 	}
 	l.inner = openCycle(&l.Cursor)
-	l.offset = l.inner.phi(first)
-}
-
-// repeatWhile has the inner loop start its stretch again if any vector of x is not zero.
-func (l *loop) repeatWhile(x graph.Node) {
-	earlier := l.inner.phi(l.zero())
-	l.changed = l.Binary(graph.Or, earlier, x)
-	l.afterward = append(l.afterward, func() { l.AppendInputs(earlier, l.changed) })
-}
-
-func (l *loop) closeInner() {
+	l.offset, l.registers, l.loaded = l.inner.phi(first), l.carryRegisters(), map[int]graph.Node{}
+	body()
 	next := l.BinaryConst(graph.Add, l.offset, l.vectorBytes)
 	more := l.Compare(graph.Ult, next, l.stop)
 	if l.descends {
@@ -145,9 +141,6 @@ func (l *loop) closeInner() {
 	}
 	l.inner.repeatIf(&l.Cursor, more, l.longestStretch()/l.vectorBytes)
 	l.AppendInputs(l.offset, next)
-	if l.rounds.region != graph.None {
-		l.rounds.repeatIf(&l.Cursor, l.Convert(ir.AnySet, graph.I1, l.changed), 3)
-	}
 	for _, emit := range l.afterward {
 		emit()
 	}

@@ -1,50 +1,36 @@
 package wide
 
 import (
-	"cmp"
 	"slices"
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
-	"pablo/internal/ir"
-	"pablo/internal/target/cpu"
 )
 
 // A pass is one stage's loop. Its leaves are the streams that it reads or makes up, and its sinks
 // those that it stores or tests. Between them lies a logic network.
 type pass struct {
-	*loop
-	leaves  []graph.Node
-	sinks   []graph.Node
-	program logic.Program
-	names   map[int32]string // by source line, if names are kept
-
+	sweep
+	leaves     []graph.Node
+	sinks      []graph.Node
 	leafInSlot map[int32]int // by slot: the leaf that is read from it
-	tiling
-
-	// These hold for the current inner loop.
-	loaded   map[int]graph.Node // by leaf
-	recalled map[past]graph.Node
-	results  map[int32]graph.Node // by step
 }
 
 func (e *emitter) pass(at *stage) {
 	e.Line = e.old.LineOf(at.members[0])
-	p := &pass{loop: &loop{emitter: e, descends: at.descends}, leafInSlot: map[int32]int{}, names: map[int32]string{}}
+	p := &pass{leafInSlot: map[int32]int{}}
+	p.sweep = sweep{loop: &loop{emitter: e, descends: at.descends}, ends: p, names: map[int32]string{}}
 	p.findLeaves(at.members)
 	p.makeProgram(at.members)
 	p.unrolled = p.shouldUnroll()
 	p.split()
+	p.tileBytes = p.chooseTileBytes()
 	if p.open(); p.unrolled {
 		p.eachVector(func() { p.body(p.segments[0].tasks) })
 	} else {
-		for _, s := range p.segments {
-			p.registers = p.carryRegisters()
-			p.openInner(s.repeats)
-			p.body(s.tasks)
-			p.closeInner()
-		}
+		p.runSegments()
 	}
+	p.loadLists()
 	p.close()
 }
 
@@ -57,29 +43,23 @@ const (
 func (p *pass) shouldUnroll() bool {
 	vectors := p.paddedBytes / p.vectorBytes
 	isSmall := vectors <= maxUnrolledVectors && int(vectors)*len(p.program.Steps) <= maxUnrolledSteps
-	return p.Piece == 0 && (vectors == 1 || p.Optimize && isSmall)
+	return p.Piece == 0 && !p.hasCalls() && (vectors == 1 || p.Optimize && isSmall)
 }
 
-func (p *pass) body(segment []task) {
-	p.loaded, p.recalled, p.results = map[int]graph.Node{}, map[past]graph.Node{}, map[int32]graph.Node{}
+// prepare reads a variable shift before a descending pass overwrites its source.
+func (p *pass) prepare() {
 	for i, leaf := range p.leaves {
 		if p.descends && !p.isBuffered(leaf) {
-			p.leaf(i) // before its source is overwritten
+			p.leaf(i)
 		}
 	}
-	for _, t := range segment {
-		if t.sink != graph.None {
-			p.sink(t.sink, p.result(t.step))
-			continue
-		}
-		step := &p.program.Steps[t.step]
-		p.Line = cmp.Or(step.Line, p.Line)
-		p.results[t.step] = p.step(step)
-		p.SetName(p.results[t.step], p.names[step.Line])
-		if tile := p.tileOf[t.step]; tile != noTile {
-			p.Store(p.inTile(tile), p.results[t.step], p.aligned())
-		}
-	}
+}
+
+func (p *pass) isStateless(leaf int) bool { return p.plan.values[p.leaves[leaf]].role == input }
+
+func (p *pass) overwrites(sink int) bool {
+	_, inPlace := p.leafInSlot[p.plan.values[p.sinks[sink]].slot]
+	return inPlace
 }
 
 // findLeaves lists the leaves, the most read first, since those become the network's basis.
@@ -146,7 +126,7 @@ func (p *pass) makeProgram(members []graph.Node) {
 			p.leafInSlot[p.plan.values[leaf].slot] = i
 		}
 	}
-	target := logic.Target{Ternary: p.CPU.Has(cpu.AVX512), SplitShifts: p.CPU.Has(cpu.AVX512) && !p.CPU.Has(cpu.VBMI)}
+	target := p.target()
 	simplify(p.old, network, roots, target, p.Options)
 	skip := p.findSkip(network, roots)
 	if p.program = network.Map(roots, target); p.isWorthSkipping() {
@@ -157,27 +137,6 @@ func (p *pass) makeProgram(members []graph.Node) {
 // isBuffered reports whether the pass finds leaf in a buffer.
 func (p *pass) isBuffered(leaf graph.Node) bool {
 	return p.plan.values[leaf].isOutside(&p.plan.values[p.sinks[0]])
-}
-
-// carryRegisters is how many vector registers the pass can spare for carries.
-func (p *pass) carryRegisters() int {
-	if p.CPU.Has(cpu.AVX512) {
-		return 16
-	}
-	return 6
-}
-
-// result is a step's value. An input, or what an earlier loop left, is read when it is first needed.
-func (p *pass) result(index int32) graph.Node {
-	switch step := &p.program.Steps[index]; {
-	case step.Op == logic.Input:
-		return p.leaf(int(step.Aux))
-	case step.Op == logic.Constant:
-		return p.Const(p.vector, step.Aux)
-	case p.results[index] == graph.None:
-		p.results[index] = p.Load(p.vector, p.inTile(p.tileOf[index]), p.aligned())
-	}
-	return p.results[index]
 }
 
 func (p *pass) leaf(index int) graph.Node {
@@ -203,38 +162,8 @@ func (p *pass) leaf(index int) graph.Node {
 	return x
 }
 
-func (p *pass) step(step *logic.Step) graph.Node {
-	var x [3]graph.Node
-	for i, operand := range step.Operands() {
-		x[i] = p.result(operand)
-	}
-	switch step.Op {
-	case logic.AndNot:
-		return p.Binary(ir.AndNot, x[0], x[1])
-	case logic.Ternary:
-		return p.Make(ir.Ternary, p.vector, step.Aux, graph.None, x[:]...)
-	case logic.Shift:
-		return p.shift(step.Args[0], step.Aux)
-	case logic.AccumulateOr:
-		return p.accumulate(graph.Or, x[0])
-	case logic.AccumulateXor:
-		return p.accumulate(graph.Xor, x[0])
-	case logic.Seed:
-		return x[0]
-	case logic.Settle:
-		p.repeatWhile(p.Binary(graph.Xor, x[0], x[1]))
-		return x[1]
-	case logic.ShiftWithin:
-		return p.lanesLeft(x[0], step.Aux)
-	case logic.ShiftAcross:
-		return p.lanesRight(p.bytesUp(past{step: step.Args[0]}, 8), 64-step.Aux)
-	case logic.Add, logic.AddSubset:
-		return p.add(x[0], x[1], step.Op == logic.AddSubset)
-	}
-	return wholeStep(p.Graph, p.vector, *step, x[0], x[1])
-}
-
-func (p *pass) sink(n, x graph.Node) {
+func (p *pass) sink(index int, x graph.Node) {
+	n := p.sinks[index]
 	p.SetName(x, p.old.Name(n))
 	switch v := &p.plan.values[n]; {
 	case v.role == test:

@@ -102,7 +102,7 @@ func (l *loop) repeatAfterScan(end graph.Node) {
 
 // scan returns the offset of the next chunk with work in it. It never skips the last.
 func (l *loop) scan(end graph.Node) graph.Node {
-	pending := l.pending()
+	pending := l.pending(l.carries)
 	c := openCycle(&l.Cursor)
 	offset := c.phi(l.stop)
 	isLast := l.Compare(graph.Sge, offset, l.BinaryConst(graph.Add, end, -chunkBytes))

@@ -1,8 +1,6 @@
 package wide_test
 
 import (
-	"fmt"
-	"math/big"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -32,19 +30,11 @@ func source(t *testing.T, program string) string {
 	return string(text)
 }
 
-// disguised gathers a closure's positions with xor. That changes no result, but it stays a loop.
-func disguised(source string) string { return strings.Replace(source, "= or %seen", "= xor %seen", 1) }
+// disguised gathers a closure's positions with add. That changes no result, but its rounds cannot be merged.
+func disguised(source string) string { return strings.Replace(source, "= or %seen", "= add %seen", 1) }
 
 func solveOnText(t *testing.T, source string, text []byte) *pablotest.Solved {
-	values := map[string]*big.Int{}
-	for k := range 8 {
-		v := new(big.Int)
-		for i := len(text) - 1; i >= 0; i-- {
-			v.SetBit(v, i, uint(text[i]>>(7-k)&1))
-		}
-		values[fmt.Sprint("basis", k)] = v
-	}
-	s, err := pablotest.Case{Source: source, Width: int64(len(text)), Values: values}.Solve()
+	s, err := pablotest.Case{Source: source, Width: int64(len(text)), Values: pablotest.Basis(text)}.Solve()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,11 +1,10 @@
 package wide
 
 import (
-	"slices"
-
 	"pablo/graph"
 	"pablo/internal/base/dense"
 	"pablo/internal/expand/logic"
+	"pablo/internal/expand/stream"
 	"pablo/internal/ir"
 	"pablo/internal/target/cpu"
 )
@@ -22,22 +21,34 @@ const (
 	maxMeanWait   = 12
 )
 
-const noTile = -1
+const (
+	noTile = -1
+	noSink = -1
+)
 
-// A task computes a step or, if sink is set, hands it to that node.
+// A task computes a step or, if it has a sink, hands it to that.
 type task struct {
 	step int32
-	sink graph.Node
+	sink int
 }
 
+// A segment is some tasks, or else a call.
 type segment struct {
-	tasks   []task
-	repeats bool // it is the step of a closure
+	tasks []task
+	call  *call
+}
+
+// A call runs a loop or a guarded body. It finds its inputs in tiles, and leaves its results in others.
+type call struct {
+	*stream.Part
+	inputs  map[stream.Value]int32 // their steps
+	results []int32                // steps, each with the number of a variable
 }
 
 type tiling struct {
 	segments []segment
 	tileOf   []int32      // by step: where later segments find it
+	copied   []bool       // by step: it is in its tile by now
 	tiles    []graph.Node // their addresses, made when first needed
 }
 
@@ -49,7 +60,7 @@ type load struct {
 }
 
 // cost gives a step's instructions, and the cycles that they take one after another.
-func (p *pass) cost(op logic.Op) (instructions, cycles int) {
+func (p *sweep) cost(op logic.Op) (instructions, cycles int) {
 	switch wide := p.CPU.Has(cpu.AVX512); {
 	case op == logic.Add || op == logic.AddSubset:
 		return 7, 22
@@ -62,44 +73,63 @@ func (p *pass) cost(op logic.Op) (instructions, cycles int) {
 }
 
 // split divides the steps and sinks among segments.
-func (p *pass) split() {
+func (p *sweep) split() {
 	steps := p.program.Steps
-	var sinksOf dense.Groups[graph.Node]
+	var sinksOf dense.Groups[int]
 	sinksOf.Reset(len(steps))
-	for i, n := range p.sinks {
-		sinksOf.Add(p.program.Results[i], n)
+	for sink, step := range p.program.Results {
+		sinksOf.Add(step, sink)
 	}
 	sinksOf.Seal()
-	tiled := p.Optimize && !p.descends && p.valueBytes >= minTiledTrips*p.vectorBytes ||
-		slices.ContainsFunc(steps, func(s logic.Step) bool { return s.Op == logic.Seed })
 	segmentOf := make([]int32, len(steps))
-	if tiled {
+	if p.Optimize && !p.descends && p.valueBytes >= minTiledTrips*p.vectorBytes || p.hasCalls() {
 		p.chooseSegments(segmentOf)
 	}
-	p.segments = make([]segment, segmentOf[len(steps)-1]+1)
+	p.segments, p.copied = make([]segment, segmentOf[len(steps)-1]+1), make([]bool, len(steps))
 	var overwrites []task
 	for i := range int32(len(steps)) {
 		s := &p.segments[segmentOf[i]]
-		s.repeats = s.repeats || steps[i].Op == logic.Settle
-		if len(steps[i].Operands()) > 0 {
-			s.tasks = append(s.tasks, task{step: i})
+		switch step := &steps[i]; {
+		case step.Op == logic.Call:
+			s.call = p.newCall(i, &p.segments[segmentOf[i]-1])
+		case step.Op == logic.Result:
+			c := p.segments[segmentOf[step.Args[0]]].call
+			c.results = append(c.results, i)
+		case len(step.Operands()) > 0:
+			s.tasks = append(s.tasks, task{i, noSink})
 		}
-		for _, n := range sinksOf.Of(i) {
+		for _, sink := range sinksOf.Of(i) {
 			// What a sink overwrites may be read until the last segment.
-			if _, inPlace := p.leafInSlot[p.plan.values[n].slot]; inPlace && int(segmentOf[i]) < len(p.segments)-1 {
-				overwrites = append(overwrites, task{i, n})
+			if p.ends.overwrites(sink) && int(segmentOf[i]) < len(p.segments)-1 {
+				overwrites = append(overwrites, task{i, sink})
 			} else {
-				s.tasks = append(s.tasks, task{i, n})
+				s.tasks = append(s.tasks, task{i, sink})
 			}
 		}
 	}
 	last := &p.segments[len(p.segments)-1].tasks
 	*last = append(*last, overwrites...)
-	p.assignTiles(segmentOf)
+	clear(p.copied)
+	p.assignTiles()
+}
+
+// newCall has the segment before a call copy the leaves that it cannot read for itself.
+func (p *sweep) newCall(index int32, before *segment) *call {
+	part := p.Program.Nodes[p.program.Steps[index].Aux].Part
+	c := &call{Part: part, inputs: map[stream.Value]int32{}}
+	for k, v := range part.Inputs {
+		in := p.program.Arguments[index][k]
+		c.inputs[v] = in
+		step := &p.program.Steps[in]
+		if step.Op == logic.Input && !p.copied[in] && (part.Kind != stream.Guard || !p.ends.isStateless(int(step.Aux))) {
+			p.copied[in], before.tasks = true, append(before.tasks, task{in, noSink})
+		}
+	}
+	return c
 }
 
 // chooseSegments starts a new segment at a shift or a sum that would make the current one wait too long.
-func (p *pass) chooseSegments(segmentOf []int32) {
+func (p *sweep) chooseSegments(segmentOf []int32) {
 	steps := p.program.Steps
 	ready := make([]int, len(steps))
 	var current load
@@ -108,10 +138,9 @@ func (p *pass) chooseSegments(segmentOf []int32) {
 	if p.vectorBytes == maxVectorBytes {
 		limit *= 3 // each instruction does more, and a trip through a tile costs more
 	}
-	inRound := false
 	for i := range steps {
-		if i > 0 && (steps[i-1].Op == logic.Seed || steps[i-1].Op == logic.Settle) {
-			segment, current, inRound = segment+1, load{}, steps[i-1].Op == logic.Seed
+		if steps[i].Op == logic.Call || i > 0 && steps[i-1].Op == logic.Call {
+			segment, current = segment+1, load{}
 		}
 		instructions, cycles := p.cost(steps[i].Op)
 		start := 0
@@ -122,7 +151,7 @@ func (p *pass) chooseSegments(segmentOf []int32) {
 		}
 		wait := instructions * (start + cycles/2)
 		with := load{current.instructions + instructions, current.waiting + wait, current.carries}
-		if instructions > 1 && !inRound {
+		if instructions > 1 {
 			with.carries++
 			if start > 0 && with.waiting > limit*with.instructions || with.carries > p.carryRegisters() {
 				segment, start, with = segment+1, 0, load{instructions, instructions * cycles / 2, 1}
@@ -134,57 +163,65 @@ func (p *pass) chooseSegments(segmentOf []int32) {
 	}
 }
 
-// assignTiles gives a tile to each step that a later segment reads, and settles their size.
-func (p *pass) assignTiles(segmentOf []int32) {
+// assignTiles gives a tile to each step that a later segment reads.
+func (p *sweep) assignTiles() {
 	steps := p.program.Steps
-	lastRead := make([]int32, len(steps))
+	lastRead := make([]int, len(steps))
 	for segment, s := range p.segments {
+		if s.call != nil {
+			for _, step := range s.call.inputs {
+				lastRead[step] = segment
+			}
+		}
 		for _, t := range s.tasks {
-			if t.sink != graph.None {
-				lastRead[t.step] = int32(segment)
+			if t.sink != noSink {
+				lastRead[t.step] = segment
 				continue
 			}
 			for _, operand := range steps[t.step].Operands() {
-				lastRead[operand] = int32(segment)
+				lastRead[operand] = segment
 			}
-		}
-	}
-	for i, step := range steps {
-		if step.Op == logic.Settle { // it replaces its seed
-			lastRead[step.Args[0]] = max(lastRead[step.Args[0]], lastRead[i])
 		}
 	}
 	p.tileOf = dense.Filled(p.tileOf, len(steps), noTile)
 	var free []int32
 	freedAfter := make([][]int32, len(p.segments))
+	assign := func(step int32, until int) {
+		if len(free) == 0 {
+			free, p.tiles = append(free, int32(len(p.tiles))), append(p.tiles, graph.None)
+		}
+		p.tileOf[step] = dense.Pop(&free)
+		freedAfter[until] = append(freedAfter[until], p.tileOf[step])
+	}
 	for segment, s := range p.segments {
+		if s.call != nil {
+			for _, step := range s.call.results {
+				assign(step, max(lastRead[step], segment))
+			}
+		}
 		for _, t := range s.tasks {
-			if step := &steps[t.step]; step.Op == logic.Settle {
-				p.tileOf[t.step] = p.tileOf[step.Args[0]]
-				continue
+			if t.sink == noSink && lastRead[t.step] > segment {
+				assign(t.step, lastRead[t.step])
 			}
-			if t.sink != graph.None || lastRead[t.step] <= segmentOf[t.step] {
-				continue
-			}
-			if len(free) == 0 {
-				free, p.tiles = append(free, int32(len(p.tiles))), append(p.tiles, graph.None)
-			}
-			p.tileOf[t.step] = dense.Pop(&free)
-			freedAfter[lastRead[t.step]] = append(freedAfter[lastRead[t.step]], p.tileOf[t.step])
 		}
 		free = append(free, freedAfter[segment]...)
 	}
-	if len(p.segments) > 1 {
-		fits := cacheBytes / int64(max(len(p.tiles), 1)) &^ (chunkBytes - 1)
-		if slices.ContainsFunc(p.segments, func(s segment) bool { return s.repeats }) {
-			fits = 0 // all of a tile goes round as often as its slowest marker
-		}
-		p.tileBytes = min(max(fits, minTileBytes), maxTileBytes, p.paddedBytes)
+}
+
+// chooseTileBytes is the length of a stretch, or zero if there is only one segment.
+func (p *sweep) chooseTileBytes() int64 {
+	fits := cacheBytes / int64(max(len(p.tiles), 1)) &^ (chunkBytes - 1)
+	switch {
+	case len(p.segments) == 1:
+		return 0
+	case p.hasCalls():
+		fits = 0 // a body runs on all of a stretch or on none
 	}
+	return min(max(fits, minTileBytes), maxTileBytes, p.paddedBytes)
 }
 
 // inTile is the address of the current vector in a tile.
-func (p *pass) inTile(tile int32) graph.Node {
+func (p *sweep) inTile(tile int32) graph.Node {
 	if p.tiles[tile] == graph.None {
 		p.tiles[tile] = p.reserve(p.tileBytes)
 	}

@@ -85,8 +85,7 @@ func keepInWords(g *graph.Graph, live []graph.Node, k *module.Kernel, o Options)
 // networkOperands lists what n reads if a logic network can hold it, and is otherwise empty.
 func networkOperands(g *graph.Graph, n graph.Node) []graph.Node {
 	switch op := g.Op(n); {
-	case op == graph.And, op == graph.Or, op == graph.Xor, op == graph.Add, op == ir.Accumulate, op == ir.Seed,
-		op == ir.Settle:
+	case op == graph.And, op == graph.Or, op == graph.Xor, op == graph.Add, op == ir.Accumulate, op == ir.Outcome:
 		return g.Operands(n)
 	case isShift(op):
 		if by, ok := g.Uint(g.Right(n)); ok && by < uint64(g.Type(n).Bits()) {
@@ -114,10 +113,12 @@ func addToNetwork(network *logic.Network, g *graph.Graph, n graph.Node, signal s
 		return network.Add(a, signal(g.Right(n)))
 	case ir.Accumulate:
 		return network.Accumulate(a, graph.Op(g.Aux(n)) == graph.Xor)
-	case ir.Seed:
-		return network.Seed(a, g.Aux(n))
-	case ir.Settle:
-		return network.Settle(a, signal(g.Right(n)))
+	case ir.Outcome:
+		var arguments []logic.Signal
+		for _, in := range g.Operands(n) {
+			arguments = append(arguments, signal(in))
+		}
+		return network.Result(network.Call(g.Aux(n)>>variableBits, arguments), g.Aux(n)&(1<<variableBits-1))
 	}
 	by, _ := g.Uint(g.Right(n))
 	return network.Shift(a, int64(by))

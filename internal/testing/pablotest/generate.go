@@ -25,6 +25,8 @@ const (
 	Pattern
 	// Crowded keeps more values alive than there are registers.
 	Crowded
+	// Structured is a nest of ifs and loops over a text, at least 64 wide. Most such programs stream.
+	Structured
 )
 
 // RandomShape favours the shapes with the most to go wrong.
@@ -48,6 +50,9 @@ func Generate(r *rand.Rand, shape Shape, width int64) *Solved {
 	case Pattern:
 		g.declare("basis", 8)
 		g.pattern()
+	case Structured:
+		g.declare("basis", 8)
+		g.structured()
 	case Crowded:
 		g.declare("in", 2+r.IntN(20))
 		g.crowded()
@@ -58,8 +63,11 @@ func Generate(r *rand.Rand, shape Shape, width int64) *Solved {
 	for _, name := range g.inputs {
 		c.Values[name[1:]] = RandomValue(r, width)
 	}
+	if shape == Structured {
+		c.Values = Basis(RandomText(r, width))
+	}
 	solved, err := c.Solve()
-	if shape == Pattern && errors.Is(err, ErrTooLong) {
+	if (shape == Pattern || shape == Structured) && errors.Is(err, ErrTooLong) {
 		return Generate(r, shape, width)
 	}
 	if err != nil {

@@ -1,0 +1,192 @@
+package stream
+
+import (
+	"slices"
+
+	"pablo/graph/cfg"
+	"pablo/internal/base/diag"
+	"pablo/internal/expand/logic"
+)
+
+// A trip is one reading of a loop's blocks: for all its rounds at once, or for one of them.
+type trip struct {
+	outer *trip
+	id    cfg.LoopID
+	part  *Part // nil for one round
+	arms  int   // how many branches are open within it
+	exits []exit
+	after cfg.Block // where the program goes on, once that is known
+}
+
+// An exit is a test that leaves a loop if its condition is zero.
+type exit struct {
+	line      int32
+	condition Value
+	results   []Value // what escapes, and then the values for the phis where several exits meet
+}
+
+// maxUnrolledRounds bounds a loop whose tests are all constant.
+const maxUnrolledRounds = 256
+
+func (t *trip) isUnrolled() bool { return t == nil || t.part == nil && t.outer.isUnrolled() }
+
+// loop reads the loop that starts at header, and returns the block to go on with.
+func (r *reader) loop(header cfg.Block) (cfg.Block, *diag.Error) {
+	first, t := r.arrived, &trip{outer: r.open, id: r.LoopOf(header), after: cfg.None}
+	r.open, r.line = t, r.g.LineOf(r.Blocks[header].Head)
+	defer func() { r.open = t.outer }()
+	err := r.allRounds(header)
+	if err == nil {
+		return t.after, nil
+	}
+	*t, r.arrived = trip{outer: t.outer, id: t.id, after: cfg.None}, first
+	for range maxUnrolledRounds {
+		if r.round(header) != nil {
+			break
+		}
+		if t.after != cfg.None {
+			return t.after, nil
+		}
+	}
+	return header, err
+}
+
+func (r *reader) round(header cfg.Block) *diag.Error {
+	b, err := r.block(header)
+	if err != nil {
+		return err
+	}
+	return r.walk(b, r.latch(r.open.id))
+}
+
+// take follows a branch whose condition is a constant.
+func (r *reader) take(from, to cfg.Block) (cfg.Block, *diag.Error) {
+	switch t := r.open; {
+	case !r.leaves(from, to):
+		return to, nil
+	case t.part != nil || t.arms > 0:
+		return to, refuse(r.line, "this branch leaves its loop on some paths only")
+	default:
+		t.after = to
+		return r.latch(t.id), nil
+	}
+}
+
+// exit notes a branch at the end of from that leaves the open loop. It goes to none on a zero condition.
+func (r *reader) exit(from cfg.Block, condition Value, none cfg.Block) (err *diag.Error) {
+	t, line, after := r.open, r.line, none
+	switch {
+	case t.part == nil:
+		return refuse(line, "this test is not a constant")
+	case !r.leaves(from, none):
+		return refuse(line, "this loop ends as soon as any bit is set, which depends on the whole text")
+	case t.arms > 0:
+		return refuse(line, "this branch leaves its loop from within another branch")
+	case len(r.flow.exits[t.id]) > 1:
+		if len(r.Succs(none)) > 1 || r.forward(none)[0] != r.join(r.latch(t.id)) {
+			return refuse(line, "the exits of this loop lead to different places")
+		}
+		after, err = r.block(none)
+	}
+	t.after = after
+	t.exits = append(t.exits, exit{line, condition, append(r.valuesOf(r.escapes[t.id]), r.arrived...)})
+	return err
+}
+
+// allRounds reads the open loop with variables for its phis.
+func (r *reader) allRounds(header cfg.Block) *diag.Error {
+	t, l := r.open, r.openLoop(Rounds)
+	for _, first := range r.arrived {
+		r.addVariable(l, first)
+	}
+	t.part, r.arrived = l, l.Phis
+	if err := r.round(header); err != nil {
+		return err
+	}
+	if len(t.exits) == 0 {
+		return refuse(l.Line, "this loop never ends")
+	}
+	l.Next, l.Condition = r.arrived, Ones
+	results, isScan := r.readScan(l, t.exits)
+	if !isScan {
+		var err *diag.Error
+		if results, err = r.converge(l, t.exits); err != nil {
+			return err
+		}
+	}
+	for i, n := range r.escapes[t.id] {
+		r.values[n] = results[i]
+	}
+	r.arrived = results[len(r.escapes[t.id]):]
+	return nil
+}
+
+// converge shows that rounds after a loop's last change no result, and soon change nothing at all.
+// The results are then those of the round that no longer changes, and each tile can find that alone.
+func (r *reader) converge(l *Part, exits []exit) ([]Value, *diag.Error) {
+	for _, e := range exits {
+		l.Condition = r.binary(And, l.Condition, e.condition)
+	}
+	results := exits[0].results
+	l.fades = slices.Repeat([]bool{true}, len(l.Phis))
+	for _, e := range exits {
+		if r.Nodes[e.condition].Scope != l && !r.promises {
+			return nil, refuse(e.line, "the condition of this loop never changes")
+		}
+		var ends []function
+		isShown := r.shows([]Value{e.condition}, l.since, func(f *proof) bool {
+			last := f.settle(l)
+			if last == nil {
+				return false
+			}
+			ends = f.all(last, l.Phis)
+			return f.isZero(f.in(last, l.Condition)) && f.agree(f.all(last, results), f.all(f.root, e.results))
+		})
+		if !isShown && !r.promises {
+			return nil, refuse(e.line, "a round of this loop on a zero condition may change a result")
+		}
+		for i, phi := range l.Phis {
+			l.fades[i] = l.fades[i] && (phi == e.condition || l.Next[i] == e.condition || ends != nil && ends[i] == logic.False)
+		}
+	}
+	return r.finish(l, results), nil
+}
+
+// finish closes a loop, and gives what some of its values are once it no longer changes.
+func (p *Program) finish(l *Part, values []Value) []Value {
+	variableOf := func(v Value) int { return max(slices.Index(l.Phis, v), slices.Index(l.Next, v)) }
+	isGate := func(v Value) bool {
+		n := &p.Nodes[v]
+		return n.Scope == l && n.Op >= And && n.Op <= Xor && variableOf(v) < 0
+	}
+	gates, leaves := p.enclose(values, isGate)
+	for _, v := range leaves {
+		if p.Nodes[v].Scope == l && variableOf(v) < 0 {
+			p.addVariable(l, Zero)
+			l.Next[len(l.Next)-1] = v
+		}
+	}
+	p.closeLoop(l)
+	end := func(i int) Value { return p.outcome(l, i) }
+	if p.Nodes[l.call].Scope == nil { // no loop around it needs to see it as it was written
+		end = (&lowering{Program: p, made: map[Value]Value{}, ends: map[*Part]func(int) Value{}}).loop(l)
+	}
+	ends := map[Value]Value{Zero: Zero, Ones: Ones}
+	for _, v := range leaves {
+		switch i := variableOf(v); {
+		case p.Nodes[v].Scope != l:
+			ends[v] = v
+		case !l.fades[i]:
+			ends[v] = end(i)
+		}
+	}
+	for _, v := range gates {
+		n := p.Nodes[v]
+		ends[v] = p.binary(n.Op, ends[n.A], ends[n.B])
+	}
+	results := make([]Value, len(values))
+	for i, v := range values {
+		results[i] = ends[v]
+	}
+	return results
+}

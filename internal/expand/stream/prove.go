@@ -1,0 +1,316 @@
+package stream
+
+import (
+	"slices"
+
+	"pablo/internal/expand/logic"
+)
+
+// A proof reads gates as Boolean functions, and whatever moves bits as a variable that equal
+// operands share. A function that grows past a limit becomes a variable too, which keeps the time
+// linear. What one limit hides another may show.
+var limits = [...]int{48, 6, 400}
+
+type function = logic.Function
+
+// An atom names a variable.
+type atom struct {
+	op   Op
+	a, b function
+	aux  int64
+	part *Part
+}
+
+// The ops of the atoms that stand for no node.
+const (
+	oversized = shiftBy + 1 + iota // the function a
+	listed                         // the list a, and then b
+)
+
+type prover struct {
+	*Program
+	*logic.Diagrams
+	limit int
+	atoms map[atom]function
+	plain *proof // assumes nothing
+}
+
+// A proof assumes that some streams are zero.
+type proof struct {
+	*prover
+	zero     function // is false everywhere
+	atoms    map[atom]function
+	settled  map[atom]bool // the inputs and variables at which a loop is known to stop changing
+	root     *frame
+	restless bool // some operation that it has looked at may carry
+
+	// isPlain says what is read without the assumption, and so is read only once for all proofs.
+	isPlain func(Value) bool
+}
+
+// A frame is one round of a loop, or what lies outside all those that have a frame.
+type frame struct {
+	outer  *frame
+	loop   *Part
+	values map[Value]function
+	ends   map[*Part][]function
+}
+
+func newFrame(outer *frame, l *Part, state []function) *frame {
+	f := &frame{outer, l, map[Value]function{}, map[*Part][]function{}}
+	for i, x := range state {
+		f.values[l.Phis[i]] = x
+	}
+	return f
+}
+
+func (p *Program) prover(attempt int) *prover {
+	for len(p.provers) <= attempt {
+		r := &prover{Program: p, Diagrams: logic.NewDiagrams(), limit: limits[len(p.provers)]}
+		r.atoms = map[atom]function{}
+		r.plain = r.newProof(func(Value) bool { return false })
+		for v := range Value(len(p.Nodes)) {
+			if p.Nodes[v].Op == Input { // at the root, classes keep the diagrams narrow
+				r.plain.of(v)
+			}
+		}
+		p.provers = append(p.provers, r)
+	}
+	return p.provers[attempt]
+}
+
+func (r *prover) newProof(isPlain func(Value) bool) *proof {
+	root := newFrame(nil, nil, nil)
+	return &proof{prover: r, atoms: map[atom]function{}, settled: map[atom]bool{}, root: root, isPlain: isPlain}
+}
+
+// assume adds that v is zero, and returns the first node that this says something about.
+func (f *proof) assume(v Value) Value {
+	first, seen := v, map[Value]bool{}
+	var add func(Value)
+	add = func(v Value) {
+		if first = min(first, v); f.Nodes[v].Op == Or && !seen[v] {
+			seen[v] = true
+			add(f.Nodes[v].A)
+			add(f.Nodes[v].B)
+		}
+		if more := f.Or(f.zero, f.plain.of(v)); !f.Exceeds(more, 8*f.limit) {
+			f.zero = more
+		}
+	}
+	add(v)
+	return first
+}
+
+// shows reports whether a claim holds if some streams are zero. It is about the nodes from since on.
+func (p *Program) shows(zeros []Value, since Value, claim func(*proof) bool) bool {
+	for attempt := range limits {
+		f := p.prover(attempt).newProof(func(v Value) bool { return v < since })
+		for _, v := range slices.Backward(zeros) {
+			since = min(since, f.assume(v))
+		}
+		if claim(f) {
+			return true
+		}
+	}
+	return false
+}
+
+// always reports whether a claim holds with no assumption.
+func (p *Program) always(claim func(*proof) bool) bool {
+	return claim(p.prover(0).plain) || claim(p.prover(1).plain)
+}
+
+// implies reports whether b is set wherever a is.
+func (p *Program) implies(a, b Value) bool {
+	return p.always(func(f *proof) bool { return f.Without(f.of(a), f.of(b)) == logic.False })
+}
+
+func (p *Program) equal(a, b Value) bool {
+	return p.always(func(f *proof) bool { return f.of(a) == f.of(b) })
+}
+
+func (f *proof) same(a, b function) bool { return a == b || f.isZero(f.Xor(a, b)) }
+func (f *proof) isZero(a function) bool {
+	return a == logic.False || f.zero != logic.False && f.Without(a, f.zero) == logic.False
+}
+func (f *proof) of(v Value) function        { return f.in(f.root, v) }
+func (f *proof) agree(a, b []function) bool { return slices.EqualFunc(a, b, f.same) }
+
+func (f *proof) all(at *frame, values []Value) []function {
+	functions := make([]function, len(values))
+	for i, v := range values {
+		functions[i] = f.in(at, v)
+	}
+	return functions
+}
+
+// in is what v is in some round.
+func (f *proof) in(at *frame, v Value) function {
+	if v <= Ones {
+		return function(v)
+	}
+	n := &f.Nodes[v]
+	for at.outer != nil && at.loop != n.Scope {
+		at = at.outer
+	}
+	x, ok := at.values[v]
+	if !ok {
+		if at == f.root && f.isPlain(v) {
+			x = f.plain.of(v)
+		} else {
+			x = f.evaluate(at, n)
+		}
+		if !f.isZero(x) && f.Exceeds(x, f.limit) {
+			x = f.variable(atom{op: oversized, a: x})
+		}
+		if f.isZero(x) {
+			x = logic.False
+		}
+		at.values[v] = x
+	}
+	return x
+}
+
+func (f *proof) evaluate(at *frame, n *Node) function {
+	if n.Op == Outcome {
+		return f.ends(at, f.Nodes[n.A].Part)[n.Aux]
+	}
+	a, b := f.in(at, n.A), f.in(at, n.B)
+	switch n.Op {
+	case And:
+		return f.And(a, b)
+	case Or:
+		return f.Or(a, b)
+	case Xor:
+		return f.Xor(a, b)
+	case Add:
+		if a, b = min(a, b), max(a, b); a == logic.False {
+			return b
+		}
+	case Shift, shiftBy, OrScan, XorScan:
+		if a == logic.False {
+			return a
+		}
+	default:
+		return f.variable(atom{op: n.Op, aux: n.Aux, part: n.Part})
+	}
+	f.restless = true
+	return f.variable(atom{op: n.Op, a: a, b: b, aux: n.Aux})
+}
+
+// variable gives the same one to atoms that are equal under the assumption.
+func (f *proof) variable(plain atom) function {
+	key := plain
+	key.a, key.b = f.Without(plain.a, f.zero), f.Without(plain.b, f.zero)
+	if key.op == Add {
+		key.a, key.b = min(key.a, key.b), max(key.a, key.b)
+	}
+	if _, ok := f.atoms[key]; !ok {
+		if _, ok := f.prover.atoms[plain]; !ok {
+			f.prover.atoms[plain] = f.Variable()
+		}
+		f.atoms[key] = f.prover.atoms[plain]
+	}
+	return f.atoms[key]
+}
+
+func (f *proof) list(functions []function) function {
+	all := logic.False
+	for _, x := range functions {
+		all = f.variable(atom{op: listed, a: all, b: x})
+	}
+	return all
+}
+
+// ends is what a part's variables are once it is done.
+func (f *proof) ends(at *frame, l *Part) []function {
+	if at.ends[l] == nil && l.Kind == Guard {
+		at.ends[l] = f.all(at, l.Next)
+	} else if at.ends[l] == nil {
+		at.ends[l] = f.run(at, l)
+	}
+	return at.ends[l]
+}
+
+func (f *proof) run(at *frame, l *Part) []function {
+	first := f.all(at, l.First)
+	_, invariants := f.enclose(l.Next, func(v Value) bool { return f.Nodes[v].Scope == l })
+	start := atom{op: Outcome, a: f.list(f.all(at, invariants)), b: f.list(first), part: l}
+	if f.settled[start] {
+		f.restless = true
+		return first
+	}
+	next := f.all(newFrame(at, l, first), l.Next)
+	if f.agree(first, next) {
+		return first
+	}
+	f.restless = true
+	isInnermost := !slices.ContainsFunc(l.Body, func(v Value) bool { return f.Nodes[v].Op == Call })
+	if isInnermost && f.agree(next, f.all(newFrame(at, l, next), l.Next)) {
+		return next
+	}
+	for i := range next {
+		end := start
+		if end.aux = int64(i); l.fades[i] {
+			next[i] = logic.False
+		} else if next[i] = f.variable(end); l.grows[i] {
+			next[i] = f.Or(next[i], first[i])
+		}
+	}
+	f.settled[atom{op: Outcome, a: start.a, b: f.list(next), part: l}] = true
+	return next
+}
+
+// maxIdleRounds is how many rounds the variables may take to settle once the condition is zero.
+const maxIdleRounds = 3
+
+// settle goes round a loop from any state until nothing changes, and gives that round, or nil.
+func (f *proof) settle(l *Part) *frame {
+	state := f.all(f.root, l.Next)
+	for range maxIdleRounds {
+		round := newFrame(f.root, l, state)
+		next := f.all(round, l.Next)
+		if f.agree(state, next) {
+			return round
+		}
+		state = next
+	}
+	return nil
+}
+
+// findRest sets Rests if the loop does nothing while the given variables are zero.
+func (p *Program) findRest(l *Part, triggers []Value) {
+	f := p.prover(0).newProof(func(v Value) bool { return p.Nodes[v].Scope != l })
+	state := f.all(f.root, l.Phis)
+	for _, phi := range triggers {
+		state[p.Nodes[phi].Aux] = logic.False
+	}
+	round := newFrame(f.root, l, state)
+	if f.agree(state, f.all(round, l.Next)) && f.isZero(f.in(round, l.Condition)) && f.innerLoopsRest(round, l) {
+		l.Rests, l.Triggers = !f.restless, triggers
+	}
+}
+
+// innerLoopsRest reports whether the loops in a round of l have nothing to do.
+func (f *proof) innerLoopsRest(round *frame, l *Part) bool {
+	return !slices.ContainsFunc(l.Body, func(v Value) bool {
+		return f.Nodes[v].Op == Call && !f.rests(round, f.Nodes[v].Part)
+	})
+}
+
+// rests reports whether nothing triggers a part.
+func (f *proof) rests(at *frame, l *Part) bool {
+	return l.Rests && !slices.ContainsFunc(f.FirstTriggers(l), func(v Value) bool { return !f.isZero(f.in(at, v)) })
+}
+
+// FirstTriggers is what the Triggers of a part are as it starts.
+func (p *Program) FirstTriggers(l *Part) (firsts []Value) {
+	if l.Kind == Guard {
+		return l.Triggers
+	}
+	for _, phi := range l.Triggers {
+		firsts = append(firsts, l.First[p.Nodes[phi].Aux])
+	}
+	return firsts
+}

@@ -1,0 +1,264 @@
+package wide
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/expand/logic"
+	"pablo/internal/expand/stream"
+	"pablo/internal/ir"
+)
+
+// A nest runs a loop, and those within it, on one word after another. A round on a word takes a few
+// cycles, so even a loop that goes round for every byte costs about what a scalar lexer does.
+type nest struct {
+	*sweep
+	call   *call
+	values map[stream.Value]graph.Node
+	ends   map[*stream.Part][]graph.Node
+	fields map[stream.Value][]field
+	shapes map[*stream.Part]shape
+
+	// These are for a loop of Rounds. See lists.go.
+	valid, limit, blank graph.Node
+}
+
+// usualRounds is a guess at how often a loop goes round on one word.
+const usualRounds = 3
+
+// A field is where an operation's carry lies in the words that a round hands on.
+type field struct{ word, shift, bits int64 }
+
+// A shape is what a round hands to the next word.
+type shape struct {
+	words, used int64 // the words of carries, and the bits taken of the last
+	lists       int64 // one for each loop of Rounds within it
+}
+
+// A handover is the carries of one round.
+type handover struct {
+	in, out     []graph.Node
+	read, write graph.Node // the lists of the next loop of Rounds
+}
+
+func (p *sweep) runInWords(c *call) {
+	n := &nest{sweep: p, call: c, values: map[stream.Value]graph.Node{}, ends: map[*stream.Part][]graph.Node{}}
+	n.fields, n.shapes = map[stream.Value][]field{}, map[*stream.Part]shape{}
+	n.Line = c.Line
+	n.shapes[c.Part] = n.layOut(c.Part, shape{})
+	var carried []graph.Node // the addresses of words that are zero if nothing is carried in
+	run := func() { n.runFixpoint(carried) }
+	if c.Kind == stream.Rounds {
+		l := n.newList()
+		carried, run = []graph.Node{l.length}, func() { n.runRounds(l) }
+	} else {
+		for range n.shapes[c.Part].words {
+			carried = append(carried, n.reserveZero(graph.I64))
+		}
+	}
+	for _, address := range carried {
+		n.carries = append(n.carries, carry{next: n.word(0), address: address})
+	}
+	n.eachInStretch(func() {
+		if !c.Rests {
+			n.eachWord(run)
+			return
+		}
+		n.copyFirsts(c)
+		triggers := n.Program.FirstTriggers(c.Part)
+		inVector := n.union(n.zero(), triggers, func(v stream.Value) graph.Node { return n.input(c, v) })
+		pending := func() graph.Node { return n.anyOf(n.loadAll(carried)) }
+		hasWork := n.Binary(graph.Or, n.Convert(ir.AnySet, graph.I1, inVector), n.isSet(pending()))
+		when(&n.Cursor, hasWork, graph.Certain/2, func() {
+			n.eachWord(func() { when(&n.Cursor, n.isSet(n.union(pending(), triggers, n.value)), graph.Certain/2, run) })
+		})
+	})
+}
+
+func (n *nest) eachWord(body func()) {
+	vector, c := n.offset, openCycle(&n.Cursor)
+	n.offset = c.phi(vector)
+	body()
+	next := n.BinaryConst(graph.Add, n.offset, 8)
+	c.repeatIf(&n.Cursor, n.isSet(n.BinaryConst(graph.And, next, n.vectorBytes-1)), n.vectorBytes/8)
+	n.AppendInputs(n.offset, next)
+	n.offset = vector
+}
+
+func (n *nest) isSet(x graph.Node) graph.Node { return n.CompareConst(graph.Ne, x, 0) }
+
+func (n *nest) union(x graph.Node, values []stream.Value, read func(stream.Value) graph.Node) graph.Node {
+	for _, v := range values {
+		x = n.Binary(graph.Or, x, read(v))
+	}
+	return x
+}
+
+func (n *nest) anyOf(words []graph.Node) graph.Node {
+	x := n.word(0)
+	for _, w := range words {
+		x = n.Binary(graph.Or, x, w)
+	}
+	return x
+}
+
+func (n *nest) loadAll(addresses []graph.Node) (words []graph.Node) {
+	for _, address := range addresses {
+		words = append(words, n.Load(graph.I64, address, wordAccess))
+	}
+	return words
+}
+
+// layOut packs the carries of a loop's round after those of s. A Fixpoint within it adds its own.
+func (n *nest) layOut(l *stream.Part, s shape) shape {
+	for _, v := range l.Body {
+		bits := int64(0)
+		switch x := &n.Program.Nodes[v]; {
+		case x.Op == stream.Add:
+			bits = 1
+		case x.Op == stream.Shift, x.Op == stream.OrScan, x.Op == stream.XorScan:
+			bits = x.Aux
+		case x.Op == stream.Call && x.Part.Kind == stream.Fixpoint:
+			s = n.layOut(x.Part, s)
+		case x.Op == stream.Call:
+			n.shapes[x.Part] = n.layOut(x.Part, shape{})
+			s.lists++
+		}
+		for ; bits > 0; bits -= 64 {
+			size := min(bits, 64)
+			if s.words == 0 || s.used+size > 64 {
+				s.words, s.used = s.words+1, 0
+			}
+			n.fields[v] = append(n.fields[v], field{s.words - 1, s.used, size})
+			s.used += size
+		}
+	}
+	return s
+}
+
+func (n *nest) newHandover(in []graph.Node) *handover {
+	return &handover{in: in, out: slices.Repeat([]graph.Node{n.word(0)}, len(in))}
+}
+
+func (n *nest) carryIn(h *handover, f field) graph.Node {
+	return n.BinaryConst(graph.And, n.BinaryConst(graph.LShr, h.in[f.word], f.shift), int64(^uint64(0)>>(64-f.bits)))
+}
+
+func (n *nest) carryOut(h *handover, f field, x graph.Node) {
+	h.out[f.word] = n.Binary(graph.Or, h.out[f.word], n.BinaryConst(graph.Shl, x, f.shift))
+}
+
+// value is the current word of v. What comes from outside is read where it is used.
+func (n *nest) value(v stream.Value) graph.Node {
+	step, isInput := n.call.inputs[v]
+	switch {
+	case v <= stream.Ones:
+		return n.word(-int64(v))
+	case !isInput:
+		return n.values[v]
+	case n.program.Steps[step].Op == logic.Constant:
+		return n.word(n.program.Steps[step].Aux)
+	}
+	return n.Load(graph.I64, n.inTile(n.tileOf[step]), wordAccess)
+}
+
+// round computes a loop's body.
+func (n *nest) round(l *stream.Part, h *handover) {
+	for _, v := range l.Body {
+		x := &n.Program.Nodes[v]
+		switch n.Line = x.Line; {
+		case x.Op == stream.Phi:
+		case x.Op == stream.Call && x.Part.Kind == stream.Fixpoint:
+			n.fixpoint(x.Part, h)
+		case x.Op == stream.Call:
+			n.rounds(x.Part, h)
+		case x.Op == stream.Outcome:
+			n.values[v] = n.ends[n.Program.Nodes[x.A].Part][x.Aux]
+		default:
+			n.values[v] = n.operate(x, n.fields[v], h)
+			n.SetName(n.values[v], x.Name)
+		}
+	}
+	n.Line = l.Line
+}
+
+func (n *nest) operate(x *stream.Node, fields []field, h *handover) graph.Node {
+	a := n.value(x.A)
+	switch x.Op {
+	case stream.Add:
+		both := n.Make(graph.AddWords, graph.Tuple, 0, graph.None, n.carryIn(h, fields[0]), a, n.value(x.B))
+		n.carryOut(h, fields[0], n.Make(graph.Proj, graph.I64, 1, both))
+		return n.Make(graph.Proj, graph.I64, 0, both)
+	case stream.Shift:
+		for _, f := range fields {
+			in := n.carryIn(h, f)
+			if n.carryOut(h, f, n.BinaryConst(graph.LShr, a, 64-f.bits)); f.bits < 64 {
+				in = n.Binary(graph.Or, in, n.BinaryConst(graph.Shl, a, f.bits))
+			}
+			a = in
+		}
+		return a
+	case stream.OrScan, stream.XorScan:
+		a = doubled(n.Graph, streamOps[x.Op], n.Binary(streamOps[x.Op], a, n.carryIn(h, fields[0])), x.Aux, 64)
+		n.carryOut(h, fields[0], n.BinaryConst(graph.LShr, a, 64-x.Aux))
+		return a
+	}
+	return n.Binary(streamOps[x.Op], a, n.value(x.B))
+}
+
+// enter opens a loop's cycle, with a phi for each of its variables.
+func (n *nest) enter(l *stream.Part) cycle {
+	firsts := n.valuesOf(l.First)
+	c := openCycle(&n.Cursor)
+	for i, phi := range l.Phis {
+		n.values[phi] = c.phi(firsts[i])
+	}
+	return c
+}
+
+func (n *nest) valuesOf(values []stream.Value) (words []graph.Node) {
+	for _, v := range values {
+		words = append(words, n.value(v))
+	}
+	return words
+}
+
+// changes has a bit wherever a round has changed a variable.
+func (n *nest) changes(l *stream.Part, next []graph.Node) graph.Node {
+	differences := make([]graph.Node, len(next))
+	for i, phi := range l.Phis {
+		differences[i] = n.Binary(graph.Xor, n.values[phi], next[i])
+	}
+	return n.anyOf(differences)
+}
+
+// feedBack gives a loop's variables their values for its back edge.
+func (n *nest) feedBack(l *stream.Part, next []graph.Node) {
+	for i, phi := range l.Phis {
+		n.AppendInputs(n.values[phi], next[i])
+	}
+}
+
+func (n *nest) fixpoint(l *stream.Part, h *handover) {
+	c := n.enter(l)
+	n.round(l, h)
+	n.ends[l] = n.valuesOf(l.Next)
+	c.repeatIf(&n.Cursor, n.isSet(n.changes(l, n.ends[l])), usualRounds)
+	n.feedBack(l, n.ends[l])
+}
+
+// runFixpoint is the whole nest for one word.
+func (n *nest) runFixpoint(carried []graph.Node) {
+	h := n.newHandover(n.loadAll(carried))
+	n.fixpoint(n.call.Part, h)
+	for i, address := range carried {
+		n.Store(address, h.out[i], wordAccess)
+	}
+	n.storeResults()
+}
+
+func (n *nest) storeResults() {
+	for _, step := range n.call.results {
+		n.Store(n.inTile(n.tileOf[step]), n.ends[n.call.Part][n.program.Steps[step].Aux], wordAccess)
+	}
+}
