@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"pablo"
 )
@@ -257,5 +258,19 @@ func BenchmarkOffsets(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(offsets)), "ns/offset")
 		})
+	}
+}
+
+func TestContextStopsAnEndlessLoop(t *testing.T) {
+	const spins = "kernel K :: [<i1>[8] b] -> [<i1> r] { m = b[0] while m { r = r ^ m } }"
+	scanner, err := pablo.CompileScanner(pablo.KernelFile{Text: spins}, &pablo.Options{Safepoints: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer scanner.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	if _, err := scanAll(ctx, scanner, strings.NewReader("a")); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"pablo/internal/front/pablo"
 	"pablo/internal/front/parabix"
@@ -89,23 +90,34 @@ func (c cScanner) run(input []byte, args ...string) (found [][]int64, status int
 	return found, status
 }
 
+// check compares the C scanner, and Go's, with the interpreter.
 func (c cScanner) check(input []byte, seeds ...int) {
 	c.Helper()
-	interpreter := must(text.NewScanner(c.program.Source, text.Options{Interpret: true}))
-	want := make([][]int64, len(c.program.Text.Outputs))
-	must(0, interpreter.ScanBytes(c.Context(), input, func(output int, offset int64, words []uint64) error {
-		for i, word := range words {
-			for ; word != 0; word &= word - 1 {
-				want[output] = append(want[output], offset+int64(64*i+bits.TrailingZeros64(word)))
-			}
-		}
-		return nil
-	}))
+	want := c.inGo(text.Options{Interpret: true}, bytes.NewReader(input))
+	native := text.Options{Options: pipeline.Options{Level: 2, CPU: cpu.Host()}}
+	if got := c.inGo(native, iotest.HalfReader(bytes.NewReader(input))); !slices.EqualFunc(got, want, slices.Equal) {
+		c.Fatalf("wrong bits from Go on %d bytes:\n%.3000s", len(input), c.source)
+	}
 	for _, seed := range seeds {
 		if got, status := c.run(input, strconv.Itoa(seed)); status != 0 || !slices.EqualFunc(got, want, slices.Equal) {
 			c.Fatalf("status %d or wrong bits on %d bytes with seed %d:\n%.3000s", status, len(input), seed, c.source)
 		}
 	}
+}
+
+func (c cScanner) inGo(options text.Options, input io.Reader) [][]int64 {
+	s := must(text.NewScanner(c.program.Source, options))
+	defer s.Close()
+	found := make([][]int64, len(c.program.Text.Outputs))
+	must(0, s.Scan(c.Context(), input, func(output int, offset int64, words []uint64) error {
+		for i, word := range words {
+			for ; word != 0; word &= word - 1 {
+				found[output] = append(found[output], offset+int64(64*i+bits.TrailingZeros64(word)))
+			}
+		}
+		return nil
+	}))
+	return found
 }
 
 // someText has runs, some of them long, of bytes that the programs look for.
@@ -130,7 +142,15 @@ const (
 		words = Count(Advance(letter) & ~letter)
 		none = Count(<0>)
 	}`
-	// This counts the bits of its input's first word down, so every tile depends on the first.
+	// Each round of its loop carries something else into the next tile, so the state outgrows its room.
+	manyRounds = `kernel K :: [<i1>[8] b] -> [<i1> r] {
+		m = Repeat(1, 0x1234567) & Class(b, "@")
+		while m {
+			r = r ^ m
+			m = Advance(m, 3) & InFile(~Class(b, "\n"))
+		}
+	}`
+	// This shifts by streams, and its phis trade places.
 	needsWholeText = `.output %r, %top, %basis2, %far
 	entry:
 		%far = shl -0x123456789abcdef0123, 130
@@ -153,7 +173,7 @@ const (
 )
 
 func TestPiecesOfAnySize(t *testing.T) {
-	sources := []string{everyInput, needsWholeText, "%r = shl %basis7, 5000", "%r = 5"}
+	sources := []string{everyInput, manyRounds, needsWholeText, "%r = shl %basis7, 5000", "%r = 5"}
 	for _, name := range []string{"csv", "uri", "utf8"} {
 		sources = append(sources, string(must(os.ReadFile("../../../testdata/pablo/"+name+".pir"))))
 	}
@@ -203,5 +223,18 @@ func TestEarlyEndAndShortMemory(t *testing.T) {
 		if failed <= 2 {
 			t.Errorf("the scan survived without allocation %d", failed)
 		}
+	}
+}
+
+func TestStateGrows(t *testing.T) {
+	c, r := link(t, manyRounds, cpu.Baseline, false), rand.New(rand.NewPCG(1, 7))
+	input := make([]byte, 9000)
+	for i := range input {
+		input[i] = "a@"[r.IntN(2)]
+	}
+	c.check(input, 0, 1, 2, 3)
+	// The first two allocations are those of the open.
+	if _, status := c.run(input, "1", "starve", "4"); status >= 0 {
+		t.Errorf("the state did not grow twice, or the close returned %d without the memory", status)
 	}
 }

@@ -56,7 +56,6 @@ type Program struct {
 // Streaming gives the options for a scanner's kernel.
 func Streaming(options pipeline.Options) pipeline.Options {
 	options.Width, options.Piece = pablo.MaxWidth, PieceBytes
-	options.Safepoints = false // a piece is soon over
 	return options
 }
 
