@@ -362,7 +362,8 @@ func (m *merger) product(x literal) (u union) {
 	fixed, rest := m.old().factors(x)
 	seen := Zero
 	if i := slices.IndexFunc(rest, func(f literal) bool { return f.negated && m.isSeen(f.value) }); i >= 0 {
-		seen, rest = rest[i].value, slices.Delete(rest, i, i+1)
+		seen = rest[i].value
+		rest = slices.Delete(rest, i, i+1)
 	}
 	if m.require(len(rest) == 1); m.failed {
 		return u

@@ -109,9 +109,11 @@ func check(t *testing.T, s *pablotest.Solved, options pipeline.Options) {
 		return s.Compare(got)
 	}
 	if try(s) != nil {
-		fails := func(s *pablotest.Solved) bool { return (options.Piece == 0 || s.Width > 64) && try(s) != nil }
+		fails := func(s *pablotest.Solved) bool {
+			return (options.Piece == 0 || s.Width > 64 && whyNotStream(t, s.Source) == nil) && try(s) != nil
+		}
 		s = pablotest.Shrink(s, fails)
-		t.Fatalf("%+v: %v\n%v", options, try(s), s)
+		t.Fatalf("%v\n%v\n%+v", try(s), s, options)
 	}
 }
 

@@ -130,7 +130,7 @@ func (s *structurer) branch(markers string, depth int) string {
 // loop has its test at the top, at the bottom, or at both ends, and it masks what was seen or not.
 func (s *structurer) loop(markers string, depth int) string {
 	head, body, done := s.fresh("head"), s.fresh("body"), s.fresh("done")
-	front, seen := s.variable(markers), s.variable(pick(s.r, markers, markers, "0"))
+	front, seen := s.variable(markers), s.variable(pick(s.r, markers, markers, markers, "0", "0", s.sparse()))
 	style, test := s.r.IntN(8), s.r.IntN(6)
 	if style == 0 && len(s.totals) > 3 { // it is kept from one run of the loop to the next
 		seen, s.totals = s.totals[len(s.totals)-1], s.totals[:len(s.totals)-1]
