@@ -57,16 +57,17 @@ func offsetsAfterOdd(text []byte) (offsets []int64) {
 func TestScanReadsAnyReader(t *testing.T) {
 	text := make([]byte, 600_001)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(text)
+	wrappers := []func(io.Reader) io.Reader{iotest.HalfReader, iotest.OneByteReader, iotest.DataErrReader}
 	for program, streams := range map[string]bool{afterOdd: true, afterOddWhole: false} {
 		scanner := loadScanner(t, program)
 		if scanner.Streams() != streams || !slices.Equal(scanner.Outputs(), []string{"marks"}) {
 			t.Errorf("%q: Streams is %v, and the outputs %v", program, scanner.Streams(), scanner.Outputs())
 		}
 		for _, length := range []int{len(text), 0, 1, 64, 65} {
-			for _, wrap := range []func(io.Reader) io.Reader{iotest.HalfReader, iotest.OneByteReader, iotest.DataErrReader} {
+			for _, wrap := range wrappers {
 				got, err := scanAll(t.Context(), scanner, wrap(bytes.NewReader(text[:length])))
 				if want := offsetsAfterOdd(text[:length]); err != nil || !slices.Equal(got, want) {
-					t.Errorf("%q on %d bytes: %d marks and the error %v, want %d", program, length, len(got), err, len(want))
+					t.Errorf("%q on %d bytes: %d marks, want %d: %v", program, length, len(got), len(want), err)
 				}
 			}
 		}
@@ -103,10 +104,12 @@ func TestScanEndsEarly(t *testing.T) {
 		t.Errorf("with an error from the reader: %v", err)
 	}
 	ctx, cancel := context.WithCancelCause(t.Context())
-	if err := scanner.Scan(ctx, endless{}, func(pablo.Marks) error { cancel(enough); return nil }); !errors.Is(err, enough) {
+	err := scanner.Scan(ctx, endless{}, func(pablo.Marks) error { cancel(enough); return nil })
+	if !errors.Is(err, enough) {
 		t.Errorf("with a cancelled context: %v", err)
 	}
-	if err := scanner.Scan(t.Context(), endless{}, func(pablo.Marks) error { return scanner.Close() }); !errors.Is(err, pablo.ErrClosed) {
+	err = scanner.Scan(t.Context(), endless{}, func(pablo.Marks) error { return scanner.Close() })
+	if !errors.Is(err, pablo.ErrClosed) {
 		t.Errorf("with Close during the scan: %v", err)
 	}
 	if _, err := scanAll(t.Context(), scanner, strings.NewReader("a")); !errors.Is(err, pablo.ErrClosed) {
@@ -216,7 +219,8 @@ func TestShortScanMakesNoGarbage(t *testing.T) {
 	if n := testing.AllocsPerRun(200, func() { _ = scanner.ScanBytes(t.Context(), text, found) }); n > 0 {
 		t.Errorf("ScanBytes allocates %v times", n)
 	}
-	if n := testing.AllocsPerRun(200, func() { reader.Reset(text); _ = scanner.Scan(t.Context(), reader, found) }); n > 0 {
+	scan := func() { reader.Reset(text); _ = scanner.Scan(t.Context(), reader, found) }
+	if n := testing.AllocsPerRun(200, scan); n > 0 {
 		t.Errorf("Scan allocates %v times", n)
 	}
 }

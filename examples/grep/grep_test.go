@@ -33,6 +33,9 @@ func compile(t testing.TB, pattern string) *pablo.Scanner {
 	if err != nil {
 		t.Fatalf("%q: %v", pattern, err)
 	}
+	if err := scanner.WhyNotStream(); err != nil {
+		t.Errorf("%q: %v", pattern, err)
+	}
 	return scanner
 }
 
@@ -57,7 +60,8 @@ func checkAgainstRegexp(t *testing.T, pattern, text string) (matches int) {
 	}
 	for i := range max(len(got), len(want)) {
 		if i >= min(len(got), len(want)) || got[i] != want[i] {
-			t.Fatalf("%q: match %d is %.200q, but regexp's is %.200q", pattern, i, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
+			got, want = got[i:min(i+1, len(got))], want[i:min(i+1, len(want))]
+			t.Fatalf("%q: match %d is %.200q, but regexp's is %.200q", pattern, i, got, want)
 		}
 	}
 	if total, err := count(t.Context(), scanner, strings.NewReader(text)); total != len(want) {
@@ -71,12 +75,15 @@ func pick(r *rand.Rand, from []string) string { return from[r.IntN(len(from))] }
 var (
 	// The last few are not UTF-8: cut short, stray, overlong, a surrogate, and past the last character.
 	pieces = []string{
-		"a", "a", "a", "b", "b", "c", "k", "K", "\u212a", "s", "ſ", "0", "7", "_", " ", " ", "-", "\r", "\x00", "é", "É", "σ", "Σ", "ς", "€", "世", "😀",
+		"a", "a", "a", "b", "b", "c", "k", "K", "\u212a", "s", "ſ", "0", "7", "_", " ", " ", "-", "\r", "\x00",
+		"é", "É", "σ", "Σ", "ς", "€", "世", "😀",
 		"\ufffd", "\xc3", "\xe2\x82", "\xf0\x9f\x98", "\x80", "\xff", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80",
 	}
 	atoms = []string{
-		"a", "a", "b", "ab", "k", "s", " ", "é", "σ", "€", "😀", `\x{fffd}`, `\r`, `\n`, `\x00`, ".", "(?s:.)", "[a-c]", "[^a]", `[^\x00-\x7f]`, "[é-世]",
-		`\d`, `\w`, `\W`, `\s`, `\S`, `\p{Greek}`, `[\x{10000}-\x{1f600}b]`, `[^\x00-\x{10ffff}]`, "^", "$", `\A`, `\z`, "(?m:^)", "(?m:$)", `\b`, `\B`, "",
+		"a", "a", "b", "ab", "k", "s", " ", "é", "σ", "€", "😀", `\x{fffd}`, `\r`, `\n`, `\x00`, ".", "(?s:.)",
+		"[a-c]", "[^a]", `[^\x00-\x7f]`, "[é-世]",
+		`\d`, `\w`, `\W`, `\s`, `\S`, `\p{Greek}`, `[\x{10000}-\x{1f600}b]`, `[^\x00-\x{10ffff}]`,
+		"^", "$", `\A`, `\z`, "(?m:^)", "(?m:$)", `\b`, `\B`, "",
 	}
 	repeats = []string{"*", "+", "?", "*?", "{2}", "{0,2}", "{2,}", "{1,3}"}
 )
@@ -139,7 +146,8 @@ func TestLargePatterns(t *testing.T) {
 
 func TestLinesAcrossBlocks(t *testing.T) {
 	short := randomLines(rand.New(rand.NewPCG(2, 2)), 100)
-	text := strings.Repeat(short, blockSize/len(short)+1) + "<" + strings.Repeat("é", blockSize/2) + ">\nabab\n" + short
+	text := strings.Repeat(short, blockSize/len(short)+1) + "<" + strings.Repeat("é", blockSize/2) +
+		">\nabab\n" + short
 	for _, pattern := range []string{`^<é+>$|^b€`, `^(ab)+$`} {
 		if checkAgainstRegexp(t, pattern, text) == 0 {
 			t.Errorf("%q matched nothing", pattern)
@@ -163,7 +171,7 @@ func TestLinesArePrintedAsTheyArrive(t *testing.T) {
 	status := make(chan int)
 	go func() { status <- run([]string{"^$|b+$"}, stdin, stdout, io.Discard) }()
 	lines := bufio.NewReader(out)
-	for _, c := range [][2]string{{"\n", "\n"}, {"ab\n", "ab\n"}, {"no\nb\nthe next ", "b\n"}, {"b\n", "the next b\n"}} {
+	for _, c := range [][2]string{{"\n", "\n"}, {"ab\n", "ab\n"}, {"no\nb\nnext ", "b\n"}, {"b\n", "next b\n"}} {
 		_, _ = io.WriteString(in, c[0]) // a failure shows below
 		if line, err := lines.ReadString('\n'); line != c[1] {
 			t.Errorf("got %q and %v, want %q", line, err, c[1])

@@ -16,9 +16,9 @@ func basis(bit int) stream { return stream("%basis" + strconv.Itoa(bit)) }
 
 // program writes Pablo IR. Every instruction runs at least once, so any may be used later on.
 type program struct {
-	start, body strings.Builder
-	known       map[string]stream // by the instruction that computes it
-	size        int
+	body  strings.Builder
+	known map[string]stream // by the instruction that computes it
+	size  int
 }
 
 func newProgram() *program { return &program{known: map[string]stream{}} }
@@ -66,20 +66,20 @@ func (p *program) shl(x stream, places int) stream {
 	return p.op("shl", x, stream(strconv.Itoa(places)))
 }
 
-// closure applies step until it finds nothing new, and gives all that it found. What it found on
-// earlier trips round an outer loop is kept, so nested loops add up their trips and do not multiply.
+// closure applies step until it finds nothing new, and gives all that it found. Pablo makes one
+// loop of a nest of these, so their trips add up and do not multiply.
 func (p *program) closure(from stream, step func(stream) stream) stream {
 	p.size++
 	loop := p.size
-	fmt.Fprintf(&p.start, "  %%found%d = 0\n", loop)
-	fmt.Fprintf(&p.body, "  %%new%d = %s\nloop%[1]d:\n", loop, from)
+	fmt.Fprintf(&p.body, "  %%found%d = 0\n  %%new%[1]d = %s\nloop%[1]d:\n", loop, from)
 	next := step(p.assign(fmt.Sprintf("%%new%d", loop)))
 	old := p.assign(fmt.Sprintf("%%found%d", loop))
 	all, fresh := p.or(old, next), p.andNot(next, old)
-	fmt.Fprintf(&p.body, "  %%found%d = %s\n  %%new%[1]d = %[3]s\n  cb %[3]s, loop%[1]d, after%[1]d\nafter%[1]d:\n", loop, all, fresh)
+	fmt.Fprintf(&p.body, "  %%found%d = %s\n  %%new%[1]d = %[3]s\n", loop, all, fresh)
+	fmt.Fprintf(&p.body, "  cb %s, loop%d, after%[2]d\nafter%[2]d:\n", fresh, loop)
 	return all
 }
 
 func (p *program) finish(result stream) string {
-	return fmt.Sprintf(".output %%lines\n%s%s  %%lines = %s\n", &p.start, &p.body, result)
+	return fmt.Sprintf(".output %%lines\n%s  %%lines = %s\n", &p.body, result)
 }

@@ -44,7 +44,8 @@ func words(count int) []graph.Type { return slices.Repeat([]graph.Type{graph.I64
 func define(m *module.Module, name string, linkage obj.Linkage, s *graph.Signature, body func(*routine)) callee {
 	f := m.NewFunction(m.Add(obj.Symbol{Name: name, Kind: obj.Function, Linkage: linkage, Defined: true}), s)
 	f.Graph, f.Attrs, m.Functions = f.NewGraph(256), graph.NoInline, append(m.Functions, f)
-	r := &routine{Cursor: graph.Cursor{Graph: f.Graph, Control: graph.EntryControl, Memory: graph.EntryMemory}, module: m}
+	entry := graph.Cursor{Graph: f.Graph, Control: graph.EntryControl, Memory: graph.EntryMemory}
+	r := &routine{Cursor: entry, module: m}
 	for i, param := range s.Params {
 		r.params = append(r.params, r.Param(i, param.Type))
 	}

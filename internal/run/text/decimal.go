@@ -63,7 +63,8 @@ func (s *speller) appendInGroup(text []byte, offset int64, word uint64) []byte {
 		if *(*[sharedChunk]byte)(room) = first; len(shared) > sharedChunk {
 			copy(room, shared)
 		}
-		binary.LittleEndian.PutUint64(room[len(shared):], after|uint64(digits[offset+int64(bits.TrailingZeros64(word))]))
+		last := digits[offset+int64(bits.TrailingZeros64(word))]
+		binary.LittleEndian.PutUint64(room[len(shared):], after|uint64(last))
 	}
 	return text
 }
