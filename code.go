@@ -12,12 +12,12 @@ import (
 	"unsafe"
 
 	"pablo/graph"
+	"pablo/internal/base/sysmem"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
 	"pablo/internal/run/kernel"
-	"pablo/internal/run/sysmem"
 )
 
 // Code is a compiled source in this process's memory, which it holds until it is closed.
@@ -129,8 +129,8 @@ func (c *Code) Func(name string) (*Func, error) {
 	case !ok:
 		return nil, fmt.Errorf("no function is named %q", name)
 	case s == nil:
-		return nil, unsupported(fmt.Sprintf("Go cannot call %q: it is variadic, or passes a value that is not a scalar "+
-			"of at most 64 bits", name))
+		return nil, unsupported(fmt.Sprintf("Go cannot call %q: it is variadic, or passes a value that is not "+
+			"a scalar of at most 64 bits", name))
 	}
 	entry, err := c.loaded.Func(name)
 	if err != nil {

@@ -156,7 +156,9 @@ func TestAnyCallsGiveCodeOrAnError(t *testing.T) {
 		var seeds []uint64
 		for i := range uint64(300) {
 			longer := append(seeds, round<<32|i)
-			code, err := pablo.Compile(monkeyModule(longer), &pablo.Options{Effort: pablo.Effort(i % 3), Safepoints: i%2 == 0, Verify: true})
+			code, err := pablo.Compile(monkeyModule(longer), &pablo.Options{
+				Effort: pablo.Effort(i % 3), Safepoints: i%2 == 0, Verify: true,
+			})
 			if err == nil {
 				_ = code.Close()
 				seeds = longer

@@ -22,7 +22,7 @@ const (
 	Phi    // a value for each predecessor of its Region; for memory, Aux is the Slice
 	Sigma  // a copy, pinned where a branch proved something of it
 
-	MergeMem // the state of Slice 0, 1, ...; None for a slice that is left out
+	MergeMem // the state of Slice 0, 1, ...; None for a slice that is left out; it has one user
 	Load     // memory, address; Aux is an Access
 	Store    // memory, address, value; Aux is an Access
 	MemCopy  // memory, to, from, I64 length; the two may overlap; Aux is an Access
@@ -33,8 +33,8 @@ const (
 	LifeEnd   // memory, a Local
 
 	// These take all of memory first, and have the results ProjMemory and ProjValue.
-	Ordered      // memory, address, operands: a volatile or atomic access; Aux is an OrderedKind
-	Fence        // memory; Aux is 1 if the processor must keep the order, 0 if only the compiler
+	Ordered      // memory, address, operands: a volatile or atomic access; Aux is an Order
+	Fence        // memory; Aux is an Order
 	StackAlloc   // memory, I64 size; Aux is the alignment
 	StackSave    // memory
 	StackRestore // memory, what StackSave gave
@@ -190,7 +190,7 @@ var ops = [256]opInfo{
 	Phi:    {"Phi", AnyNumber, Pure | Uniform},
 	Sigma:  {"Sigma", 1, Uniform | Traps},
 
-	MergeMem: {"MergeMem", AnyNumber, Pure},
+	MergeMem: {"MergeMem", AnyNumber, 0},
 	Load:     {"Load", 2, Pure | Traps},
 	Store:    {"Store", 3, Effect},
 	MemCopy:  {"MemCopy", 4, Effect},

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -17,6 +18,9 @@ const (
 	vaSaveArea      = 16
 )
 
+// The slices from lastTracked on count as one.
+const lastTracked = 7
+
 // scratchBytes is room for two of the longest vectors.
 const scratchBytes = 128
 
@@ -27,7 +31,8 @@ type frame struct {
 	scratch       x86.Address
 	saveArea      x86.Address
 	startsVarargs bool
-	resultAddress mir.Var // what the caller passed for results in memory
+	written       [lastTracked + 1]bool // by slice
+	resultAddress mir.Var               // what the caller passed for results in memory
 }
 
 func (s *Selector) object(a *x86.Address, size, align int64) x86.Address {
@@ -113,7 +118,7 @@ func (s *Selector) enterVariadic(c *x86.Convention) {
 		s.registers = append(s.registers, x86.Out(integers[i], x86.IntegerArguments[i]))
 	}
 	firstVector := c.Vectors
-	if !s.features.OffersVectors() {
+	if s.has(cpu.NoVectorRegisters) {
 		firstVector = len(vectors)
 	}
 	for i := firstVector; i < len(vectors); i++ {
@@ -176,7 +181,7 @@ func (s *Selector) stackAlloc(n graph.Node) {
 	roundUp := func(v mir.Var, slack, align int64) mir.Var {
 		return s.gpr(x86.AND, 8, x86.R(s.gpr(x86.ADD, 8, x86.R(v), s.numberArg(slack, 8))), s.numberArg(-align, 8))
 	}
-	space := s.gpr(x86.ALLOCA, 8, x86.R(roundUp(s.reg(s.g.In(n, 2)), align-1, x86.StackAlign)))
+	space := s.gpr(x86.ALLOCA, 8, x86.R(roundUp(s.reg(s.g.In(n, graph.InSize)), align-1, x86.StackAlign)))
 	if align > x86.StackAlign {
 		space = roundUp(space, align-1, align)
 	}

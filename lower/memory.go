@@ -25,7 +25,7 @@ func (s *Selector) effect(n graph.Node) {
 	case graph.Ordered:
 		s.ordered(n)
 	case graph.Fence:
-		if g.Aux(n) != 0 {
+		if needsFence(ir.OrderOf(g, n)) {
 			s.emit(x86.MFENCE, 0)
 		}
 	case graph.Prefetch:
@@ -35,7 +35,7 @@ func (s *Selector) effect(n graph.Node) {
 	case graph.StackSave:
 		s.giveResult(n, len(s.f.Operands), s.gpr(x86.STACKSAVE, 8))
 	case graph.StackRestore:
-		s.emit(x86.STACKRESTORE, 8, s.r(g.In(n, 2)))
+		s.emit(x86.STACKRESTORE, 8, s.r(g.In(n, graph.InAddress)))
 	case graph.VaStart:
 		s.vaStart(s.addressOf(n))
 	default:
@@ -101,10 +101,10 @@ func (s *Selector) storeNode(a x86.Address, n graph.Node) {
 	case t == graph.F80 && s.absorbsX87(n):
 		s.compute(n, 0)
 		s.emit(x86.FSTPT, 0, x86.M(a))
-	case s.absorbs(n, graph.Bitcast) && !x86.IsLaneMask(g.Type(g.In(n, 1))):
-		s.store(g.Type(g.In(n, 1)), a, s.reg(g.In(n, 1)))
-	case s.absorbs(n, graph.ByteSwap) && s.has(cpu.AVX2):
-		s.emit(x86.MOVBE, size, x86.M(a), s.r(g.In(n, 1)))
+	case s.absorbs(n, graph.Bitcast) && !x86.IsLaneMask(g.Type(g.Left(n))):
+		s.store(g.Type(g.Left(n)), a, s.reg(g.Left(n)))
+	case s.absorbs(n, graph.ByteSwap) && s.has(cpu.MOVBE):
+		s.emit(x86.MOVBE, size, x86.M(a), s.r(g.Left(n)))
 	default:
 		s.store(t, a, s.reg(n))
 	}
@@ -123,7 +123,7 @@ func (s *Selector) modifyInPlace(store graph.Node) bool {
 		load := s.foldableLoad(n, size)
 		return load != graph.None && g.In(load, graph.InAddress) == g.In(store, graph.InAddress)
 	}
-	x, y := g.In(value, 1), g.In(value, 2)
+	x, y := g.Left(value), g.Right(value)
 	if op != graph.Sub && isOld(y) {
 		x, y = y, x
 	}
@@ -134,10 +134,15 @@ func (s *Selector) modifyInPlace(store graph.Node) bool {
 	return true
 }
 
+// needsFence reports whether an order forbids the one thing that x86 does: to let a load pass a store.
+func needsFence(order graph.Order) bool {
+	return order.Ordering() == graph.Sequential && order&graph.OneThread == 0
+}
+
 func (s *Selector) ordered(n graph.Node) {
 	g := s.g
 	a, start := s.addressOf(n), len(s.f.Operands)
-	kind, result := graph.OrderedKind(g.Aux(n)), g.FindProj(n, graph.ProjValue)
+	kind, result := ir.OrderOf(g, n).Kind(), g.FindProj(n, graph.ProjValue)
 	t := g.Type(g.In(n, graph.InValue))
 	switch {
 	case kind == graph.OrderedLoad && t == graph.F80:
@@ -155,7 +160,7 @@ func (s *Selector) ordered(n graph.Node) {
 	case kind == graph.AlignedLoad:
 		s.giveResult(n, start, s.vec(x86.MOVAPS, xmmBytes, x86.M(a)))
 		return
-	case kind == graph.OrderedStore:
+	case kind == graph.OrderedStore && !needsFence(ir.OrderOf(g, n)):
 		s.storeNode(a, g.In(n, graph.InValue))
 		return
 	case ir.SwapsPair(g, n):
@@ -165,7 +170,7 @@ func (s *Selector) ordered(n graph.Node) {
 	size, operand := int(t.Bytes()), x86.R(s.asInteger(g.In(n, graph.InValue)))
 	var old mir.Var
 	switch {
-	case kind == graph.AtomicSwap:
+	case kind == graph.AtomicSwap, kind == graph.OrderedStore:
 		old = s.gpr(x86.XCHG, size, operand, x86.M(a))
 	case kind == graph.AtomicCompareSwap:
 		old = s.gpr(x86.CMPXCHG, size, operand, x86.M(a), x86.R(s.asInteger(g.In(n, graph.InValue+1))), x86.Locked())
@@ -203,7 +208,7 @@ func (s *Selector) asInteger(n graph.Node) mir.Var {
 
 // bitcast moves bits from one class of registers to another.
 func (s *Selector) bitcast(n graph.Node) mir.Var {
-	t, x := s.g.Type(n), s.g.In(n, 1)
+	t, x := s.g.Type(n), s.g.Left(n)
 	if x86.IsLaneMask(s.g.Type(x)) {
 		return s.laneBits(x)
 	}

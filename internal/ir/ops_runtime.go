@@ -10,7 +10,7 @@ import (
 // ProjControl, and is expanded into a fast and a slow path once the optimizer is done.
 const (
 	SafePoint graph.Op = firstRuntimeOp + iota // memory, state; it may leave, and changes no memory
-	Allocate                                   // memory, arena, I64 size, which is also its state; results as a Call's: zeroed memory
+	Allocate                                   // memory, arena, I64 size (its state); gives zeroed memory
 	Lock                                       // memory, address of an I32, state; results: ProjControl, ProjMemory
 	Unlock                                     // memory, address; the same results
 
@@ -47,7 +47,7 @@ func State(g *graph.Graph, n graph.Node) []graph.Node { return g.Inputs(n)[First
 // Bypass removes a macro, whose control and memory pass straight through.
 func Bypass(g *graph.Graph, n graph.Node) { Splice(g, n, Before(g, n)) }
 
-// Before is the point just before a macro.
+// Before is the point just before an effect, a load or a macro.
 func Before(g *graph.Graph, n graph.Node) graph.Cursor {
 	return graph.Cursor{Graph: g, Control: g.ControlOf(n), Memory: g.In(n, graph.InMemory)}
 }

@@ -28,13 +28,15 @@ func (a *Analysis) At(address graph.Node, size int64, tag graph.TagID) Location 
 	return Location{base, offset, size, a.ObjectOf(base), tag}
 }
 
-// Of is what a Load reads, or what a plain write changes.
+// Of is what a Load reads, or what a plain write or an Ordered changes.
 func (a *Analysis) Of(n graph.Node) Location {
 	switch g := a.g; g.Op(n) {
 	case graph.Load:
 		return a.At(g.In(n, graph.InAddress), g.Type(n).Bytes(), g.Access(n).Tag())
 	case graph.Store:
 		return a.At(g.In(n, graph.InAddress), g.Type(g.In(n, graph.InValue)).Bytes(), g.Access(n).Tag())
+	case graph.Ordered:
+		return a.At(g.In(n, graph.InAddress), g.Type(g.In(n, graph.InValue)).Bytes(), 0)
 	case graph.LifeStart, graph.LifeEnd:
 		return a.At(g.In(n, graph.InAddress), ir.Object(g, g.In(n, graph.InAddress)).Size, 0)
 	}
@@ -53,21 +55,24 @@ func (a *Analysis) length(n graph.Node) int64 {
 	return UnknownSize
 }
 
+func (l Location) end() int64 { return l.Offset + l.Size }
+
 // Covers reports whether l is sure to hold all of inner.
 func (l Location) Covers(inner Location) bool {
-	return l.Base == inner.Base && l.Size != UnknownSize && l.Offset <= inner.Offset && inner.Offset+inner.Size <= l.Offset+l.Size
+	return l.Base == inner.Base && l.Size != UnknownSize && l.Offset <= inner.Offset && inner.end() <= l.end()
 }
 
 // MayOverlap reports whether two locations can share a byte. A node that both
 // use must have the same value in both, which it need not across a loop's back edge.
 func (a *Analysis) MayOverlap(x, y Location) bool {
 	if x.Base == y.Base {
-		return x.Offset < y.Offset+y.Size && y.Offset < x.Offset+x.Size
+		return x.Offset < y.end() && y.Offset < x.end()
 	}
 	if x.Object != y.Object && a.areDistinct(&a.Objects[x.Object], &a.Objects[y.Object]) {
 		return false
 	}
-	return tagsMayAlias(module.Of(a.g), x.Tag, y.Tag)
+	// One stack slot may serve objects of several types.
+	return x.Object == y.Object && a.Objects[x.Object].Kind == Local || tagsMayAlias(a.module, x.Tag, y.Tag)
 }
 
 func (a *Analysis) areDistinct(x, y *Object) bool {
@@ -118,11 +123,17 @@ func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
 		return false
 	case ir.IsPlainWrite(op):
 		return a.MayOverlap(a.Of(effect), l)
+	case op == graph.Ordered && !ordersOthers(ir.OrderOf(a.g, effect)):
+		return a.MayOverlap(a.Of(effect), l)
 	case op == graph.Call && a.g.Calls[a.g.Aux(effect)].Attrs&graph.NoWrites != 0:
 		return false
 	}
 	return !a.IsPrivate(l)
 }
+
+// ordersOthers reports whether an access can bring the writes of other threads to light.
+// One that is only volatile keeps its place among such accesses alone.
+func ordersOthers(order graph.Order) bool { return order.Ordering() > graph.Relaxed }
 
 // MayRead reports whether a Load or an effect can see l.
 func (a *Analysis) MayRead(n graph.Node, l Location) bool {

@@ -38,10 +38,12 @@ type Analysis struct {
 	// Objects starts with the unknown object.
 	Objects []Object
 
-	g      *graph.Graph
-	owner  []int32 // by node: its object, or mixed
-	merges []graph.Node
-	stack  []graph.Node
+	g         *graph.Graph
+	module    *module.Module
+	owner     []int32 // by node: its object, or mixed
+	merges    []graph.Node
+	stack     []graph.Node
+	partition partition
 }
 
 const mixed = -1
@@ -50,13 +52,15 @@ const mixed = -1
 // which globals escape from no function of the module, and may be nil.
 func (a *Analysis) Analyze(f *module.Function, hidden []bool) {
 	g := f.Graph
-	a.g = g
+	a.g, a.module = g, f.Module
 	a.owner = ir.Table(g, a.owner)
 	a.Objects = append(a.Objects[:0], Object{Escapes: true})
 	a.merges = a.merges[:0]
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		if kind := kindOf(f, n); kind != Unknown {
-			escapes := kind == Parameter || kind == Global && (int(ir.SymbolOf(g, n)) >= len(hidden) || !hidden[ir.SymbolOf(g, n)])
+			symbol := ir.SymbolOf(g, n)
+			isHidden := int(symbol) < len(hidden) && hidden[symbol]
+			escapes := kind == Parameter || kind == Global && !isHidden
 			a.Objects = append(a.Objects, Object{Root: n, Kind: kind, Escapes: escapes})
 			a.follow(n, int32(len(a.Objects)-1))
 		}
@@ -103,7 +107,8 @@ func mergedValues(g *graph.Graph, n graph.Node) []graph.Node {
 
 // derives reports whether user is an address in the same object as its ith input.
 func derives(op graph.Op, i int) bool {
-	return op == graph.AddPtr && i == 1 || op == graph.Phi || op == graph.Select || op == graph.Sigma || op == graph.Freeze
+	copies := op == graph.Phi || op == graph.Select || op == graph.Sigma || op == graph.Freeze
+	return copies || op == graph.AddPtr && i == graph.InLeft
 }
 
 // follow claims the addresses that derive from root, and sees what is done with them.
@@ -155,7 +160,7 @@ func (a *Analysis) ObjectOf(address graph.Node) int32 {
 		if a.g.Op(address) != graph.AddPtr {
 			return 0
 		}
-		address = a.g.In(address, 1)
+		address = a.g.Left(address)
 	}
 	return max(a.owner[address], 0)
 }
@@ -165,5 +170,5 @@ func (a *Analysis) Symbol(o *Object) *obj.Symbol {
 	if o.Kind != Global {
 		return nil
 	}
-	return &module.Of(a.g).Symbols[ir.SymbolOf(a.g, o.Root)]
+	return &a.module.Symbols[ir.SymbolOf(a.g, o.Root)]
 }

@@ -7,6 +7,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/target/cpu"
 )
 
 // parser reads types, constants and function bodies. Its lists are reused from one body to the next.
@@ -16,6 +17,8 @@ type parser struct {
 	unit   *Unit
 	depth  int // of the type or constant at hand
 	header header
+	cpu    cpu.Features // of the module
+	caller *global      // whose body is being read; nil at the top level
 
 	// The rows of the table of requests leave their results here.
 	requestPos int32
@@ -104,6 +107,11 @@ func (p *parser) parseBody(b body) {
 	p.reset(b)
 	p.seek(b.header)
 	p.checkMet(p.start, &b.function.attrs, false)
+	p.caller = b.function
+	isExposed := b.function.inData || !p.unit.Module.Symbols[b.function.symbol].IsLocal()
+	if isExposed && b.function.signature != nil {
+		p.checkPassing(p.start, b.function, b.function.signature)
+	}
 	h := p.parseHeader()
 	rest := p.here()
 	if h.result.typ != typeVoid {
@@ -123,7 +131,7 @@ func (p *parser) parseBody(b body) {
 	}
 	for p.next(); len(p.blocks) == 0 || p.token != '}'; {
 		if p.is("uselistorder") {
-			p.seek(place{int32(lineEnd(p.source, int(p.start))), p.line})
+			p.skipLine()
 		} else {
 			p.parseBlock()
 		}
@@ -172,8 +180,7 @@ func (p *parser) parseInstruction() *instruction {
 	line := p.line
 	if p.token == tokenLocal {
 		namePos, result = p.start, p.nameDefinition()
-		p.next()
-		p.expect('=')
+		p.passDefined()
 	}
 	syntax, ok := syntaxes[p.text()]
 	if !ok {
@@ -188,9 +195,7 @@ func (p *parser) parseInstruction() *instruction {
 	syntax.parse(p, in)
 	p.takeOperands(in, 0)
 	for p.token == tokenMetadata || p.accept(',') {
-		if p.token != tokenMetadata {
-			p.expected("metadata")
-		}
+		p.want(tokenMetadata, "metadata")
 		if node := p.parseAttachment(); node != (metadataNode{}) {
 			in.metadata = node
 		}
@@ -300,7 +305,5 @@ func (p *parser) localName(index int32) string {
 	if pos == 0 {
 		return ""
 	}
-	l := p.lexer
-	l.seek(place{pos: pos})
-	return l.name()
+	return p.at(pos).name()
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/base/diag"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
@@ -34,24 +35,15 @@ const (
 	ProtectAll
 )
 
-// Features are the extensions of the processor that a function may use beyond those of its
-// module, and those that it may not. Only the target knows what the bits mean.
-type Features struct{ Added, Removed uint32 }
-
-// Includes reports whether code that was written for other may run under f.
-func (f Features) Includes(other Features) bool {
-	return other.Added&^f.Added == 0 && f.Removed&^other.Removed == 0
-}
-
 // Function is a function of a Module, and the Host of its graph.
 type Function struct {
 	graph.Function
 	Hardening Hardening
-	Features  Features
-	Machine   target.Machine // what it is compiled for; the pipeline sets it before any pass
+	Machine   target.Machine // what it is compiled for; it is set by the time of the first pass
 
 	Module   *Module
 	Scopes   []deopt.Scope
+	Warnings []*diag.Error              // with no File
 	Removals map[*graph.Graph][]Removal // if Debug.Removals is set
 }
 
@@ -76,6 +68,11 @@ func (f *Function) NewGraph(size int) *graph.Graph {
 		}
 	}
 	return g
+}
+
+// Warn tells the user of something at a line of f.
+func (f *Function) Warn(line int32, message string) {
+	f.Warnings = append(f.Warnings, &diag.Error{Line: max(int(line), 1), Column: 1, Message: message})
 }
 
 // FunctionOf is the function that made g.

@@ -1,3 +1,6 @@
+// Package calls rewrites calls that need not stay calls: recursion in tail position becomes a
+// loop, other tail calls get a Return of their own, and some C library functions become code.
+// It also answers the queries on which the checks of _FORTIFY_SOURCE depend.
 package calls
 
 import (
@@ -10,7 +13,7 @@ import (
 
 // recursion is a function's call of itself that can be a jump to its start.
 type recursion struct {
-	Tail
+	ir.Tail
 	pending graph.Node // the operation that is left to do on its result, or None
 }
 
@@ -28,9 +31,11 @@ func LoopRecursion(f *module.Function) {
 	var found []recursion
 	gather := graph.Dead
 	for _, ret := range returns {
-		for _, tail := range Tails(g, ret) {
+		for _, tail := range ir.Tails(g, ret) {
 			r, ok := asRecursion(f, tail, private)
-			if op := g.Op(r.pending); ok && (op == graph.Dead || gather == graph.Dead || op == gather) && g.Permit("tail recursion") {
+			op := g.Op(r.pending)
+			gathersAlike := op == graph.Dead || gather == graph.Dead || op == gather
+			if ok && gathersAlike && g.Permit("tail recursion") {
 				found, gather = append(found, r), max(gather, op)
 			}
 		}
@@ -57,7 +62,7 @@ func callsItself(f *module.Function) bool {
 // surveyFrame lists f's Returns, and says whether it has no stack object and whether one frame can serve many rounds.
 func surveyFrame(f *module.Function) (returns []graph.Node, private, ok bool) {
 	g := f.Graph
-	if f.Signature.Variadic || f.Attrs&(graph.CallsReturnsTwice|graph.ReturnsTwice) != 0 ||
+	if f.Signature.Variadic || f.Attrs&graph.ReturnsTwice != 0 ||
 		slices.ContainsFunc(f.Signature.Params, func(p graph.Param) bool { return p.Align != 0 || p.Result }) {
 		return nil, false, false
 	}
@@ -79,7 +84,7 @@ func surveyFrame(f *module.Function) (returns []graph.Node, private, ok bool) {
 	return returns, private, true
 }
 
-func asRecursion(f *module.Function, t Tail, private bool) (recursion, bool) {
+func asRecursion(f *module.Function, t ir.Tail, private bool) (recursion, bool) {
 	g, r := f.Graph, recursion{Tail: t}
 	site := g.Calls[g.Aux(t.Call)]
 	if ir.SymbolOf(g, g.In(t.Call, graph.InCallee)) != f.Symbol || !ir.Matches(site.Signature, f.Signature) ||
@@ -89,7 +94,8 @@ func asRecursion(f *module.Function, t Tail, private bool) (recursion, bool) {
 	if len(t.Results) == 1 {
 		// With these uses alone, the other operand cannot depend on the call.
 		result, memory := g.FindProj(t.Call, graph.ProjValue), g.FindProj(t.Call, graph.ProjMemory)
-		if n := t.Results[0]; ir.SoleUser(g, result) == n && g.UseCount(n) == 1 && g.UseCount(memory) == 1 && g.Type(n).IsWord() {
+		n := t.Results[0]
+		if ir.SoleUser(g, result) == n && g.UseCount(n) == 1 && g.UseCount(memory) == 1 && g.Type(n).IsWord() {
 			_, associative := neutrals[g.Op(n)]
 			r.pending = n
 			return r, associative
@@ -108,6 +114,7 @@ var neutrals = map[graph.Op]int64{graph.Add: 0, graph.Mul: 1, graph.And: -1, gra
 
 func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []graph.Node) {
 	g := f.Graph
+	const entryWay = 1
 	g.Line = g.LineOf(found[0].Call)
 	header := g.Add(graph.Region, graph.Control, 0, graph.None, make([]graph.Node, 1+len(found))...)
 	var entries []graph.Node
@@ -121,12 +128,12 @@ func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []
 			g.SetName(standIns[i], g.Name(entry))
 		}
 		g.MoveUses(entry, standIns[i])
-		g.SetInput(standIns[i], 1, entry)
+		g.SetInput(standIns[i], entryWay, entry)
 	}
 	total := graph.None
 	if gather != graph.Dead {
 		total = g.AddPhi(header, f.Signature.Results[0].Type)
-		g.SetInput(total, 1, g.Const(g.Type(total), neutrals[gather]))
+		g.SetInput(total, entryWay, g.Const(g.Type(total), neutrals[gather]))
 	}
 	for way, r := range found {
 		for i, entry := range entries {
@@ -134,17 +141,18 @@ func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []
 			if input >= graph.ProjValue {
 				input += graph.InArgs - graph.ProjValue
 			}
-			g.SetInput(standIns[i], 2+way, g.In(r.Call, input))
+			g.SetInput(standIns[i], entryWay+1+way, g.In(r.Call, input))
 		}
 		if total != graph.None {
-			g.SetInput(total, 2+way, r.gathered(g, total))
+			g.SetInput(total, entryWay+1+way, r.gathered(g, total))
 		}
 		r.Cut(g)
 		g.SetInput(r.Call, graph.InControl, graph.TopNode)
 	}
 	for _, ret := range returns {
 		if total != graph.None && g.Op(ret) == graph.Return {
-			g.SetInput(ret, graph.InResults, g.Add(gather, g.Type(total), 0, graph.None, total, g.In(ret, graph.InResults)))
+			last := g.In(ret, graph.InResults)
+			g.SetInput(ret, graph.InResults, g.Add(gather, g.Type(total), 0, graph.None, total, last))
 		}
 	}
 	// What was known of the parameters' users holds for the first round only.
@@ -156,9 +164,9 @@ func (r recursion) gathered(g *graph.Graph, total graph.Node) graph.Node {
 	if r.pending == graph.None {
 		return total
 	}
-	operand := g.In(r.pending, 1)
+	operand := g.Left(r.pending)
 	if g.ControlOf(operand) == r.Call {
-		operand = g.In(r.pending, 2)
+		operand = g.Right(r.pending)
 	}
 	return g.Add(g.Op(r.pending), g.Type(total), 0, graph.None, total, operand)
 }

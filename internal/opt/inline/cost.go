@@ -8,9 +8,9 @@ import (
 	"pablo/internal/ir/module"
 )
 
-// Sizes are in instructions, roughly.
+// Sizes are those of target.Costs.
 const (
-	callSize      = 5    // what a call costs besides its arguments
+	coldLimit     = 5    // for a call that is rarely made
 	plainLimit    = 40   // for a callee, after what its arguments save
 	hintedLimit   = 65   // the same, if the source says inline
 	loopFactor    = 2    // for a call that a loop repeats
@@ -22,7 +22,7 @@ const (
 	// Along a chain of calls each body is copied into the next, and so the first again and again.
 	// These bound all the copying that went into a callee, as multiples of its size.
 	maxRecopies       = 6
-	maxForcedRecopies = 64
+	maxForcedRecopies = 16
 
 	// What inlining may add to a frame. It stays there during other calls, and so through recursion.
 	frameLimit          = 1 << 13
@@ -39,54 +39,22 @@ type summary struct {
 	order    []graph.Node // its live nodes, inputs first; nil if it is not to be inlined
 	size     int
 	growth
-	frame         frame
-	passesVectors bool // it makes a call whose convention depends on the processor
-	onlyCall      bool
-	savings       []saving // by parameter
+	frame      int64
+	passedBits int // of the longest vector in its calls, whose convention depends on the machine
+	onlyCall   bool
+	savings    []saving // by parameter
 }
 
 // growth is what inlining has done to a function.
 type growth struct {
-	copied int   // the size of all large bodies that were copied into it, or into those
-	bytes  int64 // at least what its objects need, once they share slots
-}
-
-// frame is the room that some stack objects need.
-type frame struct{ shared, own int64 }
-
-// beside is the room for two frames that are never in use together.
-func (f frame) beside(other frame) frame {
-	return frame{max(f.shared, other.shared), f.own + other.own}
-}
-
-func (f frame) bytes() int64 { return f.shared + f.own }
-
-func (f *frame) add(size int64) {
-	if size < ir.LeastMarked {
-		f.own += size
-	} else {
-		f.shared += size
-	}
+	copied     int   // the size of all large bodies that were copied into it, or into those
+	own, added int64 // at least what its own objects need, and those of its callees once they share slots
+	inlined    bool
+	indirect   []graph.Node // calls whose callees were not known when they were last looked at
 }
 
 // saving is how much of a function folds away if an argument is a constant, or a stack object.
 type saving struct{ constant, local int }
-
-func weight(g *graph.Graph, n graph.Node) int {
-	switch op := g.Op(n); op {
-	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.Return, graph.Halt,
-		ir.Leave, ir.SafePoint, graph.LifeStart, graph.LifeEnd, ir.ObjectSize, ir.IsConstant,
-		graph.Const, graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
-		return 0
-	case graph.Call:
-		return callSize + len(g.Inputs(n)) - graph.InArgs
-	case graph.Switch:
-		return 2 + g.UseCount(n)
-	case graph.MemCopy, graph.MemSet:
-		return callSize
-	}
-	return 1
-}
 
 // Summarize publishes the plan's ith function, which is now simplified, to its callers.
 func (in *Inliner) Summarize(plan *Plan, index int) {
@@ -97,27 +65,26 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	g := f.Graph
 	s := &summary{function: f, attrs: graph.NoWrites, growth: plan.growth[index]}
 	for _, p := range f.Signature.Params {
-		s.frame.add(p.ByValue)
-		s.bytes += p.ByValue
+		s.frame, s.own = s.frame+p.ByValue, s.own+p.ByValue
 	}
 	copyable := f.Attrs&(graph.NoInline|graph.CallsReturnsTwice|graph.ReturnsTwice) == 0 && !f.Signature.Variadic
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
-		s.size += weight(g, n)
+		s.size += f.Machine.Size(g, n)
 		switch g.Op(n) {
 		case graph.Local:
-			s.frame.add(ir.Object(g, n).Size)
+			s.frame += ir.Object(g, n).Size
 		case graph.StackAlloc, graph.FrameAddress, graph.ReturnAddress:
 			copyable = false
 		case graph.Call:
 			site := &g.Calls[g.Aux(n)]
 			copyable = copyable && site.Attrs&graph.MustTail == 0
-			s.passesVectors = s.passesVectors || hasVector(site.Signature.Params) || hasVector(site.Signature.Results)
+			s.passedBits = max(s.passedBits, longestVector(site.Signature.Params), longestVector(site.Signature.Results))
 		}
 		if writesShared(f, n) {
 			s.attrs = 0
 		}
 	}
-	s.frame.shared = min(s.frame.shared, s.bytes)
+	s.frame = min(s.frame, s.own+s.added)
 	s.onlyCall = plan.isOnlyCall(index) && s.copied <= maxRecopies*s.size
 	limit := maxSavedSize
 	if s.onlyCall {
@@ -131,8 +98,14 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	plan.summaries[index] = s
 }
 
-func hasVector(params []graph.Param) bool {
-	return slices.ContainsFunc(params, func(p graph.Param) bool { return p.Type.IsVector() })
+// longestVector allows for lanes that pass as bytes.
+func longestVector(params []graph.Param) (bits int) {
+	for _, p := range params {
+		if t := p.Type; t.IsVector() {
+			bits = max(bits, t.Lanes()*int(max(t.Elem().Bits(), 8)))
+		}
+	}
+	return bits
 }
 
 func writesShared(f *module.Function, n graph.Node) bool {
@@ -206,23 +179,29 @@ func savedByLocal(g *graph.Graph, address graph.Node) int {
 
 // allowance is what inlining may still add to a function.
 type allowance struct {
-	size       int
-	frame      frame // that it has added
-	frameLimit int64
+	size  int
+	frame int64
 }
 
 func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	g, callee := in.g, s.callee
 	attrs := callee.function.Attrs | g.Calls[g.Aux(s.call)].Attrs
-	ours, theirs := in.f.Features, callee.function.Features
+	ours, theirs := in.f.Machine, callee.function.Machine
+	callSize := ours.Size(g, s.call)
 	switch {
-	case attrs&graph.AlwaysInline != 0:
-		return left.size > -forcedExcess && callee.copied <= maxForcedRecopies*callee.size
-	case in.OnlyForced, !ours.Includes(theirs), callee.passesVectors && ours != theirs:
+	case min(callee.passedBits, ours.PassedVectorBits()) != min(callee.passedBits, theirs.PassedVectorBits()):
 		return false
-	case callee.size <= weight(g, s.call) && callee.frame.bytes() == 0:
+	case attrs&graph.AlwaysInline != 0:
+		if left.size < -forcedExcess || callee.copied > maxForcedRecopies*callee.size {
+			in.f.Warn(g.LineOf(s.call), "an alwaysinline function stays a call here, since inlining has grown it too much")
+			return false
+		}
 		return true
-	case callee.size > left.size, left.frame.beside(s.frame).bytes() > max(left.frameLimit, left.frame.bytes()):
+	case in.OnlyForced, !ours.Includes(theirs):
+		return false
+	case callee.size <= callSize && callee.frame == 0:
+		return true
+	case callee.size > left.size, callee.frame > left.frame:
 		return false
 	}
 	freq := in.Schedule.Blocks[in.Schedule.BlockOf(s.call)].Freq
@@ -232,7 +211,7 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	if callee.onlyCall {
 		return true
 	}
-	cost := callee.size - weight(g, s.call)
+	cost := callee.size - callSize
 	for i, arg := range g.Inputs(s.call)[graph.InArgs:] {
 		switch base, _ := ir.SplitOffset(g, arg); g.Op(base) {
 		case graph.Const, graph.Global:
@@ -247,7 +226,7 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	}
 	switch inLoop := in.Schedule.LoopOf(in.Schedule.BlockOf(s.call)) != 0; {
 	case freq < coldFreq && !inLoop:
-		limit = callSize
+		limit = coldLimit
 	case freq > loopFreq:
 		limit *= loopFactor
 	}

@@ -2,8 +2,7 @@
 // their bottom, widens and reduces induction variables, moves invariant branches and parts of
 // addresses out, and keeps in a register what one iteration stores for the next.
 //
-// Each pass needs a swept graph whose memory is all in slice 0, and value numbering must follow.
-// Irreducible loops, and the loops of wide Pablo programs, are left as they are.
+// Irreducible loops are left as they are.
 package loops
 
 import (
@@ -11,10 +10,11 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/base/dense"
-	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/opt/duplicate"
+	"pablo/internal/target"
 )
 
 // Optimizer holds scratch memory. It needs a Schedule, and may be reused.
@@ -22,24 +22,18 @@ type Optimizer struct {
 	g *graph.Graph
 	duplicate.Duplicator
 
-	straight *graph.Graph // the last graph that was found to have no loop
-	blocks   dense.Groups[cfg.Block]
-	chosen   []cfg.LoopID
-	entries  []int
-	phis     []graph.Node
-	values   []graph.Node
+	blocks  dense.Groups[cfg.Block]
+	chosen  []cfg.LoopID
+	entries []int
+	phis    []graph.Node
+	values  []graph.Node
+	loop    induction.Loop
 }
 
-// GiveEntries gives each loop a single edge in, and reports whether g has any loop to work on.
-func (o *Optimizer) GiveEntries(g *graph.Graph) bool {
+// GiveEntries gives each loop a single edge in.
+func (o *Optimizer) GiveEntries(g *graph.Graph) {
 	o.g = g
-	if k := module.Of(g).Kernel; o.straight == g || k != nil && k.Width > 64 {
-		return false
-	}
-	if o.FindBlocks(g); len(o.Loops) == 1 {
-		o.straight = g
-		return false
-	}
+	o.FindBlocks(g)
 	changed := false
 	for _, loop := range o.Loops[1:] {
 		o.entries = o.entries[:0]
@@ -56,7 +50,21 @@ func (o *Optimizer) GiveEntries(g *graph.Graph) bool {
 	if changed {
 		o.FindBlocks(g)
 	}
-	return true
+}
+
+// findPlaced lists the nodes that are wanted, if g has loops. If there are any, it places all nodes.
+func (o *Optimizer) findPlaced(g *graph.Graph, wanted func(graph.Node) bool) []graph.Node {
+	o.GiveEntries(g)
+	o.values = o.values[:0]
+	for n := range graph.Node(g.Len()) {
+		if wanted(n) {
+			o.values = append(o.values, n)
+		}
+	}
+	if len(o.values) > 0 {
+		o.Place(g)
+	}
+	return o.values
 }
 
 // joinEntries leads the edges into a loop through a Region of their own.
@@ -97,68 +105,18 @@ func (o *Optimizer) exitWay(b cfg.Block) (way int, stay cfg.Block) {
 	return 0, cfg.None
 }
 
-// groupBlocks lists each loop's own blocks in reverse postorder.
-func (o *Optimizer) groupBlocks() {
-	o.blocks.Reset(len(o.Loops))
-	for _, b := range o.Order {
-		o.blocks.Add(o.LoopOf(b), b)
-	}
-	o.blocks.Seal()
-}
-
-// isInvariant reports whether n was placed, and can be computed before a loop.
 func (o *Optimizer) isInvariant(n graph.Node, id cfg.LoopID) bool {
-	return o.g.Op(n) == graph.Const || o.BlockOf(n) != cfg.None && !o.InLoop(o.Earliest(n), id)
+	return induction.IsInvariant(o.g, o.Schedule, id, n)
 }
 
-// size counts the instructions of a block, roughly.
+// size is how much code a copy of a block adds. One that returns twice cannot be copied.
 func (o *Optimizer) size(b cfg.Block) int {
-	const callSize, tooLarge = 8, 1 << 20
-	size := 0
+	g, machine, size := o.g, module.FunctionOf(o.g).Machine, 0
 	for _, n := range o.Nodes(b) {
-		switch o.g.Op(n) {
-		case graph.Region, graph.Proj, graph.Phi, graph.AddPtr, graph.Trunc, graph.Zext, ir.SafePoint,
-			graph.LifeStart, graph.LifeEnd:
-		case graph.Call:
-			size += callSize
-			if o.g.Calls[o.g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
-				return tooLarge
-			}
-		case graph.Switch:
-			size += o.g.UseCount(n)
-		default:
-			size++
+		if g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
+			return target.Unbounded
 		}
+		size += machine.Size(g, n)
 	}
 	return size
-}
-
-// induction is a phi that goes up or down by a constant on every back edge.
-type induction struct {
-	phi, start, next graph.Node
-	step             int64
-}
-
-func (o *Optimizer) inductionOf(phi graph.Node, loop *cfg.Loop) (induction, bool) {
-	g := o.g
-	if g.Op(phi) != graph.Phi || g.ControlOf(phi) != o.Blocks[loop.Header].Head || !g.Type(phi).IsWord() {
-		return induction{}, false
-	}
-	entry := o.entry(loop)
-	v := induction{phi: phi, start: g.In(phi, entry)}
-	for i, in := range g.Inputs(phi) {
-		if i == 0 || i == entry {
-			continue
-		}
-		if v.next != graph.None && v.next != in {
-			return v, false
-		}
-		v.next = in
-	}
-	if op := g.Op(v.next); op != graph.Add && op != graph.AddPtr || g.In(v.next, 1) != phi {
-		return v, false
-	}
-	var ok bool
-	v.step, ok = g.Int(g.In(v.next, 2))
-	return v, ok
 }

@@ -18,9 +18,7 @@ type source struct {
 // Combine finds words that are put together from single bytes, or stored a part at a time, as
 // portable C does it. Each becomes one load or store, with a byte swap if it is big-endian.
 func (o *Optimizer) Combine(f *module.Function) {
-	if !o.start(f) {
-		return
-	}
+	o.g = f.Graph
 	g := o.g
 	for n := range graph.Node(g.Len()) {
 		switch g.Op(n) {
@@ -53,30 +51,30 @@ func (o *Optimizer) sourceOf(n graph.Node, at int64, depth int) source {
 	inner := func(i int, at int64) source { return o.sourceOf(g.In(n, i), at, depth-1) }
 	switch op := g.Op(n); op {
 	case graph.Zext, graph.Trunc, graph.Sext:
-		if from := g.Type(g.In(n, 1)); from.IsWord() && isPlain(from) && (op != graph.Sext || at < from.Bytes()) {
-			return inner(1, at)
+		if from := g.Type(g.Left(n)); from.IsWord() && isPlain(from) && (op != graph.Sext || at < from.Bytes()) {
+			return inner(graph.InLeft, at)
 		}
 	case graph.ByteSwap:
-		return inner(1, size-1-at)
+		return inner(graph.InLeft, size-1-at)
 	case graph.Or:
-		if a, b := inner(1, at), inner(2, at); a.value == graph.None {
+		if a, b := inner(graph.InLeft, at), inner(graph.InRight, at); a.value == graph.None {
 			return b
 		} else if b.value == graph.None {
 			return a
 		}
 	case graph.And:
-		if mask, ok := g.Int(g.In(n, 2)); ok && uint8(mask>>(8*at)) == 0 {
+		if mask, ok := g.Int(g.Right(n)); ok && uint8(mask>>(8*at)) == 0 {
 			return source{}
 		} else if ok && uint8(mask>>(8*at)) == 0xff {
-			return inner(1, at)
+			return inner(graph.InLeft, at)
 		}
 	case graph.Shl, graph.LShr, graph.AShr:
-		if k, ok := g.Int(g.In(n, 2)); !ok || k%8 != 0 || k < 0 || k/8 >= size {
+		if k, ok := g.Int(g.Right(n)); !ok || k%8 != 0 || k < 0 || k/8 >= size {
 			break
 		} else if op == graph.Shl {
-			return inner(1, at-k/8)
+			return inner(graph.InLeft, at-k/8)
 		} else if op == graph.LShr || at+k/8 < size {
-			return inner(1, at+k/8)
+			return inner(graph.InLeft, at+k/8)
 		}
 	}
 	return self
@@ -111,7 +109,7 @@ func (o *Optimizer) combineBytes(n graph.Node, depth int) {
 			return
 		}
 	}
-	for i := 1; i <= 2; i++ {
+	for i := graph.InLeft; i <= graph.InRight; i++ {
 		if g.UseCount(g.In(n, i)) == 1 {
 			o.combineBytes(g.In(n, i), depth-1)
 		}
@@ -143,10 +141,13 @@ func (o *Optimizer) loadedWord(bytes []source) graph.Node {
 		return graph.None
 	}
 	base, _ := ir.SplitOffset(g, g.In(first, graph.InAddress))
-	control, state := g.ControlOf(first), g.In(first, graph.InMemory)
+	at, slice := ir.Before(g, first), ir.SliceOf(g, first)
 	var offsets [wordBytes]int64
 	for i, b := range bytes {
-		if g.Op(b.value) != graph.Load || g.UseCount(b.value) > 1 || g.ControlOf(b.value) != control || g.In(b.value, graph.InMemory) != state {
+		if g.Op(b.value) != graph.Load || g.UseCount(b.value) > 1 {
+			return graph.None
+		}
+		if ir.Before(g, b.value) != at || ir.SliceOf(g, b.value) != slice {
 			return graph.None
 		}
 		from, offset := ir.SplitOffset(g, g.In(b.value, graph.InAddress))
@@ -159,7 +160,7 @@ func (o *Optimizer) loadedWord(bytes []source) graph.Node {
 		return graph.None
 	}
 	address := g.Offset(base, min(offsets[0], offsets[len(bytes)-1]))
-	return o.swappedIf(step < 0, g.Make(graph.Load, graph.Int(8*int64(len(bytes))), 0, control, state, address))
+	return o.swappedIf(step < 0, at.Load(graph.Int(8*int64(len(bytes))), address, graph.Access(0).InSlice(slice)))
 }
 
 // wordOf is the integer with the given bytes, or None if they are not neighbours in one value.
@@ -174,7 +175,8 @@ func (o *Optimizer) wordOf(bytes []source) graph.Node {
 	if step == 0 || !g.Type(value).IsWord() || !isPlain(g.Type(value)) || !g.Permit("bytes of one word") {
 		return graph.None
 	}
-	return o.swappedIf(step < 0, o.part(graph.Int(8*int64(len(bytes))), value, min(bytes[0].at, bytes[len(bytes)-1].at)))
+	lowest := min(bytes[0].at, bytes[len(bytes)-1].at)
+	return o.swappedIf(step < 0, o.part(graph.Int(8*int64(len(bytes))), value, lowest))
 }
 
 // follows reports whether store comes right after the store before, and nothing sees memory between them.
@@ -193,7 +195,8 @@ func (o *Optimizer) combineStores(last graph.Node) graph.Node {
 	base, _ := ir.SplitOffset(g, g.In(last, graph.InAddress))
 	for store := last; ; store = g.In(store, graph.InMemory) {
 		t := g.Type(g.In(store, graph.InValue))
-		if to, _ := ir.SplitOffset(g, g.In(store, graph.InAddress)); to != base || !t.IsWord() || !isPlain(t) || size+t.Bytes() > wordBytes {
+		to, _ := ir.SplitOffset(g, g.In(store, graph.InAddress))
+		if to != base || !t.IsWord() || !isPlain(t) || size+t.Bytes() > wordBytes {
 			break
 		}
 		if run, size = append(run, store), size+t.Bytes(); !o.follows(store, g.In(store, graph.InMemory)) {
@@ -242,17 +245,17 @@ func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64) g
 		return graph.None
 	}
 	g.Line = g.LineOf(run[0])
-	word := graph.None
+	word, savesCode := graph.None, size < wordBytes || len(run) > 2 || pattern == int64(int32(pattern))
 	if !constant {
 		word = o.wordOf(bytes[:size])
-	} else if (size < wordBytes || len(run) > 2 || pattern == int64(int32(pattern))) && g.Permit("constants that make one store") {
+	} else if savesCode && g.Permit("constants that make one store") {
 		word = g.Const(graph.Int(8*size), pattern)
 	}
 	if word == graph.None {
 		return graph.None
 	}
-	at := graph.Cursor{Graph: g, Control: g.ControlOf(run[0]), Memory: g.In(run[len(run)-1], graph.InMemory)}
-	g.Replace(run[0], at.Store(g.Offset(base, low), word, 0))
+	at := ir.Before(g, run[len(run)-1])
+	g.Replace(run[0], at.Store(g.Offset(base, low), word, graph.Access(0).InSlice(ir.SliceOf(g, run[0]))))
 	for _, store := range run[1:] {
 		g.Remove(store)
 	}

@@ -57,12 +57,13 @@ func (o *Optimizer) addEvent(n graph.Node, first, count int) {
 func (o *Optimizer) replay(handle func(event)) {
 	s, events := o.Schedule, o.events
 	slices.SortFunc(events, func(a, b event) int {
-		return cmp.Or(cmp.Compare(s.TreeRank(a.block), s.TreeRank(b.block)), cmp.Compare(a.when, b.when), cmp.Compare(a.node, b.node))
+		byBlock := cmp.Compare(s.TreeRank(a.block), s.TreeRank(b.block))
+		return cmp.Or(byBlock, cmp.Compare(a.when, b.when), cmp.Compare(a.node, b.node))
 	})
 	for _, e := range events {
 		for v := ssa.Variable(e.first); v < ssa.Variable(e.first+e.count); v++ {
 			// A write to a slice takes its old state.
-			writes := ir.IsPlainWrite(o.g.Op(e.node))
+			writes := o.g.Op(e.node).IsEffect()
 			if !writes || o.types[v] == graph.Memory {
 				o.renamer.Reads(v, e.block)
 			}

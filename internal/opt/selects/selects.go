@@ -1,7 +1,5 @@
 // Package selects turns small diamonds of control into Select nodes, and chains of tests
 // on one value into a single test.
-//
-// It needs a swept graph, and value numbering must follow.
 package selects
 
 import (
@@ -10,6 +8,8 @@ import (
 	"pablo/graph"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
+	"pablo/internal/ir/module"
+	"pablo/internal/target"
 )
 
 const (
@@ -23,14 +23,15 @@ const (
 
 // Converter holds scratch memory. The zero value is ready, and may be reused.
 type Converter struct {
-	g    *graph.Graph
-	work []graph.Node
-	phis []graph.Node
+	g       *graph.Graph
+	machine target.Machine
+	work    []graph.Node
+	phis    []graph.Node
 }
 
 // Run converts what it can in g, inner diamonds first.
 func (c *Converter) Run(g *graph.Graph) {
-	c.g = g
+	c.g, c.machine = g, module.FunctionOf(g).Machine
 	for n := graph.Node(g.Len() - 1); n > 0; n-- {
 		if g.Op(n) == graph.If {
 			c.work = append(c.work, n)
@@ -61,7 +62,7 @@ func (c *Converter) convert(branch graph.Node) bool {
 	ifTrue, ifFalse := g.FindProj(branch, graph.ProjTrue), g.FindProj(branch, graph.ProjFalse)
 	region, i := c.target(ifTrue)
 	other, j := c.target(ifFalse)
-	p, cond := graph.Probability(g.Aux(branch)), g.In(branch, 1)
+	p, cond := graph.Probability(g.Aux(branch)), g.In(branch, graph.InCondition)
 	if region == graph.None || region != other || p != 0 && min(p, p.Negated()) < predictable {
 		return false
 	}
@@ -69,7 +70,7 @@ func (c *Converter) convert(branch graph.Node) bool {
 	cost := 0
 	for _, phi := range c.phis {
 		if a, b := g.In(phi, i), g.In(phi, j); a != b {
-			cost += c.selectCost(cond, a, b) + c.armCost(a, maxCost) + c.armCost(b, maxCost)
+			cost += c.machine.SelectTime(g, cond, a, b) + c.armCost(a, maxCost) + c.armCost(b, maxCost)
 		}
 	}
 	if cost > maxCost || !g.Permit("diamond to select") {
@@ -86,28 +87,12 @@ func (c *Converter) convert(branch graph.Node) bool {
 	g.Remove(branch)
 	if len(g.Operands(region)) == 1 {
 		for _, phi := range c.phis {
-			g.Replace(phi, g.In(phi, 1))
+			g.Replace(phi, g.Operands(phi)[0])
 		}
-		g.Replace(region, g.In(region, 1))
+		g.Replace(region, g.Operands(region)[0])
 	}
 	return true
 }
-
-func (c *Converter) selectCost(cond, a, b graph.Node) int {
-	g := c.g
-	switch t := g.Type(a); {
-	case t.IsWord():
-		return 1
-	case !isSSEFloat(t) || g.Op(cond) != graph.FCmp || g.Type(g.In(cond, 1)) != t:
-	case slices.Contains(g.Operands(cond), a) && slices.Contains(g.Operands(cond), b):
-		return 1 // a minimum or maximum
-	default:
-		return 3 // the comparison's mask blends the two
-	}
-	return maxCost + 1
-}
-
-func isSSEFloat(t graph.Type) bool { return t == graph.F32 || t == graph.F64 }
 
 // armCost counts the work that only this use needs, and that a branch would therefore skip.
 func (c *Converter) armCost(n graph.Node, budget int) int {
@@ -116,15 +101,13 @@ func (c *Converter) armCost(n graph.Node, budget int) int {
 	if g.UseCount(n) > 1 || !op.IsPure() || op == graph.Phi || op == graph.Proj || len(g.Operands(n)) == 0 {
 		return 0
 	}
-	cost := 1
-	switch {
+	switch t := g.Type(n); {
 	case op == graph.Load:
 		return 1
-	case op.Traps() || op == graph.FDiv || op == graph.FSqrt || !g.Type(n).IsWord() && !isSSEFloat(g.Type(n)):
-		return budget + 1
-	case op == graph.Trunc || op == graph.Zext:
-		cost = 0
+	case op.Traps() || !t.IsWord() && !t.IsFloat():
+		return target.Unbounded
 	}
+	cost := c.machine.Time(g, n)
 	for _, in := range g.Operands(n) {
 		if cost <= budget {
 			cost += c.armCost(in, budget-max(cost, 1))
@@ -149,7 +132,7 @@ func (c *Converter) combine(inner graph.Node) bool {
 	}
 	for innerExit := range g.Uses(inner) {
 		other, j := c.target(innerExit)
-		if other != region || !c.compareConstants(g.In(outer, 1), g.In(inner, 1)) {
+		if other != region || !c.compareConstants(g.In(outer, graph.InCondition), g.In(inner, graph.InCondition)) {
 			continue
 		}
 		c.phis = g.Phis(c.phis[:0], region)
@@ -163,7 +146,7 @@ func (c *Converter) combine(inner graph.Node) bool {
 		if g.Aux(innerExit) == graph.ProjFalse {
 			leaves = g.Not(leaves)
 		}
-		g.SetInput(inner, 1, leaves)
+		g.SetInput(inner, graph.InCondition, leaves)
 		g.RemoveEdge(region, c.phis, i)
 		g.Replace(link, g.ControlOf(outer))
 		g.Remove(outerExit)
@@ -177,14 +160,14 @@ func (c *Converter) combine(inner graph.Node) bool {
 func (c *Converter) compareConstants(a, b graph.Node) bool {
 	g := c.g
 	withConst := func(n graph.Node) bool {
-		return g.Op(n) == graph.Cmp && g.Op(g.In(n, 2)) == graph.Const && g.Type(g.In(n, 1)).IsWord()
+		return g.Op(n) == graph.Cmp && g.Op(g.Right(n)) == graph.Const && g.Type(g.Left(n)).IsWord()
 	}
 	return withConst(a) && withConst(b)
 }
 
 // taken is the condition on which a way of an If is taken.
 func (c *Converter) taken(way graph.Node) graph.Node {
-	cond := c.g.In(c.g.ControlOf(way), 1)
+	cond := c.g.In(c.g.ControlOf(way), graph.InCondition)
 	if c.g.Aux(way) == graph.ProjTrue {
 		return cond
 	}

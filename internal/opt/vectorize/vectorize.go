@@ -5,7 +5,6 @@
 // of the original, which then does what is left over, or all the work if the arrays turn out to
 // overlap. A loop that only fills or copies becomes a MemSet or MemCopy in the same way.
 //
-// It needs a swept graph whose memory is all in slice 0, and value numbering must follow.
 // The vectors may be of any size: legalization cuts them into registers.
 package vectorize
 
@@ -15,9 +14,9 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/analysis/alias"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
-	"pablo/internal/target/cpu"
 	"pablo/sched"
 )
 
@@ -31,22 +30,21 @@ const maxLoops = 256
 type Vectorizer struct {
 	Schedule *sched.Schedule
 
-	g        *graph.Graph
-	f        *module.Function
-	features cpu.Features
-	alias    alias.Analysis
-	known    graph.Node // the schedule knows the nodes below this
-	slot     []int32    // by node: 1 + its place in the body of the loop at hand
+	g     *graph.Graph
+	f     *module.Function
+	alias alias.Analysis
+	slot  []int32 // by node: 1 + its place in the body of the loop at hand
 
+	induction.Loop
 	loop
 	building
 }
 
 // Run vectorizes what it can in f. Hidden is as for alias analysis.
-func (v *Vectorizer) Run(f *module.Function, features cpu.Features, hidden []bool) {
+func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 	g, s := f.Graph, v.Schedule
-	v.g, v.f, v.features = g, f, features
-	if module.Of(g).Kernel != nil || f.Attrs&graph.CallsReturnsTwice != 0 {
+	v.g, v.f = g, f
+	if v.registerBits() == 0 {
 		return
 	}
 	if s.FindBlocks(g); !slices.ContainsFunc(s.Loops[1:], v.isOneBlock) {
@@ -54,13 +52,13 @@ func (v *Vectorizer) Run(f *module.Function, features cpu.Features, hidden []boo
 	}
 	s.Place(g)
 	v.alias.Analyze(f, hidden)
-	v.known, v.slot = graph.Node(g.Len()), ir.Table(g, v.slot)
+	v.slot = ir.Table(g, v.slot)
 	tried := 0
-	for _, l := range s.Loops[1:] {
-		if tried == maxLoops || !v.isOneBlock(l) || s.Blocks[l.Header].Freq < minFreq {
+	for id := cfg.LoopID(1); int(id) < len(s.Loops); id++ {
+		if l := s.Loops[id]; tried == maxLoops || !v.isOneBlock(l) || s.Blocks[l.Header].Freq < minFreq {
 			continue
 		}
-		if v.analyze(l.Header) {
+		if v.analyze(id) {
 			v.transform()
 			tried++
 		}

@@ -97,7 +97,8 @@ func (m *Machine) step(f *frame, n graph.Node) error {
 func (f *frame) branch(way int) { f.block, f.next = f.schedule.Succs(f.block)[way], 0 }
 
 func (f *frame) chooseCase(table *graph.SwitchTable, v int64) error {
-	i, found := slices.BinarySearchFunc(table.Cases, v, func(c graph.Case, v int64) int { return cmp.Compare(c.Value, v) })
+	byValue := func(c graph.Case, v int64) int { return cmp.Compare(c.Value, v) }
+	i, found := slices.BinarySearchFunc(table.Cases, v, byValue)
 	switch {
 	case found:
 		f.branch(int(table.Cases[i].Way))
@@ -184,7 +185,7 @@ func (m *Machine) ordered(f *frame, n graph.Node, address uint64, in []value) er
 	} else {
 		f.project(n, graph.ProjValue, old)
 	}
-	switch graph.OrderedKind(g.Aux(n)) {
+	switch ir.OrderOf(g, n).Kind() {
 	case graph.OrderedStore, graph.AtomicSwap:
 		return m.store(t, address, in[0])
 	case graph.AtomicAdd:

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"pablo/internal/base/park"
 	"pablo/internal/ir/deopt"
-	"pablo/internal/run/park"
 )
 
 // Native code and Go are coroutines. A call of the runtime routine pushes every general register
@@ -111,7 +111,8 @@ func (s *stack) serve(ctx context.Context, m *Module) error {
 			frames = exit.Read(frames, t)
 			slot := exit.Return.Address(t)
 			foreign := home != m || slot != outermost && !m.contains(*pointerTo[uint64](slot))
-			if foreign || slot == outermost || slices.ContainsFunc(exit.Sites, func(site *deopt.Site) bool { return !site.Complete }) {
+			incomplete := slices.ContainsFunc(exit.Sites, func(site *deopt.Site) bool { return !site.Complete })
+			if foreign || slot == outermost || incomplete {
 				stop := deopt.NewStop(frames, cmp.Or(context.Cause(ctx), context.Canceled))
 				stop.Cut = foreign
 				return stop

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"unsafe"
 
+	"pablo/internal/base/sysmem"
 	"pablo/internal/obj"
 	"pablo/internal/run/jit"
 	"pablo/internal/run/kernel"
-	"pablo/internal/run/sysmem"
 )
 
 // A Sink takes the next part of an output. Bit 0 stands for the text's byte at offset, and bits
