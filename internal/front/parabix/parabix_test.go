@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -279,10 +280,11 @@ func TestPromise(t *testing.T) {
 func TestRandomPrograms(t *testing.T) {
 	const shards = 8
 	for shard := range shards {
-		t.Run(fmt.Sprint(shard), func(t *testing.T) {
+		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
 			t.Parallel()
-			for i := shard; i < *programs && !t.Failed(); i += shards {
-				checkRandomProgram(t, *firstSeed+uint64(i))
+			for i := shard; i < *programs; i += shards {
+				seed := *firstSeed + uint64(i)
+				t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { checkRandomProgram(t, seed) })
 			}
 		})
 	}
@@ -292,6 +294,9 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 	r := rand.New(rand.NewPCG(seed, 13))
 	chain := generate(r)
 	defer func() {
+		if cause := recover(); cause != nil {
+			t.Errorf("%v\n%s", cause, debug.Stack())
+		}
 		if t.Failed() {
 			t.Logf("-seed %d -programs 1 is:\n%s", seed, source(chain))
 		}
