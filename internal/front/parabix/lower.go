@@ -144,6 +144,9 @@ func (l *lowering) latest(s statement) (delay int64) {
 //
 // A condition must not see the bits that stand for no position. They are cleared in the variables
 // that it reads, not in its result, so that a zero condition still says of them what the source does.
+//
+// The promise says nothing of those bits either, and compiled code goes round a loop until no bit
+// changes. So a loop also clears them in each variable that might never settle.
 func (l *lowering) body(s statement) {
 	l.at = s.at
 	b, outer, start := &body{loop: s.block.loop, delay: l.floor}, l.into, len(l.undo)
@@ -169,9 +172,13 @@ func (l *lowering) body(s statement) {
 	l.into = &b.steps
 	l.statements(s.block.statements)
 	l.at = s.at
+	mayShrink := map[slot]bool{}
+	if b.loop {
+		noteShrinking(mayShrink, s)
+	}
 	for i, target := range s.block.assigned {
 		after := l.align(l.streams[target], 0)
-		if b.loop && tested[target] {
+		if mayShrink[target] {
 			after = l.clean(after)
 		}
 		b.phis[i].after = after.value
@@ -184,4 +191,20 @@ func (l *lowering) body(s statement) {
 	}
 	l.into = outer
 	*outer = append(*outer, step{at: s.at, body: b})
+}
+
+// noteShrinking notes the variables that may lose bits in a statement, by an assignment or for a condition.
+func noteShrinking(variables map[slot]bool, s statement) {
+	if s.block == nil {
+		variables[s.target] = variables[s.target] || !s.grows
+		return
+	}
+	for _, t := range s.value {
+		if t.op == opRead {
+			variables[t.slot] = true
+		}
+	}
+	for _, inner := range s.block.statements {
+		noteShrinking(variables, inner)
+	}
 }

@@ -250,7 +250,8 @@ func (p *parser) assignment(name token) statement {
 		fail(name.at, "%s is an input, which cannot be assigned", name.text)
 	}
 	owner, target := p.place(name)
-	switch sign := p.next; {
+	sign := p.next
+	switch {
 	case owner.number:
 		p.numberAssignment(name)
 	case p.accept("="):
@@ -269,7 +270,7 @@ func (p *parser) assignment(name token) statement {
 		p.grow(name.at, 1)
 		outer.assigns[target], outer.assigned = true, append(outer.assigned, target)
 	}
-	return statement{at: name.at, target: target, value: p.terms}
+	return statement{at: name.at, target: target, value: p.terms, grows: sign.text == "|="}
 }
 
 func (p *parser) failNoAssignment(name token) {

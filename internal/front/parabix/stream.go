@@ -171,9 +171,6 @@ func (b *builder) binary(op pablo.Op, x, y stream) stream {
 		return x
 	}
 	x, y = b.align(x, y.delay), b.align(y, x.delay)
-	if op == pablo.Add && x.below && y.below { // with one of them clear, no carry enters the text
-		x = b.clean(x)
-	}
 	result := stream{value: b.emit(b.into, operator{op: op, x: x.value, y: y.value}), delay: x.delay}
 	if op == pablo.And {
 		result.below, result.above = x.below && y.below, x.above && y.above
@@ -186,10 +183,18 @@ func (b *builder) binary(op pablo.Op, x, y stream) stream {
 func (b *builder) and(x, y stream) stream { return b.binary(pablo.And, x, y) }
 func (b *builder) or(x, y stream) stream  { return b.binary(pablo.Or, x, y) }
 func (b *builder) xor(x, y stream) stream { return b.binary(pablo.Xor, x, y) }
-func (b *builder) add(x, y stream) stream { return b.binary(pablo.Add, x, y) }
 func (b *builder) not(x stream) stream    { return b.xor(x, ones) }
 
+// add needs one operand clear below position 0, so that no carry enters the text. It clears the
+// markers, which keeps the sum plainly idle when there are none.
+func (b *builder) add(markers, y stream) stream {
+	if markers, y = b.align(markers, y.delay), b.align(y, markers.delay); y.below {
+		markers = b.cleanBelow(markers)
+	}
+	return b.binary(pablo.Add, markers, y)
+}
+
 // subtract has a carry just where the difference has a borrow.
-func (b *builder) subtract(x, y stream) stream { return b.not(b.add(b.not(x), y)) }
+func (b *builder) subtract(x, y stream) stream { return b.not(b.add(y, b.not(x))) }
 
 func (b *builder) sel(c, x, y stream) stream { return b.or(b.and(c, x), b.and(b.not(c), y)) }

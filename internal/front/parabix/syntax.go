@@ -43,6 +43,7 @@ type statement struct {
 	target slot
 	value  expression
 	block  *block
+	grows  bool // it is written with |=
 }
 
 // block is the body of an if or a while.
