@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/big"
 	"math/bits"
-	"slices"
 	"strings"
 )
 
@@ -252,15 +251,29 @@ func (o *oracle) apply(e *expression, x, y, z *big.Int) *big.Int {
 	case "AtEOF":
 		return and(x, o.end)
 	}
-	var set []*big.Int
-	for _, member := range (port{name: e.name, size: 8}).members() {
-		set = append(set, o.streams[member])
+	class := new(big.Int)
+	for _, r := range e.ranges {
+		class = or(class, andNot(o.atLeast(e.name, int(r[0])), o.atLeast(e.name, int(r[1])+1)))
 	}
-	return o.where(func(i int) bool {
-		c := byte(0)
-		for bit, member := range set {
-			c |= byte(member.Bit(i)) << bit
+	if e.negated {
+		class.Not(class)
+	}
+	return class
+}
+
+// atLeast is where the byte that a set spells is c or more.
+func (o *oracle) atLeast(set string, c int) *big.Int {
+	if c > 0xff {
+		return new(big.Int)
+	}
+	o.budget -= o.length / 8
+	result := o.ones
+	for bit, member := range (port{name: set, size: 8}).members() {
+		if c>>bit&1 != 0 {
+			result = and(result, o.streams[member])
+		} else {
+			result = or(result, o.streams[member])
 		}
-		return e.negated != slices.ContainsFunc(e.ranges, func(r [2]byte) bool { return r[0] <= c && c <= r[1] })
-	})
+	}
+	return result
 }
