@@ -128,6 +128,7 @@ func (r *reader) converge(l *Part, exits []exit) ([]Value, *diag.Error) {
 		l.Condition = r.binary(And, l.Condition, e.condition)
 	}
 	results := exits[0].results
+	l.test = exits[0].condition
 	l.fades = slices.Repeat([]bool{true}, len(l.Phis))
 	for _, e := range exits {
 		if r.Nodes[e.condition].Scope != l && !r.promises {

@@ -133,7 +133,7 @@ func (m *merger) require(holds bool) { m.failed = m.failed || !holds }
 
 // ends requires that a loop of the nest comes to an end.
 func (m *merger) ends(l *Part) {
-	m.require(l.Kind == Rounds && m.Nodes[l.Condition].Scope == l && !m.of(l.Condition).lasts)
+	m.require(l.Kind == Rounds && m.Nodes[l.test].Scope == l && !m.of(l.test).lasts)
 }
 
 func (m *merger) varies(v Value) bool {
@@ -365,6 +365,12 @@ func (m *merger) product(x literal) (u union) {
 		seen = rest[i].value
 		rest = slices.Delete(rest, i, i+1)
 	}
+	// A round may add its markers to what was seen before it moves them, and not after.
+	front := Zero
+	if i := slices.IndexFunc(rest, func(f literal) bool { return f.negated && m.feeds(x, f.value) }); i >= 0 && seen != Zero {
+		front = rest[i].value
+		rest = slices.Delete(rest, i, i+1)
+	}
 	if m.require(len(rest) == 1); m.failed {
 		return u
 	}
@@ -375,10 +381,23 @@ func (m *merger) product(x literal) (u union) {
 	} else {
 		u = m.union(rest[0])
 	}
-	if u.value = m.binary(And, u.value, fixed); seen != Zero {
+	switch u.value = m.binary(And, u.value, fixed); {
+	case front != Zero:
+		l := m.Nodes[front].Part
+		m.require(m.Nodes[seen].Part == l && m.gathers(seen, front) && m.readers(l, x.value) == 0 &&
+			m.implies(l.First[m.Nodes[seen].Aux], l.First[m.Nodes[front].Aux]))
+		return union{value: u.value}
+	case seen != Zero:
 		return m.masked(x, u.value, seen)
 	}
 	return u
+}
+
+// feeds reports whether v is a variable, and the only one, that a round sets to x.
+func (m *merger) feeds(x literal, v Value) bool {
+	n := &m.Nodes[v]
+	return n.Op == Phi && !x.negated && slices.Index(n.Part.Next, x.value) == int(n.Aux) &&
+		!slices.Contains(n.Part.Next[n.Aux+1:], x.value)
 }
 
 func (m *merger) isSeen(v Value) bool {

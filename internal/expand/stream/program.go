@@ -92,6 +92,7 @@ type Part struct {
 
 	depth int
 	call  Value
+	test  Value  // the condition of its first exit
 	since Value  // the first node that was made for it
 	grows []bool // by variable: no round clears a bit of it
 	fades []bool // by variable: it ends as zero

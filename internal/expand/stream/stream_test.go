@@ -1,0 +1,138 @@
+package stream_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"pablo/internal/expand/stream"
+	"pablo/internal/front/pablo"
+)
+
+// verdict is the parts of a program, each with those within it, or else why it does not stream.
+func verdict(t *testing.T, source string, promises bool) string {
+	program, err := pablo.Parse("test.pir", []byte(strings.ReplaceAll(source, ";;", "\n")), pablo.Overrides{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	program.Promises = promises
+	m, err := program.Build(pablo.MaxWidth, "test", pablo.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, whyNot := stream.Analyze(m, stream.Options{AnyWidth: true, Guards: true})
+	if whyNot != nil {
+		return fmt.Sprintf("%d: %s", whyNot.Line, whyNot.Message)
+	}
+	return parts(p, p.Body)
+}
+
+func parts(p *stream.Program, body []stream.Value) (text string) {
+	for _, v := range body {
+		switch n := &p.Nodes[v]; n.Op {
+		case stream.OrScan, stream.XorScan:
+			text += fmt.Sprintf("scan%d ", n.Aux)
+		case stream.Call:
+			text += []string{"fixpoint", "rounds", "guard"}[n.Part.Kind]
+			if !n.Part.Rests {
+				text += "*"
+			}
+			text += "(" + parts(p, n.Part.Body) + ") "
+		}
+	}
+	return strings.TrimSpace(text)
+}
+
+func TestSamples(t *testing.T) {
+	for name, want := range map[string]string{
+		"fixpoint": "fixpoint()", "two-results": "fixpoint()", "while": "fixpoint()", "if": "",
+		"json": "scan1 scan1", "json-or-scan": "scan2 scan1",
+		"lexer-matchstar": "fixpoint() fixpoint()", "lexer-scanthru": "fixpoint() rounds()",
+	} {
+		source, err := os.ReadFile("../../../testdata/streaming/" + name + ".pir")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := verdict(t, string(source), false); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+// star is a loop as examples/grep writes it: what it has found is kept from one run to the next.
+func star(depth int) string {
+	if depth == 0 {
+		return ""
+	}
+	return strings.ReplaceAll("l#:;; %m = and %m, %a;; %m = shl %m, 1;;"+star(depth-1)+
+		"%m = and %m, %b;; %n = xor %found#, -1;; %found# = or %found#, %m;; %m = and %m, %n;;"+
+		"cb %m, l#, d#;; d#:;; %m = %found#;;", "#", fmt.Sprint(depth))
+}
+
+func TestVerdicts(t *testing.T) {
+	loop := func(body, test string) string {
+		return ".output %r;; e:;; %m = %a;; %r = %a;; l:;;" + body + ";; cb " + test + ", l, d;; d:"
+	}
+	scan := func(first, step, test string) string {
+		return ".output %x;; e:;; %x = %a;; %k = 40;; %ones = 1;; %s = " + first + ";; l:;; %m = shl %x, %s;; %x = xor %x, %m;;" +
+			"%more = shl %ones, %s;; %ones = or %ones, %more;; %k = add %k, -1;; %s = " + step + ";; %t = " + test + ";; cb %t, l, d;; d:"
+	}
+	branch := func(body string) string {
+		return ".output %r;; e:;; %r = 0;; cb %a, b, d;; b:;; %r = %a;;" + body + ";; d:"
+	}
+	const advance = "%m = and %m, %b;; %m = shl %m, 1;;"
+	long := strings.Repeat("%r = add %r, %b;; %r = and %r, %c;; %n = xor %b, -1;; %r = and %r, %n;; %r = shl %r, 1;;", 4)
+	nest := ".output %m;; e:;; %m = %c;; %found1 = 0;; %found2 = 0;; %found3 = 0;; %found4 = 0;;"
+	for _, c := range []struct{ source, want string }{
+		{"%r = shl %a, 100000", ""},
+		{"%r = shl %a, -1", ""},
+		{"e:;; %k = add 1, 2;; f:;; %j = phi [%k, e];; %r = shl %a, %j", ""},
+		{"%r = shl %a, %b", "1: the amount of this shift is not a constant"},
+		{"%r = shl %a, 0x10000000000000001", "1: the amount of this shift depends on the length"},
+		{"%r = shl %a, 1000000000", "1: the shifts up to this one hold back"},
+		{"e:;; %k = shl 1, 100;; cb %k, f, g;; f:;; %r = 1;; ret;; g:;; %r = 2", "3: to take this branch"},
+		{"e:;; br e", "1: this loop has no exit"},
+		{"e:;; cb %a, e, f;; f:", "2: the condition of this loop never changes"},
+		{"e:;; cb %a, x, y;; x:;; cb %b, y, z;; y:;; cb %c, x, z;; z:", "this loop has more than one entry"},
+
+		{branch("%r = shl %r, 1"), ""},
+		{branch("%r = or %r, %b"), "4: to take this branch"},
+		{branch(long), "guard()"},
+		{branch(long + "cb %r, i, d;; i:;;" + long), "guard(guard())"},
+		{branch("%s = shl %c, 1;; %r = and %r, %s;;" + long), "guard()"},
+		{".output %r;; e:;; %r = 0;; cb %a, b, d;; d:;; ret;; b:;; %r = and %a, %b;; ret", ""},
+
+		{loop(advance+"%r = or %r, %m", "%m"), "fixpoint()"},
+		{loop("%r = or %r, %m;;"+advance+"%n = xor %r, -1;; %m = and %m, %n", "%m"), "fixpoint()"},
+		{loop(advance+"%r = xor %r, %m", "%m"), "rounds()"},
+		{loop("%m = and %m, %b;; %r = or %r, %m", "%m"), "rounds()"},
+		{loop(advance+"%n = shl %r, 1;; %m = and %m, %n;; %r = xor %r, %m", "%m"), "rounds*()"},
+		{loop(advance+"cb %m, on, d;; on:;; %r = or %r, %m;; %m = shl %m, 2", "%m"), "fixpoint()"},
+		{loop(advance+"%r = or %r, %m;; %t = shl %m, 100", "%t"), "10: a round of this loop"},
+		{loop(advance+"%r = shl %r, 1", "%m"), "9: a round of this loop"},
+		{".output %m;; e:;; %m = 1;; l:;; %m = shl %m, 1;; %t = and %m, %a;; cb %t, d, l;; d:", "7: this loop ends as soon as"},
+		{".output %r;; e:;; %r = %a;; %k = 3;; l:;; %r = shl %r, %k;; %k = add %k, -1;; cb %k, l, d;; d:", ""},
+		{nest + star(2), "fixpoint()"},
+		{nest + star(4), "fixpoint()"},
+
+		{scan("1", "shl %s, 1", "shl 1, %s"), "scan1"},
+		{scan("4", "add %s, %s", "shl -1, %s"), "scan4"},
+		{scan("3", "shl %s, 1", "shl 1, %s"), "fixpoint*()"},
+		{scan("1", "shl %s, 1", "%s"), "scan1"},
+		{scan("1", "shl %s, 1", "%k"), "scan1"},
+		{scan("1", "shl %s, 1", "%m"), "scan1"},
+		{scan("1", "shl %s, 1", "xor %ones, -1"), "scan1"},
+		{scan("1", "shl %s, 1", "xor %s, 16"), ""},
+		{scan("1", "shl %s, 2", "shl 1, %s"), "a round of this loop"},
+		{scan("1", "shl %s, 1", "shl 4, %s"), "a round of this loop"},
+	} {
+		got := verdict(t, c.source, false)
+		if isRefusal := strings.Contains(c.want, "th"); got != c.want && !(isRefusal && strings.Contains(got, c.want)) {
+			t.Errorf("%s\ngot %q, want %q", c.source, got, c.want)
+		}
+	}
+	if got := verdict(t, branch("%r = and %b, %c"), true); got != "" {
+		t.Errorf("with the promise: %s", got)
+	}
+}
