@@ -24,6 +24,7 @@ type atom struct {
 // The ops of the atoms that stand for no node.
 const (
 	oversized = shiftBy + 1 + iota // the function a
+	matchStar                      // of the markers a and the class b
 	listed                         // the list a, and then b
 )
 
@@ -40,7 +41,8 @@ type proof struct {
 	*prover
 	zero     function // is false everywhere
 	atoms    map[atom]function
-	settled  map[atom]bool // the inputs and variables at which a loop is known to stop changing
+	settled  map[atom]bool      // the inputs and variables at which a loop is known to stop changing
+	firsts   map[operation]atom // see monotone
 	root     *frame
 	restless bool // some operation that it has looked at may carry
 
@@ -80,8 +82,10 @@ func (p *Program) prover(attempt int) *prover {
 }
 
 func (r *prover) newProof(isPlain func(Value) bool) *proof {
-	root := newFrame(nil, nil, nil)
-	return &proof{prover: r, atoms: map[atom]function{}, settled: map[atom]bool{}, root: root, isPlain: isPlain}
+	return &proof{
+		prover: r, root: newFrame(nil, nil, nil), isPlain: isPlain,
+		atoms: map[atom]function{}, settled: map[atom]bool{}, firsts: map[operation]atom{},
+	}
 }
 
 // assume adds that v is zero, and returns the first node that this says something about.
@@ -188,15 +192,45 @@ func (f *proof) evaluate(at *frame, n *Node) function {
 		if a, b = min(a, b), max(a, b); a == logic.False {
 			return b
 		}
+		if f.isZero(f.Without(b, a)) {
+			a, b = b, a
+		}
+		if f.isZero(f.Without(a, b)) {
+			return f.addSubset(n, a, b)
+		}
 	case Shift, shiftBy, OrScan, XorScan:
 		if a == logic.False {
 			return a
+		}
+		if n.Op == Shift {
+			return f.monotone(n, atom{op: Shift, a: a, aux: n.Aux})
 		}
 	default:
 		return f.variable(atom{op: n.Op, aux: n.Aux, part: n.Part})
 	}
 	f.restless = true
 	return f.variable(atom{op: n.Op, a: a, b: b, aux: n.Aux})
+}
+
+// addSubset is markers + class, where the class has all the markers. Outside the markers,
+// the sum differs from the class just where a MatchStar reaches.
+func (f *proof) addSubset(n *Node, markers, class function) function {
+	reached := f.Or(markers, f.monotone(n, atom{op: matchStar, a: markers, b: class}))
+	carriedInto := f.And(markers, f.variable(atom{op: Add, a: markers, b: class}))
+	return f.Or(f.Xor(reached, class), carriedInto)
+}
+
+// monotone is the variable for an operation that moves each bit of a on its own. Given fewer bits
+// than in the first round, it gives fewer.
+func (f *proof) monotone(n *Node, x atom) function {
+	f.restless = true
+	first, ok := f.firsts[n.operation]
+	if !ok {
+		f.firsts[n.operation] = x
+	} else if f.same(x.b, first.b) && f.isZero(f.Without(x.a, first.a)) {
+		return f.And(f.variable(x), f.variable(first))
+	}
+	return f.variable(x)
 }
 
 // variable gives the same one to atoms that are equal under the assumption.

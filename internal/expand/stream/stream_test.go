@@ -60,13 +60,13 @@ func TestSamples(t *testing.T) {
 	}
 }
 
-// star is a loop as examples/grep writes it: what it has found is kept from one run to the next.
+// star is a loop that keeps what it has found from one run to the next.
 func star(depth int) string {
 	if depth == 0 {
 		return ""
 	}
-	return strings.ReplaceAll("l#:;; %m = and %m, %a;; %m = shl %m, 1;;"+star(depth-1)+
-		"%m = and %m, %b;; %n = xor %found#, -1;; %found# = or %found#, %m;; %m = and %m, %n;;"+
+	return strings.ReplaceAll("l#:;; %m = and %m, %a;; %m = shl %m, 1;; %from# = %m;;"+star(depth-1)+
+		"%m = or %m, %from#;; %m = shl %m, 1;; %m = and %m, %b;; %n = xor %found#, -1;; %found# = or %found#, %m;; %m = and %m, %n;;"+
 		"cb %m, l#, d#;; d#:;; %m = %found#;;", "#", fmt.Sprint(depth))
 }
 
