@@ -18,8 +18,8 @@ func (u *Unit) findStreaming() {
 	if o.Piece == 0 && (o.Level == 0 || o.Width < stream.MinWidth || m.Runtime != 0) {
 		return
 	}
-	guards := o.Level > 0 && o.Width >= wide.MinGuardedWidth
-	if u.streaming, u.whyNot = stream.Analyze(m, stream.Options{AnyWidth: o.Piece != 0, Guards: guards}); u.whyNot != nil {
+	wanted := stream.Options{AnyWidth: o.Piece != 0, Guards: o.Level > 0 && o.Width >= wide.MinGuardedWidth}
+	if u.streaming, u.whyNot = stream.Analyze(m, wanted); u.whyNot != nil {
 		u.whyNot.File = u.file
 	}
 }

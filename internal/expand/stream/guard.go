@@ -14,7 +14,9 @@ import (
 const (
 	// A body pays for its test if it has this many instructions, and some for each stream that
 	// must go through memory on its way in or out.
-	minGuardedCost, costPerPort = 16, 3
+	minGuardedCost, costPerPort = 112, 3
+	// A text must also be read and transposed, beside which the test costs less.
+	minGuardedCostInText = 32
 	// maxGuardedShift bounds the carries that a guard must look at.
 	maxGuardedShift = 512
 )
@@ -202,7 +204,8 @@ func (g *placer) pays(guard *Part, outcomes []Value) bool {
 			}
 		}
 	}
-	return cost >= minGuardedCost+costPerPort*(len(ports)+len(outcomes))
+	cost -= costPerPort * (len(ports) + len(outcomes))
+	return cost >= minGuardedCost || g.least < g.most && cost >= minGuardedCostInText
 }
 
 // close makes a guard compute the given outcomes.

@@ -147,7 +147,8 @@ func (r *reader) converge(l *Part, exits []exit) ([]Value, *diag.Error) {
 			return nil, refuse(e.line, "a round of this loop on a zero condition may change a result")
 		}
 		for i, phi := range l.Phis {
-			l.fades[i] = l.fades[i] && (phi == e.condition || l.Next[i] == e.condition || ends != nil && ends[i] == logic.False)
+			isTested := phi == e.condition || l.Next[i] == e.condition
+			l.fades[i] = l.fades[i] && (isTested || ends != nil && ends[i] == logic.False)
 		}
 	}
 	return r.finish(l, results), nil

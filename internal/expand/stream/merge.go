@@ -6,62 +6,6 @@ import (
 	"pablo/internal/expand/logic"
 )
 
-// lowering copies a nest of loops into the form in which it runs.
-type lowering struct {
-	*Program
-	made map[Value]Value
-	ends map[*Part]func(int) Value
-}
-
-// loop returns what gives the outcome of each variable.
-func (w *lowering) loop(l *Part) func(int) Value {
-	for _, in := range l.Inputs {
-		w.value(in)
-	}
-	if end, ok := w.merge(l); ok {
-		return end
-	}
-	w.line = l.Line
-	made := w.openLoop(l.Kind)
-	made.fades = l.fades
-	var triggers []Value
-	for i, phi := range l.Phis {
-		if w.made[phi] = w.addVariable(made, w.value(l.First[i])); l.fades[i] {
-			triggers = append(triggers, w.made[phi])
-		}
-	}
-	for i, next := range l.Next {
-		made.Next[i] = w.value(next)
-	}
-	made.Condition = w.value(l.Condition)
-	w.closeLoop(made)
-	w.findRest(made, triggers)
-	return func(i int) Value { return w.outcome(made, i) }
-}
-
-func (w *lowering) value(v Value) Value {
-	n := w.Nodes[v]
-	if n.Scope == nil {
-		return v
-	}
-	made, ok := w.made[v]
-	switch {
-	case ok:
-	case n.Op == Outcome:
-		l := w.Nodes[n.A].Part
-		if w.ends[l] == nil {
-			w.ends[l] = w.loop(l)
-		}
-		made = w.ends[l](int(n.Aux))
-	default:
-		n.A, n.B = w.value(n.A), w.value(n.B)
-		w.line = n.Line
-		made = w.make(n.operation)
-	}
-	w.made[v] = made
-	return made
-}
-
 // A merger handles a nest whose rounds distribute over Or, as the stars of a regular expression do.
 //
 // Such a nest moves each marker on its own, so the round in which a marker gets somewhere does not
@@ -77,12 +21,6 @@ type merger struct {
 	failed     bool
 }
 
-// A literal is a value or its complement.
-type literal struct {
-	value   Value
-	negated bool
-}
-
 // A union is that of a value over all rounds, with what shows that the rounds come to an end.
 type union struct {
 	value Value
@@ -92,7 +30,8 @@ type union struct {
 
 func (w *lowering) merge(l *Part) (func(int) Value, bool) {
 	w.line = l.Line
-	m := &merger{lowering: w, nest: l, made: w.openLoop(Fixpoint), unions: map[literal]union{}, variables: map[Value]int{}}
+	m := &merger{lowering: w, nest: l, made: w.openLoop(Fixpoint)}
+	m.unions, m.variables = map[literal]union{}, map[Value]int{}
 	m.require(l.Kind == Rounds)
 	m.ends(l)
 	for i, phi := range l.Phis {
@@ -107,15 +46,17 @@ func (w *lowering) merge(l *Part) (func(int) Value, bool) {
 		return nil, false
 	}
 	w.closeLoop(m.made)
-	isRead := func(phi Value) bool { return w.readers(m.made, phi) > 1 }
-	if w.findRest(m.made, slices.DeleteFunc(slices.Clone(m.made.Phis), func(phi Value) bool { return !isRead(phi) })); !m.made.Rests {
+	isOnlyGathered := func(phi Value) bool { return w.readers(m.made, phi) <= 1 }
+	if w.findRest(m.made, slices.DeleteFunc(slices.Clone(m.made.Phis), isOnlyGathered)); !m.made.Rests {
 		w.findRest(m.made, m.made.Phis)
 	}
+	found := w.peel(m.made)
 	return func(i int) Value {
 		if l.fades[i] {
 			return Zero
 		}
-		return w.outcome(m.made, m.variables[l.Phis[i]])
+		variable := m.variables[l.Phis[i]]
+		return w.binary(Or, found[variable], w.outcome(m.made, variable))
 	}, true
 }
 
@@ -212,58 +153,6 @@ func (m *merger) crossRuns(next, known Value) Value {
 		}
 	}
 	return next
-}
-
-// A view sees the logic of a loop.
-type view struct {
-	*Program
-	changes func(Value) bool
-	outside func(Value) Value // what stands for a value that does not change
-}
-
-func (m *merger) old() view { return view{m.Program, m.varies, m.value} }
-
-// flatten lists the operands of a tree of And or of Or, whichever way De Morgan's laws spell it.
-func (v view) flatten(root literal, op Op) (operands []literal) {
-	seen := map[literal]bool{}
-	var visit func(literal)
-	visit = func(x literal) {
-		if plain, ok := v.complementOf(x.value); ok {
-			x = literal{plain, !x.negated}
-		}
-		n := &v.Nodes[x.value]
-		switch isOp := (n.Op == And || n.Op == Or) && (n.Op == op) != x.negated; {
-		case seen[x]:
-		case isOp && v.changes(x.value):
-			visit(literal{n.A, x.negated})
-			visit(literal{n.B, x.negated})
-		default:
-			operands = append(operands, x)
-		}
-		seen[x] = true
-	}
-	visit(root)
-	return operands
-}
-
-// factors gives the product of the factors of x that do not change, and the others.
-func (v view) factors(x literal) (fixed Value, rest []literal) {
-	fixed = Ones
-	for _, factor := range v.flatten(x, And) {
-		if v.changes(factor.value) {
-			rest = append(rest, factor)
-		} else {
-			fixed = v.binary(And, fixed, v.fixed(factor))
-		}
-	}
-	return fixed, rest
-}
-
-func (v view) fixed(x literal) Value {
-	if x.negated {
-		return v.not(v.outside(x.value))
-	}
-	return v.outside(x.value)
 }
 
 func (m *merger) of(v Value) union { return m.union(literal{value: v}) }
@@ -367,7 +256,8 @@ func (m *merger) product(x literal) (u union) {
 	}
 	// A round may add its markers to what was seen before it moves them, and not after.
 	front := Zero
-	if i := slices.IndexFunc(rest, func(f literal) bool { return f.negated && m.feeds(x, f.value) }); i >= 0 && seen != Zero {
+	isFront := func(f literal) bool { return f.negated && m.feeds(x, f.value) }
+	if i := slices.IndexFunc(rest, isFront); i >= 0 && seen != Zero {
 		front = rest[i].value
 		rest = slices.Delete(rest, i, i+1)
 	}

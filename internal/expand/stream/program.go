@@ -111,6 +111,7 @@ type Program struct {
 	literals  map[string]Value
 	runs      map[Value]runs // of the nodes that depend on no input
 	provers   []*prover
+	densities []float32 // by node, as far as they have been asked for
 }
 
 func newProgram(w widths) *Program {

@@ -106,12 +106,16 @@ func (f *proof) assume(v Value) Value {
 	return first
 }
 
+// maxLookBack is how many nodes before a body a proof reads anew, for what its condition implies.
+const maxLookBack = 500
+
 // shows reports whether a claim holds if some streams are zero. It is about the nodes from since on.
 func (p *Program) shows(zeros []Value, since Value, claim func(*proof) bool) bool {
+	earliest := since - maxLookBack
 	for attempt := range limits {
 		f := p.prover(attempt).newProof(func(v Value) bool { return v < since })
 		for _, v := range slices.Backward(zeros) {
-			since = min(since, f.assume(v))
+			since = max(min(since, f.assume(v)), earliest)
 		}
 		if claim(f) {
 			return true

@@ -214,11 +214,14 @@ func (r *reader) branch(b cfg.Block) (cfg.Block, *diag.Error) {
 // isIdle reports whether a body gives what skipping it gives, and has no loop that might not end.
 func (f *proof) isIdle(body *Part) bool {
 	nodes, _ := f.enclose(body.Next, func(v Value) bool { return v >= body.since })
-	return f.agree(f.all(f.root, body.Next), f.all(f.root, body.First)) && !slices.ContainsFunc(nodes, func(v Value) bool {
+	mayNotEnd := func(v Value) bool {
 		l := f.Nodes[v].Part
-		isEndless := func() bool { return !f.isZero(f.in(newFrame(f.root, l, f.ends(f.root, l)), l.Condition)) }
-		return f.Nodes[v].Op == Call && l.Kind == Rounds && isEndless()
-	})
+		if f.Nodes[v].Op != Call || l.Kind != Rounds {
+			return false
+		}
+		return !f.isZero(f.in(newFrame(f.root, l, f.ends(f.root, l)), l.Condition))
+	}
+	return f.agree(f.all(f.root, body.Next), f.all(f.root, body.First)) && !slices.ContainsFunc(nodes, mayNotEnd)
 }
 
 // guard returns the results of a body. Outside loops, placeGuards may later have it skipped.

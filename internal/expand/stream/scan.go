@@ -133,7 +133,8 @@ func (s *scan) endsWhenDone(i int, isAfter bool) bool {
 	l := s.loop
 	isDone := s.shows([]Value{s.exit.condition}, l.since, func(f *proof) bool {
 		state := f.all(f.root, l.Next)
-		return f.same(f.of(l.Phis[i]), state[i]) || isAfter && f.same(state[i], f.in(newFrame(f.root, l, state), l.Next[i]))
+		again := f.in(newFrame(f.root, l, state), l.Next[i])
+		return f.same(f.of(l.Phis[i]), state[i]) || isAfter && f.same(state[i], again)
 	})
 	f := s.prover(0).newProof(func(v Value) bool { return v < l.since })
 	step := s.Nodes[s.moved[i]].B

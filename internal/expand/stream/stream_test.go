@@ -66,7 +66,8 @@ func star(depth int) string {
 		return ""
 	}
 	return strings.ReplaceAll("l#:;; %m = and %m, %a;; %m = shl %m, 1;; %from# = %m;;"+star(depth-1)+
-		"%m = or %m, %from#;; %m = shl %m, 1;; %m = and %m, %b;; %n = xor %found#, -1;; %found# = or %found#, %m;; %m = and %m, %n;;"+
+		"%m = or %m, %from#;; %m = shl %m, 1;; %m = and %m, %b;;"+
+		"%n = xor %found#, -1;; %found# = or %found#, %m;; %m = and %m, %n;;"+
 		"cb %m, l#, d#;; d#:;; %m = %found#;;", "#", fmt.Sprint(depth))
 }
 
@@ -75,14 +76,16 @@ func TestVerdicts(t *testing.T) {
 		return ".output %r;; e:;; %m = %a;; %r = %a;; l:;;" + body + ";; cb " + test + ", l, d;; d:"
 	}
 	scan := func(first, step, test string) string {
-		return ".output %x;; e:;; %x = %a;; %k = 40;; %ones = 1;; %s = " + first + ";; l:;; %m = shl %x, %s;; %x = xor %x, %m;;" +
-			"%more = shl %ones, %s;; %ones = or %ones, %more;; %k = add %k, -1;; %s = " + step + ";; %t = " + test + ";; cb %t, l, d;; d:"
+		return ".output %x;; e:;; %x = %a;; %k = 40;; %ones = 1;; %s = " + first + ";;" +
+			"l:;; %m = shl %x, %s;; %x = xor %x, %m;;" +
+			"%more = shl %ones, %s;; %ones = or %ones, %more;; %k = add %k, -1;; %s = " + step + ";;" +
+			"%t = " + test + ";; cb %t, l, d;; d:"
 	}
 	branch := func(body string) string {
 		return ".output %r;; e:;; %r = 0;; cb %a, b, d;; b:;; %r = %a;;" + body + ";; d:"
 	}
 	const advance = "%m = and %m, %b;; %m = shl %m, 1;;"
-	long := strings.Repeat("%r = add %r, %b;; %r = and %r, %c;; %n = xor %b, -1;; %r = and %r, %n;; %r = shl %r, 1;;", 4)
+	long := strings.Repeat("%r = add %r, %b;; %n = xor %b, -1;; %r = and %r, %n;; %r = shl %r, 1;;", 5)
 	nest := ".output %m;; e:;; %m = %c;; %found1 = 0;; %found2 = 0;; %found3 = 0;; %found4 = 0;;"
 	for _, c := range []struct{ source, want string }{
 		{"%r = shl %a, 100000", ""},
@@ -111,7 +114,7 @@ func TestVerdicts(t *testing.T) {
 		{loop(advance+"cb %m, on, d;; on:;; %r = or %r, %m;; %m = shl %m, 2", "%m"), "fixpoint()"},
 		{loop(advance+"%r = or %r, %m;; %t = shl %m, 100", "%t"), "10: a round of this loop"},
 		{loop(advance+"%r = shl %r, 1", "%m"), "9: a round of this loop"},
-		{".output %m;; e:;; %m = 1;; l:;; %m = shl %m, 1;; %t = and %m, %a;; cb %t, d, l;; d:", "7: this loop ends as soon as"},
+		{"e:;; %m = 1;; l:;; %m = shl %m, 1;; %t = and %m, %a;; cb %t, d, l;; d:", "6: this loop ends as"},
 		{".output %r;; e:;; %r = %a;; %k = 3;; l:;; %r = shl %r, %k;; %k = add %k, -1;; cb %k, l, d;; d:", ""},
 		{nest + star(2), "fixpoint()"},
 		{nest + star(4), "fixpoint()"},

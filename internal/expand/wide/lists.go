@@ -203,7 +203,8 @@ func (l *loop) loadLists() {
 func (e *emitter) saveLists() graph.Node {
 	used := e.word(0)
 	for _, list := range e.lists {
-		to, length := e.Offset(e.Binary(graph.AddPtr, e.state, used), e.stateSize()), e.Load(graph.I64, list.length, wordAccess)
+		to := e.Offset(e.Binary(graph.AddPtr, e.state, used), e.stateSize())
+		length := e.Load(graph.I64, list.length, wordAccess)
 		used = e.Binary(graph.Add, used, length)
 		e.failIf(e.Compare(graph.Ugt, used, e.room))
 		copyWords(&e.Cursor, to, e.Load(graph.Ptr, list.buffers, wordAccess), length)

@@ -121,7 +121,10 @@ func (p *sweep) newCall(index int32, before *segment) *call {
 		in := p.program.Arguments[index][k]
 		c.inputs[v] = in
 		step := &p.program.Steps[in]
-		if step.Op == logic.Input && !p.copied[in] && (part.Kind != stream.Guard || !p.ends.isStateless(int(step.Aux))) {
+		if step.Op != logic.Input || p.copied[in] {
+			continue
+		}
+		if part.Kind != stream.Guard || !p.ends.isStateless(int(step.Aux)) {
 			p.copied[in], before.tasks = true, append(before.tasks, task{in, noSink})
 		}
 	}

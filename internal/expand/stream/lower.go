@@ -1,0 +1,57 @@
+package stream
+
+// lowering copies a nest of loops into the form in which it runs.
+type lowering struct {
+	*Program
+	made map[Value]Value
+	ends map[*Part]func(int) Value
+}
+
+// loop returns what gives the outcome of each variable.
+func (w *lowering) loop(l *Part) func(int) Value {
+	for _, in := range l.Inputs {
+		w.value(in)
+	}
+	if end, ok := w.merge(l); ok {
+		return end
+	}
+	w.line = l.Line
+	made := w.openLoop(l.Kind)
+	made.fades = l.fades
+	var triggers []Value
+	for i, phi := range l.Phis {
+		if w.made[phi] = w.addVariable(made, w.value(l.First[i])); l.fades[i] {
+			triggers = append(triggers, w.made[phi])
+		}
+	}
+	for i, next := range l.Next {
+		made.Next[i] = w.value(next)
+	}
+	made.Condition = w.value(l.Condition)
+	w.closeLoop(made)
+	w.findRest(made, triggers)
+	return func(i int) Value { return w.outcome(made, i) }
+}
+
+func (w *lowering) value(v Value) Value {
+	n := w.Nodes[v]
+	if n.Scope == nil {
+		return v
+	}
+	made, ok := w.made[v]
+	switch {
+	case ok:
+	case n.Op == Outcome:
+		l := w.Nodes[n.A].Part
+		if w.ends[l] == nil {
+			w.ends[l] = w.loop(l)
+		}
+		made = w.ends[l](int(n.Aux))
+	default:
+		n.A, n.B = w.value(n.A), w.value(n.B)
+		w.line = n.Line
+		made = w.make(n.operation)
+	}
+	w.made[v] = made
+	return made
+}
