@@ -92,6 +92,7 @@ type Part struct {
 
 	depth int
 	call  Value
+	test  Value  // the condition of its first exit
 	since Value  // the first node that was made for it
 	grows []bool // by variable: no round clears a bit of it
 	fades []bool // by variable: it ends as zero
@@ -110,6 +111,7 @@ type Program struct {
 	literals  map[string]Value
 	runs      map[Value]runs // of the nodes that depend on no input
 	provers   []*prover
+	densities []float32 // by node, as far as they have been asked for
 }
 
 func newProgram(w widths) *Program {
