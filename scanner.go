@@ -93,7 +93,7 @@ func (m Marks) All() iter.Seq[int64] {
 // Count says how many bits are set.
 func (m Marks) Count() int { return text.Count(m.Words) }
 
-// AppendOffsets appends what [Marks.All] yields. Where many bits are set, it is much faster.
+// AppendOffsets appends what [Marks.All] yields. Where many bits are set, it is faster.
 func (m Marks) AppendOffsets(offsets []int64) []int64 {
 	// A word's first few offsets are stored whether it has them or not, which costs less than
 	// the branches that the processor would guess wrong.

@@ -11,9 +11,9 @@ import (
 const (
 	tileBytes = kernel.TileBits
 
-	// PieceBytes is the most text that one step takes. Its streams stay in the first-level cache,
-	// and the odd tile keeps them from all falling in the same sets.
-	PieceBytes = 16<<10 + tileBytes
+	// PieceBytes is the most text that one step takes. Its streams stay close to the processor,
+	// and the odd tile keeps them from all falling in the same sets of its cache.
+	PieceBytes = 32<<10 + tileBytes
 
 	streamBytes = PieceBytes / 8
 )
