@@ -111,17 +111,15 @@ const maxLookBack = 500
 
 // shows reports whether a claim holds if some streams are zero. It is about the nodes from since on.
 func (p *Program) shows(zeros []Value, since Value, claim func(*proof) bool) bool {
-	earliest := since - maxLookBack
-	for attempt := range limits {
-		f := p.prover(attempt).newProof(func(v Value) bool { return v < since })
+	try := func(attempt int, lookBack Value) bool {
+		first := since
+		f := p.prover(attempt).newProof(func(v Value) bool { return v < first })
 		for _, v := range slices.Backward(zeros) {
-			since = max(min(since, f.assume(v)), earliest)
+			first = max(min(first, f.assume(v)), since-lookBack)
 		}
-		if claim(f) {
-			return true
-		}
+		return claim(f)
 	}
-	return false
+	return try(0, 0) || try(0, maxLookBack) || try(1, maxLookBack) || try(2, maxLookBack)
 }
 
 // always reports whether a claim holds with no assumption.
