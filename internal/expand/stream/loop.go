@@ -82,7 +82,7 @@ func (r *reader) exit(from cfg.Block, condition Value, none cfg.Block) (err *dia
 		return refuse(line, "this loop ends as soon as any bit is set, which depends on the whole text")
 	case t.arms > 0:
 		return refuse(line, "this branch leaves its loop from within another branch")
-	case len(r.flow.exits[t.id]) > 1:
+	case len(r.exits[t.id]) > 1:
 		if len(r.Succs(none)) > 1 || r.forward(none)[0] != r.join(r.latch(t.id)) {
 			return refuse(line, "the exits of this loop lead to different places")
 		}

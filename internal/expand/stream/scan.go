@@ -89,7 +89,7 @@ func (s *scan) stride(i int, isAfter bool) (stride int64, ok bool) {
 		return stride, s.doubles(by) && s.endsWhenDone(i, isAfter)
 	}
 	// Only these widths come as far as the current round.
-	reached, lowest := s.widths, int64(0)
+	reached := s.widths
 	for step, rounds := stride, 0; rounds < maxScanRounds; step, rounds = min(2*step, s.most), rounds+1 {
 		condition := s.constantIn(round, s.exit.condition)
 		isRight := func() bool {
@@ -101,7 +101,7 @@ func (s *scan) stride(i int, isAfter bool) (stride int64, ok bool) {
 			covered *= 2
 		}
 		// The widths up to the condition's lowest bit leave here.
-		lowest = min(condition.lowestFrom(0), s.most)
+		lowest := min(condition.lowestFrom(0), s.most)
 		if condition == nil || isAfter && !isRight() || lowest >= reached.least && lowest > covered {
 			return 0, false
 		}

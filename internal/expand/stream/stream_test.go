@@ -131,7 +131,8 @@ func TestVerdicts(t *testing.T) {
 		{scan("1", "shl %s, 1", "shl 4, %s"), "a round of this loop"},
 	} {
 		got := verdict(t, c.source, false)
-		if isRefusal := strings.Contains(c.want, "th"); got != c.want && !(isRefusal && strings.Contains(got, c.want)) {
+		refusesAlike := strings.Contains(c.want, "th") && strings.Contains(got, c.want)
+		if got != c.want && !refusesAlike {
 			t.Errorf("%s\ngot %q, want %q", c.source, got, c.want)
 		}
 	}

@@ -144,9 +144,10 @@ func (s *structurer) loop(markers string, depth int) string {
 		s.label(body)
 	}
 	from := front
-	if style == 1 {
+	switch style {
+	case 1:
 		from = seen
-	} else if style == 2 {
+	case 2:
 		s.line("%s = or %[1]s, %s", seen, front)
 	}
 	next := s.emit("and", s.steps(s.emit("shl", from, pick(s.r, "1", "1", "2", "5")), depth), s.class())
