@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"flag"
@@ -32,6 +33,9 @@ func compile(t testing.TB, pattern string) *pablo.Scanner {
 	if err != nil {
 		t.Fatalf("%q: %v", pattern, err)
 	}
+	if err := scanner.WhyNotStream(); err != nil {
+		t.Errorf("%q: %v", pattern, err)
+	}
 	return scanner
 }
 
@@ -56,9 +60,12 @@ func checkAgainstRegexp(t *testing.T, pattern, text string) (matches int) {
 	}
 	for i := range max(len(got), len(want)) {
 		if i >= min(len(got), len(want)) || got[i] != want[i] {
-			t.Fatalf("%q: match %d is %.200q, but regexp's is %.200q",
-				pattern, i, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
+			got, want = got[i:min(i+1, len(got))], want[i:min(i+1, len(want))]
+			t.Fatalf("%q: match %d is %.200q, but regexp's is %.200q", pattern, i, got, want)
 		}
+	}
+	if total, err := count(t.Context(), scanner, strings.NewReader(text)); total != len(want) {
+		t.Fatalf("%q: counted %d with the error %v, want %d", pattern, total, err, len(want))
 	}
 	return len(want)
 }
@@ -68,15 +75,15 @@ func pick(r *rand.Rand, from []string) string { return from[r.IntN(len(from))] }
 var (
 	// The last few are not UTF-8: cut short, stray, overlong, a surrogate, and past the last character.
 	pieces = []string{
-		"a", "a", "a", "b", "b", "c", "k", "K", "\u212a", "s", "ſ", "0", "7", "_", " ", " ", "-", "\r", "\x00", "é",
-		"É", "σ", "Σ", "ς", "€", "世", "😀",
+		"a", "a", "a", "b", "b", "c", "k", "K", "\u212a", "s", "ſ", "0", "7", "_", " ", " ", "-", "\r", "\x00",
+		"é", "É", "σ", "Σ", "ς", "€", "世", "😀",
 		"\ufffd", "\xc3", "\xe2\x82", "\xf0\x9f\x98", "\x80", "\xff", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80",
 	}
 	atoms = []string{
 		"a", "a", "b", "ab", "k", "s", " ", "é", "σ", "€", "😀", `\x{fffd}`, `\r`, `\n`, `\x00`, ".", "(?s:.)",
 		"[a-c]", "[^a]", `[^\x00-\x7f]`, "[é-世]",
-		`\d`, `\w`, `\W`, `\s`, `\S`, `\p{Greek}`, `[\x{10000}-\x{1f600}b]`, `[^\x00-\x{10ffff}]`, "^", "$", `\A`, `\z`,
-		"(?m:^)", "(?m:$)", `\b`, `\B`, "",
+		`\d`, `\w`, `\W`, `\s`, `\S`, `\p{Greek}`, `[\x{10000}-\x{1f600}b]`, `[^\x00-\x{10ffff}]`,
+		"^", "$", `\A`, `\z`, "(?m:^)", "(?m:$)", `\b`, `\B`, "",
 	}
 	repeats = []string{"*", "+", "?", "*?", "{2}", "{0,2}", "{2,}", "{1,3}"}
 )
@@ -139,8 +146,8 @@ func TestLargePatterns(t *testing.T) {
 
 func TestLinesAcrossBlocks(t *testing.T) {
 	short := randomLines(rand.New(rand.NewPCG(2, 2)), 100)
-	long := "<" + strings.Repeat("é", blockSize/2) + ">\n"
-	text := strings.Repeat(short, blockSize/len(short)+1) + long + "abab\n" + short
+	text := strings.Repeat(short, blockSize/len(short)+1) + "<" + strings.Repeat("é", blockSize/2) +
+		">\nabab\n" + short
 	for _, pattern := range []string{`^<é+>$|^b€`, `^(ab)+$`} {
 		if checkAgainstRegexp(t, pattern, text) == 0 {
 			t.Errorf("%q matched nothing", pattern)
@@ -157,6 +164,24 @@ func TestReadErrorIsReported(t *testing.T) {
 	}
 }
 
+// Each write waits until the line of the one before has been printed.
+func TestLinesArePrintedAsTheyArrive(t *testing.T) {
+	stdin, in := io.Pipe()
+	out, stdout := io.Pipe()
+	status := make(chan int)
+	go func() { status <- run([]string{"^$|b+$"}, stdin, stdout, io.Discard) }()
+	lines := bufio.NewReader(out)
+	for _, c := range [][2]string{{"\n", "\n"}, {"ab\n", "ab\n"}, {"no\nb\nnext ", "b\n"}, {"b\n", "next b\n"}} {
+		_, _ = io.WriteString(in, c[0]) // a failure shows below
+		if line, err := lines.ReadString('\n'); line != c[1] {
+			t.Errorf("got %q and %v, want %q", line, err, c[1])
+		}
+	}
+	if _ = in.Close(); <-status != 0 {
+		t.Error("grep failed")
+	}
+}
+
 func TestCommand(t *testing.T) {
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("f", []byte("one\ntwo\n"), 0o666); err != nil {
@@ -170,6 +195,8 @@ func TestCommand(t *testing.T) {
 		{args: []string{`^\d+$`}, in: "\uFEFF12\r\nx3\r\n45", out: "12\r\n45\n"},
 		{args: []string{"-c", ""}, in: "\n\na", out: "3\n"},
 		{args: []string{""}, status: 1},
+		{args: []string{"-c", ""}, in: "\uFEFF", out: "0\n", status: 1},
+		{args: []string{""}, in: "\xef\xbb", out: "\xef\xbb\n"},
 		{args: []string{"w", "f"}, out: "two\n"},
 		{args: []string{"w", filepath.Join("no", "file"), "f"}, out: "f:two\n", complaint: "file", status: 2},
 		{args: []string{`(a)\1`}, complaint: "invalid escape sequence: `\\1`", status: 2},

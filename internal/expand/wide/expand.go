@@ -7,14 +7,12 @@
 package wide
 
 import (
-	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"slices"
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
+	"pablo/internal/expand/stream"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
@@ -27,9 +25,11 @@ type Options struct {
 	Optimize bool
 	Folder   func(*graph.Graph) graph.Folder // for the new nodes; may be nil
 
-	// Piece, if set, asks for a kernel over that many bits at a time, a multiple of 512. Its scratch
-	// memory starts as zeros and carries its state from call to call. Streams must hold.
+	// Piece, if set, asks for a streaming kernel, as package kernel describes it, that takes up to
+	// that many positions at a time. It is a multiple of 512.
 	Piece int64
+	// Program is the kernel as it streams, or nil if it does not. A Piece needs it.
+	Program *stream.Program
 }
 
 const (
@@ -43,19 +43,16 @@ const (
 	readOnly graph.Slice = 1
 )
 
-// ErrNotInPieces is the answer to a Piece for a kernel that does not stream.
-var ErrNotInPieces = errors.New("cannot be computed in pieces")
-
 // Expand rewrites the module's kernel, and defines the symbol for its scratch size.
 func Expand(m *module.Module, o Options) error {
 	f, k := m.Functions[0], m.Kernel
-	if o.Piece != 0 && (o.Piece < 0 || o.Piece%(8*maxVectorBytes) != 0 || !Streams(m)) {
-		return fmt.Errorf("%s %w of %d bits", k.Name, ErrNotInPieces, o.Piece)
+	if o.Piece != 0 && (o.Piece < 0 || o.Piece%(8*maxVectorBytes) != 0 || o.Program == nil) {
+		return fmt.Errorf("%s cannot be computed in pieces of %d bits", k.Name, o.Piece)
 	}
 	f.Graph.Folder = nil
 	f.Graph.Because("expand wide values")
-	if o.Optimize || o.Piece != 0 {
-		findIdioms(f.Graph).straighten(k.Width, o)
+	if o.shouldStraighten(f.Graph) {
+		f.Graph = straighten(f, o)
 	}
 	var s sched.Schedule
 	s.Place(f.Graph)
@@ -64,30 +61,29 @@ func Expand(m *module.Module, o Options) error {
 	} else {
 		narrow(f.Graph, s.Live, k.Width)
 		s.Place(f.Graph)
-		f.Graph, k.ScratchSize = emit(makePlan(f.Graph, &s), o)
+		f.Graph = emit(makePlan(f.Graph, &s), o)
 	}
 	if k.ScratchSize > maxScratch {
 		return fmt.Errorf("at width %d, %s needs %d GiB of scratch memory; the limit is %d GiB",
 			k.Width, k.Name, k.ScratchSize>>30, maxScratch>>30)
 	}
-	k.Width = cmp.Or(o.Piece, k.Width)
-	f.Signature = &graph.Signature{Params: slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)}
+	pointer, word := graph.Param{Type: graph.Ptr}, graph.Param{Type: graph.I64}
+	if o.Piece != 0 {
+		params := []graph.Param{pointer, pointer, pointer, pointer, word, word}
+		k.Width, f.Signature = o.Piece, &graph.Signature{Params: params, Results: []graph.Param{word}}
+		return nil
+	}
+	f.Signature = &graph.Signature{Params: []graph.Param{pointer, pointer, pointer}}
 	size := constantData(k.Name+"_scratch_size", binary.LittleEndian.AppendUint64(nil, uint64(k.ScratchSize)))
 	size.Linkage, size.Align = obj.External, 8
 	m.Add(size)
 	return nil
 }
 
-// Streams reports whether a kernel can be computed a piece at a time: apart from its scans and
-// closures it has no branch, and shifts only by constants.
-func Streams(m *module.Module) bool {
-	return m.Kernel.Width > 64 && findIdioms(m.Functions[0].Graph).straight
-}
-
 // pointerParam makes a parameter of the kernel ABI.
 func pointerParam(g *graph.Graph, index int) graph.Node {
 	param := g.Param(index, graph.Ptr)
-	g.SetName(param, [...]string{"in", "out", "scratch"}[index])
+	g.SetName(param, [...]string{"in", "out", "scratch", "state"}[index])
 	return param
 }
 

@@ -1,7 +1,6 @@
 package wide_test
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"math/big"
@@ -11,7 +10,6 @@ import (
 	"testing"
 
 	"pablo/graph"
-	"pablo/internal/expand/wide"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
@@ -27,6 +25,9 @@ var levels = []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4, cpu.V4 | cpu.V
 
 func expand(s *pablotest.Solved, options pipeline.Options) (*module.Module, error) {
 	options.Width, options.Verify, options.StopAfter = s.Width, true, "legalize"
+	if options.Piece != 0 {
+		options.Width = graph.MaxBits
+	}
 	unit, err := pipeline.FromPablo(s.Program, options)
 	if err != nil {
 		return nil, err
@@ -39,14 +40,19 @@ func expand(s *pablotest.Solved, options pipeline.Options) (*module.Module, erro
 func interpret(t *testing.T, m *module.Module, s *pablotest.Solved, streams bool) ([]*big.Int, error) {
 	k := m.Kernel
 	bits := (k.Width + 63) &^ 63
-	piece, pointers := graph.Int(bits), slices.Repeat([]graph.Param{{Type: graph.Ptr}}, 3)
+	const room = 1 << 16
+	piece := graph.Int(bits)
 	caller := m.NewFunction(0, nil)
 	c := graph.Cursor{Graph: caller.NewGraph(0), Control: graph.EntryControl, Memory: graph.EntryMemory}
 	in, out := c.NewLocal(int64(len(k.Inputs))*bits/8, 8), c.NewLocal(int64(len(k.Outputs))*bits/8, 8)
-	scratch := c.NewLocal(k.ScratchSize, 64)
+	scratch := c.NewLocal(k.ScratchSize+k.ListBuffers*room, 64)
+	args := []graph.Node{in, out, scratch}
 	if streams {
-		c.Write(graph.MemSet, 0, scratch, c.Const(graph.I8, 0), c.Const(graph.I64, k.ScratchSize))
+		state := c.NewLocal(k.StateSize+room, 64)
+		c.Write(graph.MemSet, 0, state, c.Const(graph.I8, 0), c.Const(graph.I64, k.StateSize))
+		args = append(args, state, graph.None, c.Const(graph.I64, room))
 	}
+	c.Write(graph.MemSet, 0, out, c.Const(graph.I8, -1), c.Const(graph.I64, int64(len(k.Outputs))*bits/8))
 	junk := new(big.Int).Lsh(big.NewInt(-0x5a5a5a5a5a5a5a5b), uint(s.Width))
 	var results []graph.Node
 	for start := int64(0); start < s.Width; start += bits {
@@ -54,8 +60,11 @@ func interpret(t *testing.T, m *module.Module, s *pablotest.Solved, streams bool
 			whole := new(big.Int).Or(ir.UnsignedBig(v, s.Width), junk)
 			c.Store(c.Offset(in, int64(i)*bits/8), c.BigConst(piece, whole.Rsh(whole, uint(start))), 0)
 		}
-		site := graph.CallSite{Signature: &graph.Signature{Params: pointers}}
-		c.Call(site, ir.Global(c.Graph, m.Functions[0].Symbol), in, out, scratch)
+		if streams {
+			args[4] = c.Const(graph.I64, min(bits, s.Width-start))
+		}
+		site := graph.CallSite{Signature: m.Functions[0].Signature}
+		c.Call(site, ir.Global(c.Graph, m.Functions[0].Symbol), args...)
 		for i := range k.Outputs {
 			results = append(results, c.Load(piece, c.Offset(out, int64(i)*bits/8), 0))
 		}
@@ -100,9 +109,11 @@ func check(t *testing.T, s *pablotest.Solved, options pipeline.Options) {
 		return s.Compare(got)
 	}
 	if try(s) != nil {
-		fails := func(s *pablotest.Solved) bool { return (options.Piece == 0 || s.Width > 64) && try(s) != nil }
+		fails := func(s *pablotest.Solved) bool {
+			return (options.Piece == 0 || s.Width > 64 && whyNotStream(t, s.Source) == nil) && try(s) != nil
+		}
 		s = pablotest.Shrink(s, fails)
-		t.Fatalf("%+v: %v\n%v", options, try(s), s)
+		t.Fatalf("%v\n%v\n%+v", try(s), s, options)
 	}
 }
 
@@ -125,7 +136,10 @@ func TestRandomProgramsInPieces(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		options := randomOptions(r)
 		options.Piece = 512 * (1 + r.Int64N(3))
-		check(t, pablotest.Generate(r, pablotest.Streaming, 64+pablotest.RandomWidth(r, 8000)), options)
+		s := pablotest.Generate(r, pablotest.Streaming, 64+pablotest.RandomWidth(r, 8000))
+		if whyNotStream(t, s.Source) == nil { // a shift amount may wrap
+			check(t, s, options)
+		}
 	}
 }
 
@@ -136,7 +150,7 @@ func TestLoopsInPieces(t *testing.T) {
 		options := randomOptions(r)
 		options.Piece = 512 * (1 + r.Int64N(3))
 		s := pablotest.Generate(r, pablotest.Pattern, 600+r.Int64N(2000))
-		if _, err := expand(s, options); strings.Contains(s.Source, "cb") && !errors.Is(err, wide.ErrNotInPieces) {
+		if strings.Contains(s.Source, "cb") && whyNotStream(t, s.Source) == nil {
 			check(t, s, options)
 			tried++
 		}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"pablo/graph"
-	"pablo/internal/ir"
 	"pablo/internal/obj"
 )
 
@@ -32,12 +31,10 @@ type loop struct {
 	carries     []carry // what passes from one stretch to the next
 
 	inner     cycle
-	offset    graph.Node // of the current vector, in bytes
-	registers int        // how many more carries may stay in vector registers
-	afterward []func()   // what follows the inner loop
-
-	rounds  cycle      // around an inner loop that repeats; otherwise its region is None
-	changed graph.Node // has a bit set if it must go round again
+	offset    graph.Node         // of the current vector, in bytes
+	loaded    map[int]graph.Node // by leaf of the pass
+	registers int                // how many more carries may stay in vector registers
+	afterward []func()           // what follows the inner loop
 
 	position int64        // of the current vector of an unrolled loop, in bytes
 	handed   []graph.Node // the carries into it, in the order in which it asks for them
@@ -83,6 +80,16 @@ func (c *cycle) repeatIf(at *graph.Cursor, cond graph.Node, times int64) {
 	at.Control = done
 }
 
+// when makes code that runs only if cond holds, and that hands nothing on but in memory.
+func when(at *graph.Cursor, cond graph.Node, p graph.Probability, body func()) {
+	var skipped graph.Node
+	at.Control, skipped = at.Branch(at.Control, cond, p)
+	memory := at.Memory
+	body()
+	at.Control = at.Add(graph.Region, graph.Control, 0, graph.None, at.Control, skipped)
+	at.Memory = at.Add(graph.Phi, graph.Memory, 0, at.Control, at.Memory, memory)
+}
+
 // wholeBytes is how much of an input or output lies in whole vectors.
 func (l *loop) wholeBytes() int64 { return l.valueBytes &^ (l.vectorBytes - 1) }
 
@@ -100,7 +107,7 @@ func (l *loop) open() {
 // of all the others, so the scheduler interleaves their work.
 func (l *loop) eachVector(body func()) {
 	for l.position = 0; l.position < l.paddedBytes; l.position += l.vectorBytes {
-		l.offset, l.asked = l.word(l.position), 0
+		l.offset, l.asked, l.loaded = l.word(l.position), 0, map[int]graph.Node{}
 		body()
 	}
 	for _, emit := range slices.Backward(l.stores) {
@@ -117,26 +124,15 @@ func (l *loop) store(address, x graph.Node, access graph.Access) {
 	}
 }
 
-func (l *loop) openInner(repeats bool) {
-	if l.rounds = (cycle{}); repeats {
-		l.rounds = openCycle(&l.Cursor)
-	}
+// eachInStretch makes an inner loop.
+func (l *loop) eachInStretch(body func()) {
 	first := l.start
 	if l.descends {
 		first = l.word(l.paddedBytes - l.vectorBytes)
 	}
 	l.inner = openCycle(&l.Cursor)
-	l.offset = l.inner.phi(first)
-}
-
-// repeatWhile has the inner loop start its stretch again if any vector of x is not zero.
-func (l *loop) repeatWhile(x graph.Node) {
-	earlier := l.inner.phi(l.zero())
-	l.changed = l.Binary(graph.Or, earlier, x)
-	l.afterward = append(l.afterward, func() { l.AppendInputs(earlier, l.changed) })
-}
-
-func (l *loop) closeInner() {
+	l.offset, l.registers, l.loaded = l.inner.phi(first), l.carryRegisters(), map[int]graph.Node{}
+	body()
 	next := l.BinaryConst(graph.Add, l.offset, l.vectorBytes)
 	more := l.Compare(graph.Ult, next, l.stop)
 	if l.descends {
@@ -145,9 +141,6 @@ func (l *loop) closeInner() {
 	}
 	l.inner.repeatIf(&l.Cursor, more, l.longestStretch()/l.vectorBytes)
 	l.AppendInputs(l.offset, next)
-	if l.rounds.region != graph.None {
-		l.rounds.repeatIf(&l.Cursor, l.Convert(ir.AnySet, graph.I1, l.changed), 3)
-	}
 	for _, emit := range l.afterward {
 		emit()
 	}
@@ -175,26 +168,30 @@ func (l *loop) close() {
 }
 
 func (l *loop) closeOuter() {
-	end, stride := l.paddedBytes, l.longestStretch()
+	end, stride := l.word(l.paddedBytes), l.longestStretch()
 	if l.staged {
-		end = l.wholeBytes()
+		end = l.word(l.wholeBytes())
+	} else if l.Piece != 0 {
+		tiles := l.BinaryConst(graph.LShr, l.BinaryConst(graph.Add, l.length, 8*maxVectorBytes-1), 9)
+		end = l.BinaryConst(graph.Mul, tiles, maxVectorBytes)
 	}
+	firstStop := func(bytes int64) { l.SetInput(l.stop, onEntry, l.BinaryConst(graph.UMin, end, bytes)) }
 	l.SetInput(l.outer.region, onEntry, l.before.Control)
 	l.SetInput(l.outer.memory, onEntry, l.before.Memory)
 	switch {
 	case l.skip != nil:
-		l.SetInput(l.stop, onEntry, l.word(chunkBytes))
+		firstStop(chunkBytes)
 		l.repeatAfterScan(end)
-	case stride < end:
-		l.SetInput(l.stop, onEntry, l.word(stride))
-		l.outer.repeatIf(&l.Cursor, l.CompareConst(graph.Ult, l.stop, end), end/stride)
+	case stride < l.paddedBytes:
+		firstStop(stride)
+		l.outer.repeatIf(&l.Cursor, l.Compare(graph.Ult, l.stop, end), l.paddedBytes/stride)
 		l.nextStretch(l.stop, l.word(stride), end)
 	default:
-		l.SetInput(l.stop, onEntry, l.word(end))
+		l.SetInput(l.stop, onEntry, end)
 	}
 	if l.staged {
-		l.outer.repeatIf(&l.Cursor, l.CompareConst(graph.Eq, l.stop, end), 2)
-		l.AppendInputs(l.start, l.word(end))
+		l.outer.repeatIf(&l.Cursor, l.Compare(graph.Eq, l.stop, end), 2)
+		l.AppendInputs(l.start, end)
 		l.AppendInputs(l.stop, l.word(l.paddedBytes))
 		for _, p := range l.outerPhis {
 			l.AppendInputs(p.phi, p.last)
@@ -203,9 +200,9 @@ func (l *loop) closeOuter() {
 }
 
 // nextStretch gives the outer phis their values for a back edge.
-func (l *loop) nextStretch(start, length graph.Node, end int64) {
+func (l *loop) nextStretch(start, length, end graph.Node) {
 	l.AppendInputs(l.start, start)
-	l.AppendInputs(l.stop, l.BinaryConst(graph.UMin, l.Binary(graph.Add, start, length), end))
+	l.AppendInputs(l.stop, l.Binary(graph.UMin, l.Binary(graph.Add, start, length), end))
 	for _, p := range l.outerPhis {
 		l.AppendInputs(p.phi, p.next)
 	}
@@ -217,6 +214,16 @@ func (l *loop) reserve(bytes int64) graph.Node {
 	l.used = start + bytes
 	l.scratchSize = max(l.scratchSize, obj.AlignUp(l.used, maxVectorBytes))
 	return l.Offset(l.scratch, start)
+}
+
+// reserveState is reserve for what a streaming kernel hands to its next call.
+func (l *loop) reserveState(bytes int64) graph.Node {
+	if l.Piece == 0 {
+		return l.reserve(bytes)
+	}
+	start := obj.AlignUp(l.stateUsed, min(bytes&-bytes, l.vectorBytes))
+	l.stateUsed = start + bytes
+	return l.Offset(l.state, start)
 }
 
 // clear zeroes some vectors before the loop.

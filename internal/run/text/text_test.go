@@ -20,12 +20,16 @@ import (
 	"pablo/internal/front/pablo"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
+	"pablo/internal/run/scanner"
 	"pablo/internal/target/cpu"
 	"pablo/internal/testing/pablotest"
 	"pablo/internal/testing/testenv"
 )
 
-const samples = "../../../testdata/pablo/"
+const (
+	samples    = "../../../testdata/pablo/"
+	pieceBytes = scanner.PieceBytes
+)
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -138,7 +142,7 @@ func checkAgainstSource(t *testing.T, source string, options Options, text []byt
 		if v := options.Values[name]; v != nil {
 			inputs = append(inputs, v)
 		} else {
-			inputs = append(inputs, basisStream(text, BasisIndex(name)))
+			inputs = append(inputs, basisStream(text, scanner.BasisIndex(name)))
 		}
 	}
 	want := must(p.Evaluate(max(int64(len(text)), 64), inputs))
@@ -204,7 +208,8 @@ func TestLoopsThatStream(t *testing.T) {
 	for seed := uint64(0); streamed < 25; seed++ {
 		r := rand.New(rand.NewPCG(seed, 3))
 		source := pablotest.Generate(r, pablotest.Pattern, 1000).Source
-		if p := parse(source); isStraight(p) || !loopsOnlyUpward(p) {
+		unit := must(pipeline.FromPablo(parse(source), pipeline.Options{Width: pablo.MaxWidth, Piece: pieceBytes}))
+		if !strings.Contains(source, "cb") || unit.WhyNotStream() != nil {
 			continue
 		}
 		options := engines()[r.IntN(len(engines()))]
@@ -220,7 +225,7 @@ func TestGivenValuesStream(t *testing.T) {
 	program := parse("%odd = and %basis7, %mask\n%r = shl %odd, %by")
 	s := must(NewScanner(program, options))
 	defer s.Close()
-	if !s.Streams() && jit.Supported() {
+	if s.WhyNotStream() != nil {
 		t.Error("it does not stream")
 	}
 	got := fmt.Sprint(must(positions(t.Context(), program, options, strings.NewReader("11101000"))))
@@ -233,7 +238,7 @@ func TestSamplesStream(t *testing.T) {
 	for _, name := range []string{"csv", "email", "string", "uri"} {
 		source := string(must(os.ReadFile(samples + name + ".pir")))
 		s := must(NewScanner(parse(source), native(cpu.Host())))
-		if !s.Streams() && jit.Supported() {
+		if s.WhyNotStream() != nil {
 			t.Errorf("%s does not stream", name)
 		}
 		if err := s.Close(); err != nil {
@@ -242,32 +247,6 @@ func TestSamplesStream(t *testing.T) {
 		// The piece ends within a long match.
 		text := strings.Repeat(" ", pieceBytes-900) + "a@b.cd,\"x://" + strings.Repeat(`a/b,\"`, 300) + " \",\n"
 		checkAgainstSource(t, source, native(cpu.Host()), []byte(text), true)
-	}
-}
-
-func TestWhichProgramsStream(t *testing.T) {
-	closure := func(shift, tested string) string {
-		return "e:\n%new = %basis0\n%r = %new\nf:\n%new = and %new, %basis1\n%new = shl %new, " + shift +
-			"\n%r = or %r, %new\n" + tested + "\ncb %t, f, g\ng:\n%out = %r"
-	}
-	for source, want := range map[string]bool{
-		"%r = shl %basis0, 100000": true,
-		"%r = shl %basis0, -1":     true,
-		"e:\n%k = add 1, 2\nf:\n%j = phi [%k, e]\n%r = shl %basis0, %j": true,
-		"%r = shl %basis0, %basis1":                                     false,
-		"%r = shl %basis0, 0x10000000000000001":                         false,
-		"%r = shl %basis0, 1000000000":                                  false,
-		"e:\ncb %basis0, e, f\nf:":                                      false,
-		closure("1", "%t = %new"):                                       true,
-		closure("0", "%t = %new"):                                       false,
-		closure("0x10000000000000001", "%t = %new"):                     false,
-		closure("1", "%t = shl %new, 100"):                              false,
-		"e:\n%k = shl 1, 100\ncb %k, f, g\nf:\n%r = 1\nret\ng:\n%r = 2": false,
-		"e:\nbr e": false,
-	} {
-		if got := ignoresLength(parse(source)); got != want {
-			t.Errorf("%q: got %v", source, got)
-		}
 	}
 }
 
@@ -294,37 +273,16 @@ func TestFailures(t *testing.T) {
 func TestFileThatShrinks(t *testing.T) {
 	s := must(NewScanner(parse("%r = %basis0"), native(cpu.Host())))
 	defer s.Close()
-	if !s.Streams() {
+	if s.streaming == nil {
 		t.Skip("needs native code")
 	}
 	file := must(os.Create(filepath.Join(t.TempDir(), "text")))
 	defer file.Close()
-	if err := file.Truncate(20 * pieceBytes); err != nil {
+	if err := file.Truncate(20 * sliceBytes); err != nil {
 		t.Fatal(err)
 	}
 	err := s.Scan(t.Context(), file, func(int, int64, []uint64) error { return file.Truncate(0) })
 	if !errors.Is(err, errShrank) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func BenchmarkTranspose(b *testing.B) {
-	p := parse(".input %basis0, %basis1, %basis2, %basis3, %basis4, %basis5, %basis6, %basis7\n%r = %basis0")
-	text, streams := aligned[byte](sliceBytes), aligned[uint64](8*pieceWords)
-	for _, options := range engines() {
-		name := options.CPU.String()
-		if options.Interpret {
-			name = "portable"
-		}
-		b.Run(name, func(b *testing.B) {
-			s := must(NewScanner(p, options))
-			defer s.Close()
-			b.SetBytes(sliceBytes)
-			for b.Loop() {
-				if err := s.transpose(text, streams, pieceWords); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"pablo/internal/base/sysmem"
 	"pablo/internal/front/minir"
 	"pablo/internal/front/pablo"
+	"pablo/internal/front/parabix"
 	"pablo/internal/pipeline"
 )
 
@@ -23,13 +24,17 @@ import (
 type Language string
 
 const (
-	Pablo Language = "pablo"
-	LLVM  Language = "llvm"
-	MinIR Language = "minir"
+	Pablo   Language = "pablo"
+	Kernels Language = "kernel"
+	LLVM    Language = "llvm"
+	MinIR   Language = "minir"
 )
 
 // Languages lists them all.
-var Languages = []Language{Pablo, LLVM, MinIR}
+var Languages = []Language{Pablo, Kernels, LLVM, MinIR}
+
+// IsPablo reports whether a language's programs are over bit streams.
+func (l Language) IsPablo() bool { return l == Pablo || l == Kernels }
 
 // LanguageOf tells a file's language from its name.
 func LanguageOf(path string) Language {
@@ -38,6 +43,8 @@ func LanguageOf(path string) Language {
 		return LLVM
 	case ".min":
 		return MinIR
+	case ".pablo":
+		return Kernels
 	}
 	return Pablo
 }
@@ -58,6 +65,8 @@ func ReadSource(path string, language Language, stdin io.Reader) (*Source, error
 	switch language {
 	case Pablo:
 		limit = pablo.MaxSourceBytes
+	case Kernels:
+		limit = parabix.MaxSourceBytes
 	case MinIR:
 		limit = minir.MaxBytes
 	}
@@ -113,6 +122,9 @@ func isRegular(path string, stdin io.Reader) bool {
 type Job struct {
 	Source  *Source
 	Options pipeline.Options
+	Kernels []string // of a source in the kernel language; if nil, all
+
+	MustStream bool // a text program that would hold the whole text is refused
 
 	// What the user should hear of along the way.
 	Warn  func(*diag.Error)
@@ -123,14 +135,44 @@ type Job struct {
 // read reads the source with the job's options as adjusted by the caller.
 func (j *Job) read(options pipeline.Options) (*pipeline.Unit, error) {
 	read := pipeline.ReadPablo
-	if j.Source.Language == LLVM {
+	switch j.Source.Language {
+	case LLVM:
 		read = pipeline.ReadLLVM
+	case Kernels:
+		read = func(string, []byte, pipeline.Options) (*pipeline.Unit, error) {
+			program, _, err := j.parse()
+			if err != nil {
+				return nil, err
+			}
+			return pipeline.FromPablo(program, options)
+		}
 	}
 	unit, err := read(j.Source.Name, j.Source.Text, options)
 	if err == nil {
 		j.warn(unit.Warnings)
 	}
 	return unit, err
+}
+
+// Program parses a source in Pablo IR or the kernel language.
+func (j *Job) Program() (*pablo.Program, error) {
+	program, _, err := j.parse()
+	if err == nil {
+		j.warn(program.Warnings)
+	}
+	return program, err
+}
+
+// parse also gives the chain of kernels that the program is made from, if it is.
+func (j *Job) parse() (program *pablo.Program, chain *parabix.Program, err error) {
+	name, text, o := j.Source.Name, j.Source.Text, &j.Options
+	selection := parabix.Selection{Kernels: j.Kernels, Outputs: o.Outputs}
+	if j.Source.Language == Pablo {
+		program, err = pablo.Parse(name, text, pablo.Overrides{Inputs: o.Inputs, Outputs: o.Outputs})
+	} else if chain, err = parabix.Read(name, text, selection); err == nil {
+		program = chain.Program
+	}
+	return program, chain, err
 }
 
 func (j *Job) warn(warnings []*diag.Error) {
