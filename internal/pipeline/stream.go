@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"pablo/internal/base/diag"
-	"pablo/internal/expand/stream"
 	"pablo/internal/expand/wide"
 	"pablo/internal/run/kernel"
 )
@@ -11,15 +10,10 @@ import (
 // streams. The unit has the option Piece, and the largest width. Compile fails with the same error.
 func (u *Unit) WhyNotStream() *diag.Error { return u.whyNot }
 
-// findStreaming looks at a kernel before the optimizer reshapes it. At a fixed width, to stream is
-// an optimization, and one that would lose the safepoints of the kernel's loops.
+// findStreaming looks at a kernel before the optimizer reshapes it.
 func (u *Unit) findStreaming() {
-	o, m := &u.options, u.Module
-	if o.Piece == 0 && (o.Level == 0 || o.Width < stream.MinWidth || m.Runtime != 0) {
-		return
-	}
-	wanted := stream.Options{AnyWidth: o.Piece != 0, Guards: o.Level > 0 && o.Width >= wide.MinGuardedWidth}
-	if u.streaming, u.whyNot = stream.Analyze(m, wanted); u.whyNot != nil {
+	options := wide.Options{Optimize: u.options.Level > 0, Piece: u.options.Piece}
+	if u.streaming, u.whyNot = wide.FindStreaming(u.Module, options); u.whyNot != nil {
 		u.whyNot.File = u.file
 	}
 }

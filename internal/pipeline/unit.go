@@ -13,7 +13,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
-	"pablo/internal/expand/stream"
+	"pablo/internal/expand/wide"
 	"pablo/internal/front/llvm"
 	"pablo/internal/front/pablo"
 	"pablo/internal/ir/module"
@@ -38,7 +38,7 @@ type Unit struct {
 	workers []*worker
 	times   passTimes
 
-	streaming *stream.Program // nil unless the kernel streams
+	streaming *wide.Streaming // nil unless the kernel streams
 	whyNot    *diag.Error
 
 	calledOnly []bool       // by symbol; see inline.FindCalledOnly

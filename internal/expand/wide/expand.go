@@ -12,7 +12,6 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/expand/logic"
-	"pablo/internal/expand/stream"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
@@ -28,8 +27,8 @@ type Options struct {
 	// Piece, if set, asks for a streaming kernel, as package kernel describes it, that takes up to
 	// that many positions at a time. It is a multiple of 512.
 	Piece int64
-	// Program is the kernel as it streams, or nil if it does not. A Piece needs it.
-	Program *stream.Program
+	// Program is what FindStreaming gave. A Piece needs it.
+	Program *Streaming
 }
 
 const (

@@ -4,13 +4,28 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/base/diag"
 	"pablo/internal/expand/stream"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 )
 
-// MinGuardedWidth is the least width at which a body is worth skipping: a few stretches.
-const MinGuardedWidth = 4 * 8 * minTileBytes
+// minGuardedWidth is the least width at which a body is worth skipping: a few stretches.
+const minGuardedWidth = 4 * 8 * minTileBytes
+
+// Streaming is a kernel as it streams.
+type Streaming = stream.Program
+
+// FindStreaming needs a kernel that the optimizer has not yet reshaped. If it does not stream, the
+// error says where and why. At a fixed width, to stream is an optimization that would lose the
+// safepoints of the kernel's loops, so both results may be nil.
+func FindStreaming(m *module.Module, o Options) (*Streaming, *diag.Error) {
+	width := m.Kernel.Width
+	if o.Piece == 0 && (!o.Optimize || width < stream.MinWidth || m.Runtime != 0) {
+		return nil, nil
+	}
+	return stream.Analyze(m, stream.Options{AnyWidth: o.Piece != 0, Guards: o.Optimize && width >= minGuardedWidth})
+}
 
 // variableBits are the low bits of an Outcome's Aux, which say which variable it is.
 // The others are the stream.Value of the call.
