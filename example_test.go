@@ -199,7 +199,7 @@ func ExampleScanner() {
 
 // A scanner in the kernel language, with a stream and a number.
 func ExampleKernelFile() {
-	scanner, err := pablo.CompileScanner(pablo.KernelFile{Text: `
+	scanner, err := pablo.CompileKernels(pablo.KernelFile{Text: `
 		kernel Numbers :: [<i1>[8] b] -> [<i1> ends, i64 digits] {
 			digit = Class(b, "0-9")
 			ends = Advance(digit) & ~digit

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	pir "pablo/internal/front/pablo"
 	"pablo/internal/run/text"
 )
 
@@ -22,17 +23,19 @@ type Scanner struct {
 	closed  atomic.Bool
 }
 
-// CompileScanner compiles a source, and loads it. The inputs of a [Program] must be among
-// %basis0 to %basis7, and its width is ignored.
-func CompileScanner(p TextSource, o *Options) (*Scanner, error) {
-	if p == nil {
-		return nil, errors.New("the TextSource is nil")
-	}
+// CompileScanner compiles a program, and loads it. Its inputs must be among %basis0 to %basis7,
+// and its width is ignored.
+func CompileScanner(p Program, o *Options) (*Scanner, error) { return compileScanner(p.parse, o) }
+
+// CompileKernels compiles a chain of kernels into one pass over a text, and loads it.
+func CompileKernels(f KernelFile, o *Options) (*Scanner, error) { return compileScanner(f.parse, o) }
+
+func compileScanner(parse func() (*pir.Program, error), o *Options) (*Scanner, error) {
 	options, err := o.forLoading()
 	if err != nil {
 		return nil, err
 	}
-	program, err := p.parse()
+	program, err := parse()
 	if err != nil {
 		return nil, exported(err)
 	}

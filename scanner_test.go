@@ -267,7 +267,7 @@ func BenchmarkOffsets(b *testing.B) {
 
 func TestContextStopsAnEndlessLoop(t *testing.T) {
 	const spins = "kernel K :: [<i1>[8] b] -> [<i1> r] { m = b[0] while m { r = r ^ m } }"
-	scanner, err := pablo.CompileScanner(pablo.KernelFile{Text: spins}, &pablo.Options{Safepoints: true})
+	scanner, err := pablo.CompileKernels(pablo.KernelFile{Text: spins}, &pablo.Options{Safepoints: true})
 	if err != nil {
 		t.Fatal(err)
 	}

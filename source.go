@@ -55,11 +55,6 @@ func (p Program) read(options pipeline.Options) (*pipeline.Unit, error) {
 	return pipeline.FromPablo(program, options)
 }
 
-// TextSource is what [CompileScanner] takes: a [Program] or a [KernelFile].
-type TextSource interface {
-	parse() (*pir.Program, error)
-}
-
 // KernelFile is a file in the kernel language, which docs/kernel-language.md describes.
 type KernelFile struct {
 	File string // for messages
