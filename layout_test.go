@@ -33,8 +33,8 @@ var mayImport = map[string]string{
 	"gvn":               foundation + "internal/analysis/",
 	"internal/opt":      foundation + "internal/analysis/",
 	"internal/expand":   foundation + "internal/analysis/ internal/opt/ internal/target/cpu",
-	// For a caller outside the pipeline, it also runs the steps that make a graph legal.
-	"lower": foundation + "internal/analysis/ internal/target/ regalloc/mir internal/expand/legalize gvn",
+	// For a caller outside the pipeline, it also makes a graph legal, and checks that registers were allocated.
+	"lower": foundation + "internal/analysis/ internal/target/ regalloc/ internal/expand/legalize gvn",
 	// It describes a kernel in the terms of the package that runs it.
 	"internal/pipeline": foundation + "internal/front/ internal/analysis/ gvn internal/opt/ internal/expand/ " +
 		"internal/target/ lower regalloc/ internal/run/kernel",

@@ -6,7 +6,7 @@ import (
 )
 
 // Verify checks the edges, shape and types of every live node.
-// Dominance and the states of memory need a schedule, so sched.Verify checks those.
+// Dominance and the states of memory need a schedule, so sched.Check checks those.
 func (g *Graph) Verify() error {
 	for _, n := range g.Live() {
 		for _, check := range []func(Node) error{g.checkEdges, g.checkControl, g.checkTypes} {
@@ -123,9 +123,12 @@ func (g *Graph) checkTypes(n Node) error {
 	case LifeStart, LifeEnd:
 		ok = ok && g.Op(g.In(n, InAddress)) == Local
 	case Call:
-		params := g.Calls[g.Aux(n)].Signature.Params
-		ok = ok && len(params) == len(g.Inputs(n))-InArgs
-		for i, p := range params {
+		signature := g.Calls[g.Aux(n)].Signature
+		if signature == nil {
+			return errors.New("its CallSite has no Signature")
+		}
+		ok = ok && len(signature.Params) == len(g.Inputs(n))-InArgs
+		for i, p := range signature.Params {
 			ok = ok && g.Type(g.In(n, InArgs+i)) == p.Type
 		}
 	case Cmp, FCmp, Overflows:

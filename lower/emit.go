@@ -7,6 +7,7 @@ import (
 
 	"pablo/internal/obj"
 	"pablo/internal/target/x86"
+	"pablo/regalloc"
 	"pablo/regalloc/mir"
 )
 
@@ -24,6 +25,15 @@ func Emit(w io.Writer, f *mir.Func, format Format) error {
 	frame, ok := f.Target.(*x86.Frame)
 	if !ok || frame.File == nil {
 		return errors.New("lower: Emit takes only what Select made of the caller's own graph")
+	}
+	if format > Bytes {
+		return fmt.Errorf("lower: format %d does not exist", format)
+	}
+	// Select leaves SSA form. That is an allocation too only if the registers that it demands happen to make one.
+	if len(f.Slots) == 0 && new(regalloc.Allocator).CheckSSA(f) == nil {
+		if err := new(regalloc.Checker).Check(f, f); err != nil {
+			return fmt.Errorf("lower: allocate registers before Emit: %w", err)
+		}
 	}
 	const own = 1
 	code, err := new(x86.Emitter).Emit(f, x86.Options{

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"pablo/graph"
@@ -30,16 +31,73 @@ func (s *Selector) Legalize(fn *graph.Function) error {
 
 // adopt makes fn the function at hand. One that is in no module of pablo's gets a module of its own.
 func (s *Selector) adopt(fn *graph.Function) error {
+	if fn.Graph == nil {
+		return errors.New("lower: the function has no Graph")
+	}
 	if own, ok := fn.Graph.Host.(*module.Function); ok {
 		s.fn, s.symbols = own, nil
 		return nil
 	}
 	features, err := cpu.Parse(cmp.Or(s.CPU, cpu.Baseline.String()))
+	if err != nil {
+		return err
+	}
 	s.fn = &module.Function{Function: *fn, Machine: x86.Machine{Features: features}, Module: new(module.Module)}
 	s.symbols = map[graph.Symbol]obj.SymbolID{}
 	s.fn.Symbol = s.declare(fn.Symbol)
 	s.fn.Module.Symbols[s.fn.Symbol].Defined = true
-	return err
+	if err := verify(fn); err != nil {
+		return s.errorf("%w", err)
+	}
+	return nil
+}
+
+func (s *Selector) errorf(format string, args ...any) error {
+	return fmt.Errorf("lower: function %s: %w", s.fn.Module.Symbols[s.fn.Symbol].Name, fmt.Errorf(format, args...))
+}
+
+// verify checks fn's graph, and that its parameters and all results are as their signatures say.
+func verify(fn *graph.Function) error {
+	g := fn.Graph
+	if fn.Signature == nil {
+		return errors.New("has no Signature")
+	}
+	if err := g.Verify(); err != nil {
+		return err
+	}
+	for _, n := range g.Live() {
+		var err error
+		switch op, tuple := g.Op(n), g.ControlOf(n); {
+		case op == graph.Return:
+			results := g.Inputs(n)[graph.InResults:]
+			if want := len(fn.Signature.Results); len(results) != want {
+				err = fmt.Errorf("returns %d results, but the Signature has %d", len(results), want)
+			}
+			for i, result := range results {
+				err = cmp.Or(err, agrees(g, result, "result", i, fn.Signature.Results))
+			}
+		case op != graph.Proj || g.Aux(n) < graph.ProjValue:
+		case tuple == graph.StartNode:
+			err = agrees(g, n, "parameter", int(g.Aux(n)-graph.ProjValue), fn.Signature.Params)
+		case g.Op(tuple) == graph.Call:
+			err = agrees(g, n, "call result", int(g.Aux(n)-graph.ProjValue), g.Calls[g.Aux(tuple)].Signature.Results)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", g.Describe(n), err)
+		}
+	}
+	return nil
+}
+
+// agrees checks that n can be the ith of a signature's parameters or results.
+func agrees(g *graph.Graph, n graph.Node, kind string, i int, declared []graph.Param) error {
+	switch {
+	case i >= len(declared):
+		return fmt.Errorf("the Signature has no %s %d", kind, i)
+	case n != graph.TopNode && g.Type(n) != declared[i].Type:
+		return fmt.Errorf("%s %d is %v, but the Signature says %v", kind, i, g.Type(n), declared[i].Type)
+	}
+	return nil
 }
 
 // admit checks the nodes of an adopted function, and declares the symbols that they need.
@@ -55,7 +113,7 @@ func (s *Selector) admit() error {
 		case op == graph.MemSet:
 			m.DeclareLibrary("memset")
 		case op >= graph.FirstPrivate, op != graph.Const && !s.fn.Machine.Supports(s.g, n):
-			return fmt.Errorf("lower: %v has no instruction for %s; call Legalize first", s.features, s.g.Describe(n))
+			return s.errorf("%v has no instruction for %s; call Legalize first", s.features, s.g.Describe(n))
 		}
 	}
 	m.DeclareImplied()

@@ -70,10 +70,14 @@ type blockInfo struct {
 	flags            int32 // 1 + the index in Selector.code of what set the flags that it leaves
 }
 
-// Select returns fn as machine IR, which is valid until the next call. It fails if fn needed Legalize.
+// Select returns fn as machine IR, which is valid until the next call. It fails if fn needed Legalize,
+// if its graph is invalid or disagrees with its Signature, or if the schedule is not complete.
 func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule) (*mir.Func, error) {
 	if err := s.adopt(fn); err != nil {
 		return nil, err
+	}
+	if s.symbols != nil && (schedule == nil || !schedule.IsComplete(fn.Graph)) {
+		return nil, s.errorf("call Schedule.Run on its graph, after the last change to it")
 	}
 	s.reset(schedule)
 	if s.symbols != nil {

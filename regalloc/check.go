@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"cmp"
+
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 	"pablo/regalloc/mir"
@@ -48,6 +50,11 @@ type way struct {
 // A fault is an *Error about an instruction of after, or one of before that is missing.
 func (c *Checker) Check(before, after *mir.Func) error {
 	c.before, c.after = before, after
+	asRead := *after // its numbers are looked up in the tables of before
+	asRead.File, asRead.Vars = before.File, before.Vars
+	if err := cmp.Or(validate(before, c.Names), validate(&asRead, c.Names)); err != nil {
+		return err
+	}
 	if err := c.learnRegisters(before.File); err != nil {
 		return err
 	}

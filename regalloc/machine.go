@@ -35,6 +35,9 @@ type pool struct {
 }
 
 func newMachine(file *mir.RegisterFile) (*machine, error) {
+	if err := validateFile(file); err != nil {
+		return nil, err
+	}
 	m := &machine{clobbers: make([]units, 1, len(file.Clobbers)+1)}
 	if err := m.findUnits(file.Registers); err != nil {
 		return nil, err

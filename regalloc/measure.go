@@ -7,6 +7,9 @@ import (
 
 // Frequencies gives each block's own, or else an estimate from its loops. f may be allocated.
 func (a *Allocator) Frequencies(f *mir.Func) ([]float32, error) {
+	if err := validate(f, a.Names); err != nil {
+		return nil, err
+	}
 	a.f = f
 	if err := a.analyzeFlow(); err != nil {
 		return nil, err

@@ -148,6 +148,11 @@ func (a *Allocator) CheckSSA(f *mir.Func) error { return a.analyze(f, Options{})
 
 // analyze starts on f, and finds its loops and its liveness.
 func (a *Allocator) analyze(f *mir.Func, opts Options) error {
+	if opts.Verify || !isSealed(f) {
+		if err := validate(f, a.Names); err != nil {
+			return err
+		}
+	}
 	a.f, a.opts, a.random = f, opts, nil
 	if opts.Stress != 0 {
 		a.random = rand.New(rand.NewPCG(opts.Stress, uint64(len(f.Blocks))))

@@ -12,6 +12,7 @@ import (
 // FindBlocks finds g's blocks, dominators and loops. After it, BlockOf
 // answers for control nodes, phis and effects.
 func (s *Schedule) FindBlocks(g *graph.Graph) {
+	s.complete = false
 	if s.g == g && s.version == g.Version() {
 		s.blockOf = s.fixed
 		return

@@ -45,6 +45,7 @@ func (s *Schedule) Run(g *graph.Graph) {
 	s.placed = false
 	s.orderBlocks()
 	s.layOut()
+	s.complete, s.left = true, g.Version()
 }
 
 func (s *Schedule) place(cloneBudget int, random *rand.Rand) {

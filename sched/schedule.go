@@ -47,13 +47,15 @@ type Schedule struct {
 	// NoCopies keeps Run from changing the graph.
 	NoCopies bool
 
-	g       *graph.Graph
-	version uint64       // of g, when its blocks were found
-	placed  bool         // Place has run on that version
-	blockOf []cfg.Block  // fixed or chosen
-	fixed   []cfg.Block  // by node: the blocks of control, phis and effects
-	chosen  []cfg.Block  // by node: the blocks of all
-	pinned  []graph.Node // control and effects, block by block
+	g        *graph.Graph
+	version  uint64       // of g, when its blocks were found
+	placed   bool         // Place has run on that version
+	complete bool         // Run was the last step
+	left     uint64       // the version of g that Run left
+	blockOf  []cfg.Block  // fixed or chosen
+	fixed    []cfg.Block  // by node: the blocks of control, phis and effects
+	chosen   []cfg.Block  // by node: the blocks of all
+	pinned   []graph.Node // control and effects, block by block
 
 	edges, oldEdges []edge
 	ways            []graph.Node
@@ -62,6 +64,11 @@ type Schedule struct {
 	placement
 	ordering
 	layout
+}
+
+// IsComplete reports whether the last step was a Run on g, and g has not changed since.
+func (s *Schedule) IsComplete(g *graph.Graph) bool {
+	return s.complete && s.g == g && s.left == g.Version()
 }
 
 // BlockOf is n's block, or cfg.None if it is dead or has not been placed.

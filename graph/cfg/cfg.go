@@ -27,6 +27,11 @@ const None Block = -1
 type Flow struct {
 	// Order lists the reachable blocks in reverse postorder.
 	Order []Block
+	// TreeOrder lists the reachable blocks in preorder of the dominator tree. A block
+	// comes after all its predecessors but those on back edges.
+	TreeOrder []Block
+	// Loops lists inner loops before those that hold them, after entry 0. FindLoops fills it.
+	Loops []Loop
 
 	blocks    []blockInfo
 	succs     dense.Groups[Block]

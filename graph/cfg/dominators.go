@@ -3,10 +3,6 @@ package cfg
 import "pablo/internal/base/dense"
 
 type dominators struct {
-	// TreeOrder lists the reachable blocks in preorder of the dominator tree. A block
-	// comes after all its predecessors but those on back edges.
-	TreeOrder []Block
-
 	tree []treeNode
 	work []semiNode // indexed by depth-first number
 	path []int32

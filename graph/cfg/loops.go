@@ -18,9 +18,6 @@ type Loop struct {
 }
 
 type loopForest struct {
-	// Loops lists inner loops before those that hold them, after entry 0.
-	Loops []Loop
-
 	loopOf    []LoopID
 	leader    []Block               // union-find: the header of the outermost loop found so far
 	entries   [][]Block             // by loop: the sources of side entries that the next loop around it would hold

@@ -46,3 +46,14 @@ func TestVerifyHoldsPassesToTheirRows(t *testing.T) {
 		t.Errorf("got %v", fault)
 	}
 }
+
+func TestPluginsCannotFollowEveryPass(t *testing.T) {
+	for after, want := range map[string]string{
+		"ssi": `cannot follow "ssi"`, "macros": `cannot follow "macros"`, "bogus": `is named "bogus"`,
+	} {
+		options := Options{Plugins: []Plugin{{Name: "mine", After: after}}}
+		if err := options.Check(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

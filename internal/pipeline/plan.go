@@ -44,6 +44,10 @@ func (o *Options) plan() ([stageCount]stage, error) {
 		takesPlugins := func(p *pass) bool { return p.name != "ssi" && !follows(p.name, "optimize") }
 		s, i, err := find(&plan, plugin.After, "pass over graphs", takesPlugins)
 		if err != nil {
+			if slices.ContainsFunc(Passes(), func(p PassInfo) bool { return p.Name == plugin.After }) {
+				err = fmt.Errorf("pass %q cannot follow %q: it must come after a pass up to \"optimize\", "+
+					"other than \"ssi\"", plugin.Name, plugin.After)
+			}
 			return plan, err
 		}
 		row := pass{name: plugin.Name, needs: oneChain, ends: noMarkers | noQueries, run: plugin.run}

@@ -27,6 +27,9 @@ type Frame struct {
 // FrameOf is the frame of a function that a Builder made.
 func FrameOf(f *mir.Func) *Frame { return f.Target.(*Frame) }
 
+// Sealed tells the register allocator that no caller has had the function in hand, so it need not validate it.
+func (f *Frame) Sealed() bool { return f.File == nil }
+
 func (*Frame) OpName(op mir.Op) string { return table[op].name }
 
 // FrameObject is an object on the stack.
