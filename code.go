@@ -43,10 +43,10 @@ func Compile(source Source, o *Options) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compile(source, options)
+	return o.load(source, options)
 }
 
-func compile(source Source, options pipeline.Options) (*Code, error) {
+func (o *Options) load(source Source, options pipeline.Options) (*Code, error) {
 	unit, err := readSource(source, options)
 	if err != nil {
 		return nil, err
@@ -65,8 +65,8 @@ func compile(source Source, options pipeline.Options) (*Code, error) {
 	} else {
 		code.signatures = signaturesOf(unit.Module)
 	}
-	if err := unit.Compile(); err != nil {
-		return nil, exported(err)
+	if err := o.compile(unit); err != nil {
+		return nil, err
 	}
 	if code.loaded, err = jit.Load(&unit.Module.File); err != nil {
 		return nil, exported(err)
@@ -224,8 +224,8 @@ func CompileKernel(p Program, o *Options) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := unit.Compile(); err != nil {
-		return nil, exported(err)
+	if err := o.compile(unit); err != nil {
+		return nil, err
 	}
 	loaded, err := kernel.Load(&unit.Module.File, unit.Signature())
 	if err != nil {

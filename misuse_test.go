@@ -21,40 +21,116 @@ func TestMisuseNamesTheCallAndItsLine(t *testing.T) {
 		V = pablo.Value
 	)
 	cases := map[string]func(m M, b B, n, x, p V){
-		`Module.Func: the module already has something named "f"`:       func(m M, b B, n, x, p V) { m.Func("f", pablo.Void) },
-		`Module.Data: "" cannot be a name`:                              func(m M, b B, n, x, p V) { m.Data("", nil) },
-		`Module.Declare: [I64 Void] cannot be the types of parameters`:  func(m M, b B, n, x, p V) { m.Declare("g", pablo.I8, pablo.I64, pablo.Void) },
-		`Module.Func: Type(99) cannot be the type of a result`:          func(m M, b B, n, x, p V) { m.Func("g", 99) },
-		`Builder.Param: there is no parameter number 3`:                 func(m M, b B, n, x, p V) { b.Param(3) },
-		`Builder.Add: an operand has the type F64 where I64 is needed`:  func(m M, b B, n, x, p V) { b.Add(n, x) },
-		`Builder.Add: an operand cannot have the type Ptr`:              func(m M, b B, n, x, p V) { b.Add(p, p) },
-		`Builder.Not: an operand cannot have the type F64`:              func(m M, b B, n, x, p V) { b.Not(x) },
-		`Builder.Neg: an operand has no value`:                          func(m M, b B, n, x, p V) { b.Neg(V{}) },
-		`Builder.Return: an operand belongs to function "f", not to`:    func(m M, b B, n, x, p V) { m.Func("g", pablo.I64).Return(n) },
-		`Builder.Int: -1 does not fit the type U64`:                     func(m M, b B, n, x, p V) { b.Int(pablo.U64, -1) },
-		`Builder.Uint: 128 does not fit the type I8`:                    func(m M, b B, n, x, p V) { b.Uint(pablo.I8, 128) },
-		`Builder.Float: the type cannot be I32`:                         func(m M, b B, n, x, p V) { b.Float(pablo.I32, 1) },
-		`Builder.Set: an operand has the type F64 where I64 is needed`:  func(m M, b B, n, x, p V) { b.Set(b.Var("v", n), x) },
-		`Builder.Get: the variable was not made by function "f"`:        func(m M, b B, n, x, p V) { b.Get(pablo.Var{}) },
-		`Builder.Jump: the block was not made by function "f"`:          func(m M, b B, n, x, p V) { b.Jump(pablo.Block{}) },
-		`Builder.If: an operand has the type I64 where I1 is needed`:    func(m M, b B, n, x, p V) { b.If(n, nil, nil) },
-		`Builder.For: the body is nil`:                                  func(m M, b B, n, x, p V) { b.For(n, nil) },
-		`Builder.Load: an operand has the type I64 where Ptr is needed`: func(m M, b B, n, x, p V) { b.For(n, func(i V) { b.Load(pablo.I8, i) }) },
-		`Builder.Bitcast: I32 and F64 differ in size`:                   func(m M, b B, n, x, p V) { b.Bitcast(pablo.I32, x) },
-		`Builder.Local: 0 bytes cannot be added to the frame`:           func(m M, b B, n, x, p V) { b.Local(0) },
-		`Builder.Call: the module has nothing named "g" yet`:            func(m M, b B, n, x, p V) { b.Call("g") },
-		`Builder.Call: "f" takes 3 arguments, not 1`:                    func(m M, b B, n, x, p V) { b.Call("f", n) },
-		`Builder.Call: argument 2 of "f" has the type I64 where F64`:    func(m M, b B, n, x, p V) { b.Call("f", n, n, p) },
-		`Builder.Call: "d" is data, not a function`:                     func(m M, b B, n, x, p V) { m.Data("d", nil); b.Call("d") },
-		`Builder.Return: function "f" returns I64, not 0 values`:        func(m M, b B, n, x, p V) { b.Return() },
-		`Builder.Mul: block "entry" has ended`:                          func(m M, b B, n, x, p V) { b.Trap(); b.Mul(n, n) },
-		`Builder.Label: block "l" has been placed already`:              func(m M, b B, n, x, p V) { l := b.Block("l"); b.Label(l); b.Label(l) },
-		`Builder.Block: control goes to block "l" of function "f", but`: func(m M, b B, n, x, p V) { b.Jump(b.Block("l")) },
-		`Builder.Block: block "l" of function "f" does not end`:         func(m M, b B, n, x, p V) { b.Label(b.Block("l")) },
-		`Module.Func: block "entry" of function "g" does not end`:       func(m M, b B, n, x, p V) { b.Trap(); m.Func("g", pablo.Void) },
-		`Builder.Return: an operand is computed in block "body", which`: func(m M, b B, n, x, p V) { b.For(n, func(i V) { n = b.Neg(i) }); b.Return(n) },
-		`Builder.Switch: the case 7 is there twice`:                     func(m M, b B, n, x, p V) { c := caseOf(b, 7); b.Switch(n, c.To, c, c) },
-		`Builder.Switch: the case -1 does not fit the type U8`:          func(m M, b B, n, x, p V) { c := caseOf(b, -1); b.Switch(b.Int(pablo.U8, 0), c.To, c) },
+		`Module.Func: the module already has something named "f"`: func(m M, b B, n, x, p V) {
+			m.Func("f", pablo.Void)
+		},
+		`Module.Data: "" cannot be a name`: func(m M, b B, n, x, p V) {
+			m.Data("", nil)
+		},
+		`Module.Declare: [I64 Void] cannot be the types of parameters`: func(m M, b B, n, x, p V) {
+			m.Declare("g", pablo.I8, pablo.I64, pablo.Void)
+		},
+		`Module.Func: Type(99) cannot be the type of a result`: func(m M, b B, n, x, p V) {
+			m.Func("g", 99)
+		},
+		`Builder.Param: there is no parameter number 3`: func(m M, b B, n, x, p V) {
+			b.Param(3)
+		},
+		`Builder.Add: an operand has the type F64 where I64 is needed`: func(m M, b B, n, x, p V) {
+			b.Add(n, x)
+		},
+		`Builder.Add: an operand cannot have the type Ptr`: func(m M, b B, n, x, p V) {
+			b.Add(p, p)
+		},
+		`Builder.Not: an operand cannot have the type F64`: func(m M, b B, n, x, p V) {
+			b.Not(x)
+		},
+		`Builder.Neg: an operand has no value`: func(m M, b B, n, x, p V) {
+			b.Neg(V{})
+		},
+		`Builder.Return: an operand belongs to function "f", not to`: func(m M, b B, n, x, p V) {
+			m.Func("g", pablo.I64).Return(n)
+		},
+		`Builder.Int: -1 does not fit the type U64`: func(m M, b B, n, x, p V) {
+			b.Int(pablo.U64, -1)
+		},
+		`Builder.Uint: 128 does not fit the type I8`: func(m M, b B, n, x, p V) {
+			b.Uint(pablo.I8, 128)
+		},
+		`Builder.Float: the type cannot be I32`: func(m M, b B, n, x, p V) {
+			b.Float(pablo.I32, 1)
+		},
+		`Builder.Set: an operand has the type F64 where I64 is needed`: func(m M, b B, n, x, p V) {
+			b.Set(b.Var("v", n), x)
+		},
+		`Builder.Get: the variable was not made by function "f"`: func(m M, b B, n, x, p V) {
+			b.Get(pablo.Var{})
+		},
+		`Builder.Jump: the block was not made by function "f"`: func(m M, b B, n, x, p V) {
+			b.Jump(pablo.Block{})
+		},
+		`Builder.If: an operand has the type I64 where I1 is needed`: func(m M, b B, n, x, p V) {
+			b.If(n, nil, nil)
+		},
+		`Builder.For: the body is nil`: func(m M, b B, n, x, p V) {
+			b.For(n, nil)
+		},
+		`Builder.Load: an operand has the type I64 where Ptr is needed`: func(m M, b B, n, x, p V) {
+			b.For(n, func(i V) { b.Load(pablo.I8, i) })
+		},
+		`Builder.Bitcast: I32 and F64 differ in size`: func(m M, b B, n, x, p V) {
+			b.Bitcast(pablo.I32, x)
+		},
+		`Builder.Local: 0 bytes cannot be added to the frame`: func(m M, b B, n, x, p V) {
+			b.Local(0)
+		},
+		`Builder.Call: the module has nothing named "g" yet`: func(m M, b B, n, x, p V) {
+			b.Call("g")
+		},
+		`Builder.Call: "f" takes 3 arguments, not 1`: func(m M, b B, n, x, p V) {
+			b.Call("f", n)
+		},
+		`Builder.Call: argument 2 of "f" has the type I64 where F64`: func(m M, b B, n, x, p V) {
+			b.Call("f", n, n, p)
+		},
+		`Builder.Call: "d" is data, not a function`: func(m M, b B, n, x, p V) {
+			m.Data("d", nil)
+			b.Call("d")
+		},
+		`Builder.Return: function "f" returns I64, not 0 values`: func(m M, b B, n, x, p V) {
+			b.Return()
+		},
+		`Builder.Mul: block "entry" has ended`: func(m M, b B, n, x, p V) {
+			b.Trap()
+			b.Mul(n, n)
+		},
+		`Builder.Label: block "l" has been placed already`: func(m M, b B, n, x, p V) {
+			l := b.Block("l")
+			b.Label(l)
+			b.Label(l)
+		},
+		`Builder.Block: control goes to block "l" of function "f", but`: func(m M, b B, n, x, p V) {
+			b.Jump(b.Block("l"))
+		},
+		`Builder.Block: block "l" of function "f" does not end`: func(m M, b B, n, x, p V) {
+			b.Label(b.Block("l"))
+		},
+		`Module.Func: block "entry" of function "g" does not end`: func(m M, b B, n, x, p V) {
+			b.Trap()
+			m.Func("g", pablo.Void)
+		},
+		`Builder.Return: an operand is computed in block "body", which`: func(m M, b B, n, x, p V) {
+			b.For(n, func(i V) { n = b.Neg(i) })
+			b.Return(n)
+		},
+		`Builder.Switch: the case 7 is there twice`: func(m M, b B, n, x, p V) {
+			c := caseOf(b, 7)
+			b.Switch(n, c.To, c, c)
+		},
+		`Builder.Switch: the case -1 does not fit the type U8`: func(m M, b B, n, x, p V) {
+			c := caseOf(b, -1)
+			b.Switch(b.Int(pablo.U8, 0), c.To, c)
+		},
 	}
 	for want, misuse := range cases {
 		var m pablo.Module
@@ -71,7 +147,10 @@ func TestMisuseNamesTheCallAndItsLine(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !strings.HasSuffix(got.File, "/misuse_test.go") || !strings.Contains(strings.Split(string(source), "\n")[got.Line-1], want) {
+		// The place must lie between the case's key and its closing brace.
+		upToPlace := strings.Join(strings.Split(string(source), "\n")[:got.Line], "\n")
+		_, body, found := strings.Cut(upToPlace, want)
+		if !strings.HasSuffix(got.File, "/misuse_test.go") || !found || strings.Contains(body, "\n\t\t},") {
 			t.Errorf("wrong place: %v", got)
 		}
 	}

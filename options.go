@@ -3,8 +3,10 @@ package pablo
 import (
 	"cmp"
 	"fmt"
+	"io"
 
 	"pablo/graph"
+	"pablo/internal/base/diag"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
 	"pablo/internal/target/cpu"
@@ -25,6 +27,9 @@ type Options struct {
 
 	// Verify checks the compiler's invariants after every pass, which is slow.
 	Verify bool
+
+	// Warnings, if set, gets a line for each warning about the source, as pablo-opt prints it.
+	Warnings io.Writer
 
 	// Passes are the caller's own. It is a pointer so that Options can be compared.
 	Passes *Passes
@@ -102,6 +107,22 @@ func (o *Options) resolve(fallback CPU) (pipeline.Options, error) {
 	options.Plugins = plugins
 	options.CPU, err = cpu.Parse(string(cmp.Or(o.CPU, fallback)))
 	return options, err
+}
+
+// compile runs the passes, and reports the warnings even if they fail.
+func (o *Options) compile(unit *pipeline.Unit) error {
+	err := unit.Compile()
+	o.warn(unit.Warnings)
+	return exported(err)
+}
+
+func (o *Options) warn(warnings []*diag.Error) {
+	if o == nil || o.Warnings == nil {
+		return
+	}
+	for _, w := range warnings {
+		fmt.Fprintf(o.Warnings, "%s:%d:%d: warning: %s\n", w.File, w.Line, w.Column, w.Message)
+	}
 }
 
 // forLoading resolves the options of code that this process will run.

@@ -107,3 +107,12 @@ func TestAPassFindsWhatItImports(t *testing.T) {
 		t.Errorf("hook is not named, with the error %v:\n%s", err, &assembly)
 	}
 }
+
+func TestWarningsAreWritten(t *testing.T) {
+	var warnings strings.Builder
+	source := pablo.LLVM{File: "f.ll", Text: strings.Replace(exclusiveOr.Text, ") {", `) "novel-request" {`, 1)}
+	err := pablo.WriteObject(io.Discard, source, &pablo.Options{Warnings: &warnings})
+	if got := warnings.String(); err != nil || !strings.HasPrefix(got, "f.ll:1:") || !strings.Contains(got, "novel") {
+		t.Errorf("got the warnings %q and the error %v", got, err)
+	}
+}

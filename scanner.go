@@ -39,6 +39,7 @@ func compileScanner(parse func() (*pir.Program, error), o *Options) (*Scanner, e
 	if err != nil {
 		return nil, exported(err)
 	}
+	o.warn(program.Warnings)
 	loaded, err := text.NewScanner(program, text.Options{Options: options})
 	if err != nil {
 		return nil, exported(err)

@@ -115,5 +115,5 @@ func compileFile(source Source, o *Options, assembly bool) (*obj.File, error) {
 		return nil, unsupported("code with safepoints, guards, allocations or locks calls back into Go, " +
 			"so it can be loaded but not written")
 	}
-	return &unit.Module.File, exported(unit.Compile())
+	return &unit.Module.File, o.compile(unit)
 }

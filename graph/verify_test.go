@@ -76,8 +76,10 @@ func TestVerifyRejects(t *testing.T) {
 		"cannot take operands": func(g *graph.Graph, step, _ graph.Node) {
 			g.SetInput(step, graph.InRight, g.Const(graph.I64, 1))
 		},
-		"was removed":               func(g *graph.Graph, step, _ graph.Node) { g.Remove(step) },
-		"lacks input 2":             func(g *graph.Graph, step, _ graph.Node) { g.SetInput(step, graph.InRight, graph.None) },
+		"was removed": func(g *graph.Graph, step, _ graph.Node) { g.Remove(step) },
+		"lacks input 2": func(g *graph.Graph, step, _ graph.Node) {
+			g.SetInput(step, graph.InRight, graph.None)
+		},
 		"does not match its region": func(g *graph.Graph, step, _ graph.Node) { g.AppendInputs(g.Left(step), step) },
 		"control successors": func(g *graph.Graph, _, branch graph.Node) {
 			g.Add(graph.Halt, graph.Void, 0, g.ControlOf(branch), graph.EntryMemory)

@@ -51,7 +51,8 @@ func (a *Analysis) Classes(byTag bool) []Class {
 		case op == graph.MemCopy && !a.IsConstant(a.Source(n)):
 			p.union(a.addPlace(n, a.Of(n), true, byTag), a.addPlace(n, a.Source(n), false, byTag))
 		case ir.IsPlainWrite(op):
-			a.addPlace(n, a.Of(n), true, byTag && op == graph.Store && a.updates(n, g.In(n, graph.InValue), maxUpdateDepth))
+			keepsType := op == graph.Store && a.updates(n, g.In(n, graph.InValue), maxUpdateDepth)
+			a.addPlace(n, a.Of(n), true, byTag && keepsType)
 		}
 	}
 	a.joinTags()

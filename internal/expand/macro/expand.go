@@ -102,7 +102,8 @@ func lock(c *graph.Cursor, n graph.Node) {
 }
 
 func unlock(c *graph.Cursor, address graph.Node) {
-	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicSwap|graph.Release), address, c.Const(graph.I32, park.Free))
+	free := c.Const(graph.I32, park.Free)
+	old := c.Effect(graph.Ordered, graph.I32, int64(graph.AtomicSwap|graph.Release), address, free)
 	rarely(c, c.CompareConst(graph.Eq, old, park.Contended), func(slow *graph.Cursor) {
 		callRuntime(slow, deopt.RequestWake, address)
 	})

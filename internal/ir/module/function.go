@@ -97,7 +97,8 @@ func (f *Function) ReadConstant(g *graph.Graph, id obj.SymbolID, offset int64, t
 		return graph.None
 	}
 	const relocSize = 8
-	r, _ := slices.BinarySearchFunc(s.Relocs, offset-relocSize+1, func(r obj.Reloc, at int64) int { return cmp.Compare(r.Offset, at) })
+	byOffset := func(r obj.Reloc, at int64) int { return cmp.Compare(r.Offset, at) }
+	r, _ := slices.BinarySearchFunc(s.Relocs, offset-relocSize+1, byOffset)
 	if r < len(s.Relocs) && s.Relocs[r].Offset < offset+size {
 		if reloc := s.Relocs[r]; reloc.Offset == offset && reloc.Kind == obj.Abs64 && t == graph.Ptr {
 			return g.Offset(ir.Global(g, reloc.Symbol), reloc.Addend)

@@ -78,7 +78,8 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 		case graph.Call:
 			site := &g.Calls[g.Aux(n)]
 			copyable = copyable && site.Attrs&graph.MustTail == 0
-			s.passedBits = max(s.passedBits, longestVector(site.Signature.Params), longestVector(site.Signature.Results))
+			passed := max(longestVector(site.Signature.Params), longestVector(site.Signature.Results))
+			s.passedBits = max(s.passedBits, passed)
 		}
 		if writesShared(f, n) {
 			s.attrs = 0
@@ -193,7 +194,8 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 		return false
 	case attrs&graph.AlwaysInline != 0:
 		if left.size < -forcedExcess || callee.copied > maxForcedRecopies*callee.size {
-			in.f.Warn(g.LineOf(s.call), "an alwaysinline function stays a call here, since inlining has grown it too much")
+			const why = "an alwaysinline function stays a call here, since inlining has grown it too much"
+			in.f.Warn(g.LineOf(s.call), why)
 			return false
 		}
 		return true
