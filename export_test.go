@@ -10,7 +10,7 @@ func CompileCounted(source Source, o *Options, seed uint64) (*Code, error) {
 		return nil, err
 	}
 	options.Debug.Counted, options.Stress = true, seed
-	return (*Options)(nil).load(source, options)
+	return o.load(source, options)
 }
 
 // OptimizedGraph is the text of each function, after its name, before its macros are expanded.

@@ -21,6 +21,7 @@ type trip struct {
 // An exit is a test that leaves a loop if its condition is zero.
 type exit struct {
 	line      int32
+	at        Value // the first node that was made after it
 	condition Value
 	results   []Value // what escapes, and then the values for the phis where several exits meet
 }
@@ -89,7 +90,8 @@ func (r *reader) exit(from cfg.Block, condition Value, none cfg.Block) (err *dia
 		after, err = r.block(none)
 	}
 	t.after = after
-	t.exits = append(t.exits, exit{line, condition, append(r.valuesOf(r.escapes[t.id]), r.arrived...)})
+	results := append(r.valuesOf(r.escapes[t.id]), r.arrived...)
+	t.exits = append(t.exits, exit{line, Value(len(r.Nodes)), condition, results})
 	return err
 }
 
@@ -135,16 +137,24 @@ func (r *reader) converge(l *Part, exits []exit) ([]Value, *diag.Error) {
 			return nil, refuse(e.line, "the condition of this loop never changes")
 		}
 		var ends []function
+		cycles := false
 		isShown := r.shows([]Value{e.condition}, l.since, func(f *proof) bool {
-			last := f.settle(l)
-			if last == nil {
+			last := f.settle(l, e.at)
+			if cycles = cycles || f.cycles; last == nil || f.unending > l.since && !r.promises {
 				return false
 			}
 			ends = f.all(last, l.Phis)
 			return f.isZero(f.in(last, l.Condition)) && f.agree(f.all(last, results), f.all(f.root, e.results))
 		})
-		if !isShown && !r.promises {
-			return nil, refuse(e.line, "a round of this loop on a zero condition may change a result")
+		switch {
+		case isShown:
+		case cycles:
+			return nil, refuse(e.line, "the variables of this loop go on changing once its condition is zero")
+		case r.promises:
+		case len(r.variableShifts(l)) > 0:
+			return nil, refuse(e.line, "this loop shifts by a varying amount, and is not seen to be a doubling scan")
+		default:
+			return nil, refuse(e.line, "a round of this loop on a zero condition may change a result, or never end")
 		}
 		for i, phi := range l.Phis {
 			isTested := phi == e.condition || l.Next[i] == e.condition

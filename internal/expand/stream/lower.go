@@ -27,7 +27,7 @@ func (w *lowering) loop(l *Part) func(int) Value {
 	for i, next := range l.Next {
 		made.Next[i] = w.value(next)
 	}
-	made.Condition = w.value(l.Condition)
+	made.Condition, made.test = w.value(l.Condition), w.value(l.test)
 	w.closeLoop(made)
 	w.findRest(made, triggers)
 	return func(i int) Value { return w.outcome(made, i) }

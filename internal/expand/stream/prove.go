@@ -44,7 +44,9 @@ type proof struct {
 	settled  map[atom]bool      // the inputs and variables at which a loop is known to stop changing
 	firsts   map[operation]atom // see monotone
 	root     *frame
-	restless bool // some operation that it has looked at may carry
+	restless bool  // some operation that it has looked at may carry
+	unending Value // the start of the last loop that it has looked at and that may not end
+	cycles   bool  // settle has seen the variables go round in a circle
 
 	// isPlain says what is read without the assumption, and so is read only once for all proofs.
 	isPlain func(Value) bool
@@ -277,13 +279,22 @@ func (f *proof) run(at *frame, l *Part) []function {
 		f.restless = true
 		return first
 	}
-	next := f.all(newFrame(at, l, first), l.Next)
+	round := newFrame(at, l, first)
+	next := f.all(round, l.Next)
+	isSureToEnd := l.Kind != Rounds || f.isZero(f.in(round, l.test))
+	defer func() {
+		if !isSureToEnd {
+			f.unending = max(f.unending, l.since)
+		}
+	}()
 	if f.agree(first, next) {
+		isSureToEnd = isSureToEnd || f.isZero(f.in(round, l.Condition))
 		return first
 	}
 	f.restless = true
 	isInnermost := !slices.ContainsFunc(l.Body, func(v Value) bool { return f.Nodes[v].Op == Call })
-	if isInnermost && f.agree(next, f.all(newFrame(at, l, next), l.Next)) {
+	if round = newFrame(at, l, next); isInnermost && f.agree(next, f.all(round, l.Next)) {
+		isSureToEnd = isSureToEnd || f.isZero(f.in(round, l.Condition))
 		return next
 	}
 	for i := range next {
@@ -302,15 +313,21 @@ func (f *proof) run(at *frame, l *Part) []function {
 const maxIdleRounds = 3
 
 // settle goes round a loop from any state until nothing changes, and gives that round, or nil.
-func (f *proof) settle(l *Part) *frame {
+// The first round is the program's own, up to the node at which it exits.
+func (f *proof) settle(l *Part, exitsAt Value) *frame {
 	state := f.all(f.root, l.Next)
+	if f.unending < exitsAt {
+		f.unending = 0
+	}
+	var earlier [][]function
 	for range maxIdleRounds {
 		round := newFrame(f.root, l, state)
 		next := f.all(round, l.Next)
 		if f.agree(state, next) {
 			return round
 		}
-		state = next
+		f.cycles = f.cycles || slices.ContainsFunc(earlier, func(old []function) bool { return f.agree(old, next) })
+		earlier, state = append(earlier, state), next
 	}
 	return nil
 }

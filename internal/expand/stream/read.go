@@ -205,7 +205,7 @@ func (r *reader) branch(b cfg.Block) (cfg.Block, *diag.Error) {
 	}
 	body.First = r.arrived
 	if !r.promises && !r.shows(r.zeros, body.since, func(f *proof) bool { return f.isIdle(body) }) {
-		return b, refuse(line, "to take this branch on a zero condition may change a result")
+		return b, refuse(line, "to take this branch on a zero condition may change a result, or never end")
 	}
 	r.line, r.arrived = line, r.guard(body)
 	return join, nil
@@ -213,15 +213,9 @@ func (r *reader) branch(b cfg.Block) (cfg.Block, *diag.Error) {
 
 // isIdle reports whether a body gives what skipping it gives, and has no loop that might not end.
 func (f *proof) isIdle(body *Part) bool {
-	nodes, _ := f.enclose(body.Next, func(v Value) bool { return v >= body.since })
-	mayNotEnd := func(v Value) bool {
-		l := f.Nodes[v].Part
-		if f.Nodes[v].Op != Call || l.Kind != Rounds {
-			return false
-		}
-		return !f.isZero(f.in(newFrame(f.root, l, f.ends(f.root, l)), l.Condition))
-	}
-	return f.agree(f.all(f.root, body.Next), f.all(f.root, body.First)) && !slices.ContainsFunc(nodes, mayNotEnd)
+	skipped := f.all(f.root, body.First)
+	f.unending = 0 // that way is the program's own
+	return f.agree(f.all(f.root, body.Next), skipped) && f.unending < body.since
 }
 
 // guard returns the results of a body. Outside loops, placeGuards may later have it skipped.

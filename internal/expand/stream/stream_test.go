@@ -127,8 +127,17 @@ func TestVerdicts(t *testing.T) {
 		{scan("1", "shl %s, 1", "%m"), "scan1"},
 		{scan("1", "shl %s, 1", "xor %ones, -1"), "scan1"},
 		{scan("1", "shl %s, 1", "xor %s, 16"), ""},
-		{scan("1", "shl %s, 2", "shl 1, %s"), "a round of this loop"},
-		{scan("1", "shl %s, 1", "shl 4, %s"), "a round of this loop"},
+		{scan("1", "shl %s, 2", "shl 1, %s"), "this loop shifts by a varying"},
+		{scan("1", "shl %s, 1", "shl 4, %s"), "this loop shifts by a varying"},
+		{scan("1", "shl %s, 1;; %m = shl %x, %s;; %x = xor %x, %m;; %s = shl %s, 1", "shl 1, %s"), "scan1"},
+		{scan("1", "shl %s, 2;; %m = shl %x, %s;; %x = xor %x, %m", "shl 1, %s"), "this loop shifts by a varying"},
+		{scan("1", "shl %s, 1;; cb %m, on, d;; on:", "%s"), "scan1"},
+
+		// These inner loops never end, but the program does not always run them.
+		{branch("%m = %b;; %s = 0;; i:;; %s = or %s, %m;; %n = shl %m, 1;; %m = or %m, %n;;" +
+			"cb %m, i, o;; o:;; %r = and %s, %a"), "to take this branch"},
+		{loop("cb %m, on, d;; on:;; %k = %b;; %s = 0;; i:;; %s = or %s, %k;; %n = shl %k, 1;; %k = or %k, %n;;"+
+			"cb %k, i, o;; o:;; %s = and %s, %m;; %r = or %r, %s;; %m = shl %m, 1", "%m"), "a round of this loop"},
 	} {
 		got := verdict(t, c.source, false)
 		refusesAlike := strings.Contains(c.want, "th") && strings.Contains(got, c.want)
@@ -138,5 +147,9 @@ func TestVerdicts(t *testing.T) {
 	}
 	if got := verdict(t, branch("%r = and %b, %c"), true); got != "" {
 		t.Errorf("with the promise: %s", got)
+	}
+	toggles := loop(advance+"%r = xor %r, -1", "%m")
+	if got := verdict(t, toggles, true); !strings.Contains(got, "go on changing") {
+		t.Errorf("with a promise that is plainly broken: %s", got)
 	}
 }
