@@ -85,7 +85,7 @@ var (
 		`\d`, `\w`, `\W`, `\s`, `\S`, `\p{Greek}`, `[\x{10000}-\x{1f600}b]`, `[^\x00-\x{10ffff}]`,
 		"^", "$", `\A`, `\z`, "(?m:^)", "(?m:$)", `\b`, `\B`, "",
 	}
-	repeats = []string{"*", "+", "?", "*?", "{2}", "{0,2}", "{2,}", "{1,3}"}
+	repeats = []string{"*", "+", "?", "*?", "{2}", "{0,2}", "{2,}", "{1,3}", "{0}", "{0,}", "{3,9}"}
 )
 
 func randomPattern(r *rand.Rand, depth int) string {
@@ -144,6 +144,22 @@ func TestLargePatterns(t *testing.T) {
 	}
 }
 
+func TestCountsOfAClass(t *testing.T) {
+	var text strings.Builder
+	for n := range 920 {
+		run := strings.Repeat("a", n)
+		fmt.Fprintf(&text, "x%sbe\nxbc%[1]sbc%[1]se\nxab%[1]sbabe\n", run)
+	}
+	for _, pattern := range []string{`x(a{900}|bc)*e`, `x(a{1,200}b)*e`, `x(a{65,}b)+e`, `xa{7,135}b`, `x[ab]{0,64}e`} {
+		if checkAgainstRegexp(t, pattern, text.String()) == 0 {
+			t.Errorf("%q matched nothing", pattern)
+		}
+		if program, _ := translate(pattern); strings.Count(program.Text, "shl") > 60 {
+			t.Errorf("%q takes %d shifts", pattern, strings.Count(program.Text, "shl"))
+		}
+	}
+}
+
 func TestLinesAcrossBlocks(t *testing.T) {
 	short := randomLines(rand.New(rand.NewPCG(2, 2)), 100)
 	text := strings.Repeat(short, blockSize/len(short)+1) + "<" + strings.Repeat("é", blockSize/2) +
@@ -198,6 +214,8 @@ func TestCommand(t *testing.T) {
 		{args: []string{"-c", ""}, in: "\uFEFF", out: "0\n", status: 1},
 		{args: []string{""}, in: "\xef\xbb", out: "\xef\xbb\n"},
 		{args: []string{"w", "f"}, out: "two\n"},
+		{args: []string{"w", "-"}, in: "we\nus\n", out: "we\n"},
+		{args: []string{"w", "f", "-"}, in: "we\n", out: "f:two\n-:we\n"},
 		{args: []string{"w", filepath.Join("no", "file"), "f"}, out: "f:two\n", complaint: "file", status: 2},
 		{args: []string{`(a)\1`}, complaint: "invalid escape sequence: `\\1`", status: 2},
 		{args: []string{`a(?=b)`}, complaint: "unsupported Perl syntax: `(?=`", status: 2},

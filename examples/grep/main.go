@@ -2,8 +2,9 @@
 //
 //	grep [-c] [-ir] PATTERN [FILE...]
 //
-// The syntax is that of package regexp, and a line matches if regexp would say so. With no file
-// it reads standard input. It exits with 0 if a line matched, 1 if none did, and 2 on an error.
+// The syntax is that of package regexp, and a line matches if regexp would say so. With no file,
+// or for "-", it reads standard input. It exits with 0 if a line matched, 1 if none did, and 2 on
+// an error.
 package main
 
 import (
@@ -70,19 +71,22 @@ func (g *grep) run(pattern string, files []string, stdin io.Reader) error {
 	}
 	defer g.scanner.Close()
 	if len(files) == 0 {
-		return g.print(stdin, "")
+		files = []string{"-"}
 	}
 	for _, name := range files {
 		prefix := ""
 		if len(files) > 1 {
 			prefix = name + ":"
 		}
-		err = errors.Join(err, g.printFile(name, prefix))
+		err = errors.Join(err, g.printFile(name, prefix, stdin))
 	}
 	return err
 }
 
-func (g *grep) printFile(name, prefix string) error {
+func (g *grep) printFile(name, prefix string, stdin io.Reader) error {
+	if name == "-" {
+		return g.print(stdin, prefix)
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func translate(pattern string) (pablo.Program, error) {
 	m := &matcher{program: newProgram(), classes: map[string]stream{}}
 	newline := m.oneByte('\n')
 	m.findCharacters(newline)
-	ends := m.star(m.match(re.Simplify(), ones), m.notNewline)
+	ends := m.star(m.match(re, ones), m.notNewline)
 	text := m.finish(m.and(ends, m.shl(newline, delay)))
 	if m.size > maxSize {
 		return pablo.Program{}, errTooLarge
@@ -108,8 +108,53 @@ func (m *matcher) match(re *syntax.Regexp, at stream) stream {
 		return m.or(at, m.repeat(re.Sub[0], at))
 	case syntax.OpPlus:
 		return m.repeat(re.Sub[0], at)
+	case syntax.OpRepeat:
+		switch part := re.Sub[0]; {
+		case re.Max >= 0:
+			return m.upTo(re.Max-re.Min, part, m.exactly(re.Min, part, at))
+		case re.Min > 0:
+			return m.repeat(part, m.exactly(re.Min-1, part, at))
+		default:
+			return m.or(at, m.repeat(part, at))
+		}
 	}
 	return at
+}
+
+// exactly moves markers past n matches of re. For a class of single bytes that is one shift.
+func (m *matcher) exactly(n int, re *syntax.Regexp, at stream) stream {
+	if ranges, ok := classOf(re); ok && isASCII(ranges) && n > 1 {
+		return m.and(m.shl(at, n), m.afterRun(n, m.class(ranges)))
+	}
+	for range n {
+		at = m.match(re, at)
+	}
+	return at
+}
+
+// upTo moves markers past at most n matches of re. For a class of single bytes each shift doubles their reach.
+func (m *matcher) upTo(n int, re *syntax.Regexp, at stream) stream {
+	if ranges, ok := classOf(re); ok && isASCII(ranges) {
+		for reach := 0; reach < n; reach = 2*reach + 1 {
+			at = m.or(at, m.exactly(min(reach+1, n-reach), re, at))
+		}
+		return at
+	}
+	ends := at
+	for range n {
+		at = m.match(re, at)
+		ends = m.or(ends, at)
+	}
+	return ends
+}
+
+// afterRun marks the places that follow n set bits. It depends on no marker, so pablo moves it out of any loop.
+func (m *matcher) afterRun(n int, bits stream) stream {
+	if n == 1 {
+		return m.shl(bits, 1)
+	}
+	half := m.afterRun((n+1)/2, bits)
+	return m.and(half, m.shl(half, n/2))
 }
 
 // step moves markers past one character of a class.
