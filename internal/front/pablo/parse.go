@@ -152,6 +152,7 @@ func (p *parser) variableList() []Operand {
 }
 
 func (p *parser) instruction(first token) {
+	const kernelHint = "a file in the kernel language should end in .pablo, or be read with --lang kernel"
 	if len(p.Blocks) == 0 {
 		p.startBlock(Target{Position: first.Position})
 	}
@@ -162,6 +163,10 @@ func (p *parser) instruction(first token) {
 		p.fail(first.Position, "%v needs a result: write %%r = %v %%a, %%b", op, op)
 	case first.text[0] == '%' || p.next.text == "=":
 		p.assignment(first)
+	case (first.text == "kernel" || first.text == "type") && p.next.text != "":
+		p.fail(first.Position, "unknown instruction %v: %s", first, kernelHint)
+	case first.text == "#":
+		p.fail(first.Position, `a comment starts with ";", not "#": %s`, kernelHint)
 	case p.next.text == "" && consistsOf(first.text, isWordChar) && diag.Suggest(first.text, "", opNames[Br:]) == "":
 		p.fail(first.Position, "unknown instruction %v: a label ends in a colon", first)
 	case consistsOf(first.text, isWordChar):
