@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pablo/internal/expand/stream"
 	"pablo/internal/front/pablo"
-	"pablo/internal/front/parabix"
 	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/kernel"
@@ -147,8 +147,8 @@ func (f *jobFlags) check(cmd *cobra.Command, path string) (err error) {
 // checkLanguage refuses the flags that mean nothing to FILE.
 func (f *jobFlags) checkLanguage(cmd *cobra.Command, language driver.Language) error {
 	switch {
-	case language == driver.Kernels && cmd.Flags().Changed("width") && f.options.Width < parabix.MinWidth:
-		return fmt.Errorf("the kernel language needs a width of at least %d", parabix.MinWidth)
+	case language == driver.Kernels && cmd.Flags().Changed("width") && f.options.Width < stream.MinWidth:
+		return fmt.Errorf("the kernel language needs a width of at least %d", stream.MinWidth)
 	case language == driver.Kernels:
 		return refuseFlags(cmd, "Pablo IR: a kernel's inputs are its ports", "input")
 	case !language.IsPablo():

@@ -67,6 +67,7 @@ func (p *parser) operand() {
 		if owner.number {
 			fail(word.at, "%s is a number, not a stream", word.text)
 		}
+		owner.read = true
 		p.add(term{at: word.at, slot: read})
 	}
 }
@@ -126,7 +127,8 @@ func (p *parser) call(name token) {
 		if !p.next.isString() {
 			fail(p.next.at, "expected a class in double quotes, found %v: the form is %s", p.next, form)
 		}
-		t.class = parseClass(p.take())
+		t.class = parseClass(p.next)
+		p.warnOfBrackets(p.take())
 	}
 	p.expect(")", form)
 	p.add(t)

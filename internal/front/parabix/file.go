@@ -8,6 +8,7 @@ package parabix
 
 import (
 	"fmt"
+	"slices"
 
 	"pablo/internal/base/diag"
 	"pablo/internal/front/pablo"
@@ -17,8 +18,6 @@ import (
 const (
 	// MaxSourceBytes is the size of the largest file.
 	MaxSourceBytes = 16 << 20
-	// MinWidth is the least width at which a program can be built: no shift amount wraps.
-	MinWidth = 64
 
 	maxNesting     = 100 // of bodies
 	maxParentheses = 1000
@@ -69,6 +68,12 @@ func Read(file string, source []byte, selection Selection) (_ *Program, err erro
 	}
 	c.prune()
 	p := &Program{c.flatten(file), c}
+	for _, k := range chain {
+		for _, w := range k.warnings {
+			w.File, p.Warnings = file, append(p.Warnings, w)
+		}
+	}
+	slices.SortStableFunc(p.Warnings, func(a, b *diag.Error) int { return a.Line - b.Line })
 	if len(c.outputs) == 0 {
 		p.warnAt(&p.Warnings, chain[0].at, "the program has no output")
 	}

@@ -160,6 +160,30 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestWarnings(t *testing.T) {
+	const head = "kernel K :: [<i1>[8] b] -> "
+	for _, c := range [][2]string{ // each @ is a warning, and the message is that of the last
+		{"[<i1> @x] { }", "the output x is never assigned"},
+		{"[i64 @n] { }", "the output n is never assigned"},
+		{"[<i1>[2] @s] { }", "the output s is never assigned"},
+		{"[<i1>[2] { p, q } @s] { s.p = b[0] }", "the output s.q is never assigned"},
+		{"[<i1> @x] { @X = b[0]  X |= b[1] }", "X is assigned and never read (did you mean the output x?)"},
+		{"[<i1> @x, <i1> y] { X = b[0]  y = X  Y = X  t = X }", "the output x is never assigned"},
+		{"[<i1> x] { m = b[0]  @while m { x |= Advance(m) } }", "the body assigns nothing that the condition reads"},
+		{"[<i1> x] { x = b[0]  while x & b[1] { if x { x = Advance(x) } } }", ""},
+		{`[<i1> x] { x = Class(b, @"[a-z]") }`, "the brackets are members"},
+		{`[<i1> x] { x = Class(b, @"[^0-9_]") }`, "the brackets are members"},
+		{`[<i1> x] { x = Class(b, "[]") | Class(b, "[{}]") | Class(b, "[-]") }`, ""},
+		{`[<i1> x] { x = Class(b, "\[a-z]") | Class(b, "[+\-*]") }`, ""},
+	} {
+		got, n := read(t, head+strings.ReplaceAll(c[0], "@", "")).Warnings, strings.Count(c[0], "@")
+		want := fmt.Sprintf("f:1:%d: %s", len(head)+strings.LastIndex(c[0], "@")+2-n, c[1])
+		if len(got) != n || n > 0 && !strings.HasPrefix(got[n-1].Error(), want) {
+			t.Errorf("%s\ngot  %v\nwant %s", c[0], got, c[1])
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	var patterns strings.Builder
 	for i := range 257 {
@@ -201,6 +225,10 @@ func TestSelection(t *testing.T) {
 		{"Words,Words", "", "--kernel: Words is listed twice, so its outputs would share names"},
 		{"", "changed", `--output: no output is named "changed" (did you mean Lower.changed?)`},
 		{"Words", "word.s", `--output: no output is named "word.s" (did you mean words?)`},
+		{"", "Words.nothing", `--output: no output is named "Words.nothing": the choice is Words.word, Words.words`},
+		{"Words", "word.nothing.x",
+			`--output: no output is named "word.nothing.x": the choice is word.letters, word.starts, word.ends`},
+		{"", "No.such", `--output: no output is named "No.such": the choice is Lower, Words, Shapes`},
 	} {
 		p, err := parabix.Read("f", source, parabix.Selection{Kernels: list(c[0]), Outputs: list(c[1])})
 		got := fmt.Sprint(err)

@@ -28,12 +28,14 @@ type parser struct {
 	size     int
 
 	// Of the kernel at hand.
-	kernel  *kernel
-	symbols map[string]*symbol
-	ended   map[string]position // the variables whose bodies have ended, and where those began
-	scopes  []*scope
-	terms   expression // of the statement at hand
-	nesting int        // of parentheses
+	kernel    *kernel
+	variables []*symbol
+	assigned  map[slot]bool // but for the first assignment of a variable
+	symbols   map[string]*symbol
+	ended     map[string]position // the variables whose bodies have ended, and where those began
+	scopes    []*scope
+	terms     expression // of the statement at hand
+	nesting   int        // of parentheses
 }
 
 // scope is a body that has not ended yet.
@@ -161,11 +163,13 @@ func (p *parser) kernelDeclaration() *kernel {
 	checkLength(name)
 	k := &kernel{name: name.text, at: name.at}
 	p.kernel, p.symbols, p.ended = k, map[string]*symbol{}, map[string]position{}
+	p.variables, p.assigned = nil, map[slot]bool{}
 	p.expect("::", kernelForm)
 	k.inputs = p.ports(true)
 	p.expect("->", kernelForm)
 	k.outputs = p.ports(false)
 	k.statements = p.statements(kernelForm)
+	p.warnOfUnused()
 	return k
 }
 
@@ -230,6 +234,9 @@ func (p *parser) body(word token) statement {
 		delete(p.symbols, name)
 		p.ended[name] = word.at
 	}
+	if s.block.loop && !s.value.readsAny(inner.assigns) {
+		p.warn(word.at, "the body assigns nothing that the condition reads, so once entered the loop never ends")
+	}
 	return s
 }
 
@@ -237,7 +244,7 @@ func (p *parser) assignment(name token) statement {
 	if p.symbols[name.text] == nil && p.accept("=") {
 		p.expression()
 		variable := p.define(name, streamType)
-		if len(p.scopes) > 0 {
+		if p.variables = append(p.variables, variable); len(p.scopes) > 0 {
 			inner := p.scopes[len(p.scopes)-1]
 			inner.variables = append(inner.variables, name.text)
 		}
@@ -251,6 +258,7 @@ func (p *parser) assignment(name token) statement {
 	}
 	owner, target := p.place(name)
 	sign := p.next
+	p.assigned[target] = true
 	switch {
 	case owner.number:
 		p.numberAssignment(name)

@@ -17,6 +17,9 @@ import (
 // output that it names, or for a number that many.
 func checkSample(t *testing.T, file string, write func(*rand.Rand) string, reference func(string) map[string][]int) {
 	p := read(t, readFile(t, "../../../testdata/pablo/"+file))
+	if p.Warnings != nil {
+		t.Errorf("got the warnings %v", p.Warnings)
+	}
 	var texts [][]byte
 	for seed := range uint64(24) {
 		texts = append(texts, []byte(write(rand.New(rand.NewPCG(seed, 0)))))

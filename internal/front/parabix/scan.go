@@ -55,10 +55,28 @@ type scanner struct {
 	at   position // of rest
 }
 
+// foreignSigns are those of other languages, each with what to write in its place.
+var foreignSigns = [...]struct{ text, hint string }{
+	{";", "a statement needs no ending, and a comment starts with #"},
+	{"//", "a comment starts with #"},
+	{"!", "write ~x"},
+	{"&&", "write x & y"},
+	{"||", "write x | y"},
+	{"<<", "write Advance(x, n)"},
+	{">>", "write Lookahead(input, n)"},
+	{"+", "write x | y for a union, or add with ScanThru or MatchStar"},
+}
+
 // take returns the next token and moves past it.
 func (s *scanner) take() token {
 	taken, end := s.next, s.at
 	s.skipSpace()
+	mayBePabloIR := taken.text == "" && strings.HasPrefix(s.rest, ";") // the parser says so
+	for _, sign := range foreignSigns {
+		if strings.HasPrefix(s.rest, sign.text) && !mayBePabloIR {
+			fail(s.at, "there is no %q: %s", sign.text, sign.hint)
+		}
+	}
 	size := s.tokenLength()
 	if s.next = (token{s.at, s.rest[:size]}); size == 0 {
 		s.next.at = end // what is missing belongs after the last token

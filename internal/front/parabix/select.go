@@ -48,7 +48,6 @@ func selectOutputs(all []output, names []string) (picked []output, err error) {
 }
 
 func pick(all []output, names []string) (picked []output, _ error) {
-	var leading []string
 	byParts := map[string][]int{}
 	for i, out := range all {
 		for end, c := range out.name + "." {
@@ -56,14 +55,12 @@ func pick(all []output, names []string) (picked []output, _ error) {
 				byParts[out.name[:end]] = append(byParts[out.name[:end]], i)
 			}
 		}
-		first, _, _ := strings.Cut(out.name, ".")
-		leading = append(leading, first)
 	}
 	taken := make([]bool, len(all))
 	for _, name := range names {
 		name = strings.TrimPrefix(strings.TrimSpace(name), "%")
 		if byParts[name] == nil {
-			return nil, unknown("output", name, slices.Sorted(maps.Keys(byParts)), slices.Compact(leading))
+			return nil, unknown("output", name, slices.Sorted(maps.Keys(byParts)), nextParts(all, name))
 		}
 		for _, i := range byParts[name] {
 			if !taken[i] {
@@ -72,6 +69,21 @@ func pick(all []output, names []string) (picked []output, _ error) {
 		}
 	}
 	return picked, nil
+}
+
+// nextParts lists the names that go one part past the longest leading parts of name that exist.
+func nextParts(all []output, name string) (choice []string) {
+	known := name[:strings.LastIndexByte(name, '.')+1]
+	for _, out := range all {
+		if rest, ok := strings.CutPrefix(out.name, known); ok {
+			part, _, _ := strings.Cut(rest, ".")
+			choice = append(choice, known+part)
+		}
+	}
+	if choice == nil && known != "" {
+		return nextParts(all, strings.TrimSuffix(known, "."))
+	}
+	return slices.Compact(choice)
 }
 
 // unknown blames a name in the flag of its kind. It suggests one of the valid names, or else lists some.

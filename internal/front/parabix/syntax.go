@@ -1,5 +1,7 @@
 package parabix
 
+import "pablo/internal/base/diag"
+
 // portType is a stream, a set of streams or a number.
 type portType struct {
 	name    string   // as declared or else as spelled out; ports connect by it
@@ -23,6 +25,7 @@ type symbol struct {
 	at    position
 	first slot
 	input bool
+	read  bool // by an expression, which x |= y is not for x
 }
 
 // end is the slot after its last.
@@ -35,6 +38,7 @@ type kernel struct {
 	inputs, outputs []*symbol
 	slots           []string // their names
 	statements      []statement
+	warnings        []*diag.Error // with no File
 }
 
 // statement assigns value to target or, if it has a block, tests it.
