@@ -84,10 +84,11 @@ func (r *reader) exit(from cfg.Block, condition Value, none cfg.Block) (err *dia
 	case t.arms > 0:
 		return refuse(line, "this branch leaves its loop from within another branch")
 	case len(r.exits[t.id]) > 1:
-		if len(r.Succs(none)) > 1 || r.forward(none)[0] != r.join(r.latch(t.id)) {
-			return refuse(line, "the exits of this loop lead to different places")
+		for join := r.join(r.latch(t.id)); after != join && err == nil; after, err = r.block(after) {
+			if len(r.Succs(after)) > 1 || r.IsHeader(after) {
+				return refuse(line, "the exits of this loop lead to different places")
+			}
 		}
-		after, err = r.block(none)
 	}
 	t.after = after
 	results := append(r.valuesOf(r.escapes[t.id]), r.arrived...)
@@ -108,12 +109,14 @@ func (r *reader) allRounds(header cfg.Block) *diag.Error {
 	if len(t.exits) == 0 {
 		return refuse(l.Line, "this loop never ends")
 	}
-	l.Next, l.Condition = r.arrived, Ones
+	l.Next = r.arrived
 	results, isScan := r.readScan(l, t.exits)
 	if !isScan {
 		var err *diag.Error
 		if results, err = r.converge(l, t.exits); err != nil {
-			return err
+			if results = r.convergeRotated(l, t.exits); results == nil {
+				return err
+			}
 		}
 	}
 	for i, n := range r.escapes[t.id] {
@@ -126,6 +129,7 @@ func (r *reader) allRounds(header cfg.Block) *diag.Error {
 // converge shows that rounds after a loop's last change no result, and soon change nothing at all.
 // The results are then those of the round that no longer changes, and each tile can find that alone.
 func (r *reader) converge(l *Part, exits []exit) ([]Value, *diag.Error) {
+	l.Condition = Ones
 	for _, e := range exits {
 		l.Condition = r.binary(And, l.Condition, e.condition)
 	}
@@ -162,6 +166,60 @@ func (r *reader) converge(l *Part, exits []exit) ([]Value, *diag.Error) {
 		}
 	}
 	return r.finish(l, results), nil
+}
+
+// convergeRotated reads a loop as a branch on its first test, around a loop that ends each round with the
+// next test. The proof then knows how a round made what is tested, as when it is the change from the last round.
+func (r *reader) convergeRotated(l *Part, exits []exit) []Value {
+	tested := append([]Value{exits[0].condition}, exits[0].results...)
+	first, next := r.substitute(l, tested, l.First), r.substitute(l, tested, l.Next)
+	if len(exits) > 1 || first == nil || r.promises {
+		return nil
+	}
+	// A variable that only the test read would keep the rounds from merging.
+	read, _ := r.enclose(slices.Concat(next, l.Next), func(v Value) bool { return r.Nodes[v].Scope == l })
+	l.Next = slices.Clone(l.Next)
+	for i, phi := range l.Phis {
+		if !slices.Contains(read, phi) {
+			l.Next[i] = phi
+		}
+	}
+	results, err := r.converge(l, []exit{{exits[0].line, Value(len(r.Nodes)), next[0], next[1:]}})
+	if err != nil {
+		return nil
+	}
+	isEntered, isKnown := r.hasBitFrom(r.runs[first[0]], 0)
+	body := &Part{Kind: Guard, First: first[1:], Next: results, since: l.since}
+	if isEntered && isKnown || r.shows(first[:1], l.since, func(f *proof) bool { return f.isIdle(body) }) {
+		return results
+	}
+	return nil
+}
+
+// substitute gives what some values are in a round that starts from state, or nil if they need an inner loop.
+func (p *Program) substitute(l *Part, values, state []Value) (made []Value) {
+	image := map[Value]Value{}
+	of := func(v Value) Value {
+		if p.Nodes[v].Scope != l {
+			return v
+		} else if p.Nodes[v].Op == Phi {
+			return state[p.Nodes[v].Aux]
+		}
+		return image[v]
+	}
+	body, _ := p.enclose(values, func(v Value) bool { return p.Nodes[v].Scope == l && p.Nodes[v].Op != Phi })
+	for _, v := range body {
+		n := p.Nodes[v]
+		if n.Op == Call {
+			return nil
+		}
+		n.A, n.B, p.line = of(n.A), of(n.B), n.Line
+		image[v] = p.make(n.operation)
+	}
+	for _, v := range values {
+		made = append(made, of(v))
+	}
+	return made
 }
 
 // finish closes a loop, and gives what some of its values are once it no longer changes.

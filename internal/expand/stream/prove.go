@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"math/big"
 	"slices"
 
 	"pablo/internal/expand/logic"
@@ -34,6 +35,8 @@ type prover struct {
 	limit int
 	atoms map[atom]function
 	plain *proof // assumes nothing
+
+	literals map[function]Value // the constants that it has met
 }
 
 // A proof assumes that some streams are zero.
@@ -71,7 +74,7 @@ func newFrame(outer *frame, l *Part, state []function) *frame {
 func (p *Program) prover(attempt int) *prover {
 	for len(p.provers) <= attempt {
 		r := &prover{Program: p, Diagrams: logic.NewDiagrams(), limit: limits[len(p.provers)]}
-		r.atoms = map[atom]function{}
+		r.atoms, r.literals = map[atom]function{}, map[function]Value{logic.True: Ones}
 		r.plain = r.newProof(func(Value) bool { return false })
 		for v := range Value(len(p.Nodes)) {
 			if p.Nodes[v].Op == Input { // at the root, classes keep the diagrams narrow
@@ -175,7 +178,9 @@ func (f *proof) in(at *frame, v Value) function {
 		if f.isZero(x) {
 			x = logic.False
 		}
-		at.values[v] = x
+		if at.values[v] = x; n.Op == Constant && x != logic.False {
+			f.literals[x] = v
+		}
 	}
 	return x
 }
@@ -196,6 +201,10 @@ func (f *proof) evaluate(at *frame, n *Node) function {
 		if a, b = min(a, b), max(a, b); a == logic.False {
 			return b
 		}
+		if sum, ok := f.addConstants(a, b); ok {
+			f.restless = true
+			return sum
+		}
 		if f.isZero(f.Without(b, a)) {
 			a, b = b, a
 		}
@@ -214,6 +223,23 @@ func (f *proof) evaluate(at *frame, n *Node) function {
 	}
 	f.restless = true
 	return f.variable(atom{op: n.Op, a: a, b: b, aux: n.Aux})
+}
+
+// addConstants folds a sum such as ^0 + 1, with which a program subtracts.
+func (f *proof) addConstants(a, b function) (function, bool) {
+	literal := func(x function) (Value, bool) {
+		if f.same(x, logic.True) {
+			return Ones, true
+		}
+		v, ok := f.literals[x]
+		return v, ok
+	}
+	x, isX := literal(a)
+	y, isY := literal(b)
+	if !isX || !isY {
+		return logic.False, false
+	}
+	return f.of(f.constant(new(big.Int).Add(f.Constant(x), f.Constant(y)))), true
 }
 
 // addSubset is markers + class, where the class has all the markers. Outside the markers,

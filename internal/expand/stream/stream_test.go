@@ -84,6 +84,10 @@ func TestVerdicts(t *testing.T) {
 	branch := func(body string) string {
 		return ".output %r;; e:;; %r = 0;; cb %a, b, d;; b:;; %r = %a;;" + body + ";; d:"
 	}
+	topTested := func(first, test, body string) string {
+		return ".output %r;; e:;;" + first + ";; h:;; %t = " + test + ";; cb %t, l, d;; l:;;" + body + ";; br h;; d:"
+	}
+	const grow = "%o = %r;; %m = shl %r, 1;; %m = and %m, %b;; %r = or %r, %m"
 	const advance = "%m = and %m, %b;; %m = shl %m, 1;;"
 	long := strings.Repeat("%r = add %r, %b;; %n = xor %b, -1;; %r = and %r, %n;; %r = shl %r, 1;;", 5)
 	nest := ".output %m;; e:;; %m = %c;; %found1 = 0;; %found2 = 0;; %found3 = 0;; %found4 = 0;;"
@@ -101,6 +105,8 @@ func TestVerdicts(t *testing.T) {
 
 		{branch("%r = shl %r, 1"), ""},
 		{branch("%r = or %r, %b"), "4: to take this branch"},
+		{branch("%n = xor %a, -1;; %r = add %n, 1"), ""},
+		{branch("%n = xor %a, -1;; %r = add %n, 2"), "4: to take this branch"},
 		{branch(long), "guard()"},
 		{branch(long + "cb %r, i, d;; i:;;" + long), "guard(guard())"},
 		{branch("%s = shl %c, 1;; %r = and %r, %s;;" + long), "guard()"},
@@ -116,6 +122,9 @@ func TestVerdicts(t *testing.T) {
 		{loop(advance+"%r = shl %r, 1", "%m"), "9: a round of this loop"},
 		{"e:;; %m = 1;; l:;; %m = shl %m, 1;; %t = and %m, %a;; cb %t, d, l;; d:", "6: this loop ends as"},
 		{".output %r;; e:;; %r = %a;; %k = 3;; l:;; %r = shl %r, %k;; %k = add %k, -1;; cb %k, l, d;; d:", ""},
+		{topTested("%r = %a;; %o = 0", "xor %r, %o", grow), "fixpoint()"},
+		{topTested("%r = %a;; %o = %c", "xor %r, %o", grow), "a round of this loop"},
+		{topTested("%r = 0;; %m = %a;; %go = 1", "%go", "%r = or %r, %m;;"+advance+"%go = %m"), "fixpoint()"},
 		{nest + star(2), "fixpoint()"},
 		{nest + star(4), "fixpoint()"},
 
