@@ -93,6 +93,9 @@ func (d *Diagrams) split(f Function, variable int32) decision {
 	return decision{variable, f, f}
 }
 
+// Size is how many decisions have been made so far.
+func (d *Diagrams) Size() int { return len(d.decisions) }
+
 // Exceeds reports whether f takes more than limit decisions.
 func (d *Diagrams) Exceeds(f Function, limit int) bool {
 	d.counts++

@@ -18,6 +18,7 @@ type merger struct {
 	unions     map[literal]union
 	variables  map[Value]int // by old phi: which of made
 	pending    []Value       // old phis whose equations are still to be made
+	bounds     *bounds       // nil until a scan needs them
 	failed     bool
 }
 
@@ -219,31 +220,65 @@ func (m *merger) sum(x literal, terms []literal) (u union) {
 
 // holds reports whether y is set wherever x is.
 func (m *merger) holds(x, y literal) bool {
-	return m.always(func(f *proof) bool {
-		of := func(l literal) function {
-			if l.negated {
-				return f.Xor(f.of(l.value), logic.True)
-			}
-			return f.of(l.value)
-		}
-		return f.Without(of(x), of(y)) == logic.False
-	})
+	return m.always(func(f *proof) bool { return f.Without(f.literal(x), f.literal(y)) == logic.False })
 }
 
 // runsFrom recognizes (start + class) ^ class.
 func (m *merger) runsFrom(x literal) (start, class Value, ok bool) {
 	n := m.Nodes[x.value]
-	start, class, ok = m.carryThrough(literal{n.B, x.negated})
-	return start, class, ok && n.Op == Xor && n.A == class
+	start, class, ok = m.addsClass(literal{n.B, x.negated})
+	return start, class, ok && n.Op == Xor && n.A == class && m.isWithin(start, class)
 }
 
-// carryThrough recognizes start + class, where the class does not change and has all of start.
-func (m *merger) carryThrough(x literal) (start, class Value, ok bool) {
+// addsClass recognizes start + class, where the class does not change.
+func (m *merger) addsClass(x literal) (start, class Value, ok bool) {
 	n := m.Nodes[x.value]
 	if start, class = n.A, n.B; m.varies(class) {
 		start, class = class, start
 	}
-	return start, class, n.Op == Add && !x.negated && !m.varies(class) && m.implies(start, class)
+	return start, class, n.Op == Add && !x.negated && !m.varies(class)
+}
+
+// addsOwnClass recognizes start + (start | class), where the class is the Or of some terms that do not change.
+func (m *merger) addsOwnClass(x literal) (start Value, class []literal, ok bool) {
+	n := m.Nodes[x.value]
+	if n.Op != Add || x.negated {
+		return Zero, nil, false
+	}
+	for _, operands := range [][2]Value{{n.A, n.B}, {n.B, n.A}} {
+		start, class = operands[0], m.old().invariants(literal{value: operands[1]}, Or)
+		if m.always(func(f *proof) bool { return f.Or(f.of(start), f.anyOf(class)) == f.of(operands[1]) }) {
+			return start, class, true
+		}
+	}
+	return Zero, nil, false
+}
+
+// scan is the union of a sum that moves each marker past a run of a class, as far as the
+// product x keeps it. That must be only outside the class.
+func (m *merger) scan(sum, x literal) (u union, ok bool) {
+	masks := m.old().invariants(x, And)
+	isMaskedOut := func(class ...literal) bool {
+		return m.always(func(f *proof) bool { return f.And(f.allOf(masks), f.anyOf(class)) == logic.False })
+	}
+	if start, class, ok := m.addsClass(sum); ok && isMaskedOut(literal{value: class}) {
+		if !m.implies(start, class) && !m.scansApart(start, class, masks) {
+			return u, false
+		}
+		u = m.of(start)
+		return union{m.binary(Add, u.value, m.value(class)), u.lasts, u.stays && !m.isWithin(start, class)}, true
+	}
+	// Here each marker makes a carry of its own, whatever carry it meets.
+	start, class, ok := m.addsOwnClass(sum)
+	if !ok || !isMaskedOut(class...) {
+		return u, false
+	}
+	u = m.of(start)
+	passed := u.value
+	for _, term := range class {
+		passed = m.binary(Or, passed, m.old().fixed(term))
+	}
+	return union{value: m.binary(Add, u.value, passed), lasts: u.lasts}, true
 }
 
 // product is the union of an And of one stream of markers, of fixed ones, and perhaps of a mask.
@@ -264,11 +299,8 @@ func (m *merger) product(x literal) (u union) {
 	if m.require(len(rest) == 1); m.failed {
 		return u
 	}
-	start, class, isScan := m.carryThrough(rest[0])
-	if isScan && m.holds(x, literal{class, true}) {
-		u = m.of(start)
-		u.value, u.stays = m.binary(Add, u.value, m.value(class)), false
-	} else {
+	u, isScan := m.scan(rest[0], x)
+	if !isScan {
 		u = m.union(rest[0])
 	}
 	switch u.value = m.binary(And, u.value, fixed); {

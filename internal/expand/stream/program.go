@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"pablo/internal/base/dense"
+	"pablo/internal/ir/module"
 )
 
 // Value is a stream: an index of Program.Nodes.
@@ -105,7 +106,8 @@ type Program struct {
 	Body    []Value // what lies in no Part, in order
 
 	widths
-	line      int32 // of new nodes
+	text      *module.Text // what the inputs are, if they are sure to come from a text
+	line      int32        // of new nodes
 	known     map[operation]Value
 	constants []*big.Int
 	literals  map[string]Value

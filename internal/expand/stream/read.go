@@ -37,6 +37,9 @@ func Analyze(m *module.Module, o Options) (*Program, *diag.Error) {
 		w.least = min(w.most, MinWidth)
 	}
 	r := &reader{Program: newProgram(w), promises: m.Kernel.Promises}
+	if o.AnyWidth {
+		r.text = m.Kernel.Text
+	}
 	if err := r.findFlow(m.Functions[0].Graph); err != nil {
 		return nil, err
 	}

@@ -1,9 +1,38 @@
 package stream
 
+import (
+	"slices"
+
+	"pablo/internal/expand/logic"
+)
+
 // A literal is a value or its complement.
 type literal struct {
 	value   Value
 	negated bool
+}
+
+func (f *proof) literal(x literal) function {
+	if x.negated {
+		return f.Xor(f.of(x.value), logic.True)
+	}
+	return f.of(x.value)
+}
+
+func (f *proof) anyOf(terms []literal) function {
+	sum := logic.False
+	for _, x := range terms {
+		sum = f.Or(sum, f.literal(x))
+	}
+	return sum
+}
+
+func (f *proof) allOf(factors []literal) function {
+	product := logic.True
+	for _, x := range factors {
+		product = f.And(product, f.literal(x))
+	}
+	return product
 }
 
 // A view sees the logic of a loop.
@@ -36,6 +65,11 @@ func (v view) flatten(root literal, op Op) (operands []literal) {
 	}
 	visit(root)
 	return operands
+}
+
+// invariants lists those operands of such a tree that do not change.
+func (v view) invariants(root literal, op Op) []literal {
+	return slices.DeleteFunc(v.flatten(root, op), func(x literal) bool { return v.changes(x.value) })
 }
 
 // factors gives the product of the factors of x that do not change, and the others.

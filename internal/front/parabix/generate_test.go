@@ -138,6 +138,8 @@ func (g *generator) gate(depth int) *expression {
 func (g *generator) statements(n int) (list []statement) {
 	for range n {
 		switch target := pick(g.Rand, g.writable...); {
+		case g.depth == 0 && g.IntN(6) == 0:
+			list = append(list, g.lexer(target)...)
 		case g.depth < 3 && g.IntN(3+g.depth) == 0:
 			list = append(list, g.body()...)
 		case g.depth == 0 && g.IntN(2) == 0:
@@ -192,6 +194,33 @@ func (g *generator) body() []statement {
 	outer.names = g.names
 	*g = outer
 	return []statement{start, s}
+}
+
+// lexer makes a loop of scans over a few classes. Whether its rounds merge depends on where its cursors can be.
+func (g *generator) lexer(found string) []statement {
+	classes := []*expression{g.class(), g.class(), g.class()}
+	class := func() *expression { return pick(g.Rand, classes...) }
+	advance := func(e *expression) *expression { return &expression{op: "Advance", operands: []*expression{e}, n: 1} }
+	mask := func(e *expression) *expression {
+		return pick(g.Rand, e, call("InFile", e), call("&", e, class()), call("&", e, class()))
+	}
+	cursor := g.newName()
+	next, steps := name(cursor), 1+g.IntN(3)
+	for step, moving := 0, g.IntN(steps); step < steps; step++ {
+		scan := pick(g.Rand, "ScanThru", "ScanTo")
+		switch {
+		case step != moving:
+			next = call(scan, next, class())
+		case g.IntN(2) == 0:
+			next = call("AdvanceThen"+scan, next, class())
+		default:
+			next = advance(mask(call(scan, next, class())))
+		}
+		next = mask(next)
+	}
+	first := pick(g.Rand, class(), advance(class()), call("&", class(), g.leaf()))
+	body := []statement{{target: found, how: "|", value: name(cursor)}, {target: cursor, value: next}}
+	return []statement{{target: cursor, value: first}, {how: "while", value: name(cursor), body: body}}
 }
 
 const alphabet = "ab,\"\n]0\x00\xe9"

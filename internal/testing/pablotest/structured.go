@@ -12,10 +12,12 @@ type structurer struct {
 	*generator
 	classes, totals []string
 	linear          bool // only steps that distribute over Or, as in a regular expression
+	scans           bool // and scans, which do so if their markers cannot collide
 }
 
 func (g *generator) structured() {
-	s := &structurer{generator: g, linear: g.oneIn(3)}
+	s := &structurer{generator: g, linear: g.oneIn(2)}
+	s.scans = s.linear && g.oneIn(2)
 	g.label("entry")
 	for range 2 + g.r.IntN(3) {
 		s.classes = append(s.classes, g.class(g.r.IntN(4)))
@@ -69,6 +71,9 @@ func (s *structurer) steps(markers string, depth int) string {
 }
 
 func (s *structurer) move(markers string) string {
+	if s.scans && s.oneIn(2) {
+		return s.scan(markers)
+	}
 	class, kinds := s.class(), 16
 	if s.linear {
 		kinds = 9
@@ -100,6 +105,21 @@ func (s *structurer) move(markers string) string {
 		return s.emit("and", markers, s.not(s.emit("shl", pick(s.r, s.totals[:3]...), "1")))
 	}
 	return s.advance(markers, class)
+}
+
+// scan moves markers past runs of a class, from places that may or may not keep them apart.
+func (s *structurer) scan(markers string) string {
+	class := pick(s.r, s.class(), s.not(s.class()))
+	passed := class
+	switch s.r.IntN(5) {
+	case 0:
+		passed = s.emit("or", markers, class)
+	case 1:
+		markers = s.advance(markers, pick(s.r, s.not(class), s.class()))
+	case 2:
+		markers = s.emit("and", markers, s.class())
+	}
+	return s.emit("and", s.emit("add", markers, passed), s.not(class))
 }
 
 func (s *structurer) branch(markers string, depth int) string {
@@ -149,6 +169,9 @@ func (s *structurer) loop(markers string, depth int) string {
 		from = seen
 	case 2:
 		s.line("%s = or %[1]s, %s", seen, front)
+	}
+	if s.scans && s.oneIn(2) {
+		from = s.scan(from)
 	}
 	next := s.emit("and", s.steps(s.emit("shl", from, pick(s.r, "1", "1", "2", "5")), depth), s.class())
 	switch style {
