@@ -83,6 +83,9 @@ func emit(p *plan, o Options) *graph.Graph {
 	k := module.Of(g).Kernel
 	if k.ScratchSize = e.scratchSize; o.Piece != 0 {
 		k.StateSize, k.ListBuffers = e.stateSize(), buffersPerList*int64(len(e.lists))
+		for _, l := range e.lists {
+			k.Lists = append(k.Lists, l.RoundList)
+		}
 	}
 	return g
 }

@@ -3,6 +3,7 @@ package wide
 import (
 	"pablo/graph"
 	"pablo/internal/expand/stream"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
 
@@ -11,30 +12,34 @@ import (
 //
 // An entry is the number of a round, counted from 1, its words of carries, and the lists of the
 // loops within that round. A zero ends the list, so an entry that carries nothing is all zeros.
-// If the loop Rests, the list has the rounds that carry something. Otherwise it has those that differ
-// from the round before, and an entry holds until the next.
+// If the loop Rests, the list has the rounds that carry something, and an entry has two numbers: the
+// first and the last of some rounds that carry the same. Otherwise the list has the rounds that differ
+// from the one before, and an entry holds until the next. Either way, markers that follow each other
+// along one path, a round apart, share an entry.
 
 // A list is that of an outermost loop. Each word reads one buffer and writes the other.
 type list struct {
+	module.RoundList
 	length  graph.Node // the address, in the state, of its bytes without the last zero
 	buffers graph.Node // the address of two pointers: to the list, and to room for the next
 }
 
 const buffersPerList = 2
 
-// bytes is the size of an entry, past its number, whose lists are empty.
+// bytes is the size of an entry, past its numbers, whose lists are empty.
 func (s shape) bytes() int64 { return 8 * (s.words + s.lists) }
 
 // slack is the most that a nest writes between one test for room and the next.
 func (n *nest) slack() (bytes int64) {
 	for _, s := range n.shapes {
-		bytes += 16 + s.bytes()
+		bytes += 24 + s.bytes()
 	}
 	return bytes
 }
 
 func (n *nest) newList() list {
-	l := list{n.reserveZero(graph.I64), n.reserve(8 * buffersPerList)}
+	l := list{length: n.reserveZero(graph.I64), buffers: n.reserve(8 * buffersPerList)}
+	l.Line, l.LengthAt = n.call.Line, n.stateUsed-8
 	size := obj.AlignUp(n.slack(), n.vectorBytes)
 	n.lists, n.blank = append(n.lists, l), n.reserve(size)
 	n.clear(n.blank, size)
@@ -94,38 +99,58 @@ func (n *nest) wordsAt(start graph.Node, count int64) (addresses []graph.Node) {
 	return addresses
 }
 
-// commit keeps the entry at to if it is wanted, and returns where the next goes.
-func (n *nest) commit(wanted, number, to graph.Node, h *handover) graph.Node {
+// commit writes the number and the carries of an entry.
+func (n *nest) commit(number, to graph.Node, h *handover) {
 	n.Store(to, number, wordAccess)
 	for i, address := range n.wordsAt(n.Offset(to, 8), int64(len(h.out))) {
 		n.Store(address, h.out[i], wordAccess)
 	}
-	return n.Select(wanted, h.write, to)
 }
 
 // busyRounds runs the rounds that have a marker or a carry. It returns the ends of both lists.
 func (n *nest) busyRounds(l *stream.Part, in, out graph.Node) (read, write graph.Node) {
 	c := n.enter(l)
 	count, read, write := c.phi(n.word(1)), c.phi(in), c.phi(out)
+	written := c.phi(n.blank) // the last number of the latest entry, and then its carries
 	due := n.Load(graph.I64, read, wordAccess)
 	markers := n.Binary(graph.And, n.union(n.word(0), l.Triggers, n.value), n.valid)
 	busy, idle := n.Graph.Branch(n.Control, n.isSet(markers), graph.Certain-graph.Certain/usualRounds)
 	leap, done := n.Graph.Branch(idle, n.isSet(due), graph.Certain/2)
 	n.Control = n.Add(graph.Region, graph.Control, 0, graph.None, busy, leap)
-	number := n.Add(graph.Phi, graph.I64, 0, n.Control, count, due)
+	number := n.Add(graph.Phi, graph.I64, 0, n.Control, count, n.Binary(graph.UMax, count, due))
 
-	isDue := n.Compare(graph.Eq, number, due)
-	h := n.entry(l, n.Select(isDue, n.Offset(read, 8), n.blank), write)
+	isDue := n.Compare(graph.Ult, n.BinaryConst(graph.Add, due, -1), number) // never at the end of the list
+	lastDue := n.Select(isDue, n.Load(graph.I64, n.Offset(read, 8), wordAccess), n.word(0))
+	to := n.Offset(write, 8)
+	h := n.entry(l, n.Select(isDue, n.Offset(read, 16), n.blank), to)
 	next := n.valuesOf(l.Next)
-	inLists := n.Binary(graph.Sub, h.write, n.Offset(write, 8+n.shapes[l].bytes()))
-	kept := n.commit(n.isSet(n.Binary(graph.Or, n.anyOf(h.out), inLists)), number, write, h)
-	nextCount, nextRead := n.BinaryConst(graph.Add, number, 1), n.Select(isDue, h.read, read)
+	inLists := n.Binary(graph.Sub, h.write, n.Offset(to, 8+n.shapes[l].bytes()))
+	carries := n.isSet(n.Binary(graph.Or, n.anyOf(h.out), inLists))
+	goOnAfter := func(last, isRead, isNew graph.Node) {
+		c.repeat(n.Control, n.Memory)
+		n.feedBack(l, next)
+		n.AppendInputs(count, n.BinaryConst(graph.Add, last, 1))
+		n.AppendInputs(read, n.Select(isRead, h.read, read))
+		n.AppendInputs(write, n.Select(isNew, h.write, write))
+		n.AppendInputs(written, n.Select(isNew, to, written))
+	}
 
-	c.repeat(n.Control, n.Memory)
-	n.feedBack(l, next)
-	n.AppendInputs(count, nextCount)
-	n.AppendInputs(read, nextRead)
-	n.AppendInputs(write, kept)
+	// Most rounds neither write an entry nor share one, and must not wait for the tests below.
+	mayShare := n.Binary(graph.Or, carries, n.Compare(graph.Ugt, lastDue, number))
+	var shared graph.Node
+	shared, n.Control = n.Graph.Branch(n.Control, mayShare, graph.Certain/usualRounds)
+	goOnAfter(number, isDue, n.Const(graph.I1, 0))
+
+	// A round that changes nothing is repeated for as long as its carries are.
+	n.Control = shared
+	changed := n.isSet(n.Binary(graph.And, n.changes(l, next), n.valid))
+	last := n.Select(changed, number, n.Binary(graph.UMax, number, lastDue))
+	follows := n.Compare(graph.Eq, n.BinaryConst(graph.Add, n.Load(graph.I64, written, wordAccess), 1), number)
+	isSame := n.Binary(graph.And, follows, n.Not(n.differs(l, h, to, n.Offset(written, 8))))
+	n.Store(write, number, wordAccess)
+	n.commit(last, n.Select(n.Binary(graph.And, carries, isSame), written, to), h)
+	goOnAfter(last, n.Compare(graph.Eq, last, lastDue), n.Binary(graph.And, carries, n.Not(isSame)))
+
 	n.Control, n.Memory, n.ends[l] = done, c.memory, n.valuesOf(l.Phis)
 	return read, write
 }
@@ -142,7 +167,8 @@ func (n *nest) everyRound(l *stream.Part, in, out graph.Node) (nextRead, nextWri
 	changed := n.Binary(graph.And, n.changes(l, n.ends[l]), n.valid)
 	holds := n.Binary(graph.And, n.value(l.Condition), n.valid)
 	differs := n.differs(l, h, write, written)
-	nextRead, nextWrite = n.Select(isDue, h.read, read), n.commit(differs, number, write, h)
+	n.commit(number, write, h)
+	nextRead, nextWrite = n.Select(isDue, h.read, read), n.Select(differs, h.write, write)
 	nextWritten := n.Select(differs, n.Offset(write, 8), written)
 
 	due := n.Load(graph.I64, nextRead, wordAccess)

@@ -226,6 +226,25 @@ func TestListsGrow(t *testing.T) {
 	}
 }
 
+// Markers that follow each other a round apart carry the same, however many they are.
+func TestRoundsShareAnEntry(t *testing.T) {
+	needsNative(t)
+	const source = ".output %r\ne:\n%m = %basis7\n%r = 0\nl:\n%n = shl %m, 2\n%both = and %m, %n\n" +
+		"%r = or %r, %both\n%m = %n\ncb %m, l, d\nd:\n"
+	k, err := loadStreaming(source, pipeline.Options{Level: 2, CPU: cpu.V3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer k.Close()
+	s := solveOnText(t, source, []byte(strings.Repeat("10", 3072)))
+	if err := feed(t.Context(), k, s, rand.New(rand.NewPCG(1, 8))); err != nil {
+		t.Error(err)
+	}
+	if size := int64(len(k.state)) - k.StateSize; size == 0 || size > 64 {
+		t.Errorf("the list has %d bytes", size)
+	}
+}
+
 func TestAnEndlessLoopCanBeStopped(t *testing.T) {
 	needsNative(t)
 	const source = ".output %r\ne:\n%m = %basis7\n%r = 0\nl:\n%r = or %r, %m\n%m = and %m, %basis6\ncb %m, l, d\nd:\n"

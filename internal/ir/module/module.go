@@ -55,7 +55,8 @@ type Kernel struct {
 	Inputs, Outputs []string // without the %
 	ScratchSize     int64    // set with the ABI
 
-	StateSize, ListBuffers int64 // set with the ABI of a streaming kernel; see kernel.Layout
+	StateSize, ListBuffers int64       // set with the ABI of a streaming kernel; see kernel.Layout
+	Lists                  []RoundList // and so are these
 
 	// Text is set for a program in the kernel language. The inputs of Pablo IR go by their names.
 	Text *Text
@@ -63,6 +64,12 @@ type Kernel struct {
 	// nothing that is read later. So a body may be run or skipped tile by tile, without proof.
 	// Such a program is a nest of ifs and whiles, each on a test for nonzero, with constant shifts.
 	Promises bool
+}
+
+// RoundList is what a streaming kernel keeps for a loop whose rounds are counted.
+type RoundList struct {
+	Line     int32 // of the loop
+	LengthAt int64 // the offset, in the state, of the word that has its size in bytes
 }
 
 // Complaint is a message for each call of a function that is left once the optimizer is done.

@@ -6,7 +6,9 @@ import (
 	"sync"
 	"unsafe"
 
+	"pablo/internal/base/diag"
 	"pablo/internal/base/sysmem"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/run/jit"
 	"pablo/internal/run/kernel"
@@ -21,6 +23,9 @@ type Sink func(output int, offset int64, words []uint64) error
 type Loaded struct {
 	layout
 	outputs int
+	file    string
+	lists   []module.RoundList
+	note    func(*diag.Error)
 	code    *jit.Module
 	step    jit.Func
 	idle    sync.Pool // of *Scan
@@ -34,6 +39,7 @@ func (p *Program) Load() (*Loaded, error) {
 		return nil, err
 	}
 	l := &Loaded{layout: p.layout(), outputs: len(p.Text.Outputs)}
+	l.file, l.lists, l.note = p.Source.File, p.Kernel.Module.Kernel.Lists, p.Note
 	if l.code, err = jit.Load(file); err != nil {
 		return nil, err
 	}
@@ -50,13 +56,14 @@ func (l *Loaded) Close() error { return l.code.Close() }
 type Scan struct {
 	loaded *Loaded
 	block  []uint64
+	noted  bool
 }
 
 // Open starts a text.
 func (l *Loaded) Open() *Scan {
 	s, _ := l.idle.Get().(*Scan)
 	if s == nil {
-		return &Scan{l, kernel.Aligned[uint64]((l.fixedSize() + l.roomSize()) / 8)}
+		return &Scan{loaded: l, block: kernel.Aligned[uint64]((l.fixedSize() + l.roomSize()) / 8)}
 	}
 	clear(s.block[:l.tile/8])
 	clear(s.block[l.state/8:][:l.StateSize/8])
@@ -85,6 +92,7 @@ func (s *Scan) Feed(ctx context.Context, bytes []byte, isLast bool, sink Sink) e
 		case took == noRoom:
 			err = s.grow()
 		default:
+			s.noteLongList()
 			bytes, err = bytes[took:], s.report(sink)
 		}
 		if err != nil {
@@ -104,6 +112,24 @@ func (s *Scan) report(sink Sink) error {
 		}
 	}
 	return nil
+}
+
+// longList is the size from which a list takes several hundred rounds for each word of the text.
+// It is more than the first room, so a scan that has one is never used again.
+const longList = 4 * kernel.MinRoom
+
+const longListNote = "on this text, this loop has many markers in flight, each in another round; " +
+	"its time may grow with the square of the text's length"
+
+func (s *Scan) noteLongList() {
+	l := s.loaded
+	for _, list := range l.lists {
+		if s.noted || l.note == nil || s.block[(l.state+list.LengthAt)/8] < longList {
+			continue
+		}
+		s.noted = true
+		l.note(&diag.Error{File: l.file, Line: int(max(list.Line, 1)), Column: 1, Message: longListNote})
+	}
 }
 
 func (s *Scan) grow() error {

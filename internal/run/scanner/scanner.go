@@ -50,6 +50,9 @@ type Program struct {
 	Kernel *pipeline.Unit // the streaming kernel, which the caller compiles; nil if there is none
 	WhyNot *diag.Error    // what keeps it from streaming, if anything does
 
+	// Note, if set, is told once in a scan of a loop that this text makes slow.
+	Note func(*diag.Error)
+
 	options pipeline.Options
 }
 

@@ -26,6 +26,7 @@ type Options struct {
 	Interpret bool
 	Values    map[string]*big.Int        // for the inputs that are not bits of the text
 	Compile   func(*pipeline.Unit) error // if set, it stands in for Unit.Compile
+	Note      func(*diag.Error)          // if set, it is told of a loop that a text makes slow
 }
 
 // A Sink takes the next part of an output, on the goroutine that scans.
@@ -52,6 +53,7 @@ func NewScanner(source *pablo.Program, options Options) (*Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
+	program.Note = options.Note
 	s := &Scanner{program: program, options: options}
 	switch {
 	case options.Interpret:

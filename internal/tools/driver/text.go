@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"pablo/internal/base/diag"
 	"pablo/internal/front/pablo"
 	"pablo/internal/run/scanner"
 	"pablo/internal/run/text"
@@ -40,6 +41,7 @@ func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
 	}
 	native := j.IsNative(r)
 	options := text.Options{Options: j.runOptions(native), Interpret: !native, Values: values, Compile: j.finish}
+	options.Note = func(slow *diag.Error) { j.Note(slow.Error()) }
 	loaded, err := text.NewScanner(program, options)
 	if err != nil {
 		return nil, err
