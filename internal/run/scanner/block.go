@@ -11,11 +11,11 @@ import (
 const (
 	tileBytes = kernel.TileBits
 
-	// PieceBytes is the most text that one step takes. Its streams stay close to the processor,
+	// pieceBytes is the most text that one step takes. Its streams stay close to the processor,
 	// and the odd tile keeps them from all falling in the same sets of its cache.
-	PieceBytes = 32<<10 + tileBytes
+	pieceBytes = 32<<10 + tileBytes
 
-	streamBytes = PieceBytes / 8
+	streamBytes = pieceBytes / 8
 )
 
 // A scan's memory is one block, aligned as scratch memory is, which holds no pointer:

@@ -58,7 +58,7 @@ type Program struct {
 
 // Streaming gives the options for a scanner's kernel.
 func Streaming(options pipeline.Options) pipeline.Options {
-	options.Width, options.Piece = pablo.MaxWidth, PieceBytes
+	options.Width, options.Piece = pablo.MaxWidth, pieceBytes
 	return options
 }
 

@@ -69,7 +69,7 @@ func (s *stepper) build(block, bytes, length, isLast graph.Node) {
 // take finds the next tiles: whole ones where they lie, or else the block's own, padded with zeros.
 // That has pending bytes already, a number that is negative past the end of the text.
 func (s *stepper) take(bytes, length, pending graph.Node) (tiles, size, took graph.Node) {
-	own, whole := s.Offset(s.block, s.tile), s.least(s.BinaryConst(graph.And, length, -tileBytes), s.word(PieceBytes))
+	own, whole := s.Offset(s.block, s.tile), s.least(s.BinaryConst(graph.And, length, -tileBytes), s.word(pieceBytes))
 	pending = s.most(pending, s.word(0))
 	more := s.least(length, s.minus(s.word(tileBytes), pending))
 	inPlace := s.both(s.isZero(pending), s.isSet(whole))

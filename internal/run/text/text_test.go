@@ -20,6 +20,7 @@ import (
 	"pablo/internal/front/pablo"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
+	"pablo/internal/run/kernel"
 	"pablo/internal/run/scanner"
 	"pablo/internal/target/cpu"
 	"pablo/internal/testing/pablotest"
@@ -28,7 +29,7 @@ import (
 
 const (
 	samples    = "../../../testdata/pablo/"
-	pieceBytes = scanner.PieceBytes
+	pieceBytes = 32<<10 + kernel.TileBits // what a scanner takes in one step
 )
 
 func must[T any](v T, err error) T {

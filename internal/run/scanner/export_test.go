@@ -1,0 +1,3 @@
+package scanner
+
+const PieceBytes = pieceBytes
