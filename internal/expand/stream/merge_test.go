@@ -15,7 +15,7 @@ func kernelVerdict(t *testing.T, source []byte) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := chain.Program.Build(pablo.MaxWidth, "test", pablo.Options{})
+	m, err := chain.Build(pablo.MaxWidth, "test", pablo.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
