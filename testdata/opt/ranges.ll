@@ -165,3 +165,24 @@ define i32 @main() {
   %all = or i32 %abcd, %efg
   ret i32 %all
 }
+
+; The end of an object's life names the object itself, whatever is known of its address.
+define i1 @object_compared(ptr %other) noinline {
+entry:
+  %object = alloca [8 x i64]
+  call void @llvm.lifetime.start.p0(i64 64, ptr %object)
+  store volatile ptr %object, ptr %other
+  %below = icmp ult ptr %object, %other
+  br i1 %below, label %again, label %done
+again:
+  %middle = load volatile ptr, ptr %other
+  %within = icmp ult ptr %object, %middle
+  br i1 %within, label %early, label %done
+early:
+  store volatile ptr %object, ptr %middle
+  call void @llvm.lifetime.end.p0(i64 64, ptr %object)
+  ret i1 true
+done:
+  call void @llvm.lifetime.end.p0(i64 64, ptr %object)
+  ret i1 false
+}

@@ -42,7 +42,7 @@ func (f *Form) findUses() {
 			if g.Op(n) == graph.Phi {
 				b = s.UseBlock(n, i)
 			}
-			if f.named[in] {
+			if f.named[in] && !ir.IsLifeMarker(g.Op(n)) { // that names its object, not an address
 				f.uses.Add(b, use{n, int32(i)})
 			}
 			if f.unplaced[in] > 0 {

@@ -56,10 +56,12 @@ func (p *Program) readScan(l *Part, exits []exit) ([]Value, bool) {
 		// Each exit must do as the only one.
 		var stride int64
 		for _, e := range exits {
-			isAfter, ok := e.results[k] == l.Next[s.variable], false
-			if stride, ok = s.stride(e, isAfter); !ok || !isAfter && e.results[k] != l.Phis[s.variable] {
+			isAfter := e.results[k] == l.Next[s.variable]
+			found, ok := s.stride(e, isAfter)
+			if !ok || !isAfter && e.results[k] != l.Phis[s.variable] {
 				return nil, false
 			}
+			stride = found
 		}
 		p.line = p.Nodes[l.Next[s.variable]].Line
 		results[k] = s.flipped(p.scan(s.op, s.flipped(l.First[s.variable]), stride))

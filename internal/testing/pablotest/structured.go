@@ -48,6 +48,8 @@ func (s *structurer) nest(markers string, depth int) string {
 		return s.steps(markers, 0)
 	case kind < 4:
 		return s.branch(markers, depth-1)
+	case kind == 4 && s.oneIn(2):
+		return s.untilUnchanged(markers, depth-1)
 	case kind < 9:
 		return s.loop(markers, depth-1)
 	}
@@ -74,7 +76,7 @@ func (s *structurer) move(markers string) string {
 	if s.scans && s.oneIn(2) {
 		return s.scan(markers)
 	}
-	class, kinds := s.class(), 16
+	class, kinds := s.class(), 17
 	if s.linear {
 		kinds = 9
 	}
@@ -101,6 +103,9 @@ func (s *structurer) move(markers string) string {
 		return markers
 	case 13:
 		return s.emit("and", s.doubling(markers), class)
+	case 15: // a span, by subtraction
+		end := s.emit("and", s.emit("add", markers, class), s.not(class))
+		return s.emit("add", s.emit("add", end, s.not(markers)), "1")
 	case 14:
 		return s.emit("and", markers, s.not(s.emit("shl", pick(s.r, s.totals[:3]...), "1")))
 	}
@@ -197,6 +202,20 @@ func (s *structurer) loop(markers string, depth int) string {
 	return seen
 }
 
+// untilUnchanged is a closure whose test, at the top, compares it with what it was a round ago.
+func (s *structurer) untilUnchanged(markers string, depth int) string {
+	head, body, done := s.fresh("head"), s.fresh("body"), s.fresh("done")
+	seen, old := s.variable(markers), s.variable(pick(s.r, "0", "0", s.sparse()))
+	s.label(head)
+	s.line("cb %s, %s, %s", s.emit("xor", seen, old), body, done)
+	s.label(body)
+	s.line("%s = %s", old, seen)
+	s.line("%s = or %[1]s, %s", seen, s.emit("and", s.steps(s.emit("shl", seen, "1"), depth), s.class()))
+	s.line("br %s", head)
+	s.label(done)
+	return seen
+}
+
 // doubling is a scan, with any of several strides and tests.
 func (s *structurer) doubling(from string) string {
 	head, body, done := s.fresh("head"), s.fresh("body"), s.fresh("done")
@@ -208,9 +227,12 @@ func (s *structurer) doubling(from string) string {
 		s.line("cb %s, %s, %s", s.emit("shl", "-1", step), body, done)
 		s.label(body)
 	}
-	moved := s.emit("shl", x, step)
-	s.line("%s = %s %[1]s, %[3]s", x, pick(s.r, "xor", "or"), moved)
-	s.line("%s = %s", step, pick(s.r, "shl "+step+", 1", "add "+step+", "+step))
+	moved, op := "", pick(s.r, "xor", "or")
+	for range pick(s.r, 1, 1, 1, 2) {
+		moved = s.emit("shl", x, step)
+		s.line("%s = %s %[1]s, %[3]s", x, op, moved)
+		s.line("%s = %s", step, pick(s.r, "shl "+step+", 1", "add "+step+", "+step))
+	}
 	s.line("%s = add %[1]s, -1", count)
 	if test == 0 {
 		s.line("br %s", head)
