@@ -121,6 +121,7 @@ func (r *reader) allRounds(header cfg.Block) *diag.Error {
 	}
 	for i, n := range r.escapes[t.id] {
 		r.values[n] = results[i]
+		r.passName(n)
 	}
 	r.arrived = results[len(r.escapes[t.id]):]
 	return nil

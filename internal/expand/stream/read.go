@@ -171,10 +171,15 @@ func (r *reader) compute(n graph.Node) bool {
 	default:
 		r.values[n] = r.binary(op, r.values[g.Left(n)], r.values[g.Right(n)])
 	}
-	if made := &r.Nodes[r.values[n]]; made.Name == "" {
-		made.Name = g.Name(n)
-	}
+	r.passName(n)
 	return true
+}
+
+// passName names the value of n after it, unless that has a name.
+func (r *reader) passName(n graph.Node) {
+	if made := &r.Nodes[r.values[n]]; made.Name == "" {
+		made.Name = r.g.Name(n)
+	}
 }
 
 // branch reads both ways from b up to where they meet, and keeps that for a nonzero condition.
