@@ -40,7 +40,7 @@ func (s *Selector) exposeObjects() bool {
 			continue
 		}
 		if a := s.frame.locals[s.g.Aux(n)]; a.Space == x86.Object {
-			object := x86.FrameOf(&s.f).Objects[a.Ref]
+			object := &x86.FrameOf(&s.f).Objects[a.Ref]
 			object.Exposure = max(object.Exposure, s.exposure(n))
 			needed = needed || object.Exposure != x86.Unexposed
 		}
