@@ -9,7 +9,8 @@ import (
 // assignConstrained handles any instruction, and reports whether its constraints can be met.
 func (a *Allocator) assignConstrained(inst *mir.Inst, number int32) bool {
 	a.commuteIfBetter(inst, number)
-	if !a.findDemands(inst, number) || !a.solveOrEvict(true) {
+	meets := func() bool { return a.findDemands(inst, number) && a.solveOrEvict(true) }
+	if !meets() && (!a.commuteIfAllowed(inst) || !meets()) {
 		return false
 	}
 	a.moves = a.moves[:0]
@@ -56,6 +57,17 @@ func (a *Allocator) commuteIfBetter(inst *mir.Inst, number int32) {
 			return
 		}
 	}
+}
+
+// commuteIfAllowed gives constraints that one order of the operands cannot meet a try with the other.
+func (a *Allocator) commuteIfAllowed(inst *mir.Inst) bool {
+	ops := a.f.OperandsOf(inst)
+	def := slices.IndexFunc(ops, func(o mir.Operand) bool { return o.Tie != 0 })
+	if def < 0 || !commutes(inst, ops, int(ops[def].Tie)-1) {
+		return false
+	}
+	a.commute(inst, int(ops[def].Tie)-1)
+	return true
 }
 
 // findDemands lists what an instruction needs of registers. It reports false for a tie that cannot hold.

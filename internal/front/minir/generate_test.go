@@ -301,7 +301,14 @@ func (t *target) allowed(fn *function, o operand) []string {
 func (t *target) suffices(fn *function) bool {
 	for _, block := range fn.Blocks {
 		for _, o := range block.Ops {
-			if o.Name != "phi" && !t.canPlace(t.wants(fn, &o), nil) {
+			if o.Name == "phi" || t.canPlace(t.wants(fn, &o), nil) {
+				continue
+			}
+			if !o.Commutes {
+				return false
+			}
+			o.Uses = slices.Concat([]string{o.Uses[1], o.Uses[0]}, o.Uses[2:])
+			if !t.canPlace(t.wants(fn, &o), nil) {
 				return false
 			}
 		}

@@ -43,6 +43,14 @@ func eachSeed(t *testing.T, test func(*testing.T, *rand.Rand)) {
 	}
 }
 
+// In these, only one order of a commuting instruction's operands meets its constraints.
+func TestEitherOrderOfOperandsIsTried(t *testing.T) {
+	for _, seed := range []uint64{1489, 1689} {
+		fitting, _, _ := smallestCase(rand.New(rand.NewPCG(seed, 0)))
+		checkAllocation(t, fitting, minir.Options{})
+	}
+}
+
 func TestRandomFunctionsOnRandomTargets(t *testing.T) {
 	var allocated, refused int
 	eachSeed(t, func(t *testing.T, r *rand.Rand) {
