@@ -24,8 +24,11 @@ const (
 
 func runsOf(v *big.Int) runs {
 	r := runs{}
-	for at := range v.BitLen() + 1 {
-		if v.Bit(at) != uint(len(r)%2) {
+	// A bit differs from the one below it. This is never negative, where each call of Bit would copy it.
+	changes := new(big.Int).Lsh(v, 1)
+	changes.Xor(changes, v)
+	for at := range changes.BitLen() {
+		if changes.Bit(at) != 0 {
 			r = append(r, int64(at))
 		}
 	}
