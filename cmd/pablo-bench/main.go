@@ -1,4 +1,4 @@
-// Pablo-bench times pablo-opt beside LLVM, a hand-written vector loop, Hyperscan and wc -l.
+// Pablo-bench times pablo-opt beside LLVM, a hand-written vector loop, clang and the specialists in scanning.
 package main
 
 import (
@@ -9,8 +9,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,9 @@ import (
 
 type options struct {
 	bench.Config
-	suites              []string
+	suites, settings    []string
+	pick                string
+	textMB              int
 	cpu                 string
 	memoryMiB           int64
 	jsonPath, chartPath string
@@ -37,13 +40,24 @@ func main() {
 		Long: `Time pablo-opt beside its peers, and check that they agree.
 
 Each FILE is a Pablo program that reads text, or a whole LLVM program (.ll).
-The default is testdata/pablo/*.pir.`,
+The default is the samples in testdata.
+
+  kernel     Pablo IR at each --width, against LLVM and a hand-written loop
+  text       run --text, against Hyperscan, ripgrep and wc -l
+  program    a .ll file, against clang
+  grep       examples/grep on each --pattern, against ripgrep
+  json       a FILE named json*, from Go, against simdjson's first stage
+  lexer      a FILE named lexer*, against plain C
+  xml        a FILE named xml*, against expat's xmlwf
+  positions  --positions for a FILE named json*, against copying its output
+  latency    a FILE named json* on 200 bytes, and its compile`,
 		Example: `  pablo-bench --suite kernel --width 999936 testdata/pablo/email.pir
   pablo-bench --suite text --text big.txt --json text.json --svg text.svg
+  pablo-bench --suite json --case json.pir --setting one-core --keep /tmp/bench
   pablo-bench javascript.ll`,
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, files []string) error {
-			if err := o.complete(files); err != nil {
+			if err := o.complete(files, cmd.Flags().Changed("suite")); err != nil {
 				return err
 			}
 			status = 1
@@ -52,7 +66,12 @@ The default is testdata/pablo/*.pir.`,
 	}
 	cmd.SetErrPrefix("pablo-bench:")
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.suites, "suite", []string{"kernel", "text", "program"}, "what to compare")
+	flags.StringSliceVar(&o.suites, "suite", names(bench.Suites), "what to compare")
+	flags.StringSliceVar(&o.settings, "setting", names(bench.Settings), "what a scan and its peers may use")
+	flags.StringVar(&o.pick, "case", "", "run only the cases whose titles match this `regexp`")
+	flags.StringArrayVar(&o.Patterns, "pattern", nil, "a `regexp` for the grep suite (default: five of different kinds)")
+	flags.IntVar(&o.textMB, "size", 50, "the size of each generated text, in MB")
+	flags.StringVar(&o.Keep, "keep", "", "keep texts and builds in this `folder`, so that the next run starts at once")
 	flags.Int64SliceVar(&o.Widths, "width", []int64{64, 128, 256, 512, 2048, 4096, 999_936}, "the kernels' widths")
 	flags.Int64Var(&o.MaxLLVMWidth, "max-llvm-width", 4096, "the greatest width to give LLVM")
 	flags.StringVar(&o.Text, "text", "", "the text to search (default: Go's own sources, joined)")
@@ -80,15 +99,26 @@ The default is testdata/pablo/*.pir.`,
 	}
 }
 
-func (o *options) complete(files []string) (err error) {
+func (o *options) complete(files []string, namesSuites bool) (err error) {
 	if o.Rounds < 1 || o.TimeCap <= 0 || o.memoryMiB < 1 {
 		return errors.New("--rounds, --time-cap and --memory-cap must be positive")
 	}
-	for _, name := range o.suites {
-		if !slices.Contains([]bench.Suite{bench.Kernels, bench.Text, bench.Programs}, bench.Suite(name)) {
-			return fmt.Errorf("unknown suite %q: use kernel, text or program", name)
+	if o.textMB < 1 || o.textMB > 4000 {
+		return errors.New("--size must be from 1 to 4000")
+	}
+	if o.Suites, err = choose("suite", o.suites, bench.Suites); err != nil {
+		return err
+	}
+	if o.Settings, err = choose("setting", o.settings, bench.Settings); err != nil {
+		return err
+	}
+	if o.pick != "" {
+		if o.Pick, err = regexp.Compile(o.pick); err != nil {
+			return fmt.Errorf("--case: %w", err)
 		}
-		o.Suites = append(o.Suites, bench.Suite(name))
+	}
+	if o.Patterns == nil && (namesSuites || len(files) == 0) {
+		o.Patterns = bench.Patterns
 	}
 	for _, width := range o.Widths {
 		if width < 1 || width > bench.MaxWidth {
@@ -101,11 +131,26 @@ func (o *options) complete(files []string) (err error) {
 	if !cpu.Host().Has(o.CPU) {
 		return fmt.Errorf("this processor cannot run %v code", o.CPU)
 	}
-	if o.Files = files; len(files) == 0 {
-		o.Files, err = filepath.Glob("testdata/pablo/*.pir")
-	}
+	o.Files, o.Samples, o.TextBytes = files, "testdata", o.textMB*1e6
 	o.MemoryCap, o.Progress = o.memoryMiB<<20, os.Stderr
-	return err
+	return nil
+}
+
+func names[T ~string](values []T) (all []string) {
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
+}
+
+func choose[T ~string](kind string, given []string, known []T) (chosen []T, err error) {
+	for _, name := range given {
+		if !slices.Contains(known, T(name)) {
+			return nil, fmt.Errorf("unknown %s %q: use one of %s", kind, name, strings.Join(names(known), ", "))
+		}
+		chosen = append(chosen, T(name))
+	}
+	return chosen, nil
 }
 
 func (o *options) run(ctx context.Context) error {

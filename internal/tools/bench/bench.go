@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,22 +25,56 @@ type Suite string
 const (
 	// Kernels compares compiled Pablo programs with LLVM on iN and with a hand-written block loop.
 	Kernels Suite = "kernel"
-	// Text compares run --text, as a whole process, with wc -l and Hyperscan.
+	// Text compares run --text, as a whole process, with wc -l, Hyperscan and ripgrep.
 	Text Suite = "text"
 	// Programs compares builds of whole LLVM programs with clang's.
 	Programs Suite = "program"
+	// Grep compares the grep example with ripgrep.
+	Grep Suite = "grep"
+	// JSON compares the Go library with simdjson's first stage, on a text in memory.
+	JSON Suite = "json"
+	// Lexer compares run --text with a lexer in C.
+	Lexer Suite = "lexer"
+	// XML compares run --text with expat's xmlwf.
+	XML Suite = "xml"
+	// Positions compares run --positions with copying what it prints.
+	Positions Suite = "positions"
+	// Latency measures compiling for a short text, and scanning it.
+	Latency Suite = "latency"
 )
+
+// Suites lists them all.
+var Suites = []Suite{Kernels, Text, Programs, Grep, JSON, Lexer, XML, Positions, Latency}
+
+// formats are the suites whose programs are known by how their names start.
+var formats = map[Suite]struct {
+	prefix  string
+	measure func(h *harness, file string) error
+	samples []string
+}{
+	JSON:      {"json", (*harness).json, []string{"streaming/json.pir", "pablo/json.pablo"}},
+	Lexer:     {"lexer", (*harness).lexer, []string{"streaming/lexer-matchstar.pir", "streaming/lexer-scanthru.pir"}},
+	XML:       {"xml", (*harness).xml, []string{"pablo/xml.pablo"}},
+	Positions: {"json", (*harness).positions, []string{"streaming/json.pir"}},
+	Latency:   {"json", (*harness).latency, []string{"streaming/json.pir"}},
+}
 
 // Config says what to measure.
 type Config struct {
 	Files        []string // .ll files are for Programs, and the rest are Pablo programs that read text
+	Samples      string   // the folder whose programs are used if there are no Files
+	Patterns     []string // for Grep
 	Suites       []Suite
+	Settings     []Setting      // for the suites that scan
+	Pick         *regexp.Regexp // if set, only the cases whose titles match are run
+	Keep         string         // if set, a folder in which texts and builds outlast the run
+	TextBytes    int            // of each generated text
 	Widths       []int64
 	MaxLLVMWidth int64
 	Text         string // a file; if empty, Go's own sources are joined
 	PabloOpt     string // if empty, it is built from the module in the current directory
 	Clang        string
-	CPU          cpu.Features // for kernels
+	CPU          cpu.Features // for kernels and run --text
 	Rounds       int
 	TimeCap      time.Duration // for each process
 	MemoryCap    int64
@@ -51,6 +86,8 @@ type harness struct {
 	Config
 	ctx    context.Context
 	dir    string
+	timer  string   // the program that times others
+	built  []string // Go commands
 	report Report
 }
 
@@ -66,11 +103,14 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 		return nil, err
 	}
 	for _, suite := range config.Suites {
-		for _, file := range config.Files {
-			if err := h.measure(suite, file); err != nil {
+		for _, subject := range h.subjects(suite) {
+			if err := h.measure(suite, subject); err != nil {
 				return nil, err
 			}
 		}
+	}
+	if len(h.report.Cases) == 0 && h.Pick != nil {
+		return nil, fmt.Errorf("nothing was measured: no case matches %q", h.Pick)
 	}
 	if len(h.report.Cases) == 0 {
 		return nil, errors.New("nothing was measured: give Pablo programs that read text, or .ll programs")
@@ -79,12 +119,40 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 	return &h.report, nil
 }
 
-func (h *harness) measure(suite Suite, file string) error {
-	if (suite == Programs) != (filepath.Ext(file) == ".ll") {
-		return nil
+// subjects are the files that a suite is offered, or its patterns.
+func (h *harness) subjects(suite Suite) (files []string) {
+	switch {
+	case suite == Grep:
+		return h.Patterns
+	case len(h.Files) > 0:
+		return h.Files
+	case suite == Kernels || suite == Text:
+		files, _ = filepath.Glob(filepath.Join(h.Samples, "pablo/*.pir")) // it fails only for a bad pattern
 	}
-	if suite == Programs {
+	for _, name := range formats[suite].samples {
+		files = append(files, filepath.Join(h.Samples, name))
+	}
+	return files
+}
+
+func (h *harness) isPicked(c Case) bool { return h.Pick == nil || h.Pick.MatchString(c.title()) }
+
+func (h *harness) measure(suite Suite, file string) error {
+	format, isFormat := formats[suite]
+	switch {
+	case suite == Grep:
+		return h.grep(file)
+	case (suite == Programs) != (filepath.Ext(file) == ".ll"):
+		return nil
+	case suite == Programs:
 		return h.program(file)
+	case isFormat && strings.HasPrefix(stem(file), format.prefix):
+		return format.measure(h, file)
+	case isFormat:
+		return nil
+	case filepath.Ext(file) == ".pablo":
+		h.note("%s is left out of the suite %s, which takes Pablo IR", filepath.Base(file), suite)
+		return nil
 	}
 	p, err := h.readTextProgram(file)
 	if p == nil {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +21,7 @@ const samples = "../../../testdata/pablo/"
 func config(t *testing.T, suite Suite, files ...string) Config {
 	return Config{
 		Files: files, Suites: []Suite{suite}, Text: samples + "sample.txt", Clang: testenv.Clang(t), CPU: cpu.Host(),
+		Samples: samples + "..", Settings: []Setting{OneCore}, TextBytes: 200_000,
 		Rounds: 1, TimeCap: time.Minute, MemoryCap: 4 << 30, Progress: io.Discard,
 	}
 }
@@ -73,12 +75,33 @@ func TestHarness(t *testing.T) {
 		}
 	})
 	t.Run("text", func(t *testing.T) {
+		testenv.Tool(t, "rg")
 		c := config(t, Text, samples+"email.pir")
 		c.PabloOpt = compiler
 		report, names := peers(t, c)
 		if table := report.Table(); len(report.Failures) > 0 || !slices.Contains(names, "wc -l") ||
-			!strings.Contains(table, "Hyperscan") {
+			!slices.Contains(names, "ripgrep") || !strings.Contains(table, "Hyperscan") {
 			t.Error(table)
+		}
+	})
+	t.Run("specialists agree", func(t *testing.T) {
+		testenv.Tool(t, "xmlwf")
+		c := config(t, Grep)
+		c.Suites = append(c.Suites, JSON, Lexer, XML, Positions, Latency)
+		c.PabloOpt, c.Patterns, c.Settings = compiler, []string{`[a-z]+@\w`, "absent"}, []Setting{AllCores, AVX2}
+		report, names := peers(t, c)
+		for _, peer := range []string{"ripgrep", "plain C", "xmlwf", "copying the output", "ten calls", "pablo, one core"} {
+			if len(report.Failures) > 0 || !slices.Contains(names, peer) || !strings.Contains(report.Table(), "simdjson") {
+				t.Fatal(peer, report.Table())
+			}
+		}
+	})
+	t.Run("a wrong count is caught, in the case that is picked", func(t *testing.T) {
+		c := config(t, Lexer)
+		c.Suites, c.Pick = append(c.Suites, XML), regexp.MustCompile(`scanthru.* on code|xml`)
+		c.PabloOpt = script(t, `out=$("`+compiler+`" "$@") && echo "$out" | sed 's/: /: 1/g'`)
+		if report, _ := peers(t, c); len(report.Cases) != 2 || len(report.Failures) != 2 {
+			t.Error(report.Table())
 		}
 	})
 	t.Run("programs", func(t *testing.T) {

@@ -48,6 +48,14 @@ func (h *harness) readTextProgram(file string) (*textProgram, error) {
 
 // kernel races the kernels for one width on the start of the text.
 func (h *harness) kernel(p *textProgram, width int64) error {
+	c := Case{Suite: Kernels, Program: stem(p.File), Width: width}
+	if !h.isPicked(c) {
+		return nil
+	}
+	driver, err := h.buildC("cc", "driver.c", "-c")
+	if err != nil {
+		return err
+	}
 	in, want, err := h.kernelData(p, width)
 	if err != nil {
 		return err
@@ -55,10 +63,9 @@ func (h *harness) kernel(p *textProgram, width int64) error {
 	if err := os.WriteFile(h.path("in"), in, 0o666); err != nil {
 		return err
 	}
-	c := Case{Suite: Kernels, Program: stem(p.File), Width: width}
 	var contenders []*contender
 	enter := func(name, rival string, command ...string) {
-		next, program := h.compiler(name, rival, command, h.path("driver.o"))
+		next, program := h.compiler(name, rival, command, driver)
 		next.run = func() error { return h.runKernel(next.Entry, program, len(in), want) }
 		contenders = append(contenders, next)
 	}
@@ -73,7 +80,7 @@ func (h *harness) kernel(p *textProgram, width int64) error {
 			h.note("%s: %s is left out: %v", c.title(), name, err)
 			return
 		}
-		enter(name, ours, h.Clang, "-O2", "-march="+h.march(), "-w", "-c", h.path(file))
+		enter(name, ours, h.Clang, "-O2", "-march="+march(h.CPU), "-w", "-c", h.path(file))
 	}
 
 	enter(ours, "", compile(h.CPU)...)
@@ -95,12 +102,12 @@ func (h *harness) kernel(p *textProgram, width int64) error {
 	return h.race(c, contenders)
 }
 
-// march gives clang the instructions that we have, and tuning for this very processor if it can.
-func (h *harness) march() string {
-	if h.CPU == cpu.Host() {
+// march gives a C compiler the instructions that we have, and tuning for this very processor if it can.
+func march(features cpu.Features) string {
+	if features == cpu.Host() {
 		return "native"
 	}
-	return (h.CPU &^ cpu.VBMI).String()
+	return (features &^ cpu.VBMI).String()
 }
 
 // kernelData gives the bytes of a kernel's inputs, and of the outputs that its source says are right.

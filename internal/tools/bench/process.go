@@ -6,7 +6,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"os/exec"
@@ -17,26 +16,29 @@ import (
 	"time"
 )
 
-//go:embed c/*.c
+//go:embed c/*.c c/*.cc
 var cSources embed.FS
 
-func (h *harness) setUp() error {
+func (h *harness) setUp() (err error) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		return errors.New("the benchmarks need Linux on x86-64")
 	}
 	if err := os.CopyFS(h.dir, cSources); err != nil {
 		return err
 	}
-	if _, err := h.tool("cc", "-O2", h.path("c/measure.c"), "-o", h.path("measure")); err != nil {
-		return err
+	if h.Keep != "" {
+		if h.Keep, err = filepath.Abs(h.Keep); err != nil {
+			return err
+		}
+		if err := os.MkdirAll(h.Keep, 0o777); err != nil {
+			return err
+		}
 	}
-	if _, err := h.tool("cc", "-O2", "-c", h.path("c/driver.c"), "-o", h.path("driver.o")); err != nil {
+	if h.timer, err = h.buildC("cc", "measure.c"); err != nil {
 		return err
 	}
 	if h.PabloOpt == "" {
-		fmt.Fprintln(h.Progress, "building pablo-opt")
-		h.PabloOpt = h.path("pablo-opt")
-		if _, err := h.tool("go", "build", "-o", h.PabloOpt, "pablo/cmd/pablo-opt"); err != nil {
+		if h.PabloOpt, err = h.buildGo("pablo/cmd/pablo-opt"); err != nil {
 			return fmt.Errorf("%w (outside the source tree, name a binary with --pablo-opt)", err)
 		}
 	}
@@ -60,8 +62,13 @@ func firstLine(text string) string {
 
 // tool runs a program that is not timed, and returns its output.
 func (h *harness) tool(program string, args ...string) (string, error) {
+	return h.toolWith(nil, program, args...)
+}
+
+func (h *harness) toolWith(environment []string, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(h.ctx, program, args...)
+	cmd.Env = append(os.Environ(), environment...)
 	cmd.Stderr = &stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = time.Second
@@ -79,13 +86,26 @@ type usage struct {
 	output  string
 }
 
+// launch says how to start a process.
+type launch struct {
+	oneCore        bool
+	environment    []string
+	output         string // if set, the file for what it prints
+	mayFindNothing bool   // whether the exit status 1 is no failure
+}
+
 // timed runs a command under the caps.
-func (h *harness) timed(command ...string) (usage, error) {
+func (h *harness) timed(command ...string) (usage, error) { return h.timedWith(launch{}, command...) }
+
+func (h *harness) timedWith(l launch, command ...string) (usage, error) {
 	const outOfTime = 124
-	caps := []string{h.path("usage"), fmt.Sprint(int64(math.Ceil(h.TimeCap.Seconds()))), fmt.Sprint(h.MemoryCap)}
-	output, err := h.tool(h.path("measure"), append(caps, command...)...)
+	seconds := int64(math.Ceil(h.TimeCap.Seconds()))
+	caps := []string{h.path("usage"), fmt.Sprint(seconds), fmt.Sprint(h.MemoryCap), fmt.Sprint(l.oneCore), l.output}
+	output, err := h.toolWith(l.environment, h.timer, append(caps, command...)...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == outOfTime {
 		return usage{}, fmt.Errorf("it took more than %v", h.TimeCap)
+	} else if ok && exit.ExitCode() == 1 && l.mayFindNothing {
+		err = nil
 	}
 	if err != nil {
 		return usage{}, err
@@ -137,30 +157,4 @@ func codeSize(object string) (int64, error) {
 		}
 	}
 	return size, nil
-}
-
-// textFile is the text to search. Unless one was named, it joins Go's own sources.
-func (h *harness) textFile() (string, error) {
-	if h.Text != "" {
-		return h.Text, nil
-	}
-	root, err := h.tool("go", "env", "GOROOT")
-	if err != nil {
-		return "", fmt.Errorf("%w (name a text with --text)", err)
-	}
-	var text []byte
-	sources := os.DirFS(filepath.Join(strings.TrimSpace(root), "src"))
-	err = fs.WalkDir(sources, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || filepath.Ext(path) != ".go" {
-			return err
-		}
-		source, err := fs.ReadFile(sources, path)
-		text = append(text, source...)
-		return err
-	})
-	if err != nil {
-		return "", err
-	}
-	h.Text = h.path("text")
-	return h.Text, os.WriteFile(h.Text, text, 0o666)
 }

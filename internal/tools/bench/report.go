@@ -23,11 +23,13 @@ type Machine struct {
 	Clang     string `json:"clang,omitempty"`
 }
 
-// Case is one program, at one width if it is a kernel.
+// Case is one program, at one width if it is a kernel, and in one setting if it scans.
 type Case struct {
 	Suite       Suite        `json:"suite"`
 	Program     string       `json:"program"`
 	Width       int64        `json:"width,omitempty"`
+	Text        string       `json:"text,omitempty"`
+	Setting     Setting      `json:"setting,omitempty"`
 	Entries     []*Entry     `json:"entries"`
 	Comparisons []Comparison `json:"comparisons"`
 }
@@ -36,7 +38,10 @@ func (c *Case) group() string {
 	if c.Suite == Kernels {
 		return fmt.Sprintf("kernel, N=%d", c.Width)
 	}
-	return string(c.Suite)
+	if c.Text != "" {
+		return fmt.Sprintf("%s on %s%s", c.Suite, c.Text, captions[c.Setting])
+	}
+	return string(c.Suite) + captions[c.Setting]
 }
 
 func (c *Case) title() string { return fmt.Sprintf("%s (%s)", c.Program, c.group()) }

@@ -25,7 +25,8 @@ func (r *Report) Table() string {
 	}
 	heading := func(m Measure) string { return string(m) }
 
-	fmt.Fprintf(w, "%v\nA ratio is the peer's figure over ours: above 1, we are ahead.\n\n", r.Machine)
+	fmt.Fprintf(w, "%v\nA ratio is the peer's figure over ours: above 1, we are ahead.\n", r.Machine)
+	fmt.Fprint(w, "All may use every core, unless a row says otherwise.\n\n")
 	fmt.Fprintln(w, "Medians, with the range of the rounds' ratios:")
 	row("program", "contender", heading)
 	for _, c := range r.Cases {

@@ -26,7 +26,13 @@ int main(int argc, char **argv) {
   double start = now();
   hs_database_t *database;
   hs_compile_error_t *error;
-  if (hs_compile(argv[1], 0, HS_MODE_BLOCK, NULL, &database, &error)) return fprintf(stderr, "%s\n", error->message), 1;
+  hs_platform_info_t platform;
+  if (hs_populate_platform(&platform)) return 1;
+#ifdef HELD_TO_AVX2
+  platform.cpu_features = HS_CPU_FEATURES_AVX2;
+#endif
+  if (hs_compile(argv[1], 0, HS_MODE_BLOCK, &platform, &database, &error))
+    return fprintf(stderr, "%s\n", error->message), 1;
   double compiling = now() - start;
 
   struct stat info;

@@ -1,11 +1,15 @@
-/* measure REPORT SECONDS BYTES PROGRAM ARGS...
+/* measure REPORT SECONDS BYTES ONE_CORE OUTPUT PROGRAM ARGS...
  *
  * Runs a program under caps on time and memory, and writes its wall time in nanoseconds and its
  * peak memory in bytes to REPORT. A child's peak starts at its parent's, so the parent must be
- * as small as this. Exit status 124 means that time ran out. */
+ * as small as this. Exit status 124 means that time ran out. If ONE_CORE is "true", the program
+ * is held to one. Unless OUTPUT is empty, it prints to a new file of that name. */
+#define _GNU_SOURCE
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -19,7 +23,17 @@ static void stop(int number) {
 }
 
 int main(int argc, char **argv) {
-  if (argc < 5) return 2;
+  if (argc < 7) return 2;
+  if (!strcmp(argv[4], "true")) {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(sched_getcpu(), &cores);
+    if (sched_setaffinity(0, sizeof cores, &cores)) return perror("sched_setaffinity"), 125;
+  }
+  if (*argv[5]) {
+    unlink(argv[5]); /* a file system may flush a file that was truncated */
+    if (!freopen(argv[5], "w", stdout)) return perror(argv[5]), 125;
+  }
   struct timespec start, end;
   clock_gettime(CLOCK_MONOTONIC, &start);
   if ((child = fork()) < 0) return perror("fork"), 1;
@@ -27,8 +41,8 @@ int main(int argc, char **argv) {
   if (child == 0) {
     rlim_t bytes = strtoull(argv[3], NULL, 10);
     setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
-    execvp(argv[4], argv + 4);
-    return perror(argv[4]), 127;
+    execvp(argv[6], argv + 6);
+    return perror(argv[6]), 127;
   }
   signal(SIGALRM, stop);
   signal(SIGINT, stop);
