@@ -121,7 +121,7 @@ func (o *Options) warn(warnings []*diag.Error) {
 		return
 	}
 	for _, w := range warnings {
-		fmt.Fprintf(o.Warnings, "%s:%d:%d: warning: %s\n", w.File, w.Line, w.Column, w.Message)
+		fmt.Fprintln(o.Warnings, w.Warning())
 	}
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -55,6 +54,9 @@ and otherwise Pablo IR. A FILE of - is standard input.`,
 	addChoice(cmd, &f.request.Kind, "emit", driver.Kinds, "the `KIND` of output")
 	flags.BoolVar(&f.request.Scanner, "scanner", false,
 		"compile a text program to NAME_open, NAME_feed and NAME_close, for C")
+	flags.BoolVar(&f.request.Own.Functions, "function-sections", false,
+		"give each function a section, which the linker can drop")
+	flags.BoolVar(&f.request.Own.Data, "data-sections", false, "likewise each variable")
 	f.add(cmd, "x86-64")
 	flags.BoolVar(&f.listPasses, "list-passes", false, "list the passes, and the -O level at which each runs")
 	flags.StringVar(&f.options.StopAfter, "after", "",
@@ -76,7 +78,7 @@ func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
 		return err
 	}
 	rewrites := f.request.Kind == driver.KindMinIR && f.languageOf(path) == driver.MinIR
-	if !rewrites && isSameFile(path, f.out) {
+	if !rewrites && driver.IsSameFile(path, f.out) {
 		return usagef("-o %s would overwrite the source", f.out)
 	}
 	if err := a.askForMinIR(cmd, f, path); err != nil {
@@ -95,6 +97,11 @@ func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
 
 func (f *compileFlags) checkKind(cmd *cobra.Command, language driver.Language) error {
 	kind := f.request.Kind
+	if kind != driver.KindAssembly && kind != driver.KindObject {
+		if err := refuseFlags(cmd, "assembly and objects", "function-sections", "data-sections"); err != nil {
+			return err
+		}
+	}
 	showsGraph := kind == driver.KindGraph || kind == driver.KindDot || kind == driver.KindHTML
 	switch {
 	case (kind == driver.KindHeader || kind == driver.KindLLVM) && !language.IsPablo():
@@ -123,12 +130,6 @@ func (f *compileFlags) checkScanner(cmd *cobra.Command, language driver.Language
 		return usagef("--emit llvm is only for a kernel of fixed width, without --scanner")
 	}
 	return refuseFlags(cmd, "kernels without --scanner, which makes N the length of the text", "width")
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 }
 
 func (a *app) listPasses() error {

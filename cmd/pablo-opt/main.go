@@ -48,7 +48,7 @@ func (a *app) execute(args []string) int {
 	a.args = args
 	root := a.compileCommand()
 	root.AddCommand(a.runCommand(), a.regallocCommand())
-	root.Version = version()
+	root.Version = driver.Version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRun = func(*cobra.Command, []string) { a.started = true }
 	root.SetArgs(args)
@@ -89,13 +89,6 @@ func executeSafely(root *cobra.Command) (cmd *cobra.Command, err error) {
 	return root.ExecuteC()
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version + ", built with " + info.GoVersion
-	}
-	return "unknown"
-}
-
 // read reads a source, and keeps it so that a fault in it can be shown.
 func (a *app) read(path string, language driver.Language) (*driver.Source, error) {
 	source, err := a.limits.AwaitSource(path, language, a.In)
@@ -120,9 +113,7 @@ func (a *app) printf(format string, args ...any) {
 
 func (a *app) note(text string) { a.printf("pablo-opt: note: %s\n", text) }
 
-func (a *app) warn(w *diag.Error) {
-	a.printf("%s:%d:%d: warning: %s\n", w.File, w.Line, w.Column, w.Message)
-}
+func (a *app) warn(w *diag.Error) { a.printf("%s\n", w.Warning()) }
 
 func (a *app) report(err error) {
 	if fault, ok := errors.AsType[*pipeline.InternalError](err); ok {

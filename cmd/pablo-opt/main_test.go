@@ -2,10 +2,8 @@ package main
 
 import (
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,7 +11,6 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pablo/internal/run/jit"
-	"pablo/internal/target/cpu"
 	"pablo/internal/testing/testenv"
 )
 
@@ -56,19 +53,10 @@ func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// condition knows [jit], [elf], [cpu:LEVEL] and [tool:NAME]. In CI every tool counts as installed.
+// condition knows [jit], and those of testenv.
 func condition(name string) (bool, error) {
-	switch kind, argument, _ := strings.Cut(name, ":"); kind {
-	case "jit":
+	if name == "jit" {
 		return jit.Supported(), nil
-	case "elf":
-		return runtime.GOOS == "linux" && runtime.GOARCH == "amd64", nil
-	case "cpu":
-		level, err := cpu.Parse(argument)
-		return testenv.CanRun(level), err
-	case "tool":
-		_, err := exec.LookPath(argument)
-		return err == nil || os.Getenv("CI") == "true", nil
 	}
-	return false, errors.New("unknown condition")
+	return testenv.Condition(name)
 }

@@ -44,6 +44,7 @@ func WriteAssembly(out io.Writer, f *File) error {
 		w.end(append(w.begin(".balign"), '8'))
 		w.bytes(note)
 	}
+	w.end(appendString(w.begin(".ident"), []byte(Producer)))
 	w.end(append(w.begin(".section"), `.note.GNU-stack,"",@progbits`...))
 	return w.out.Flush()
 }

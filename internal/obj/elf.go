@@ -70,6 +70,8 @@ func WriteELF(out io.Writer, f *File) error {
 		index := w.addSection(propertySection, elf.SHT_NOTE, elf.SHF_ALLOC, 8)
 		w.headers[index].bytes = note
 	}
+	comment := w.addSection(".comment", elf.SHT_PROGBITS, elf.SHF_MERGE|elf.SHF_STRINGS, 1)
+	w.headers[comment].Entsize, w.headers[comment].bytes = 1, []byte("\x00"+Producer+"\x00")
 	w.addSection(".note.GNU-stack", elf.SHT_PROGBITS, 0, 1)
 	w.headers[strtab].bytes = w.strings
 	return w.write(out, strtab)

@@ -139,7 +139,7 @@ func newLayout(f *File) (*layout, error) {
 		if !s.HasBody() || s.isCommon() {
 			continue
 		}
-		key := sectionKey{s.sectionName(), s.Comdat, retained[id]}
+		key := sectionKey{l.sectionName(SymbolID(id)), s.Comdat, retained[id]}
 		sec := byKey[key]
 		if sec == nil {
 			if sec = newSection(key); s.ZeroFill {
@@ -200,7 +200,8 @@ func (l *layout) addInitializers(array string, list []Initializer) {
 	}
 }
 
-func (s *Symbol) sectionName() string {
+func (f *File) sectionName(id SymbolID) string {
+	s := &f.Symbols[id]
 	var name string
 	switch {
 	case s.Section != "":
@@ -223,8 +224,13 @@ func (s *Symbol) sectionName() string {
 	if s.Large && s.Kind == Data && !s.ThreadLocal {
 		name = ".l" + name[1:]
 	}
-	if s.Comdat != "" {
+	switch own := s.Kind == Function && f.Own.Functions || s.Kind == Data && f.Own.Data; {
+	case s.Comdat != "":
 		name += "." + s.Comdat
+	case own && s.Linkage == Private:
+		name += "." + string(f.appendLabel(nil, id))
+	case own:
+		name += "." + s.Name
 	}
 	return name
 }

@@ -1,5 +1,8 @@
 package obj
 
+// Producer is what every file says of itself in .comment.
+const Producer = "pablo"
+
 // propertySection tells the linker and the loader which protections all the code is ready for.
 const propertySection = ".note.gnu.property"
 

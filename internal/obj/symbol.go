@@ -116,12 +116,17 @@ type Initializer struct {
 	Key      SymbolID // if set, the entry stays only if the linker keeps this object's copy of that symbol
 }
 
+// OwnSections says which symbols get a section each, so that the linker can drop those that nothing uses.
+type OwnSections struct{ Functions, Data bool }
+
 // File is the content of one object file. Writers leave out undefined symbols that nothing refers to.
 type File struct {
 	Source       string
 	Symbols      []Symbol // entry 0 is unused
 	Constructors []Initializer
 	Destructors  []Initializer
+
+	Own OwnSections
 
 	// ForLibrary says that it may be linked into a shared library.
 	ForLibrary bool

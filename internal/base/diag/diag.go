@@ -13,3 +13,8 @@ type Error struct {
 func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
 }
+
+// Warning spells e as a fault that stops nothing.
+func (e *Error) Warning() string {
+	return fmt.Sprintf("%s:%d:%d: warning: %s", e.File, e.Line, e.Column, e.Message)
+}

@@ -47,6 +47,7 @@ type Request struct {
 	Function string // if set, the one function that a dump shows
 	Focus    string // if set, the value whose neighbourhood a picture shows
 	Radius   int    // of that neighbourhood, in edges
+	Own      obj.OwnSections
 	MinIRRequest
 }
 
@@ -68,7 +69,7 @@ func (j *Job) Make(r Request) (Product, error) {
 	}
 	switch r.Kind {
 	case KindAssembly, KindObject:
-		return j.makeCode(r.Kind)
+		return j.makeCode(r)
 	case KindHeader:
 		unit, err := j.read(j.Options)
 		if err != nil {
@@ -96,17 +97,17 @@ func (j *Job) codeOptions(kind Kind) pipeline.Options {
 	return options
 }
 
-func (j *Job) makeCode(kind Kind) (Product, error) {
-	unit, err := j.compile(j.codeOptions(kind))
+func (j *Job) makeCode(r Request) (Product, error) {
+	unit, err := j.compile(j.codeOptions(r.Kind))
 	if err != nil {
 		return nil, err
 	}
-	return codeProduct(&unit.Module.File, kind), nil
+	return codeProduct(&unit.Module.File, r), nil
 }
 
 // codeProduct writes a compiled file as assembly or as an object.
-func codeProduct(f *obj.File, kind Kind) Product {
-	if kind == KindAssembly {
+func codeProduct(f *obj.File, r Request) Product {
+	if f.Own = r.Own; r.Kind == KindAssembly {
 		return func(w io.Writer) error { return obj.WriteAssembly(w, f) }
 	}
 	return func(w io.Writer) error { return obj.WriteELF(w, f) }

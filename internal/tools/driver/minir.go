@@ -173,5 +173,8 @@ func (j *Job) compileMinIR(doc *minir.Document, r Request) (Product, error) {
 		Stress: j.Options.Stress, Verify: j.Options.Verify,
 		Bytes: r.Kind == KindObject, Assembly: r.Kind == KindAssembly,
 	})
-	return codeProduct(file, r.Kind), err
+	if err != nil {
+		return nil, err
+	}
+	return codeProduct(file, r), nil
 }

@@ -85,7 +85,7 @@ func needsLibatomic(f *obj.File) bool {
 
 func link(ctx context.Context, f *obj.File, dir string) (string, error) {
 	object, program := filepath.Join(dir, "main.o"), filepath.Join(dir, "main")
-	if err := codeProduct(f, KindObject).writeTo(object, os.O_CREATE); err != nil {
+	if err := codeProduct(f, Request{Kind: KindObject}).writeTo(object, os.O_CREATE); err != nil {
 		return "", err
 	}
 	args := []string{object, "-o", program, "-lm", "-pthread"}

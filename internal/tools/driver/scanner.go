@@ -38,7 +38,10 @@ func (j *Job) makeScanner(r Request) (Product, error) {
 		}
 	}
 	file, err := program.ForC()
-	return codeProduct(file, r.Kind), err
+	if err != nil {
+		return nil, err
+	}
+	return codeProduct(file, r), nil
 }
 
 // sayWhyNot makes a note or an error of what keeps a text program from streaming, if anything does.

@@ -23,7 +23,7 @@ func createTemporary(path string) (file *os.File, release func(), err error) {
 		defer close(finished)
 		if caught, ok := <-signals; ok {
 			_ = os.Remove(path) // it may have been renamed by now
-			dieBy(caught)
+			DieBy(caught)
 		}
 	}()
 	release = func() {
@@ -38,8 +38,8 @@ func createTemporary(path string) (file *os.File, release func(), err error) {
 	return file, release, nil
 }
 
-// dieBy lets a signal that was caught take its course, so that a shell or make sees what happened.
-func dieBy(caught os.Signal) {
+// DieBy lets a signal that was caught take its course, so that a shell or make sees what happened.
+func DieBy(caught os.Signal) {
 	signal.Reset(caught)
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(caught) == nil {
 		time.Sleep(time.Second) // another thread may be the one to take it

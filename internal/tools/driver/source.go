@@ -39,7 +39,7 @@ func (l Language) IsPablo() bool { return l == Pablo || l == Kernels }
 // LanguageOf tells a file's language from its name.
 func LanguageOf(path string) Language {
 	switch strings.ToLower(filepath.Ext(path)) {
-	case ".ll", ".bc": // the reader says what to do about bitcode
+	case ".ll", ".bc":
 		return LLVM
 	case ".min":
 		return MinIR
@@ -92,6 +92,9 @@ func ReadSource(path string, language Language, stdin io.Reader) (*Source, error
 	if size > limit {
 		message := "the file is larger than the limit of " + sysmem.Format(limit)
 		return nil, &diag.Error{File: source.Name, Line: 1, Column: 1, Message: message}
+	}
+	if language == LLVM && IsBitcode(source.Text) {
+		return Disassemble(source.Name, source.Text)
 	}
 	return source, nil
 }

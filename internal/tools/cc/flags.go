@@ -1,0 +1,217 @@
+package cc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/internal/tools/driver"
+)
+
+// verdict is what becomes of a flag.
+type verdict uint8
+
+const (
+	honoured verdict = iota
+	skipped          // the code is right without it
+	refused
+)
+
+// flag is a row of the table. It is about flags of clang -cc1 that ask something of LLVM's passes or
+// its back end, and leave no trace in the IR. All others are the front end's business.
+type flag struct {
+	// A name that ends in * stands for any ending, and one that ends in _ takes the next argument,
+	// which follows the _ where it matters. The first row that matches counts.
+	names   string
+	verdict verdict
+	note    string // what it does, why it may be skipped, or the way round
+	apply   func(*translation)
+	hidden  bool // from the front end, which would work for nothing
+}
+
+func honour(names, note string, apply func(*translation)) flag {
+	return flag{names: names, verdict: honoured, note: note, apply: apply}
+}
+
+func skip(names, why string) flag { return flag{names: names, verdict: skipped, note: why} }
+
+func refuse(names, way string) flag { return flag{names: names, verdict: refused, note: way} }
+
+func (f flag) hide() flag {
+	f.hidden = true
+	return f
+}
+
+func level(n int) func(*translation) { return func(t *translation) { t.level = n } }
+
+const (
+	advice    = "advice on speed or size"
+	needsPass = "it needs a pass of LLVM's; use clang for this build"
+)
+
+var flags = []flag{
+	honour("-O0", "as `pablo-opt -O0`; the default", level(0)),
+	honour("-O1 -Og", "as `pablo-opt -O1`", level(1)),
+	honour("-O*", "as `pablo-opt -O2`", level(2)),
+	honour("-ffunction-sections", "a section for each function", func(t *translation) { t.own.Functions = true }),
+	honour("-fdata-sections", "a section for each variable", func(t *translation) { t.own.Data = true }),
+	honour("-vectorize-loops", "without it, as after `-fno-vectorize` or `-Oz`, no loop is vectorized",
+		func(t *translation) { t.vectorizes = true }),
+	honour("-fno-unroll-loops", "no loop is replaced by copies of its body",
+		func(t *translation) { t.disable = append(t.disable, "unroll") }),
+	honour("-w", "no warnings", func(t *translation) { t.quiet = true }),
+	honour("-mrelocation-model_", "code is position-independent, which suits every model", nil),
+	honour("-mnoexecstack", "the stack is never executable", nil),
+	honour("-no-integrated-as", "the system's assembler gets our assembly", nil),
+	honour("-exception-model=dwarf -mllvm_-x86-asm-syntax=att --output-asm-variant=0", "the default", nil),
+	honour("-mllvm_-x86-asm-syntax=intel --output-asm-variant=1",
+		"for inline assembly; refused with `-S`, since pablo writes AT&T syntax",
+		func(t *translation) { t.intelSyntax = true }),
+
+	skip("-debug-info-kind=* -split-dwarf-file_ -split-dwarf-output_", "pablo writes no debug information").hide(),
+	skip("-compress-debug-sections* --compress-debug-sections* -fforce-dwarf-frame -fdebug-ranges-base-address "+
+		"-mllvm_-generate-arange-section -mllvm_-generate-type-units -mllvm_-dwarf-*", "likewise"),
+	skip("-flto-unit -fsplit-lto-unit -funified-lto -ffat-lto-objects",
+		"`-flto` is cancelled: each file becomes machine code by itself"),
+	skip("-vectorize-slp -funroll-loops -floop-interchange -fexperimental-loop-fusion -falign-loops=* -fveclib=* "+
+		"-fmerge-functions -fsplit-machine-functions -fpartition-static-data-sections -fdevirtualize-speculatively "+
+		"-mglobal-merge -mrelax-all -mllvm_-inline* -mllvm_-unroll-* -mllvm_-vectorize* -mllvm_-force-vector-* "+
+		"-mllvm_-slp-* -mllvm_-align-* -mllvm_-x86-align-* -mllvm_-x86-branches-within-32B-boundaries "+
+		"-mllvm_-x86-pad-* -mllvm_-x86-cmov-* -mllvm_-polly* -mllvm_-hot-cold-split*", advice),
+	skip("-fprofile-instrument-use* -fprofile-sample-use=* -fmemory-profile-use=*",
+		advice+"; only the branch weights that the front end writes count"),
+	skip("-ffp-contract=*", "it allows fused arithmetic, and pablo's is exact"),
+	skip("-mthread-model_", "it allows atomics to be plain operations"),
+	skip("-faddrsig", "without the table, a linker folds no identical sections"),
+	skip("-enable-tlsdesc", "the traditional sequences work wherever descriptors do"),
+	skip("-fno-unique-section-names --crel", "they only make an object smaller"),
+	skip("-fbinutils-version=* -fverbose-asm -fno-verbose-asm -fno-preserve-as-comments -msave-temp-labels "+
+		"-massembler-fatal-warnings -massembler-no-warn -mincremental-linker-compatible",
+		"they change no code or data"),
+	skip("-Qn", "`.comment` always names pablo"),
+	skip("-Rpass* -opt-record-file_ -ftime-report* -ftime-trace* -fdebug-pass-manager -mllvm_-crash-diagnostics-dir=*",
+		"reports on LLVM's passes, of which none runs"),
+	skip("-mllvm_-treat-scalable-fixed-error-as-warning", "for other processors"),
+
+	refuse("-fsanitize=address -fsanitize=kernel-address -fsanitize=hwaddress -fsanitize=kernel-hwaddress "+
+		"-fsanitize=memory -fsanitize=kernel-memory -fsanitize=thread -fsanitize=dataflow -fsanitize=local-bounds "+
+		"-fsanitize=realtime -fsanitize=type -fsanitize=numerical -fsanitize=alloc-token -fsanitize-coverage-* "+
+		"-fprofile-instrument=clang -fprofile-instrument=llvm -fprofile-instrument=csllvm "+
+		"-fprofile-instrument=sample-coldcov -fprofile-arcs -ftest-coverage -coverage-notes-file* "+
+		"-coverage-data-file* -fmemory-profile -fmemory-profile=* -fpseudo-probe-for-profiling -fpass-plugin=* "+
+		"-fjmc", needsPass),
+	refuse("-flto -flto=* -fthinlto-index=*", "give `-flto` to the driver, without `-Xclang`"),
+	refuse("-fbasic-block-sections=* -fbasic-block-address-map -fstack-size-section -stack-usage-file_ --gsframe "+
+		"-fexperimental-call-graph-section", "pablo does not write this; leave it out"),
+	refuse("-femulated-tls -fno-use-init-array -exception-model=* -exception-model_ -mrelax-relocations=no",
+		"pablo follows today's System V ABI; leave it out"),
+	refuse("-fno-zero-initialized-in-bss -fseparate-named-sections", "name the sections in the source"),
+	refuse("-msse2avx -mllvm_-x86-sse2avx", "use `-mavx`"),
+	refuse("-mllvm_", "LLVM's options mean nothing to pablo; leave it out"),
+}
+
+// opaque lists the front end's flags whose next argument may look like a flag.
+var opaque = []string{
+	"-o", "-MT", "-MQ", "-D", "-U", "-I", "-main-file-name", "-dependency-file", "-dumpdir", "-target-feature",
+	"-dwarf-debug-flags", "-record-command-line", "-include",
+}
+
+// match reports whether the row is about args[0], and how many arguments that takes.
+func (f *flag) match(args []string) (length int) {
+	matches := func(pattern, arg string) bool {
+		prefix, open := strings.CutSuffix(pattern, "*")
+		return arg == pattern || open && strings.HasPrefix(arg, prefix)
+	}
+	for name := range strings.SplitSeq(f.names, " ") {
+		name, value, takesNext := strings.Cut(name, "_")
+		switch {
+		case !matches(name, args[0]):
+		case !takesNext:
+			return 1
+		case len(args) > 1 && (value == "" || matches(value, "-"+strings.TrimLeft(args[1], "-"))):
+			return 2
+		}
+	}
+	return 0
+}
+
+// findFlag gives the row for the first of args, or nil, and the number of arguments that belong to it.
+func findFlag(args []string) (*flag, int) {
+	if slices.Contains(opaque, args[0]) {
+		return nil, min(2, len(args))
+	}
+	for i := range flags {
+		if length := flags[i].match(args); length > 0 {
+			return &flags[i], length
+		}
+	}
+	return nil, 1
+}
+
+// translation is a command of clang's front end, divided between clang and us.
+type translation struct {
+	frontEnd command
+	kind     driver.Kind // of the code to make; empty if clang's own output is what is wanted
+	input    string
+	output   string
+	settings
+	vectorizes, intelSyntax bool
+}
+
+var codeActions = map[string]driver.Kind{"-emit-obj": driver.KindObject, "-S": driver.KindAssembly}
+
+// translate makes the front end stop at IR that no pass has touched.
+func translate(c command) (*translation, error) {
+	t := &translation{frontEnd: c, input: c[len(c)-1], output: c.output()}
+	if slices.Contains(c, "-emit-llvm") || slices.Contains(c, "-emit-llvm-bc") {
+		t.frontEnd = slices.Insert(slices.Clone(c), 2, "-disable-llvm-passes")
+		return t, nil
+	}
+	if !slices.ContainsFunc(c, func(arg string) bool { return codeActions[arg] != "" }) {
+		return t, nil
+	}
+	t.frontEnd = command{c[0], c[1], "-emit-llvm", "-disable-llvm-passes", "-o", "-"}
+	for args := c[2:]; len(args) > 0; {
+		if err := checkSanitizers(args[0]); err != nil {
+			return nil, err
+		}
+		row, length := findFlag(args)
+		switch {
+		case codeActions[args[0]] != "":
+			t.kind = codeActions[args[0]]
+		case row != nil && row.verdict == refused:
+			return nil, row.refusal(args[:length])
+		case args[0] == "-o" || row != nil && (row.hidden || args[0] == "-mllvm"):
+		default:
+			t.frontEnd = append(t.frontEnd, args[:length]...)
+		}
+		if row != nil && row.apply != nil {
+			row.apply(t)
+		}
+		args = args[length:]
+	}
+	if !t.vectorizes {
+		t.disable = append(t.disable, "vectorize")
+	}
+	if t.intelSyntax && t.kind == driver.KindAssembly {
+		return nil, fmt.Errorf("-masm=intel is not supported with -S; pablo writes AT&T syntax")
+	}
+	return t, nil
+}
+
+// checkSanitizers looks up each member of a list.
+func checkSanitizers(arg string) error {
+	if list, ok := strings.CutPrefix(arg, "-fsanitize="); ok {
+		for name := range strings.SplitSeq(list, ",") {
+			single := []string{"-fsanitize=" + name}
+			if row, _ := findFlag(single); row != nil {
+				return row.refusal(single)
+			}
+		}
+	}
+	return nil
+}
+
+func (f *flag) refusal(args []string) error {
+	return fmt.Errorf("%s is not supported; %s", strings.Join(args, " "), strings.ReplaceAll(f.note, "`", ""))
+}
