@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"math/bits"
-	"slices"
 	"sync/atomic"
 
 	pir "pablo/internal/front/pablo"
@@ -99,23 +98,7 @@ func (m Marks) Count() int { return text.Count(m.Words) }
 
 // AppendOffsets appends what [Marks.All] yields. Where many bits are set, it is faster.
 func (m Marks) AppendOffsets(offsets []int64) []int64 {
-	// A word's first few offsets are stored whether it has them or not, which costs less than
-	// the branches that the processor would guess wrong.
-	const batch = 4
-	end := len(offsets)
-	offsets = slices.Grow(offsets, m.Count()+batch)
-	room := offsets[:cap(offsets)]
-	for i, word := range m.Words {
-		base, next := m.Offset+int64(i)*64, room[end:]
-		for end += bits.OnesCount64(word); word != 0; next = next[batch:] {
-			_ = next[batch-1]
-			next[0], word = base+int64(bits.TrailingZeros64(word)), word&(word-1)
-			next[1], word = base+int64(bits.TrailingZeros64(word)), word&(word-1)
-			next[2], word = base+int64(bits.TrailingZeros64(word)), word&(word-1)
-			next[3], word = base+int64(bits.TrailingZeros64(word)), word&(word-1)
-		}
-	}
-	return room[:end]
+	return text.AppendOffsets(offsets, m.Offset, m.Words)
 }
 
 // Scan runs the program on all that is left of r, and gives each output to found, a stretch at
