@@ -26,7 +26,8 @@
 //   - Control is live if it can be reached from Start, so an endless loop needs no exit.
 //     An effect (a Store, say) is live if its control is, and stays in that control's block.
 //     Any other node is live if a live node uses it.
-//   - A control value has one control successor. If and Switch have a Proj for each way out.
+//   - A control value has one control successor. If, Switch and Catch have a Proj for each way out.
+//     Nothing comes between a Call and its Catch, nor between that and its Landing.
 //   - A node that can trap has a control input, which is the earliest point where it may run.
 //   - Memory is a value, cut into slices that cannot alias. Each slice has one live state
 //     at any point, and a Load's memory input is the state that is live where it may first run.

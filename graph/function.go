@@ -43,7 +43,7 @@ type Attrs uint32
 const (
 	NoReturn Attrs = 1 << iota
 	ReturnsTwice
-	WillReturn // it does not loop for ever or end the program
+	WillReturn // it does not loop for ever, end the program or unwind
 	NoWrites   // it writes no memory that the caller can see
 	NoReads
 	Cold
@@ -63,6 +63,7 @@ const (
 	NoTailCalls         // none of its calls becomes a jump, unless it is MustTail
 	NoJumpTables
 	NoLandingMark // branch tracking is waived: the function has no mark, or the call checks for none
+	NoUnwind      // no exception leaves it
 )
 
 // Signature is how values pass at a call. Aggregates are flattened into their parts.

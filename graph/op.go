@@ -105,6 +105,11 @@ const (
 	Insert  // vector, scalar, I64 lane
 	Shuffle // a, b, a constant vector of I32 that picks lanes from a's and then b's
 
+	// A Catch directly follows a Call, and parts its return from its unwinding. The Call's results
+	// hold only on the way ProjReturned. On ProjUnwound, a Landing comes first and takes the Call's memory.
+	Catch   // Aux says which exceptions it stops
+	Landing // memory; results as an Ordered's: the exception, and then the I32 that tells its type
+
 	// FirstPrivate and those after it are kept for the ops that Define adds.
 	FirstPrivate Op = 128
 )
@@ -120,6 +125,12 @@ const (
 const (
 	ProjTrue  = 0
 	ProjFalse = 1
+)
+
+// Results of Catch.
+const (
+	ProjReturned = 0
+	ProjUnwound  = 1
 )
 
 // Positions of inputs. Input 0 is also a Phi's Region and a Proj's tuple.
@@ -270,6 +281,9 @@ var ops = [256]opInfo{
 	Extract: {"Extract", 2, Pure},
 	Insert:  {"Insert", 3, Pure},
 	Shuffle: {"Shuffle", 3, Pure},
+
+	Catch:   {"Catch", 0, Steps},
+	Landing: {"Landing", 1, Effect},
 }
 
 var details [len(ops)]func(*Graph, Node) string
@@ -302,4 +316,4 @@ func (op Op) IsEffect() bool { return ops[op].traits&Effect != 0 }
 func (op Op) IsStep() bool { return ops[op].traits&Steps != 0 }
 
 // IsBranch reports whether a node has several control successors.
-func (op Op) IsBranch() bool { return op == If || op == Switch }
+func (op Op) IsBranch() bool { return op == If || op == Switch || op == Catch }

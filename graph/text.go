@@ -109,7 +109,7 @@ func (g *Graph) auxText(n Node) string {
 		return Overflow(aux).text()
 	case Ordered, Fence:
 		return Order(aux).text(g.Op(n))
-	case Call, Sigma:
+	case Call, Catch, Sigma:
 		return ""
 	case Switch:
 		var cases []string
@@ -149,6 +149,10 @@ func (g *Graph) projText(n Node) string {
 	switch op := g.Op(g.ControlOf(n)); {
 	case op == If:
 		return strconv.FormatBool(index == ProjTrue)
+	case op == Catch && index == ProjReturned:
+		return "returned"
+	case op == Catch:
+		return "unwound"
 	case op == Switch || op.IsPure():
 		return fmt.Sprintf("#%d", index)
 	case index < ProjValue:

@@ -9,7 +9,7 @@ import (
 // Dominance and the states of memory need a schedule, so sched.Check checks those.
 func (g *Graph) Verify() error {
 	for _, n := range g.Live() {
-		for _, check := range []func(Node) error{g.checkEdges, g.checkControl, g.checkTypes} {
+		for _, check := range []func(Node) error{g.checkEdges, g.checkControl, g.checkUnwinding, g.checkTypes} {
 			if err := check(n); err != nil {
 				return fmt.Errorf("%s: %w", g.Describe(n), err)
 			}
@@ -74,7 +74,7 @@ func (g *Graph) checkControl(n Node) error {
 	switch {
 	case ops[op].traits&Ends != 0:
 		want = 0
-	case op == If:
+	case op == If, op == Catch:
 		want = 2
 	case op == Switch:
 		want = g.Switches[g.Aux(n)].Ways
@@ -87,6 +87,17 @@ func (g *Graph) checkControl(n Node) error {
 		if op.IsBranch() && g.Aux(proj) != int64(way) {
 			return fmt.Errorf("lacks way %d", way)
 		}
+	}
+	return nil
+}
+
+func (g *Graph) checkUnwinding(n Node) error {
+	control := g.ControlOf(n)
+	switch step := g.ControlOf(control); {
+	case g.Op(n) == Catch && (g.Op(step) != Call || g.UseCount(control) != 1):
+		return errors.New("does not directly follow a call")
+	case g.Op(n) == Landing && (g.Op(step) != Catch || g.Aux(control) != ProjUnwound):
+		return errors.New("does not directly follow a Catch")
 	}
 	return nil
 }

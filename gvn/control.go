@@ -44,6 +44,10 @@ func (o *Optimizer) visitControl(n graph.Node) (changed bool) {
 		} else if g.Switches[g.Aux(n)].Ways == 1 {
 			o.decide(n, 0, "switch with one way")
 		}
+	case graph.Catch:
+		if call := ir.CaughtCall(g, n); g.Op(call) == graph.Call && !ir.MayUnwind(g.Calls[g.Aux(call)].Attrs) {
+			o.decide(n, graph.ProjReturned, "call that cannot unwind")
+		}
 	case graph.Region:
 		return o.removeStraightRegion(n) || o.removeEmptyDiamond(n)
 	case graph.Halt:

@@ -90,7 +90,7 @@ func (o *Optimizer) reconsider(n graph.Node, i int) {
 		if i > 0 && reached(g.In(g.ControlOf(n), i)) {
 			o.lower(n, o.belief[g.In(n, i)])
 		}
-	case op.IsBranch():
+	case op == graph.If, op == graph.Switch:
 		if reached(g.ControlOf(n)) {
 			o.reachWays(n, o.belief[g.In(n, graph.InCondition)])
 		}

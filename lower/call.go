@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 	"pablo/sched"
@@ -20,26 +21,45 @@ func (s *Selector) call(n graph.Node) {
 	}
 	s.passOnStack(n, c, x86.Address{Space: x86.Outgoing})
 	s.passInRegisters(n, c)
-	var area x86.Address
 	if c.ResultsInMemory() {
-		area = s.builder.Object(c.ResultArea.Size, c.ResultArea.Align)
-		s.registers = append(s.registers, x86.In(s.pointerTo(area), x86.RDI))
+		s.registers = append(s.registers, x86.In(s.pointerTo(s.resultArea(n, c)), x86.RDI))
 	}
 	s.registers[0] = s.callee(n, !s.isUntracked(n))
-	results := s.resultsOf(n, graph.ProjValue, len(signature.Results))
-	for i, v := range results {
+	for i, v := range s.resultsOf(n, graph.ProjValue, len(signature.Results)) {
 		if v != 0 && c.Results[i].Reg != 0 {
 			s.registers = append(s.registers, x86.Out(v, c.Results[i].Reg))
 		}
+	}
+	catch := ir.CatchOf(s.g, n)
+	if catch != graph.None {
+		s.receiveThrown(n, catch)
 	}
 	s.emitCall(x86.CALL, n)
 	if s.g.Calls[s.g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
 		s.code[len(s.code)-1].Flags |= mir.ReturnsTwice
 	}
-	for i, v := range results {
-		switch t := signature.Results[i].Type; {
+	if catch == graph.None {
+		s.fetchResults(n, c)
+	}
+}
+
+// resultArea is where a call leaves results that pass in memory.
+func (s *Selector) resultArea(call graph.Node, c *x86.Convention) x86.Address {
+	area, ok := s.resultAreas[call]
+	if !ok {
+		area = s.builder.Object(c.ResultArea.Size, c.ResultArea.Align)
+		s.resultAreas[call] = area
+	}
+	return area
+}
+
+// fetchResults follows a call, and takes those of its results that come in memory or on the x87 stack.
+func (s *Selector) fetchResults(call graph.Node, c *x86.Convention) {
+	results := s.g.Calls[s.g.Aux(call)].Signature.Results
+	for i, v := range s.resultsOf(call, graph.ProjValue, len(results)) {
+		switch t := results[i].Type; {
 		case c.ResultsInMemory() && v != 0:
-			s.loadInto(v, t, area.Plus(c.Results[i].Offset))
+			s.loadInto(v, t, s.resultArea(call, c).Plus(c.Results[i].Offset))
 		case c.ResultsInMemory() || c.Results[i].Reg != 0:
 		case v == 0:
 			s.emit(x86.FPOP, 0)

@@ -112,6 +112,8 @@ func (s *Selector) admit() error {
 			m.DeclareLibrary("memmove")
 		case op == graph.MemSet:
 			m.DeclareLibrary("memset")
+		case op == graph.Catch:
+			return s.errorf("only a function that pablo read from a file has handlers for %s", s.g.Describe(n))
 		case op >= graph.FirstPrivate, op != graph.Const && !s.fn.Machine.Supports(s.g, n):
 			return s.errorf("%v has no instruction for %s; call Legalize first", s.features, s.g.Describe(n))
 		}

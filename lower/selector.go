@@ -40,6 +40,7 @@ type Selector struct {
 	frame  frame
 
 	moduleBaseOf map[graph.Node]*moduleBase
+	resultAreas  map[graph.Node]x86.Address // by call
 
 	block cfg.Block  // the block at hand
 	node  graph.Node // the node at hand, into which all others are folded
@@ -110,6 +111,8 @@ func (s *Selector) reset(schedule *sched.Schedule) {
 	}
 	s.builder.Reset(&s.f, s.features)
 	x86.FrameOf(&s.f).Pointer = s.fn.Attrs&graph.KeepFramePointer != 0
+	x86.FrameOf(&s.f).Catching = s.fn.Catching
+	s.resultAreas = map[graph.Node]x86.Address{}
 	s.code, s.phis = slices.Grow(s.code[:0], len(schedule.Live)), s.phis[:0]
 	s.nodes = ir.Table(s.g, s.nodes)
 	s.blocks = dense.Zeroed(s.blocks, len(schedule.Blocks))
@@ -163,7 +166,9 @@ func (s *Selector) selectNode(n graph.Node) {
 		s.findModuleBase(n)
 	}
 	switch {
-	case op == graph.Proj, op == graph.Phi:
+	case op == graph.Proj && s.g.Op(s.g.ControlOf(n)) == graph.Catch:
+		s.startWay(n)
+	case op == graph.Proj, op == graph.Phi, op == graph.Landing:
 	case op.IsStep():
 		s.step(n)
 	case op.IsEffect():

@@ -22,7 +22,7 @@ const (
 type frequencies struct {
 	chance []float32 // by edge
 	trips  []float32 // by loop
-	doomed []bool    // by block: it can only halt, or it calls something cold
+	doomed []bool    // by block: it can only halt, calls something cold, or takes an exception
 }
 
 // EstimateFrequencies follows FindBlocks. It guesses each branch, solves each loop's trip count
@@ -88,7 +88,7 @@ func (s *Schedule) findDoomed() {
 	s.doomed = dense.Zeroed(s.doomed, len(s.Blocks))
 	for _, n := range s.pinned {
 		callsCold := g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.Cold != 0
-		if g.Op(n) == graph.Halt || g.Op(n) == ir.Leave || callsCold {
+		if g.Op(n) == graph.Halt || g.Op(n) == ir.Leave || g.Op(n) == graph.Landing || callsCold {
 			s.doomed[s.blockOf[n]] = true
 		}
 	}

@@ -74,18 +74,22 @@ func (s *Schedule) orderBlock(b cfg.Block) {
 		}
 	}
 	s.flushEager()
+	// The branch's condition comes last, so that it can stay in the flags. A call that is caught must.
+	last := graph.None
+	switch g.Op(block.End) {
+	case graph.If:
+		last = g.In(block.End, graph.InCondition)
+	case graph.Catch:
+		last = ir.CaughtCall(g, block.End)
+	}
 	for _, n := range members {
-		if op := g.Op(n); op.IsEffect() || op == ir.SafePoint {
+		if op := g.Op(n); op.IsEffect() && n != last || op == ir.SafePoint {
 			s.demand(n)
 		}
 	}
-	// The branch's condition comes last, so that it can stay in the flags.
-	cond := graph.None
-	if g.Op(block.End) == graph.If {
-		cond = g.In(block.End, graph.InCondition)
-	}
 	for _, n := range members {
-		if n != block.End && n != cond && s.isLiveOut(n) {
+		comesLast := n == block.End || n == last || g.Op(last) == graph.Call && g.ControlOf(n) == last
+		if !comesLast && s.isLiveOut(n) {
 			s.demand(n)
 		}
 	}

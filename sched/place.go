@@ -80,6 +80,7 @@ func (s *Schedule) placeEarly() {
 	s.Live = s.Live[:0]
 	s.seen = ir.Table(g, s.seen)
 	s.early = append(s.early[:0], s.blockOf...)
+	s.deferCaughtResults()
 	s.seen[graph.None] = true
 	s.roots = append(s.roots[:0], s.pinned...)
 	for i := 0; i < len(s.roots); i++ {
@@ -99,6 +100,20 @@ func (s *Schedule) placeEarly() {
 		for phi := range g.Uses(b.Head) {
 			if !s.seen[phi] {
 				s.blockOf[phi] = cfg.None
+			}
+		}
+	}
+}
+
+// deferCaughtResults keeps all that uses a call's results from coming between it and its Catch.
+func (s *Schedule) deferCaughtResults() {
+	g := s.g
+	for b := range s.Blocks {
+		if end := s.Blocks[b].End; g.Op(end) == graph.Catch {
+			for result := range g.Uses(ir.CaughtCall(g, end)) {
+				if g.Type(result) != graph.Control {
+					s.early[result] = s.Succs(cfg.Block(b))[graph.ProjReturned]
+				}
 			}
 		}
 	}

@@ -16,6 +16,14 @@ func (s *Schedule) Verify() error {
 	position := make([]int, g.Len())
 	count, lastSlice := 0, graph.Slice(0)
 	for _, block := range s.Blocks {
+		if g.Op(block.End) == graph.Catch {
+			call := ir.CaughtCall(g, block.End)
+			for _, n := range block.Nodes[slices.Index(block.Nodes, call)+1:] {
+				if n != block.End && g.ControlOf(n) != call {
+					return fmt.Errorf("%s: comes between a call and its Catch", g.Describe(n))
+				}
+			}
+		}
 		for _, n := range block.Nodes {
 			count++
 			position[n] = count

@@ -220,7 +220,9 @@ func (w *assemblyWriter) define(id SymbolID, sec *section) {
 	}
 	switch {
 	case s.Kind == Function:
-		_, _ = w.out.Write(s.Code.Assembly)
+		w.function(id)
+	case w.areas[id] != nil:
+		w.dataArea(w.areas[id])
 	case sec.kind == elf.SHT_NOBITS:
 		w.zeros(s.footprint())
 	default:

@@ -59,6 +59,8 @@ type Code struct {
 	CFI      []byte // the DWARF call-frame instructions of its FDE
 	Exits    []deopt.Exit
 
+	Exceptions *ExceptionTable // nil if it catches none
+
 	// Assembly is the same for the GNU assembler: all between the symbol's label and its
 	// .size directive, with .cfi directives.
 	Assembly []byte

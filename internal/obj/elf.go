@@ -186,43 +186,6 @@ func appendRela(b []byte, offset int64, symbol uint32, kind elf.R_X86_64, addend
 	return le.AppendUint64(b, uint64(addend))
 }
 
-// commonFrame is the one CIE of .eh_frame: the state on entry to any function.
-var commonFrame = []byte{
-	20, 0, 0, 0, // length
-	0, 0, 0, 0, // marks a CIE
-	1, 'z', 'R', 0, // version, augmentation
-	1, 0x78, 16, // code factor 1, data factor -8, the return address's column
-	1, 0x1b, // addresses are relative, in 32 signed bits
-	0x0c, 7, 8, // the frame's address is rsp+8
-	0x90, 1, // the return address is just below it
-	0, 0,
-}
-
-// frames builds .eh_frame and its relocations.
-func (w *elfWriter) frames() (frames, relocs []byte) {
-	frames = append(frames, commonFrame...)
-	for _, sec := range w.sections {
-		for _, id := range sec.members {
-			s := &w.Symbols[id]
-			if s.Kind != Function {
-				continue
-			}
-			const fixed = 17 // four words, and the length of the empty augmentation
-			start := int64(len(frames))
-			size := AlignUp(fixed+int64(len(s.Code.CFI)), 4)
-			frames = le.AppendUint32(frames, uint32(size-4))
-			frames = le.AppendUint32(frames, uint32(start+4))
-			frames = le.AppendUint32(frames, 0)
-			frames = le.AppendUint32(frames, uint32(s.Code.TextSize))
-			frames = append(append(frames, 0), s.Code.CFI...)
-			frames = append(frames, make([]byte, start+size-int64(len(frames)))...)
-			// Through the section, as the symbol may be overridden by another object's.
-			relocs = appendRela(relocs, start+8, w.symbols.ofSection[sec], elf.R_X86_64_PC32, w.places[id].offset)
-		}
-	}
-	return frames, relocs
-}
-
 // write places the sections in the file and streams them, so large zero runs take no memory.
 func (w *elfWriter) write(dst io.Writer, strtab uint32) error {
 	end := int64(fileHeaderSize)

@@ -40,10 +40,11 @@ type place struct {
 
 // layout assigns symbols to sections. Both writers follow it, so they mean the same.
 type layout struct {
-	File       // with one more symbol for each initializer
+	File       // with more symbols, for initializers and exception tables
 	sections   []*section
 	places     []place
 	referenced []bool
+	areas      map[SymbolID]*dataArea // by function, and by the area's own symbol
 }
 
 // HasBody reports whether s occupies bytes of its own in the file.
@@ -125,6 +126,7 @@ func newLayout(f *File) (*layout, error) {
 	l.Symbols = slices.Clip(l.Symbols)
 	l.addInitializers(".init_array", f.Constructors)
 	l.addInitializers(".fini_array", f.Destructors)
+	l.addDataAreas()
 	l.places = make([]place, len(l.Symbols))
 	l.referenced = make([]bool, len(l.Symbols))
 
@@ -282,6 +284,7 @@ func (sec *section) add(id SymbolID, s *Symbol) int64 {
 		sec.flags |= elf.SHF_EXECINSTR
 	case s.ThreadLocal:
 		sec.flags |= elf.SHF_WRITE | elf.SHF_TLS
+	case strings.HasPrefix(sec.name, exceptionSection): // the linker settles all its relocations
 	case !s.ReadOnly || len(s.Relocs) > 0:
 		sec.flags |= elf.SHF_WRITE
 	}

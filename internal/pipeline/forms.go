@@ -19,6 +19,7 @@ const (
 	queries             // its module has an ObjectSize or an IsConstant
 	unoptimized         // the level is 0
 	looping             // it has a loop
+	handling            // it catches exceptions, or cleans up after them
 )
 
 // has reports whether the function at hand has any of the given traits.
@@ -34,6 +35,7 @@ func (w *worker) traits(asked traits) (found traits) {
 		m.HasQueries,
 		w.options.Level == 0,
 		asked&looping != 0 && w.hasLoops(),
+		w.fn.Personality != 0,
 	} {
 		if holds {
 			found |= 1 << bit

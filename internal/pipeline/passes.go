@@ -87,6 +87,7 @@ var stages = [stageCount]stage{
 	},
 
 	finishing: {
+		{name: "exceptions", only: handling, run: does(func(w *worker) { calls.SettleExceptions(w.fn) })},
 		{name: "frame", needs: oneChain, leaves: noMarkers,
 			run: does(func(w *worker) { w.memory.ShareSlots(w.fn, !w.has(returnsTwice)) })},
 		{name: "slices", level: 2, skips: returnsTwice, needs: swept | oneChain | noMarkers, ends: oneChain,

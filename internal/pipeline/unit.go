@@ -132,6 +132,7 @@ func (u *Unit) Compile() error {
 	if u.options.Piece != 0 && u.whyNot != nil {
 		return u.whyNot
 	}
+	u.Module.NoUnwinder = u.options.InMemory
 	u.Module.DeclareImplied()
 	u.declareCanaries()
 	for _, plugin := range u.options.Plugins {

@@ -121,6 +121,8 @@ func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
 	switch op := a.g.Op(effect); {
 	case a.IsConstant(l), ir.IsLifeMarker(op): // what a dead object held is as good as any value
 		return false
+	case op == graph.Landing: // all that happened is its call's doing
+		return false
 	case ir.IsPlainWrite(op):
 		return a.MayOverlap(a.Of(effect), l)
 	case op == graph.Ordered && !ordersOthers(ir.OrderOf(a.g, effect)):

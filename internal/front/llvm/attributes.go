@@ -15,7 +15,6 @@ import (
 // functionAttrs are the attributes of a function, a call or a variable.
 type functionAttrs struct {
 	graph.Attrs
-	noUnwind  bool
 	noPLT     bool
 	probes    bool
 	hardening module.Hardening // with the sizes as stated, or zero
@@ -33,11 +32,11 @@ type functionAttrs struct {
 	// No group holds these.
 	section, comdat, model string
 	retained               bool
+	personality            graph.Symbol
 }
 
 func (a *functionAttrs) merge(other *functionAttrs) {
 	a.Attrs |= other.Attrs
-	a.noUnwind = a.noUnwind || other.noUnwind
 	a.noPLT = a.noPLT || other.noPLT
 	a.probes = a.probes || other.probes
 	a.hardening.Protector = max(a.hardening.Protector, other.hardening.Protector)

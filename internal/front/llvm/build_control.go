@@ -41,7 +41,7 @@ func (b *builder) analyzeFlow() {
 			if to == 0 {
 				p.failAt(o.pos, "nothing may jump to the entry block")
 			}
-			if exit.opcode == opBranch || b.marks[to].stamp != b.stamp {
+			if exit.opcode == opBranch || exit.opcode == opCatch || b.marks[to].stamp != b.stamp {
 				b.marks[to].stamp = b.stamp
 				b.flow.AddEdge(cfg.Block(i), to)
 			}
@@ -77,6 +77,8 @@ func (b *builder) declareVariables() {
 				}
 			case opPhi:
 				b.declarePhi(in, b.block)
+			case opLandingPad:
+				b.declareLandingPad(in)
 			}
 		}
 	}
@@ -118,6 +120,9 @@ func (b *builder) declarePhi(in *instruction, block cfg.Block) {
 			p.failAt(label.pos, "%s does not jump to this phi's block", p.textAt(label.pos))
 		case m.value < 0:
 			m.value = i
+			if o.kind == operandLocal && p.locals[o.index].block == b.target(label) && b.padOf(block) != nil {
+				b.checkReturned(o, block)
+			}
 			b.phiInputs.Add(b.target(label), phiInput{first, i})
 		case !p.sameOperand(o, p.operands[m.value]):
 			p.failAt(o.pos, "this phi has two values for %s", p.textAt(label.pos))
@@ -167,8 +172,10 @@ func (b *builder) buildExit(in *instruction) {
 		b.buildIndirectBranch(args[0])
 	case opUnreachable:
 		b.Halt(false)
-	default:
-		p.refuseExceptions(in)
+	case opCatch:
+		b.buildCatch(args[graph.ProjUnwound])
+	case opResume:
+		b.buildResume(in, args[0])
 	}
 }
 

@@ -48,6 +48,8 @@ func (b *builder) buildValue(in *instruction) value {
 		return b.pair(b.atomicObject(in, address, b.Type(expected)).compareSwap(expected, b.node(args[2])))
 	case opIntrinsic:
 		return b.buildIntrinsic(in, args)
+	case opLandingPad:
+		return b.buildLandingPad(in)
 	case opAssembly:
 		return b.buildAssembly(in, args)
 	}
@@ -92,8 +94,7 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 	case opVaArg:
 		return b.buildVaArg(t, b.node(args[0]))
 	}
-	b.p.refuseExceptions(in)
-	return graph.None
+	panic("llvm: no way to build " + b.p.textAt(in.pos))
 }
 
 // passExpectation carries what llvm.expect says of x on to its comparison with a constant.
@@ -228,7 +229,7 @@ func (b *builder) callLibrary(name string, attrs graph.Attrs, result graph.Type,
 		signature.Results = []graph.Param{{Type: result}}
 	}
 	callee := ir.Global(b.Graph, module.Of(b.Graph).Library[name])
-	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs}, callee, args...)
+	call := b.Call(graph.CallSite{Signature: signature, Attrs: attrs | graph.NoUnwind}, callee, args...)
 	if result == graph.Void {
 		return graph.None
 	}

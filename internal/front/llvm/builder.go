@@ -133,6 +133,9 @@ func (b *builder) checkDominance(o operand) {
 	if !b.states[o.index].built || home != b.block && !b.flow.Dominates(home, b.block) {
 		b.p.failAt(o.pos, "%s is used where its definition may not have run", b.p.textAt(o.pos))
 	}
+	if home != b.block && len(b.p.pads) > 0 {
+		b.checkReturned(o, b.block)
+	}
 }
 
 // node is value for an operand that is not an aggregate.

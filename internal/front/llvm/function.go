@@ -2,9 +2,11 @@ package llvm
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
@@ -80,6 +82,9 @@ func (t *topLevel) parseFunction(e entity) {
 	}
 	s.Kind, s.Align, s.Defined = obj.Function, g.attrs.align, isDefinition && !h.elsewhere
 	s.NoPLT, s.Section = g.attrs.noPLT, cmp.Or(s.Section, g.attrs.textSection)
+	if g.attrs.personality != 0 && !slices.Contains(t.libraryNames, ir.ResumeName) {
+		t.needLibrary(ir.ResumeName)
+	}
 	if g.attrs.complaint != nil {
 		t.module.Complaints[g.symbol] = *g.attrs.complaint
 	}
@@ -207,11 +212,4 @@ func copiesOrFills(name string) bool {
 		return true
 	}
 	return false
-}
-
-// cannotUnwind reports whether the unit is a whole Rust program whose panics abort. It holds the
-// standard library, with that library's landing pads, but nothing that starts an unwinding.
-func (u *Unit) cannotUnwind() bool {
-	personality := u.globals["rust_eh_personality"]
-	return personality != nil && !personality.declared && u.globals["_Unwind_RaiseException"] == nil
 }

@@ -30,16 +30,17 @@ const (
 	opReadModifyWrite // the address, the value; aux indexes updates
 	opCompareExchange
 	opVaArg
-	opCall      // the callee, the arguments; aux indexes parser.sites
-	opIntrinsic // the arguments; aux indexes parser.called
-	opAssembly  // the arguments; aux indexes parser.assemblies
-	opLandingPad
+	opCall       // the callee, the arguments; aux indexes parser.sites
+	opIntrinsic  // the arguments; aux indexes parser.called
+	opAssembly   // the arguments; aux indexes parser.assemblies
+	opLandingPad // aux indexes parser.pads
 
 	opReturn
 	opBranch   // one label, or a condition and two labels
 	opSwitch   // the value, the default label, then pairs of a value and a label
 	opIndirect // the address, the labels
 	opUnreachable
+	opCatch // it follows the call of an invoke; the labels for its return and its unwinding
 	opResume
 )
 
@@ -82,7 +83,7 @@ func init() {
 		return syntax{opCast, op, func(p *parser, in *instruction) { p.parseCast(in, from, to, order) }}
 	}
 	plain := func(o opcode, parse func(*parser, *instruction)) syntax { return syntax{opcode: o, parse: parse} }
-	exceptions := plain(opNothing, (*parser).refuseExceptions)
+	funclets := plain(opNothing, (*parser).refuseFunclets)
 	syntaxes = map[string]syntax{
 		"add": integer(graph.Add), "sub": integer(graph.Sub), "mul": integer(graph.Mul),
 		"udiv": integer(graph.UDiv), "sdiv": integer(graph.SDiv),
@@ -141,9 +142,9 @@ func init() {
 
 		"invoke":      plain(opCall, (*parser).parseInvoke),
 		"landingpad":  plain(opLandingPad, (*parser).parseLandingPad),
-		"resume":      plain(opResume, func(p *parser, _ *instruction) { p.parseTypedOperand() }),
-		"catchswitch": exceptions, "catchpad": exceptions, "catchret": exceptions,
-		"cleanuppad": exceptions, "cleanupret": exceptions,
+		"resume":      plain(opResume, (*parser).parseResume),
+		"catchswitch": funclets, "catchpad": funclets, "catchret": funclets,
+		"cleanuppad": funclets, "cleanupret": funclets,
 		"callbr": plain(opNothing, func(p *parser, in *instruction) {
 			p.refuseAt(in.pos, "asm goto (callbr) is not supported; move the assembly to a .s file")
 		}),

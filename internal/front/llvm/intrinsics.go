@@ -123,6 +123,7 @@ func generalIntrinsics() map[string]*intrinsic {
 			const sigtrap = 5
 			return b.callLibrary("raise", 0, graph.Void, b.Const(graph.I32, sigtrap))
 		}).calling("raise"),
+		"eh.typeid.for":   single("wp", (*builder).buildTypeID),
 		"eh.sjlj.setjmp":  setjmp,
 		"eh.sjlj.longjmp": single("vp", (*builder).buildLongjmp).calling("_longjmp"),
 

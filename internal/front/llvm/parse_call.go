@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // bodyAttrs speak of a function's own code, and so mean nothing at a call of it.
@@ -20,8 +21,8 @@ func markedCall(marks graph.Attrs) func(*parser, *instruction) {
 
 func (p *parser) parseCall(in *instruction) { p.parseCallWith(in, 0) }
 
-// parseCallWith reads a call from its flags on, and reports whether it cannot unwind.
-func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (noUnwind bool) {
+// parseCallWith reads a call from its flags on, and reports whether it may unwind.
+func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (mayUnwind bool) {
 	p.parseFlags()
 	p.parseConvention()
 	result := p.parseParamAttrs((*parser).beforeType)
@@ -41,12 +42,12 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (noUnwind boo
 	switch {
 	case p.is("asm"):
 		p.parseAssembly(in)
-		return true
+		return false
 	case callee == nil:
 		p.push(p.parseOperand(typePtr))
 	case callee.symbol == 0:
 		p.parseIntrinsicCall(in, callee)
-		return true
+		return false
 	default:
 		p.push(operand{kind: operandSymbol, typ: typePtr, index: int32(callee.symbol), pos: p.start})
 		p.next()
@@ -62,7 +63,9 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (noUnwind boo
 		p.checkMet(in.pos, &callee.attrs, true)
 		attrs.Attrs |= callee.attrs.Attrs
 		attrs.sizeArguments = cmp.Or(attrs.sizeArguments, callee.attrs.sizeArguments)
-		attrs.noUnwind = attrs.noUnwind || callee.attrs.noUnwind
+	}
+	if attrs.Attrs&graph.NoUnwind == 0 {
+		attrs.Attrs &^= graph.WillReturn // to LLVM, unwinding is a way to return
 	}
 	site := graph.CallSite{Signature: p.siteSignature(callee), Attrs: (attrs.Attrs | marks) &^ bodyAttrs}
 	p.checkCallPassing(in.pos, callee, site.Signature)
@@ -73,7 +76,7 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (noUnwind boo
 	p.callsReturnsTwice = p.callsReturnsTwice || site.Attrs&graph.ReturnsTwice != 0
 	in.aux = int64(len(p.sites))
 	p.sites = append(p.sites, site)
-	return attrs.noUnwind
+	return ir.MayUnwind(site.Attrs)
 }
 
 // parseParamTypes reads the rest of a function's type, and reports whether it is variadic.

@@ -53,36 +53,3 @@ func (p *parser) parseIndirectBranch(in *instruction) {
 		in.opcode = opUnreachable
 	}
 }
-
-func (p *parser) refuseExceptions(in *instruction) {
-	p.refuseAt(in.pos, "exception handling (%s) is not supported; "+
-		"compile C++ with -fno-exceptions, and Rust with -Cpanic=abort", p.textAt(in.pos))
-}
-
-// parseInvoke accepts an invoke that cannot unwind, as a call and a jump.
-func (p *parser) parseInvoke(in *instruction) {
-	if noUnwind := p.parseCallWith(in, 0); !noUnwind && !p.unit.cannotUnwind() {
-		p.refuseExceptions(in)
-	}
-	p.expectWord("to")
-	p.invokeTarget = p.parseLabel()
-	p.expectWord("unwind")
-	p.parseLabel()
-}
-
-func (p *parser) finishInvoke(call *instruction) *instruction {
-	jump := instruction{opcode: opBranch, typ: typeVoid, pos: call.pos, line: call.line}
-	p.push(p.invokeTarget)
-	p.invokeTarget = operand{}
-	p.takeOperands(&jump, 0)
-	p.code = append(p.code, jump)
-	return &p.code[len(p.code)-1]
-}
-
-func (p *parser) parseLandingPad(in *instruction) {
-	in.typ = p.parseValueType()
-	p.acceptWord("cleanup")
-	for p.acceptWord("catch") || p.acceptWord("filter") {
-		p.parseTypedOperand()
-	}
-}

@@ -48,8 +48,9 @@ type parser struct {
 	called            []*intrinsic
 	assemblies        []assembly
 	callsReturnsTwice bool
-	vagueLifetimes    bool // some lifetime starts at a pointer that is not an alloca
-	invokeTarget      operand
+	vagueLifetimes    bool      // some lifetime starts at a pointer that is not an alloca
+	callTargets       []operand // the labels of the invoke at hand
+	pads              []landingPad
 
 	typeStack    []typeID
 	partScratch  []part
@@ -91,7 +92,8 @@ func (p *parser) operandsOf(in *instruction) []operand {
 }
 
 func (p *parser) reset(b body) {
-	p.function, p.depth, p.callsReturnsTwice, p.invokeTarget = b.function, 0, false, operand{}
+	p.function, p.depth, p.callsReturnsTwice = b.function, 0, false
+	p.callTargets, p.pads = p.callTargets[:0], p.pads[:0]
 	p.stack, p.operands, p.expressions, p.bigs = p.stack[:0], p.operands[:0], p.expressions[:0], p.bigs[:0]
 	p.code, p.blocks, p.locals = p.code[:0], p.blocks[:0], append(p.locals[:0], local{})
 	p.sites, p.called, p.assemblies, p.typeStack = p.sites[:0], p.called[:0], p.assemblies[:0], p.typeStack[:0]
@@ -205,7 +207,7 @@ func (p *parser) parseInstruction() *instruction {
 	} else if result != 0 {
 		p.failAt(namePos, "this instruction has no result to name")
 	}
-	if p.invokeTarget.typ != noType {
+	if len(p.callTargets) > 0 {
 		return p.finishInvoke(in)
 	}
 	return in

@@ -78,7 +78,7 @@ var functionRequests = []request{
 	honour(`returns_twice`, "its callers keep their variables in memory", sets(graph.ReturnsTwice)),
 	honour(`noreturn`, "control ends at a call", sets(graph.NoReturn)),
 	honour(`willreturn`, "an unused call that writes nothing may go", sets(graph.WillReturn)),
-	honour(`nounwind`, "an `invoke` of it is a call", func(p *parser, _ string) { p.attrs.noUnwind = true }),
+	honour(`nounwind`, "an `invoke` of it is a call", sets(graph.NoUnwind)),
 	honourBy(`memory`, "whether it reads or writes at all", (*parser).parseMemoryEffects),
 	honour(`readnone`, "as `memory(none)`", sets(graph.NoReads|graph.NoWrites)),
 	honour(`readonly`, "as `memory(read)`", sets(graph.NoWrites)),
@@ -147,6 +147,7 @@ var placementRequests = []request{
 		p.attrs.align = p.parseAlign(maxObjectAlign)
 	}),
 	honourBy(`section`, "the named section", func(p *parser) { p.attrs.section = p.parseString() }),
+	honourBy(`personality`, "the unwinder asks it about each call that has a `landingpad`", (*parser).parsePersonality),
 	honourBy(`comdat`, "a section group", (*parser).parseComdat),
 	honourBy(`code_model`, "`\"large\"` data may lie beyond 2 GiB; any other lies within",
 		func(p *parser) { p.attrs.model = p.parseString() }),
@@ -158,8 +159,6 @@ var placementRequests = []request{
 	honour(`"relro-section"`, "for constants that hold addresses", places(relocatedData)),
 	skip(`unnamed_addr local_unnamed_addr`, "they allow equal things to share an address"),
 	skip(`no_sanitize_address no_sanitize_hwaddress sanitize_address_dyninit "thinlto-internalize"`, otherPass),
-	skip(`personality`, "nothing that is compiled can catch an exception").
-		by(func(p *parser) { p.parseTypedOperand() }),
 	refuse(`partition`, "leave out -fsymbol-partition").by((*parser).skip),
 	refuse(`gc`, "there is no way round").by((*parser).skip),
 	refuse(`prefix prologue`, "leave out -fsanitize=function, or "+useAssembly).

@@ -41,6 +41,8 @@ type Function struct {
 	Hardening Hardening
 	Machine   target.Machine // what it is compiled for; it is set by the time of the first pass
 
+	obj.Catching // the Aux of a Catch indexes its Handlers; Personality is set if it has one, or resumes
+
 	Module   *Module
 	Scopes   []deopt.Scope
 	Warnings []*diag.Error              // with no File

@@ -39,6 +39,7 @@ type Module struct {
 	Complaints  map[obj.SymbolID]Complaint
 	DefinesBulk bool // it has its own memcpy, memset or the like
 	HasQueries  bool // its graphs may hold an ObjectSize or an IsConstant
+	NoUnwinder  bool // it runs where nothing can throw
 
 	// Runtime is the routine by which code leaves, if it can. Safepoints asks readers for SafePoints.
 	Runtime    obj.SymbolID

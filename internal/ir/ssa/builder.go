@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 )
 
 // memoryVariable carries Cursor.Memory from block to block.
@@ -14,7 +15,7 @@ const memoryVariable Variable = 0
 //
 // Call Start with the control flow, declare the variables and where they are assigned, then
 // range over Blocks. In each block, append to the Cursor and end with Jump, Branch, Switch,
-// Return or Halt.
+// Catch, Return or Halt.
 type Builder struct {
 	graph.Cursor
 	Renamer // its Heads also hold the control of a block's only predecessor
@@ -42,6 +43,9 @@ func (b *Builder) Blocks() iter.Seq[cfg.Block] {
 	return func(yield func(cfg.Block) bool) {
 		for block := range b.Walk() {
 			b.block, b.Control, b.Memory = block, b.Heads[block], b.Get(memoryVariable)
+			if catch := b.ControlOf(b.Control); b.Op(catch) == graph.Catch && b.Aux(b.Control) == graph.ProjUnwound {
+				b.Memory = b.FindProj(ir.LandingOf(b.Graph, catch), graph.ProjMemory)
+			}
 			if !yield(block) {
 				return
 			}
@@ -75,6 +79,19 @@ func (b *Builder) Switch(value graph.Node, cases []graph.Case) {
 	for way := range ways {
 		b.leave(way, b.Add(graph.Proj, graph.Control, int64(way), n))
 	}
+}
+
+// Catch ends a block with the call that was just made. It goes to its first successor if that returns,
+// and else to its second, with two of that one's phis set to what was thrown.
+func (b *Builder) Catch(handler int64, exception, selector Variable) {
+	unwound := ir.Catch(&b.Cursor, handler)
+	returned := b.Cursor
+	b.Set(exception, unwound.Exception)
+	b.Set(selector, unwound.Selector)
+	b.Memory = unwound.Memory
+	b.leave(graph.ProjUnwound, unwound.Control)
+	b.Cursor = returned
+	b.leave(graph.ProjReturned, returned.Control)
 }
 
 func (b *Builder) leave(way int, control graph.Node) {

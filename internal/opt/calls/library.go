@@ -36,7 +36,7 @@ func ExpandBuiltins(f *module.Function) {
 		return
 	}
 	for call := range graph.Node(g.Len()) {
-		if g.Op(call) != graph.Call {
+		if g.Op(call) != graph.Call || ir.CatchOf(g, call) != graph.None {
 			continue
 		}
 		site, callee := g.Calls[g.Aux(call)], ir.SymbolOf(g, g.In(call, graph.InCallee))

@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"cmp"
 	"slices"
 
 	"pablo/graph"
@@ -63,7 +64,8 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 		return
 	}
 	g := f.Graph
-	s := &summary{function: f, attrs: graph.NoWrites, growth: plan.growth[index]}
+	in.f, in.g = f, g
+	s := &summary{function: f, attrs: graph.NoWrites | graph.NoUnwind, growth: plan.growth[index]}
 	for _, p := range f.Signature.Params {
 		s.frame, s.own = s.frame+p.ByValue, s.own+p.ByValue
 	}
@@ -80,9 +82,12 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 			copyable = copyable && site.Attrs&graph.MustTail == 0
 			passed := max(longestVector(site.Signature.Params), longestVector(site.Signature.Results))
 			s.passedBits = max(s.passedBits, passed)
+			if in.letsUnwind(n) {
+				s.attrs &^= graph.NoUnwind
+			}
 		}
 		if writesShared(f, n) {
-			s.attrs = 0
+			s.attrs &^= graph.NoWrites
 		}
 	}
 	s.frame = min(s.frame, s.own+s.added)
@@ -189,7 +194,10 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	attrs := callee.function.Attrs | g.Calls[g.Aux(s.call)].Attrs
 	ours, theirs := in.f.Machine, callee.function.Machine
 	callSize := ours.Size(g, s.call)
+	personality := cmp.Or(callee.function.Personality, in.f.Personality)
 	switch {
+	case in.f.Personality != 0 && in.f.Personality != personality:
+		return false
 	case min(callee.passedBits, ours.PassedVectorBits()) != min(callee.passedBits, theirs.PassedVectorBits()):
 		return false
 	case attrs&graph.AlwaysInline != 0:

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/base/dense"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
@@ -28,6 +29,7 @@ type Inliner struct {
 	copyOf  []graph.Node
 	inputs  []graph.Node
 	returns []graph.Node
+	unwinding
 }
 
 type site struct {
@@ -71,6 +73,7 @@ func (in *Inliner) Run(plan *Plan, index int) {
 		if !in.isWorthIt(s, left) {
 			return true
 		}
+		f.Personality = cmp.Or(f.Personality, s.callee.function.Personality)
 		left.size, grown.added = left.size-s.callee.size, max(grown.added, s.callee.frame)
 		if f.Attrs&graph.CallsReturnsTwice != 0 {
 			left.frame -= s.callee.frame // its objects share no slots
@@ -97,6 +100,9 @@ func (in *Inliner) consider(plan *Plan, index int, call graph.Node) {
 	callee, made := plan.summaryFor(index, ir.SymbolOf(g, g.In(call, graph.InCallee))), &g.Calls[g.Aux(call)]
 	if callee == nil || !ir.Matches(made.Signature, callee.function.Signature) {
 		return
+	}
+	if callee.attrs&graph.NoUnwind != 0 {
+		g.Touch(ir.CatchOf(g, call))
 	}
 	if made.Attrs |= callee.attrs; callee.order != nil && made.Attrs&(graph.NoInline|graph.MustTail) == 0 {
 		in.sites = append(in.sites, site{call, callee})
@@ -129,16 +135,23 @@ func inherit(caller, callee *module.Function) {
 // confine marks an object of the callee as alive only during a call.
 func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor, hasStart bool) {
 	g := in.g
-	after := g.FindProj(call, graph.ProjMemory)
-	if after == graph.None {
+	if g.FindProj(call, graph.ProjMemory) == graph.None {
 		return
 	}
 	if !hasStart {
 		entry.Write(graph.LifeStart, 0, local)
 	}
-	end := g.Add(graph.LifeEnd, graph.Memory, 0, g.FindProj(call, graph.ProjControl), graph.None, local)
-	g.MoveUses(after, end)
-	g.SetInput(end, graph.InMemory, after)
+	endAt := func(control, memory graph.Node) {
+		if memory != graph.None {
+			end := g.Add(graph.LifeEnd, graph.Memory, 0, control, graph.None, local)
+			g.MoveUses(memory, end)
+			g.SetInput(end, graph.InMemory, memory)
+		}
+	}
+	endAt(g.FindProj(call, graph.ProjControl), g.FindProj(call, graph.ProjMemory))
+	if in.landing != graph.None {
+		endAt(g.ControlOf(in.landing), g.FindProj(in.landing, graph.ProjMemory))
+	}
 }
 
 func (in *Inliner) inline(s site) {
@@ -146,6 +159,8 @@ func (in *Inliner) inline(s site) {
 	g.Line = g.LineOf(s.call)
 	entry := graph.Cursor{Graph: g, Control: g.ControlOf(s.call), Memory: g.In(s.call, graph.InMemory)}
 	args := slices.Clone(g.Inputs(s.call)[graph.InArgs:])
+	in.detachCatch(s.call)
+	in.adopted = dense.Zeroed(in.adopted, len(s.callee.function.Handlers))
 	// A call in the callee may be a jump only if nothing of this frame can reach it.
 	lost := graph.Tail &^ g.Calls[g.Aux(s.call)].Attrs
 	for i, p := range s.callee.function.Signature.Params {
@@ -174,6 +189,9 @@ func (in *Inliner) inline(s site) {
 			in.copyOf[n] = args[from.Aux(n)-graph.ProjValue]
 		case from.Op(n) == graph.Return:
 			in.returns = append(in.returns, n)
+		case from.Op(n) == graph.Catch:
+			in.copyOf[n] = in.copyNode(from, n, lost)
+			g.SetAux(in.copyOf[n], in.adoptHandler(s.callee.function, from.Aux(n)))
 		default:
 			in.copyOf[n] = in.copyNode(from, n, lost)
 			if caller != graph.None && ir.HasScope(from.Op(n)) && module.Site(from, n).Complete {
@@ -196,6 +214,9 @@ func (in *Inliner) inline(s site) {
 		ir.Bypass(g, caller)
 	}
 	in.joinReturns(s.call, from)
+	if in.landing != graph.None {
+		in.joinUnwinding()
+	}
 	if atEntry != graph.None {
 		ir.Bypass(g, atEntry) // the caller's own bounds any recursion
 	}
@@ -227,6 +248,9 @@ func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) g
 	if op == graph.Call {
 		g.Calls[g.Aux(clone)].Attrs &^= lost
 		in.noteIfIndirect(from, n, clone)
+		if in.landing != graph.None && ir.MayUnwind(from.Calls[from.Aux(n)].Attrs) {
+			in.throwers = append(in.throwers, clone)
+		}
 	}
 	g.SetName(clone, from.Name(n))
 	return clone

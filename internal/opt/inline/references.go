@@ -25,7 +25,16 @@ type reference struct {
 func FindReferences(g *graph.Graph) References {
 	var refs References
 	var addresses []graph.Node
+	f := module.FunctionOf(g)
+	if f.Personality != 0 {
+		refs = append(refs, reference{symbol: f.Personality, escapes: true})
+	}
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
+		if g.Op(n) == graph.Catch {
+			for t := range f.Handlers[g.Aux(n)].Types() {
+				refs = append(refs, reference{symbol: t, escapes: true})
+			}
+		}
 		if g.Op(n) != graph.Global {
 			continue
 		}

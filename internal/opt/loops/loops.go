@@ -109,11 +109,12 @@ func (o *Optimizer) isInvariant(n graph.Node, id cfg.LoopID) bool {
 	return induction.IsInvariant(o.g, o.Schedule, id, n)
 }
 
-// size is how much code a copy of a block adds. One that returns twice cannot be copied.
+// size is how much code a copy of a block adds. One that returns twice cannot be copied,
+// nor one that ends in a Catch, as nothing may join before a Landing.
 func (o *Optimizer) size(b cfg.Block) int {
 	g, machine, size := o.g, module.FunctionOf(o.g).Machine, 0
 	for _, n := range o.Nodes(b) {
-		if g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
+		if g.Op(n) == graph.Catch || g.Op(n) == graph.Call && g.Calls[g.Aux(n)].Attrs&graph.ReturnsTwice != 0 {
 			return target.Unbounded
 		}
 		size += machine.Size(g, n)

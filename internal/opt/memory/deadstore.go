@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"slices"
+
 	"pablo/graph"
 	"pablo/internal/analysis/alias"
 	"pablo/internal/base/dense"
@@ -16,14 +18,15 @@ func (o *Optimizer) RemoveDeadStores(f *module.Function) {
 	o.Schedule.Place(g)
 	o.alias.Analyze(f, o.Hidden)
 	o.resetVisits(g)
+	unwinds := slices.ContainsFunc(g.Calls, func(site graph.CallSite) bool { return ir.MayUnwind(site.Attrs) })
 	for _, n := range o.Schedule.Live {
-		if ir.IsPlainWrite(g.Op(n)) && !ir.IsLifeMarker(g.Op(n)) && o.isDead(n) && g.Permit("dead store") {
+		if ir.IsPlainWrite(g.Op(n)) && !ir.IsLifeMarker(g.Op(n)) && o.isDead(n, unwinds) && g.Permit("dead store") {
 			g.Replace(n, g.In(n, graph.InMemory))
 		}
 	}
 }
 
-func (o *Optimizer) isDead(write graph.Node) bool {
+func (o *Optimizer) isDead(write graph.Node, unwinds bool) bool {
 	g, where := o.g, o.alias.Of(write)
 	object := &o.alias.Objects[where.Object]
 	isLocal := object.Kind == alias.Local
@@ -33,6 +36,8 @@ func (o *Optimizer) isDead(write graph.Node) bool {
 	if !isLocal && g.UseCount(g.In(write, graph.InAddress)) == 1 {
 		return false
 	}
+	// No callee sees the object of a noalias parameter, but the caller does once a call has unwound.
+	seenOnUnwinding := unwinds && object.Kind == alias.Restricted
 	o.walk++
 	steps := 0
 	for o.addresses = append(o.addresses[:0], write); len(o.addresses) > 0; {
@@ -45,7 +50,8 @@ func (o *Optimizer) isDead(write graph.Node) bool {
 			if taken = true; g.Op(user) == graph.MergeMem {
 				user = ir.SoleUser(g, user)
 			}
-			if steps++; steps > maxSteps {
+			mayFollowCall := g.Op(user) == graph.Call || g.ControlOf(user) != g.ControlOf(write)
+			if steps++; steps > maxSteps || seenOnUnwinding && mayFollowCall {
 				return false
 			}
 			if next, safe := o.stateAfter(user, where, isLocal); !safe {

@@ -74,7 +74,7 @@ func (o *Optimizer) findBarriers() barriers {
 		switch op := g.Op(n); {
 		case op == graph.Return || op == graph.Halt:
 			b.exits = append(b.exits, n)
-		case op == graph.Call || op == graph.Fence || op == graph.Prefetch:
+		case op == graph.Call || op == graph.Landing || op == graph.Fence || op == graph.Prefetch:
 			b.effects = append(b.effects, n)
 			b.tailCalls = b.tailCalls || op == graph.Call && g.Calls[g.Aux(n)].Attrs&(graph.Tail|graph.MustTail) != 0
 		case op.IsEffect() && !ir.IsPlainWrite(op), ir.MayEnd(op):

@@ -75,6 +75,8 @@ func (m *Machine) step(f *frame, n graph.Node) error {
 		return f.chooseCase(&g.Switches[g.Aux(n)], in[0].word)
 	case graph.Call:
 		return m.call(f, n, in[1], in[2:])
+	case graph.Catch:
+		f.branch(graph.ProjReturned) // nothing that it can call throws
 	case graph.Return:
 		m.leave(in[1:])
 	case ir.SafePoint, ir.Allocate, ir.Lock, ir.Unlock, ir.Leave:

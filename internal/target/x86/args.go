@@ -116,6 +116,7 @@ const (
 	modifyCond
 	modifyIn
 	modifyOut
+	modifyHandler
 )
 
 // R is a variable in a register.

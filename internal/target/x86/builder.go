@@ -211,6 +211,8 @@ func (b *Builder) addModifier(inst *mir.Inst, arg *Arg) {
 	switch arg.modifier {
 	case modifyCond:
 		inst.Cond = uint8(arg.imm)
+	case modifyHandler:
+		inst.Imm = arg.imm
 	case modifyIn:
 		f.Operands = append(f.Operands, mir.Operand{Var: arg.address.Base, Reg: arg.reg})
 	case modifyOut:

@@ -20,6 +20,7 @@ func (Machine) Size(g *graph.Graph, n graph.Node) int {
 	switch g.Op(n) {
 	case graph.Dead, graph.Top, graph.Start, graph.Region, graph.Proj, graph.Phi, graph.MergeMem, graph.Return,
 		graph.Halt, ir.Leave, ir.SafePoint, graph.LifeStart, graph.LifeEnd, ir.ObjectSize, ir.IsConstant,
+		graph.Catch, ir.TypeID,
 		graph.Const, graph.Global, graph.Local, graph.Trunc, graph.Zext, graph.Bitcast, graph.Freeze, graph.AddPtr:
 		return 0
 	case graph.Call:

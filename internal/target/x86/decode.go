@@ -18,11 +18,13 @@ type block struct {
 	target        mir.BlockID // where a jump to it really leads
 	before, after mir.BlockID // edge blocks placed next to it, or zero
 	position      int32       // in the final order
+	handler       int32       // if it ends in a call that is caught, 1 + an index of Frame.Handlers
 
 	placed   bool
 	reached  bool
 	queued   bool
 	aligned  bool
+	landing  bool // the unwinder jumps to it
 	dirtyIn  bool // the upper halves of the vector registers may be in use
 	hasCall  bool
 	dirtyOut bool
@@ -70,6 +72,10 @@ func (e *Emitter) decode() {
 				e.decodeSlotMove(in, formLoad, &operands[0], &operands[1])
 			default:
 				e.decodeTarget(in, from, operands)
+			}
+			if from.Op == CALL {
+				block.handler, in.imm = int32(from.Imm), 0
+				in.caught = block.handler != 0
 			}
 			if in.size > 16 {
 				block.dirtyOut = true

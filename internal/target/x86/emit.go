@@ -46,6 +46,7 @@ type Emitter struct {
 	early     earlyExits
 	tables    [][]label
 	exits     []exit
+	calls     callRanges
 
 	code       assembler
 	text       []byte
@@ -86,7 +87,7 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 		e.printData(FrameOf(f))
 		code.Assembly = slices.Clone(e.text)
 	}
-	code.Relocs = e.code.relocs()
+	code.Relocs, code.Exceptions = e.code.relocs(), e.exceptionTable()
 	return code, nil
 }
 
@@ -98,6 +99,7 @@ func (e *Emitter) putFunction() {
 	e.frameBase = RSP
 	e.outOfReach = false
 	e.directive(".cfi_startproc")
+	e.startCallRanges()
 	if FrameOf(e.f).LandingMark {
 		e.put(&inst{form: formOf(opEndbr, 0)})
 	}
@@ -119,6 +121,9 @@ func (e *Emitter) putFunction() {
 			e.directive(".p2align 4")
 		}
 		e.label(label(b))
+		if e.blocks[b].landing && e.options.File.TracksBranches {
+			e.put(&inst{form: formOf(opEndbr, 0)})
+		}
 		e.putBlock(b, next)
 	}
 	e.putSmashed()
@@ -160,7 +165,7 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 			e.putSwitch(b, r, int32(in.imm))
 			return
 		case CALL:
-			e.putSelected(in)
+			e.putCall(in, b)
 			e.noteExit(in)
 		case TLSADDRESS, TLSBASE:
 			e.putTLSCall(in)

@@ -9,12 +9,13 @@ import (
 
 // Frame is what a function needs besides its instructions. It is the Target of a mir.Func.
 type Frame struct {
-	Objects    []FrameObject
-	Outgoing   int64        // the most bytes of stack arguments that any call passes
-	Pointer    bool         // the stack pointer moves, or the frame's address is taken
-	Constants  []byte       // the constant pool
-	Exits      []deopt.Exit // their locations are complete only for constants
-	JumpTables [][]int32    // each entry is a position in the Succs of the block that uses the table
+	Objects      []FrameObject
+	Outgoing     int64        // the most bytes of stack arguments that any call passes
+	Pointer      bool         // the stack pointer moves, or the frame's address is taken
+	Constants    []byte       // the constant pool
+	Exits        []deopt.Exit // their locations are complete only for constants
+	JumpTables   [][]int32    // each entry is a position in the Succs of the block that uses the table
+	obj.Catching              // the Imm of a call that ends its block is 1 + an index of Handlers
 
 	Features    cpu.Features // what the instructions were selected for
 	OnSmash     obj.SymbolID // if set, the frame has a canary, and this is called when that has changed

@@ -80,6 +80,10 @@ func (b *Builder) checkControl(from *Imported, d *description) error {
 		return errors.New("only a call through a register can be untracked")
 	case from.Op == JCC && from.Successors != 2:
 		return errors.New("must end a block that has two targets")
+	case from.Op == CALL && (d.imm != 0 || from.Successors != 0):
+		if from.Successors != 2 || d.imm < 1 || d.imm > int64(len(b.frame.Handlers)) {
+			return errors.New("if it is caught, needs two targets and the number of one of the frame's handlers")
+		}
 	case from.Op != JCC && from.Op != SWITCH && from.Successors != 0:
 		return errors.New("cannot have targets")
 	case from.Op != SWITCH:
@@ -145,6 +149,9 @@ func (r *operandReader) arguments(op mir.Op, d *description) []Arg {
 		}
 	}
 	args = append(args, If(d.cond), Arg{mode: d.mode & (modeLocked | modeUntracked)})
+	if op == CALL {
+		args = append(args, CaughtBy(d.imm-1))
+	}
 	switch d.mode & (modeMasked | modeZeroing | modeMerging) {
 	case 0:
 	case modeMasked:

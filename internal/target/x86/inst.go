@@ -60,6 +60,7 @@ type inst struct {
 	cond     Cond
 	inMemory bool // whether rm is memory
 	move     bool // it only copies a register, a slot or a constant, so it may be moved or dropped
+	caught   bool // it is a call that ends its block
 
 	line, node int32
 

@@ -10,7 +10,8 @@ import "pablo/regalloc/mir"
 const (
 	// ENTRY defines the incoming registers, as Out arguments. It is the entry block's first instruction.
 	ENTRY mir.Op = mir.FirstTargetOp + iota
-	// CALL takes a Direct, register or memory target, then In and Out arguments.
+	// CALL takes a Direct, register or memory target, then In and Out arguments. With CaughtBy it
+	// ends its block, and goes to Succs[0] when it returns and to Succs[1] when it unwinds.
 	CALL
 	// TLSADDRESS d, Direct calls the TLS resolver for the address of a thread-local symbol.
 	TLSADDRESS

@@ -3,6 +3,7 @@ package amd64
 import (
 	"cmp"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,8 +67,10 @@ func (e *exporter) function(from Selected) *minir.Function {
 	e.f = from.Func
 	blocks := make([]minir.Block, len(e.f.Blocks))
 	fn := &minir.Function{Label: e.symbols[from.Symbol], Vars: e.variables(), Blocks: blocks}
-	if frame := append(describeFrame(x86.FrameOf(e.f)), e.describeRequests(x86.FrameOf(e.f))...); frame != nil {
-		fn.Extra.Add(frameKey, frame.Map())
+	frame := x86.FrameOf(e.f)
+	fields := slices.Concat(describeFrame(frame), e.describeRequests(frame), e.describeCatching(frame.Catching))
+	if len(fields) > 0 {
+		fn.Extra.Add(frameKey, fields.Map())
 	}
 	labels := minir.Names{}
 	for b := range e.f.Blocks {
@@ -127,7 +130,7 @@ func edgesOf(block *mir.Block) []minir.Edge {
 	edges := make([]minir.Edge, len(block.Succs))
 	for i, to := range block.Succs {
 		edges[i].To = to
-		if block.Insts[len(block.Insts)-1].Op == x86.SWITCH {
+		if op := block.Insts[len(block.Insts)-1].Op; op == x86.SWITCH || op == x86.CALL {
 			edges[i].Key = minir.EdgeTargets
 		} else if i > 0 {
 			edges[i].Key = minir.EdgeFallthru

@@ -102,6 +102,7 @@ func (m *Machine) frame(fields minir.Fields) x86.Frame {
 		frame.Objects = append(frame.Objects, x86.FrameObject{Area: area, Exposure: exposure})
 	}
 	m.readRequests(&frame, fields)
+	frame.Catching = m.catching(fields)
 	for _, list := range m.List(fields.Get("jump_tables"), "jump_tables") {
 		var table []int32
 		for _, position := range m.List(&list, "a jump table") {
