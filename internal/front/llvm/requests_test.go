@@ -3,11 +3,11 @@ package llvm
 import (
 	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"pablo/internal/target/cpu"
+	"pablo/internal/testing/testenv"
 )
 
 var updateManual = flag.Bool("update", false, "TestManualHasTheTable rewrites the table in docs/llvm.md")
@@ -18,7 +18,6 @@ func TestManualHasTheTable(t *testing.T) {
 	const (
 		page  = "../../../docs/llvm.md"
 		start = "<!-- From internal/front/llvm/requests.go: go test ./internal/front/llvm -run TestManual -update -->\n"
-		end   = "<!-- End of the table. -->\n"
 	)
 	var table strings.Builder
 	for _, group := range requests {
@@ -34,22 +33,7 @@ func TestManualHasTheTable(t *testing.T) {
 		}
 	}
 	table.WriteString("\n")
-	text, err := os.ReadFile(page)
-	if err != nil {
-		t.Fatal(err)
-	}
-	before, rest, _ := strings.Cut(string(text), start)
-	old, after, found := strings.Cut(rest, end)
-	switch {
-	case !found:
-		t.Fatalf("%s lacks the marks around the table", page)
-	case *updateManual:
-		if err := os.WriteFile(page, []byte(before+start+table.String()+end+after), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	case old != table.String():
-		t.Errorf("%s does not say what requests.go does; run this test with -update", page)
-	}
+	testenv.CheckTable(t, page, start, table.String(), *updateManual)
 }
 
 // eachSpelling visits every name in the table, with its value if it has one.

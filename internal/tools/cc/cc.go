@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,9 @@ func Main(argv []string) int {
 	args := argv[1:]
 	if strings.HasSuffix(strings.TrimSuffix(argv[0], ".exe"), "++") {
 		args = slices.Insert(args, 0, "--driver-mode=g++")
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // the process is short, and most of what it allocates stays alive
 	}
 	return report(run(args))
 }

@@ -1,11 +1,8 @@
 package cc
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-
-	"pablo/internal/tools/driver"
 )
 
 // verdict is what becomes of a flag.
@@ -17,9 +14,9 @@ const (
 	refused
 )
 
-// flag is a row of the table. It is about flags of clang -cc1 that ask something of LLVM's passes or
+// rule is a row of the table. It is about flags of clang -cc1 that ask something of LLVM's passes or
 // its back end, and leave no trace in the IR. All others are the front end's business.
-type flag struct {
+type rule struct {
 	// A name that ends in * stands for any ending, and one that ends in _ takes the next argument,
 	// which follows the _ where it matters. The first row that matches counts.
 	names   string
@@ -29,15 +26,15 @@ type flag struct {
 	hidden  bool // from the front end, which would work for nothing
 }
 
-func honour(names, note string, apply func(*translation)) flag {
-	return flag{names: names, verdict: honoured, note: note, apply: apply}
+func honour(names, note string, apply func(*translation)) rule {
+	return rule{names: names, verdict: honoured, note: note, apply: apply}
 }
 
-func skip(names, why string) flag { return flag{names: names, verdict: skipped, note: why} }
+func skip(names, why string) rule { return rule{names: names, verdict: skipped, note: why} }
 
-func refuse(names, way string) flag { return flag{names: names, verdict: refused, note: way} }
+func refuse(names, way string) rule { return rule{names: names, verdict: refused, note: way} }
 
-func (f flag) hide() flag {
+func (f rule) hide() rule {
 	f.hidden = true
 	return f
 }
@@ -49,7 +46,7 @@ const (
 	needsPass = "it needs a pass of LLVM's; use clang for this build"
 )
 
-var flags = []flag{
+var rules = []rule{
 	honour("-O0", "as `pablo-opt -O0`; the default", level(0)),
 	honour("-O1 -Og", "as `pablo-opt -O1`", level(1)),
 	honour("-O*", "as `pablo-opt -O2`", level(2)),
@@ -117,7 +114,7 @@ var opaque = []string{
 }
 
 // match reports whether the row is about args[0], and how many arguments that takes.
-func (f *flag) match(args []string) (length int) {
+func (f *rule) match(args []string) (length int) {
 	matches := func(pattern, arg string) bool {
 		prefix, open := strings.CutSuffix(pattern, "*")
 		return arg == pattern || open && strings.HasPrefix(arg, prefix)
@@ -135,83 +132,15 @@ func (f *flag) match(args []string) (length int) {
 	return 0
 }
 
-// findFlag gives the row for the first of args, or nil, and the number of arguments that belong to it.
-func findFlag(args []string) (*flag, int) {
+// findRule gives the row for the first of args, or nil, and the number of arguments that belong to it.
+func findRule(args []string) (*rule, int) {
 	if slices.Contains(opaque, args[0]) {
 		return nil, min(2, len(args))
 	}
-	for i := range flags {
-		if length := flags[i].match(args); length > 0 {
-			return &flags[i], length
+	for i := range rules {
+		if length := rules[i].match(args); length > 0 {
+			return &rules[i], length
 		}
 	}
 	return nil, 1
-}
-
-// translation is a command of clang's front end, divided between clang and us.
-type translation struct {
-	frontEnd command
-	kind     driver.Kind // of the code to make; empty if clang's own output is what is wanted
-	input    string
-	output   string
-	settings
-	vectorizes, intelSyntax bool
-}
-
-var codeActions = map[string]driver.Kind{"-emit-obj": driver.KindObject, "-S": driver.KindAssembly}
-
-// translate makes the front end stop at IR that no pass has touched.
-func translate(c command) (*translation, error) {
-	t := &translation{frontEnd: c, input: c[len(c)-1], output: c.output()}
-	if slices.Contains(c, "-emit-llvm") || slices.Contains(c, "-emit-llvm-bc") {
-		t.frontEnd = slices.Insert(slices.Clone(c), 2, "-disable-llvm-passes")
-		return t, nil
-	}
-	if !slices.ContainsFunc(c, func(arg string) bool { return codeActions[arg] != "" }) {
-		return t, nil
-	}
-	t.frontEnd = command{c[0], c[1], "-emit-llvm", "-disable-llvm-passes", "-o", "-"}
-	for args := c[2:]; len(args) > 0; {
-		if err := checkSanitizers(args[0]); err != nil {
-			return nil, err
-		}
-		row, length := findFlag(args)
-		switch {
-		case codeActions[args[0]] != "":
-			t.kind = codeActions[args[0]]
-		case row != nil && row.verdict == refused:
-			return nil, row.refusal(args[:length])
-		case args[0] == "-o" || row != nil && (row.hidden || args[0] == "-mllvm"):
-		default:
-			t.frontEnd = append(t.frontEnd, args[:length]...)
-		}
-		if row != nil && row.apply != nil {
-			row.apply(t)
-		}
-		args = args[length:]
-	}
-	if !t.vectorizes {
-		t.disable = append(t.disable, "vectorize")
-	}
-	if t.intelSyntax && t.kind == driver.KindAssembly {
-		return nil, fmt.Errorf("-masm=intel is not supported with -S; pablo writes AT&T syntax")
-	}
-	return t, nil
-}
-
-// checkSanitizers looks up each member of a list.
-func checkSanitizers(arg string) error {
-	if list, ok := strings.CutPrefix(arg, "-fsanitize="); ok {
-		for name := range strings.SplitSeq(list, ",") {
-			single := []string{"-fsanitize=" + name}
-			if row, _ := findFlag(single); row != nil {
-				return row.refusal(single)
-			}
-		}
-	}
-	return nil
-}
-
-func (f *flag) refusal(args []string) error {
-	return fmt.Errorf("%s is not supported; %s", strings.Join(args, " "), strings.ReplaceAll(f.note, "`", ""))
 }
