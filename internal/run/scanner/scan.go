@@ -3,6 +3,7 @@ package scanner
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -54,9 +55,11 @@ func (l *Loaded) Close() error { return l.code.Close() }
 
 // A Scan is how far a program has come in one text.
 type Scan struct {
-	loaded *Loaded
-	block  []uint64
-	noted  bool
+	loaded    *Loaded
+	block     []uint64
+	noted     bool
+	isGuess   bool
+	unyielded int64 // bytes
 }
 
 // Open starts a text.
@@ -65,6 +68,7 @@ func (l *Loaded) Open() *Scan {
 	if s == nil {
 		return &Scan{loaded: l, block: kernel.Aligned[uint64]((l.fixedSize() + l.roomSize()) / 8)}
 	}
+	s.isGuess = false
 	clear(s.block[:l.tile/8])
 	clear(s.block[l.state/8:][:l.StateSize/8])
 	return s
@@ -89,10 +93,13 @@ func (s *Scan) Feed(ctx context.Context, bytes []byte, isLast bool, sink Sink) e
 			jit.Slice(s.block), jit.Slice(bytes), jit.Int(uint64(len(bytes))), jit.Int(uint64(bit(isLast))))
 		switch took := int64(result.Int()); {
 		case err != nil:
+		case took == noRoom && s.isGuess:
+			err = errOutgrown
 		case took == noRoom:
 			err = s.grow()
 		default:
 			s.noteLongList()
+			s.yieldNowAndThen(took)
 			bytes, err = bytes[took:], s.report(sink)
 		}
 		if err != nil {
@@ -102,8 +109,19 @@ func (s *Scan) Feed(ctx context.Context, bytes []byte, isLast bool, sink Sink) e
 	return nil
 }
 
+// yieldBytes take well under the 10 ms after which Go's monitor thread wants a goroutine to yield.
+// From then on it would wake every 20 µs to take the processor from native code, which costs a sixth of the time.
+const yieldBytes = 4 << 20
+
+func (s *Scan) yieldNowAndThen(took int64) {
+	if s.unyielded += took; s.unyielded >= yieldBytes {
+		s.unyielded = 0
+		runtime.Gosched()
+	}
+}
+
 func (s *Scan) report(sink Sink) error {
-	for output, found := range unsafe.Slice((*stretch)(unsafe.Pointer(&s.block[progressSize/8])), s.loaded.outputs) {
+	for output, found := range s.stretches() {
 		if found.count == 0 {
 			continue
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/internal/run/jit"
 	"pablo/internal/run/kernel"
 	"pablo/internal/run/scanner"
 )
@@ -53,6 +52,11 @@ func isExhausted(text io.Reader) bool {
 func (s *Scanner) streamFile(ctx context.Context, file span, sink Sink) error {
 	scan := s.streaming.Open()
 	defer scan.Release()
+	done, err := s.lead(ctx, scan, body{file: &file}, sink)
+	if err != nil {
+		return explainFault(err)
+	}
+	file.skip(done)
 	var w window
 	defer w.close()
 	for {
@@ -60,11 +64,8 @@ func (s *Scanner) streamFile(ctx context.Context, file span, sink Sink) error {
 		if mapped == nil {
 			return feedReads(ctx, scan, &file, sink)
 		}
-		err := scan.Feed(ctx, mapped, false, sink)
-		if _, shrank := errors.AsType[*jit.Fault](err); shrank {
-			return errShrank
-		} else if err != nil {
-			return err
+		if err := scan.Feed(ctx, mapped, false, sink); err != nil {
+			return explainFault(err)
 		}
 		file.skip(int64(len(mapped)))
 	}

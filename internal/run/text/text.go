@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"math/big"
+	"sync/atomic"
 
 	"pablo/internal/base/diag"
 	"pablo/internal/front/pablo"
@@ -37,6 +38,8 @@ type Scanner struct {
 	program   *scanner.Program
 	options   Options
 	streaming *scanner.Loaded // nil if the program sees the whole text
+	division  division
+	leapt     atomic.Int64 // the bytes that helpers have spared the leaders
 
 	// These are for a program that does.
 	transpose transposer
@@ -55,6 +58,7 @@ func NewScanner(source *pablo.Program, options Options) (*Scanner, error) {
 	}
 	program.Note = options.Note
 	s := &Scanner{program: program, options: options}
+	s.division = divide(s.Outputs())
 	switch {
 	case options.Interpret:
 		s.transpose = portable(program.Text.Inputs).transpose
@@ -125,5 +129,9 @@ func (s *Scanner) ScanBytes(ctx context.Context, text []byte, sink Sink) error {
 	}
 	scan := s.streaming.Open()
 	defer scan.Release()
-	return scan.Feed(ctx, text, true, sink)
+	done, err := s.lead(ctx, scan, body{memory: text}, sink)
+	if err != nil {
+		return err
+	}
+	return scan.Feed(ctx, text[done:], true, sink)
 }

@@ -1,0 +1,74 @@
+package scanner
+
+import (
+	"errors"
+	"slices"
+	"unsafe"
+)
+
+// maxPointBytes bounds the carries of a program whose scans are compared and copied.
+const maxPointBytes = 256 << 10
+
+// A Point is where a scan stands after some whole tiles. Two scans that agree at a point find the
+// same from there on, so one may take over what the other has done.
+type Point struct {
+	Offset int64 // in the text
+	state  []uint64
+	totals []int64 // by output
+}
+
+// errOutgrown ends a guess whose lists are long. They may be an artefact of the guess, and have no bound.
+var errOutgrown = errors.New("a guess has outgrown its room")
+
+// CanGuess reports whether points are cheap, and whether a scan is sure to end or can be stopped,
+// whatever it starts from.
+func (l *Loaded) CanGuess(hasSafepoints bool) bool {
+	return l.StateSize <= maxPointBytes && (l.ListBuffers == 0 || hasSafepoints)
+}
+
+// Guess starts a scan at a multiple of kernel.TileBits, with the carries that some other place had.
+// Only what it finds after a point at which the true scan agrees is of any use.
+func (l *Loaded) Guess(offset int64, like *Point) *Scan {
+	s := l.Open()
+	s.isGuess = true
+	if int64(8*len(like.state)) <= l.StateSize+l.firstRoom() {
+		s.standAt(offset, like.state)
+	} else {
+		s.standAt(offset, nil)
+	}
+	return s
+}
+
+func (s *Scan) standAt(offset int64, state []uint64) {
+	p := s.progress()
+	p.taken, p.done, p.reported, p.used = offset, offset, offset, int64(8*len(state))
+	copy(s.block[s.loaded.state/8:], state)
+}
+
+func (s *Scan) carries() []uint64 {
+	return s.block[s.loaded.state/8:][:max(s.progress().used, s.loaded.StateSize)/8]
+}
+
+func (s *Scan) stretches() []stretch {
+	return unsafe.Slice((*stretch)(unsafe.Pointer(&s.block[progressSize/8])), s.loaded.outputs)
+}
+
+// Save reuses the point's memory. The scan must have taken a multiple of kernel.TileBits.
+func (s *Scan) Save(p *Point) {
+	p.Offset, p.state, p.totals = s.progress().taken, append(p.state[:0], s.carries()...), p.totals[:0]
+	for _, output := range s.stretches() {
+		p.totals = append(p.totals, output.total)
+	}
+}
+
+// Leap moves the scan on as a guess went from one point to another, if it agrees with the first.
+func (s *Scan) Leap(from, to *Point) bool {
+	if s.progress().taken != from.Offset || !slices.Equal(s.carries(), from.state) {
+		return false
+	}
+	s.standAt(to.Offset, to.state)
+	for i := range s.stretches() {
+		s.stretches()[i].total += to.totals[i] - from.totals[i]
+	}
+	return true
+}
