@@ -169,15 +169,15 @@ func (n *Network) addSubset(a, b Signal) Signal {
 	return n.make(operation{kind: addSubset, a: a, b: b})
 }
 
-// Accumulate is the y that equals a combined, by Or or Xor, with y shifted left by one vector.
-func (n *Network) Accumulate(a Signal, exclusive bool) Signal {
+// Accumulate is the y that equals a combined, by Or or Xor, with y shifted left by stride.
+func (n *Network) Accumulate(a Signal, exclusive bool, stride int64) Signal {
 	switch {
 	case a == Zero:
 		return a
 	case exclusive:
-		return n.make(operation{kind: accumulateXor, a: a})
+		return n.make(operation{kind: accumulateXor, a: a, amount: stride})
 	}
-	return n.make(operation{kind: accumulateOr, a: a})
+	return n.make(operation{kind: accumulateOr, a: a, amount: stride})
 }
 
 // Call runs something that the network knows only by its id, and that reads the given streams.
@@ -256,7 +256,7 @@ func (n *Network) apply(o operation) Signal {
 	case addSubset:
 		return n.addSubset(o.a, o.b)
 	case accumulateOr, accumulateXor:
-		return n.Accumulate(o.a, o.kind == accumulateXor)
+		return n.Accumulate(o.a, o.kind == accumulateXor, o.amount)
 	}
 	return n.make(o)
 }

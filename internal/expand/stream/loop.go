@@ -231,23 +231,25 @@ func (p *Program) finish(l *Part, values []Value) []Value {
 		return n.Scope == l && n.Op >= And && n.Op <= Xor && variableOf(v) < 0
 	}
 	gates, leaves := p.enclose(values, isGate)
-	for _, v := range leaves {
+	variables := make([]int, len(leaves))
+	for k, v := range leaves {
 		if p.Nodes[v].Scope == l && variableOf(v) < 0 {
 			p.addVariable(l, Zero)
 			l.Next[len(l.Next)-1] = v
 		}
+		variables[k] = variableOf(v)
 	}
 	p.closeLoop(l)
-	end := func(i int) Value { return p.outcome(l, i) }
+	end, fades := func(i int) Value { return p.outcome(l, i) }, slices.Clone(l.fades)
 	if p.Nodes[l.call].Scope == nil { // no loop around it needs to see it as it was written
-		end = (&lowering{Program: p, made: map[Value]Value{}, ends: map[*Part]func(int) Value{}}).loop(l)
+		end = p.lower(l)
 	}
 	ends := map[Value]Value{Zero: Zero, Ones: Ones}
-	for _, v := range leaves {
-		switch i := variableOf(v); {
+	for k, v := range leaves {
+		switch i := variables[k]; {
 		case p.Nodes[v].Scope != l:
 			ends[v] = v
-		case !l.fades[i]:
+		case !fades[i]:
 			ends[v] = end(i)
 		}
 	}

@@ -16,9 +16,10 @@ type merger struct {
 	*lowering
 	nest, made *Part
 	unions     map[literal]union
-	variables  map[Value]int // by old phi: which of made
-	pending    []Value       // old phis whose equations are still to be made
-	bounds     *bounds       // nil until a scan needs them
+	variables  map[Value]int   // by old phi: which of made
+	pending    []Value         // old phis whose equations are still to be made
+	scans      map[Value]Value // by new sum whose markers never collide: its class
+	bounds     *bounds         // nil until a scan needs them
 	failed     bool
 }
 
@@ -32,7 +33,7 @@ type union struct {
 func (w *lowering) merge(l *Part) (func(int) Value, bool) {
 	w.line = l.Line
 	m := &merger{lowering: w, nest: l, made: w.openLoop(Fixpoint)}
-	m.unions, m.variables = map[literal]union{}, map[Value]int{}
+	m.unions, m.variables, m.scans = map[literal]union{}, map[Value]int{}, map[Value]Value{}
 	m.require(l.Kind == Rounds)
 	m.ends(l)
 	for i, phi := range l.Phis {
@@ -47,18 +48,29 @@ func (w *lowering) merge(l *Part) (func(int) Value, bool) {
 		return nil, false
 	}
 	w.closeLoop(m.made)
-	isOnlyGathered := func(phi Value) bool { return w.readers(m.made, phi) <= 1 }
-	if w.findRest(m.made, slices.DeleteFunc(slices.Clone(m.made.Phis), isOnlyGathered)); !m.made.Rests {
-		w.findRest(m.made, m.made.Phis)
-	}
-	found := w.peel(m.made)
+	end := m.finish()
 	return func(i int) Value {
 		if l.fades[i] {
 			return Zero
 		}
-		variable := m.variables[l.Phis[i]]
-		return w.binary(Or, found[variable], w.outcome(m.made, variable))
+		return end(m.variables[l.Phis[i]])
 	}, true
+}
+
+// finish returns what gives the outcome of each new variable.
+func (m *merger) finish() func(int) Value {
+	l := m.made
+	if m.solves && m.Nodes[l.call].Scope == nil {
+		if outcomes := m.solveAutomaton(l, m.scans); outcomes != nil {
+			return func(i int) Value { return outcomes[i] }
+		}
+	}
+	isOnlyGathered := func(phi Value) bool { return m.readers(l, phi) <= 1 }
+	if m.findRest(l, slices.DeleteFunc(slices.Clone(l.Phis), isOnlyGathered)); !l.Rests {
+		m.findRest(l, l.Phis)
+	}
+	found := m.peel(l)
+	return func(i int) Value { return m.binary(Or, found[i], m.outcome(l, i)) }
 }
 
 // readers counts the nodes of a loop that read v.
@@ -266,7 +278,11 @@ func (m *merger) scan(sum, x literal) (u union, ok bool) {
 			return u, false
 		}
 		u = m.of(start)
-		return union{m.binary(Add, u.value, m.value(class)), u.lasts, u.stays && !m.isWithin(start, class)}, true
+		made := m.binary(Add, u.value, m.value(class))
+		if !m.implies(start, class) {
+			m.scans[made] = m.value(class)
+		}
+		return union{made, u.lasts, u.stays && !m.isWithin(start, class)}, true
 	}
 	// Here each marker makes a carry of its own, whatever carry it meets.
 	start, class, ok := m.addsOwnClass(sum)

@@ -9,6 +9,8 @@ const (
 	minPeeledWidth = 513
 	// Rarer markers are better passed over. A single byte is not that rare.
 	minPeeledDensity = 1.0 / 2048
+	// almostAll keeps the complement of a large union from seeming empty.
+	almostAll = 1 - 1.0/256
 )
 
 // peel runs two rounds of a merged loop before it, on vectors. Most markers need no more, and the
@@ -31,8 +33,7 @@ func (p *Program) peel(l *Part) []Value {
 			l.First[i] = p.binary(And, twice[i], p.not(once[i]))
 		}
 	}
-	delete(p.known, p.Nodes[l.call].operation)
-	p.closeLoop(l)
+	p.reclose(l)
 	return twice
 }
 
@@ -72,7 +73,7 @@ func (p *Program) density(v Value) float32 {
 		case n.Op == Xor && p.Nodes[n.B].Op == Add: // what a sum changes
 			d = p.densities[n.B]
 		case n.Op == Or, n.Op == Xor:
-			d = min(p.densities[n.A]+p.densities[n.B], 1)
+			d = min(p.densities[n.A]+p.densities[n.B], almostAll)
 		case n.Op == Add:
 			d = min(p.densities[n.A], p.densities[n.B])
 		case n.Op == Shift:

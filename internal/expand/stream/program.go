@@ -70,6 +70,9 @@ const (
 	Rounds
 	// Guard is a body that runs once, or not at all. It never lies within a loop.
 	Guard
+	// Sweeps is a loop like Rounds that ends after SweptRounds, or sooner. It always Rests, and it
+	// has no loop within it or around it.
+	Sweeps
 )
 
 // Part is a loop, or a body that can be skipped. The variables of a loop go from First through
@@ -87,6 +90,7 @@ type Part struct {
 	// and its Triggers are zero. Those are among the Phis of a loop. A Guard's is its Condition.
 	Rests    bool
 	Triggers []Value
+	Passages []Passage
 
 	Inputs []Value // what it reads from outside, but for the uniform streams
 	Body   []Value // what it computes, in order; that of an inner part is not listed again
@@ -113,6 +117,8 @@ type Program struct {
 	literals  map[string]Value
 	runs      map[Value]runs // of the nodes that depend on no input
 	provers   []*prover
+	solves    bool      // a loop may give way to sums
+	sweeps    bool      // or start with Sweeps
 	densities []float32 // by node, as far as they have been asked for
 }
 
@@ -203,7 +209,7 @@ func (p *Program) make(o operation) Value {
 
 func (p *Program) fold(o operation) (Value, bool) {
 	switch op, a, b := o.Op, o.A, o.B; {
-	case op == Xor && a == b, op == Shift && o.Aux >= p.most:
+	case op == Xor && a == b, op == And && p.isComplement(b, a), op == Shift && o.Aux >= p.most:
 		return Zero, true
 	case op == Shift && o.Aux == 0, op == Or && a == Ones, op == shiftBy && a == Zero:
 		return a, true
@@ -223,6 +229,11 @@ func (p *Program) fold(o operation) (Value, bool) {
 func (p *Program) complementOf(v Value) (Value, bool) {
 	n := &p.Nodes[v]
 	return n.B, n.Op == Xor && n.A == Ones
+}
+
+func (p *Program) isComplement(v, of Value) bool {
+	plain, ok := p.complementOf(v)
+	return ok && plain == of
 }
 
 func (p *Program) binary(op Op, a, b Value) Value { return p.make(operation{Op: op, A: a, B: b}) }

@@ -318,7 +318,7 @@ func (f *proof) run(at *frame, l *Part) []function {
 		return first
 	}
 	f.restless = true
-	isInnermost := !slices.ContainsFunc(l.Body, func(v Value) bool { return f.Nodes[v].Op == Call })
+	isInnermost := !slices.ContainsFunc(l.Body, f.isCall)
 	if round = newFrame(at, l, next); isInnermost && f.agree(next, f.all(round, l.Next)) {
 		isSureToEnd = isSureToEnd || f.isZero(f.in(round, l.Condition))
 		return next
@@ -360,12 +360,7 @@ func (f *proof) settle(l *Part, exitsAt Value) *frame {
 
 // findRest sets Rests if the loop does nothing while the given variables are zero.
 func (p *Program) findRest(l *Part, triggers []Value) {
-	f := p.prover(0).newProof(func(v Value) bool { return p.Nodes[v].Scope != l })
-	state := f.all(f.root, l.Phis)
-	for _, phi := range triggers {
-		state[p.Nodes[phi].Aux] = logic.False
-	}
-	round := newFrame(f.root, l, state)
+	f, round, state := p.resting(l, triggers)
 	if f.agree(state, f.all(round, l.Next)) && f.isZero(f.in(round, l.Condition)) && f.innerLoopsRest(round, l) {
 		l.Rests, l.Triggers = !f.restless, triggers
 	}

@@ -15,6 +15,8 @@ type Options struct {
 	AnyWidth bool
 	// Guards asks for large bodies to be skipped where they have no work.
 	Guards bool
+	// Vectors asks for loops to do what they can on vectors, and not a word at a time.
+	Vectors bool
 }
 
 const (
@@ -37,6 +39,7 @@ func Analyze(m *module.Module, o Options) (*Program, *diag.Error) {
 		w.least = min(w.most, MinWidth)
 	}
 	r := &reader{Program: newProgram(w), promises: m.Kernel.Promises}
+	r.solves, r.sweeps = o.Vectors && w.most >= minPeeledWidth, o.Vectors && o.AnyWidth
 	if o.AnyWidth {
 		r.text = m.Kernel.Text
 	}
@@ -55,6 +58,7 @@ func Analyze(m *module.Module, o Options) (*Program, *diag.Error) {
 	if err := r.checkShifts(r.Body, new(int64), o.AnyWidth); err != nil {
 		return nil, err
 	}
+	r.findPassages(r.Body)
 	r.known, r.provers = nil, nil
 	return r.Program, nil
 }

@@ -27,15 +27,15 @@ func (p *sweep) shift(step int32, amount int64) graph.Node {
 	return p.Binary(graph.Or, p.lanesLeft(high, bits), p.lanesRight(low, 64-bits))
 }
 
-func (p *sweep) lanesLeft(x graph.Node, bits int64) graph.Node {
+func (l *loop) lanesLeft(x graph.Node, bits int64) graph.Node {
 	if bits == 1 {
-		return p.Binary(graph.Add, x, x) // more ports add than shift
+		return l.Binary(graph.Add, x, x) // more ports add than shift
 	}
-	return p.Binary(ir.ShiftLanesLeft, x, p.word(bits))
+	return l.Binary(ir.ShiftLanesLeft, x, l.word(bits))
 }
 
-func (p *sweep) lanesRight(x graph.Node, bits int64) graph.Node {
-	return p.Binary(ir.ShiftLanesRight, x, p.word(bits))
+func (l *loop) lanesRight(x graph.Node, bits int64) graph.Node {
+	return l.Binary(ir.ShiftLanesRight, x, l.word(bits))
 }
 
 // A past is what a step was some vectors ago.
@@ -115,23 +115,20 @@ func (l *loop) add(a, b graph.Node, isSubset bool) graph.Node {
 		return l.Binary(ir.AddWhole, a, b)
 	}
 	sum, ones := l.Binary(graph.Add, a, b), l.Const(l.vector, -1)
-	var overflowed, full graph.Node
+	var overflowed graph.Node
 	if l.CPU.Has(cpu.AVX512) {
 		overflowed = l.Make(ir.CompareMask, graph.I32, int64(graph.Ult), graph.None, sum, a)
-		full = l.Make(ir.CompareMask, graph.I32, int64(graph.Eq), graph.None, sum, ones)
 	} else {
-		overflowed, full = l.overflowedLanes(a, b, sum, isSubset), l.fullLanes(sum)
+		overflowed = l.overflowedLanes(a, b, sum, isSubset)
 	}
-	c := l.newCarry(graph.I32)
+	full, c := l.fullLanes(sum), l.newCarry(graph.I32)
 	rippled := l.Binary(graph.Add, l.Binary(graph.Add, l.BinaryConst(graph.Shl, overflowed, 1), full), c.value)
 	l.leave(c, l.BinaryConst(graph.LShr, rippled, int64(l.vector.Lanes())))
 	carried := l.Binary(graph.Xor, rippled, full)
 	if l.CPU.Has(cpu.AVX512) {
 		return l.Make(ir.MaskedSub, l.vector, 0, graph.None, carried, sum, ones)
 	}
-	offset := l.Convert(graph.Zext, graph.I64, l.BinaryConst(graph.Mul, carried, l.vectorBytes))
-	increments := loadFixed(&l.Cursor, l.vector, l.Binary(graph.AddPtr, l.increments(), offset), l.aligned())
-	return l.Binary(graph.Add, sum, increments)
+	return l.Binary(graph.Add, sum, l.spread(carried, 1))
 }
 
 func (l *loop) overflowedLanes(a, b, sum graph.Node, isSubset bool) graph.Node {
@@ -142,22 +139,56 @@ func (l *loop) overflowedLanes(a, b, sum graph.Node, isSubset bool) graph.Node {
 	return l.Convert(ir.SignMask, graph.I32, l.Binary(graph.Or, both, l.Binary(ir.AndNot, either, sum)))
 }
 
-func (l *loop) fullLanes(sum graph.Node) graph.Node {
-	ones := l.Const(l.vector, -1)
-	if l.CPU.Has(cpu.SSE4) {
-		return l.Convert(ir.SignMask, graph.I32, l.Binary(ir.LanesEqual, sum, ones))
+func (l *loop) fullLanes(x graph.Node) graph.Node  { return l.lanesThatAre(x, -1) }
+func (l *loop) emptyLanes(x graph.Node) graph.Node { return l.lanesThatAre(x, 0) }
+
+// lanesThatAre has a bit for each lane that is 0, or for each that is -1.
+func (l *loop) lanesThatAre(x graph.Node, value int64) graph.Node {
+	switch {
+	case l.CPU.Has(cpu.AVX512):
+		return l.Make(ir.CompareMask, graph.I32, int64(graph.Eq), graph.None, x, l.Const(l.vector, value))
+	case l.CPU.Has(cpu.SSE4):
+		return l.Convert(ir.SignMask, graph.I32, l.Binary(ir.LanesEqual, x, l.Const(l.vector, value)))
+	case value == 0:
+		x = l.Not(x)
 	}
-	// Adding one clears the top bit of only that lane value.
-	return l.Convert(ir.SignMask, graph.I32, l.Binary(ir.AndNot, sum, l.Binary(graph.Sub, sum, ones)))
+	// Adding one clears the top bit of only a lane that is all ones.
+	return l.Convert(ir.SignMask, graph.I32, l.Binary(ir.AndNot, x, l.Binary(graph.Sub, x, l.Const(l.vector, -1))))
 }
 
-// increments is a table whose entry i has bit k of i in lane k. The index may have one bit more.
-func (l *loop) increments() graph.Node {
+// parity gives each bit the Xor of all up to it. The lanes do so on their own, and then a scalar
+// with a bit for each says which lanes to invert.
+func (l *loop) parity(x graph.Node) graph.Node {
+	if l.Is(x, -1) {
+		return ir.VectorConst(l.Graph, l.vector, slices.Repeat([]int64{0x5555555555555555}, l.vector.Lanes()))
+	}
+	for step := int64(1); step < 64; step *= 2 {
+		x = l.Binary(graph.Xor, x, l.lanesLeft(x, step))
+	}
+	lanes, c := int64(l.vector.Lanes()), l.newCarry(graph.I32)
+	odd := l.Convert(ir.SignMask, graph.I32, x)
+	if l.CPU.Has(cpu.AVX512) {
+		odd = l.Make(ir.CompareMask, graph.I32, int64(graph.Slt), graph.None, x, l.zero())
+	}
+	odd = doubled(l.Graph, graph.Xor, odd, 1, lanes)
+	isOdd := l.BinaryConst(graph.AShr, l.BinaryConst(graph.Shl, odd, 32-lanes), 31)
+	l.leave(c, l.Binary(graph.Xor, c.value, isOdd))
+	inverted := l.Binary(graph.Xor, l.BinaryConst(graph.Shl, odd, 1), c.value)
+	if l.CPU.Has(cpu.AVX512) {
+		one := ir.VectorConst(l.Graph, l.vector, slices.Repeat([]int64{1}, int(lanes)))
+		return l.Binary(graph.Xor, x, l.Make(ir.MaskedSub, l.vector, 0, graph.None, inverted, l.zero(), one))
+	}
+	return l.Binary(graph.Xor, x, l.spread(l.BinaryConst(graph.And, inverted, 1<<lanes-1), ^uint64(0)))
+}
+
+// spread has a value in lane k if bit k of the mask is set, and else zero. The mask may have one bit more.
+func (l *loop) spread(mask graph.Node, value uint64) graph.Node {
 	var bytes []byte
 	for i := range uint64(2) << l.vector.Lanes() {
 		for lane := range l.vector.Lanes() {
-			bytes = binary.LittleEndian.AppendUint64(bytes, i>>lane&1)
+			bytes = binary.LittleEndian.AppendUint64(bytes, i>>lane&1*value)
 		}
 	}
-	return l.table(bytes)
+	offset := l.Convert(graph.Zext, graph.I64, l.BinaryConst(graph.Mul, mask, l.vectorBytes))
+	return loadFixed(&l.Cursor, l.vector, l.Binary(graph.AddPtr, l.table(bytes), offset), l.aligned())
 }

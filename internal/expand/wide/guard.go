@@ -11,31 +11,32 @@ import (
 	"pablo/internal/ir/module"
 )
 
-// A guarded body is a sweep of its own, which is skipped on a stretch where its condition is zero
-// and nothing is carried in. One test for a whole stretch costs little, even if it is mispredicted.
-type guarded struct {
+// A body is a sweep of its own, for what a call computes.
+type body struct {
 	sweep
 	outer  *sweep
 	call   *call
 	leaves []stream.Value
 }
 
+// A guarded body is skipped on a stretch where its condition is zero and nothing is carried in.
+// One test for a whole stretch costs little, even if it is mispredicted.
+type guarded struct{ body }
+
 func (p *sweep) guard(c *call) {
-	b := &guarded{outer: p, call: c}
-	b.sweep = sweep{loop: p.loop, ends: b, names: map[int32]string{}, isGuarded: true}
-	b.makeProgram()
+	var results []stream.Value
+	for _, step := range c.results {
+		results = append(results, c.Next[p.program.Steps[step].Aux])
+	}
+	b := new(guarded)
+	b.makeProgram(p, c, b, results)
 	b.split()
 
 	p.Line = c.Line
 	carried := p.reserveZero(p.vector) // has a bit if the body has left any carry
-	work := p.Load(p.vector, carried, p.aligned())
-	p.eachInStretch(func() {
-		earlier := p.inner.phi(work)
-		work = p.Binary(graph.Or, earlier, p.input(c, c.Condition))
-		p.afterward = append(p.afterward, func() { p.AppendInputs(earlier, work) })
-	})
+	hasWork := p.anyInStretch(p.Load(p.vector, carried, p.aligned()), func() graph.Node { return p.input(c, c.Condition) })
 	var skipped graph.Node
-	p.Control, skipped = p.Graph.Branch(p.Control, p.Convert(ir.AnySet, graph.I1, work), graph.Certain/2)
+	p.Control, skipped = p.Graph.Branch(p.Control, hasWork, graph.Certain/2)
 	memory, others := p.Memory, len(p.carries)
 	b.runSegments()
 	p.Store(carried, p.pending(p.carries[others:]), p.aligned())
@@ -46,6 +47,16 @@ func (p *sweep) guard(c *call) {
 	p.eachInStretch(func() { p.copyFirsts(c) })
 	p.Control = p.Add(graph.Region, graph.Control, 0, graph.None, ran.Control, p.Control)
 	p.Memory = p.Add(graph.Phi, graph.Memory, 0, p.Control, ran.Memory, p.Memory)
+}
+
+// anyInStretch reports whether a vector, or a stream within the stretch, has a bit set.
+func (l *loop) anyInStretch(all graph.Node, current func() graph.Node) graph.Node {
+	l.eachInStretch(func() {
+		earlier := l.inner.phi(all)
+		all = l.Binary(graph.Or, earlier, current())
+		l.afterward = append(l.afterward, func() { l.AppendInputs(earlier, all) })
+	})
+	return l.Convert(ir.AnySet, graph.I1, all)
 }
 
 // input is the current vector of something that a call reads.
@@ -63,14 +74,15 @@ func (p *sweep) copyFirsts(c *call) {
 	}
 }
 
-func (b *guarded) makeProgram() {
+func (b *body) makeProgram(outer *sweep, c *call, e ends, results []stream.Value) {
+	*b = body{sweep: sweep{loop: outer.loop, ends: e, names: map[int32]string{}, isGuarded: true}, outer: outer, call: c}
 	nodes, reads := b.Program.Nodes, map[stream.Value]int{}
 	for _, v := range b.call.Body {
 		reads[nodes[v].A]++
 		reads[nodes[v].B]++
 	}
 	// The program's own inputs make the best basis, and then the streams that are read most.
-	b.leaves = slices.DeleteFunc(slices.Clone(b.call.Inputs), func(v stream.Value) bool { return v <= stream.Ones })
+	b.leaves = slices.DeleteFunc(slices.Concat(c.Inputs, c.Phis), func(v stream.Value) bool { return v <= stream.Ones })
 	rank := func(v stream.Value) int {
 		if nodes[v].Op == stream.Input && reads[v] > 1 {
 			return 2 * len(b.call.Body)
@@ -96,8 +108,8 @@ func (b *guarded) makeProgram() {
 		}
 	}
 	var roots []logic.Signal
-	for _, step := range b.call.results {
-		roots = append(roots, signals[s.made[b.call.Next[b.outer.program.Steps[step].Aux]]])
+	for _, v := range results {
+		roots = append(roots, signals[s.made[v]])
 	}
 	target := b.target()
 	target.Sparse = true
@@ -105,10 +117,10 @@ func (b *guarded) makeProgram() {
 	b.program = network.Map(roots, target)
 }
 
-func (b *guarded) prepare()                  {}
-func (b *guarded) isStateless(int) bool      { return true }
-func (b *guarded) overwrites(int) bool       { return false }
-func (b *guarded) leaf(index int) graph.Node { return b.outer.input(b.call, b.leaves[index]) }
+func (b *body) prepare()                  {}
+func (b *body) isStateless(int) bool      { return true }
+func (b *guarded) overwrites(int) bool    { return false }
+func (b *body) leaf(index int) graph.Node { return b.outer.input(b.call, b.leaves[index]) }
 
 func (b *guarded) sink(index int, x graph.Node) {
 	b.Store(b.outer.inTile(b.outer.tileOf[b.call.results[index]]), x, b.aligned())

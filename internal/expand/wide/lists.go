@@ -46,6 +46,17 @@ func (n *nest) newList() list {
 	return l
 }
 
+// backlogOf reads the carries of a list's first entry. It needs a loop that Rests, with none within it.
+func (n *nest) backlogOf(l list) backlog {
+	return backlog{[]graph.Node{l.length}, func() (first, more graph.Node) {
+		length, size := n.Load(graph.I64, l.length, wordAccess), n.shapes[n.call.Part].words
+		entry := n.Select(n.isSet(length), n.Offset(n.Load(graph.Ptr, l.buffers, wordAccess), 16), n.blank)
+		words := n.loadAll(n.wordsAt(entry, size))
+		hasOthers := n.Convert(graph.Zext, graph.I64, n.CompareConst(graph.Ugt, length, 16+8*size))
+		return words[0], n.anyOf(append(words[1:], hasOthers))
+	}}
+}
+
 // runRounds is the whole nest for one word.
 func (n *nest) runRounds(l list) {
 	// Past the end of the text, a loop need not ever settle.

@@ -6,7 +6,6 @@ import (
 	"pablo/graph"
 	"pablo/internal/expand/logic"
 	"pablo/internal/expand/stream"
-	"pablo/internal/ir"
 )
 
 // A nest runs a loop, and those within it, on one word after another. A round on a word takes a few
@@ -46,50 +45,44 @@ func (p *sweep) runInWords(c *call) {
 	n.fields, n.shapes = map[stream.Value][]field{}, map[*stream.Part]shape{}
 	n.Line = c.Line
 	n.shapes[c.Part] = n.layOut(c.Part, shape{})
-	var carried []graph.Node // the addresses of words that are zero if nothing is carried in
-	run := func() { n.runFixpoint(carried) }
+	var b backlog
+	run := func() { n.runFixpoint(b.words) }
 	if c.Kind == stream.Rounds {
 		l := n.newList()
-		carried, run = []graph.Node{l.length}, func() { n.runRounds(l) }
+		b, run = n.backlogOf(l), func() { n.runRounds(l) }
 	} else {
 		for range n.shapes[c.Part].words {
-			carried = append(carried, n.reserveZero(graph.I64))
+			b.words = append(b.words, n.reserveZero(graph.I64))
+		}
+		b.read = func() (first, more graph.Node) {
+			words := n.loadAll(b.words)
+			return words[0], n.anyOf(words[1:])
 		}
 	}
-	for _, address := range carried {
+	for _, address := range b.words {
 		n.carries = append(n.carries, carry{next: n.word(0), address: address})
 	}
-	n.eachInStretch(func() {
-		if !c.Rests {
-			n.eachWord(run)
-			return
-		}
-		n.copyFirsts(c)
-		triggers := n.Program.FirstTriggers(c.Part)
-		inVector := n.union(n.zero(), triggers, func(v stream.Value) graph.Node { return n.input(c, v) })
-		pending := func() graph.Node { return n.anyOf(n.loadAll(carried)) }
-		hasWork := n.Binary(graph.Or, n.Convert(ir.AnySet, graph.I1, inVector), n.isSet(pending()))
-		when(&n.Cursor, hasWork, graph.Certain/2, func() {
-			n.eachWord(func() { when(&n.Cursor, n.isSet(n.union(pending(), triggers, n.value)), graph.Certain/2, run) })
-		})
-	})
+	if c.Rests {
+		n.eachBusyWord(b, run)
+	} else {
+		n.eachWord(run)
+	}
 }
 
 func (n *nest) eachWord(body func()) {
-	vector, c := n.offset, openCycle(&n.Cursor)
-	n.offset = c.phi(vector)
+	c := openCycle(&n.Cursor)
+	n.offset = c.phi(n.start)
 	body()
 	next := n.BinaryConst(graph.Add, n.offset, 8)
-	c.repeatIf(&n.Cursor, n.isSet(n.BinaryConst(graph.And, next, n.vectorBytes-1)), n.vectorBytes/8)
+	c.repeatIf(&n.Cursor, n.Compare(graph.Ult, next, n.stop), n.tileBytes/8)
 	n.AppendInputs(n.offset, next)
-	n.offset = vector
 }
 
-func (n *nest) isSet(x graph.Node) graph.Node { return n.CompareConst(graph.Ne, x, 0) }
+func (l *loop) isSet(x graph.Node) graph.Node { return l.CompareConst(graph.Ne, x, 0) }
 
-func (n *nest) union(x graph.Node, values []stream.Value, read func(stream.Value) graph.Node) graph.Node {
+func (l *loop) union(x graph.Node, values []stream.Value, read func(stream.Value) graph.Node) graph.Node {
 	for _, v := range values {
-		x = n.Binary(graph.Or, x, read(v))
+		x = l.Binary(graph.Or, x, read(v))
 	}
 	return x
 }

@@ -24,7 +24,8 @@ func FindStreaming(m *module.Module, o Options) (*Streaming, *diag.Error) {
 	if o.Piece == 0 && (!o.Optimize || width < stream.MinWidth || m.Runtime != 0) {
 		return nil, nil
 	}
-	return stream.Analyze(m, stream.Options{AnyWidth: o.Piece != 0, Guards: o.Optimize && width >= minGuardedWidth})
+	guards := o.Optimize && width >= minGuardedWidth
+	return stream.Analyze(m, stream.Options{AnyWidth: o.Piece != 0, Guards: guards, Vectors: o.Optimize})
 }
 
 // variableBits are the low bits of an Outcome's Aux, which say which variable it is.
@@ -106,12 +107,7 @@ func (s *straightener) value(v stream.Value) graph.Node {
 	case stream.Shift:
 		return s.BinaryConst(graph.Shl, s.made[n.A], n.Aux)
 	case stream.OrScan, stream.XorScan:
-		if s.isNarrow() {
-			return doubled(s.Graph, streamOps[n.Op], s.made[n.A], n.Aux, s.wide.Bits())
-		}
-		// Together, the longer steps combine each vector with the finished one below it.
-		x := doubled(s.Graph, streamOps[n.Op], s.made[n.A], n.Aux, int64(s.CPU.VectorBits()))
-		return s.Make(ir.Accumulate, s.wide, int64(streamOps[n.Op]), graph.None, x)
+		return s.scan(n)
 	case stream.Outcome:
 		part := s.Program.Nodes[n.A].Part
 		if s.isNarrow() {
@@ -122,6 +118,25 @@ func (s *straightener) value(v stream.Value) graph.Node {
 	default:
 		return s.Binary(streamOps[n.Op], s.made[n.A], s.made[n.B])
 	}
+}
+
+// scan leaves an Accumulate whose stride is a vector, or else the Xor of all bits so far.
+func (s *straightener) scan(n *stream.Node) graph.Node {
+	x, op, stride := s.made[n.A], streamOps[n.Op], n.Aux
+	switch {
+	case s.isNarrow():
+		return doubled(s.Graph, op, x, stride, s.wide.Bits())
+	case stride > 1: // together, the longer steps combine each vector with the finished one below it
+		stride = int64(s.CPU.VectorBits())
+		x = doubled(s.Graph, op, x, n.Aux, stride)
+	case op == graph.Or: // x | -x
+		return s.Binary(graph.Or, x, s.Not(s.BinaryConst(graph.Add, x, -1)))
+	}
+	aux := 2 * stride
+	if op == graph.Xor {
+		aux++
+	}
+	return s.Make(ir.Accumulate, s.wide, aux, graph.None, x)
 }
 
 // doubled makes the steps of a scan that are shorter than reach.

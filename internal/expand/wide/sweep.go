@@ -53,6 +53,8 @@ func (p *sweep) runSegments() {
 		switch {
 		case s.call != nil && s.call.Kind == stream.Guard:
 			p.guard(s.call)
+		case s.call != nil && s.call.Kind == stream.Sweeps:
+			p.sweepRounds(s.call)
 		case s.call != nil:
 			p.runInWords(s.call)
 		case len(s.tasks) > 0:
@@ -115,6 +117,9 @@ func (p *sweep) step(step *logic.Step) graph.Node {
 	case logic.AccumulateOr:
 		return p.accumulate(graph.Or, x[0])
 	case logic.AccumulateXor:
+		if step.Aux == 1 {
+			return p.parity(x[0])
+		}
 		return p.accumulate(graph.Xor, x[0])
 	case logic.ShiftWithin:
 		return p.lanesLeft(x[0], step.Aux)

@@ -124,7 +124,7 @@ func (p *sweep) newCall(index int32, before *segment) *call {
 		if step.Op != logic.Input || p.copied[in] {
 			continue
 		}
-		if part.Kind != stream.Guard || !p.ends.isStateless(int(step.Aux)) {
+		if readsWords := part.Kind != stream.Guard && part.Kind != stream.Sweeps; readsWords || !p.ends.isStateless(int(step.Aux)) {
 			p.copied[in], before.tasks = true, append(before.tasks, task{in, noSink})
 		}
 	}
@@ -223,11 +223,17 @@ func (p *sweep) chooseTileBytes() int64 {
 	return min(max(fits, minTileBytes), maxTileBytes, p.paddedBytes)
 }
 
-// inTile is the address of the current vector in a tile.
-func (p *sweep) inTile(tile int32) graph.Node {
-	if p.tiles[tile] == graph.None {
-		p.tiles[tile] = p.reserve(p.tileBytes)
+func (p *sweep) tile(number int32) graph.Node {
+	if p.tiles[number] == graph.None {
+		p.tiles[number] = p.reserve(p.tileBytes)
 	}
-	base, displacement := ir.SplitOffset(p.Graph, p.tiles[tile])
-	return p.at(p.Offset(p.Binary(graph.AddPtr, base, ir.Neg(p.Graph, p.start)), displacement))
+	return p.tiles[number]
+}
+
+// inTile is the address of the current vector in a tile.
+func (p *sweep) inTile(number int32) graph.Node { return p.within(p.tile(number)) }
+
+func (l *loop) within(tile graph.Node) graph.Node {
+	base, displacement := ir.SplitOffset(l.Graph, tile)
+	return l.at(l.Offset(l.Binary(graph.AddPtr, base, ir.Neg(l.Graph, l.start)), displacement))
 }

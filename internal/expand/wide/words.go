@@ -112,7 +112,7 @@ func addToNetwork(network *logic.Network, g *graph.Graph, n graph.Node, signal s
 	case graph.Add:
 		return network.Add(a, signal(g.Right(n)))
 	case ir.Accumulate:
-		return network.Accumulate(a, graph.Op(g.Aux(n)) == graph.Xor)
+		return network.Accumulate(a, g.Aux(n)%2 == 1, g.Aux(n)/2)
 	case ir.Outcome:
 		var arguments []logic.Signal
 		for _, in := range g.Operands(n) {

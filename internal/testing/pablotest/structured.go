@@ -50,6 +50,8 @@ func (s *structurer) nest(markers string, depth int) string {
 		return s.branch(markers, depth-1)
 	case kind == 4 && s.oneIn(2):
 		return s.untilUnchanged(markers, depth-1)
+	case kind == 5:
+		return s.walk(markers)
 	case kind < 9:
 		return s.loop(markers, depth-1)
 	}
@@ -200,6 +202,35 @@ func (s *structurer) loop(markers string, depth int) string {
 	}
 	s.label(done)
 	return seen
+}
+
+// walk is a loop whose markers go from one stop to the next, as a lexer's cursor does.
+// It may keep what only its last round found.
+func (s *structurer) walk(markers string) string {
+	head, done := s.fresh("head"), s.fresh("done")
+	front, seen, last := s.variable(markers), s.variable("0"), s.variable("0")
+	stop, from := pick(s.r, s.class(), s.sparse()), front
+	s.label(head)
+	s.line("%s = or %[1]s, %s", seen, front)
+	for range pick(s.r, 1, 2, 2, 2, 3) {
+		switch s.r.IntN(6) {
+		case 0:
+			from = s.emit("and", s.emit("shl", from, pick(s.r, "1", "1", "2")), stop)
+		case 1:
+			from = s.emit("and", s.emit("add", s.emit("shl", from, "1"), s.not(stop)), stop)
+		default:
+			from = s.emit("and", s.emit("add", from, s.emit("or", from, s.not(stop))), stop)
+		}
+		s.line("%s = or %[1]s, %s", pick(s.r, s.totals[:3]...), from)
+		if s.oneIn(3) {
+			stop = s.emit("and", s.not(stop), pick(s.r, s.class(), s.sparse()))
+		}
+	}
+	s.line("%s = %s", front, from)
+	s.line("%s = %s %s, %s", last, pick(s.r, "add", "and", "shl"), seen, pick(s.r, "1", "70"))
+	s.line("cb %s, %s, %s", front, head, done)
+	s.label(done)
+	return pick(s.r, seen, seen, s.emit("xor", seen, last))
 }
 
 // untilUnchanged is a closure whose test, at the top, compares it with what it was a round ago.
