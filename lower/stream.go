@@ -24,6 +24,10 @@ func (s *Selector) streamOp(n graph.Node) mir.Var {
 		return s.alignBytes(n)
 	case ir.AffineBytes:
 		return s.vec(x86.VGF2P8AFFINEQB, size, s.r(x), s.vm(g.Right(n), size), x86.Imm(0))
+	case ir.LookUpBytes:
+		return s.packed(x86.PSHUFB, n)
+	case ir.LookUpSeptets:
+		return s.vec(x86.VPERMT2B, size, s.r(x), s.r(g.In(n, graph.InRight+1)), s.vm(g.Right(n), size))
 	case ir.ShiftLanesLeft:
 		return s.shiftQuadwords(x86.PSLLQ, n)
 	case ir.ShiftLanesRight:

@@ -27,6 +27,10 @@ const (
 	// and byte 7-i of the matrix in its lane (GFNI).
 	AffineBytes
 
+	// These two take and give vectors of I8.
+	LookUpBytes   // table, x: by each byte's low nibble, a byte from the same 16 of the table; 0 if negative (SSE4)
+	LookUpSeptets // low, high, x: by each byte's low seven bits, a byte of high:low (VBMI; 512 bits)
+
 	// These stand for loops over wide values, and exist only while those are being expanded.
 	Accumulate // x: the y that equals x combined with y shifted left by one vector; Aux is Or or Xor
 	Outcome    // the inputs of a loop or a guarded body: one of its results; Aux says which of which
@@ -45,6 +49,8 @@ func init() {
 	graph.Define(AddWhole, "AddWhole", 2, graph.Pure|graph.Uniform|graph.Commutes, nil)
 	graph.Define(AnySet, "AnySet", 1, graph.Pure, nil)
 	graph.Define(AffineBytes, "AffineBytes", 2, graph.Pure|graph.Uniform, nil)
+	graph.Define(LookUpBytes, "LookUpBytes", 2, graph.Pure|graph.Uniform, nil)
+	graph.Define(LookUpSeptets, "LookUpSeptets", 3, graph.Pure|graph.Uniform, nil)
 	graph.Define(Accumulate, "Accumulate", 1, graph.Pure|graph.Uniform, nil)
 	graph.Define(Outcome, "Outcome", graph.AnyNumber, graph.Pure|graph.Uniform, nil)
 }

@@ -10,6 +10,9 @@ import (
 // streams. The unit has the option Piece, and the largest width. Compile fails with the same error.
 func (u *Unit) WhyNotStream() *diag.Error { return u.whyNot }
 
+// Streaming is the kernel's program, if it streams.
+func (u *Unit) Streaming() *wide.Streaming { return u.streaming }
+
 // findStreaming looks at a kernel before the optimizer reshapes it.
 func (u *Unit) findStreaming() {
 	options := wide.Options{Optimize: u.options.Level > 0, Piece: u.options.Piece}

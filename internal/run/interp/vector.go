@@ -47,6 +47,15 @@ func evaluateVector(g *graph.Graph, n graph.Node, in []value) (value, error) {
 		return join(t, x), nil
 	case graph.Shuffle:
 		return pickLanes(t, append(x, y...), z), nil
+	case ir.LookUpBytes:
+		for i, index := range y {
+			if y[i] = x[i&^15|int(index.word&15)]; index.word < 0 {
+				y[i] = value{}
+			}
+		}
+		return join(t, y), nil
+	case ir.LookUpSeptets:
+		return pickLanes(t, append(x, y...), z), nil
 	case ir.SignMask:
 		return compareMask(graph.Slt, o.Operand.Elem(), x, y), nil
 	case ir.CompareMask:

@@ -20,14 +20,15 @@ const (
 
 // A scan's memory is one block, aligned as scratch memory is, which holds no pointer:
 //
-//	progress, a stretch for each output, the partial tile, the inputs, the outputs,
-//	the kernel's state, a copy of that, and its scratch memory
+//	progress, a total for each output, the plans' scores, the partial tile, the stretches,
+//	what a sifter needs, the inputs, the outputs, the kernel's state, a copy of that, and its scratch memory
 //
-// At the start of a text the progress, the stretches and the state's carries are zero. The last
-// three parts grow with the room for lists. The others, and the state, then move to a larger block.
+// At the start of a text the progress, the totals and the state's carries are zero. The scores change no
+// result, and may be left from another text. The last three parts grow with the room for lists. The others,
+// and the state, then move to a larger block.
 type layout struct {
 	kernel.Layout
-	tile, in, out, state int64 // offsets
+	scores, tile, stretches, hits, origins, sifted, in, out, state int64 // offsets
 }
 
 // progress counts positions in the kernel's streams, which outputs with a delay lag behind.
@@ -37,16 +38,19 @@ type progress struct {
 	reported int64
 	finished int64 // whether the text has ended and all is reported
 
+	found    int64 // how many stretches the last step left
+	gathered int64 // how many words it sifted out
+
 	used      int64 // bytes of the state, or zero for only its carries
 	doublings int64 // of the room for lists
 }
 
 // A stretch is what the last step found of an output.
 type stretch struct {
+	output int64
 	offset int64 // in the text
 	at     int64 // in the block, of the words
 	count  int64 // of the words; zero if there is nothing to report
-	total  int64 // of a number
 }
 
 const (
@@ -56,10 +60,22 @@ const (
 
 func (p *Program) layout() layout {
 	l, outputs := layout{Layout: p.Kernel.Layout()}, int64(len(p.Text.Outputs))
-	l.tile = obj.AlignUp(progressSize+outputs*stretchSize, kernel.ScratchAlign)
-	l.in = l.tile + tileBytes
-	l.out = l.in + int64(len(p.Text.Inputs))*streamBytes
-	l.state = l.out + outputs*streamBytes
+	end := progressSize + 8*outputs
+	reserve := func(size int64) int64 {
+		start := obj.AlignUp(end, kernel.ScratchAlign)
+		end = start + size
+		return start
+	}
+	if p.skipping == nil {
+		l.tile, l.stretches = reserve(tileBytes), reserve(outputs*stretchSize)
+		l.scores = l.tile
+	} else {
+		l.scores, l.tile = reserve(8*int64(len(p.skipping.finder.plans))), reserve(tileBytes)
+		// Words without a bit, or leads, lie between an output's stretches.
+		l.stretches = reserve(outputs * (pieceWords/2 + 1) * stretchSize)
+		l.hits, l.origins, l.sifted = reserve(8*(chunkWords+2)), reserve(8*pieceWords), reserve(pieceBytes)
+	}
+	l.in, l.out, l.state = reserve(int64(len(p.Text.Inputs))*streamBytes), reserve(outputs*streamBytes), reserve(0)
 	return l
 }
 
@@ -72,8 +88,8 @@ func (l layout) firstRoom() int64 { return min(l.ListBuffers, 1) * kernel.MinRoo
 
 // progressCells and stretchCells are the fields of those records, for native code.
 type (
-	progressCells struct{ taken, done, reported, finished, used, doublings cell }
-	stretchCells  struct{ offset, at, count, total cell }
+	progressCells struct{ taken, done, reported, finished, found, gathered, used, doublings cell }
+	stretchCells  struct{ output, offset, at, count cell }
 )
 
 func (r *routine) progress(block graph.Node) progressCells {
@@ -81,15 +97,21 @@ func (r *routine) progress(block graph.Node) progressCells {
 	return progressCells{
 		r.field(block, unsafe.Offsetof(p.taken)), r.field(block, unsafe.Offsetof(p.done)),
 		r.field(block, unsafe.Offsetof(p.reported)), r.field(block, unsafe.Offsetof(p.finished)),
+		r.field(block, unsafe.Offsetof(p.found)), r.field(block, unsafe.Offsetof(p.gathered)),
 		r.field(block, unsafe.Offsetof(p.used)), r.field(block, unsafe.Offsetof(p.doublings)),
 	}
 }
 
-func (r *routine) stretch(block, output graph.Node) stretchCells {
+// total is the value so far of an output that is a number.
+func (r *routine) total(block, output graph.Node) cell {
+	return r.at(r.Offset(block, progressSize), r.times(output, 8))
+}
+
+func (r *routine) stretch(l layout, block, index graph.Node) stretchCells {
 	var s stretch
-	at := r.Offset(r.past(block, r.times(output, stretchSize)), progressSize)
+	at := r.Offset(r.past(block, r.times(index, stretchSize)), l.stretches)
 	return stretchCells{
-		r.field(at, unsafe.Offsetof(s.offset)), r.field(at, unsafe.Offsetof(s.at)),
-		r.field(at, unsafe.Offsetof(s.count)), r.field(at, unsafe.Offsetof(s.total)),
+		r.field(at, unsafe.Offsetof(s.output)), r.field(at, unsafe.Offsetof(s.offset)),
+		r.field(at, unsafe.Offsetof(s.at)), r.field(at, unsafe.Offsetof(s.count)),
 	}
 }

@@ -33,18 +33,27 @@ type method struct {
 	feed  callee         // handle, bytes, length, isLast; the status is zero, and it may set another
 }
 
+// CheckForC refuses a program in the kernel language that does not stream. Only Pablo IR can be held
+// and run at the close.
+func (p *Program) CheckForC() error {
+	if p.WhyNot != nil && p.Source.Text != nil {
+		return p.WhyNot
+	}
+	return nil
+}
+
 // ForC makes the file that defines NAME_open, NAME_feed and NAME_close. The kernel, if there is
 // one, must be compiled.
 func (p *Program) ForC() (*obj.File, error) {
 	var m *module.Module
 	var how method
-	switch {
+	switch err := p.CheckForC(); {
+	case err != nil:
+		return nil, err
 	case p.Kernel != nil:
 		var step callee
 		m, step = p.withStep(obj.Internal)
 		how = p.streaming(m, step)
-	case p.Source.Text != nil: // its operations are more than Pablo IR's
-		return nil, p.WhyNot
 	default:
 		m = &module.Module{File: obj.File{Source: p.Source.File}}
 		how = p.holding(m)
@@ -134,9 +143,9 @@ func (p *Program) streaming(m *module.Module, step callee) method {
 				h.jump(top)
 			})
 		}
-		h.count(h.word(int64(len(p.Text.Outputs))), 1, func(output graph.Node) {
-			s := h.stretch(block, output)
-			h.tell(output, s.offset.get(), h.past(block, s.at.get()), s.count.get())
+		h.count(h.progress(block).found.get(), 1, func(index graph.Node) {
+			s := h.stretch(l, block, index)
+			h.tell(s.output.get(), s.offset.get(), h.past(block, s.at.get()), s.count.get())
 		})
 		h.when(h.Compare(graph.Ne, taken.add(took), length), func() { h.jump(top) })
 		h.when(h.Compare(graph.Ne, h.progress(block).finished.get(), isLast), func() { h.jump(top) })

@@ -16,20 +16,19 @@ import (
 )
 
 // A Sink takes the next part of an output. Bit 0 stands for the text's byte at offset, and bits
-// that are not known yet are clear. A number comes once, at the end, as one word. The words are valid
-// only during the call.
+// that are not known yet are clear, and parts with no bit may be left out. A number comes once, at the
+// end, as one word. The words are valid only during the call.
 type Sink func(output int, offset int64, words []uint64) error
 
 // Loaded is a streaming program in this process's memory. Many goroutines may scan at once.
 type Loaded struct {
 	layout
-	outputs int
-	file    string
-	lists   []module.RoundList
-	note    func(*diag.Error)
-	code    *jit.Module
-	step    jit.Func
-	idle    sync.Pool // of *Scan
+	file  string
+	lists []module.RoundList
+	note  func(*diag.Error)
+	code  *jit.Module
+	step  jit.Func
+	idle  sync.Pool // of *Scan
 }
 
 // Load needs a program whose kernel is compiled.
@@ -39,7 +38,7 @@ func (p *Program) Load() (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Loaded{layout: p.layout(), outputs: len(p.Text.Outputs)}
+	l := &Loaded{layout: p.layout()}
 	l.file, l.lists, l.note = p.Source.File, p.Kernel.Module.Kernel.Lists, p.Note
 	if l.code, err = jit.Load(file); err != nil {
 		return nil, err
@@ -69,7 +68,7 @@ func (l *Loaded) Open() *Scan {
 		return &Scan{loaded: l, block: kernel.Aligned[uint64]((l.fixedSize() + l.roomSize()) / 8)}
 	}
 	s.isGuess = false
-	clear(s.block[:l.tile/8])
+	clear(s.block[:l.scores/8])
 	clear(s.block[l.state/8:][:l.StateSize/8])
 	return s
 }
@@ -121,11 +120,12 @@ func (s *Scan) yieldNowAndThen(took int64) {
 }
 
 func (s *Scan) report(sink Sink) error {
-	for output, found := range s.stretches() {
+	first := (*stretch)(unsafe.Pointer(&s.block[s.loaded.stretches/8]))
+	for _, found := range unsafe.Slice(first, s.progress().found) {
 		if found.count == 0 {
 			continue
 		}
-		if err := sink(output, found.offset, s.block[found.at/8:][:found.count:found.count]); err != nil {
+		if err := sink(int(found.output), found.offset, s.block[found.at/8:][:found.count:found.count]); err != nil {
 			return err
 		}
 	}

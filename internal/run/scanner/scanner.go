@@ -53,7 +53,8 @@ type Program struct {
 	// Note, if set, is told once in a scan of a loop that this text makes slow.
 	Note func(*diag.Error)
 
-	options pipeline.Options
+	options  pipeline.Options
+	skipping *skipping // nil if the kernel sees all of a text
 }
 
 // Streaming gives the options for a scanner's kernel.
@@ -79,6 +80,7 @@ func Prepare(source *pablo.Program, options pipeline.Options) (*Program, error) 
 		p.WhyNot.Message = "this program cannot stream, and needs the whole text in memory: " + whyNot.Message
 	} else {
 		p.Kernel = unit
+		p.skipping = p.findSkipping()
 	}
 	return p, nil
 }

@@ -23,8 +23,8 @@ func (j *Job) makeScanner(r Request) (Product, error) {
 		dump.Options, dump.Warn, r.Scanner = scanner.Streaming(j.Options), func(*diag.Error) {}, false
 		return dump.Make(r)
 	}
-	if program.WhyNot != nil && program.Source.Text != nil { // only Pablo IR can be held and run at the close
-		return nil, program.WhyNot
+	if err := program.CheckForC(); err != nil {
+		return nil, err
 	}
 	if err := j.sayWhyNot(program.WhyNot); err != nil {
 		return nil, err

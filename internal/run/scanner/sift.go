@@ -1,0 +1,226 @@
+package scanner
+
+import (
+	"pablo/graph"
+	"pablo/internal/base/byteset"
+	"pablo/internal/expand/sieve"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
+	"pablo/internal/obj"
+)
+
+// To sift a text is to gather the words of it that the kernel must see, as package sieve explains.
+//
+// A word settles the kernel if it has a barrier that is not too close to its end. A hit is a word in
+// which a factor may start. It needs a run of words: from the last that settles before it, which is
+// the run's lead, to the first that settles after it. The outputs of a lead are dropped. Those of the
+// other words are right, and all the rest are zero. Both ends of the text count as hits, so a step that
+// sifts needs nothing of the steps around it.
+
+const (
+	// A step sifts at least minSiftBytes, and stops after maxSiftBytes or when it has gathered a piece.
+	minSiftBytes = 4 << 10
+	maxSiftBytes = 512 << 10
+	// chunkWords are searched at a time.
+	chunkWords = 256
+
+	pieceWords = pieceBytes / wordBytes
+	tileWords  = tileBytes / wordBytes
+	// fullWords leaves room for a lead, for the rest of a tile of the text, and for the rest of a gathered one.
+	fullWords = pieceWords - 3*tileWords
+
+	// maxSiftedOutputs bounds the memory for stretches.
+	maxSiftedOutputs = 64
+)
+
+// A plan's score is the part of the text that it has lately had to gather. Each step takes the plan
+// with the lowest, unless that is too high to pay. All scores fade, so that each plan is tried again.
+const (
+	wholeScore = 1 << 20
+	maxScore   = wholeScore * 3 / 8
+	fadeSteps  = 512
+	// A step moves its plan's score by one part in so many.
+	inertia = 4
+)
+
+// skipping is how a program's scanner leaves text out.
+type skipping struct {
+	*sieve.Sieve
+	finder finder
+}
+
+// findSkipping gives nil if no text is to be left out.
+func (p *Program) findSkipping() *skipping {
+	if p.options.Level == 0 || len(p.Text.Outputs) > maxSiftedOutputs {
+		return nil
+	}
+	s := sieve.Find(p.Kernel.Streaming(), p.Text)
+	if s == nil {
+		return nil
+	}
+	f := chooseFinder(s.Clauses, p.options.CPU)
+	if len(f.plans) == 0 {
+		return nil
+	}
+	return &skipping{s, f}
+}
+
+// sifter builds sift(block, text, size), which gathers from the start of some whole tiles. It returns
+// how many bytes it has dealt with, which is zero if it has declined.
+//
+// It leaves the words in the block, with their origins: twice the number of each in the text, and one
+// more unless it is a lead. They fill whole tiles.
+type sifter struct {
+	lanes
+	layout
+	*skipping
+	block, text graph.Node
+
+	limit    cell // the word at which to stop
+	next     cell // the first word that is not yet dealt with
+	gathered cell
+	lastLead cell // its place among the gathered
+}
+
+func (p *Program) defineSift(m *module.Module) callee {
+	return define(m, p.options.Name+".sift", obj.Internal, signature(graph.I64, words(3)...), func(r *routine) {
+		s := sifter{lanes: r.lanes(p.options.CPU), layout: p.layout(), skipping: p.skipping}
+		s.block, s.text, s.limit = r.params[0], r.params[1], r.local(r.over(r.params[2], wordBytes))
+		s.next, s.gathered, s.lastLead = r.local(r.word(0)), r.local(r.word(0)), r.local(r.word(0))
+		plans := s.finder.encode(s.size())
+		planSize := int64(len(plans) / len(s.finder.plans))
+		chosen := s.choosePlan()
+		s.gather(s.past(ir.Global(s.Graph, addTable(m, p.options.Name+".plans", plans)), s.times(chosen, planSize)), planSize)
+		s.score(chosen)
+		s.copyWords()
+		s.leave(s.times(s.limit.get(), wordBytes))
+	})
+}
+
+func (s *sifter) element(array int64, index graph.Node) cell {
+	return s.at(s.Offset(s.block, array), s.times(index, 8))
+}
+
+func (s *sifter) wordOfText(word graph.Node) graph.Node {
+	return s.past(s.text, s.times(word, wordBytes))
+}
+
+func (s *sifter) choosePlan() graph.Node {
+	chosen, least := s.word(-1), s.word(maxScore)
+	for i := range int64(len(s.finder.plans)) {
+		cell := s.element(s.scores, s.word(i))
+		score := cell.get()
+		cell.set(s.minus(score, s.over(score, fadeSteps)))
+		chosen, least = s.Select(s.Compare(graph.Slt, score, least), s.word(i), chosen), s.least(score, least)
+	}
+	s.when(s.CompareConst(graph.Slt, chosen, 0), func() { s.leave(s.word(0)) })
+	return chosen
+}
+
+func (s *sifter) score(plan graph.Node) {
+	cell := s.element(s.scores, plan)
+	seen := s.Make(graph.UDiv, graph.I64, 0, s.Control, s.times(s.gathered.get(), wholeScore), s.limit.get())
+	old := cell.get()
+	cell.set(s.Select(s.isZero(old), seen, s.sum(old, s.over(s.minus(seen, old), inertia))))
+}
+
+// gather lists the origins. The last word is not searched, as a probe would read past it.
+func (s *sifter) gather(plan graph.Node, planSize int64) {
+	searched, hits := s.local(s.word(0)), s.local(s.word(1))
+	last := s.sum(s.limit.get(), s.word(-1))
+	s.element(s.hits, s.word(0)).set(s.word(-1))
+	goesOn := func() graph.Node { return s.Compare(graph.Slt, s.next.get(), s.limit.get()) }
+	s.repeat(func() graph.Node {
+		end := s.least(s.sum(searched.get(), s.word(chunkWords)), last)
+		s.search(plan, planSize, searched, end, hits)
+		s.element(s.hits, hits.get()).set(last)
+		s.count(hits.add(s.oneIf(s.Compare(graph.Eq, end, last))), 1, func(i graph.Node) {
+			hit := s.element(s.hits, i).get()
+			s.when(s.both(goesOn(), s.Compare(graph.Sge, s.sum(hit, s.word(1)), s.next.get())), func() { s.addRun(hit) })
+		})
+		hits.set(s.word(0))
+		return goesOn()
+	})
+}
+
+// search lists the hits from one word up to another. It stores every word, so as not to branch.
+func (s *sifter) search(plan graph.Node, planSize int64, word cell, end graph.Node, hits cell) {
+	probeSize := planSize / int64(s.finder.count)
+	texts, vectors := make([]graph.Node, s.finder.count), make([][]graph.Node, s.finder.count)
+	for i := range texts {
+		probe := s.Offset(plan, int64(i)*probeSize)
+		texts[i] = s.past(s.text, cell{s.routine, probe}.get())
+		for at := int64(8); at < probeSize; at += s.size() {
+			vectors[i] = append(vectors[i], s.load(s.Offset(probe, at)))
+		}
+	}
+	s.repeat(func() graph.Node {
+		at := s.times(word.get(), wordBytes)
+		var found graph.Node
+		for offset := int64(0); offset < wordBytes; offset += s.size() {
+			var all graph.Node
+			for i, text := range texts {
+				all = s.join(graph.And, all, s.finder.test(s.lanes, s.load(s.Offset(s.past(text, at), offset)), vectors[i]))
+			}
+			found = s.join(graph.Or, found, all)
+		}
+		s.Write(graph.Prefetch, 0, s.Offset(s.past(texts[0], at), pageBytes))
+		s.element(s.hits, hits.get()).set(word.get())
+		hits.add(s.oneIf(s.hasAny(found)))
+		return s.Compare(graph.Slt, word.add(s.word(1)), end)
+	})
+}
+
+// addRun lists what is still missing of a hit's run. If the block fills, the step ends with the current tile.
+func (s *sifter) addRun(hit graph.Node) {
+	add := func(origin graph.Node) {
+		s.element(s.origins, s.gathered.get()).set(origin)
+		s.gathered.add(s.word(1))
+	}
+	lead, found, top := s.local(hit), s.newLabel(), s.newLabel()
+	s.place(top)
+	s.when(s.Compare(graph.Slt, lead.add(s.word(-1)), s.next.get()), func() { s.jump(found) })
+	s.when(s.Not(s.settles(lead.get())), func() { s.jump(top) })
+	s.lastLead.set(s.gathered.get())
+	add(s.times(lead.get(), 2))
+	s.next.set(s.sum(lead.get(), s.word(1)))
+	s.place(found)
+	s.repeat(func() graph.Node {
+		word := s.next.get()
+		add(s.sum(s.times(word, 2), s.word(1)))
+		next, isFull := s.next.add(s.word(1)), s.CompareConst(graph.Sge, s.gathered.get(), fullWords)
+		s.limit.set(s.Select(isFull, s.roundUp(next, tileWords), s.limit.get()))
+		isOver := s.both(s.both(s.Compare(graph.Sgt, word, hit), s.Not(isFull)), s.settles(word))
+		return s.both(s.Not(isOver), s.Compare(graph.Slt, next, s.limit.get()))
+	})
+}
+
+func (s *sifter) settles(word graph.Node) graph.Node {
+	if s.Barriers == byteset.All {
+		return s.Const(graph.I1, 1)
+	}
+	test := testFor(s.Barriers, s.features)
+	var barriers graph.Node
+	s.eachVector(s.wordOfText(word), func(address graph.Node, offset int64) {
+		bits := s.Resize(graph.Zext, graph.I64, test.bits(s.lanes, s.load(address)))
+		barriers = s.join(graph.Or, barriers, s.BinaryConst(graph.Shl, bits, offset))
+	})
+	return s.isSet(s.BinaryConst(graph.Shl, barriers, int64(s.Settle)))
+}
+
+// copyWords makes whole tiles by repeating the last lead. Without a lead no word is missing.
+func (s *sifter) copyWords() {
+	listed := s.gathered.get()
+	count := s.roundUp(listed, tileWords)
+	s.progress(s.block).gathered.set(count)
+	s.count(count, 1, func(down graph.Node) {
+		i := s.minus(s.minus(count, down), s.word(1))
+		lag := s.least(s.most(s.minus(i, s.lastLead.get()), s.word(0)), s.minus(count, listed))
+		origin := s.element(s.origins, s.minus(i, lag)).get()
+		s.element(s.origins, i).set(origin)
+		to := s.past(s.Offset(s.block, s.sifted), s.times(i, wordBytes))
+		s.eachVector(s.wordOfText(s.over(origin, 2)), func(from graph.Node, offset int64) {
+			s.Store(s.Offset(to, offset), s.load(from), wordAccess)
+		})
+	})
+}
