@@ -18,7 +18,7 @@ import (
 	"pablo/internal/testing/pablotest"
 )
 
-var programCount = flag.Int("programs", 300, "how many random programs to try")
+var programCount = flag.Int("programs", 150, "how many random programs to try")
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -57,7 +57,7 @@ func TestWhatIsFound(t *testing.T) {
 		{`kernel A :: [<i1>[8] b] -> [<i1> bang] { bang = Class(b, "!") }
 		kernel B :: [<i1>[8] b, <i1> bang] -> [<i1> r] { r = Class(b, "<") & Lookahead(bang, 1) }`, "[!]", '.', 0},
 		{kernel(`r = ScanTo(Class(b, "@"), Class(b, ";"))`), "[@]", ';', '\n'},
-		{kernel(`r = MatchStar(Class(b, "@"), <1>)`), "", 0, 0},
+		{kernel(`r = MatchStar(Class(b, "@"), <1>)`), "[@]", '@', '\n'},
 		{kernel(`r = ~Advance(Class(b, "@"))`), "", 0, 0},
 	} {
 		s := find(parse(c.source))

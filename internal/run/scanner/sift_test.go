@@ -99,7 +99,7 @@ func TestSkippingChangesNothing(t *testing.T) {
 // tags has a delay, a number, a loop, a branch, a periodic stream, and the end of the text.
 const tags = `kernel K :: [<i1>[8] b] -> [<i1> ends, <i1> starts, i64 count] {
 	letter = Class(b, "ab")
-	starts = Class(b, "@") & Lookahead(b[6], 1) & Repeat(1, 0xfe)
+	starts = Class(b, "@") & Lookahead(b[1], 1) & Repeat(1, 0xfe)
 	if starts {
 		at = Advance(starts, 2)
 		while at {
@@ -129,7 +129,7 @@ func TestMatchAtEveryEdge(t *testing.T) {
 		l := load(t, tags, features)
 		for _, next := range []func() int{atOnce, func() int { return feedBytes }} {
 			if got := feed(t, l, input, next); !got.equals(want) || len(got.found[0]) < slide {
-				t.Errorf("%v: wrong bits", features)
+				t.Errorf("%v: wrong bits, or only %d", features, len(got.found[0]))
 			}
 		}
 	}
