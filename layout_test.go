@@ -39,7 +39,8 @@ var mayImport = map[string]string{
 	"internal/pipeline": foundation + "internal/front/ internal/analysis/ gvn internal/opt/ internal/expand/ " +
 		"internal/target/ lower regalloc/ internal/run/kernel",
 	// A scanner compiles its program again for each text that it cannot stream.
-	"internal/run":     foundation + "internal/target/cpu internal/front/pablo internal/expand/wide internal/pipeline",
+	"internal/run": foundation + "internal/target/cpu internal/front/pablo internal/pipeline " +
+		"internal/expand/wide internal/expand/sieve",
 	"internal/tools":   foundation + "internal/front/ internal/target/ regalloc/ internal/pipeline internal/run/ pablo",
 	"internal/testing": "graph/ internal/",
 	"pablo":            foundation + "internal/front/ internal/target/cpu internal/pipeline internal/run/",
