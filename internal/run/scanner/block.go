@@ -28,7 +28,7 @@ const (
 // and the state, then move to a larger block.
 type layout struct {
 	kernel.Layout
-	scores, tile, stretches, hits, origins, sifted, in, out, state int64 // offsets
+	scores, tile, stretches, origins, sifted, in, out, state int64 // offsets
 }
 
 // progress counts positions in the kernel's streams, which outputs with a delay lag behind.
@@ -73,7 +73,7 @@ func (p *Program) layout() layout {
 		l.scores, l.tile = reserve(8*int64(len(p.skipping.finder.plans))), reserve(tileBytes)
 		// Words without a bit, or leads, lie between an output's stretches.
 		l.stretches = reserve(outputs * (pieceWords/2 + 1) * stretchSize)
-		l.hits, l.origins, l.sifted = reserve(8*(chunkWords+2)), reserve(8*pieceWords), reserve(pieceBytes)
+		l.origins, l.sifted = reserve(8*pieceWords), reserve(pieceBytes)
 	}
 	l.in, l.out, l.state = reserve(int64(len(p.Text.Inputs))*streamBytes), reserve(outputs*streamBytes), reserve(0)
 	return l

@@ -124,6 +124,15 @@ func (r *routine) repeat(body func() graph.Node) {
 	r.Control = done
 }
 
+func (r *routine) while(condition func() graph.Node, body func()) {
+	top := r.newLabel()
+	r.place(top)
+	r.when(condition(), func() {
+		body()
+		r.jump(top)
+	})
+}
+
 // count runs a body for 0, step, 2*step and so on, below end.
 func (r *routine) count(end graph.Node, step int64, body func(i graph.Node)) {
 	r.when(r.CompareConst(graph.Sgt, end, 0), func() {

@@ -22,7 +22,7 @@ const (
 	minSiftBytes = 4 << 10
 	maxSiftBytes = 512 << 10
 	// chunkWords are searched at a time.
-	chunkWords = 256
+	chunkWords = 64
 
 	pieceWords = pieceBytes / wordBytes
 	tileWords  = tileBytes / wordBytes
@@ -90,7 +90,8 @@ func (p *Program) defineSift(m *module.Module) callee {
 		plans := s.finder.encode(s.size())
 		planSize := int64(len(plans) / len(s.finder.plans))
 		chosen := s.choosePlan()
-		s.gather(s.past(ir.Global(s.Graph, addTable(m, p.options.Name+".plans", plans)), s.times(chosen, planSize)), planSize)
+		table := ir.Global(s.Graph, addTable(m, p.options.Name+".plans", plans))
+		s.gather(s.searcher(s.past(table, s.times(chosen, planSize)), planSize))
 		s.score(chosen)
 		s.copyWords()
 		s.leave(s.times(s.limit.get(), wordBytes))
@@ -125,26 +126,28 @@ func (s *sifter) score(plan graph.Node) {
 }
 
 // gather lists the origins. The last word is not searched, as a probe would read past it.
-func (s *sifter) gather(plan graph.Node, planSize int64) {
-	searched, hits := s.local(s.word(0)), s.local(s.word(1))
-	last := s.sum(s.limit.get(), s.word(-1))
-	s.element(s.hits, s.word(0)).set(s.word(-1))
+func (s *sifter) gather(search func(from, to graph.Node) graph.Node) {
+	searched, last := s.local(s.word(0)), s.sum(s.limit.get(), s.word(-1))
 	goesOn := func() graph.Node { return s.Compare(graph.Slt, s.next.get(), s.limit.get()) }
 	s.repeat(func() graph.Node {
-		end := s.least(s.sum(searched.get(), s.word(chunkWords)), last)
-		s.search(plan, planSize, searched, end, hits)
-		s.element(s.hits, hits.get()).set(last)
-		s.count(hits.add(s.oneIf(s.Compare(graph.Eq, end, last))), 1, func(i graph.Node) {
-			hit := s.element(s.hits, i).get()
-			s.when(s.both(goesOn(), s.Compare(graph.Sge, s.sum(hit, s.word(1)), s.next.get())), func() { s.addRun(hit) })
+		from := searched.get()
+		to := s.least(searched.add(s.word(chunkWords)), last)
+		first := s.Binary(graph.Shl, s.oneIf(s.isZero(from)), s.minus(s.minus(to, from), s.word(1)))
+		ends := s.oneIf(s.Compare(graph.Eq, to, last))
+		hits := s.local(s.sum(s.Binary(graph.Shl, s.Binary(graph.Or, search(from, to), first), ends), ends))
+		s.while(func() graph.Node { return s.isSet(hits.get()) }, func() {
+			top := s.minus(s.word(63), s.Unary(graph.LeadingZeros, hits.get()))
+			hits.set(s.Binary(graph.Xor, hits.get(), s.Binary(graph.Shl, s.word(1), top)))
+			after := s.minus(s.sum(to, ends), top)
+			s.when(s.both(goesOn(), s.Compare(graph.Sge, after, s.next.get())), func() { s.addRun(s.sum(after, s.word(-1))) })
 		})
-		hits.set(s.word(0))
 		return goesOn()
 	})
 }
 
-// search lists the hits from one word up to another. It stores every word, so as not to branch.
-func (s *sifter) search(plan graph.Node, planSize int64, word cell, end graph.Node, hits cell) {
+// searcher gives what finds the hits in up to a chunk of words: a bit for each, with the last lowest.
+// A store whose address waited for the probes would hold up the next loads on some processors.
+func (s *sifter) searcher(plan graph.Node, planSize int64) func(from, to graph.Node) graph.Node {
 	probeSize := planSize / int64(s.finder.count)
 	texts, vectors := make([]graph.Node, s.finder.count), make([][]graph.Node, s.finder.count)
 	for i := range texts {
@@ -154,21 +157,26 @@ func (s *sifter) search(plan graph.Node, planSize int64, word cell, end graph.No
 			vectors[i] = append(vectors[i], s.load(s.Offset(probe, at)))
 		}
 	}
-	s.repeat(func() graph.Node {
-		at := s.times(word.get(), wordBytes)
-		var found graph.Node
+	testWord := func(at graph.Node) (found graph.Node) {
 		for offset := int64(0); offset < wordBytes; offset += s.size() {
 			var all graph.Node
 			for i, text := range texts {
-				all = s.join(graph.And, all, s.finder.test(s.lanes, s.load(s.Offset(s.past(text, at), offset)), vectors[i]))
+				x := s.load(s.Offset(s.past(text, at), offset))
+				all = s.join(graph.And, all, s.finder.test(s.lanes, x, vectors[i]))
 			}
 			found = s.join(graph.Or, found, all)
 		}
-		s.Write(graph.Prefetch, 0, s.Offset(s.past(texts[0], at), pageBytes))
-		s.element(s.hits, hits.get()).set(word.get())
-		hits.add(s.oneIf(s.hasAny(found)))
-		return s.Compare(graph.Slt, word.add(s.word(1)), end)
-	})
+		return s.hasAny(found)
+	}
+	return func(from, to graph.Node) graph.Node {
+		at, hits := s.local(s.times(from, wordBytes)), s.local(s.word(0))
+		s.repeat(func() graph.Node {
+			hits.add(s.sum(hits.get(), s.oneIf(testWord(at.get()))))
+			s.Write(graph.Prefetch, 0, s.Offset(s.past(texts[0], at.get()), pageBytes))
+			return s.Compare(graph.Slt, at.add(s.word(wordBytes)), s.times(to, wordBytes))
+		})
+		return hits.get()
+	}
 }
 
 // addRun lists what is still missing of a hit's run. If the block fills, the step ends with the current tile.
