@@ -55,10 +55,10 @@ func (m *matcher) class(ranges []rune) stream {
 		}
 		ends = m.shl(ends, delay)
 		if contains(ranges, utf8.RuneError) { // which is what package regexp takes a stray byte for
-			ends = m.or(ends, m.stray)
+			ends = m.or(ends, m.characters().stray)
 		}
 		if contains(ranges, '\n') || contains(ranges, '\r') {
-			ends = m.and(ends, m.inLine)
+			ends = m.and(ends, m.inLine())
 		}
 		m.classes[key] = ends
 	}
@@ -68,7 +68,7 @@ func (m *matcher) class(ranges []rune) stream {
 // encodings describes UTF-8, by length.
 var encodings = [...]struct {
 	first, last rune
-	lead, leads int // the first bytes are lead, lead+1, ...
+	lead, leads rune // the first bytes are lead, lead+1, ...
 }{
 	1: {0, 0x7F, 0x00, 128},
 	2: {0x80, 0x7FF, 0xC0, 32},
@@ -76,43 +76,62 @@ var encodings = [...]struct {
 	4: {0x10000, unicode.MaxRune, 0xF0, 5},
 }
 
-// encoded marks, with no delay, the last byte of each character of a class that has this length.
-func (m *matcher) encoded(ranges []rune, length int) stream {
-	e := encodings[length]
-	if len(ranges) == 0 || slices.Max(ranges) < e.first || slices.Min(ranges) > e.last {
-		return zeros
-	}
-	members := make([]byte, e.leads<<(6*(length-1)))
+// The surrogates have no encoding.
+const firstSurrogate, lastSurrogate = 0xD800, 0xDFFF
+
+// within gives the part of a class from first to last, less base.
+func within(ranges []rune, first, last, base rune) (part []rune) {
 	for pair := range slices.Chunk(ranges, 2) {
-		for r := max(pair[0], e.first); r <= min(pair[1], e.last); r++ {
-			if utf8.ValidRune(r) {
-				members[r] = 1
-			}
+		if low, high := max(pair[0], first), min(pair[1], last); low <= high {
+			part = append(part, low-base, high-base)
 		}
 	}
-	return m.sequences(ones, string(members), e.lead, e.leads)
+	return part
+}
+
+// ofLength gives the characters of a class whose encodings have this length.
+func ofLength(ranges []rune, length int) []rune {
+	e := encodings[length]
+	return append(within(ranges, e.first, min(e.last, firstSurrogate-1), 0),
+		within(ranges, max(e.first, lastSurrogate+1), e.last, 0)...)
+}
+
+// encoded marks, with no delay, the last byte of each character of a class that has this length.
+func (m *matcher) encoded(ranges []rune, length int) stream {
+	if length == 1 {
+		members := make([]byte, 256)
+		for pair := range slices.Chunk(ofLength(ranges, 1), 2) {
+			for b := pair[0]; b <= pair[1]; b++ {
+				members[b] = 1
+			}
+		}
+		return m.byteSet(string(members), 0)
+	}
+	e := encodings[length]
+	return m.sequences(ones, ofLength(ranges, length), e.lead, e.leads, 1<<(6*(length-1)))
 }
 
 // sequences follows markers through the rest of a character. The next byte is one of count, from
-// first on, and each stands for an equal share of members. Those whose shares agree go together.
-func (m *matcher) sequences(at stream, members string, first, count int) stream {
-	var shares []string
-	bytesOf := map[string][]byte{}
-	for i, size := 0, len(members)/count; i < count; i++ {
-		share := members[i*size:][:size]
-		if !strings.Contains(share, "\x01") {
+// first on, and each stands for a share of the ranges of this size. Those whose shares agree go together.
+func (m *matcher) sequences(at stream, ranges []rune, first, count, size rune) stream {
+	var shares [][]rune
+	var bytesOf [][]byte
+	for i := range count {
+		share := within(ranges, i*size, (i+1)*size-1, i*size)
+		if share == nil {
 			continue
 		}
-		if bytesOf[share] == nil {
-			shares, bytesOf[share] = append(shares, share), make([]byte, 256)
+		k := slices.IndexFunc(shares, func(old []rune) bool { return slices.Equal(old, share) })
+		if k < 0 {
+			k, shares, bytesOf = len(shares), append(shares, share), append(bytesOf, make([]byte, 256))
 		}
-		bytesOf[share][first+i] = 1
+		bytesOf[k][first+i] = 1
 	}
 	ends := zeros
-	for _, share := range shares {
-		next := m.and(at, m.byteSet(string(bytesOf[share]), 0))
-		if len(share) > 1 {
-			next = m.sequences(m.shl(next, 1), share, 0x80, 64)
+	for k, share := range shares {
+		next := m.and(at, m.byteSet(string(bytesOf[k]), 0))
+		if size > 1 {
+			next = m.sequences(m.shl(next, 1), share, 0x80, 64, size/64)
 		}
 		ends = m.or(ends, next)
 	}

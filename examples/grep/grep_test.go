@@ -171,6 +171,26 @@ func TestLinesAcrossBlocks(t *testing.T) {
 	}
 }
 
+func TestCountOfAFile(t *testing.T) {
+	scanner, path := compile(t, `^(a+|)$`), filepath.Join(t.TempDir(), "text")
+	defer scanner.Close()
+	for _, start := range []string{"", "a\nb\n", byteOrderMark, byteOrderMark + "a\n"} {
+		for _, end := range []string{"", "a", "\n", "a\na\n", "\n\n\n\n", "b\na\r\n", "\n" + byteOrderMark, strings.Repeat("a", 9000)} {
+			if err := os.WriteFile(path, []byte(start+end), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			file, err := os.Open(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want, _ := count(t.Context(), scanner, strings.NewReader(start+end))
+			if got, err := countFile(t.Context(), scanner, file); errors.Join(err, file.Close()) != nil || got != want {
+				t.Errorf("%.20q: counted %d with the error %v, want %d", start+end, got, err, want)
+			}
+		}
+	}
+}
+
 func TestReadErrorIsReported(t *testing.T) {
 	scanner, broken := compile(t, "a"), errors.New("broken")
 	defer scanner.Close()

@@ -92,17 +92,25 @@ func (g *grep) printFile(name, prefix string, stdin io.Reader) error {
 		return err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); g.onlyCount && err == nil && info.Mode().IsRegular() && info.Size() > blockSize {
+		total, err := countFile(context.Background(), g.scanner, file)
+		return g.printCount(prefix, total, err)
+	}
 	return g.print(file, prefix)
+}
+
+func (g *grep) printCount(prefix string, total int, err error) error {
+	if g.matched = g.matched || total > 0; err == nil {
+		_, err = fmt.Fprintf(g.out, "%s%d\n", prefix, total)
+	}
+	return err
 }
 
 func (g *grep) print(text io.Reader, prefix string) error {
 	text = flushFirst{text, g.out}
 	if g.onlyCount {
 		total, err := count(context.Background(), g.scanner, text)
-		if g.matched = g.matched || total > 0; err == nil {
-			_, err = fmt.Fprintf(g.out, "%s%d\n", prefix, total)
-		}
-		return err
+		return g.printCount(prefix, total, err)
 	}
 	return search(context.Background(), g.scanner, text, func(line []byte) error {
 		g.matched = true

@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"regexp/syntax"
+	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"pablo"
 )
@@ -20,18 +22,20 @@ const maxSize = 50_000
 
 var errTooLarge = fmt.Errorf("the pattern is too large: it needs more than %d steps", maxSize)
 
-// matcher writes the program for a pattern. What the pattern does not need, such as the decoding
-// of UTF-8 for one that is all ASCII, is left for pablo to remove.
+// matcher writes the program for a pattern.
 type matcher struct {
 	*program
-	classes map[string]stream // by their ranges
+	classes    map[string]stream // by their ranges
+	characters func() characters // a pattern that is all ASCII never asks
 
-	notNewline stream
-	inLine     stream // the bytes of lines, without their "\n" or "\r\n"
-	lineEnd    stream // the first byte of those endings
-	nonFinal   stream // the bytes of a character but for its last
-	stray      stream // bytes that are not valid UTF-8
-	charStart  stream
+	newline, notNewline stream
+}
+
+// characters says where UTF-8 has them.
+type characters struct {
+	nonFinal stream // the bytes of a character but for its last
+	stray    stream // bytes that are not valid UTF-8
+	start    stream
 }
 
 // translate makes a program that marks the newline of each matching line, delay places late.
@@ -41,30 +45,37 @@ func translate(pattern string) (pablo.Program, error) {
 		return pablo.Program{}, err
 	}
 	m := &matcher{program: newProgram(), classes: map[string]stream{}}
-	newline := m.oneByte('\n')
-	m.findCharacters(newline)
+	m.newline, m.characters = m.oneByte('\n'), sync.OnceValue(m.findCharacters)
+	m.notNewline = m.shl(m.not(m.newline), delay)
 	ends := m.star(m.match(re, ones), m.notNewline)
-	text := m.finish(m.and(ends, m.shl(newline, delay)))
+	text := m.finish(m.and(ends, m.shl(m.newline, delay)))
 	if m.size > maxSize {
 		return pablo.Program{}, errTooLarge
 	}
 	return pablo.Program{File: "pattern", Text: text}, nil
 }
 
-func (m *matcher) findCharacters(newline stream) {
-	crlf := m.shl(m.and(m.shl(m.oneByte('\r'), 1), newline), delay-1) // at the \r
-	m.notNewline = m.shl(m.not(newline), delay)
-	m.inLine = m.andNot(m.notNewline, crlf)
-	m.lineEnd = m.or(crlf, m.andNot(m.shl(newline, delay), m.shl(crlf, 1)))
+// crlf marks the "\r" of each "\r\n".
+func (m *matcher) crlf() stream {
+	return m.shl(m.and(m.shl(m.oneByte('\r'), 1), m.newline), delay-1)
+}
 
-	valid := zeros // the last bytes of the characters that are at least this long
-	m.nonFinal = zeros
+// inLine marks the bytes of lines, without their "\n" or "\r\n".
+func (m *matcher) inLine() stream { return m.andNot(m.notNewline, m.crlf()) }
+
+// lineEnd marks the first byte of those endings.
+func (m *matcher) lineEnd() stream {
+	return m.or(m.crlf(), m.andNot(m.shl(m.newline, delay), m.shl(m.crlf(), 1)))
+}
+
+func (m *matcher) findCharacters() characters {
+	valid, nonFinal := zeros, zeros // valid has the last bytes of the characters that are at least this long
 	for length := 4; length > 1; length-- {
 		valid = m.or(valid, m.encoded([]rune{0, unicode.MaxRune}, length))
-		m.nonFinal = m.or(m.nonFinal, m.shl(valid, delay+1-length))
+		nonFinal = m.or(nonFinal, m.shl(valid, delay+1-length))
 	}
-	m.stray = m.andNot(m.shl(m.andNot(basis(0), valid), delay), m.nonFinal)
-	m.charStart = m.not(m.shl(m.or(m.nonFinal, crlf), 1))
+	stray := m.andNot(m.shl(m.andNot(basis(0), valid), delay), nonFinal)
+	return characters{nonFinal, stray, m.not(m.shl(m.or(nonFinal, m.crlf()), 1))}
 }
 
 // match moves markers past whatever re matches at them.
@@ -87,11 +98,11 @@ func (m *matcher) match(re *syntax.Regexp, at stream) stream {
 	case syntax.OpBeginLine, syntax.OpBeginText:
 		return m.andNot(at, m.shl(m.notNewline, 1))
 	case syntax.OpEndLine, syntax.OpEndText:
-		return m.and(at, m.lineEnd)
+		return m.and(at, m.lineEnd())
 	case syntax.OpWordBoundary:
 		return m.and(at, m.wordBoundary())
 	case syntax.OpNoWordBoundary:
-		return m.andNot(m.and(at, m.charStart), m.wordBoundary())
+		return m.andNot(m.and(at, m.characters().start), m.wordBoundary())
 	case syntax.OpConcat, syntax.OpCapture:
 		for _, part := range re.Sub {
 			at = m.match(part, at)
@@ -157,12 +168,21 @@ func (m *matcher) afterRun(n int, bits stream) stream {
 	return m.and(half, m.shl(half, n/2))
 }
 
+// maxListed is the size of a class whose characters are better matched length by length than by a sum.
+const maxListed = 4
+
 // step moves markers past one character of a class.
 func (m *matcher) step(at stream, ranges []rune) stream {
-	if !isASCII(ranges) {
-		at = m.star(at, m.nonFinal)
+	if !isASCII(ranges) && (len(ranges) > 2*maxListed || contains(ranges, utf8.RuneError)) {
+		return m.shl(m.and(m.star(at, m.characters().nonFinal), m.class(ranges)), 1)
 	}
-	return m.shl(m.and(at, m.class(ranges)), 1)
+	ends := zeros
+	for length := 1; length <= utf8.UTFMax; length++ {
+		if part := ofLength(ranges, length); part != nil {
+			ends = m.or(ends, m.and(m.shl(at, length-1), m.class(part)))
+		}
+	}
+	return m.shl(ends, 1)
 }
 
 // repeat moves markers past one or more matches of re. Only for a class does that need no loop.
@@ -174,7 +194,7 @@ func (m *matcher) repeat(re *syntax.Regexp, at stream) stream {
 	case isASCII(ranges):
 		return m.star(m.step(at, ranges), m.class(ranges))
 	}
-	return m.and(m.star(m.step(at, ranges), m.or(m.class(ranges), m.nonFinal)), m.charStart)
+	return m.and(m.star(m.step(at, ranges), m.or(m.class(ranges), m.characters().nonFinal)), m.characters().start)
 }
 
 // star adds every place that markers can reach through a run of set bits. The carry of one

@@ -63,6 +63,9 @@ func (p *program) andNot(x, y stream) stream { return p.and(x, p.not(y)) }
 
 // shl moves every bit further into the text.
 func (p *program) shl(x stream, places int) stream {
+	if places == 0 {
+		return x
+	}
 	return p.op("shl", x, stream(strconv.Itoa(places)))
 }
 

@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
+	"os"
 	"slices"
 
 	"pablo"
@@ -52,13 +54,55 @@ func searchBlock(ctx context.Context, scanner *pablo.Scanner, block []byte, foun
 }
 
 // count says how many lines the scanner marks. It holds none of them.
-func count(ctx context.Context, scanner *pablo.Scanner, text io.Reader) (total int, err error) {
-	padded := io.MultiReader(&lines{text: text}, bytes.NewReader(make([]byte, delay)))
-	err = scanner.Scan(ctx, padded, func(marks pablo.Marks) error {
+func count(ctx context.Context, scanner *pablo.Scanner, text io.Reader) (int, error) {
+	return countMarks(ctx, scanner, padded(&lines{text: text}))
+}
+
+func padded(text *lines) io.Reader { return io.MultiReader(text, bytes.NewReader(make([]byte, delay))) }
+
+func countMarks(ctx context.Context, scanner *pablo.Scanner, text io.Reader) (total int, err error) {
+	err = scanner.Scan(ctx, text, func(marks pablo.Marks) error {
 		total += marks.Count()
 		return nil
 	})
 	return total, err
+}
+
+// countFile hands a regular file to the scanner itself, which then need not copy it. The lines whose
+// marks would fall past its end are counted apart.
+func countFile(ctx context.Context, scanner *pablo.Scanner, file *os.File) (int, error) {
+	start, head := int64(0), make([]byte, len(byteOrderMark))
+	if n, _ := file.ReadAt(head, 0); string(head[:n]) == byteOrderMark { // the scan meets any error again
+		start = int64(n)
+	}
+	if _, err := file.Seek(start, io.SeekStart); err != nil {
+		return 0, err
+	}
+	total, scanErr := countMarks(ctx, scanner, file)
+	end, err := file.Seek(0, io.SeekCurrent)
+	if err = errors.Join(scanErr, err); err != nil {
+		return 0, err
+	}
+	rest, err := lineStart(file, start, end-delay)
+	if err != nil {
+		return 0, err
+	}
+	more, err := countMarks(ctx, scanner, padded(&lines{text: io.NewSectionReader(file, rest, end-rest), begun: true}))
+	return total + more, err
+}
+
+// lineStart is the offset just past the last newline between two others, or else the first of those.
+func lineStart(file io.ReaderAt, start, end int64) (int64, error) {
+	for buffer := make([]byte, 4096); end > start; end -= int64(len(buffer)) {
+		from := max(start, end-int64(len(buffer)))
+		if _, err := file.ReadAt(buffer[:end-from], from); err != nil {
+			return 0, err
+		}
+		if i := bytes.LastIndexByte(buffer[:end-from], '\n'); i >= 0 {
+			return from + int64(i) + 1, nil
+		}
+	}
+	return start, nil
 }
 
 // lines reads a text without its byte order mark, and with a newline after its last line.
