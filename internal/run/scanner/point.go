@@ -3,7 +3,6 @@ package scanner
 import (
 	"errors"
 	"slices"
-	"unsafe"
 )
 
 // maxPointBytes bounds the carries of a program whose scans are compared and copied.
@@ -14,7 +13,7 @@ const maxPointBytes = 256 << 10
 type Point struct {
 	Offset int64 // in the text
 	state  []uint64
-	totals []int64 // by output
+	totals []uint64 // by output
 }
 
 // errOutgrown ends a guess whose lists are long. They may be an artefact of the guess, and have no bound.
@@ -49,16 +48,12 @@ func (s *Scan) carries() []uint64 {
 	return s.block[s.loaded.state/8:][:max(s.progress().used, s.loaded.StateSize)/8]
 }
 
-func (s *Scan) stretches() []stretch {
-	return unsafe.Slice((*stretch)(unsafe.Pointer(&s.block[progressSize/8])), s.loaded.outputs)
-}
+func (s *Scan) totals() []uint64 { return s.block[progressSize/8:][:s.loaded.outputs] }
 
 // Save reuses the point's memory. The scan must have taken a multiple of kernel.TileBits.
 func (s *Scan) Save(p *Point) {
-	p.Offset, p.state, p.totals = s.progress().taken, append(p.state[:0], s.carries()...), p.totals[:0]
-	for _, output := range s.stretches() {
-		p.totals = append(p.totals, output.total)
-	}
+	p.Offset, p.state = s.progress().taken, append(p.state[:0], s.carries()...)
+	p.totals = append(p.totals[:0], s.totals()...)
 }
 
 // Leap moves the scan on as a guess went from one point to another, if it agrees with the first.
@@ -67,8 +62,8 @@ func (s *Scan) Leap(from, to *Point) bool {
 		return false
 	}
 	s.standAt(to.Offset, to.state)
-	for i := range s.stretches() {
-		s.stretches()[i].total += to.totals[i] - from.totals[i]
+	for i := range s.totals() {
+		s.totals()[i] += to.totals[i] - from.totals[i]
 	}
 	return true
 }

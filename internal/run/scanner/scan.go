@@ -23,12 +23,13 @@ type Sink func(output int, offset int64, words []uint64) error
 // Loaded is a streaming program in this process's memory. Many goroutines may scan at once.
 type Loaded struct {
 	layout
-	file  string
-	lists []module.RoundList
-	note  func(*diag.Error)
-	code  *jit.Module
-	step  jit.Func
-	idle  sync.Pool // of *Scan
+	outputs int
+	file    string
+	lists   []module.RoundList
+	note    func(*diag.Error)
+	code    *jit.Module
+	step    jit.Func
+	idle    sync.Pool // of *Scan
 }
 
 // Load needs a program whose kernel is compiled.
@@ -38,7 +39,7 @@ func (p *Program) Load() (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Loaded{layout: p.layout()}
+	l := &Loaded{layout: p.layout(), outputs: len(p.Text.Outputs)}
 	l.file, l.lists, l.note = p.Source.File, p.Kernel.Module.Kernel.Lists, p.Note
 	if l.code, err = jit.Load(file); err != nil {
 		return nil, err
