@@ -221,6 +221,8 @@ func (w *assemblyWriter) define(id SymbolID, sec *section) {
 	switch {
 	case s.Kind == Function:
 		w.function(id)
+	case w.pools[id] != nil:
+		_, _ = w.out.Write(w.pools[id])
 	case w.areas[id] != nil:
 		w.dataArea(w.areas[id])
 	case sec.kind == elf.SHT_NOBITS:

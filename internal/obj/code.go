@@ -59,6 +59,7 @@ type Code struct {
 	CFI      []byte // the DWARF call-frame instructions of its FDE
 	Exits    []deopt.Exit
 
+	Pool       *Pool           // nil if it has no constants or jump tables
 	Exceptions *ExceptionTable // nil if it catches none
 
 	// Assembly is the same for the GNU assembler: all between the symbol's label and its

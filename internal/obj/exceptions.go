@@ -52,9 +52,7 @@ func (l *layout) addDataAreas() {
 		area.encodeTail(wordFor)
 		s := area.whole()
 		s.Name, s.Linkage, s.Defined, s.ReadOnly = "except", Private, true, true
-		if s.Section, s.Comdat = exceptionSection, fn.Comdat; l.sectionName(id) != ".text" {
-			s.Section += "." + string(l.appendLabel(nil, id)) // the linker may drop it with the function
-		}
+		s.Section, s.Comdat = l.sectionBeside(exceptionSection, id), fn.Comdat
 		area.symbol = l.Add(s)
 		l.areas[id], l.areas[area.symbol] = area, area
 	}

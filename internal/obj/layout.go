@@ -40,11 +40,12 @@ type place struct {
 
 // layout assigns symbols to sections. Both writers follow it, so they mean the same.
 type layout struct {
-	File       // with more symbols, for initializers and exception tables
+	File       // with more symbols, for initializers, pools and exception tables
 	sections   []*section
 	places     []place
 	referenced []bool
 	areas      map[SymbolID]*dataArea // by function, and by the area's own symbol
+	pools      map[SymbolID][]byte    // the assembly of each
 }
 
 // HasBody reports whether s occupies bytes of its own in the file.
@@ -55,7 +56,10 @@ func (s *Symbol) HasBody() bool {
 // Extent gives the size and the alignment of a symbol that HasBody.
 func (s *Symbol) Extent() (size, align int64) {
 	if s.Kind == Function {
-		return int64(len(s.Code.Bytes)), max(s.Align, s.Code.Align, 1)
+		if align = max(s.Align, s.Code.Align, 1); s.Code.Pool != nil {
+			align = max(align, s.Code.Pool.Align)
+		}
+		return int64(len(s.Code.Bytes)), align
 	}
 	return s.Size, max(s.Align, 1)
 }
@@ -123,10 +127,11 @@ func (s *Symbol) footprint() int64 {
 
 func newLayout(f *File) (*layout, error) {
 	l := &layout{File: *f}
-	l.Symbols = slices.Clip(l.Symbols)
+	l.Symbols = slices.Clone(l.Symbols)
 	l.addInitializers(".init_array", f.Constructors)
 	l.addInitializers(".fini_array", f.Destructors)
 	l.addDataAreas()
+	l.detachPools()
 	l.places = make([]place, len(l.Symbols))
 	l.referenced = make([]bool, len(l.Symbols))
 
@@ -284,9 +289,8 @@ func (sec *section) add(id SymbolID, s *Symbol) int64 {
 		sec.flags |= elf.SHF_EXECINSTR
 	case s.ThreadLocal:
 		sec.flags |= elf.SHF_WRITE | elf.SHF_TLS
-	case strings.HasPrefix(sec.name, exceptionSection): // the linker settles all its relocations
-	case !s.ReadOnly || len(s.Relocs) > 0:
-		sec.flags |= elf.SHF_WRITE
+	case !s.ReadOnly || slices.ContainsFunc(s.Relocs, func(r Reloc) bool { return r.Kind == Abs64 }):
+		sec.flags |= elf.SHF_WRITE // for the program, or else for the loader
 	}
 	if s.Large {
 		sec.flags |= sectionLarge

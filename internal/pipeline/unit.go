@@ -168,8 +168,8 @@ func (u *Unit) Compile() error {
 
 func (u *Unit) runStages(plan [stageCount]stage) error {
 	m := u.Module
-	isForced := func(f *module.Function) bool { return f.Attrs&graph.AlwaysInline != 0 }
-	needsWholeModule := m.HasQueries || len(u.options.Plugins) > 0 || slices.ContainsFunc(m.Functions, isForced)
+	isForInlining := func(f *module.Function) bool { return f.Attrs&graph.AlwaysInline != 0 || f.Borrowed }
+	needsWholeModule := m.HasQueries || len(u.options.Plugins) > 0 || slices.ContainsFunc(m.Functions, isForInlining)
 	if u.options.Level == 0 && !needsWholeModule {
 		return u.each(u.largestFirst(), slices.Concat(plan[reading], plan[deciding], plan[finishing]), nil)
 	}
@@ -180,6 +180,9 @@ func (u *Unit) runStages(plan [stageCount]stage) error {
 	for s, passes := range plan {
 		if len(passes) == 0 {
 			continue
+		}
+		if s > simplifying {
+			refs = inline.DropBorrowed(m, refs)
 		}
 		if s > reading {
 			refs = inline.Prune(m, refs)

@@ -105,9 +105,10 @@ func (t *topLevel) parseFunction(e entity) {
 	}
 	g.signature = t.signatureOf(h)
 	t.install(e, s)
-	if s.Defined {
+	isBorrowed := isDefinition && !s.Defined && g.attrs.Attrs&graph.NoInline == 0
+	if s.Defined || isBorrowed {
 		f := t.module.NewFunction(g.symbol, cmp.Or(g.signature, &graph.Signature{}))
-		f.Attrs = g.attrs.Attrs
+		f.Attrs, f.Borrowed = g.attrs.Attrs, isBorrowed
 		f.Hardening = g.attrs.defences()
 		t.module.Functions = append(t.module.Functions, f)
 		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})

@@ -213,7 +213,7 @@ var linkageRequests = []request{
 	honour(`common`, "merged by the linker", links(obj.Common, false)),
 	honour(`extern_weak`, "null if nothing defines it",
 		func(p *parser, _ string) { p.link.Linkage, p.link.external = obj.Weak, true }),
-	honour(`available_externally`, "a declaration; if it is `alwaysinline`, an internal function",
+	honour(`available_externally`, "a declaration, whose body may be inlined; if it is `alwaysinline`, internal",
 		func(p *parser, _ string) { p.link.elsewhere = true }),
 	honour(`appending`, "for LLVM's own variables; any other is refused",
 		func(p *parser, _ string) { p.link.appending = true }),

@@ -39,7 +39,9 @@ const (
 type Function struct {
 	graph.Function
 	Hardening Hardening
-	Machine   target.Machine // what it is compiled for; it is set by the time of the first pass
+	// Borrowed says that its body is a copy of another object's, which is only for inlining. Its symbol is not Defined.
+	Borrowed bool
+	Machine  target.Machine // what it is compiled for; it is set by the time of the first pass
 
 	obj.Catching // the Aux of a Catch indexes its Handlers; Personality is set if it has one, or resumes
 

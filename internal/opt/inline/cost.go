@@ -90,6 +90,9 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 			s.attrs &^= graph.NoWrites
 		}
 	}
+	if f.Borrowed {
+		s.attrs = 0 // a call that stays reaches another body, which may do more on its way to the same result
+	}
 	s.frame = min(s.frame, s.own+s.added)
 	s.onlyCall = plan.isOnlyCall(index) && s.copied <= maxRecopies*s.size
 	limit := maxSavedSize

@@ -109,7 +109,7 @@ func (p *Plan) Finish(index int) { close(p.done[index]) }
 // or if the linker may put another function in its place.
 func (p *Plan) summaryFor(caller int, callee obj.SymbolID) *summary {
 	i := p.indexOf[callee] - 1
-	if i < 0 || p.rank[i] >= p.rank[caller] || !p.module.Symbols[callee].IsExact() {
+	if i < 0 || p.rank[i] >= p.rank[caller] || !p.module.Symbols[callee].IsExact() && !p.module.Functions[i].Borrowed {
 		return nil
 	}
 	<-p.done[i]

@@ -112,9 +112,18 @@ func Prune(m *module.Module, refs []References) []References {
 			*s = obj.Symbol{Name: s.Name}
 		}
 	}
+	return keepFunctions(m, refs, func(f *module.Function) bool { return needed[f.Symbol] })
+}
+
+// DropBorrowed removes the bodies that were there only to be inlined.
+func DropBorrowed(m *module.Module, refs []References) []References {
+	return keepFunctions(m, refs, func(f *module.Function) bool { return !f.Borrowed })
+}
+
+func keepFunctions(m *module.Module, refs []References, keeps func(*module.Function) bool) []References {
 	kept := 0
 	for i, f := range m.Functions {
-		if needed[f.Symbol] {
+		if keeps(f) {
 			m.Functions[kept], refs[kept] = f, refs[i]
 			kept++
 		}

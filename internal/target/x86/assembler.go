@@ -190,8 +190,9 @@ func (a *assembler) finish(code *obj.Code, pool []byte, tables [][]label) {
 	a.relax()
 	code.TextSize = int(a.offset(a.here()))
 	end := int64(code.TextSize)
-	if len(pool) > 0 {
-		end = obj.AlignUp(end, poolAlign(len(pool)))
+	if code.Pool != nil {
+		end = obj.AlignUp(end, code.Pool.Align)
+		code.Pool.Start = end
 	}
 	a.dataStarts = append(a.dataStarts[:0], end)
 	end += int64(len(pool))
@@ -203,15 +204,19 @@ func (a *assembler) finish(code *obj.Code, pool []byte, tables [][]label) {
 
 	bytes := a.appendText(make([]byte, 0, end))[:end]
 	copy(bytes[a.dataStarts[0]:], pool)
+	putDistance := func(at, distance int64) {
+		binary.LittleEndian.PutUint32(bytes[at:], uint32(distance))
+		code.Pool.Distances = append(code.Pool.Distances, at)
+	}
 	for i, table := range tables {
 		start := a.dataStarts[i+1]
 		for j, target := range table {
-			binary.LittleEndian.PutUint32(bytes[start+4*int64(j):], uint32(int64(a.offset(a.labels[target]))-start))
+			putDistance(start+4*int64(j), int64(a.offset(a.labels[target]))-start)
 		}
 	}
 	for _, r := range a.data {
 		at := int64(a.offset(r.at))
-		binary.LittleEndian.PutUint32(bytes[at:], uint32(a.dataStarts[r.target]+r.addend-at))
+		putDistance(at, a.dataStarts[r.target]+r.addend-at)
 	}
 	code.Bytes = bytes
 	a.cfi = a.appendCFI(a.cfi[:0])

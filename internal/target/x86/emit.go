@@ -78,7 +78,11 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 		return nil, fmt.Errorf("%s has an address more than 2 GiB from its stack frame", f.Name)
 	}
 
-	code := &obj.Code{Align: max(functionAlign, poolAlign(len(FrameOf(f).Constants)))}
+	code := &obj.Code{Align: functionAlign}
+	if constants := FrameOf(f).Constants; len(constants)+len(e.tables) > 0 {
+		const entryAlign = 4
+		code.Pool = &obj.Pool{Align: max(poolAlign(len(constants)), entryAlign), AssemblyStart: len(e.text)}
+	}
 	if options.Bytes {
 		e.code.finish(code, FrameOf(f).Constants, e.tables)
 		code.Exits = e.finishExits()

@@ -109,13 +109,18 @@ func TestBytesMatchAssembly(t *testing.T) {
 	if ours := unwinding("ours.o"); len(ours) == 0 || !slices.Equal(ours, unwinding("theirs.o")) {
 		t.Error("the unwind tables differ")
 	}
-	theirs, offset := sectionData(t, assemble(t, cpu.V4, text.Bytes()), ".text"), int64(0)
-	for _, symbol := range file.Symbols[1:] {
-		offset = obj.AlignUp(offset, symbol.Code.Align)
-		if !bytes.HasPrefix(theirs[offset:], symbol.Code.Bytes) {
-			t.Fatalf("the bytes of %s differ", symbol.Name)
+	// Once they are linked, the distances between the code and its pools are known too.
+	image := func(name string) []byte {
+		testenv.Run(t, dir, testenv.Tool(t, "ld"), "-e", "0", name+".o", "-o", name)
+		testenv.Run(t, dir, testenv.Tool(t, "objcopy"), "-O", "binary", "-j", ".text", "-j", ".rodata", name)
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
 		}
-		offset += int64(len(symbol.Code.Bytes))
+		return data
+	}
+	if ours := image("ours"); len(ours) == 0 || !bytes.Equal(ours, image("theirs")) {
+		t.Error("the bytes differ")
 	}
 }
 
