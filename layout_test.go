@@ -25,7 +25,7 @@ var mayImport = map[string]string{
 	"graph":             "internal/base/",
 	"regalloc":          "internal/base/ graph/cfg",
 	"internal/obj":      "internal/base/ graph internal/ir/deopt",
-	"internal/ir":       foundation,
+	"internal/ir":       foundation + "regalloc/mir", // inline assembly names registers
 	"sched":             foundation,
 	"internal/target":   foundation + "regalloc/mir",
 	"internal/analysis": foundation,

@@ -12,6 +12,10 @@ import (
 )
 
 func (s *Selector) call(n graph.Node) {
+	if ir.IsAssembly(s.g, n) {
+		s.assembly(n)
+		return
+	}
 	signature := s.g.Calls[s.g.Aux(n)].Signature
 	c := s.conventionOf(signature)
 	x86.FrameOf(&s.f).Outgoing = max(x86.FrameOf(&s.f).Outgoing, c.Stack)

@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/base/diag"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
@@ -38,6 +39,7 @@ type Selector struct {
 	blocks []blockInfo
 	phis   []graph.Node // those that have a value, block by block
 	frame  frame
+	fault  *diag.Error // of inline assembly
 
 	moduleBaseOf map[graph.Node]*moduleBase
 	resultAreas  map[graph.Node]x86.Address // by call
@@ -98,6 +100,9 @@ func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule) (*mir.Fu
 	s.harden()
 	s.linkBlocks()
 	s.builder.Finish()
+	if s.fault != nil {
+		return nil, s.fault
+	}
 	return &s.f, nil
 }
 
@@ -114,7 +119,7 @@ func (s *Selector) reset(schedule *sched.Schedule) {
 	x86.FrameOf(&s.f).Catching = s.fn.Catching
 	s.resultAreas = map[graph.Node]x86.Address{}
 	s.code, s.phis = slices.Grow(s.code[:0], len(schedule.Live)), s.phis[:0]
-	s.nodes = ir.Table(s.g, s.nodes)
+	s.nodes, s.fault = ir.Table(s.g, s.nodes), nil
 	s.blocks = dense.Zeroed(s.blocks, len(schedule.Blocks))
 	s.frame = frame{locals: dense.Zeroed(s.frame.locals, len(s.g.Locals))}
 	for i, b := range schedule.Layout {

@@ -31,6 +31,10 @@ func WriteAssembly(out io.Writer, f *File) error {
 	for id := 1; id < len(l.Symbols); id++ {
 		w.declare(SymbolID(id))
 	}
+	if text := f.Verbatim.Text; len(text) > 0 {
+		_, _ = w.out.Write(text)
+		_, _ = w.out.WriteString("\t.att_syntax\n")
+	}
 	for _, sec := range l.sections {
 		w.section(sec)
 	}

@@ -65,4 +65,6 @@ type Code struct {
 	// Assembly is the same for the GNU assembler: all between the symbol's label and its
 	// .size directive, with .cfi directives.
 	Assembly []byte
+	// Statement is set if it has inline assembly with text, which Bytes then lacks.
+	Statement Place
 }

@@ -35,7 +35,11 @@ type elfWriter struct {
 }
 
 // WriteELF writes f as a relocatable x86-64 ELF object. Functions need their Code.Bytes.
+// If it has statements of assembly, the system's assembler does the work.
 func WriteELF(out io.Writer, f *File) error {
+	if f.FirstStatement() != (Place{}) {
+		return assemble(out, f)
+	}
 	l, err := newLayout(f)
 	if err != nil {
 		return err

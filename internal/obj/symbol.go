@@ -125,6 +125,7 @@ type File struct {
 	Symbols      []Symbol // entry 0 is unused
 	Constructors []Initializer
 	Destructors  []Initializer
+	Verbatim     Verbatim
 
 	Own OwnSections
 

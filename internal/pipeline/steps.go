@@ -108,7 +108,8 @@ func (w *worker) selectInstructions() (err error) {
 
 func (w *worker) allocate() error {
 	o := w.options
-	return w.allocator.Allocate(w.machine, regalloc.Options{Stress: o.Stress, Verify: o.Verify, Fast: o.Level == 0})
+	options := regalloc.Options{Stress: o.Stress, Verify: o.Verify, Fast: o.Level == 0}
+	return w.blameAssembly(w.allocator.Allocate(w.machine, options))
 }
 
 func (w *worker) emit() error {
@@ -116,6 +117,7 @@ func (w *worker) emit() error {
 		CPU: w.features(), File: &w.unit.Module.File, Symbol: w.fn.Symbol, Guard: w.unit.guard,
 		Bytes: w.options.Bytes, Assembly: w.options.Assembly, Quick: w.options.Level == 0,
 	}
+	options.Assembly = options.Assembly || options.File.Verbatim.InFunctions
 	if w.options.Annotate != nil {
 		w.options.Annotate(w.fn, &options)
 	}
@@ -124,5 +126,8 @@ func (w *worker) emit() error {
 	if barred, ok := errors.AsType[*x86.BarredError](err); ok {
 		return &diag.Error{Line: int(max(barred.Line, 1)), Column: 1, Message: barred.Error()}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return w.checkInlineAssembly(code)
 }

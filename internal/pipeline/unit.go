@@ -133,6 +133,9 @@ func (u *Unit) Compile() error {
 		return u.whyNot
 	}
 	u.Module.NoUnwinder = u.options.InMemory
+	if err := u.checkModuleAssembly(); err != nil {
+		return err
+	}
 	u.Module.DeclareImplied()
 	u.declareCanaries()
 	for _, plugin := range u.options.Plugins {

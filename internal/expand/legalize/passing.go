@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 )
 
@@ -138,7 +139,10 @@ func (l *Legalizer) passInCarriers(f *module.Function) {
 			departures = append(departures, departure{n, graph.InResults, returned})
 		}
 		old := signatureOf(f, n)
-		if old == nil || !slices.ContainsFunc(old.Params, isOdd) && !slices.ContainsFunc(old.Results, isOdd) {
+		if old == nil || ir.IsAssembly(g, n) {
+			continue
+		}
+		if !slices.ContainsFunc(old.Params, isOdd) && !slices.ContainsFunc(old.Results, isOdd) {
 			continue
 		}
 		g.Line = g.LineOf(n)

@@ -16,6 +16,7 @@ import (
 type functionAttrs struct {
 	graph.Attrs
 	noPLT     bool
+	naked     bool
 	probes    bool
 	hardening module.Hardening // with the sizes as stated, or zero
 	complaint *module.Complaint
@@ -38,6 +39,7 @@ type functionAttrs struct {
 func (a *functionAttrs) merge(other *functionAttrs) {
 	a.Attrs |= other.Attrs
 	a.noPLT = a.noPLT || other.noPLT
+	a.naked = a.naked || other.naked
 	a.probes = a.probes || other.probes
 	a.hardening.Protector = max(a.hardening.Protector, other.hardening.Protector)
 	a.hardening.BufferSize = cmp.Or(a.hardening.BufferSize, other.hardening.BufferSize)

@@ -149,7 +149,7 @@ func (p *parser) sameOperand(x, y operand) bool {
 	return x.index == y.index && x.value == y.value
 }
 
-func (b *builder) buildExit(in *instruction) {
+func (b *builder) setPhiInputs() {
 	p := b.p
 	for _, input := range b.phiInputs.Of(b.block) {
 		b.nodeScratch = b.appendParts(b.nodeScratch[:0], p.operands[input.operand])
@@ -157,6 +157,11 @@ func (b *builder) buildExit(in *instruction) {
 			b.Set(input.variable+ssa.Variable(i), n)
 		}
 	}
+}
+
+func (b *builder) buildExit(in *instruction) {
+	p := b.p
+	b.setPhiInputs()
 	switch args := p.operandsOf(in); in.opcode {
 	case opReturn:
 		b.Return(b.flattened(args)...)

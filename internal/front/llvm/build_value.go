@@ -51,7 +51,8 @@ func (b *builder) buildValue(in *instruction) value {
 	case opLandingPad:
 		return b.buildLandingPad(in)
 	case opAssembly:
-		return b.buildAssembly(in, args)
+		v, _ := b.buildAssembly(in, args)
+		return v
 	}
 	return value(b.buildNode(in, args))
 }

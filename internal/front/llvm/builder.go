@@ -88,6 +88,8 @@ func (b *builder) buildBlock(code []instruction) {
 		in := &code[i]
 		b.Line = in.line
 		switch {
+		case in.opcode == opAssemblyGoto:
+			b.buildAssemblyGoto(in)
 		case in.opcode.endsBlock():
 			b.buildExit(in)
 		case in.opcode == opIntrinsic && b.p.called[in.aux].traps && code[i+1].opcode == opUnreachable:

@@ -109,7 +109,9 @@ func (t *topLevel) parseFunction(e entity) {
 	if s.Defined || isBorrowed {
 		f := t.module.NewFunction(g.symbol, cmp.Or(g.signature, &graph.Signature{}))
 		f.Attrs, f.Borrowed = g.attrs.Attrs, isBorrowed
-		f.Hardening = g.attrs.defences()
+		if f.Hardening = g.attrs.defences(); g.attrs.naked {
+			f.Attrs, f.Hardening = f.Attrs&^frameAttrs|graph.NoInline, module.Hardening{}
+		}
 		t.module.Functions = append(t.module.Functions, f)
 		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})
 	}

@@ -36,9 +36,10 @@ const (
 	opLandingPad // aux indexes parser.pads
 
 	opReturn
-	opBranch   // one label, or a condition and two labels
-	opSwitch   // the value, the default label, then pairs of a value and a label
-	opIndirect // the address, the labels
+	opBranch       // one label, or a condition and two labels
+	opSwitch       // the value, the default label, then pairs of a value and a label
+	opIndirect     // the address, the labels
+	opAssemblyGoto // the arguments, where it goes on, the other labels; aux as for opAssembly
 	opUnreachable
 	opCatch // it follows the call of an invoke; the labels for its return and its unwinding
 	opResume
@@ -145,9 +146,7 @@ func init() {
 		"resume":      plain(opResume, (*parser).parseResume),
 		"catchswitch": funclets, "catchpad": funclets, "catchret": funclets,
 		"cleanuppad": funclets, "cleanupret": funclets,
-		"callbr": plain(opNothing, func(p *parser, in *instruction) {
-			p.refuseAt(in.pos, "asm goto (callbr) is not supported; move the assembly to a .s file")
-		}),
+		"callbr": plain(opAssemblyGoto, (*parser).parseAssemblyGoto),
 		"addrspacecast": plain(opCast, func(p *parser, in *instruction) {
 			p.refuseAt(in.pos, "address spaces other than 0 are not supported")
 		}),

@@ -60,7 +60,9 @@ func (p *parser) simpleType() typeID {
 		return typeI64
 	case "token":
 		p.refuse("the type token is not supported; for coroutines, let clang run its passes (no -disable-llvm-passes)")
-	case "ppc_fp128", "x86_mmx", "x86_amx", "target":
+	case "x86_mmx": // as LLVM 20 reads it
+		return p.vectorType(typeI64, 1)
+	case "ppc_fp128", "x86_amx", "target":
 		p.refuse("the type %s is not supported", text)
 	}
 	if p.token == tokenLocal {

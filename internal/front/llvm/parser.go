@@ -27,6 +27,7 @@ type parser struct {
 	keeps      keeping
 	param      graph.Param
 	paramAlign int64
+	pointee    typeID
 	node       metadataNode
 	list       operand // the value of one of LLVM's own variables
 	flagLists  []place

@@ -70,6 +70,7 @@ var functionRequests = []request{
 	honour(`nobuiltin "no-builtins" "no-builtin-*"`,
 		"no call of the C library is replaced, and no loop becomes one", sets(graph.NoBuiltins)),
 	honour(`strictfp`, "likewise; the constrained intrinsics are refused", sets(graph.NoBuiltins)),
+	honour(`naked`, "no prologue or epilogue", func(p *parser, _ string) { p.attrs.naked = true }),
 	honour(`noinline`, "never inlined", sets(graph.NoInline)),
 	honour(`optnone`, "never inlined, but optimized at the level given to pablo", sets(graph.NoInline)),
 	honour(`alwaysinline`, "inlined where possible, at every level", sets(graph.AlwaysInline)),
@@ -137,7 +138,7 @@ var functionRequests = []request{
 	refuse(`"indirect-tls-seg-refs"`, "leave out -mno-tls-direct-seg-refs"),
 	refuse(`"trap-func-name"`, "leave out -ftrap-function").evenAtCalls(),
 	refuse(`alignstack`, "align the variables that need more than 32 bytes"),
-	refuse(`naked "interrupt" "no_caller_saved_registers"`, useAssembly),
+	refuse(`"interrupt" "no_caller_saved_registers"`, useAssembly),
 	refuse(`"no_callee_saved_registers"`, "call it through a .s file that saves them").evenAtCalls(),
 }
 
@@ -171,11 +172,12 @@ var paramRequests = []request{
 	honourBy(`byval`, "a copy on the stack", (*parser).parseByValue),
 	honourBy(`align`, "the alignment of that copy", (*parser).parseParamAlign),
 	honourBy(`sret`, "the result's address, which is also returned", (*parser).parseResultAddress),
+	honourBy(`elementtype`, "the type of an operand of assembly", (*parser).parsePointee),
 	honour(`noalias`, "used by alias analysis", func(p *parser, _ string) { p.param.NoAlias = true }),
 	honour(`byref inreg noext`, "passed as it would be without, as LLVM does on x86-64", nil),
 	skip(`noundef nonnull nocapture captures readonly readnone writeonly writable dereferenceable
 		dereferenceable_or_null range initializes nofpclass nofree immarg returned dead_on_unwind dead_on_return
-		allocalign allocptr elementtype`, onlyFacts),
+		allocalign allocptr`, onlyFacts),
 	refuse(`nest inalloca preallocated swiftself swiftasync swifterror alignstack`, "pass it as C does"),
 }
 

@@ -66,6 +66,7 @@ func readTopLevel(name, source string) *Unit {
 	t.resolveAliases()
 	t.declareImpliedIntrinsics()
 	t.declareLibrary()
+	t.noteAssembly()
 	t.bind()
 	t.readMetadata()
 	u.types = t.typeTable
@@ -124,10 +125,7 @@ func (t *topLevel) scanKeyword() {
 	case "target":
 		t.parseTarget()
 	case "module":
-		t.expectWord("asm")
-		if strings.TrimSpace(t.parseString()) != "" {
-			t.failAt(pos, "module-level assembly is not supported; move it to a .s file")
-		}
+		t.parseModuleAssembly()
 	case "uselistorder", "uselistorder_bb":
 		t.skipLine()
 	default:

@@ -3,6 +3,7 @@
 package module
 
 import (
+	"pablo/internal/ir/asm"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
 )
@@ -35,6 +36,8 @@ type Module struct {
 	// Library holds the symbols of the C functions that passes may call, such as memcpy.
 	// A reader that can give rise to such calls declares them first.
 	Library map[string]obj.SymbolID
+
+	Statements asm.Table // of inline assembly
 
 	Complaints  map[obj.SymbolID]Complaint
 	DefinesBulk bool // it has its own memcpy, memset or the like

@@ -80,8 +80,10 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 		case graph.Call:
 			site := &g.Calls[g.Aux(n)]
 			copyable = copyable && site.Attrs&graph.MustTail == 0
-			passed := max(longestVector(site.Signature.Params), longestVector(site.Signature.Results))
-			s.passedBits = max(s.passedBits, passed)
+			if !ir.IsAssembly(g, n) {
+				passed := max(longestVector(site.Signature.Params), longestVector(site.Signature.Results))
+				s.passedBits = max(s.passedBits, passed)
+			}
 			if in.letsUnwind(n) {
 				s.attrs &^= graph.NoUnwind
 			}

@@ -7,6 +7,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // maxStackBytes bounds the memory of all calls in progress but the outermost.
@@ -56,6 +57,9 @@ func (m *Machine) newFrame(fn *function) (*frame, error) {
 
 func (m *Machine) call(caller *frame, n graph.Node, callee value, args []value) error {
 	g := caller.Graph
+	if ir.IsAssembly(g, n) {
+		return m.passAssembly(caller, n, args)
+	}
 	if fn := m.functions[uint64(callee.word)]; fn != nil {
 		return m.enter(fn, g.Calls[g.Aux(n)].Signature, args)
 	}

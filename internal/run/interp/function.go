@@ -3,6 +3,7 @@ package interp
 import (
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/sched"
 )
@@ -41,7 +42,7 @@ func (f *function) prepare() error {
 				if g.Type(n).IsValue() {
 					b.phis = append(b.phis, n)
 				}
-			case graph.Proj, graph.MergeMem, graph.Start, graph.Region, graph.Top:
+			case graph.Proj, graph.MergeMem, graph.Start, graph.Region, graph.Top, ir.Assembly:
 			default:
 				b.body = append(b.body, n)
 			}

@@ -67,6 +67,9 @@ type Machine struct {
 
 // New lays out a module's data.
 func New(module *module.Module) (*Machine, error) {
+	if len(module.Verbatim.Text) > 0 {
+		return nil, module.FaultAt(module.FirstStatement(), noAssembly)
+	}
 	m := &Machine{module: module}
 	if err := m.layOut(&module.File); err != nil {
 		return nil, err

@@ -24,7 +24,10 @@ func (b *Builder) Reset(f *mir.Func, features cpu.Features) {
 }
 
 // Finish gives the function its register file, once all its variables and objects exist.
-func (b *Builder) Finish() { b.f.File = Registers(b.frame, b.f.Vars) }
+func (b *Builder) Finish() {
+	b.f.File = Registers(b.frame, b.f.Vars)
+	b.lendFrameRegisters()
+}
 
 // Object adds an object to the frame.
 func (b *Builder) Object(size, align int64) Address {

@@ -107,7 +107,7 @@ func (s *standIns) note(in *inst) (waits, ok bool) {
 	if in.defs&calleeSavedSet == 0 {
 		op := in.form.op
 		inFrame := in.inMemory && (in.space == spaceSlot || Object <= in.space && in.space <= Outgoing)
-		plain := op > FRAMEADDRESS && op != CMPXCHG16B && in.size <= 16 && !inFrame
+		plain := op > FRAMEADDRESS && op != CMPXCHG16B && op != ASSEMBLY && in.size <= 16 && !inFrame
 		return in.isSpill(), plain || in.isSpill()
 	}
 	if value, ok := in.constant(); ok {

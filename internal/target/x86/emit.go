@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/internal/base/dense"
+	"pablo/internal/base/diag"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 	"pablo/regalloc/mir"
@@ -54,6 +55,9 @@ type Emitter struct {
 	commented  source
 	frameBase  mir.Reg // the register from which the unwinder finds the caller's frame
 	outOfReach bool
+
+	firstStatement obj.Place   // that has text
+	fault          *diag.Error // of a statement
 }
 
 // Emit gives the code of f, whose registers are allocated. It does not change f.
@@ -74,6 +78,9 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 	e.findEarlyExits()
 	e.orderBlocks()
 	e.putFunction()
+	if e.fault != nil {
+		return nil, e.fault
+	}
 	if e.outOfReach {
 		return nil, fmt.Errorf("%s has an address more than 2 GiB from its stack frame", f.Name)
 	}
@@ -92,6 +99,7 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 		code.Assembly = slices.Clone(e.text)
 	}
 	code.Relocs, code.Exceptions = e.code.relocs(), e.exceptionTable()
+	code.Statement = e.firstStatement
 	return code, nil
 }
 
@@ -101,7 +109,7 @@ func (e *Emitter) putFunction() {
 	e.tables = dense.Zeroed(e.tables, len(FrameOf(e.f).JumpTables))
 	e.source, e.commented = source{}, source{}
 	e.frameBase = RSP
-	e.outOfReach = false
+	e.outOfReach, e.firstStatement, e.fault = false, obj.Place{}, nil
 	e.directive(".cfi_startproc")
 	e.startCallRanges()
 	if FrameOf(e.f).LandingMark {

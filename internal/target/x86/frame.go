@@ -50,7 +50,8 @@ func (e *Emitter) layOutFrame() error {
 	f, fr := e.f, &e.frame
 	var written regSet
 	fr.protected, fr.smashed, fr.probe = FrameOf(f).OnSmash != 0, 0, probeInterval(FrameOf(f).ProbeSize)
-	calls := fr.protected
+	pushes, calls := FrameOf(f).stackNeeds()
+	calls = calls || fr.protected
 	fr.slots = dense.Zeroed(fr.slots, len(f.Slots))
 	for b := range mir.BlockID(len(e.blocks)) {
 		calls = calls || e.blocks[b].hasCall
@@ -94,7 +95,7 @@ func (e *Emitter) layOutFrame() error {
 		fr.locals = based(RBX, 0)
 	case dynamic:
 		fr.locals = based(RBP, 16-fr.pushed()-size)
-	case !calls && size <= redZone:
+	case !calls && !pushes && size <= redZone:
 		fr.size = 0
 		fr.locals = based(RSP, -size)
 	}

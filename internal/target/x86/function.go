@@ -16,6 +16,7 @@ type Frame struct {
 	Exits        []deopt.Exit // their locations are complete only for constants
 	JumpTables   [][]int32    // each entry is a position in the Succs of the block that uses the table
 	obj.Catching              // the Imm of a call that ends its block is 1 + an index of Handlers
+	Statements   []Statement  // of inline assembly
 
 	Features    cpu.Features // what the instructions were selected for
 	OnSmash     obj.SymbolID // if set, the frame has a canary, and this is called when that has changed

@@ -6,6 +6,10 @@ import "pablo/regalloc/mir"
 // instruction leaves open.
 func (e *Emitter) putSelected(in *inst) {
 	f := in.form
+	if f.op == ASSEMBLY {
+		e.putStatement(in.imm)
+		return
+	}
 	if in.inMemory && !e.frame.resolve(&in.memory) {
 		e.outOfReach = true
 	}

@@ -116,6 +116,9 @@ func (j *Job) export(r Request) (*minir.Document, error) {
 		return nil, fmt.Errorf("function %q was inlined or dropped: try --disable inline", r.Function)
 	}
 	slices.SortFunc(functions, func(a, b amd64.Selected) int { return cmp.Compare(a.Symbol, b.Symbol) })
+	if err := amd64.CheckExport(&unit.Module.File, functions); err != nil {
+		return nil, err
+	}
 	doc := amd64.Export(&unit.Module.File, functions, amd64.Settings{CPU: options.CPU, Level: options.Level})
 	doc.File = j.Source.Name
 	return doc, nil

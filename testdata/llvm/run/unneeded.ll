@@ -3,7 +3,7 @@
 @handlers = internal constant [1 x ptr] [ptr @ticks]
 
 define internal i64 @ticks() {
-  %t = call i64 asm sideeffect "rdtsc", "={ax},~{dx}"()
+  %t = call i64 asm sideeffect unwind "rdtsc", "={ax},~{dx}"()
   %x = call half @halve(half 0xH3C00)
   ret i64 %t
 }
