@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 NEEDS = ("dpkg-dev, cmake, libtool-bin, libreadline-dev, tcl-dev, zlib1g-dev, libffi-dev, llvm-22, cargo, "
-         "librust-regex-dev and librust-serde-json-dev")
+         "librust-regex+default-dev and librust-serde-json-dev")
 
 
 @dataclass
