@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
 	"pablo/internal/ir"
 )
 
@@ -23,14 +24,15 @@ type Builder struct {
 	// OnBackEdge, if set, is called with the Cursor on each edge that closes a cycle.
 	OnBackEdge func(target cfg.Block)
 
-	block cfg.Block
+	block  cfg.Block
+	landed []graph.Node // by block, if one Catch alone unwinds to it: its memory, unlike that of the Catch's other way
 }
 
 // Start begins a function in the empty graph g. The flow has been analysed.
 func (b *Builder) Start(g *graph.Graph, flow *cfg.Flow) {
 	b.Cursor = graph.Cursor{Graph: g, Control: graph.EntryControl, Memory: graph.EntryMemory}
 	b.Reset(g, flow)
-	b.Heads[0] = graph.EntryControl
+	b.Heads[0], b.landed = graph.EntryControl, dense.Zeroed(b.landed, len(b.Heads))
 	b.Set(b.NewVariable(graph.Memory, ""), graph.EntryMemory)
 	for _, block := range flow.Order {
 		b.addMerge(memoryVariable, block)
@@ -43,8 +45,8 @@ func (b *Builder) Blocks() iter.Seq[cfg.Block] {
 	return func(yield func(cfg.Block) bool) {
 		for block := range b.Walk() {
 			b.block, b.Control, b.Memory = block, b.Heads[block], b.Get(memoryVariable)
-			if catch := b.ControlOf(b.Control); b.Op(catch) == graph.Catch && b.Aux(b.Control) == graph.ProjUnwound {
-				b.Memory = b.FindProj(ir.LandingOf(b.Graph, catch), graph.ProjMemory)
+			if b.landed[block] != graph.None {
+				b.Memory = b.landed[block]
 			}
 			if !yield(block) {
 				return
@@ -89,6 +91,9 @@ func (b *Builder) Catch(handler int64, exception, selector Variable) {
 	b.Set(exception, unwound.Exception)
 	b.Set(selector, unwound.Selector)
 	b.Memory = unwound.Memory
+	if pad := b.flow.Succs(b.block)[graph.ProjUnwound]; len(b.flow.Preds(pad)) == 1 {
+		b.landed[pad] = unwound.Memory
+	}
 	b.leave(graph.ProjUnwound, unwound.Control)
 	b.Cursor = returned
 	b.leave(graph.ProjReturned, returned.Control)

@@ -1,6 +1,7 @@
 ; A forced unwinding runs the clean-ups of C's personality, in frames of their own and inlined.
 
 @count = internal global i32 0
+@digit = internal global i32 0
 @exception = internal global [32 x i8] zeroinitializer, align 16
 
 declare i32 @__gcc_personality_v0(...)
@@ -35,7 +36,11 @@ ok:
   ret i32 %r
 pad:
   %e = landingpad { ptr, i32 } cleanup
-  call void @note(i32 1)
+  store i32 1, ptr @digit
+  br label %onward
+onward: ; it has no control node of its own, and must still see the pad's store
+  %digit = load i32, ptr @digit
+  call void @note(i32 %digit)
   resume { ptr, i32 } %e
 }
 
