@@ -24,6 +24,16 @@ func Of(members string) (s Set) {
 	return s
 }
 
+// Where has the bytes of which something holds.
+func Where(holds func(b byte) bool) (s Set) {
+	for b := range 256 {
+		if holds(byte(b)) {
+			s[b/64] |= 1 << (b % 64)
+		}
+	}
+	return s
+}
+
 func (s Set) Has(b byte) bool   { return s[b/64]>>(b%64)&1 != 0 }
 func (s Set) IsEmpty() bool     { return s[0]|s[1]|s[2]|s[3] == 0 }
 func (s Set) Not() Set          { return Set{^s[0], ^s[1], ^s[2], ^s[3]} }

@@ -49,13 +49,12 @@ func (p *Program) CheckPromise(ctx context.Context, text []byte) (warnings []*di
 }
 
 func inputBits(in module.TextInput, text []byte, width int64) *big.Int {
-	switch in.Kind {
-	case module.BeforeEnd:
-		return lowBits(int64(len(text)))
-	case module.AtEnd:
-		return new(big.Int).SetBit(new(big.Int), len(text), 1)
-	case module.Periodic:
-		return new(big.Int).SetBytes(slices.Repeat(binary.BigEndian.AppendUint64(nil, in.Pattern), int(width/64+1)))
+	if in.Kind != module.BasisBit {
+		var words []byte
+		for at := width &^ 63; at >= 0; at -= 64 {
+			words = binary.BigEndian.AppendUint64(words, in.Filling().Word(int64(len(text))-at))
+		}
+		return new(big.Int).SetBytes(words)
 	}
 	bits := make([]byte, len(text)/8+1)
 	for i, c := range text {

@@ -75,7 +75,7 @@ func (p *Program) layout() layout {
 		l.stretches = reserve(outputs * (pieceWords/2 + 1) * stretchSize)
 		l.origins, l.sifted = reserve(8*pieceWords), reserve(pieceBytes)
 	}
-	l.in, l.out, l.state = reserve(int64(len(p.Text.Inputs))*streamBytes), reserve(outputs*streamBytes), reserve(0)
+	l.in, l.out, l.state = reserve(int64(len(p.inputs))*streamBytes), reserve(outputs*streamBytes), reserve(0)
 	return l
 }
 

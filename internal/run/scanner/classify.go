@@ -11,9 +11,10 @@ import (
 
 // A classTest is a way to find the bytes of a class in a vector.
 type classTest struct {
-	cost      int // in instructions
-	isNegated bool
-	match     func(l lanes, x graph.Node) graph.Node
+	cost        int // in instructions
+	isNegated   bool
+	needsColumn bool // which all such tests of one vector share
+	match       func(l lanes, x graph.Node) graph.Node
 }
 
 // testFor gives the cheapest test.
@@ -24,6 +25,9 @@ func testFor(class byteset.Set, features cpu.Features) classTest {
 		tests = append(tests, byRanges(class, 0))
 		if folded := class.Folded(); 2*folded.Len() == class.Len() {
 			tests = append(tests, byRanges(folded, byteset.CaseBit))
+		}
+		if class.Len() == 128 {
+			tests = append(tests, byBit(class)...)
 		}
 		if features.Has(cpu.SSE4) {
 			tests = append(tests, byNibbles(class))
@@ -46,6 +50,17 @@ func (t classTest) bits(l lanes, x graph.Node) graph.Node {
 }
 
 const signBit = 0x80
+
+// byBit has a test if the class is the bytes that have some bit.
+func byBit(class byteset.Set) []classTest {
+	first := class.Ranges()[0].First
+	if class != byteset.Where(func(b byte) bool { return b&first != 0 }) {
+		return nil
+	}
+	return []classTest{{cost: 2, match: func(l lanes, x graph.Node) graph.Node {
+		return l.match(graph.Eq, l.both(x, l.repeated(first)), l.repeated(first))
+	}}}
+}
 
 // byRanges compares bytes, after setting the bits of fold in them.
 func byRanges(class byteset.Set, fold byte) classTest {
@@ -93,7 +108,7 @@ func byNibbles(class byteset.Set) classTest {
 		}}
 	}
 	isASCII := class.Within(byteset.ASCII)
-	return classTest{cost: 7 - 3*int(bit(isASCII)), match: func(l lanes, x graph.Node) graph.Node {
+	return classTest{cost: 7 - 3*int(bit(isASCII)), needsColumn: true, match: func(l lanes, x graph.Node) graph.Node {
 		row := l.byLowNibble(l.repeated(rows[0][:]...), x)
 		if !isASCII {
 			flipped := l.Binary(graph.Xor, x, l.repeated(signBit))

@@ -43,7 +43,7 @@ func (p *Program) scanHeld(h handle, whole *wholeProgram, run callee) {
 	stride := h.over(padded, 8)
 	values := h.need(h.allocate(h.times(stride, whole.slots)))
 	h.clearBytes(h.past(text, length), h.minus(padded, length))
-	p.makeInputs(h.routine, text, padded, values, stride)
+	h.lanes(p.options.CPU).makeInputs(p.Text.Inputs, text, padded, values, stride)
 	h.library("free", graph.Void, text)
 	h.buffer.set(values)
 

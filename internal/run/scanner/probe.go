@@ -37,15 +37,6 @@ var probes = [...]probe{
 	{cpu.AVX512 | cpu.VBMI, 2, true, withEitherSign, encodeSeptets, testSeptets},
 }
 
-func bytesWhere(holds func(b byte) bool) (s byteset.Set) {
-	for b := range 256 {
-		if holds(byte(b)) {
-			s = s.With(byte(b))
-		}
-	}
-	return s
-}
-
 func spread(size int, values ...byte) (vectors []byte) {
 	for _, v := range values {
 		vectors = append(vectors, bytes.Repeat([]byte{v}, size)...)
@@ -64,7 +55,7 @@ func freeBits(class byteset.Set) (free, value byte) {
 
 func withFreeBits(class byteset.Set) byteset.Set {
 	free, value := freeBits(class)
-	return bytesWhere(func(b byte) bool { return b|free == value })
+	return byteset.Where(func(b byte) bool { return b|free == value })
 }
 
 func encodeMasked(classes []byteset.Set, size int) []byte {
@@ -90,7 +81,7 @@ func hull(class byteset.Set) (fold byte, r byteset.Range) {
 
 func withGaps(class byteset.Set) byteset.Set {
 	fold, r := hull(class)
-	return bytesWhere(func(b byte) bool { return r.First <= b|fold && b|fold <= r.Last })
+	return byteset.Where(func(b byte) bool { return r.First <= b|fold && b|fold <= r.Last })
 }
 
 func encodeRange(classes []byteset.Set, size int) []byte {
@@ -115,7 +106,7 @@ func nibbleTables(classes []byteset.Set) (low, high [16]byte) {
 
 func withNibblesMixed(class byteset.Set) byteset.Set {
 	low, high := nibbleTables([]byteset.Set{class})
-	return bytesWhere(func(b byte) bool { return low[b%16]&high[b/16] != 0 })
+	return byteset.Where(func(b byte) bool { return low[b%16]&high[b/16] != 0 })
 }
 
 // asciiNibbles is empty for a class that the probe cannot find.

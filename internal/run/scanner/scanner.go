@@ -54,7 +54,8 @@ type Program struct {
 	Note func(*diag.Error)
 
 	options  pipeline.Options
-	skipping *skipping // nil if the kernel sees all of a text
+	inputs   []module.TextInput // of the kernel
+	skipping *skipping          // nil if the kernel sees all of a text
 }
 
 // Streaming gives the options for a scanner's kernel.
@@ -80,7 +81,7 @@ func Prepare(source *pablo.Program, options pipeline.Options) (*Program, error) 
 		p.WhyNot.Message = "this program cannot stream, and needs the whole text in memory: " + whyNot.Message
 	} else {
 		p.Kernel = unit
-		p.skipping = p.findSkipping()
+		p.inputs, p.skipping = p.ChooseInputs(unit), p.findSkipping()
 	}
 	return p, nil
 }
@@ -104,30 +105,7 @@ const TransposerName = "transpose"
 func (p *Program) Transposer() (*obj.File, error) {
 	m := new(module.Module)
 	define(m, TransposerName, obj.External, signature(graph.Void, words(4)...), func(r *routine) {
-		p.makeInputs(r, r.params[0], r.params[1], r.params[2], r.params[3])
+		r.lanes(p.options.CPU).makeInputs(p.Text.Inputs, r.params[0], r.params[1], r.params[2], r.params[3])
 	})
 	return p.compile(m)
-}
-
-// makeInputs writes the inputs for some blocks of text, as if it went on after them.
-func (p *Program) makeInputs(r *routine, text, length, inputs, stride graph.Node) {
-	vector := vectorOf(p.options.CPU)
-	r.transpose(p.options.CPU, text, length, func(offset graph.Node, bits [8]graph.Node) {
-		first := r.past(inputs, offset)
-		for i, input := range p.Text.Inputs {
-			value := bits[7-input.Basis]
-			if input.Kind != module.BasisBit {
-				value = splat(r.Graph, vector, Filling(input))
-			}
-			r.Store(r.past(first, r.times(stride, int64(i))), value, wordAccess)
-		}
-	})
-}
-
-// Filling is each word, before the end of the text, of an input that does not come from its bytes.
-func Filling(input module.TextInput) uint64 {
-	if input.Kind == module.BeforeEnd {
-		return ^uint64(0)
-	}
-	return input.Pattern
 }

@@ -68,7 +68,7 @@ func (s *stepper) build(block, bytes, length, isLast graph.Node) {
 	// The last tile of a text need not be computed again, however little of it there is.
 	advances := s.Binary(graph.Or, ends, s.Compare(graph.Eq, s.known, end))
 	s.when(s.Compare(graph.Sgt, s.known, s.reported), func() {
-		s.program.makeInputs(s.routine, tiles, size, s.Offset(block, s.in), s.word(streamBytes))
+		s.lanes(s.program.options.CPU).makeInputs(s.program.inputs, tiles, size, s.Offset(block, s.in), s.word(streamBytes))
 		s.markEnd(size)
 		s.compute(s.least(s.minus(s.known, s.done), size), advances)
 	})
@@ -118,8 +118,8 @@ func (s *stepper) trySift(bytes, length, pending graph.Node) graph.Node {
 // markEnd mends the inputs that tell where the text ends, if that is not past these tiles. A text
 // that goes on is marked too, since no position from there on is reported.
 func (s *stepper) markEnd(size graph.Node) {
-	inputs := s.program.Text.Inputs
-	marks := func(in module.TextInput) bool { return in.Kind == module.BeforeEnd || in.Kind == module.AtEnd }
+	inputs := s.program.inputs
+	marks := func(in module.TextInput) bool { return in.Filling().At != in.Filling().Before }
 	if !slices.ContainsFunc(inputs, marks) {
 		return
 	}
@@ -130,11 +130,9 @@ func (s *stepper) markEnd(size graph.Node) {
 			bit := s.Binary(graph.ShlOrZero, s.word(1), left)
 			below := s.Select(s.CompareConst(graph.Slt, left, 0), s.word(0), s.sum(bit, s.word(-1)))
 			for i, input := range inputs {
-				switch word := s.at(s.Offset(s.block, s.in+int64(i)*streamBytes), at); input.Kind {
-				case module.BeforeEnd:
-					word.set(below)
-				case module.AtEnd:
-					word.set(bit)
+				if f := input.Filling(); marks(input) {
+					before, atEnd := s.both(below, s.word(int64(f.Before))), s.both(bit, s.word(int64(f.At)))
+					s.at(s.Offset(s.block, s.in+int64(i)*streamBytes), at).set(s.sum(before, atEnd))
 				}
 			}
 		})

@@ -41,3 +41,10 @@ func (w *window) close() {
 		w.data = nil
 	}
 }
+
+// faults counts the times that this process has touched a page that was not mapped in.
+func faults() int64 {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // it fails only for a wrong argument
+	return int64(usage.Minflt)                   //nolint:unconvert // it has 32 bits on some systems
+}

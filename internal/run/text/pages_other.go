@@ -10,3 +10,5 @@ type window struct{}
 func (*window) view(*span) []byte { return nil }
 
 func (*window) close() {}
+
+func faults() int64 { return 0 }

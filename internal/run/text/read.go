@@ -13,6 +13,13 @@ const sliceBytes = 64 << 10
 // windowBytes is how much of a file is mapped at once.
 const windowBytes = 8 << 20
 
+// feedBytes is how much is read at once for a program that streams. It stays in the second-level cache.
+const feedBytes = 256 << 10
+
+// minBytesPerFault is where mapping starts to cost more than copying. Linux maps in 64 KiB at a time
+// if it holds a file in small pages, and up to 2 MiB if in large ones.
+const minBytesPerFault = 96 << 10
+
 // workers is how many goroutines read and transpose a whole text.
 func workers() int { return min(runtime.GOMAXPROCS(0), 4) }
 

@@ -44,7 +44,7 @@ func (inputs portable) transpose(text []byte, streams []uint64, stride int) erro
 		exchange(&rows, 1, scanner.BitMasks)
 		for i, input := range inputs {
 			if streams[i*stride+word] = rows[7-input.Basis]; input.Kind != module.BasisBit {
-				streams[i*stride+word] = scanner.Filling(input)
+				streams[i*stride+word] = input.Filling().Before
 			}
 		}
 	}

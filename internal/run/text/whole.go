@@ -89,15 +89,8 @@ func (s *Scanner) whole(ctx context.Context, text io.Reader, sink Sink) error {
 // markEnd finishes the inputs that do not come from the text's bytes.
 func (s *Scanner) markEnd(in []uint64, stride int, length int64) {
 	for i, input := range s.program.Text.Inputs {
-		rest := in[i*stride:][length/64 : stride]
-		switch {
-		case len(rest) == 0:
-		case input.Kind == module.BeforeEnd:
-			rest[0] = 1<<(length%64) - 1
-		case input.Kind == module.AtEnd:
-			rest[0] = 1 << (length % 64)
-		case input.Kind == module.Periodic:
-			rest[0] = input.Pattern
+		if rest := in[i*stride:][length/64 : stride]; len(rest) > 0 && input.Kind != module.BasisBit {
+			rest[0] = input.Filling().Word(length % 64)
 		}
 	}
 }

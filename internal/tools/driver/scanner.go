@@ -20,6 +20,7 @@ func (j *Job) makeScanner(r Request) (Product, error) {
 			return nil, program.WhyNot
 		}
 		dump := *j
+		dump.scanner = program
 		dump.Options, dump.Warn, r.Scanner = scanner.Streaming(j.Options), func(*diag.Error) {}, false
 		return dump.Make(r)
 	}

@@ -18,6 +18,7 @@ import (
 	"pablo/internal/front/pablo"
 	"pablo/internal/front/parabix"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/scanner"
 )
 
 // Language is a value of --lang.
@@ -133,6 +134,8 @@ type Job struct {
 	Warn  func(*diag.Error)
 	Note  func(string)
 	Timed func([]pipeline.PassTime) // called if Options.Timed is set
+
+	scanner *scanner.Program // set if the job is to dump its kernel
 }
 
 // read reads the source with the job's options as adjusted by the caller.
@@ -152,7 +155,9 @@ func (j *Job) read(options pipeline.Options) (*pipeline.Unit, error) {
 	}
 	unit, err := read(j.Source.Name, j.Source.Text, options)
 	if err == nil {
-		j.warn(unit.Warnings)
+		if j.warn(unit.Warnings); j.scanner != nil {
+			j.scanner.ChooseInputs(unit)
+		}
 	}
 	return unit, err
 }
