@@ -12,7 +12,7 @@ import (
 	"pablo/internal/run/scanner"
 )
 
-var buffers = sync.Pool{New: func() any { return (*[sliceBytes]byte)(kernel.Aligned[byte](sliceBytes)) }}
+var buffers = sync.Pool{New: func() any { return (*[feedBytes]byte)(kernel.Aligned[byte](feedBytes)) }}
 
 func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
 	scan := s.streaming.Open()
@@ -22,7 +22,7 @@ func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
 
 // feedReads ends a scan with a text. All that one read decides is reported before the next, which may wait.
 func feedReads(ctx context.Context, scan *scanner.Scan, text io.Reader, sink Sink) error {
-	buffer := buffers.Get().(*[sliceBytes]byte)
+	buffer := buffers.Get().(*[feedBytes]byte)
 	defer buffers.Put(buffer)
 	for ctx.Err() == nil {
 		n, readErr := text.Read(buffer[:])
@@ -57,17 +57,27 @@ func (s *Scanner) streamFile(ctx context.Context, file span, sink Sink) error {
 		return explainFault(err)
 	}
 	file.skip(done)
+	if err := feedMapped(ctx, scan, &file, sink); err != nil {
+		return explainFault(err)
+	}
+	return feedReads(ctx, scan, &file, sink)
+}
+
+// feedMapped feeds a file for as long as it can be mapped, and that takes few page faults.
+func feedMapped(ctx context.Context, scan *scanner.Scan, file *span, sink Sink) error {
 	var w window
 	defer w.close()
 	for {
-		mapped := w.view(file.part(0, windowBytes))
+		mapped, before := w.view(file.part(0, windowBytes)), faults()
 		if mapped == nil {
-			return feedReads(ctx, scan, &file, sink)
+			return nil
 		}
 		if err := scan.Feed(ctx, mapped, false, sink); err != nil {
-			return explainFault(err)
+			return err
 		}
-		file.skip(int64(len(mapped)))
+		if file.skip(int64(len(mapped))); faults()-before > windowBytes/minBytesPerFault {
+			return nil
+		}
 	}
 }
 
