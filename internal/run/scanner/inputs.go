@@ -1,10 +1,7 @@
 package scanner
 
 import (
-	"math"
-	"os"
 	"slices"
-	"strconv"
 
 	"pablo/graph"
 	"pablo/internal/expand/wide"
@@ -48,14 +45,14 @@ func directCost(inputs []module.TextInput, features cpu.Features) float64 {
 
 func bitsCost(classes *wide.Classes, features cpu.Features) float64 {
 	// Once simplified, a class takes about ten gates, each of which serves eight vectors of text.
-	perVector := math.Min(float64(classes.Gates), 10*float64(len(classes.Inputs))) / 8
-	switch {
+	perVector := min(float64(classes.Gates), 10*float64(len(classes.Inputs))) / 8
+	switch { // the transposition, as measured against tests of classes
 	case features.Has(cpu.VBMI):
-		perVector += TV
+		perVector += 11
 	case features.Has(cpu.AVX512):
-		perVector += T4
+		perVector += 21
 	default:
-		perVector += T3
+		perVector += 30
 	}
 	return perVector * float64(vectorsPerWord(features))
 }
@@ -100,10 +97,3 @@ func (l lanes) classify(inputs []module.TextInput, text, length graph.Node, at f
 		})
 	})
 }
-
-var TV, T4, T3 = func() (a, b, c float64) {
-	if v, err := strconv.ParseFloat(os.Getenv("TCOST"), 64); err == nil {
-		return v, v, v
-	}
-	return 16, 24, 20
-}()

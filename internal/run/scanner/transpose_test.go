@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"pablo/internal/base/byteset"
+	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/jit"
@@ -46,6 +48,47 @@ func TestTransposers(t *testing.T) {
 			emulate.Slice(text).ReadOnly(), emulate.Int(uint64(len(text))), emulate.Slice(got), emulate.Int(8*stride))
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%v: error %v, or wrong bits", features, err)
+		}
+	}
+}
+
+// TestClassifiers has classes for each kind of test, and their complements.
+func TestClassifiers(t *testing.T) {
+	r, text := rand.New(rand.NewPCG(1, 10)), make([]byte, scanner.BlockBytes)
+	for i, b := range r.Perm(len(text)) {
+		text[i] = byte(b)
+	}
+	sets := []byteset.Set{{}, byteset.ASCII, byteset.Of("aA"), byteset.Of("\x00"), byteset.Of("\xff"), byteset.Of("{[,:")}
+	for range 12 {
+		first, length, mask := byte(r.IntN(9)*r.IntN(33)), byte(r.Uint32()), byte(1)<<r.IntN(8)
+		noise := byteset.Set{r.Uint64(), r.Uint64(), r.Uint64(), r.Uint64()}
+		sets = append(sets, noise, noise.And(byteset.ASCII),
+			byteset.Where(func(b byte) bool { return b-first <= length }),
+			byteset.Where(func(b byte) bool { return b|byteset.CaseBit-first <= length%30 }),
+			byteset.Where(func(b byte) bool { return b&mask != 0 }))
+	}
+	var inputs []module.TextInput
+	var want []uint64
+	for _, set := range sets {
+		for _, class := range []byteset.Set{set, set.Not()} {
+			inputs, want = append(inputs, module.TextInput{Kind: module.InClass, Class: class}), append(want, make([]uint64, 8)...)
+			for i, b := range text {
+				if class.Has(b) {
+					want[len(want)-8+i/64] |= 1 << (i % 64)
+				}
+			}
+		}
+	}
+	for _, features := range []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4} {
+		program := must(scanner.Prepare(parse(allBits), pipeline.Options{CPU: features, Bytes: true, Assembly: true, Verify: true}))
+		program.Text.Inputs = inputs
+		got := make([]uint64, len(want))
+		_, err := must(emulate.Load(must(program.Transposer()))).Call(scanner.TransposerName,
+			emulate.Slice(text).ReadOnly(), emulate.Int(uint64(len(text))), emulate.Slice(got), emulate.Int(64))
+		for i, input := range inputs {
+			if err != nil || !slices.Equal(got[8*i:][:8], want[8*i:][:8]) {
+				t.Fatalf("%v: error %v, or wrong bits for %v", features, err, input)
+			}
 		}
 	}
 }
