@@ -14,7 +14,6 @@ import (
 type automaton struct {
 	*proof
 	loop    *Part
-	scans   map[Value]Value     // see merger.scans
 	recipes map[function]recipe // nil while what is computed depends on unknown states
 	isLarge bool
 
@@ -39,7 +38,7 @@ const (
 )
 
 // solveAutomaton gives the outcomes of an innermost Fixpoint without the loop, or nil.
-func (p *Program) solveAutomaton(l *Part, scans map[Value]Value) []Value {
+func (p *Program) solveAutomaton(l *Part) []Value {
 	var count int64
 	for _, v := range l.Body {
 		switch n := &p.Nodes[v]; n.Op {
@@ -55,7 +54,7 @@ func (p *Program) solveAutomaton(l *Part, scans map[Value]Value) []Value {
 	if count > maxStates || len(l.Body) > maxAutomatonBody {
 		return nil
 	}
-	a := &automaton{proof: p.prover(0).plain, loop: l, scans: scans, solved: map[int]Value{}}
+	a := &automaton{proof: p.prover(0).plain, loop: l, solved: map[int]Value{}}
 	a.recipes = map[function]recipe{logic.False: {value: Zero}, logic.True: {value: Ones}}
 	for _, v := range l.Inputs {
 		if _, ok := a.recipes[a.of(v)]; !ok {
@@ -137,12 +136,7 @@ func (a *automaton) round(states, variables []function) (t transition) {
 		case Shift:
 			bits[v], t.enters = carried[0], append(append(t.enters, carried[1:n.Aux]...), bit(n.A))
 		case Add:
-			markers, class := n.A, n.B
-			passed, isScan := a.scans[v]
-			if isScan && passed == markers {
-				markers, class = class, markers
-			}
-			sum, carry := a.add(bit(markers), bit(class), carried[0], isScan)
+			sum, carry := a.add(bit(n.A), bit(n.B), carried[0])
 			bits[v], t.enters = sum, append(t.enters, carry)
 		default:
 			bits[v] = a.gate(n.Op, bit(n.A), bit(n.B))
@@ -154,14 +148,9 @@ func (a *automaton) round(states, variables []function) (t transition) {
 	return t
 }
 
-// add is one bit of a sum. In a scan, a marker and a carry never meet outside the class, so any result will do there.
-func (a *automaton) add(markers, class, carried function, isScan bool) (sum, carry function) {
-	collide := a.gate(And, markers, carried)
-	if isScan {
-		collide = a.gate(And, collide, class)
-	}
-	either := a.gate(Or, markers, carried)
-	return a.gate(Xor, a.gate(Xor, either, collide), class), a.gate(Or, a.gate(And, either, class), collide)
+// add is one bit of a sum.
+func (a *automaton) add(x, y, carried function) (sum, carry function) {
+	return a.gate(Xor, a.gate(Xor, x, y), carried), a.gate(Or, a.gate(And, x, y), a.gate(And, a.gate(Or, x, y), carried))
 }
 
 // isUnionOfStates reports whether any states together lead to just what each does alone.

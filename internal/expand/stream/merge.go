@@ -16,10 +16,10 @@ type merger struct {
 	*lowering
 	nest, made *Part
 	unions     map[literal]union
-	variables  map[Value]int   // by old phi: which of made
-	pending    []Value         // old phis whose equations are still to be made
-	scans      map[Value]Value // by new sum whose markers never collide: its class
-	bounds     *bounds         // nil until a scan needs them
+	variables  map[Value]int // by old phi: which of made
+	pending    []Value       // old phis whose equations are still to be made
+	bounds     *bounds       // nil until a scan needs them
+	tracker    *tracker      // the same
 	failed     bool
 }
 
@@ -27,13 +27,28 @@ type merger struct {
 type union struct {
 	value Value
 	lasts bool // it may have a bit in any round, however late
-	stays bool // it may hold a variable's bit in the same place
+	// It may hold a variable's bit in the same place, if any of these may. They are costly, and a shift drops them.
+	stays []*stay
+}
+
+// A stay is a variable, and the scans since, each of which would move all the markers that lie in its class.
+type stay struct {
+	earlier             []*stay // nil for a variable
+	markers, class      Value
+	isRuledOut, isKnown bool
+}
+
+func (m *merger) mayStay(s *stay) bool {
+	if !s.isKnown && s.earlier != nil {
+		s.isKnown, s.isRuledOut = true, !slices.ContainsFunc(s.earlier, m.mayStay) || m.isWithin(s.markers, s.class)
+	}
+	return !s.isRuledOut
 }
 
 func (w *lowering) merge(l *Part) (func(int) Value, bool) {
 	w.line = l.Line
 	m := &merger{lowering: w, nest: l, made: w.openLoop(Fixpoint)}
-	m.unions, m.variables, m.scans = map[literal]union{}, map[Value]int{}, map[Value]Value{}
+	m.unions, m.variables = map[literal]union{}, map[Value]int{}
 	m.require(l.Kind == Rounds)
 	m.ends(l)
 	for i, phi := range l.Phis {
@@ -61,7 +76,7 @@ func (w *lowering) merge(l *Part) (func(int) Value, bool) {
 func (m *merger) finish() func(int) Value {
 	l := m.made
 	if m.solves && m.Nodes[l.call].Scope == nil {
-		if outcomes := m.solveAutomaton(l, m.scans); outcomes != nil {
+		if outcomes := m.solveAutomaton(l); outcomes != nil {
 			return func(i int) Value { return outcomes[i] }
 		}
 	}
@@ -137,7 +152,7 @@ func (m *merger) gathers(phi, v Value) bool {
 func (m *merger) solve(phi Value) {
 	l, i := m.Nodes[phi].Part, m.Nodes[phi].Aux
 	known, next := m.variable(phi), m.of(l.Next[i])
-	m.require(l.grows[i] || !next.lasts && !next.stays && m.Nodes[l.Next[i]].Scope == l)
+	m.require(l.grows[i] || !next.lasts && !slices.ContainsFunc(next.stays, m.mayStay) && m.Nodes[l.Next[i]].Scope == l)
 	m.made.Next[m.variables[phi]] = m.crossRuns(m.binary(Or, known, next.value), known)
 }
 
@@ -201,9 +216,12 @@ func (m *merger) compute(x literal) (u union) {
 	case n.Op == Shift, n.Op == OrScan:
 		u = m.of(n.A)
 		n.A = u.value
-		return union{m.make(n.operation), u.lasts, u.stays && n.Op != Shift}
+		if u.value = m.make(n.operation); n.Op == Shift {
+			u.stays = nil
+		}
+		return u
 	case n.Op == Phi:
-		return union{m.variable(x.value), n.Part.grows[n.Aux], true}
+		return union{m.variable(x.value), n.Part.grows[n.Aux], []*stay{{}}}
 	case n.Op == Outcome:
 		l := m.Nodes[n.A].Part
 		m.ends(l)
@@ -225,7 +243,12 @@ func (m *merger) sum(x literal, terms []literal) (u union) {
 			t = m.union(term)
 		}
 		isOuter := m.Nodes[term.value].Scope != m.Nodes[x.value].Scope
-		u = union{m.binary(Or, u.value, t.value), u.lasts || t.lasts || isOuter, u.stays || t.stays}
+		u.value, u.lasts = m.binary(Or, u.value, t.value), u.lasts || t.lasts || isOuter
+		for _, s := range t.stays {
+			if !slices.Contains(u.stays, s) {
+				u.stays = append(u.stays, s)
+			}
+		}
 	}
 	return u
 }
@@ -233,68 +256,6 @@ func (m *merger) sum(x literal, terms []literal) (u union) {
 // holds reports whether y is set wherever x is.
 func (m *merger) holds(x, y literal) bool {
 	return m.always(func(f *proof) bool { return f.Without(f.literal(x), f.literal(y)) == logic.False })
-}
-
-// runsFrom recognizes (start + class) ^ class.
-func (m *merger) runsFrom(x literal) (start, class Value, ok bool) {
-	n := m.Nodes[x.value]
-	start, class, ok = m.addsClass(literal{n.B, x.negated})
-	return start, class, ok && n.Op == Xor && n.A == class && m.isWithin(start, class)
-}
-
-// addsClass recognizes start + class, where the class does not change.
-func (m *merger) addsClass(x literal) (start, class Value, ok bool) {
-	n := m.Nodes[x.value]
-	if start, class = n.A, n.B; m.varies(class) {
-		start, class = class, start
-	}
-	return start, class, n.Op == Add && !x.negated && !m.varies(class)
-}
-
-// addsOwnClass recognizes start + (start | class), where the class is the Or of some terms that do not change.
-func (m *merger) addsOwnClass(x literal) (start Value, class []literal, ok bool) {
-	n := m.Nodes[x.value]
-	if n.Op != Add || x.negated {
-		return Zero, nil, false
-	}
-	for _, operands := range [][2]Value{{n.A, n.B}, {n.B, n.A}} {
-		start, class = operands[0], m.old().invariants(literal{value: operands[1]}, Or)
-		if m.always(func(f *proof) bool { return f.Or(f.of(start), f.anyOf(class)) == f.of(operands[1]) }) {
-			return start, class, true
-		}
-	}
-	return Zero, nil, false
-}
-
-// scan is the union of a sum that moves each marker past a run of a class, as far as the
-// product x keeps it. That must be only outside the class.
-func (m *merger) scan(sum, x literal) (u union, ok bool) {
-	masks := m.old().invariants(x, And)
-	isMaskedOut := func(class ...literal) bool {
-		return m.always(func(f *proof) bool { return f.And(f.allOf(masks), f.anyOf(class)) == logic.False })
-	}
-	if start, class, ok := m.addsClass(sum); ok && isMaskedOut(literal{value: class}) {
-		if !m.implies(start, class) && !m.scansApart(start, class, masks) {
-			return u, false
-		}
-		u = m.of(start)
-		made := m.binary(Add, u.value, m.value(class))
-		if !m.implies(start, class) {
-			m.scans[made] = m.value(class)
-		}
-		return union{made, u.lasts, u.stays && !m.isWithin(start, class)}, true
-	}
-	// Here each marker makes a carry of its own, whatever carry it meets.
-	start, class, ok := m.addsOwnClass(sum)
-	if !ok || !isMaskedOut(class...) {
-		return u, false
-	}
-	u = m.of(start)
-	passed := u.value
-	for _, term := range class {
-		passed = m.binary(Or, passed, m.old().fixed(term))
-	}
-	return union{value: m.binary(Add, u.value, passed), lasts: u.lasts}, true
 }
 
 // product is the union of an And of one stream of markers, of fixed ones, and perhaps of a mask.
@@ -318,6 +279,9 @@ func (m *merger) product(x literal) (u union) {
 	u, isScan := m.scan(rest[0], x)
 	if !isScan {
 		u = m.union(rest[0])
+		if shorter, ok := m.starAsScan(rest[0], x); ok {
+			u.value = shorter
+		}
 	}
 	switch u.value = m.binary(And, u.value, fixed); {
 	case front != Zero:

@@ -48,7 +48,7 @@ func TestSamples(t *testing.T) {
 	for name, want := range map[string]string{
 		"fixpoint": "fixpoint()", "two-results": "fixpoint()", "while": "fixpoint()", "if": "",
 		"json": "scan1 scan1", "json-or-scan": "scan2 scan1",
-		"lexer-matchstar": "fixpoint() fixpoint()", "lexer-scanthru": "fixpoint() rounds()",
+		"lexer-matchstar": "fixpoint() fixpoint()", "lexer-scanthru": "fixpoint() fixpoint()",
 	} {
 		source, err := os.ReadFile("../../../testdata/streaming/" + name + ".pir")
 		if err != nil {

@@ -78,7 +78,7 @@ func (n *nest) tabulateStops(b backlog) func() graph.Node {
 		return lanes
 	})
 	for i, p := range passages {
-		bit := n.fields[p.Sum][0].shift
+		bit := n.shapes[n.call.Part].used[0] - n.fields[p.Sum][0].above - 1
 		n.Store(n.Offset(table, 8*bit), n.Not(full[i]), wordAccess)
 		passable |= 1 << bit
 	}

@@ -27,7 +27,7 @@ type list struct {
 const buffersPerList = 2
 
 // bytes is the size of an entry, past its numbers, whose lists are empty.
-func (s shape) bytes() int64 { return 8 * (s.words + s.lists) }
+func (s shape) bytes() int64 { return 8 * (s.words() + s.lists) }
 
 // slack is the most that a nest writes between one test for room and the next.
 func (n *nest) slack() (bytes int64) {
@@ -49,7 +49,7 @@ func (n *nest) newList() list {
 // backlogOf reads the carries of a list's first entry. It needs a loop that Rests, with none within it.
 func (n *nest) backlogOf(l list) backlog {
 	return backlog{[]graph.Node{l.length}, func() (first, more graph.Node) {
-		length, size := n.Load(graph.I64, l.length, wordAccess), n.shapes[n.call.Part].words
+		length, size := n.Load(graph.I64, l.length, wordAccess), n.shapes[n.call.Part].words()
 		entry := n.Select(n.isSet(length), n.Offset(n.Load(graph.Ptr, l.buffers, wordAccess), 16), n.blank)
 		words := n.loadAll(n.wordsAt(entry, size))
 		hasOthers := n.Convert(graph.Zext, graph.I64, n.CompareConst(graph.Ugt, length, 16+8*size))
@@ -96,8 +96,8 @@ func (n *nest) rounds(l *stream.Part, outer *handover) {
 // entry runs a round on the carries at from, and writes an entry for it, which may yet be dropped.
 func (n *nest) entry(l *stream.Part, from, to graph.Node) *handover {
 	n.failIf(n.Compare(graph.Ugt, to, n.limit))
-	words := n.shapes[l].words
-	h := n.newHandover(n.loadAll(n.wordsAt(from, words)))
+	words := n.shapes[l].words()
+	h := n.newHandover(l, n.loadAll(n.wordsAt(from, words)))
 	h.read, h.write = n.Offset(from, 8*words), n.Offset(to, 8+8*words)
 	n.round(l, h)
 	return h
@@ -199,14 +199,14 @@ func (n *nest) everyRound(l *stream.Part, in, out graph.Node) (nextRead, nextWri
 // No entry is the start of another, so the first difference lies within both.
 func (n *nest) differs(l *stream.Part, h *handover, to, earlier graph.Node) graph.Node {
 	s, difference := n.shapes[l], n.word(0)
-	for i, old := range n.loadAll(n.wordsAt(earlier, s.words)) {
+	for i, old := range n.loadAll(n.wordsAt(earlier, s.words())) {
 		difference = n.Binary(graph.Or, difference, n.Binary(graph.Xor, old, h.out[i]))
 	}
 	if s.lists == 0 {
 		return n.isSet(difference)
 	}
 	c := openCycle(&n.Cursor)
-	pair := []graph.Node{c.phi(n.Offset(to, 8+8*s.words)), c.phi(n.Offset(earlier, 8*s.words))}
+	pair := []graph.Node{c.phi(n.Offset(to, 8+8*s.words())), c.phi(n.Offset(earlier, 8*s.words()))}
 	words := n.loadAll(pair)
 	unequal := n.Binary(graph.Xor, words[0], words[1])
 	hasMore := n.Compare(graph.Ult, n.Offset(pair[0], 8), h.write)

@@ -25,14 +25,17 @@ type nest struct {
 // usualRounds is a guess at how often a loop goes round on one word.
 const usualRounds = 3
 
-// A field is where an operation's carry lies in the words that a round hands on.
-type field struct{ word, shift, bits int64 }
+// A field is where an operation's carry lies in the words that a round hands on. Each operation in turn takes its
+// carry from the top of one register and pushes its new one in at the bottom of another, so the first lies highest.
+type field struct{ word, above, bits int64 }
 
 // A shape is what a round hands to the next word.
 type shape struct {
-	words, used int64 // the words of carries, and the bits taken of the last
-	lists       int64 // one for each loop of Rounds within it
+	used  []int64 // by word of carries: how many of its bits
+	lists int64   // one for each loop of Rounds within it
 }
+
+func (s shape) words() int64 { return int64(len(s.used)) }
 
 // A handover is the carries of one round.
 type handover struct {
@@ -51,7 +54,7 @@ func (p *sweep) runInWords(c *call) {
 		l := n.newList()
 		b, run = n.backlogOf(l), func() { n.runRounds(l) }
 	} else {
-		for range n.shapes[c.Part].words {
+		for range n.shapes[c.Part].words() {
 			b.words = append(b.words, n.reserveZero(graph.I64))
 		}
 		b.read = func() (first, more graph.Node) {
@@ -119,26 +122,42 @@ func (n *nest) layOut(l *stream.Part, s shape) shape {
 		}
 		for ; bits > 0; bits -= 64 {
 			size := min(bits, 64)
-			if s.words == 0 || s.used+size > 64 {
-				s.words, s.used = s.words+1, 0
+			if s.words() == 0 || s.used[s.words()-1]+size > 64 {
+				s.used = append(s.used, 0)
 			}
-			n.fields[v] = append(n.fields[v], field{s.words - 1, s.used, size})
-			s.used += size
+			word := s.words() - 1
+			n.fields[v] = append(n.fields[v], field{word, s.used[word], size})
+			s.used[word] += size
 		}
 	}
 	return s
 }
 
-func (n *nest) newHandover(in []graph.Node) *handover {
+func (n *nest) newHandover(l *stream.Part, in []graph.Node) *handover {
+	for i, used := range n.shapes[l].used {
+		in[i] = n.BinaryConst(graph.Shl, in[i], 64-used)
+	}
 	return &handover{in: in, out: slices.Repeat([]graph.Node{n.word(0)}, len(in))}
 }
 
 func (n *nest) carryIn(h *handover, f field) graph.Node {
-	return n.BinaryConst(graph.And, n.BinaryConst(graph.LShr, h.in[f.word], f.shift), int64(^uint64(0)>>(64-f.bits)))
+	in := h.in[f.word]
+	h.in[f.word] = n.BinaryConst(graph.ShlOrZero, in, f.bits)
+	return n.BinaryConst(graph.LShr, in, 64-f.bits)
 }
 
+// carryOut hands on the top bits of x.
 func (n *nest) carryOut(h *handover, f field, x graph.Node) {
-	h.out[f.word] = n.Binary(graph.Or, h.out[f.word], n.BinaryConst(graph.Shl, x, f.shift))
+	earlier := n.BinaryConst(graph.ShlOrZero, h.out[f.word], f.bits)
+	h.out[f.word] = n.Binary(graph.Or, earlier, n.BinaryConst(graph.LShr, x, 64-f.bits))
+}
+
+// addCarrying is one chain of three additions, so that both carries go through the processor's flag.
+func (n *nest) addCarrying(h *handover, f field, a, b graph.Node) graph.Node {
+	in, out := h.in[f.word], h.out[f.word]
+	sums := n.Make(graph.AddWords, graph.Tuple, 0, graph.None, n.word(0), in, in, a, b, out, out)
+	h.in[f.word], h.out[f.word] = n.Make(graph.Proj, graph.I64, 0, sums), n.Make(graph.Proj, graph.I64, 2, sums)
+	return n.Make(graph.Proj, graph.I64, 1, sums)
 }
 
 // value is the current word of v. What comes from outside is read where it is used.
@@ -177,23 +196,21 @@ func (n *nest) round(l *stream.Part, h *handover) {
 
 func (n *nest) operate(x *stream.Node, fields []field, h *handover) graph.Node {
 	a := n.value(x.A)
-	switch x.Op {
-	case stream.Add:
-		both := n.Make(graph.AddWords, graph.Tuple, 0, graph.None, n.carryIn(h, fields[0]), a, n.value(x.B))
-		n.carryOut(h, fields[0], n.Make(graph.Proj, graph.I64, 1, both))
-		return n.Make(graph.Proj, graph.I64, 0, both)
-	case stream.Shift:
+	switch {
+	case x.Op == stream.Add:
+		return n.addCarrying(h, fields[0], a, n.value(x.B))
+	case x.Op == stream.Shift && x.Aux == 1:
+		return n.addCarrying(h, fields[0], a, a)
+	case x.Op == stream.Shift:
 		for _, f := range fields {
 			in := n.carryIn(h, f)
-			if n.carryOut(h, f, n.BinaryConst(graph.LShr, a, 64-f.bits)); f.bits < 64 {
-				in = n.Binary(graph.Or, in, n.BinaryConst(graph.Shl, a, f.bits))
-			}
-			a = in
+			n.carryOut(h, f, a)
+			a = n.Binary(graph.Or, in, n.BinaryConst(graph.ShlOrZero, a, f.bits))
 		}
 		return a
-	case stream.OrScan, stream.XorScan:
+	case x.Op == stream.OrScan, x.Op == stream.XorScan:
 		a = doubled(n.Graph, streamOps[x.Op], n.Binary(streamOps[x.Op], a, n.carryIn(h, fields[0])), x.Aux, 64)
-		n.carryOut(h, fields[0], n.BinaryConst(graph.LShr, a, 64-x.Aux))
+		n.carryOut(h, fields[0], a)
 		return a
 	}
 	return n.Binary(streamOps[x.Op], a, n.value(x.B))
@@ -242,7 +259,7 @@ func (n *nest) fixpoint(l *stream.Part, h *handover) {
 
 // runFixpoint is the whole nest for one word.
 func (n *nest) runFixpoint(carried []graph.Node) {
-	h := n.newHandover(n.loadAll(carried))
+	h := n.newHandover(n.call.Part, n.loadAll(carried))
 	n.fixpoint(n.call.Part, h)
 	for i, address := range carried {
 		n.Store(address, h.out[i], wordAccess)
