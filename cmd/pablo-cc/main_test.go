@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"debug/elf"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,6 +25,11 @@ func TestScripts(t *testing.T) {
 		Dir:       "testdata",
 		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"ours": expectOurs},
 		Condition: testenv.Condition,
+		Setup: func(env *testscript.Env) error {
+			// A script has no home, where rustup would look for the toolchains.
+			env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(os.Getenv("HOME"), ".rustup")))
+			return nil
+		},
 	})
 }
 

@@ -66,7 +66,7 @@ func run(args []string) error {
 		printf("%s", p.banner)
 	}
 	_, _ = io.WriteString(os.Stderr, p.messages) // in colour, perhaps
-	if slices.Contains(args, "--version") {
+	if slices.Contains(args, "--version") && len(p.answer) > 0 {
 		p.answer = fmt.Appendf(p.answer, "Back end: pablo %s\n", driver.Version())
 	}
 	if _, err := os.Stdout.Write(p.answer); err != nil && len(p.answer) > 0 {
@@ -140,7 +140,7 @@ func (s *session) execute(c command, streams driver.Streams) error {
 	}
 	args := c[1:]
 	if len(strings.Join(args, " ")) > maxCommandBytes {
-		file, err := s.save("args", driver.Bytes([]byte(args.spell(true))))
+		file, err := s.save("args", []byte(args.spell(true)))
 		if err != nil {
 			return err
 		}
@@ -175,16 +175,12 @@ func (s *session) place(name string) (string, error) {
 }
 
 // save writes a temporary file.
-func (s *session) save(name string, product driver.Product) (string, error) {
+func (s *session) save(name string, content []byte) (string, error) {
 	path, err := s.place(name)
 	if err != nil {
 		return "", err
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return "", err
-	}
-	return path, errors.Join(product(file), file.Close())
+	return path, os.WriteFile(path, content, 0o600)
 }
 
 func (s *session) clean() { _ = os.RemoveAll(s.scratch) } // what is left behind spoils no result

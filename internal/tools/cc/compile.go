@@ -25,6 +25,8 @@ type settings struct {
 	quiet   bool
 }
 
+func verifies() bool { return os.Getenv("PABLO_VERIFY") != "" }
+
 // outcome is what the back end made of some IR.
 type outcome struct {
 	ir       *driver.Source
@@ -38,14 +40,13 @@ func (s *settings) generate(ir *driver.Source, kind driver.Kind) (o outcome) {
 	job := driver.Job{
 		Source: ir,
 		// Each function names its own processor.
-		Options: pipeline.Options{Level: s.level, CPU: cpu.Baseline, Disable: s.disable},
+		Options: pipeline.Options{Level: s.level, CPU: cpu.Baseline, Disable: s.disable, Verify: verifies()},
 		Warn: func(w *diag.Error) {
 			if !s.quiet {
 				o.warnings = append(o.warnings, w)
 			}
 		},
 	}
-	job.Options.Verify = os.Getenv("PABLO_VERIFY") != ""
 	defer func() {
 		if cause := recover(); cause != nil {
 			o.err = &pipeline.InternalError{Pass: "read", Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}

@@ -20,6 +20,10 @@ type plan struct {
 
 // ask runs clang -###.
 func (s *session) ask(clang string, args []string) (*plan, error) {
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-MJ") }) {
+		// clang writes that file itself, and not when it is only asked.
+		return nil, errors.New("-MJ is not supported; let the build system write compile_commands.json")
+	}
 	own := []string{"-###"}
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 && takesColour() {
 		// clang would see the terminal, but it sees our pipe.
@@ -36,6 +40,9 @@ func (s *session) ask(clang string, args []string) (*plan, error) {
 	}
 	p := parsePlan(stderr.String())
 	p.answer, p.status = stdout.Bytes(), code
+	if code == 0 && strings.Contains(p.messages, "error: ") {
+		p.status = 1 // older versions of clang succeed with -###, whatever they report
+	}
 	return p, nil
 }
 
