@@ -6,6 +6,8 @@
 // classes. Map turns it into steps for a machine with two-input or three-input logic.
 package logic
 
+import "math/bits"
+
 // Signal is a node's result, or its complement if the lowest bit is set.
 type Signal int32
 
@@ -73,31 +75,28 @@ func (o operation) isGate() bool { return o.kind == and || o.kind == xor }
 type Network struct {
 	Line int32 // the source line that new nodes get
 
-	inputs  int
-	basis   int
-	nodes   []node
-	known   map[operation]Signal
-	classes map[table]Signal
+	inputs int
+	basis  int
+	nodes  []node
+	known  []int32 // a hash table of the nodes but the first, by function for a class and else by operation
 }
 
 // New makes a network with only inputs, and expects about size nodes. The first few inputs, at most
 // eight, are its basis: once simplified, a node that reads one of them may read any.
 func New(inputs, basis, size int) *Network {
 	n := &Network{
-		inputs:  inputs,
-		basis:   min(basis, basisSize),
-		nodes:   make([]node, 1, 1+inputs+size),
-		known:   make(map[operation]Signal, size),
-		classes: map[table]Signal{{}: Zero},
+		inputs: inputs,
+		basis:  min(basis, basisSize),
+		nodes:  make([]node, 1, 1+inputs+size),
+		known:  make([]int32, 2<<bits.Len(uint(inputs+size))),
 	}
 	n.nodes[0].isClass = true
 	for i := range inputs {
 		in := node{operation: operation{kind: input, amount: int64(i)}, isClass: i < n.basis}
 		if in.isClass {
 			in.table = variables[i]
-			n.classes[in.table] = n.Input(i)
 		}
-		n.nodes = append(n.nodes, in)
+		n.intern(&in)
 	}
 	return n
 }
@@ -223,23 +222,49 @@ func (n *Network) impliesAtOnce(a, b Signal) bool {
 }
 
 func (n *Network) make(o operation) Signal {
-	made, s := node{operation: o, line: n.Line}, signalOf(len(n.nodes))
+	made := node{operation: o, line: n.Line}
 	if o.isGate() && n.node(o.a).isClass && n.node(o.b).isClass {
 		made.isClass, made.table = true, combine(o.kind, n.table(o.a), n.table(o.b))
-		// A function and its complement share the entry of the one that is false at zero.
-		sign := Signal(made.table.a & 1)
-		if old, ok := n.classes[made.table.seenBy(sign)]; ok {
-			return old ^ sign
+		if made.function().isEmpty() {
+			return made.sign()
 		}
-		n.classes[made.table.seenBy(sign)] = s ^ sign
-	} else {
-		if old, ok := n.known[o]; ok {
-			return old
-		}
-		n.known[o] = s
 	}
-	n.nodes = append(n.nodes, made)
-	return s
+	return n.intern(&made)
+}
+
+// A class and its complement share the entry of the function that is false at zero.
+func (x *node) sign() Signal    { return Signal(x.table.a & 1) }
+func (x *node) function() table { return x.table.seenBy(x.sign()) }
+
+// intern adds a node, unless it is there already.
+func (n *Network) intern(x *node) Signal {
+	slot := n.slotOf(x)
+	if *slot != 0 {
+		return signalOf(int(*slot)) ^ x.sign() ^ n.nodes[*slot].sign()
+	}
+	*slot, n.nodes = int32(len(n.nodes)), append(n.nodes, *x)
+	if 2*len(n.nodes) > len(n.known) {
+		n.known = make([]int32, 2*len(n.known))
+		for i := 1; i < len(n.nodes); i++ {
+			*n.slotOf(&n.nodes[i]) = int32(i)
+		}
+	}
+	return signalOf(len(n.nodes) - 1)
+}
+
+func (n *Network) slotOf(x *node) *int32 {
+	f, at := x.function(), mix(uint64(x.a)<<32|uint64(x.b), uint64(x.amount)<<8|uint64(x.kind))
+	if x.isClass {
+		at = f.hash()
+	}
+	for ; ; at++ {
+		slot := &n.known[at&(len(n.known)-1)]
+		old := &n.nodes[*slot]
+		isSame := x.isClass == old.isClass && (x.isClass && old.function() == f || old.operation == x.operation)
+		if *slot == 0 || isSame {
+			return slot
+		}
+	}
 }
 
 // apply makes the operation of a node that is not an input.
@@ -274,44 +299,4 @@ func (n *Network) countUses(roots []Signal) []int32 {
 		}
 	}
 	return uses
-}
-
-// A rewriter copies a network's live nodes into a new one.
-type rewriter struct {
-	from, to *Network
-	roots    []Signal
-	uses     []int32
-	renamed  []Signal // by old node
-}
-
-func (n *Network) rewriter(roots []Signal) *rewriter {
-	r := &rewriter{from: n, roots: roots, uses: n.countUses(roots), renamed: make([]Signal, len(n.nodes))}
-	r.to = New(n.inputs, n.basis, len(n.known))
-	for i := range n.inputs {
-		r.renamed[1+i] = n.Input(i)
-	}
-	return r
-}
-
-func (r *rewriter) rename(old Signal) Signal { return old.through(r.renamed) }
-
-// copy makes the old node's operation on its renamed operands.
-func (r *rewriter) copy(old Signal) Signal {
-	o := r.from.node(old).operation
-	o.a, o.b = r.rename(o.a), r.rename(o.b)
-	return r.to.apply(o)
-}
-
-// run asks rule for the new form of each live node, then replaces the network and the roots.
-func (r *rewriter) run(rule func(old Signal) Signal) {
-	for i := 1 + r.from.inputs; i < len(r.from.nodes); i++ {
-		if r.uses[i] > 0 {
-			r.to.Line = r.from.nodes[i].line
-			r.renamed[i] = rule(signalOf(i))
-		}
-	}
-	for i, root := range r.roots {
-		r.roots[i] = r.rename(root)
-	}
-	*r.from = *r.to
 }

@@ -39,6 +39,8 @@ func (t table) digest() uint64 {
 	return t.a ^ bits.RotateLeft64(t.b, 13) ^ bits.RotateLeft64(t.c, 29) ^ bits.RotateLeft64(t.d, 47)
 }
 
+func (t table) hash() int { return mix(fold(fold(t.a)+t.b)+t.c, t.d) }
+
 // mirror is t with variable v complemented.
 func (t table) mirror(v int) table {
 	switch v {
