@@ -30,6 +30,7 @@ type Options struct {
 	Width           int64    // if zero, the program's own
 	Inputs, Outputs []string // if nil, the program's own
 	Piece           int64    // see wide.Options
+	Hasty           bool     // the same
 
 	Verify  bool     // check the invariants after every pass
 	Stress  uint64   // if not zero, a seed for legal but random choices

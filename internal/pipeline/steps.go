@@ -44,6 +44,7 @@ func (w *worker) expandKernel() error {
 	long := o.Safepoints && o.Piece == 0 && macro.SweepsLong(w.fn.Graph)
 	err := wide.Expand(w.unit.Module, wide.Options{
 		CPU: o.CPU, Optimize: o.Level > 0, Folder: w.folder(), Piece: o.Piece, Program: w.unit.streaming,
+		Hasty: o.Hasty,
 	})
 	if err != nil {
 		return refusal{err}

@@ -22,6 +22,7 @@ import (
 type Options struct {
 	CPU      cpu.Features
 	Optimize bool
+	Hasty    bool                            // the code may run too briefly to pay for a search for small logic
 	Folder   func(*graph.Graph) graph.Folder // for the new nodes; may be nil
 
 	// Piece, if set, asks for a streaming kernel, as package kernel describes it, that takes up to
@@ -95,12 +96,14 @@ func constantData(name string, bytes []byte) obj.Symbol {
 	}
 }
 
-// simplify searches harder for small character classes if the streams are long, unless they
-// come in pieces: such a kernel is compiled for one run.
+// simplify searches harder for small character classes if the streams are long.
 func simplify(g *graph.Graph, network *logic.Network, roots []logic.Signal, t logic.Target, o Options) {
-	t.Effort = 2
-	if module.Of(g).Kernel.Width > 1<<16 && o.Piece == 0 {
+	switch {
+	case o.Hasty:
+	case module.Of(g).Kernel.Width > 1<<16:
 		t.Effort = 16
+	default:
+		t.Effort = 2
 	}
 	if o.Optimize && g.Permit("simplify the logic network") {
 		network.Simplify(roots, t)

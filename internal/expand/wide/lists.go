@@ -15,7 +15,8 @@ import (
 // If the loop Rests, the list has the rounds that carry something, and an entry has two numbers: the
 // first and the last of some rounds that carry the same. Otherwise the list has the rounds that differ
 // from the one before, and an entry holds until the next. Either way, markers that follow each other
-// along one path, a round apart, share an entry.
+// along one path, a round apart, share an entry. A loop that only one marker enters counts from the first
+// entry that the word was given, so that scans from different places can come to the same list.
 
 // A list is that of an outermost loop. Each word reads one buffer and writes the other.
 type list struct {
@@ -120,6 +121,10 @@ func (n *nest) commit(number, to graph.Node, h *handover) {
 
 // busyRounds runs the rounds that have a marker or a carry. It returns the ends of both lists.
 func (n *nest) busyRounds(l *stream.Part, in, out graph.Node) (read, write graph.Node) {
+	forgotten := n.word(0)
+	if n.Program.EntersOnce(l) {
+		forgotten = n.BinaryConst(graph.Add, n.BinaryConst(graph.UMax, n.Load(graph.I64, in, wordAccess), 1), -1)
+	}
 	c := n.enter(l)
 	count, read, write := c.phi(n.word(1)), c.phi(in), c.phi(out)
 	written := c.phi(n.blank) // the last number of the latest entry, and then its carries
@@ -156,10 +161,11 @@ func (n *nest) busyRounds(l *stream.Part, in, out graph.Node) (read, write graph
 	n.Control = shared
 	changed := n.isSet(n.Binary(graph.And, n.changes(l, next), n.valid))
 	last := n.Select(changed, number, n.Binary(graph.UMax, number, lastDue))
-	follows := n.Compare(graph.Eq, n.BinaryConst(graph.Add, n.Load(graph.I64, written, wordAccess), 1), number)
+	renumbered := n.Binary(graph.Sub, number, forgotten)
+	follows := n.Compare(graph.Eq, n.BinaryConst(graph.Add, n.Load(graph.I64, written, wordAccess), 1), renumbered)
 	isSame := n.Binary(graph.And, follows, n.Not(n.differs(l, h, to, n.Offset(written, 8))))
-	n.Store(write, number, wordAccess)
-	n.commit(last, n.Select(n.Binary(graph.And, carries, isSame), written, to), h)
+	n.Store(write, renumbered, wordAccess)
+	n.commit(n.Binary(graph.Sub, last, forgotten), n.Select(n.Binary(graph.And, carries, isSame), written, to), h)
 	goOnAfter(last, n.Compare(graph.Eq, last, lastDue), n.Binary(graph.And, carries, n.Not(isSame)))
 
 	n.Control, n.Memory, n.ends[l] = done, c.memory, n.valuesOf(l.Phis)

@@ -1,6 +1,7 @@
 package scanner
 
 import (
+	"context"
 	"errors"
 	"slices"
 )
@@ -50,6 +51,16 @@ func (s *Scan) carries() []uint64 {
 
 func (s *Scan) totals() []uint64 { return s.block[progressSize/8:][:s.loaded.outputs] }
 
+// FeedToPoint is Feed for whole tiles that a point will follow. The last two are too few to be sifted.
+// Carries hold whole vectors, and would otherwise depend on which words before them were left out.
+func (s *Scan) FeedToPoint(ctx context.Context, tiles []byte, sink Sink) error {
+	last := max(len(tiles)-2*tileBytes, 0)
+	if err := s.Feed(ctx, tiles[:last], false, sink); err != nil {
+		return err
+	}
+	return s.Feed(ctx, tiles[last:], false, sink)
+}
+
 // Save reuses the point's memory. The scan must have taken a multiple of kernel.TileBits.
 func (s *Scan) Save(p *Point) {
 	p.Offset, p.state = s.progress().taken, append(p.state[:0], s.carries()...)
@@ -67,3 +78,39 @@ func (s *Scan) Leap(from, to *Point) bool {
 	}
 	return true
 }
+
+// Loaded is the code that the scan runs.
+func (s *Scan) Loaded() *Loaded { return s.loaded }
+
+// FeedAndMove is Feed for bytes that are not the last. It gives the scan to go on with, which runs other
+// code for the same program if these bytes allow that.
+//
+// The two may lay out their carries differently. So both start afresh on some tiles. If the old code then
+// agrees with this scan, what came before those tiles no longer matters, and so the new code is right too.
+func (s *Scan) FeedAndMove(ctx context.Context, bytes []byte, sink Sink, to *Loaded) (*Scan, error) {
+	from := min(int(-s.progress().taken&(tileBytes-1)), len(bytes))
+	end := from + (len(bytes)-from)&-tileBytes
+	if from == end || !s.loaded.CanGuess(false) || !to.CanGuess(false) {
+		return s, s.Feed(ctx, bytes, false, sink)
+	}
+	offset := s.progress().taken + int64(from)
+	if err := s.Feed(ctx, bytes[:from], false, sink); err != nil {
+		return s, err
+	}
+	if err := s.FeedToPoint(ctx, bytes[from:end], sink); err != nil {
+		return s, err
+	}
+	witness, next := s.loaded.Guess(offset, new(Point)), to.Guess(offset, new(Point))
+	agrees := witness.FeedToPoint(ctx, bytes[from:end], Discard) == nil && slices.Equal(witness.carries(), s.carries())
+	if agrees && next.Feed(ctx, bytes[from:end], false, Discard) == nil {
+		copy(next.totals(), s.totals())
+		next.isGuess = false
+		s, next = next, s
+	}
+	witness.Release()
+	next.Release()
+	return s, s.Feed(ctx, bytes[end:], false, sink)
+}
+
+// Discard is a Sink.
+func Discard(int, int64, []uint64) error { return nil }

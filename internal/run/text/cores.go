@@ -79,7 +79,7 @@ type team struct {
 
 // lead scans the whole pieces at the start of a text on many cores, if that is worth it, and says how far it came.
 func (s *Scanner) lead(ctx context.Context, scan *scanner.Scan, text body, sink Sink) (done int64, err error) {
-	if text.length() < minPieces*s.division.piece || !s.streaming.CanGuess(s.options.Safepoints) {
+	if text.length() < minPieces*s.division.piece || !scan.Loaded().CanGuess(s.options.Safepoints) {
 		return 0, nil
 	}
 	pieces := text.length() / s.division.piece
@@ -88,7 +88,7 @@ func (s *Scanner) lead(ctx context.Context, scan *scanner.Scan, text body, sink 
 	if helpers == 0 {
 		return 0, nil
 	}
-	t := &team{division: s.division, loaded: s.streaming, text: text, pieces: pieces, size: 1 + helpers}
+	t := &team{division: s.division, loaded: scan.Loaded(), text: text, pieces: pieces, size: 1 + helpers}
 	t.moved.L, t.records, t.recent = &t.mutex, map[int64]*record{}, new(scanner.Point)
 	t.next = 1
 	t.core.Store(int64(currentCore()))
@@ -130,7 +130,7 @@ func (t *team) lead(ctx context.Context, scan *scanner.Scan, sink Sink) (done, l
 			}
 		}
 		if err == nil {
-			err = scan.Feed(ctx, bytes, false, sink)
+			err = scan.FeedToPoint(ctx, bytes, sink)
 		}
 		if err != nil {
 			return done, leapt, err

@@ -74,7 +74,7 @@ func gather(s *Scanner, scan func(Sink) error) [][]int64 {
 
 // inTurn does a helper's work on each piece, or on some of it, and then the leader's.
 func inTurn(ctx context.Context, s *Scanner, r *rand.Rand, text []byte, sink Sink) (leapt, offered int64, err error) {
-	scan, d, done := s.streaming.Open(), s.division, int64(0)
+	scan, d, done := s.streaming.first.Open(), s.division, int64(0)
 	defer scan.Release()
 	points := []*scanner.Point{{}}
 	for ; done+d.piece <= int64(len(text)) && err == nil; done += d.piece {
@@ -83,13 +83,13 @@ func inTurn(ctx context.Context, s *Scanner, r *rand.Rand, text []byte, sink Sin
 			recent, record := points[max(len(points)-1-r.IntN(3), 0)], newRecord(ctx, done)
 			runUp := must(newSplicer(d.runUp).runUp(body{memory: text}, recent.Offset, done))
 			part := piece[:d.piece-d.stride*r.Int64N(2)]
-			_ = record.fill(s.streaming.Guess(done-int64(len(runUp)), recent), runUp, part, d.stride)
+			_ = record.fill(s.streaming.first.Guess(done-int64(len(runUp)), recent), runUp, part, d.stride)
 			points = append(points, new(scanner.Point))
 			scan.Save(points[len(points)-1])
 			caught := must(record.catchUp(ctx, scan, piece, d.stride, sink))
 			piece, leapt, offered = piece[caught.done:], leapt+caught.leapt, offered+int64(len(part))
 		}
-		err = scan.Feed(ctx, piece, false, sink)
+		err = scan.FeedToPoint(ctx, piece, sink)
 	}
 	return leapt, offered, errors.Join(err, scan.Feed(ctx, text[done:], true, sink))
 }
@@ -157,16 +157,14 @@ func TestCoresAgreeOnSamples(t *testing.T) {
 		{"json.pablo", "[", json, 0.8},
 		{"../streaming/json.pir", "[", json, 0.8},
 		{"../streaming/lexer-matchstar.pir", "", code, 0.8},
-		{"../streaming/lexer-scanthru.pir", "", code, 0},
+		{"../streaming/lexer-scanthru.pir", "", code, 0.8},
 		{"xml.pablo", `<?xml version="1.0"?>`, tags, 0.9},
-		{"xml.pablo", "", append(tags, "<!-- <a> -->", "<![CDATA[<b>]]>"), 0},
+		{"xml.pablo", "", append(tags, "<!-- <a> -->", "<![CDATA[<b>]]>"), 0.8},
 	} {
 		r := rand.New(rand.NewPCG(uint64(i), 4))
 		s := divided(t, sample(c.program), testenv.Levels()[i%len(testenv.Levels())])
 		if share := checkCores(t, s, r, phrases(r, c.start, c.phrases...), c.program); share < c.share {
 			t.Errorf("%s on %q: only %.2f of the helpers' work was of use", c.program, c.phrases, share)
-		} else {
-			t.Log(c.program, share)
 		}
 	}
 }

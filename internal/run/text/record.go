@@ -59,7 +59,7 @@ func (r *record) release() {
 }
 
 func (r *record) fill(guess *scanner.Scan, runUp, piece []byte, stride int64) error {
-	err := guess.Feed(r.ctx, runUp, false, func(int, int64, []uint64) error { return nil })
+	err := guess.FeedToPoint(r.ctx, runUp, scanner.Discard)
 	for at := int64(0); err == nil; at += stride {
 		if r.publish(guess); at == int64(len(piece)) {
 			break
@@ -67,7 +67,7 @@ func (r *record) fill(guess *scanner.Scan, runUp, piece []byte, stride int64) er
 		if at == stride { // the first stride tells how much room the rest will need
 			r.log.words = slices.Grow(r.log.words, len(r.log.words)*(len(piece)/int(stride)))
 		}
-		err = guess.Feed(r.ctx, piece[at:][:stride], false, r.log.add)
+		err = guess.FeedToPoint(r.ctx, piece[at:][:stride], r.log.add)
 	}
 	return err
 }
@@ -104,7 +104,7 @@ func (r *record) catchUp(
 		if from, to := &l.stops[i], &l.stops[len(l.stops)-1]; scan.Leap(&from.Point, &to.Point) {
 			return catch{to.Offset - r.start, to.Offset - from.Offset}, l.replay(ctx, l.finds[from.finds:], sink)
 		}
-		err = scan.Feed(ctx, piece[c.done:][:stride], false, sink)
+		err = scan.FeedToPoint(ctx, piece[c.done:][:stride], sink)
 		c.done += stride
 	}
 	return c, err

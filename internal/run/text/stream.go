@@ -14,20 +14,29 @@ import (
 
 var buffers = sync.Pool{New: func() any { return (*[feedBytes]byte)(kernel.Aligned[byte](feedBytes)) }}
 
+// readsPerMove keeps down the cost of trying better code on a text that never allows the move.
+const readsPerMove = 256
+
+// stream scans a text that shows its length only as it goes.
 func (s *Scanner) stream(ctx context.Context, text io.Reader, sink Sink) error {
-	scan := s.streaming.Open()
-	defer scan.Release()
-	return feedReads(ctx, scan, text, sink)
+	return s.feedReads(ctx, s.streaming.forText(0).Open(), text, sink)
 }
 
-// feedReads ends a scan with a text. All that one read decides is reported before the next, which may wait.
-func feedReads(ctx context.Context, scan *scanner.Scan, text io.Reader, sink Sink) error {
+// feedReads ends a scan with a text, and releases it. All that one read decides is reported before the
+// next, which may wait.
+func (s *Scanner) feedReads(ctx context.Context, scan *scanner.Scan, text io.Reader, sink Sink) (err error) {
 	buffer := buffers.Get().(*[feedBytes]byte)
 	defer buffers.Put(buffer)
-	for ctx.Err() == nil {
+	defer func() { scan.Release() }()
+	for reads := 1; ctx.Err() == nil; reads++ {
 		n, readErr := text.Read(buffer[:])
 		isLast := isExhausted(text) || readErr != nil && errors.Is(readErr, io.EOF)
-		if err := scan.Feed(ctx, buffer[:n], isLast, sink); err != nil || isLast {
+		if best := s.streaming.forText(int64(n)); best != scan.Loaded() && !isLast && reads%readsPerMove == 0 {
+			scan, err = scan.FeedAndMove(ctx, buffer[:n], sink, best)
+		} else {
+			err = scan.Feed(ctx, buffer[:n], isLast, sink)
+		}
+		if err != nil || isLast {
 			return err
 		}
 		if readErr != nil {
@@ -50,17 +59,16 @@ func isExhausted(text io.Reader) bool {
 
 // streamFile scans the file where it lies in the page cache, as far as it can be mapped.
 func (s *Scanner) streamFile(ctx context.Context, file span, sink Sink) error {
-	scan := s.streaming.Open()
-	defer scan.Release()
+	scan := s.streaming.forText(file.length).Open()
 	done, err := s.lead(ctx, scan, body{file: &file}, sink)
+	if file.skip(done); err == nil {
+		err = feedMapped(ctx, scan, &file, sink)
+	}
 	if err != nil {
+		scan.Release()
 		return explainFault(err)
 	}
-	file.skip(done)
-	if err := feedMapped(ctx, scan, &file, sink); err != nil {
-		return explainFault(err)
-	}
-	return feedReads(ctx, scan, &file, sink)
+	return s.feedReads(ctx, scan, &file, sink)
 }
 
 // feedMapped feeds a file for as long as it can be mapped, and that takes few page faults.

@@ -22,7 +22,7 @@ import (
 
 // Options say how to run a program.
 type Options struct {
-	pipeline.Options // Width and Piece are set here
+	pipeline.Options // Width, Piece and Hasty are set here
 
 	Interpret bool
 	Values    map[string]*big.Int        // for the inputs that are not bits of the text
@@ -37,7 +37,7 @@ type Sink = scanner.Sink
 type Scanner struct {
 	program   *scanner.Program
 	options   Options
-	streaming *scanner.Loaded // nil if the program sees the whole text
+	streaming *code // nil if the program sees the whole text
 	division  division
 	leapt     atomic.Int64 // the bytes that helpers have spared the leaders
 
@@ -51,7 +51,7 @@ func NewScanner(source *pablo.Program, options Options) (*Scanner, error) {
 	if options.Compile == nil {
 		options.Compile = (*pipeline.Unit).Compile
 	}
-	options.Bytes = true
+	options.Bytes, options.Hasty = true, len(options.Plugins) == 0 // a caller's passes run once
 	program, err := scanner.Prepare(source.WithConstants(options.Values), options.Options)
 	if err != nil {
 		return nil, err
@@ -65,9 +65,7 @@ func NewScanner(source *pablo.Program, options Options) (*Scanner, error) {
 	case program.Kernel == nil:
 		err = s.loadTransposer()
 	default:
-		if err = options.Compile(program.Kernel); err == nil {
-			s.streaming, err = program.Load()
-		}
+		err = s.load()
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -79,7 +77,7 @@ func NewScanner(source *pablo.Program, options Options) (*Scanner, error) {
 func (s *Scanner) Close() error {
 	switch {
 	case s.streaming != nil:
-		return s.streaming.Close()
+		return s.streaming.close()
 	case s.code != nil:
 		return s.code.Close()
 	}
@@ -127,7 +125,7 @@ func (s *Scanner) ScanBytes(ctx context.Context, text []byte, sink Sink) error {
 	if s.streaming == nil {
 		return s.whole(ctx, bytes.NewReader(text), sink)
 	}
-	scan := s.streaming.Open()
+	scan := s.streaming.forText(int64(len(text))).Open()
 	defer scan.Release()
 	done, err := s.lead(ctx, scan, body{memory: text}, sink)
 	if err != nil {

@@ -36,6 +36,7 @@ func (s *Scanner) whole(ctx context.Context, text io.Reader, sink Sink) error {
 		return err
 	}
 	options := s.options.Options
+	options.Hasty = options.Hasty && length < longText
 	if options.Width = max(length+s.program.Text.Tail(), scanner.MinWidth); options.Width > pablo.MaxWidth {
 		return errTooLong
 	}
