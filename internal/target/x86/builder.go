@@ -64,8 +64,8 @@ func (b *Builder) Switch(index mir.Var, table []int32) mir.Inst {
 
 // Supports reports whether the CPU has op at this size, in any form.
 func Supports(features cpu.Features, op mir.Op, size int) bool {
-	for i := range table[op].forms {
-		if table[op].forms[i].encodings(features, size) != 0 {
+	for i := range formsOf(op) {
+		if formsOf(op)[i].encodings(features, size) != 0 {
 			return true
 		}
 	}
@@ -114,7 +114,7 @@ func (b *Builder) match(op mir.Op, size int, args []Arg) (int, encodings) {
 		shape |= signature(kind) << (8 * count)
 		count++
 	}
-	forms := table[op].forms
+	forms := formsOf(op)
 	for i := range forms {
 		form := &forms[i]
 		if shape&^form.accepts != 0 || count != len(form.params) || !form.fits(imm, size) {
@@ -137,7 +137,7 @@ func (b *Builder) Inst(op mir.Op, size int, args ...Arg) mir.Inst {
 	}
 	f := b.f
 	entry := &table[op]
-	form := &entry.forms[index]
+	form := formOf(op, index)
 	inst := mir.Inst{Op: op, First: int32(len(f.Operands)), Clobbers: entry.clobbers}
 	inst.Form = uint8(index)
 	inst.Size = form.size(size)

@@ -165,7 +165,7 @@ func (e *Emitter) decodeSlotMove(in *inst, direction int, register, slot *mir.Op
 
 func (e *Emitter) decodeTarget(in *inst, from *mir.Inst, operands []mir.Operand) {
 	entry := &table[from.Op]
-	f := &entry.forms[from.Form]
+	f := formOf(from.Op, int(from.Form))
 	in.form = f
 	in.imm = from.Imm
 	in.size = from.Size

@@ -101,8 +101,8 @@ func makeTrials(t *testing.T, features cpu.Features, each int) (*obj.File, []tri
 	file := &obj.File{}
 	var trials []trial
 	for op := range table {
-		for i := range table[op].forms {
-			f := &table[op].forms[i]
+		for i := range formsOf(mir.Op(op)) {
+			f := &formsOf(mir.Op(op))[i]
 			for n := range 7 * each {
 				in, ok := randomInst(r, features, f, 1<<(n%7))
 				masksScalar := (f.op == MOVSS || f.op == MOVSD) && in.mask != 0

@@ -139,8 +139,8 @@ func TestEveryFormMatchesTheAssembler(t *testing.T) {
 		var ends []int
 		e.options.Listing = func([]byte, int32, int32) { ends = append(ends, len(e.code.bytes)) }
 		for op := range table {
-			for i := range table[op].forms {
-				f := &table[op].forms[i]
+			for i := range formsOf(mir.Op(op)) {
+				f := &formsOf(mir.Op(op))[i]
 				for n := range 7 * 40 {
 					if in, ok := randomInst(r, features, f, 1<<(n%7)); ok && !isPseudo(f) {
 						e.putSelected(&in)
@@ -152,8 +152,8 @@ func TestEveryFormMatchesTheAssembler(t *testing.T) {
 		compareLines(t, features, e.text, e.code.bytes, ends)
 	}
 	for op := range table {
-		for i := range table[op].forms {
-			if f := &table[op].forms[i]; !covered[f] && !isPseudo(f) {
+		for i := range formsOf(mir.Op(op)) {
+			if f := &formsOf(mir.Op(op))[i]; !covered[f] && !isPseudo(f) {
 				t.Errorf("no CPU has form %d of %s", i, f.name)
 			}
 		}

@@ -127,8 +127,8 @@ func (r *operandReader) arguments(op mir.Op, d *description) []Arg {
 	var args []Arg
 	// The results come first.
 	results := 0
-	for i := range table[op].forms {
-		if params := table[op].forms[i].params; len(params) == len(d.args) {
+	for i := range formsOf(op) {
+		if params := formsOf(op)[i].params; len(params) == len(d.args) {
 			for results < len(params) && params[results].role == mir.Def {
 				results++
 			}

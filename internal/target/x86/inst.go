@@ -85,12 +85,12 @@ const (
 	formIndirect   = 1 // of calls and jumps
 )
 
-func formOf(op mir.Op, index int) *form { return &table[op].forms[index] }
+func formOf(op mir.Op, index int) *form { return &formsOf(op)[index] }
 
 // findForm is the form of op at this size whose first two arguments are of the given kinds.
 func findForm(op mir.Op, size uint8, first, second kinds) *form {
 	shape := signature(first) | signature(second)<<8
-	for i := range table[op].forms {
+	for i := range formsOf(op) {
 		if f := formOf(op, i); shape&^f.accepts == 0 && f.sizes&size != 0 {
 			return f
 		}

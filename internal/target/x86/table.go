@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"pablo/internal/target/cpu"
 	"pablo/regalloc/mir"
@@ -43,7 +44,9 @@ const (
 
 type operation struct {
 	name     string
-	forms    []form
+	mnemonic string
+	texts    []string
+	forms    atomic.Pointer[[]form] // parsed on first use, as a run needs few of them
 	traits   traits
 	clobbers uint8
 }
@@ -64,11 +67,25 @@ func define(mnemonic string, t traits, forms ...string) mir.Op {
 
 // defineAs gives an operation its forms.
 func defineAs(op mir.Op, mnemonic string, t traits, forms ...string) mir.Op {
-	table[op] = operation{name: plainName(mnemonic), traits: t, forms: make([]form, len(forms))}
-	for i, text := range forms {
-		table[op].forms[i] = parseForm(op, mnemonic, text)
-	}
+	table[op] = operation{name: plainName(mnemonic), mnemonic: mnemonic, texts: forms, traits: t}
 	return op
+}
+
+func formsOf(op mir.Op) []form {
+	if forms := table[op].forms.Load(); forms != nil {
+		return *forms
+	}
+	return parseForms(op)
+}
+
+func parseForms(op mir.Op) []form {
+	entry := &table[op]
+	forms := make([]form, len(entry.texts))
+	for i, text := range entry.texts {
+		forms[i] = parseForm(op, entry.mnemonic, text)
+	}
+	entry.forms.CompareAndSwap(nil, &forms) // all who race must get the same
+	return *entry.forms.Load()
 }
 
 // series defines an operation for each item, and gives the first. The others are found by their offset from it.
