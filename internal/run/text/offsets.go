@@ -16,7 +16,7 @@ type lister uint8
 const (
 	noLister      lister = iota
 	tableLister          // AVX2: it looks up each byte's bits
-	packingLister        // AVX-512 with VBMI2: it compresses 32 places at a time
+	packingLister        // AVX-512 with VBMI2: it compresses the numbers of a word's bits
 )
 
 const (
@@ -35,7 +35,7 @@ func (l lister) append(offsets []int64, base int64, words []uint64) []int64 {
 	var found places
 	for len(words) >= groupWords {
 		size := min(len(words)&^(groupWords-1), batchWords)
-		count, end := l.find(&found, words[:size]), len(offsets)
+		count, end := l.find(&found, words[:size], offsets), len(offsets)
 		offsets = slices.Grow(offsets, count)[:end+count]
 		l.widen(offsets[end:], &found, base)
 		base, words = base+64*int64(size), words[size:]

@@ -2,6 +2,7 @@ package text
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"pablo/internal/target/cpu"
 )
@@ -26,19 +27,29 @@ var bitsOfByte = func() (table [256][8]uint8) {
 	return table
 }()
 
-var firstPlaces = func() (first [32]uint16) {
-	for i := range first {
-		first[i] = uint16(i)
+var bitNumbers = func() (numbers [64]uint8) {
+	for i := range numbers {
+		numbers[i] = uint8(i)
 	}
-	return first
+	return numbers
 }()
 
-// find lists the set bits of some groups of words, and says how many they are.
-func (l lister) find(found *places, words []uint64) int {
-	if l == packingLister {
-		return findByPacking(found, words, &firstPlaces)
+const (
+	cachedOffsets = 64 << 10 // a longer list will have left the cache
+	fetchAhead    = 4096
+)
+
+// find lists the set bits of some groups of words, and says how many they are. Meanwhile it fetches
+// the memory that they will take after a long list of offsets.
+func (l lister) find(found *places, words []uint64, offsets []int64) int {
+	later := uintptr(unsafe.Pointer(found))
+	if len(offsets) > cachedOffsets {
+		later = uintptr(unsafe.Pointer(&offsets[len(offsets)-1])) + fetchAhead
 	}
-	return findByTable(found, words, &bitsOfByte)
+	if l == packingLister {
+		return findByPacking(found, words, &bitNumbers, later)
+	}
+	return findByTable(found, words, &bitsOfByte, later)
 }
 
 // widen fills offsets with base plus each place.
@@ -56,10 +67,10 @@ func (l lister) widen(offsets []int64, found *places, base int64) {
 }
 
 //go:noescape
-func findByPacking(found *places, words []uint64, first *[32]uint16) int
+func findByPacking(found *places, words []uint64, numbers *[64]uint8, later uintptr) int
 
 //go:noescape
-func findByTable(found *places, words []uint64, table *[256][8]uint8) int
+func findByTable(found *places, words []uint64, table *[256][8]uint8, later uintptr) int
 
 //go:noescape
 func widen512(offsets []int64, found *places, base int64)

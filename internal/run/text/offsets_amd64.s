@@ -1,35 +1,49 @@
 #include "textflag.h"
 
-// Z0 has the next 32 places, Z1 their step, and DI the end of the list. Z3 starts as a copy, since
-// some processors wait for its old value even if the mask would clear it.
-#define PACK(at) \
-	KMOVD         at(SI), K1   \
-	POPCNTL       at(SI), AX   \
-	VPCOMPRESSW   Z0, K1, Z3   \
-	VMOVDQU64     Z3, (DI)     \
-	VPADDW        Z1, Z0, Z0   \
-	VMOVDQA64     Z0, Z3       \
+// Z0 numbers a word's bits, Z1 has the word's first place, Z2 its step, and DI is the end of the list.
+// Z3 starts as a copy, since some processors wait for its old value even if the mask would clear it.
+#define PACK(at, few) \
+	KMOVQ         at(SI), K1     \
+	POPCNTQ       at(SI), AX     \
+	VMOVDQA64     Z0, Z3         \
+	VPCOMPRESSB   Z0, K1, Z3     \
+	VPMOVZXBW     Y3, Z4         \
+	VPADDW        Z1, Z4, Z4     \
+	VMOVDQU64     Z4, (DI)       \
+	PREFETCHT0    (DX)(DI*4)     \
+	PREFETCHT0    64(DX)(DI*4)   \
+	CMPL          AX, $32        \
+	JLE           few            \
+	VEXTRACTI64X4 $1, Z3, Y3     \
+	VPMOVZXBW     Y3, Z4         \
+	VPADDW        Z1, Z4, Z4     \
+	VMOVDQU64     Z4, 64(DI)     \
+few:                             \
+	VPADDW        Z2, Z1, Z1     \
 	LEAQ          (DI)(AX*2), DI
 
-// func findByPacking(found *places, words []uint64, first *[32]uint16) int
-TEXT ·findByPacking(SB), NOSPLIT, $0-48
+// func findByPacking(found *places, words []uint64, numbers *[64]uint8, later uintptr) int
+TEXT ·findByPacking(SB), NOSPLIT, $0-56
 	MOVQ         found+0(FP), DI
 	MOVQ         words_base+8(FP), SI
 	MOVQ         words_len+16(FP), CX
-	MOVQ         first+32(FP), AX
+	MOVQ         numbers+32(FP), AX
 	VMOVDQU64    (AX), Z0
-	VMOVDQA64    Z0, Z3
-	MOVL         $32, AX
-	VPBROADCASTW AX, Z1
-	VPSLLW       $4, Z1, Z2
+	MOVQ         later+40(FP), DX
+	LEAQ         (DI*4), AX
+	SUBQ         AX, DX
+	VPXOR        X1, X1, X1
+	MOVL         $64, AX
+	VPBROADCASTW AX, Z2
+	VPSLLW       $3, Z2, Z5
 
 group:
 	VMOVDQU64 (SI), Z4
 	VPTESTMQ  Z4, Z4, K2
 	KORTESTB  K2, K2
 	JZ        empty
-	PACK(0); PACK(4); PACK(8); PACK(12); PACK(16); PACK(20); PACK(24); PACK(28)
-	PACK(32); PACK(36); PACK(40); PACK(44); PACK(48); PACK(52); PACK(56); PACK(60)
+	PACK(0, few0); PACK(8, few1); PACK(16, few2); PACK(24, few3)
+	PACK(32, few4); PACK(40, few5); PACK(48, few6); PACK(56, few7)
 
 next:
 	ADDQ $64, SI
@@ -37,17 +51,17 @@ next:
 	JNZ  group
 	SUBQ found+0(FP), DI
 	SHRQ $1, DI
-	MOVQ DI, ret+40(FP)
+	MOVQ DI, ret+48(FP)
 	VZEROUPPER
 	RET
 
 empty:
-	VPADDW Z2, Z0, Z0
+	VPADDW Z5, Z1, Z1
 	JMP    next
 
 // X0 has the place of the next byte, X1 its step, and DI the end of the list.
 #define LOOK(at) \
-	MOVBLZX   at(SI), AX     \
+	MOVBLZX   (at)(SI), AX   \
 	VPMOVZXBW (BX)(AX*8), X3 \
 	POPCNTL   AX, AX         \
 	VPADDW    X0, X3, X3     \
@@ -55,12 +69,17 @@ empty:
 	VPADDW    X1, X0, X0     \
 	LEAQ      (DI)(AX*2), DI
 
-// func findByTable(found *places, words []uint64, table *[256][8]uint8) int
-TEXT ·findByTable(SB), NOSPLIT, $0-48
+#define LOOK_4(at) PREFETCHT0 (DX)(DI*4); LOOK(at); LOOK(at+1); LOOK(at+2); LOOK(at+3)
+
+// func findByTable(found *places, words []uint64, table *[256][8]uint8, later uintptr) int
+TEXT ·findByTable(SB), NOSPLIT, $0-56
 	MOVQ         found+0(FP), DI
 	MOVQ         words_base+8(FP), SI
 	MOVQ         words_len+16(FP), CX
 	MOVQ         table+32(FP), BX
+	MOVQ         later+40(FP), DX
+	LEAQ         (DI*4), AX
+	SUBQ         AX, DX
 	VPXOR        X0, X0, X0
 	MOVL         $8, AX
 	VMOVD        AX, X1
@@ -71,8 +90,7 @@ pair:
 	MOVQ (SI), AX
 	ORQ  8(SI), AX
 	JZ   empty
-	LOOK(0); LOOK(1); LOOK(2); LOOK(3); LOOK(4); LOOK(5); LOOK(6); LOOK(7)
-	LOOK(8); LOOK(9); LOOK(10); LOOK(11); LOOK(12); LOOK(13); LOOK(14); LOOK(15)
+	LOOK_4(0); LOOK_4(4); LOOK_4(8); LOOK_4(12)
 
 next:
 	ADDQ $16, SI
@@ -80,7 +98,7 @@ next:
 	JNZ  pair
 	SUBQ found+0(FP), DI
 	SHRQ $1, DI
-	MOVQ DI, ret+40(FP)
+	MOVQ DI, ret+48(FP)
 	RET
 
 empty:
