@@ -20,15 +20,14 @@ const (
 
 // A scan's memory is one block, aligned as scratch memory is, which holds no pointer:
 //
-//	progress, a total for each output, the plans' scores, the partial tile, the stretches,
-//	what a sifter needs, the inputs, the outputs, the kernel's state, a copy of that, and its scratch memory
+//	progress, a total and a stretch for each output, the partial tile, the inputs, the outputs,
+//	in C a sifter's tray, the kernel's state, a copy of that, and its scratch memory
 //
-// At the start of a text the progress, the totals and the state's carries are zero. The scores change no
-// result, and may be left from another text. The last three parts grow with the room for lists. The others,
-// and the state, then move to a larger block.
+// At the start of a text the progress, the totals and the state's carries are zero. The last
+// three parts grow with the room for lists. The others, and the state, then move to a larger block.
 type layout struct {
 	kernel.Layout
-	scores, tile, stretches, origins, sifted, in, out, state int64 // offsets
+	stretches, tile, in, out, tray, state int64 // offsets
 }
 
 // progress counts positions in the kernel's streams, which outputs with a delay lag behind.
@@ -38,14 +37,11 @@ type progress struct {
 	reported int64
 	finished int64 // whether the text has ended and all is reported
 
-	found    int64 // how many stretches the last step left
-	gathered int64 // how many words it sifted out
-
 	used      int64 // bytes of the state, or zero for only its carries
 	doublings int64 // of the room for lists
 }
 
-// A stretch is what the last step found of an output.
+// A stretch is some of what has just been found of an output.
 type stretch struct {
 	output int64
 	offset int64 // in the text
@@ -58,24 +54,14 @@ const (
 	stretchSize  = int64(unsafe.Sizeof(stretch{}))
 )
 
-func (p *Program) layout() layout {
+func (p *Program) layout(trayBytes int64) layout {
 	l, outputs := layout{Layout: p.Kernel.Layout()}, int64(len(p.Text.Outputs))
-	end := progressSize + 8*outputs
-	reserve := func(size int64) int64 {
-		start := obj.AlignUp(end, kernel.ScratchAlign)
-		end = start + size
-		return start
-	}
-	if p.skipping == nil {
-		l.tile, l.stretches = reserve(tileBytes), reserve(outputs*stretchSize)
-		l.scores = l.tile
-	} else {
-		l.scores, l.tile = reserve(8*int64(len(p.skipping.finder.plans))), reserve(tileBytes)
-		// Words without a bit, or leads, lie between an output's stretches.
-		l.stretches = reserve(outputs * (pieceWords/2 + 1) * stretchSize)
-		l.origins, l.sifted = reserve(8*pieceWords), reserve(pieceBytes)
-	}
-	l.in, l.out, l.state = reserve(int64(len(p.inputs))*streamBytes), reserve(outputs*streamBytes), reserve(0)
+	l.stretches = progressSize + 8*outputs
+	l.tile = obj.AlignUp(l.stretches+outputs*stretchSize, kernel.ScratchAlign)
+	l.in = l.tile + tileBytes
+	l.out = l.in + int64(len(p.inputs))*streamBytes
+	l.tray = l.out + outputs*streamBytes
+	l.state = l.tray + obj.AlignUp(trayBytes, kernel.ScratchAlign)
 	return l
 }
 
@@ -88,7 +74,7 @@ func (l layout) firstRoom() int64 { return min(l.ListBuffers, 1) * kernel.MinRoo
 
 // progressCells and stretchCells are the fields of those records, for native code.
 type (
-	progressCells struct{ taken, done, reported, finished, found, gathered, used, doublings cell }
+	progressCells struct{ taken, done, reported, finished, used, doublings cell }
 	stretchCells  struct{ output, offset, at, count cell }
 )
 
@@ -97,7 +83,6 @@ func (r *routine) progress(block graph.Node) progressCells {
 	return progressCells{
 		r.field(block, unsafe.Offsetof(p.taken)), r.field(block, unsafe.Offsetof(p.done)),
 		r.field(block, unsafe.Offsetof(p.reported)), r.field(block, unsafe.Offsetof(p.finished)),
-		r.field(block, unsafe.Offsetof(p.found)), r.field(block, unsafe.Offsetof(p.gathered)),
 		r.field(block, unsafe.Offsetof(p.used)), r.field(block, unsafe.Offsetof(p.doublings)),
 	}
 }
@@ -107,11 +92,18 @@ func (r *routine) total(block, output graph.Node) cell {
 	return r.at(r.Offset(block, progressSize), r.times(output, 8))
 }
 
-func (r *routine) stretch(l layout, block, index graph.Node) stretchCells {
+func (r *routine) stretch(list, index graph.Node) stretchCells {
 	var s stretch
-	at := r.Offset(r.past(block, r.times(index, stretchSize)), l.stretches)
+	at := r.past(list, r.times(index, stretchSize))
 	return stretchCells{
 		r.field(at, unsafe.Offsetof(s.output)), r.field(at, unsafe.Offsetof(s.offset)),
 		r.field(at, unsafe.Offsetof(s.at)), r.field(at, unsafe.Offsetof(s.count)),
 	}
+}
+
+func (s stretchCells) set(output, offset, at, count graph.Node) {
+	s.output.set(output)
+	s.offset.set(offset)
+	s.at.set(at)
+	s.count.set(count)
 }

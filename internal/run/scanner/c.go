@@ -51,9 +51,7 @@ func (p *Program) ForC() (*obj.File, error) {
 	case err != nil:
 		return nil, err
 	case p.Kernel != nil:
-		var step callee
-		m, step = p.withStep(obj.Internal)
-		how = p.streaming(m, step)
+		m, how = p.streaming()
 	default:
 		m = &module.Module{File: obj.File{Source: p.Source.File}}
 		how = p.holding(m)
@@ -122,31 +120,54 @@ func (h handle) tell(output, offset, words, count graph.Node) {
 }
 
 // streaming does for C what Loaded.Open and Scan.Feed do for Go.
-func (p *Program) streaming(m *module.Module, step callee) method {
-	l := p.layout()
+func (p *Program) streaming() (*module.Module, method) {
+	skipping := p.findSkipping()
+	l := p.layout(skipping.trayBytes())
+	m, step := p.withStep(l, obj.Internal)
 	start := func(h handle) {
 		block := h.allocate(h.word(l.fixedSize() + l.roomSize()))
 		h.buffer.set(block)
 		h.when(h.isSet(block), func() {
-			h.clearBytes(block, h.word(l.tile))
+			h.clearBytes(block, h.word(l.stretches))
+			h.clearBytes(h.Offset(block, l.tray), h.word(min(skipping.trayBytes(), trayOrigins)))
 			h.clearBytes(h.Offset(block, l.state), h.word(l.StateSize))
 		})
 	}
-	return method{start, p.defineFeed(m, func(h handle, bytes, length, isLast graph.Node) {
+	var sift, scatter callee
+	if skipping != nil {
+		sift, scatter = skipping.defineSift(m, obj.Internal), skipping.defineScatter(m, l, obj.Internal)
+	}
+	return m, method{start, p.defineFeed(m, func(h handle, bytes, length, isLast graph.Node) {
 		taken, top := h.local(h.word(0)), h.newLabel()
 		h.place(top)
-		block := h.buffer.get()
-		took := h.call(step, block, h.past(bytes, taken.get()), h.minus(length, taken.get()), isLast)
-		if l.ListBuffers > 0 {
-			h.when(h.CompareConst(graph.Eq, took, noRoom), func() {
-				h.grow(l)
+		block, next, left := h.buffer.get(), h.past(bytes, taken.get()), h.minus(length, taken.get())
+		stepThrough := func(bytes, length, isLast graph.Node) graph.Node {
+			took := h.call(step, block, bytes, length, isLast)
+			if l.ListBuffers > 0 {
+				h.when(h.CompareConst(graph.Eq, took, noRoom), func() {
+					h.grow(l)
+					h.jump(top)
+				})
+			}
+			return took
+		}
+		tellAll := func(list, count graph.Node) {
+			h.count(count, 1, func(i graph.Node) {
+				s := h.stretch(list, i)
+				h.tell(s.output.get(), s.offset.get(), h.past(block, s.at.get()), s.count.get())
+			})
+		}
+		if tray := h.Offset(block, l.tray); skipping != nil {
+			span := h.call(sift, block, tray, next, left)
+			h.when(h.isSet(span), func() {
+				stepThrough(h.Offset(tray, trayText), h.field(tray, trayLength).get(), h.word(0))
+				tellAll(h.Offset(tray, trayStretches), h.call(scatter, block, tray, span))
+				taken.add(span)
 				h.jump(top)
 			})
 		}
-		h.count(h.progress(block).found.get(), 1, func(index graph.Node) {
-			s := h.stretch(l, block, index)
-			h.tell(s.output.get(), s.offset.get(), h.past(block, s.at.get()), s.count.get())
-		})
+		took := stepThrough(next, left, isLast)
+		tellAll(h.Offset(block, l.stretches), h.word(int64(len(p.Text.Outputs))))
 		h.when(h.Compare(graph.Ne, taken.add(took), length), func() { h.jump(top) })
 		h.when(h.Compare(graph.Ne, h.progress(block).finished.get(), isLast), func() { h.jump(top) })
 	})}

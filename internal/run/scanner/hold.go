@@ -54,7 +54,7 @@ func (p *Program) scanHeld(h handle, whole *wholeProgram, run callee) {
 	}
 	h.when(h.isSet(length), func() {
 		h.count(h.word(int64(len(slots))), 1, func(output graph.Node) {
-			words := h.past(values, h.Binary(graph.Mul, stride, h.table(p.options.Name+".outputs", slots).at(output)))
+			words := h.past(values, h.Binary(graph.Mul, stride, h.lookUp(p.options.Name+".outputs", slots, output)))
 			h.clearAbove(words, length)
 			h.tell(output, h.word(0), words, h.overUp(length, 64))
 		})

@@ -14,17 +14,22 @@ import (
 const maxClasses = 16
 
 // ChooseInputs has a streaming kernel take its classes straight from the bytes, if that costs less than to
-// transpose them and compute the classes from their bits. It gives the inputs that the kernel then has.
-func (p *Program) ChooseInputs(kernel *pipeline.Unit) []module.TextInput {
-	if p.options.Level == 0 {
-		return p.Text.Inputs
+// transpose them and compute the classes from their bits.
+func (p *Program) ChooseInputs(kernel *pipeline.Unit) {
+	features := p.options.CPU
+	if p.inputs, p.inputCost = p.Text.Inputs, transposeCost(features); p.options.Level == 0 {
+		return
 	}
 	classes := wide.FindClasses(kernel.Streaming(), p.Text)
-	if len(classes.Inputs) > maxClasses || directCost(classes.Inputs, p.options.CPU) > bitsCost(classes, p.options.CPU) {
-		return p.Text.Inputs
+	if len(classes.Inputs) > maxClasses {
+		return
 	}
-	classes.Take(kernel.Module, wide.Options{CPU: p.options.CPU, Optimize: true, Piece: pieceBytes})
-	return classes.Inputs
+	// Once simplified, a class takes about ten gates, each of which serves eight vectors of text.
+	gates := float64(min(classes.Gates, 10*len(classes.Inputs))*vectorsPerWord(features)) / 8
+	if cost := directCost(classes.Inputs, features); cost <= p.inputCost+gates {
+		classes.Take(kernel.Module, wide.Options{CPU: features, Optimize: true, Piece: pieceBytes})
+		p.inputs, p.inputCost = classes.Inputs, cost
+	}
 }
 
 // These costs are in instructions on vectors, for a word of text.
@@ -43,18 +48,15 @@ func directCost(inputs []module.TextInput, features cpu.Features) float64 {
 	return float64((cost + shared) * vectorsPerWord(features))
 }
 
-func bitsCost(classes *wide.Classes, features cpu.Features) float64 {
-	// Once simplified, a class takes about ten gates, each of which serves eight vectors of text.
-	perVector := min(float64(classes.Gates), 10*float64(len(classes.Inputs))) / 8
-	switch { // the transposition, as measured against tests of classes
+// transposeCost is as measured against tests of classes.
+func transposeCost(features cpu.Features) float64 {
+	switch {
 	case features.Has(cpu.VBMI):
-		perVector += 11
+		return 11
 	case features.Has(cpu.AVX512):
-		perVector += 21
-	default:
-		perVector += 30
+		return 21
 	}
-	return perVector * float64(vectorsPerWord(features))
+	return float64(30 * vectorsPerWord(features))
 }
 
 // makeInputs writes the inputs for some blocks of text, as if it went on after them.

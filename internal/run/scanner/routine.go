@@ -231,26 +231,13 @@ func addTable(m *module.Module, name string, data []byte) obj.SymbolID {
 	})
 }
 
-// A table is constant words.
-type table struct {
-	r      *routine
-	symbol obj.SymbolID // zero if they are all the same
-	sole   int64
-}
-
-func (r *routine) table(name string, values []int64) table {
-	if len(values) == 0 || slices.Min(values) == slices.Max(values) {
-		return table{r: r, sole: cmp.Or(values...)}
+// lookUp reads a table of constants.
+func (r *routine) lookUp(name string, table []int64, index graph.Node) graph.Node {
+	if len(table) == 0 || slices.Min(table) == slices.Max(table) {
+		return r.word(cmp.Or(table...))
 	}
-	data, _ := binary.Append(nil, binary.LittleEndian, values) // it fails only for other types
-	return table{r: r, symbol: addTable(r.module, name, data)}
-}
-
-func (t table) at(index graph.Node) graph.Node {
-	if t.symbol == 0 {
-		return t.r.word(t.sole)
-	}
-	return t.r.at(ir.Global(t.r.Graph, t.symbol), t.r.times(index, 8)).get()
+	data, _ := binary.Append(nil, binary.LittleEndian, table) // it fails only for other types
+	return r.at(ir.Global(r.Graph, addTable(r.module, name, data)), r.times(index, 8)).get()
 }
 
 func bit(b bool) int64 {

@@ -15,7 +15,7 @@ import (
 	"pablo/internal/run/kernel"
 )
 
-// A Sink takes the next part of an output. Bit 0 stands for the text's byte at offset, and bits
+// A Sink takes the next part of an output. Bit 0 stands for the text's byte at offset. Bits
 // that are not known yet are clear, and parts with no bit may be left out. A number comes once, at the
 // end, as one word. The words are valid only during the call.
 type Sink func(output int, offset int64, words []uint64) error
@@ -29,17 +29,19 @@ type Loaded struct {
 	note    func(*diag.Error)
 	code    *jit.Module
 	step    jit.Func
+	skipper skipper
 	idle    sync.Pool // of *Scan
 }
 
 // Load needs a program whose kernel is compiled.
 func (p *Program) Load() (*Loaded, error) {
-	m, step := p.withStep(obj.External)
+	l := &Loaded{layout: p.layout(0), outputs: len(p.Text.Outputs)}
+	m, step := p.withStep(l.layout, obj.External)
 	file, err := p.compile(m)
 	if err != nil {
 		return nil, err
 	}
-	l := &Loaded{layout: p.layout(), outputs: len(p.Text.Outputs)}
+	l.skipper.program, l.skipper.worthFrom = p, p.skipsFrom()
 	l.file, l.lists, l.note = p.Source.File, p.Kernel.Module.Kernel.Lists, p.Note
 	if l.code, err = jit.Load(file); err != nil {
 		return nil, err
@@ -51,12 +53,13 @@ func (p *Program) Load() (*Loaded, error) {
 }
 
 // Close frees the code.
-func (l *Loaded) Close() error { return l.code.Close() }
+func (l *Loaded) Close() error { return errors.Join(l.skipper.close(), l.code.Close()) }
 
 // A Scan is how far a program has come in one text.
 type Scan struct {
 	loaded    *Loaded
 	block     []uint64
+	tray      []uint64 // nil until the scan skips
 	noted     bool
 	isGuess   bool
 	unyielded int64 // bytes
@@ -69,7 +72,7 @@ func (l *Loaded) Open() *Scan {
 		return &Scan{loaded: l, block: kernel.Aligned[uint64]((l.fixedSize() + l.roomSize()) / 8)}
 	}
 	s.isGuess = false
-	clear(s.block[:l.scores/8])
+	clear(s.block[:l.stretches/8])
 	clear(s.block[l.state/8:][:l.StateSize/8])
 	return s
 }
@@ -85,13 +88,17 @@ func (s *Scan) progress() *progress { return (*progress)(unsafe.Pointer(&s.block
 
 // Feed scans the next bytes of the text, and gives the sink all that they decide.
 func (s *Scan) Feed(ctx context.Context, bytes []byte, isLast bool, sink Sink) error {
+	code := s.loaded.skipper.forFeed(s.loaded.layout, int64(len(bytes)))
 	for len(bytes) > 0 || isLast && s.progress().finished == 0 {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		result, err := s.loaded.step.CallContext(ctx,
-			jit.Slice(s.block), jit.Slice(bytes), jit.Int(uint64(len(bytes))), jit.Int(uint64(bit(isLast))))
-		switch took := int64(result.Int()); {
+		took, found, err := s.skip(ctx, code, bytes)
+		if took == 0 && err == nil {
+			took, err = s.step(ctx, bytes, isLast)
+			found = stretchesAt(&s.block[s.loaded.stretches/8], s.loaded.outputs)
+		}
+		switch {
 		case err != nil:
 		case took == noRoom && s.isGuess:
 			err = errOutgrown
@@ -100,13 +107,23 @@ func (s *Scan) Feed(ctx context.Context, bytes []byte, isLast bool, sink Sink) e
 		default:
 			s.noteLongList()
 			s.yieldNowAndThen(took)
-			bytes, err = bytes[took:], s.report(sink)
+			bytes, err = bytes[took:], s.report(found, sink)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Scan) step(ctx context.Context, bytes []byte, isLast bool) (took int64, err error) {
+	result, err := s.loaded.step.CallContext(ctx,
+		jit.Slice(s.block), jit.Slice(bytes), jit.Int(uint64(len(bytes))), jit.Int(uint64(bit(isLast))))
+	return int64(result.Int()), err
+}
+
+func stretchesAt(first *uint64, count int) []stretch {
+	return unsafe.Slice((*stretch)(unsafe.Pointer(first)), count)
 }
 
 // yieldBytes take well under the 10 ms after which Go's monitor thread wants a goroutine to yield.
@@ -120,9 +137,8 @@ func (s *Scan) yieldNowAndThen(took int64) {
 	}
 }
 
-func (s *Scan) report(sink Sink) error {
-	first := (*stretch)(unsafe.Pointer(&s.block[s.loaded.stretches/8]))
-	for _, found := range unsafe.Slice(first, s.progress().found) {
+func (s *Scan) report(stretches []stretch, sink Sink) error {
+	for _, found := range stretches {
 		if found.count == 0 {
 			continue
 		}

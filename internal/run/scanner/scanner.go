@@ -53,9 +53,9 @@ type Program struct {
 	// Note, if set, is told once in a scan of a loop that this text makes slow.
 	Note func(*diag.Error)
 
-	options  pipeline.Options
-	inputs   []module.TextInput // of the kernel
-	skipping *skipping          // nil if the kernel sees all of a text
+	options   pipeline.Options
+	inputs    []module.TextInput // of the kernel
+	inputCost float64            // the instructions that make them from a word of text
 }
 
 // Streaming gives the options for a scanner's kernel.
@@ -81,7 +81,7 @@ func Prepare(source *pablo.Program, options pipeline.Options) (*Program, error) 
 		p.WhyNot.Message = "this program cannot stream, and needs the whole text in memory: " + whyNot.Message
 	} else {
 		p.Kernel = unit
-		p.inputs, p.skipping = p.ChooseInputs(unit), p.findSkipping()
+		p.ChooseInputs(unit)
 	}
 	return p, nil
 }

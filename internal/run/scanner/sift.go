@@ -3,7 +3,6 @@ package scanner
 import (
 	"pablo/graph"
 	"pablo/internal/base/byteset"
-	"pablo/internal/expand/sieve"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
@@ -14,11 +13,11 @@ import (
 // A word settles the kernel if it has a barrier that is not too close to its end. A hit is a word in
 // which a factor may start. It needs a run of words: from the last that settles before it, which is
 // the run's lead, to the first that settles after it. The outputs of a lead are dropped. Those of the
-// other words are right, and all the rest are zero. Both ends of the text count as hits, so a step that
-// sifts needs nothing of the steps around it.
+// other words are right, and all the rest are zero. The first word and the last count as hits, so one
+// sifting needs nothing of those around it.
 
 const (
-	// A step sifts at least minSiftBytes, and stops after maxSiftBytes or when it has gathered a piece.
+	// A sifting takes at least minSiftBytes, and stops after maxSiftBytes or when it has gathered a piece.
 	minSiftBytes = 4 << 10
 	maxSiftBytes = 512 << 10
 	// chunkWords are searched at a time.
@@ -28,53 +27,24 @@ const (
 	tileWords  = tileBytes / wordBytes
 	// fullWords leaves room for a lead, for the rest of a tile of the text, and for the rest of a gathered one.
 	fullWords = pieceWords - 3*tileWords
-
-	// maxSiftedOutputs bounds the memory for stretches.
-	maxSiftedOutputs = 64
 )
 
-// A plan's score is the part of the text that it has lately had to gather. Each step takes the plan
+// A plan's score is the part of the text that it has lately had to gather. Each sifting takes the plan
 // with the lowest, unless that is too high to pay. All scores fade, so that each plan is tried again.
 const (
 	wholeScore = 1 << 20
 	maxScore   = wholeScore * 3 / 8
 	fadeSteps  = 512
-	// A step moves its plan's score by one part in so many.
+	// A sifting moves its plan's score by one part in so many.
 	inertia = 4
 )
 
-// skipping is how a program's scanner leaves text out.
-type skipping struct {
-	*sieve.Sieve
-	finder finder
-}
-
-// findSkipping gives nil if no text is to be left out.
-func (p *Program) findSkipping() *skipping {
-	if p.options.Level == 0 || len(p.Text.Outputs) > maxSiftedOutputs {
-		return nil
-	}
-	s := sieve.Find(p.Kernel.Streaming(), p.Text)
-	if s == nil {
-		return nil
-	}
-	f := chooseFinder(s.Clauses, p.options.CPU)
-	if len(f.plans) == 0 {
-		return nil
-	}
-	return &skipping{s, f}
-}
-
-// sifter builds sift(block, text, size), which gathers from the start of some whole tiles. It returns
-// how many bytes it has dealt with, which is zero if it has declined.
-//
-// It leaves the words in the block, with their origins: twice the number of each in the text, and one
-// more unless it is a lead. They fill whole tiles.
+// sifter builds sift(block, tray, bytes, length), which gathers from the start of the next bytes of a
+// text. It returns how many it has dealt with, which is zero if it has declined.
 type sifter struct {
 	lanes
-	layout
 	*skipping
-	block, text graph.Node
+	tray, text graph.Node
 
 	limit    cell // the word at which to stop
 	next     cell // the first word that is not yet dealt with
@@ -82,15 +52,23 @@ type sifter struct {
 	lastLead cell // its place among the gathered
 }
 
-func (p *Program) defineSift(m *module.Module) callee {
-	return define(m, p.options.Name+".sift", obj.Internal, signature(graph.I64, words(3)...), func(r *routine) {
-		s := sifter{lanes: r.lanes(p.options.CPU), layout: p.layout(), skipping: p.skipping}
-		s.block, s.text, s.limit = r.params[0], r.params[1], r.local(r.over(r.params[2], wordBytes))
-		s.next, s.gathered, s.lastLead = r.local(r.word(0)), r.local(r.word(0)), r.local(r.word(0))
+func (k *skipping) defineSift(m *module.Module, linkage obj.Linkage) callee {
+	options := &k.program.options
+	return define(m, options.Name+".sift", linkage, signature(graph.I64, words(4)...), func(r *routine) {
+		progress, size := r.progress(r.params[0]), r.least(r.BinaryConst(graph.And, r.params[3], -tileBytes), r.word(maxSiftBytes))
+		// From there on, each position stands for a byte in every output.
+		isWellWithin := r.CompareConst(graph.Sge, progress.done.get(), max(k.From, k.program.Text.Tail()))
+		isAtTile := r.Compare(graph.Eq, progress.taken.get(), progress.done.get())
+		isLong := r.CompareConst(graph.Sge, size, minSiftBytes)
+		r.when(r.Not(r.both(r.both(isWellWithin, isAtTile), isLong)), func() { r.leave(r.word(0)) })
+
+		s := sifter{lanes: r.lanes(options.CPU), skipping: k, tray: r.params[1], text: r.params[2]}
+		s.limit, s.next = r.local(r.over(size, wordBytes)), r.local(r.word(0))
+		s.gathered, s.lastLead = r.local(r.word(0)), r.local(r.word(0))
 		plans := s.finder.encode(s.size())
 		planSize := int64(len(plans) / len(s.finder.plans))
 		chosen := s.choosePlan()
-		table := ir.Global(s.Graph, addTable(m, p.options.Name+".plans", plans))
+		table := ir.Global(s.Graph, addTable(m, options.Name+".plans", plans))
 		s.gather(s.searcher(s.past(table, s.times(chosen, planSize)), planSize))
 		s.score(chosen)
 		s.copyWords()
@@ -99,7 +77,7 @@ func (p *Program) defineSift(m *module.Module) callee {
 }
 
 func (s *sifter) element(array int64, index graph.Node) cell {
-	return s.at(s.Offset(s.block, array), s.times(index, 8))
+	return s.at(s.Offset(s.tray, array), s.times(index, 8))
 }
 
 func (s *sifter) wordOfText(word graph.Node) graph.Node {
@@ -109,7 +87,7 @@ func (s *sifter) wordOfText(word graph.Node) graph.Node {
 func (s *sifter) choosePlan() graph.Node {
 	chosen, least := s.word(-1), s.word(maxScore)
 	for i := range int64(len(s.finder.plans)) {
-		cell := s.element(s.scores, s.word(i))
+		cell := s.element(trayScores, s.word(i))
 		score := cell.get()
 		cell.set(s.minus(score, s.over(score, fadeSteps)))
 		chosen, least = s.Select(s.Compare(graph.Slt, score, least), s.word(i), chosen), s.least(score, least)
@@ -119,7 +97,7 @@ func (s *sifter) choosePlan() graph.Node {
 }
 
 func (s *sifter) score(plan graph.Node) {
-	cell := s.element(s.scores, plan)
+	cell := s.element(trayScores, plan)
 	seen := s.Make(graph.UDiv, graph.I64, 0, s.Control, s.times(s.gathered.get(), wholeScore), s.limit.get())
 	old := cell.get()
 	cell.set(s.Select(s.isZero(old), seen, s.sum(old, s.over(s.minus(seen, old), inertia))))
@@ -179,10 +157,10 @@ func (s *sifter) searcher(plan graph.Node, planSize int64) func(from, to graph.N
 	}
 }
 
-// addRun lists what is still missing of a hit's run. If the block fills, the step ends with the current tile.
+// addRun lists what is still missing of a hit's run. If the tray fills, the sifting ends with the current tile.
 func (s *sifter) addRun(hit graph.Node) {
 	add := func(origin graph.Node) {
-		s.element(s.origins, s.gathered.get()).set(origin)
+		s.element(trayOrigins, s.gathered.get()).set(origin)
 		s.gathered.add(s.word(1))
 	}
 	lead, found, top := s.local(hit), s.newLabel(), s.newLabel()
@@ -220,13 +198,13 @@ func (s *sifter) settles(word graph.Node) graph.Node {
 func (s *sifter) copyWords() {
 	listed := s.gathered.get()
 	count := s.roundUp(listed, tileWords)
-	s.progress(s.block).gathered.set(count)
+	s.field(s.tray, trayLength).set(s.times(count, wordBytes))
 	s.count(count, 1, func(down graph.Node) {
 		i := s.minus(s.minus(count, down), s.word(1))
 		lag := s.least(s.most(s.minus(i, s.lastLead.get()), s.word(0)), s.minus(count, listed))
-		origin := s.element(s.origins, s.minus(i, lag)).get()
-		s.element(s.origins, i).set(origin)
-		to := s.past(s.Offset(s.block, s.sifted), s.times(i, wordBytes))
+		origin := s.element(trayOrigins, s.minus(i, lag)).get()
+		s.element(trayOrigins, i).set(origin)
+		to := s.past(s.Offset(s.tray, trayText), s.times(i, wordBytes))
 		s.eachVector(s.wordOfText(s.over(origin, 2)), func(from graph.Node, offset int64) {
 			s.Store(s.Offset(to, offset), s.load(from), wordAccess)
 		})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"pablo/internal/pipeline"
+	"pablo/internal/run/jit"
 	"pablo/internal/run/scanner"
 	"pablo/internal/run/text"
 	"pablo/internal/target/cpu"
@@ -28,6 +30,7 @@ func load(t *testing.T, source string, features cpu.Features) *scanner.Loaded {
 	program := must(scanner.Prepare(parse(source), options))
 	must(0, program.Kernel.Compile())
 	l := must(program.Load())
+	l.Expect(math.MaxInt64)
 	t.Cleanup(func() { must(0, l.Close()) })
 	return l
 }
@@ -158,6 +161,20 @@ func TestSkippingFollowsTheText(t *testing.T) {
 		if !slices.Equal(got.found[0], []int64{int64(len(input) + 1)}) || skipped < c.skipped || c.skipped == 0 && skipped > 0.1 {
 			t.Errorf("%q: found %v, and skipped %.2f", c.lines, got.found, skipped)
 		}
+	}
+}
+
+func TestSkippingWaitsForALongText(t *testing.T) {
+	program := must(scanner.Prepare(parse(tags), pipeline.Options{Level: 2, CPU: cpu.Host(), Bytes: true}))
+	if must(0, program.Kernel.Compile()); !jit.Supported() {
+		t.Skip("needs native code")
+	}
+	l, input, texts := must(program.Load()), make([]byte, 1<<20), 0
+	defer l.Close()
+	for ; feed(t, l, input, atOnce).words > len(input)/64 && texts < 1000; texts++ {
+	}
+	if texts == 0 || texts == 1000 {
+		t.Errorf("skipping began after %d MiB", texts)
 	}
 }
 

@@ -12,35 +12,28 @@ import (
 const noRoom = -1
 
 // stepper builds step(block, bytes, length, isLast), which takes some of the next bytes of a text
-// and returns how many. It leaves stretches of the outputs, with all the bits that it now knows.
+// and returns how many. It leaves a stretch of each output, with all the bits that it now knows.
 // A caller steps until its bytes are taken and, if they are the last, the scan is finished.
 type stepper struct {
 	*routine
 	layout
-	program      *Program
-	kernel, sift callee
-
-	delays, numbers table // by output
+	program *Program
+	kernel  callee
 
 	block, done, reported graph.Node // the last two as the step found them
 	taken, known          graph.Node // the length of the text, and the positions that are computed, after it
 }
 
 // withStep starts a module with the compiled kernel, and adds the step function.
-func (p *Program) withStep(linkage obj.Linkage) (*module.Module, callee) {
+func (p *Program) withStep(l layout, linkage obj.Linkage) (*module.Module, callee) {
 	m := &module.Module{File: p.Kernel.Module.File}
 	for i := range m.Symbols {
 		m.Symbols[i].Used = m.Symbols[i].Defined // the optimizer cannot see what compiled code refers to
 	}
 	f := p.Kernel.Module.Functions[0]
 	m.Symbols[f.Symbol].Name, m.Symbols[f.Symbol].Linkage = p.options.Name+".kernel", obj.Internal
-	var sift callee
-	if p.skipping != nil {
-		sift = p.defineSift(m)
-	}
 	return m, define(m, p.options.Name+".step", linkage, signature(graph.I64, words(4)...), func(r *routine) {
-		s := stepper{routine: r, layout: p.layout(), program: p, kernel: callee{f.Symbol, f.Signature}, sift: sift}
-		s.describeOutputs()
+		s := stepper{routine: r, layout: l, program: p, kernel: callee{f.Symbol, f.Signature}}
 		s.build(r.params[0], r.params[1], r.params[2], r.isSet(r.params[3]))
 	})
 }
@@ -49,36 +42,23 @@ func (s *stepper) build(block, bytes, length, isLast graph.Node) {
 	progress := s.progress(block)
 	s.block, s.done, s.reported = block, progress.done.get(), progress.reported.get()
 	before := progress.taken.get()
-	pending := s.minus(before, s.done)
-	tiles, size, took := s.take(bytes, length, pending)
-	span, isSifted := size, s.Const(graph.I1, 0) // the span is what the tiles stand for
-	if s.program.skipping != nil {
-		sifted := s.trySift(bytes, s.minus(length, s.oneIf(isLast)), pending)
-		isSifted = s.isSet(sifted)
-		tiles = s.Select(isSifted, s.Offset(block, s.sifted), tiles)
-		size = s.Select(isSifted, s.times(progress.gathered.get(), wordBytes), size)
-		span, took = s.Select(isSifted, sifted, span), s.Select(isSifted, sifted, took)
-	}
+	tiles, size, took := s.take(bytes, length, s.minus(before, s.done))
 	s.taken = s.sum(before, took)
 
 	ends := s.both(isLast, s.Compare(graph.Eq, took, length))
 	knowable := s.sum(s.taken, s.Select(ends, s.word(s.program.Text.Tail()), s.word(0)))
-	end := s.sum(s.done, span)
+	end := s.sum(s.done, size)
 	s.known = s.least(knowable, end)
 	// The last tile of a text need not be computed again, however little of it there is.
 	advances := s.Binary(graph.Or, ends, s.Compare(graph.Eq, s.known, end))
 	s.when(s.Compare(graph.Sgt, s.known, s.reported), func() {
 		s.lanes(s.program.options.CPU).makeInputs(s.program.inputs, tiles, size, s.Offset(block, s.in), s.word(streamBytes))
 		s.markEnd(size)
-		s.compute(s.least(s.minus(s.known, s.done), size), advances)
+		s.compute(advances)
 	})
 
 	finished := s.oneIf(s.both(ends, s.Compare(graph.Eq, s.known, knowable)))
-	if s.program.skipping == nil {
-		s.report(finished)
-	} else {
-		s.either(isSifted, s.reportSifted, func() { s.report(finished) })
-	}
+	s.report(finished)
 	progress.taken.set(s.taken)
 	progress.done.set(s.Select(advances, end, s.done))
 	progress.reported.set(s.known)
@@ -103,16 +83,6 @@ func (s *stepper) take(bytes, length, pending graph.Node) (tiles, size, took gra
 		s.copyBytes(s.past(own, pending), bytes, more)
 	})
 	return s.Select(inPlace, bytes, own), s.Select(inPlace, whole, s.word(tileBytes)), s.Select(inPlace, whole, more)
-}
-
-// trySift gives how many bytes it has sifted. Each position there must stand for a byte in every output.
-func (s *stepper) trySift(bytes, length, pending graph.Node) graph.Node {
-	sifted, size := s.local(s.word(0)), s.least(s.BinaryConst(graph.And, length, -tileBytes), s.word(maxSiftBytes))
-	isWellWithin := s.CompareConst(graph.Sge, s.done, max(s.program.skipping.From, s.program.Text.Tail()))
-	s.when(s.both(s.both(s.isZero(pending), isWellWithin), s.CompareConst(graph.Sge, size, minSiftBytes)), func() {
-		sifted.set(s.call(s.sift, s.block, bytes, size))
-	})
-	return sifted.get()
 }
 
 // markEnd mends the inputs that tell where the text ends, if that is not past these tiles. A text
@@ -141,7 +111,7 @@ func (s *stepper) markEnd(size graph.Node) {
 
 // compute calls the kernel. A partial tile is computed on a copy of the state, and again when more
 // of it has arrived. A kernel that may run out of room needs the copy to go back to.
-func (s *stepper) compute(length, advances graph.Node) {
+func (s *stepper) compute(advances graph.Node) {
 	progress := s.progress(s.block)
 	used := s.most(progress.used.get(), s.word(s.StateSize))
 	room := s.Binary(graph.Shl, s.word(s.firstRoom()), progress.doublings.get())
@@ -155,7 +125,7 @@ func (s *stepper) compute(length, advances graph.Node) {
 		s.when(s.Not(advances), save)
 	}
 	nowUsed := s.call(s.kernel, s.Offset(s.block, s.in), s.Offset(s.block, s.out), s.past(spare, stateSize),
-		s.Select(advances, state, spare), length, room)
+		s.Select(advances, state, spare), s.minus(s.known, s.done), room)
 	if mayFail {
 		s.when(s.isZero(nowUsed), func() {
 			s.when(advances, func() { s.copyBytes(state, spare, used) })
