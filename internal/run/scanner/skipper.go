@@ -60,13 +60,13 @@ func (k *skipper) forFeed(l layout, length int64) *skipCode {
 func (k *skipper) load(l layout) {
 	k.once.Do(func() {
 		if skipping := k.program.findSkipping(); skipping != nil {
-			code, _ := skipping.load(l)
+			code, _ := skipping.compile(l)
 			k.code.Store(code)
 		}
 	})
 }
 
-func (k *skipping) load(l layout) (*skipCode, error) {
+func (k *skipping) compile(l layout) (*skipCode, error) {
 	m, c := new(module.Module), &skipCode{trayBytes: k.trayBytes()}
 	sift, scatter := k.defineSift(m, obj.External), k.defineScatter(m, l, obj.External)
 	file, err := k.program.compile(m)

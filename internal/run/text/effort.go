@@ -31,6 +31,12 @@ type code struct {
 
 // forText counts some more text, and gives the code for it.
 func (c *code) forText(length int64) *scanner.Loaded {
+	loaded := c.choose(length)
+	loaded.Expect(length)
+	return loaded
+}
+
+func (c *code) choose(length int64) *scanner.Loaded {
 	if careful := c.careful.Load(); careful != nil {
 		return careful
 	}
