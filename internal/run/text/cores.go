@@ -2,12 +2,10 @@ package text
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
-	"pablo/internal/run/jit"
 	"pablo/internal/run/scanner"
 )
 
@@ -30,9 +28,8 @@ const (
 	// minPieces pays for waking a thread.
 	minPieces = 3
 
-	// After so many wrong guesses in a row, the helpers leave out ever more pieces.
 	patientMisses = 4
-	maxPause      = 64
+	maxDoublings  = 6
 )
 
 // divide makes pieces shorter for a program with many outputs, so that their records stay in the cache.
@@ -88,6 +85,7 @@ func (s *Scanner) lead(ctx context.Context, scan *scanner.Scan, text body, sink 
 	if helpers == 0 {
 		return 0, nil
 	}
+	text.maps = text.file != nil && isCheapToMap(text.file.part(text.length()/2, s.division.piece))
 	t := &team{division: s.division, loaded: scan.Loaded(), text: text, pieces: pieces, size: 1 + helpers}
 	t.moved.L, t.records, t.recent = &t.mutex, map[int64]*record{}, new(scanner.Point)
 	t.next = 1
@@ -97,7 +95,7 @@ func (s *Scanner) lead(ctx context.Context, scan *scanner.Scan, text body, sink 
 	defer group.Wait() // the caller may then unmap or close the text
 	helping, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer t.advance(pieces, pieces, nil)
+	defer t.advance(pieces, 0, nil)
 	for range helpers {
 		group.Go(func() { t.help(helping) })
 	}
@@ -107,48 +105,47 @@ func (s *Scanner) lead(ctx context.Context, scan *scanner.Scan, text body, sink 
 }
 
 func (t *team) lead(ctx context.Context, scan *scanner.Scan, sink Sink) (done, leapt int64, err error) {
-	var w window
-	defer w.close()
+	text := feeder{body: t.text}
+	defer text.close()
 	misses := 0
-	for piece := range t.pieces {
-		bytes := t.text.view(&w, done, t.piece)
-		if bytes == nil {
-			break
-		}
+	for piece := int64(0); piece < t.pieces && err == nil; piece++ {
 		t.core.Store(int64(currentCore()))
-		here, pause := new(scanner.Point), int64(0)
-		if scan.Save(here); misses >= patientMisses {
-			pause = min(int64(1)<<min(misses-patientMisses, 30), maxPause)
+		here := new(scanner.Point)
+		scan.Save(here)
+		var caught catch
+		if r := t.advance(piece, pauseAfter(misses), here); r != nil {
+			caught, err = r.catchUp(ctx, scan, &text, t.stride, sink)
 		}
-		if r := t.advance(piece, piece+1+pause, here); r != nil {
-			var caught catch
-			caught, err = r.catchUp(ctx, scan, bytes, t.stride, sink)
-			if bytes, leapt = bytes[caught.done:], leapt+caught.leapt; caught.leapt > 0 {
-				misses = 0
-			} else if caught.done > 0 {
-				misses++
-			}
+		if leapt += caught.leapt; caught.leapt > 0 {
+			misses = 0
+		} else if caught.done > 0 {
+			misses++
 		}
 		if err == nil {
-			err = scan.FeedToPoint(ctx, bytes, sink)
-		}
-		if err != nil {
-			return done, leapt, err
+			err = text.feed(ctx, scan, done+caught.done, t.piece-caught.done, sink)
 		}
 		done += t.piece
 	}
-	return done, leapt, nil
+	return done, leapt, err
+}
+
+// pauseAfter is how many pieces the helpers leave out after so many wrong guesses in a row.
+func pauseAfter(misses int) int64 {
+	if misses < patientMisses {
+		return 0
+	}
+	return 1 << min(misses-patientMisses, maxDoublings)
 }
 
 // advance tells the helpers where the leader is, and takes the record of its piece if there is one.
-func (t *team) advance(piece, next int64, here *scanner.Point) *record {
+func (t *team) advance(piece, pause int64, here *scanner.Point) *record {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	r := t.records[piece]
 	delete(t.records, piece)
 	t.next, t.recent = max(t.next, piece+1), here
-	if r != nil || here == nil {
-		t.next = max(t.next, next)
+	if r != nil {
+		t.next = max(t.next, piece+1+pause)
 	}
 	t.moved.Broadcast()
 	return r
@@ -178,56 +175,17 @@ func (t *team) claim(ctx context.Context) (*record, *scanner.Point) {
 }
 
 func (t *team) help(ctx context.Context) {
-	var w window
-	defer w.close()
+	text := feeder{body: t.text}
+	defer text.close()
 	splicer := newSplicer(t.runUp)
 	for r, recent := t.claim(ctx); r != nil; r, recent = t.claim(ctx) {
 		leaveCore(int(t.core.Load()))
 		// Whatever goes wrong only cuts the record short. If the fault is real, the leader will meet it too.
 		if runUp, err := splicer.runUp(t.text, recent.Offset, r.start); err == nil {
 			guess := t.loaded.Guess(r.start-int64(len(runUp)), recent)
-			_ = r.fill(guess, runUp, t.text.view(&w, r.start, t.piece), t.stride)
+			_ = r.fill(guess, runUp, &text, t.piece, t.stride)
 			guess.Release()
 		}
 		r.release()
 	}
-}
-
-// A body is a text that can be read in any order.
-type body struct {
-	memory []byte
-	file   *span // nil for a text in memory
-}
-
-func (b body) length() int64 {
-	if b.file != nil {
-		return b.file.length
-	}
-	return int64(len(b.memory))
-}
-
-// view is for native code alone, which survives the fault if a mapped file shrinks. It is nil if the
-// file cannot be mapped.
-func (b body) view(w *window, offset, length int64) []byte {
-	if b.file != nil {
-		return w.view(b.file.part(offset, length))
-	}
-	return b.memory[offset:][:length]
-}
-
-func (b body) read(buffer []byte, offset int64) (err error) {
-	if b.file != nil {
-		_, err = b.file.file.ReadAt(buffer, b.file.offset+offset)
-	} else {
-		copy(buffer, b.memory[offset:])
-	}
-	return err
-}
-
-// explainFault is for the error of a scan of a mapped file.
-func explainFault(err error) error {
-	if _, shrank := errors.AsType[*jit.Fault](err); shrank {
-		return errShrank
-	}
-	return err
 }

@@ -82,12 +82,12 @@ func inTurn(ctx context.Context, s *Scanner, r *rand.Rand, text []byte, sink Sin
 		if done > 0 {
 			recent, record := points[max(len(points)-1-r.IntN(3), 0)], newRecord(ctx, done)
 			runUp := must(newSplicer(d.runUp).runUp(body{memory: text}, recent.Offset, done))
-			part := piece[:d.piece-d.stride*r.Int64N(2)]
-			_ = record.fill(s.streaming.first.Guess(done-int64(len(runUp)), recent), runUp, part, d.stride)
+			part, whole := d.piece-d.stride*r.Int64N(2), &feeder{body: body{memory: text}}
+			_ = record.fill(s.streaming.first.Guess(done-int64(len(runUp)), recent), runUp, whole, part, d.stride)
 			points = append(points, new(scanner.Point))
 			scan.Save(points[len(points)-1])
-			caught := must(record.catchUp(ctx, scan, piece, d.stride, sink))
-			piece, leapt, offered = piece[caught.done:], leapt+caught.leapt, offered+int64(len(part))
+			caught := must(record.catchUp(ctx, scan, whole, d.stride, sink))
+			piece, leapt, offered = piece[caught.done:], leapt+caught.leapt, offered+part
 		}
 		err = scan.FeedToPoint(ctx, piece, sink)
 	}
@@ -122,6 +122,12 @@ func checkCores(t *testing.T, s *Scanner, r *rand.Rand, text []byte, what string
 	for way, scan := range map[string]func(Sink) error{
 		"in turn":   func(sink Sink) (err error) { leapt, offered, err = inTurn(ctx, s, r, text, sink); return err },
 		"in memory": func(sink Sink) error { return s.ScanBytes(ctx, text, unhurried(rand.New(rand.NewPCG(1, 1)), sink)) },
+		"by copies": func(sink Sink) error {
+			scan, copier := s.streaming.first.Open(), feeder{body: body{file: restOfFile(fileOf(t, text))}}
+			defer copier.close()
+			tiles := int64(len(text)) &^ (tileBytes - 1)
+			return errors.Join(copier.feed(ctx, scan, 0, tiles, sink), scan.Feed(ctx, text[tiles:], true, sink))
+		},
 		"in a file": func(sink Sink) error { return s.Scan(ctx, fileOf(t, text), sink) },
 	} {
 		if !reflect.DeepEqual(gather(s, scan), want) {
@@ -180,7 +186,7 @@ func TestCoresAgreeOnLookaheadAndNumbers(t *testing.T) {
 	}`), cpu.Host())
 	r := rand.New(rand.NewPCG(1, 5))
 	text := append(phrases(r, "", "a", "b", "c"), 'a')
-	for _, length := range []int{len(text), 20 * int(s.division.piece), 3*int(s.division.piece) + 1} {
+	for _, length := range []int{len(text), 20 * int(s.division.piece), 17*int(s.division.piece) + 1} {
 		checkCores(t, s, r, text[len(text)-length:], "looking ahead")
 	}
 }

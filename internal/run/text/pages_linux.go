@@ -48,3 +48,15 @@ func faults() int64 {
 	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // it fails only for a wrong argument
 	return int64(usage.Minflt)                   //nolint:unconvert // it has 32 bits on some systems
 }
+
+// isCheapToMap maps in a sample of a file, and counts the faults.
+func isCheapToMap(sample *span) bool {
+	var w window
+	defer w.close()
+	if w.view(sample) == nil {
+		return false
+	}
+	start, before := (sample.offset-w.offset)&^int64(unix.Getpagesize()-1), faults()
+	_ = unix.Madvise(w.data[start:][:sample.length], unix.MADV_POPULATE_READ) // an old kernel says nothing
+	return faults()-before <= 1+sample.length/minBytesPerFault
+}

@@ -12,3 +12,5 @@ func (*window) view(*span) []byte { return nil }
 func (*window) close() {}
 
 func faults() int64 { return 0 }
+
+func isCheapToMap(*span) bool { return false }

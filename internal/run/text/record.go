@@ -58,16 +58,16 @@ func (r *record) release() {
 	}
 }
 
-func (r *record) fill(guess *scanner.Scan, runUp, piece []byte, stride int64) error {
+func (r *record) fill(guess *scanner.Scan, runUp []byte, text *feeder, length, stride int64) error {
 	err := guess.FeedToPoint(r.ctx, runUp, scanner.Discard)
 	for at := int64(0); err == nil; at += stride {
-		if r.publish(guess); at == int64(len(piece)) {
+		if r.publish(guess); at == length {
 			break
 		}
 		if at == stride { // the first stride tells how much room the rest will need
-			r.log.words = slices.Grow(r.log.words, len(r.log.words)*(len(piece)/int(stride)))
+			r.log.words = slices.Grow(r.log.words, len(r.log.words)*int(length/stride))
 		}
-		err = guess.FeedToPoint(r.ctx, piece[at:][:stride], r.log.add)
+		err = text.feed(r.ctx, guess, r.start+at, stride, r.log.add)
 	}
 	return err
 }
@@ -93,7 +93,7 @@ type catch struct{ done, leapt int64 }
 
 // catchUp stops the helper, and takes the true scan as far as the helper came.
 func (r *record) catchUp(
-	ctx context.Context, scan *scanner.Scan, piece []byte, stride int64, sink Sink,
+	ctx context.Context, scan *scanner.Scan, text *feeder, stride int64, sink Sink,
 ) (c catch, err error) {
 	defer r.release()
 	r.cancel()
@@ -104,7 +104,7 @@ func (r *record) catchUp(
 		if from, to := &l.stops[i], &l.stops[len(l.stops)-1]; scan.Leap(&from.Point, &to.Point) {
 			return catch{to.Offset - r.start, to.Offset - from.Offset}, l.replay(ctx, l.finds[from.finds:], sink)
 		}
-		err = scan.FeedToPoint(ctx, piece[c.done:][:stride], sink)
+		err = text.feed(ctx, scan, r.start+c.done, stride, sink)
 		c.done += stride
 	}
 	return c, err
