@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -25,8 +26,18 @@ const (
 )
 
 func main() {
+	putOffCollection()
 	a := &app{Streams: driver.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}}
 	os.Exit(a.execute(os.Args[1:]))
+}
+
+// putOffCollection lets the heap grow to 16 MB, where Go would first collect at 4. Most compiles for a
+// text are over by then, and a collection would add an eighth to their time.
+func putOffCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(400)
+		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
 }
 
 // app is one call of the program.

@@ -1,5 +1,7 @@
 package logic
 
+import "slices"
+
 // Function is a Boolean function in some Diagrams. Equal functions are equal values.
 // It is the number of a decision, and in its lowest bit whether that is complemented.
 type Function int32
@@ -14,7 +16,7 @@ const (
 // its spelling. Older variables are nearer the root.
 type Diagrams struct {
 	decisions []decision
-	known     memo // the decisions
+	known     []int32 // a hash table of the decisions but the first
 	combined  memo
 	variables int32
 	visited   []int32 // by function: the last count that reached it
@@ -29,7 +31,8 @@ type decision struct {
 
 // NewDiagrams starts with no variable.
 func NewDiagrams() *Diagrams {
-	return &Diagrams{decisions: append(make([]decision, 0, firstSlots), decision{variable: 1<<31 - 1})}
+	leaf := decision{variable: 1<<31 - 1}
+	return &Diagrams{decisions: append(make([]decision, 0, firstSlots/2), leaf), known: make([]int32, firstSlots)}
 }
 
 // Variable is a new one.
@@ -40,6 +43,17 @@ func (d *Diagrams) Variable() Function {
 
 // And is a & b.
 func (d *Diagrams) And(a, b Function) Function {
+	d.combined.trim()
+	return d.and(a, b)
+}
+
+// Xor is a ^ b.
+func (d *Diagrams) Xor(a, b Function) Function {
+	d.combined.trim()
+	return d.xor(a, b)
+}
+
+func (d *Diagrams) and(a, b Function) Function {
 	switch a, b = min(a, b), max(a, b); {
 	case a == False || a^b == True:
 		return False
@@ -49,8 +63,7 @@ func (d *Diagrams) And(a, b Function) Function {
 	return d.combine(and, a, b)
 }
 
-// Xor is a ^ b.
-func (d *Diagrams) Xor(a, b Function) Function {
+func (d *Diagrams) xor(a, b Function) Function {
 	sign := (a ^ b) & True
 	if a, b = min(a, b)&^True, max(a, b)&^True; a == False || a == b {
 		return a ^ b ^ sign
@@ -70,13 +83,26 @@ func (d *Diagrams) decide(x decision) Function {
 	}
 	sign := x.low & True
 	x.low, x.high = x.low^sign, x.high^sign
-	key := triple{x.variable, int32(x.low), int32(x.high)}
-	f, ok := d.known.get(key)
-	if !ok {
-		f, d.decisions = int32(2*len(d.decisions)), append(d.decisions, x)
-		d.known.put(key, f)
+	slot := d.slotOf(x)
+	if *slot != 0 {
+		return Function(2**slot) ^ sign
 	}
-	return Function(f) ^ sign
+	*slot, d.decisions = int32(len(d.decisions)), append(d.decisions, x)
+	if 2*len(d.decisions) >= len(d.known) {
+		d.known, d.decisions = make([]int32, 2*len(d.known)), slices.Grow(d.decisions, len(d.decisions))
+		for i, old := range d.decisions[1:] {
+			*d.slotOf(old) = int32(1 + i)
+		}
+	}
+	return Function(2*len(d.decisions)-2) ^ sign
+}
+
+func (d *Diagrams) slotOf(x decision) *int32 {
+	for at := (triple{x.variable, int32(x.low), int32(x.high)}).hash(); ; at++ {
+		if slot := &d.known[at&(len(d.known)-1)]; *slot == 0 || d.decisions[*slot] == x {
+			return slot
+		}
+	}
 }
 
 func (d *Diagrams) combine(k kind, a, b Function) Function {
@@ -88,9 +114,9 @@ func (d *Diagrams) combine(k kind, a, b Function) Function {
 	x, y := d.split(a, top), d.split(b, top)
 	var f Function
 	if k == and {
-		f = d.decide(decision{top, d.And(x.low, y.low), d.And(x.high, y.high)})
+		f = d.decide(decision{top, d.and(x.low, y.low), d.and(x.high, y.high)})
 	} else {
-		f = d.decide(decision{top, d.Xor(x.low, y.low), d.Xor(x.high, y.high)})
+		f = d.decide(decision{top, d.xor(x.low, y.low), d.xor(x.high, y.high)})
 	}
 	d.combined.put(key, int32(f))
 	return f

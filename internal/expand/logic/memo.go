@@ -1,9 +1,13 @@
 package logic
 
+import "math/bits"
+
 // A triple is a key. Its first part is never zero.
 type triple [3]int32
 
-// A memo is a hash table that does a fifth of the work of a map, which the diagrams spend most of their time in.
+func (t triple) hash() int { return mix(uint64(t[1])<<32|uint64(t[2]), uint64(t[0])) }
+
+// A memo is a hash table of results. It is several times as fast as a map, and the diagrams do little else.
 type memo struct {
 	slots []entry // a power of two of them, with linear probing
 	count int
@@ -14,7 +18,10 @@ type entry struct {
 	value int32
 }
 
-const firstSlots = 128
+const (
+	firstSlots  = 128
+	keptEntries = 2000
+)
 
 // mix hashes two words to a number that is not negative.
 func mix(x, y uint64) int { return int(fold(fold(x)+y) >> 33) }
@@ -23,7 +30,7 @@ func fold(x uint64) uint64 { return (x ^ x>>32) * 0x9e3779b97f4a7c15 }
 
 // find gives the key's slot, or the empty one where it belongs.
 func (m *memo) find(key triple) *entry {
-	for at := mix(uint64(key[1])<<32|uint64(key[2]), uint64(key[0])); ; at++ {
+	for at := key.hash(); ; at++ {
 		if slot := &m.slots[at&(len(m.slots)-1)]; slot.key == key || slot.key[0] == 0 {
 			return slot
 		}
@@ -50,4 +57,12 @@ func (m *memo) put(key triple, value int32) {
 		}
 	}
 	*m.find(key) = entry{key, value}
+}
+
+// trim forgets everything once the table outgrows the cache. Only what one operation remembers bounds its time.
+func (m *memo) trim() {
+	if m.count > keptEntries {
+		m.slots, m.count = m.slots[:2<<bits.Len(keptEntries)], 0
+		clear(m.slots)
+	}
 }
