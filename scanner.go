@@ -105,6 +105,8 @@ func (m Marks) AppendOffsets(offsets []int64) []int64 {
 // a time and in order. If the program streams, all that one read decides is found before the next.
 // Found must not keep the words. An error from it ends the scan and is returned. So does the end of
 // the context, once the read or the native call under way is over.
+//
+// A long *os.File is scanned on up to GOMAXPROCS cores. Found is still called only by this goroutine.
 func (s *Scanner) Scan(ctx context.Context, r io.Reader, found func(Marks) error) error {
 	if r == nil {
 		return errors.New("a scan needs a reader and a function")
@@ -112,7 +114,8 @@ func (s *Scanner) Scan(ctx context.Context, r io.Reader, found func(Marks) error
 	return s.scan(ctx, r, nil, found)
 }
 
-// ScanBytes is [Scanner.Scan] for a text in memory, which it does not copy.
+// ScanBytes is [Scanner.Scan] for a text in memory, which it does not copy. A long one is scanned on
+// several cores, so nothing may change it meanwhile.
 func (s *Scanner) ScanBytes(ctx context.Context, text []byte, found func(Marks) error) error {
 	return s.scan(ctx, nil, text, found)
 }

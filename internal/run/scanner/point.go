@@ -17,6 +17,11 @@ type Point struct {
 	totals []uint64 // by output
 }
 
+// Set makes p a copy of another point, in the memory that it has.
+func (p *Point) Set(other *Point) {
+	*p = Point{other.Offset, append(p.state[:0], other.state...), append(p.totals[:0], other.totals...)}
+}
+
 // errOutgrown ends a guess whose lists are long. They may be an artefact of the guess, and have no bound.
 var errOutgrown = errors.New("a guess has outgrown its room")
 
@@ -63,8 +68,7 @@ func (s *Scan) FeedToPoint(ctx context.Context, tiles []byte, sink Sink) error {
 
 // Save reuses the point's memory. The scan must have taken a multiple of kernel.TileBits.
 func (s *Scan) Save(p *Point) {
-	p.Offset, p.state = s.progress().taken, append(p.state[:0], s.carries()...)
-	p.totals = append(p.totals[:0], s.totals()...)
+	p.Set(&Point{s.progress().taken, s.carries(), s.totals()})
 }
 
 // Leap moves the scan on as a guess went from one point to another, if it agrees with the first.

@@ -71,7 +71,7 @@ type team struct {
 	moved   sync.Cond
 	next    int64             // the first piece that a helper may start; past the last once the scan is over
 	records map[int64]*record // by piece
-	recent  *scanner.Point    // the leader's
+	recent  scanner.Point     // the leader's
 }
 
 // lead scans the whole pieces at the start of a text on many cores, if that is worth it, and says how far it came.
@@ -87,15 +87,14 @@ func (s *Scanner) lead(ctx context.Context, scan *scanner.Scan, text body, sink 
 	}
 	text.maps = text.file != nil && isCheapToMap(text.file.part(text.length()/2, s.division.piece))
 	t := &team{division: s.division, loaded: scan.Loaded(), text: text, pieces: pieces, size: 1 + helpers}
-	t.moved.L, t.records, t.recent = &t.mutex, map[int64]*record{}, new(scanner.Point)
-	t.next = 1
+	t.moved.L, t.records, t.next = &t.mutex, map[int64]*record{}, 1
 	t.core.Store(int64(currentCore()))
 
 	var group sync.WaitGroup
 	defer group.Wait() // the caller may then unmap or close the text
 	helping, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer t.advance(pieces, 0, nil)
+	defer t.advance(pieces, 0, scan)
 	for range helpers {
 		group.Go(func() { t.help(helping) })
 	}
@@ -110,10 +109,8 @@ func (t *team) lead(ctx context.Context, scan *scanner.Scan, sink Sink) (done, l
 	misses := 0
 	for piece := int64(0); piece < t.pieces && err == nil; piece++ {
 		t.core.Store(int64(currentCore()))
-		here := new(scanner.Point)
-		scan.Save(here)
 		var caught catch
-		if r := t.advance(piece, pauseAfter(misses), here); r != nil {
+		if r := t.advance(piece, pauseAfter(misses), scan); r != nil {
 			caught, err = r.catchUp(ctx, scan, &text, t.stride, sink)
 		}
 		if leapt += caught.leapt; caught.leapt > 0 {
@@ -138,12 +135,13 @@ func pauseAfter(misses int) int64 {
 }
 
 // advance tells the helpers where the leader is, and takes the record of its piece if there is one.
-func (t *team) advance(piece, pause int64, here *scanner.Point) *record {
+func (t *team) advance(piece, pause int64, scan *scanner.Scan) *record {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	r := t.records[piece]
 	delete(t.records, piece)
-	t.next, t.recent = max(t.next, piece+1), here
+	t.next = max(t.next, piece+1)
+	scan.Save(&t.recent)
 	if r != nil {
 		t.next = max(t.next, piece+1+pause)
 	}
@@ -153,7 +151,7 @@ func (t *team) advance(piece, pause int64, here *scanner.Point) *record {
 
 // claim waits for a piece to work on, or gives nil at the end. The lead that a helper may have bounds
 // the memory of the records. Within it, a helper takes from the leader's share only if nothing else is left.
-func (t *team) claim(ctx context.Context) (*record, *scanner.Point) {
+func (t *team) claim(ctx context.Context, recent *scanner.Point) *record {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	for ; t.next < t.pieces; t.moved.Wait() {
@@ -168,17 +166,18 @@ func (t *team) claim(ctx context.Context) (*record, *scanner.Point) {
 		}
 		if pick >= 0 {
 			t.records[pick] = newRecord(ctx, pick*t.piece)
-			return t.records[pick], t.recent
+			recent.Set(&t.recent)
+			return t.records[pick]
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 func (t *team) help(ctx context.Context) {
 	text := feeder{body: t.text}
 	defer text.close()
-	splicer := newSplicer(t.runUp)
-	for r, recent := t.claim(ctx); r != nil; r, recent = t.claim(ctx) {
+	splicer, recent := newSplicer(t.runUp), new(scanner.Point)
+	for r := t.claim(ctx, recent); r != nil; r = t.claim(ctx, recent) {
 		leaveCore(int(t.core.Load()))
 		// Whatever goes wrong only cuts the record short. If the fault is real, the leader will meet it too.
 		if runUp, err := splicer.runUp(t.text, recent.Offset, r.start); err == nil {

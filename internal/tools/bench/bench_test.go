@@ -2,6 +2,8 @@ package bench
 
 import (
 	"encoding/xml"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -93,6 +95,27 @@ func TestHarness(t *testing.T) {
 		for _, peer := range []string{"ripgrep", "plain C", "xmlwf", "copying the output", "ten calls", "pablo, one core"} {
 			if len(report.Failures) > 0 || !slices.Contains(names, peer) || !strings.Contains(report.Table(), "simdjson") {
 				t.Fatal(peer, report.Table())
+			}
+		}
+	})
+	t.Run("only the errors of XML are asked for", func(t *testing.T) {
+		file := filepath.Join(t.TempDir(), "xml.pablo")
+		for class, want := range map[string]string{"d": "", "#": "finds no error", "d'": "in a well-formed text"} {
+			source := `kernel K :: [<i1>[8] b] -> [<i1> err, <i1> all] {
+				all = <1>
+				err = Advance(Class(b, "=")) & Class(b, "` + class + `")
+			}`
+			if err := os.WriteFile(file, []byte(source), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			c := config(t, XML, file)
+			c.PabloOpt = compiler
+			report, err := Run(t.Context(), c)
+			if err == nil && report.Failures != nil {
+				err = errors.New(report.Failures[0])
+			}
+			if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("%s: got %v, want %q", class, err, want)
 			}
 		}
 	})

@@ -45,7 +45,8 @@ func (h *harness) buildGo(command string) (string, error) {
 		return file, nil
 	}
 	fmt.Fprintln(h.Progress, "building", path.Base(command))
-	if _, err := h.tool("go", "build", "-buildvcs=false", "-o", file, command); err != nil {
+	static := []string{"CGO_ENABLED=0"} // as the README has it, since loading the C library takes a millisecond
+	if _, err := h.toolWith(static, "go", "build", "-buildvcs=false", "-o", file, command); err != nil {
 		return "", err
 	}
 	h.built = append(h.built, command)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -186,70 +185,4 @@ func (h *harness) lexer(program string) error {
 		}
 	}
 	return nil
-}
-
-// xml races whole processes on a well-formed text. If a program has outputs named err, only those
-// are asked for. Otherwise it must count elements and attributes.
-func (h *harness) xml(program string) error {
-	return h.inEachSetting(Case{Suite: XML, Program: stem(program)}, func(s *stage) error {
-		file, err := h.generated(xmlText)
-		if err != nil {
-			return err
-		}
-		broken := h.path("broken.xml")
-		if err := os.WriteFile(broken, []byte("<a><b c=d/></a>\n"), 0o666); err != nil {
-			return err
-		}
-		errorsOnly := []string{"--json", "--output", "err"}
-		if found, err := h.timed(s.scan(program, broken, errorsOnly...)...); err != nil {
-			s.enterOurs(readTags(file), s.scan(program, file, "--json")...)
-		} else if readNoErrors(&found) == nil {
-			return fmt.Errorf("%s finds no error in a broken text", program)
-		} else {
-			s.enterOurs(readNoErrors, s.scan(program, file, errorsOnly...)...)
-		}
-		if s.isInstalled("expat", "xmlwf") {
-			s.enter("xmlwf", ours, func(u *usage) error {
-				if u.output != "" {
-					return fmt.Errorf("%w: %s", errWrong, firstLine(u.output))
-				}
-				return nil
-			}, "xmlwf", "-t", file)
-		}
-		return nil
-	})
-}
-
-func readNoErrors(u *usage) error {
-	var totals counts
-	err := totals.read(u)
-	for name, count := range totals {
-		if count != 0 {
-			return fmt.Errorf("%w: %s is %d in a well-formed text", errWrong, name, count)
-		}
-	}
-	return err
-}
-
-// readTags checks against the counts at the end of a generated text.
-func readTags(file string) reading {
-	return func(u *usage) error {
-		var totals counts
-		elements, attributes, err := xmlCounts(file)
-		if err = errors.Join(err, totals.read(u)); err != nil {
-			return err
-		}
-		var got []int64
-		for _, suffix := range []string{"elements", "attributes"} {
-			for name, count := range totals {
-				if strings.HasSuffix(name, suffix) {
-					got = append(got, count)
-				}
-			}
-		}
-		if want := []int64{elements, attributes}; !slices.Equal(got, want) {
-			return fmt.Errorf("%w: its elements and attributes are %v, and the text has %v", errWrong, got, want)
-		}
-		return nil
-	}
 }
