@@ -35,32 +35,41 @@ func (s *splicer) runUp(text body, from, to int64) ([]byte, error) {
 	return append(append(s.spliced[:0], s.known[:leave]...), s.near[enter:]...), nil
 }
 
-// crossing finds two words that end most alike, and are a whole number of tiles apart. It gives their
-// ends. Bytes that repeat tell little, as runs of spaces are found anywhere.
+// crossing finds two words that end most alike, and are a whole number of tiles apart. It gives their ends.
+// Letters, digits and spaces are found in strings, in comments and outside both, so it goes by a format's signs.
 func crossing(known, near []byte) (leave, enter int) {
-	const enough = 8 * 6
+	const enough = 3 * signWeight
 	best := 0
 	for j := len(near) - 8; j >= 0 && best < enough; j -= 8 {
+		if !isSign(near[j+6]) {
+			continue
+		}
 		word := binary.LittleEndian.Uint64(near[j:])
 		for i := j % tileBytes; i < len(known); i += tileBytes {
-			alike := bits.LeadingZeros64(word^binary.LittleEndian.Uint64(known[i:])) / 8
-			if alike*alike <= best {
-				continue
-			}
-			if score := alike * variety(near[j+8-alike:j+8]); score > best {
-				best, leave, enter = score, i+8, j+8
+			if difference := word ^ binary.LittleEndian.Uint64(known[i:]); difference>>48 == 0 {
+				if score := evidence(near[j+8-bits.LeadingZeros64(difference)/8 : j+8]); score > best {
+					best, leave, enter = score, i+8, j+8
+				}
 			}
 		}
 	}
 	return leave, enter
 }
 
-// variety counts the runs of equal bytes.
-func variety(text []byte) (runs int) {
-	for i := range text {
-		if i == 0 || text[i] != text[i-1] {
-			runs++
+const signWeight = 8
+
+func isSign(c byte) bool { return c < 0x80 && c != ' ' && c-'0' >= 10 && c|0x20-'a' >= 26 }
+
+// evidence is how much some bytes say of where a scan is.
+func evidence(text []byte) (score int) {
+	for i, c := range text {
+		switch {
+		case i > 0 && c == text[i-1]:
+		case isSign(c):
+			score += signWeight
+		default:
+			score++
 		}
 	}
-	return runs
+	return score
 }
