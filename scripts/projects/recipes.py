@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-NEEDS = ("dpkg-dev, cmake, libtool-bin, libreadline-dev, tcl-dev, zlib1g-dev, libffi-dev, llvm-22, cargo, "
-         "librust-regex+default-dev and librust-serde-json-dev")
+NEEDS = ("dpkg-dev, cmake, libtool-bin, libreadline-dev, tcl-dev, zlib1g-dev, libffi-dev, llvm-22, googletest, "
+         "cargo, librust-regex+default-dev and librust-serde-json-dev")
 
 
 @dataclass
