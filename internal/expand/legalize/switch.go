@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	minTableRanges = 4  // fewer are as quick to test one by one
-	slotsPerRange  = 10 // how sparse a table may be
-	maxMaskWays    = 3  // how many ways bit tests may tell apart
-	maxChain       = 3  // how many clusters are tested in turn, not halved
+	minTableRanges  = 4  // fewer are as quick to test one by one
+	slotsPerRange   = 10 // how sparse a table may be
+	maxMaskWays     = 3  // how many ways bit tests may tell apart
+	maxLeadingSlots = 8  // how many unused entries may start a table, to save a subtraction
+	maxChain        = 3  // how many clusters are tested in turn, not halved
 )
 
 // between holds the values of a Switch from low to high.
@@ -229,11 +230,15 @@ func (d *dispatch) decide(control graph.Node, c cluster) {
 		d.leave(control, c[0].way)
 		return
 	}
-	index := d.g.Resize(graph.Zext, graph.I64, foldConst(d.g, graph.Add, d.value, -c.span().Low))
-	if ways := c.maskWays(); ways != nil {
+	ways, origin := c.maskWays(), c.span().Low
+	if ways == nil && d.exhaustive && 0 < origin && origin <= maxLeadingSlots {
+		origin = 0 // no test of the span shares the subtraction
+	}
+	index := d.g.Resize(graph.Zext, graph.I64, foldConst(d.g, graph.Add, d.value, -origin))
+	if ways != nil {
 		d.testBits(control, c, index, ways)
 	} else {
-		d.jump(control, c, index)
+		d.jump(control, c, index, origin)
 	}
 }
 
@@ -258,7 +263,7 @@ func (d *dispatch) testBits(control graph.Node, c cluster, index graph.Node, way
 	d.leave(control, 0)
 }
 
-func (d *dispatch) jump(control graph.Node, c cluster, index graph.Node) {
+func (d *dispatch) jump(control graph.Node, c cluster, index graph.Node, origin int64) {
 	g := d.g
 	var ways []int32
 	cases := make([]graph.Case, 0, c.span().Extent()+1)
@@ -273,9 +278,9 @@ func (d *dispatch) jump(control graph.Node, c cluster, index graph.Node) {
 	}
 	for _, r := range c {
 		if !d.exhaustive {
-			fillTo(r.Low-c[0].Low-1, 0)
+			fillTo(r.Low-origin-1, 0)
 		}
-		fillTo(r.High-c[0].Low, r.way)
+		fillTo(r.High-origin, r.way)
 	}
 	g.Switches = append(g.Switches, graph.SwitchTable{Cases: cases, Ways: len(ways), Dense: true})
 	n := g.Add(graph.Switch, graph.Tuple, int64(len(g.Switches)-1), control, index)

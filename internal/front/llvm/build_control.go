@@ -255,7 +255,6 @@ func (b *builder) leaveBy(x graph.Node, cases []graph.Case) {
 }
 
 // buildIndirectBranch switches on the numbers that stand for the addresses of blocks.
-// The first target is the default.
 func (b *builder) buildIndirectBranch(address operand) {
 	p := b.p
 	var cases []graph.Case
@@ -264,10 +263,10 @@ func (b *builder) buildIndirectBranch(address operand) {
 		if name == "" {
 			name = strconv.FormatInt(p.blocks[to].number, 10)
 		}
-		if number := p.unit.labels[labelKey{p.function, name}]; number != 0 && way != 0 {
-			cases = append(cases, graph.Case{Value: number, Way: int32(way)})
+		if number := p.unit.labels[labelKey{p.function, name}]; number != 0 {
+			cases = append(cases, graph.Case{Value: number, Way: int32(1 + way)})
 		}
 	}
 	slices.SortFunc(cases, func(x, y graph.Case) int { return cmp.Compare(x.Value, y.Value) })
-	b.leaveBy(b.node(address), slices.CompactFunc(cases, func(x, y graph.Case) bool { return x.Value == y.Value }))
+	b.Dispatch(b.node(address), slices.CompactFunc(cases, func(x, y graph.Case) bool { return x.Value == y.Value }))
 }

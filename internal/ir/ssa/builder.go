@@ -74,13 +74,23 @@ func (b *Builder) Branch(cond graph.Node, p graph.Probability) {
 }
 
 // Switch ends a block whose successors are the ways that cases name, the default first.
-func (b *Builder) Switch(value graph.Node, cases []graph.Case) {
-	ways := len(b.flow.Succs(b.block))
-	b.Switches = append(b.Switches, graph.SwitchTable{Cases: cases, Ways: ways})
+func (b *Builder) Switch(value graph.Node, cases []graph.Case) { b.switchFrom(0, value, cases) }
+
+// Dispatch is Switch for a value that is sure to be one of the cases. Its successors are the ways from 1 on.
+func (b *Builder) Dispatch(value graph.Node, cases []graph.Case) {
+	n := b.switchFrom(1, value, cases)
+	b.Control = b.Add(graph.Proj, graph.Control, 0, n)
+	b.Halt(false)
+}
+
+func (b *Builder) switchFrom(firstWay int, value graph.Node, cases []graph.Case) graph.Node {
+	succs := b.flow.Succs(b.block)
+	b.Switches = append(b.Switches, graph.SwitchTable{Cases: cases, Ways: firstWay + len(succs)})
 	n := b.Add(graph.Switch, graph.Tuple, int64(len(b.Switches)-1), b.Control, value)
-	for way := range ways {
-		b.leave(way, b.Add(graph.Proj, graph.Control, int64(way), n))
+	for i := range succs {
+		b.leave(i, b.Add(graph.Proj, graph.Control, int64(firstWay+i), n))
 	}
+	return n
 }
 
 // Catch ends a block with the call that was just made. It goes to its first successor if that returns,

@@ -196,11 +196,26 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 	if len(e.f.Blocks[b].Succs) == 0 {
 		return
 	}
-	if to := e.succ(b, 0); to != next && !dirty && e.isShortReturn(to) && e.f.Blocks[b].Freq >= warmFrequency {
+	switch to, isWarm := e.succ(b, 0), e.f.Blocks[b].Freq >= warmFrequency; {
+	case to != next && !dirty && isWarm && e.isShortReturn(to):
 		e.leave(&e.instsOf(to)[0], next >= 0)
-	} else {
+	case to != next && e.isShortDispatch(to):
+		e.putBlock(to, next)
+	default:
 		e.jump(to, next)
 	}
+}
+
+// isShortDispatch reports whether b does little but jump through a table, in a loop, as in an interpreter.
+// A copy of it saves a jump, and the processor predicts each copy by itself.
+func (e *Emitter) isShortDispatch(b mir.BlockID) bool {
+	const maxInsts = 6
+	insts := e.instsOf(b)
+	if e.options.Quick || len(insts) == 0 || len(insts) > maxInsts || e.f.Blocks[b].Freq < hotFrequency {
+		return false
+	}
+	isSpecial := func(in inst) bool { return in.form.op <= FRAMEADDRESS || in.form.op == ASSEMBLY }
+	return insts[len(insts)-1].form.op == SWITCH && !slices.ContainsFunc(insts[:len(insts)-1], isSpecial)
 }
 
 // isShortReturn reports whether b only returns, in hardly more bytes than a jump to it takes.
@@ -235,10 +250,10 @@ func (e *Emitter) putBranch(c Cond, then, otherwise, next mir.BlockID) {
 }
 
 func (e *Emitter) putSwitch(b mir.BlockID, index mir.Reg, table int32) {
-	positions := FrameOf(e.f).JumpTables[table]
-	e.tables[table] = make([]label, len(positions))
-	for i, position := range positions {
-		e.tables[table][i] = label(e.succ(b, int(position)))
+	if e.tables[table] == nil {
+		for _, position := range FrameOf(e.f).JumpTables[table] {
+			e.tables[table] = append(e.tables[table], label(e.succ(b, int(position))))
+		}
 	}
 	base, target := R11, R10
 	if index == base {
