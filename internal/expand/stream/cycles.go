@@ -1,6 +1,9 @@
 package stream
 
-import "pablo/internal/expand/logic"
+import (
+	"pablo/internal/expand/logic"
+	"pablo/internal/ir/module"
+)
 
 // A pair is two states that lead to each other: where each stays, and where it moves to the other.
 type pair struct {
@@ -16,15 +19,31 @@ func (a *automaton) pairOf(first, second int) pair {
 	return p
 }
 
+// never reports whether no transition that matters has some property. Unless an output is late,
+// nothing past the end of a text is seen, so it does not matter where the end leads.
+func (a *automaton) never(x function) bool {
+	if a.text != nil && a.text.Tail() <= 1 {
+		for i, input := range a.text.Inputs {
+			switch v := a.known[operation{Op: Input, Aux: int64(i)}]; input.Kind {
+			case module.BeforeEnd:
+				x = a.And(x, a.of(v))
+			case module.AtEnd:
+				x = a.Without(x, a.of(v))
+			}
+		}
+	}
+	return x == logic.False
+}
+
 // toggles reports whether, at each position, the two either change places or do not.
 func (a *automaton) toggles(p pair) bool {
-	return a.And(a.Or(p.stays[0], p.stays[1]), a.Or(p.moves[0], p.moves[1])) == logic.False
+	return a.never(a.And(a.Or(p.stays[0], p.stays[1]), a.Or(p.moves[0], p.moves[1])))
 }
 
 // resets reports whether a move always leads where the other state does too, and neither dies alone.
 func (a *automaton) resets(p pair) bool {
-	follows := func(i int) bool { return a.Without(p.moves[i], p.stays[1-i]) == logic.False }
-	return follows(0) && follows(1) && a.Or(p.stays[0], p.moves[0]) == a.Or(p.stays[1], p.moves[1])
+	follows := func(i int) bool { return a.never(a.Without(p.moves[i], p.stays[1-i])) }
+	return follows(0) && follows(1) && a.never(a.Xor(a.Or(p.stays[0], p.moves[0]), a.Or(p.stays[1], p.moves[1])))
 }
 
 func (a *automaton) isSolvable() bool {

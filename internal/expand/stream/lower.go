@@ -71,7 +71,7 @@ func (w *lowering) loop(l *Part) func(int) Value {
 	w.closeLoop(made)
 	w.findRest(made, triggers)
 	if made.Kind == Rounds {
-		w.sweepFirst(made)
+		w.sweepCounted(made)
 	}
 	return func(i int) Value { return w.outcome(made, i) }
 }

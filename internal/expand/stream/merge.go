@@ -214,6 +214,7 @@ func (m *merger) compute(x literal) (u union) {
 	case n.Op == Xor && m.isSeen(n.A) && m.implies(n.A, n.B):
 		return m.masked(x, m.of(n.B).value, n.A)
 	case n.Op == Shift, n.Op == OrScan:
+		m.require(n.Aux <= maxLoopShift || m.Nodes[m.nest.call].Scope == nil)
 		u = m.of(n.A)
 		n.A = u.value
 		if u.value = m.make(n.operation); n.Op == Shift {

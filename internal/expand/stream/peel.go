@@ -5,6 +5,8 @@ import "slices"
 const (
 	// maxPeeledCost bounds a round that is worth copying.
 	maxPeeledCost = 80
+	// maxFusedCost bounds one that is better copied than swept, even if the text may need many rounds or none.
+	maxFusedCost = 24
 	// minPeeledWidth is where loops start to run on single words, and the rest on vectors.
 	minPeeledWidth = 513
 	// Rarer markers are better passed over. A single byte is not that rare.
@@ -22,6 +24,9 @@ func (p *Program) peel(l *Part) []Value {
 	}
 	isDense := func(v Value) bool { return p.density(v) >= minPeeledDensity }
 	isWorthIt := cost <= maxPeeledCost && p.most >= minPeeledWidth && slices.ContainsFunc(p.FirstTriggers(l), isDense)
+	if (cost > maxFusedCost || !isWorthIt) && p.isWorthSweeping(l, minSweptDensity) {
+		return p.sweepMerged(l)
+	}
 	if !l.Rests || p.Nodes[l.call].Scope != nil || !isWorthIt {
 		return make([]Value, len(l.Phis))
 	}
@@ -66,6 +71,10 @@ func (p *Program) density(v Value) float32 {
 		case at == Ones:
 			d = 1
 		case n.Op == Constant:
+		case n.Op == And && p.Nodes[n.A].Op == Add: // a scan keeps its markers
+			d = p.densities[n.A]
+		case n.Op == And && p.Nodes[n.B].Op == Add:
+			d = p.densities[n.B]
 		case n.Op == And:
 			d = p.densities[n.A] * p.densities[n.B]
 		case n.Op == Xor && n.A == Ones:
@@ -73,7 +82,7 @@ func (p *Program) density(v Value) float32 {
 		case n.Op == Xor && p.Nodes[n.B].Op == Add: // what a sum changes
 			d = p.densities[n.B]
 		case n.Op == Or, n.Op == Xor:
-			d = min(p.densities[n.A]+p.densities[n.B], almostAll)
+			d = min(p.densities[n.A]+p.densities[n.B]*(1-p.densities[n.A]), almostAll)
 		case n.Op == Add:
 			d = min(p.densities[n.A], p.densities[n.B])
 		case n.Op == Shift:

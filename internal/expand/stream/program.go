@@ -92,6 +92,9 @@ type Part struct {
 	Triggers []Value
 	Passages []Passage
 
+	// IsOptional says of Sweeps that any stretch may leave out any round that has no carry for it.
+	IsOptional bool
+
 	Inputs []Value // what it reads from outside, but for the uniform streams
 	Body   []Value // what it computes, in order; that of an inner part is not listed again
 
@@ -131,6 +134,14 @@ func newProgram(w widths) *Program {
 
 // Constant is the value of such a node.
 func (p *Program) Constant(v Value) *big.Int { return p.constants[p.Nodes[v].Aux] }
+
+// IsLongShift reports whether v is a shift within a loop that holds back its words in memory of its own.
+// A Fixpoint with one does not rest.
+func (p *Program) IsLongShift(v Value) bool {
+	n := &p.Nodes[v]
+	return n.Op == Shift && n.Aux > maxGuardedShift && n.Scope != nil &&
+		(n.Scope.Kind == Rounds || p.Nodes[n.Scope.call].Scope == nil)
+}
 
 // Has reports whether some part is of kind k.
 func (p *Program) Has(k Kind) bool { return p.has(p.Body, k) }
@@ -216,6 +227,8 @@ func (p *Program) fold(o operation) (Value, bool) {
 	case a == Zero && op == And:
 		return a, true
 	case a == Zero, op == And && a == Ones, a == b && (op == And || op == Or):
+		return b, true
+	case op == Or && p.Nodes[b].Op == Or && (p.Nodes[b].A == a || p.Nodes[b].B == a):
 		return b, true
 	case op == Xor && a == Ones:
 		return p.complementOf(b)

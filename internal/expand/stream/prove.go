@@ -360,6 +360,9 @@ func (f *proof) settle(l *Part, exitsAt Value) *frame {
 
 // findRest sets Rests if the loop does nothing while the given variables are zero.
 func (p *Program) findRest(l *Part, triggers []Value) {
+	if l.Kind == Fixpoint && slices.ContainsFunc(l.Body, p.IsLongShift) {
+		return
+	}
 	f, round, state := p.resting(l, triggers)
 	if f.agree(state, f.all(round, l.Next)) && f.isZero(f.in(round, l.Condition)) && f.innerLoopsRest(round, l) {
 		l.Rests, l.Triggers = !f.restless, triggers

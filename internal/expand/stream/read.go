@@ -25,7 +25,7 @@ const (
 
 	// maxDelay bounds the sum of a program's shifts, which is the size of its state.
 	maxDelay = 1 << 27
-	// maxLoopShift bounds a shift within a loop, whose carries each round copies.
+	// maxLoopShift bounds a shift within a Fixpoint within another loop, whose carries each round copies.
 	maxLoopShift = 1 << 14
 	// Unrolling, and arms that share code, may read this many nodes, and some for each of the graph's.
 	baseBudget, budgetPerNode = 20_000, 8
@@ -76,8 +76,8 @@ func (p *Program) checkShifts(body []Value, delay *int64, isBounded bool) *diag.
 			}
 			return refuse(n.Line, "the amount of this shift is not a constant, and it is no part of a doubling scan")
 		case Shift:
-			if n.Scope != nil && n.Aux > maxLoopShift {
-				return refuse(n.Line, "this shift is in a loop, and is longer than 16,384 bits")
+			if n.Scope != nil && n.Aux > maxLoopShift && !p.IsLongShift(v) {
+				return refuse(n.Line, "this scan is in a loop, and its stride is longer than 16,384 bits")
 			}
 			if *delay += n.Aux; isBounded && *delay > maxDelay {
 				return refuse(n.Line, "the shifts up to this one hold back more than 2^27 bits")

@@ -34,7 +34,7 @@ func parts(p *stream.Program, body []stream.Value) (text string) {
 		case stream.OrScan, stream.XorScan:
 			text += fmt.Sprintf("scan%d ", n.Aux)
 		case stream.Call:
-			text += []string{"fixpoint", "rounds", "guard"}[n.Part.Kind]
+			text += []string{"fixpoint", "rounds", "guard", "sweeps"}[n.Part.Kind]
 			if !n.Part.Rests {
 				text += "*"
 			}

@@ -20,17 +20,14 @@ type backlog struct {
 // eachBusyWord runs the nest on the words of the stretch where it may change or carry something.
 func (n *nest) eachBusyWord(b backlog, run func()) {
 	triggers := n.Program.FirstTriggers(n.call.Part)
-	marked := n.wordsWhere(func() []graph.Node {
+	marked := n.markedWords(func() graph.Node {
 		n.copyFirsts(n.call)
-		markers := n.union(n.zero(), triggers, func(v stream.Value) graph.Node { return n.input(n.call, v) })
-		return []graph.Node{n.emptyLanes(markers)}
-	})[0]
-	all := n.Binary(graph.LShr, n.word(-1), n.Binary(graph.Sub, n.word(64), n.wordNumber(n.stop)))
-	marked = n.Binary(graph.Xor, marked, all)
+		return n.union(n.zero(), triggers, func(v stream.Value) graph.Node { return n.input(n.call, v) })
+	})
 	when(&n.Cursor, n.isSet(n.anyOf(append(n.loadAll(b.words), marked))), graph.Certain/2, func() {
 		stops := n.tabulateStops(b)
 		c := openCycle(&n.Cursor)
-		ahead := c.phi(all)
+		ahead := c.phi(n.allWords())
 		busy := n.Binary(graph.And, n.Binary(graph.Or, marked, stops()), ahead)
 		var done graph.Node
 		n.Control, done = n.Graph.Branch(n.Control, n.isSet(busy), graph.Certain-graph.Certain/16)
@@ -45,6 +42,16 @@ func (n *nest) eachBusyWord(b backlog, run func()) {
 
 func (l *loop) wordNumber(offset graph.Node) graph.Node {
 	return l.BinaryConst(graph.LShr, l.Binary(graph.Sub, offset, l.start), 3)
+}
+
+func (l *loop) allWords() graph.Node {
+	return l.Binary(graph.LShr, l.word(-1), l.Binary(graph.Sub, l.word(64), l.wordNumber(l.stop)))
+}
+
+// markedWords has a bit for each word of the stretch in which a stream has one.
+func (l *loop) markedWords(current func() graph.Node) graph.Node {
+	empty := l.wordsWhere(func() []graph.Node { return []graph.Node{l.emptyLanes(current())} })
+	return l.Binary(graph.Xor, empty[0], l.allWords())
 }
 
 // wordsWhere joins masks of each vector's lanes into masks of the stretch's words.

@@ -11,7 +11,7 @@ import (
 // words, so the carries come as a list, and a word leaps from one entry to the next.
 //
 // An entry is the number of a round, counted from 1, its words of carries, and the lists of the
-// loops within that round. A zero ends the list, so an entry that carries nothing is all zeros.
+// loops and long shifts within that round. A zero ends the list, so an entry that carries nothing is all zeros.
 // If the loop Rests, the list has the rounds that carry something, and an entry has two numbers: the
 // first and the last of some rounds that carry the same. Otherwise the list has the rounds that differ
 // from the one before, and an entry holds until the next. Either way, markers that follow each other
@@ -33,7 +33,7 @@ func (s shape) bytes() int64 { return 8 * (s.words() + s.lists) }
 // slack is the most that a nest writes between one test for room and the next.
 func (n *nest) slack() (bytes int64) {
 	for _, s := range n.shapes {
-		bytes += 24 + s.bytes()
+		bytes += 40 + s.bytes()
 	}
 	return bytes
 }

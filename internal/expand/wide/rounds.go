@@ -18,6 +18,8 @@ type nest struct {
 	fields map[stream.Value][]field
 	shapes map[*stream.Part]shape
 
+	afterWord []func() // what follows the last round of an outermost Fixpoint
+
 	// These are for a loop of Rounds. See lists.go.
 	valid, limit, blank graph.Node
 }
@@ -32,7 +34,7 @@ type field struct{ word, above, bits int64 }
 // A shape is what a round hands to the next word.
 type shape struct {
 	used  []int64 // by word of carries: how many of its bits
-	lists int64   // one for each loop of Rounds within it
+	lists int64   // one for each loop of Rounds within it, and for each long shift
 }
 
 func (s shape) words() int64 { return int64(len(s.used)) }
@@ -112,6 +114,10 @@ func (n *nest) layOut(l *stream.Part, s shape) shape {
 		switch x := &n.Program.Nodes[v]; {
 		case x.Op == stream.Add:
 			bits = 1
+		case n.Program.IsLongShift(v):
+			if bits = x.Aux % 64; l.Kind == stream.Rounds {
+				s.lists++
+			}
 		case x.Op == stream.Shift, x.Op == stream.OrScan, x.Op == stream.XorScan:
 			bits = x.Aux
 		case x.Op == stream.Call && x.Part.Kind == stream.Fixpoint:
@@ -187,15 +193,21 @@ func (n *nest) round(l *stream.Part, h *handover) {
 		case x.Op == stream.Outcome:
 			n.values[v] = n.ends[n.Program.Nodes[x.A].Part][x.Aux]
 		default:
-			n.values[v] = n.operate(x, n.fields[v], h)
+			n.values[v] = n.operate(v, h)
 			n.SetName(n.values[v], x.Name)
 		}
 	}
 	n.Line = l.Line
 }
 
-func (n *nest) operate(x *stream.Node, fields []field, h *handover) graph.Node {
+func (n *nest) operate(v stream.Value, h *handover) graph.Node {
+	x, fields := &n.Program.Nodes[v], n.fields[v]
 	a := n.value(x.A)
+	if isLong := n.Program.IsLongShift(v); isLong && x.Scope.Kind == stream.Rounds {
+		a = n.throughQueue(h, a, x.Aux/64)
+	} else if isLong {
+		a = n.throughWordRing(a, x.Aux/64)
+	}
 	switch {
 	case x.Op == stream.Add:
 		return n.addCarrying(h, fields[0], a, n.value(x.B))
@@ -261,6 +273,9 @@ func (n *nest) fixpoint(l *stream.Part, h *handover) {
 func (n *nest) runFixpoint(carried []graph.Node) {
 	h := n.newHandover(n.call.Part, n.loadAll(carried))
 	n.fixpoint(n.call.Part, h)
+	for _, emit := range n.afterWord {
+		emit()
+	}
 	for i, address := range carried {
 		n.Store(address, h.out[i], wordAccess)
 	}

@@ -226,6 +226,21 @@ func TestListsGrow(t *testing.T) {
 	}
 }
 
+func TestLongShiftsInLoops(t *testing.T) {
+	needsNative(t)
+	r := rand.New(rand.NewPCG(1, 9))
+	for _, gather := range []string{"or", "xor"} { // the rounds of the first merge
+		for _, by := range []int{513, 16448, 20001} {
+			source := fmt.Sprintf(".output %%r\ne:\n%%m = %%basis7\n%%r = 0\nl:\n%%r = %s %%r, %%m\n"+
+				"%%m = shl %%m, %d\n%%m = and %%m, %%basis6\ncb %%m, l, d\nd:\n", gather, by)
+			s, o := solveOnText(t, source, pablotest.RandomText(r, 70_000)), pipeline.Options{Level: 2, CPU: cpu.V3}
+			if err := errors.Join(runStreaming(t, s, o), runFixed(t, s, o)); err != nil {
+				t.Errorf("%s by %d: %v", gather, by, err)
+			}
+		}
+	}
+}
+
 // Markers that follow each other a round apart carry the same, however many they are.
 func TestRoundsShareAnEntry(t *testing.T) {
 	needsNative(t)

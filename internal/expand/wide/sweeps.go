@@ -91,14 +91,21 @@ func (p *sweep) newSweptRound(c *call) *sweptRound {
 	return r
 }
 
-// hasMarkers reports whether a trigger has a bit in the stretch, and does something else with each vector.
+// minSweptWords is how many words of a stretch must have a marker for a round on vectors to beat theirs.
+const minSweptWords = 8
+
+// hasMarkers reports whether the triggers call for a round on the stretch. It does something else with each vector too.
 func (r *sweptRound) hasMarkers(variable func(int) graph.Node, also func()) graph.Node {
-	return r.anyInStretch(r.zero(), func() graph.Node {
+	markers := func() graph.Node {
 		also()
 		return r.union(r.zero(), r.call.Triggers, func(v stream.Value) graph.Node {
 			return variable(int(r.Program.Nodes[v].Aux))
 		})
-	})
+	}
+	if !r.call.IsOptional {
+		return r.anyInStretch(r.zero(), markers)
+	}
+	return r.CompareConst(graph.Uge, r.Unary(graph.Popcount, r.markedWords(markers)), minSweptWords)
 }
 
 func (r *sweptRound) variable(i int) graph.Node {

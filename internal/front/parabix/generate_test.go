@@ -140,6 +140,8 @@ func (g *generator) statements(n int) (list []statement) {
 		switch target := pick(g.Rand, g.writable...); {
 		case g.depth == 0 && g.IntN(6) == 0:
 			list = append(list, g.lexer(target)...)
+		case g.depth == 0 && g.IntN(8) == 0:
+			list = append(list, g.walker(target)...)
 		case g.depth < 3 && g.IntN(3+g.depth) == 0:
 			list = append(list, g.body()...)
 		case g.depth == 0 && g.IntN(2) == 0:
@@ -221,6 +223,29 @@ func (g *generator) lexer(found string) []statement {
 	first := pick(g.Rand, class(), advance(class()), call("&", class(), g.leaf()))
 	body := []statement{{target: found, how: "|", value: name(cursor)}, {target: cursor, value: next}}
 	return []statement{{target: cursor, value: first}, {how: "while", value: name(cursor), body: body}}
+}
+
+// walker makes a loop whose cursors go from one stop to the next, and that may keep what only its last round found.
+func (g *generator) walker(found string) []statement {
+	advance := func(e *expression) *expression { return &expression{op: "Advance", operands: []*expression{e}, n: 1} }
+	cursor, seen, last, stop := g.newName(), g.newName(), g.newName(), g.class()
+	start := call("~", advance(name("<1>")))
+	body := []statement{{target: seen, how: "|", value: name(cursor)}}
+	for range pick(g.Rand, 1, 2, 2, 2, 3) {
+		moved := advance(name(cursor))
+		next := pick(g.Rand, call("AdvanceThenScanTo", name(cursor), stop), call("ScanTo", moved, stop),
+			call("&", call("MatchStar", pick(g.Rand, moved, call("&", moved, g.class())), call("~", stop)), stop))
+		body = append(body, statement{target: cursor, value: pick(g.Rand, next, call("InFile", next))})
+		stop = pick(g.Rand, stop, g.class())
+	}
+	body = append(body, statement{target: cursor, value: call("InFile", name(cursor))},
+		statement{target: last, value: call("SpanUpTo", name(seen), advance(advance(name(seen))))})
+	return []statement{
+		{target: cursor, value: pick(g.Rand, start, call("ScanTo", start, stop), g.class())},
+		{target: seen, value: name("<0>")}, {target: last, value: name("<0>")},
+		{how: "while", value: name(cursor), body: body},
+		{target: found, how: "|", value: name(pick(g.Rand, seen, last))},
+	}
 }
 
 const alphabet = "ab,\"\n]0\x00\xe9"

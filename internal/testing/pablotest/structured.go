@@ -26,7 +26,11 @@ func (g *generator) structured() {
 		s.totals = append(s.totals, s.variable("0"))
 	}
 	start := pick(g.r, "1", "-1", s.class(), s.sparse(), s.sparse(), s.sparse())
-	g.outputs = append(g.outputs, s.variable(s.nest(s.variable(start), 1+g.r.IntN(3))))
+	if g.oneIn(5) {
+		g.outputs = append(g.outputs, s.variable(s.walk(s.variable(pick(g.r, "1", start)))))
+	} else {
+		g.outputs = append(g.outputs, s.variable(s.nest(s.variable(start), 1+g.r.IntN(3))))
+	}
 	g.outputs = append(g.outputs, s.totals[:g.r.IntN(4)]...)
 }
 
@@ -205,15 +209,22 @@ func (s *structurer) loop(markers string, depth int) string {
 }
 
 // walk is a loop whose markers go from one stop to the next, as a lexer's cursor does.
-// It may keep what only its last round found.
 func (s *structurer) walk(markers string) string {
 	head, done := s.fresh("head"), s.fresh("done")
-	front, seen, last := s.variable(markers), s.variable("0"), s.variable("0")
+	front, seen := s.variable(markers), s.variable("0")
 	stop, from := pick(s.r, s.class(), s.sparse()), front
 	s.label(head)
 	s.line("%s = or %[1]s, %s", seen, front)
 	for range pick(s.r, 1, 2, 2, 2, 3) {
-		switch s.r.IntN(6) {
+		switch s.r.IntN(8) {
+		case 3:
+			moved := pick(s.r, s.emit("shl", from, "1"), s.advance(from, s.class()))
+			from = s.emit("and", s.matchStar(moved, s.not(stop)), stop)
+		case 2: // two ways, which may or may not exclude each other
+			class := s.class()
+			other := s.emit("and", from, pick(s.r, s.not(class), s.not(class), s.class()))
+			from = s.emit("or", s.advance(from, class), s.emit("shl", other, "3"))
+			from = s.emit("and", s.emit("add", from, s.not(stop)), stop)
 		case 0:
 			from = s.emit("and", s.emit("shl", from, pick(s.r, "1", "1", "2")), stop)
 		case 1:
@@ -227,10 +238,9 @@ func (s *structurer) walk(markers string) string {
 		}
 	}
 	s.line("%s = %s", front, from)
-	s.line("%s = %s %s, %s", last, pick(s.r, "add", "and", "shl"), seen, pick(s.r, "1", "70"))
 	s.line("cb %s, %s, %s", front, head, done)
 	s.label(done)
-	return pick(s.r, seen, seen, s.emit("xor", seen, last))
+	return seen
 }
 
 // untilUnchanged is a closure whose test, at the top, compares it with what it was a round ago.
