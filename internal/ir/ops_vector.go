@@ -32,7 +32,7 @@ const (
 	LookUpSeptets // low, high, x: by each byte's low seven bits, a byte of high:low (VBMI; 512 bits)
 
 	// These stand for loops over wide values, and exist only while those are being expanded.
-	Accumulate // x: the y that equals x combined with y shifted left by one vector; Aux is Or or Xor
+	Accumulate // x: the y that equals x combined with y << Aux/2: by Xor if Aux is odd, else by Or
 	Outcome    // the inputs of a loop or a guarded body: one of its results; Aux says which of which
 )
 

@@ -64,7 +64,7 @@ func newCircuit(p *stream.Program, text *module.Text) (*circuit, bool) {
 
 func (c *converter) signal(v stream.Value) logic.Signal {
 	if c.made[v] == unmade {
-		c.made[v] = c.convert(v)
+		c.made[v] = c.convert(c.program.Unsolved(v))
 	}
 	return c.made[v]
 }

@@ -56,6 +56,8 @@ func TestWhatIsFound(t *testing.T) {
 		{kernel(`r = AdvanceThenScanThru(Class(b, "@"), Class(b, "a-z@"))`), "[@]", '.', 'a'},
 		{`kernel A :: [<i1>[8] b] -> [<i1> bang] { bang = Class(b, "!") }
 		kernel B :: [<i1>[8] b, <i1> bang] -> [<i1> r] { r = Class(b, "<") & Lookahead(bang, 1) }`, "[!]", '.', 0},
+		{kernel(`m = Class(b, "@") while m { r |= m m = Advance(Advance(m) & Class(b, "a")) & Class(b, "b") }`),
+			"[@]", '.', 'a'},
 		{kernel(`r = ScanTo(Class(b, "@"), Class(b, ";"))`), "[@]", ';', '\n'},
 		{kernel(`r = MatchStar(Class(b, "@"), <1>)`), "[@]", '@', '\n'},
 		{kernel(`r = ~Advance(Class(b, "@"))`), "", 0, 0},

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"slices"
 
 	"pablo/internal/base/dense"
@@ -75,9 +76,15 @@ func (p *Program) solveAutomaton(l *Part) []Value {
 	outcomes := make([]Value, len(l.Phis))
 	for i := range outcomes {
 		outcomes[i] = a.gather(func(t transition) function { return t.sets[i] }, func(int) bool { return true })
+		if outcomes[i] > l.call {
+			p.solutions[outcomes[i]] = p.outcome(l, i)
+		}
 	}
 	return outcomes
 }
+
+// Unsolved is the outcome of the loop that v stands for, or else v. Facts are easier to read off the loop.
+func (p *Program) Unsolved(v Value) Value { return cmp.Or(p.solutions[v], v) }
 
 // gate computes a function, and notes how if that is new.
 func (a *automaton) gate(op Op, x, y function) function {

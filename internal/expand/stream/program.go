@@ -120,13 +120,15 @@ type Program struct {
 	literals  map[string]Value
 	runs      map[Value]runs // of the nodes that depend on no input
 	provers   []*prover
-	solves    bool      // a loop may give way to sums
-	sweeps    bool      // or start with Sweeps
-	densities []float32 // by node, as far as they have been asked for
+	solutions map[Value]Value // see Unsolved
+	solves    bool            // a loop may give way to sums
+	sweeps    bool            // or start with Sweeps
+	densities []float32       // by node, as far as they have been asked for
 }
 
 func newProgram(w widths) *Program {
 	p := &Program{widths: w, known: map[operation]Value{}, literals: map[string]Value{}, runs: map[Value]runs{}}
+	p.solutions = map[Value]Value{}
 	p.constant(big.NewInt(0))
 	p.constant(big.NewInt(-1))
 	return p
