@@ -64,6 +64,8 @@ func (o *Optimizer) simplify(n graph.Node) rewrite {
 		return r
 	case op == graph.Cmp:
 		return o.nullTest(n)
+	case t.IsVector():
+		return o.vector(n)
 	case op >= graph.UDiv && op <= graph.SRem && t.IsWord():
 		return o.unpinDivision(n)
 	}

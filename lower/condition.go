@@ -69,6 +69,10 @@ func (s *Selector) testFlags(n graph.Node) x86.Cond {
 		return s.compareFloats(n)
 	case graph.Overflows:
 		return s.overflows(n)
+	case ir.Intrinsic:
+		if g.Type(n) == graph.I1 {
+			return s.testIntrinsic(n)
+		}
 	case ir.Poll:
 		return s.poll(n)
 	case ir.AnySet:
@@ -131,6 +135,9 @@ func (s *Selector) compare(c graph.Cond, x, y graph.Node) x86.Cond {
 	}
 	t := g.Type(x)
 	k, constant := g.Int(y)
+	if constant && c <= graph.Ne && (k == 0 || k == -1) && s.testMaskBits(x) {
+		return negatedIf(c == graph.Ne, [...]x86.Cond{x86.Equal, x86.Below}[-k])
+	}
 	if constant {
 		if c, ok := againstZero(c, k); ok {
 			return s.compareZero(c, x)

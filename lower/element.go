@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"strings"
+
 	"pablo/graph"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
@@ -84,7 +86,7 @@ func (s *Selector) extract(n graph.Node) mir.Var {
 	bytes := laneBytes(t)
 	switch {
 	case offset == 0:
-	case t.IsInt() && (bytes == 2 || s.has(cpu.SSE4)):
+	case t.IsInt() && (bytes == 2 || s.has(cpu.SSE41)):
 		return s.gpr(x86.PEXTRB+byLane(bytes), 0, x86.R(v), x86.Imm(int64(offset/bytes)))
 	case bytes == 1:
 		word := s.gpr(x86.PEXTRW, 0, x86.R(v), x86.Imm(int64(offset/2)))
@@ -121,6 +123,11 @@ func (s *Selector) insert(n graph.Node) mir.Var {
 	if v, ok := s.assemble(n); ok {
 		return v
 	}
+	if offset == 0 {
+		if v, ok := s.replaceLowest(x, scalar); ok {
+			return v
+		}
+	}
 	if offset == 4 && g.Type(n).Bytes() == 8 && g.Type(n).Lanes() == 2 {
 		return lanes{s, size}.op(x86.PUNPCKLDQ, s.lowLaneOnly(x), s.inLowLane(scalar))
 	}
@@ -130,6 +137,34 @@ func (s *Selector) insert(n graph.Node) mir.Var {
 		return v
 	}
 	return s.vec(x86.VINSERTI128, size, x86.R(whole), x86.R(v), x86.Imm(int64(offset/xmmBytes)))
+}
+
+// lowArithmetic names the operations on floats that keep the upper lanes of their first source.
+var lowArithmetic = [...]string{
+	graph.FAdd: "add#.low", graph.FSub: "sub#", graph.FMul: "mul#.low", graph.FDiv: "div#", graph.FSqrt: "sqrt#.low",
+}
+
+// replaceLowest puts scalar in lane 0 of x, if the instruction that makes it or moves it can do that too.
+func (s *Selector) replaceLowest(x, scalar graph.Node) (mir.Var, bool) {
+	g := s.g
+	op, t, size := g.Op(scalar), g.Type(scalar), vectorSize(g.Type(x))
+	switch {
+	case g.Is(x, 0) && t.Bytes() >= 4 && (t.IsInt() || s.isMemory(scalar, laneBytes(t))):
+		return s.define(s.newVar(g.Type(x)), x86.MOVD, laneBytes(t), s.rm(scalar, laneBytes(t))), true
+	case size > xmmBytes || int(op) >= len(lowArithmetic) || lowArithmetic[op] == "" || !s.absorbs(scalar, op):
+		return 0, false
+	}
+	isLowest := func(n graph.Node) bool { return g.Op(n) == graph.Extract && g.Left(n) == x && g.Is(g.Right(n), 0) }
+	in := g.Operands(scalar)
+	first, second := in[0], in[len(in)-1]
+	if op.Commutes() && !isLowest(first) {
+		first, second = second, first
+	}
+	if !isLowest(first) && op != graph.FSqrt {
+		return 0, false
+	}
+	name := strings.Replace(lowArithmetic[op], "#", [...]string{"ss", "sd"}[shapeOf(t)], 1)
+	return s.vec(x86.Named(name), 0, s.r(x), s.vm(second, laneBytes(t))), true
 }
 
 // assemble builds a vector whose every lane the Inserts that end in n replace, as a tree.
@@ -157,7 +192,7 @@ func (s *Selector) join(scalars []graph.Node, bytes int) mir.Var {
 	if half == 0 {
 		return s.inLowLane(scalars[0])
 	}
-	if size <= xmmBytes && s.g.Type(scalars[0]).IsInt() && (bytes == 2 || s.has(cpu.SSE4)) {
+	if size <= xmmBytes && s.g.Type(scalars[0]).IsInt() && (bytes == 2 || s.has(cpu.SSE41)) {
 		v := s.inLowLane(scalars[0])
 		for i := 1; i < len(scalars); i++ {
 			v = s.insertInPiece(v, scalars[i], i*bytes)
@@ -186,7 +221,7 @@ func (s *Selector) insertInPiece(v mir.Var, scalar graph.Node, offset int) mir.V
 	t, l := s.g.Type(scalar), lanes{s, xmmBytes}
 	bytes := laneBytes(t)
 	switch {
-	case t.IsInt() && (bytes == 2 || s.has(cpu.SSE4)):
+	case t.IsInt() && (bytes == 2 || s.has(cpu.SSE41)):
 		return s.vec(x86.PINSRB+byLane(bytes), 0, x86.R(v), s.rm(scalar, bytes), x86.Imm(int64(offset/bytes)))
 	case bytes == 1:
 		word, shift := x86.Imm(int64(offset/2)), int64(offset%2*8)
@@ -197,7 +232,7 @@ func (s *Selector) insertInPiece(v mir.Var, scalar graph.Node, offset int) mir.V
 		return l.op(x86.MOVSS+floatShape(t.Bytes()), v, s.inLowLane(scalar))
 	case bytes == 8:
 		return l.op(x86.MOVLHPS, v, s.inLowLane(scalar))
-	case s.has(cpu.SSE4):
+	case s.has(cpu.SSE41):
 		return s.vec(x86.INSERTPS, 0, x86.R(v), s.r(scalar), x86.Imm(int64(offset/4<<4)))
 	}
 	// Exchange the lane with the lowest, replace that, and exchange them back.

@@ -47,6 +47,12 @@ func (s *Selector) float(n graph.Node) mir.Var {
 	switch {
 	case op == graph.Select:
 		return s.chooseFloat(n)
+	case op == ir.Intrinsic:
+		return s.intrinsic(n, graph.None)
+	case op == ir.FusedMulAdd:
+		return s.fused(n, graph.None)
+	case op == ir.RoundFloat:
+		return s.roundFloat(n)
 	case op == graph.FNeg:
 		return s.vec(x86.XORPS, size, s.r(x), s.signBits(t, 0))
 	case op == graph.FAbs:
@@ -163,7 +169,10 @@ func (s *Selector) chooseFloat(n graph.Node) mir.Var {
 	case g.Type(cond).IsVector():
 		return s.chooseLanes(n)
 	case compared:
-		mask = s.floatMask(cond, s.vec)
+		mask = s.floatMask(cond)
+	case s.has(cpu.AVX512) && (t == graph.F32 || t == graph.F64) && g.Op(cond) == graph.Trunc:
+		v := s.r(then)
+		return s.vec(x86.MOVSS+shapeOf(t), 0, v, v, s.merging(s.toMask(cond, graph.I1), otherwise))
 	default:
 		mask = s.vec(x86.MOVD, 8, x86.R(s.sext(cond, 8)))
 		if t.Bytes() > 8 {
@@ -195,11 +204,8 @@ func (s *Selector) floatExtreme(cond, then, otherwise graph.Node) (op mir.Op, x,
 // floatPredicates are CMPSS's immediates, by FloatCond. Those from 8 on need AVX.
 var floatPredicates = [16]int64{11, 0, 14, 13, 1, 2, 12, 7, 3, 8, 6, 5, 9, 10, 4, 15}
 
-// emitter is Selector.vec or Selector.mask.
-type emitter func(op mir.Op, size int, sources ...x86.Arg) mir.Var
-
-// floatMask sets all bits of each lane for which the FCmp n holds, or one bit of a mask register.
-func (s *Selector) floatMask(n graph.Node, emit emitter) mir.Var {
+// floatMask sets all bits of each lane for which the FCmp n holds.
+func (s *Selector) floatMask(n graph.Node) mir.Var {
 	g := s.g
 	c, x, y := graph.FloatCond(g.Aux(n)), g.Left(n), g.Right(n)
 	t := g.Type(x)
@@ -208,11 +214,11 @@ func (s *Selector) floatMask(n graph.Node, emit emitter) mir.Var {
 	if !inSSE(c) && inSSE(eval.SwappedFloat(c)) {
 		c, x, y = eval.SwappedFloat(c), y, x
 	}
-	if inSSE(c) || s.has(cpu.AVX2) {
-		return emit(op, size, s.r(x), s.vm(y, readSize(t)), x86.Imm(floatPredicates[c]))
+	if inSSE(c) || s.has(cpu.AVX) {
+		return s.vec(op, size, s.r(x), s.vm(y, readSize(t)), x86.Imm(floatPredicates[c]))
 	}
 	a, b := s.r(x), s.r(y)
-	holds := func(c graph.FloatCond) x86.Arg { return x86.R(emit(op, size, a, b, x86.Imm(floatPredicates[c]))) }
+	holds := func(c graph.FloatCond) x86.Arg { return x86.R(s.vec(op, size, a, b, x86.Imm(floatPredicates[c]))) }
 	switch c {
 	case graph.FloatLess | graph.FloatGreater:
 		unequal, ordered := eval.NegatedFloat(graph.FloatEqual), eval.NegatedFloat(graph.FloatUnordered)

@@ -61,6 +61,8 @@ func (s *Selector) integer(n graph.Node) mir.Var {
 		return s.frameAddress(g.Aux(n))
 	case graph.ReturnAddress:
 		return s.returnAddress(g.Aux(n))
+	case ir.Intrinsic:
+		return s.intrinsic(n, graph.None)
 	case ir.UDivWide:
 		quotient := s.newGPR()
 		high, low, divisor := g.Left(n), g.Right(n), g.In(n, graph.InRight+1)

@@ -7,8 +7,8 @@ import (
 	"pablo/regalloc/mir"
 )
 
-// A comparison of vectors sets all bits of the lanes where it holds or, for the 64-byte
-// vectors that have no such instruction, one bit for each in a mask register.
+// Before AVX-512, a comparison of vectors sets all bits of the lanes where it holds. With it, one that is
+// wanted in that form still does, unless it is of 64 bytes.
 
 // oddDwords is the PSHUFD that copies the upper half of each quadword to its lower half.
 const oddDwords = 0b11110101
@@ -16,34 +16,30 @@ const oddDwords = 0b11110101
 // maskPredicates are VPCMP's immediates, by unsigned Cond.
 var maskPredicates = [...]int64{graph.Eq: 0, graph.Ne: 4, graph.Ult: 1, graph.Uge: 5, graph.Ule: 2, graph.Ugt: 6}
 
-func (s *Selector) comparesToMask(cmp graph.Node) bool {
-	return s.g.Type(s.g.Left(cmp)).Bytes() == zmmBytes
-}
-
+// compareLanes sets all bits of the lanes for which a Cmp or FCmp holds.
 func (s *Selector) compareLanes(n graph.Node) mir.Var {
-	g := s.g
-	switch {
-	case g.Op(n) == graph.FCmp && s.comparesToMask(n):
-		return s.floatMask(n, s.mask)
-	case g.Op(n) == graph.FCmp:
-		return s.floatMask(n, s.vec)
-	case s.comparesToMask(n):
-		return s.compareToMask(n)
+	if s.g.Op(n) == graph.FCmp {
+		return s.floatMask(n)
 	}
 	v, negated := s.laneMask(n)
 	if negated {
-		return s.lanesOf(g.Left(n)).not(v)
+		return s.lanesOf(s.g.Left(n)).not(v)
 	}
 	return v
 }
 
-func (s *Selector) compareToMask(n graph.Node) mir.Var {
-	c, x, y := s.g.Cond(n), s.g.Left(n), s.g.Right(n)
-	op, size := x86.VPCMPUB, vectorSize(s.g.Type(x))
-	if c.IsSigned() {
-		op = x86.VPCMPB
+// widenMask selects the Sext of a vector of I1.
+func (s *Selector) widenMask(n graph.Node) mir.Var {
+	g := s.g
+	t, mask := g.Type(n), g.Left(n)
+	isComparison := g.Op(mask) == graph.Cmp || g.Op(mask) == graph.FCmp
+	switch {
+	case !s.has(cpu.AVX512):
+		return s.reg(mask)
+	case isComparison && t.Bytes() < zmmBytes && g.Type(g.Left(mask)).Bits() == t.Bits():
+		return s.compareLanes(mask)
 	}
-	return s.mask(op+byLane(laneBytes(s.g.Type(x))), size, s.r(x), s.vm(y, size), x86.Imm(maskPredicates[c.Unsigned()]))
+	return s.vec(x86.VPMOVM2B+byLane(laneBytes(t)), vectorSize(t), s.r(mask))
 }
 
 // laneMask computes the integer comparison n, or its negation if that is cheaper.
@@ -53,6 +49,10 @@ func (s *Selector) laneMask(n graph.Node) (_ mir.Var, negated bool) {
 	l, bytes := s.lanesOf(x), laneBytes(g.Type(x))
 	if s.testsSigns(n) && s.isAllSigns(x, 0) {
 		return s.reg(x), false
+	}
+	if c <= graph.Ne && (bytes < 8 || s.has(cpu.SSE41)) {
+		x, y = s.commuted(x, y, l.size)
+		return s.vec(x86.PCMPEQB+byLane(bytes), l.size, s.r(x), s.vm(y, l.size)), c == graph.Ne
 	}
 	a, b := s.reg(x), s.reg(y)
 	if c <= graph.Ne {
@@ -78,6 +78,9 @@ func (s *Selector) isAllSigns(n graph.Node, depth int) bool {
 	switch g.Op(n) {
 	case graph.Const:
 		return g.Is(n, 0) || g.Is(n, -1)
+	case graph.Bitcast:
+		from := g.Type(g.Left(n))
+		return from.IsVector() && laneBytes(from) > laneBytes(g.Type(n)) && s.isAllSigns(g.Left(n), depth)
 	case graph.Sext, graph.Trunc:
 		return x86.IsLaneMask(g.Type(g.Left(n))) || depth < maxSumDepth && s.isAllSigns(g.Left(n), depth+1)
 	case graph.And, graph.Or, graph.Xor:
@@ -87,7 +90,7 @@ func (s *Selector) isAllSigns(n graph.Node, depth int) bool {
 }
 
 func (l lanes) equal(bytes int, a, b mir.Var) mir.Var {
-	if bytes < 8 || l.s.has(cpu.SSE4) {
+	if bytes < 8 || l.s.has(cpu.SSE41) {
 		return l.op(x86.PCMPEQB+byLane(bytes), a, b)
 	}
 	const swapHalves = 0b10110001
@@ -112,9 +115,8 @@ func (s *Selector) chooseLanes(n graph.Node) mir.Var {
 	g := s.g
 	cond, then, otherwise := g.In(n, graph.InCondition), g.In(n, graph.InIfTrue), g.In(n, graph.InIfFalse)
 	switch {
-	case s.comparesToMask(cond):
-		op := x86.VPBLENDMB + byLane(laneBytes(g.Type(n)))
-		return s.vec(op, zmmBytes, s.r(otherwise), s.vm(then, zmmBytes), x86.Under(s.reg(cond)))
+	case s.has(cpu.AVX512):
+		return s.chooseUnderMask(n)
 	case !s.absorbs(cond, graph.Cmp):
 		return s.blendNodes(s.reg(cond), then, otherwise)
 	}
@@ -142,18 +144,34 @@ func (l lanes) blend(mask, then, otherwise mir.Var) mir.Var {
 	switch {
 	case l.s.has(cpu.AVX512):
 		return l.s.vec(x86.VPTERNLOGQ, l.size, x86.R(mask), x86.R(then), x86.R(otherwise), x86.Imm(firstPicks))
-	case l.s.has(cpu.AVX2):
+	case l.s.has(cpu.AVX):
 		return l.s.vec(x86.PBLENDVB, l.size, x86.R(otherwise), x86.R(then), x86.R(mask))
 	}
 	return l.op(x86.POR, l.op(x86.PAND, then, mask), l.op(x86.PANDN, mask, otherwise))
 }
 
-// laneBits is the comparison n with one bit for each lane.
-func (s *Selector) laneBits(n graph.Node) mir.Var {
-	t := s.g.Type(s.g.Left(n))
-	if s.comparesToMask(n) {
-		return s.gpr(x86.KMOV, t.Lanes()/8, s.r(n))
+// movesSigns reports whether one instruction gives the bits of the mask n from a vector, with zeros above them.
+func (s *Selector) movesSigns(n graph.Node) bool {
+	if op := s.g.Op(n); op != graph.Cmp && op != graph.FCmp || s.has(cpu.AVX512) && !s.testsSigns(n) {
+		return false
 	}
+	t := s.g.Type(s.g.Left(n))
+	return t.Bytes() >= xmmBytes && t.Bytes() < zmmBytes && laneBytes(t) != 2
+}
+
+// hasCleanBits reports whether laneBits leaves zeros above the lanes of n.
+func (s *Selector) hasCleanBits(n graph.Node) bool {
+	op := s.g.Op(n)
+	fillsRegister := (op == graph.Cmp || op == graph.FCmp) && s.g.Type(s.g.Left(n)).Bytes() >= xmmBytes
+	return s.movesSigns(n) || s.has(cpu.AVX512) && (s.g.Type(n).Lanes() >= 8 || fillsRegister)
+}
+
+// laneBits is the vector of I1 n with one bit for each lane.
+func (s *Selector) laneBits(n graph.Node) mir.Var {
+	if s.has(cpu.AVX512) && !s.movesSigns(n) {
+		return s.gpr(x86.KMOV, maskSize(s.g.Type(n)), s.r(n))
+	}
+	t := s.g.Type(s.g.Left(n))
 	if s.testsSigns(n) {
 		n = s.g.Left(n)
 	}

@@ -28,8 +28,14 @@ func (s *Selector) effect(n graph.Node) {
 		if needsFence(ir.OrderOf(g, n)) {
 			s.emit(x86.MFENCE, 0)
 		}
+	case ir.MaskedLoad, ir.MaskedStore:
+		s.maskedAccess(n)
+	case ir.Gather, ir.Scatter:
+		s.indexedAccess(n)
+	case ir.IntrinsicEffect:
+		s.intrinsicEffect(n)
 	case graph.Prefetch:
-		s.emit(x86.PREFETCHT0, 0, x86.M(s.addressOf(n)))
+		s.emit(x86.PREFETCHT0-mir.Op(g.Aux(n)&3), 0, x86.M(s.addressOf(n)))
 	case graph.StackAlloc:
 		s.stackAlloc(n)
 	case graph.StackSave:
@@ -212,6 +218,9 @@ func (s *Selector) bitcast(n graph.Node) mir.Var {
 	t, x := s.g.Type(n), s.g.Left(n)
 	if x86.IsLaneMask(s.g.Type(x)) {
 		return s.laneBits(x)
+	}
+	if x86.IsLaneMask(t) {
+		return s.toMask(x, t)
 	}
 	if load := s.foldableLoad(x, int(t.Bytes())); load != graph.None {
 		return s.load(t, s.addressOf(load))

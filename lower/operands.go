@@ -31,14 +31,10 @@ func (s *Selector) variable(n graph.Node) mir.Var {
 	info := &s.nodes[n]
 	if info.v == 0 {
 		t := s.g.Type(n)
-		switch {
-		case !x86.IsLaneMask(t):
-			info.v = s.newVar(t)
-		case s.comparesToMask(n):
-			info.v = s.f.NewVar(x86.Mask, 8)
-		default:
-			info.v = s.newVar(s.g.Type(s.g.Left(n)))
+		if x86.IsLaneMask(t) && !s.isInMask(t) {
+			t = s.g.Type(s.g.Left(n))
 		}
+		info.v = s.newValue(t)
 	}
 	return info.v
 }
@@ -111,6 +107,9 @@ func (s *Selector) materialize(n graph.Node) mir.Var {
 	case t.IsInt():
 		v, _ := s.g.Uint(n)
 		return s.number(int64(v))
+	case x86.IsLaneMask(t):
+		v, _ := s.g.Uint(n)
+		return s.mask(x86.KMOV, maskSize(t), x86.R(s.number(int64(v))))
 	case s.g.Is(n, 0):
 		return s.zero(t)
 	case s.g.Is(n, -1):
@@ -125,6 +124,9 @@ func (s *Selector) materialize(n graph.Node) mir.Var {
 func (s *Selector) zero(t graph.Type) mir.Var {
 	if t.IsInt() {
 		return s.number(0)
+	}
+	if x86.IsLaneMask(t) {
+		return s.mask(x86.KMOV, 1, x86.R(s.number(0)))
 	}
 	return s.define(s.newVar(t), x86.VZERO, xmmBytes)
 }
@@ -230,7 +232,7 @@ func (s *Selector) ri(n graph.Node) x86.Arg {
 // vm is a float or vector in a register or memory, for an instruction that reads size bytes.
 func (s *Selector) vm(n graph.Node, size int) x86.Arg {
 	if load := s.foldableLoad(n, size); load != graph.None {
-		if size < xmmBytes || s.has(cpu.AVX2) || s.g.Access(load).Align() >= xmmBytes {
+		if size < xmmBytes || s.has(cpu.AVX) || s.g.Access(load).Align() >= xmmBytes {
 			return x86.M(s.addressOf(load))
 		}
 	}

@@ -1,12 +1,11 @@
 package lower
 
 import (
-	"cmp"
 	"encoding/binary"
-	"slices"
+	"math/bits"
 
 	"pablo/graph"
-	"pablo/internal/target/cpu"
+	"pablo/internal/ir"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -73,16 +72,22 @@ func (s *Selector) shuffle(n graph.Node) mir.Var {
 			p[i] = source*in + lane%count*bytes + i%bytes
 		}
 	}
+	if v, ok := s.shuffleWithZeros(p, sources, in); ok {
+		return v
+	}
+	if v, ok := s.repeatPiece(p, sources[0]); ok {
+		return v
+	}
 	var vars [2]mir.Var
 	for i, used := range wanted {
 		if used == 1 {
 			vars[i] = s.lowLaneOnly(sources[i])
 		} else if used != 0 {
-			vars[i] = s.reg(sources[i])
+			vars[i] = s.lowBytes(sources[i], bits.Len64(used)*bytes)
 		}
 	}
-	if out > xmmBytes {
-		if v, ok := s.permute(p, vars, in, bytes); ok {
+	if max(in, out) > xmmBytes {
+		if v, ok := s.shuffleLong(p, vars, in, bytes); ok {
 			return v
 		}
 	}
@@ -98,90 +103,81 @@ func (s *Selector) shuffle(n graph.Node) mir.Var {
 	return result
 }
 
-// permute shuffles a long vector with instructions that cross its pieces, if there are any.
-func (s *Selector) permute(p picks, vars [2]mir.Var, in, bytes int) (mir.Var, bool) {
-	size := len(p)
-	if vars[0] != 0 && p.within(0, bytes) {
-		return s.broadcast(vars[0], bytes, size), true
-	}
-	if in != size {
-		return 0, false
-	}
-	if v, ok := s.permuteByPieces(p, vars); ok {
-		return v, true
-	}
-	if p.movesUnits(4) {
-		bytes = 4
-	}
-	var indices [zmmBytes]byte
-	for i := 0; i < size; i += bytes {
-		indices[i] = byte(p.unit(i/bytes, bytes))
-	}
-	single, double := x86.VPERMB+byLane(bytes), x86.VPERMT2B+byLane(bytes)
-	if !x86.Supports(s.features, single, size) {
-		return 0, false
-	}
-	l, control := lanes{s, size}, s.vec(x86.MOVUPS, size, x86.M(s.builder.Constant(indices[:size])))
-	switch {
-	case vars[0] == 0 || vars[1] == 0:
-		return l.op(single, control, vars[0]+vars[1]), true
-	case s.has(cpu.AVX512):
-		return s.vec(double, size, x86.R(vars[0]), x86.R(control), x86.R(vars[1])), true
-	}
-	var second int64
-	for i := range size / 4 {
-		second |= int64(p.unit(i, 4)*4/size) << i
-	}
-	a, b := l.op(single, control, vars[0]), l.op(single, control, vars[1])
-	return s.vec(x86.VPBLENDD, size, x86.R(a), x86.R(b), x86.Imm(second)), true
-}
-
-// permuteByPieces takes the shuffles that move whole pieces, or do the same within each.
-func (s *Selector) permuteByPieces(p picks, vars [2]mir.Var) (mir.Var, bool) {
-	size := len(p)
-	l, a, b := lanes{s, size}, cmp.Or(vars[0], vars[1]), cmp.Or(vars[1], vars[0])
-	switch {
-	case a == 0:
-		return l.zero(), true
-	case p.follows(func(i int) int { return i }):
-		return a, true
-	case p.movesUnits(xmmBytes) && size == ymmBytes:
-		halves := p.unit(0, xmmBytes) | p.unit(1, xmmBytes)<<4
-		return s.vec(x86.VPERM2I128, size, x86.R(a), x86.R(b), x86.Imm(int64(halves))), true
-	case p.movesUnits(xmmBytes) && p[:ymmBytes].within(0, size) && p[ymmBytes:].within(size, 2*size):
-		return s.vec(x86.VSHUFI64X2, size, x86.R(a), x86.R(b), x86.Imm(p.order(xmmBytes))), true
-	}
-	var storage [xmmBytes]int
-	each := picks(storage[:])
-	for i, from := range p[:xmmBytes] {
-		each[i] = from/size*xmmBytes + from%xmmBytes
-	}
-	likeFirst := func(i int) int {
-		from := each[i%xmmBytes]
-		return from/xmmBytes*size + i&^(xmmBytes-1) + from%xmmBytes
-	}
-	if slices.Contains(p[:xmmBytes], anyByte) || !p.follows(likeFirst) {
-		return 0, false
-	}
-	if op, ok := interleaves(each, 0, xmmBytes); ok {
-		return l.op(op, a, b), true
-	}
-	switch {
-	case !each.within(0, xmmBytes):
-		return 0, false
-	case each.movesUnits(4):
-		return l.imm(x86.PSHUFD, a, each.order(4)), true
-	}
-	return l.shuffleBytes(each, a), true
-}
-
-// shuffleBytes applies p to each piece of v.
+// shuffleBytes applies p, which repeats if it is short, within each piece of v.
 func (l lanes) shuffleBytes(p picks, v mir.Var) mir.Var {
 	var control [zmmBytes]byte
 	for i := range l.size {
-		control[i] = byte(p[i%xmmBytes])
+		control[i] = byte(p[i%len(p)] % xmmBytes)
 	}
 	return l.s.vec(x86.PSHUFB, l.size, x86.R(v), x86.M(l.s.builder.Constant(control[:l.size])))
+}
+
+// lowBytes is a vector whose first count bytes are those of n.
+func (s *Selector) lowBytes(n graph.Node, count int) mir.Var {
+	g, wide := s.g, s.nodes[n].root
+	if g.Op(wide) != graph.Shuffle || count > int(g.Type(g.Left(wide)).Bytes()) {
+		return s.reg(n)
+	}
+	for i, lane := range ir.Lanes(g, g.In(wide, graph.InPicks)) {
+		if i*laneBytes(g.Type(wide)) < count && lane != int64(i) {
+			return s.reg(n)
+		}
+	}
+	return s.reg(g.Left(wide))
+}
+
+// shuffleWithZeros takes the shuffles that keep the low part of one source, or slide it within each piece,
+// and fill the rest from another that is zero.
+func (s *Selector) shuffleWithZeros(p picks, sources [2]graph.Node, in int) (mir.Var, bool) {
+	live := 0
+	if s.g.Is(sources[0], 0) {
+		live = 1
+	} else if !s.g.Is(sources[1], 0) {
+		return 0, false
+	}
+	// gives takes, for each byte, its offset in the live source and whether it comes from there.
+	gives := func(want func(i int) (int, bool)) bool {
+		for i, from := range p {
+			if offset, isLive := want(i); from != anyByte && (isLive != (from/in == live) || isLive && from%in != offset) {
+				return false
+			}
+		}
+		return true
+	}
+	size, x := len(p), sources[live]
+	for kept := 8; kept < size && kept <= int(s.g.Type(x).Bytes()); kept *= 2 {
+		if gives(func(i int) (int, bool) { return i, i < kept }) {
+			op := [...]mir.Op{x86.MOVQ, x86.MOVAPS}[min(kept/xmmBytes, 1)]
+			return s.define(s.f.NewVar(x86.Vec, uint8(size)), op, kept, x86.R(s.lowBytes(x, kept))), true
+		}
+	}
+	for by := 1 - xmmBytes; by < xmmBytes && size == in; by++ {
+		if by != 0 && gives(func(i int) (int, bool) { return i + by, uint(i%xmmBytes+by) < xmmBytes }) {
+			op := x86.PSRLDQ
+			if by < 0 {
+				op, by = x86.PSLLDQ, -by
+			}
+			return lanes{s, size}.imm(op, s.reg(x), int64(by)), true
+		}
+	}
+	return 0, false
+}
+
+// repeatPiece takes the shuffles that repeat 16 or 32 bytes from memory.
+func (s *Selector) repeatPiece(p picks, x graph.Node) (mir.Var, bool) {
+	size := int(s.g.Type(x).Bytes())
+	if size < xmmBytes || size >= len(p) || !p.follows(func(i int) int { return i % size }) {
+		return 0, false
+	}
+	// The shuffle often names its source twice.
+	if s.g.Op(x) != graph.Load || s.g.UseCount(x) > 2 || !s.isUnchanged(x) {
+		return 0, false
+	}
+	op := x86.VBROADCASTI128
+	if size == ymmBytes {
+		op = x86.Named("vbroadcasti64x4")
+	}
+	return s.vec(op, len(p), x86.M(s.addressOf(x))), true
 }
 
 // gatherPiece makes 16 bytes of a result, merging in one piece of the sources at a time.

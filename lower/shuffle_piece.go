@@ -31,24 +31,78 @@ func slides(p picks) (int64, bool) {
 	return 0, true
 }
 
-func (s *Selector) shuffleOne(p picks, v mir.Var) mir.Var {
-	l := lanes{s, xmmBytes}
+// oneStep does p in each piece of a and b, if there is an instruction that needs no table for that.
+func (l lanes) oneStep(p picks, a, b mir.Var) (mir.Var, bool) {
+	if p.within(0, xmmBytes) {
+		return l.oneStepOfOne(p, a)
+	}
+	if v, ok := l.oneStepOfTwo(p, a, b); ok {
+		return v, true
+	}
+	var exchanged [xmmBytes]int
+	for i, from := range p {
+		if exchanged[i] = from; from != anyByte {
+			exchanged[i] ^= xmmBytes
+		}
+	}
+	return l.oneStepOfTwo(exchanged[:], b, a)
+}
+
+func (l lanes) oneStepOfOne(p picks, v mir.Var) (mir.Var, bool) {
 	k, slid := slides(p)
+	stays := func(half int) bool { return p[8*half:][:8].follows(func(i int) int { return 8*half + i }) }
 	switch {
 	case slid && k == 0:
-		return v
+		return v, true
 	case p.movesUnits(4):
-		return l.imm(x86.PSHUFD, v, p.order(4))
+		return l.imm(x86.PSHUFD, v, p.order(4)), true
 	case slid && k > 0:
-		return l.imm(x86.PSRLDQ, v, k)
+		return l.imm(x86.PSRLDQ, v, k), true
 	case slid:
-		return l.imm(x86.PSLLDQ, v, -k)
+		return l.imm(x86.PSLLDQ, v, -k), true
+	case p.movesUnits(2) && stays(1) && p[:8].within(0, 8):
+		return l.imm(x86.PSHUFLW, v, p.order(2)), true
+	case p.movesUnits(2) && stays(0) && p[8:].within(8, 16):
+		return l.imm(x86.PSHUFHW, v, p[8:].order(2)), true
+	case l.s.has(cpu.SSSE3) && p.follows(func(i int) int { return (i + int(k)) & (xmmBytes - 1) }):
+		return l.both(x86.PALIGNR, v, v, k&(xmmBytes-1)), true
 	}
 	if op, ok := interleaves(p, 0, 0); ok {
-		return l.op(op, v, v)
+		return l.op(op, v, v), true
+	}
+	return 0, false
+}
+
+func (l lanes) oneStepOfTwo(p picks, a, b mir.Var) (mir.Var, bool) {
+	if op, ok := interleaves(p, 0, xmmBytes); ok {
+		return l.op(op, a, b), true
+	}
+	blends := p.movesUnits(2) && p.follows(func(i int) int { return p[i]&xmmBytes + i }) && l.size < zmmBytes
+	inHalves := p[:8].within(0, xmmBytes) && p[8:].within(xmmBytes, 2*xmmBytes)
+	switch k, slid := slides(p); {
+	case blends && p.movesUnits(4) && l.s.has(cpu.AVX2):
+		return l.both(x86.VPBLENDD, a, b, p.choices(4, xmmBytes)*0x11), true
+	case blends && l.s.has(cpu.SSE41):
+		return l.both(x86.PBLENDW, a, b, p.choices(2, xmmBytes)), true
+	case blends && p.movesUnits(4) && p.choices(4, xmmBytes) == 1:
+		return l.op(x86.MOVSS, a, b), true
+	case inHalves && p.movesUnits(8):
+		return l.both(x86.SHUFPD, a, b, p.choices(8, 8)*0x55&(1<<(l.size/8)-1)), true
+	case inHalves && p.movesUnits(4):
+		return l.both(x86.SHUFPS, a, b, p.order(4)), true
+	case slid && k > 0 && l.s.has(cpu.SSSE3):
+		return l.both(x86.PALIGNR, b, a, k), true
+	}
+	return 0, false
+}
+
+func (s *Selector) shuffleOne(p picks, v mir.Var) mir.Var {
+	l := lanes{s, xmmBytes}
+	if shuffled, ok := l.oneStepOfOne(p, v); ok {
+		return shuffled
 	}
 	switch {
-	case s.has(cpu.SSE4):
+	case s.has(cpu.SSSE3):
 		return l.shuffleBytes(p, v)
 	case p.within(0, 1):
 		return s.broadcast(v, 1, xmmBytes)
@@ -106,20 +160,10 @@ func (s *Selector) mergeBytes(fromFirst func(i int) bool, first, second mir.Var)
 
 func (s *Selector) shuffleTwo(p picks, a, b mir.Var) mir.Var {
 	l := lanes{s, xmmBytes}
-	if op, ok := interleaves(p, 0, xmmBytes); ok {
-		return l.op(op, a, b)
+	if v, ok := l.oneStep(p, a, b); ok {
+		return v
 	}
-	if op, ok := interleaves(p, xmmBytes, 0); ok {
-		return l.op(op, b, a)
-	}
-	switch k, slid := slides(p); {
-	case p.movesUnits(4) && p[:8].within(0, xmmBytes) && p[8:].within(xmmBytes, 2*xmmBytes):
-		return s.vec(x86.SHUFPS, xmmBytes, x86.R(a), x86.R(b), x86.Imm(p.order(4)))
-	case p.movesUnits(4) && p[8:].within(0, xmmBytes) && p[:8].within(xmmBytes, 2*xmmBytes):
-		return s.vec(x86.SHUFPS, xmmBytes, x86.R(b), x86.R(a), x86.Imm(p.order(4)))
-	case slid && s.has(cpu.SSE4):
-		return s.vec(x86.PALIGNR, xmmBytes, x86.R(b), x86.R(a), x86.Imm(k))
-	case slid:
+	if k, slid := slides(p); slid {
 		return l.op(x86.POR, l.imm(x86.PSRLDQ, a, k), l.imm(x86.PSLLDQ, b, xmmBytes-k))
 	}
 	var parts [2][xmmBytes]int

@@ -142,8 +142,12 @@ func (s *Selector) resultBits(n graph.Node) int {
 		graph.UMin, graph.UMax, graph.SMin, graph.SMax:
 		return whole
 	case graph.FunnelL, graph.FunnelR, graph.Bitcast:
-		if width == 32 && !s.isCopy(n) {
-			return 32
+		if x := g.Left(n); width == 32 && !s.isCopy(n) || x86.IsLaneMask(g.Type(x)) && s.hasCleanBits(x) {
+			return width
+		}
+	case ir.Intrinsic:
+		if width == 1 || width == 32 {
+			return width
 		}
 	case graph.Phi:
 		return s.phiBits(n)

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
@@ -23,9 +24,16 @@ func byLane(bytes int) mir.Op { return mir.Op(bits.TrailingZeros(uint(bytes))) }
 // vector selects a node whose result is a vector.
 func (s *Selector) vector(n graph.Node) mir.Var {
 	g := s.g
-	switch op, t := g.Op(n), g.Type(n); op {
+	op, t := g.Op(n), g.Type(n)
+	if s.isInMask(t) && op != ir.Intrinsic {
+		if op == graph.Cmp || op == graph.FCmp {
+			return s.compareToMask(n)
+		}
+		return s.combineMasks(n)
+	}
+	switch op {
 	case graph.And:
-		return s.packed(x86.PAND, n)
+		return s.andLanes(n)
 	case graph.Or:
 		return s.packed(x86.POR, n)
 	case graph.Xor:
@@ -40,11 +48,10 @@ func (s *Selector) vector(n graph.Node) mir.Var {
 		return s.highLanes(n)
 	case graph.Shl, graph.LShr, graph.AShr:
 		return s.shiftLanes(n)
-	case graph.FunnelL:
-		k, _ := target.SplatConstant(g, g.In(n, graph.InAmount))
-		size := vectorSize(t)
-		amount := x86.Imm(k & (t.Elem().Bits() - 1))
-		return s.vec(x86.VPSHLDW+byLane(laneBytes(t))-1, size, s.r(g.Left(n)), s.vm(g.Right(n), size), amount)
+	case graph.FunnelL, graph.FunnelR:
+		return s.funnelLanes(n)
+	case ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Average:
+		return s.packed(s.laneInstruction(n), n)
 	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
 		return s.extremeLanes(n)
 	case graph.Cmp, graph.FCmp:
@@ -53,18 +60,36 @@ func (s *Selector) vector(n graph.Node) mir.Var {
 		return s.widenLanes(n)
 	case graph.Trunc:
 		return s.narrowLanes(n)
-	case graph.FConvert, graph.SIntToFloat, graph.FloatToSInt:
-		return s.convertLanes(n)
+	case graph.FConvert, graph.SIntToFloat, graph.UIntToFloat, graph.FloatToSInt, graph.FloatToUInt,
+		graph.Popcount, graph.LeadingZeros, ir.Abs:
+		return s.unaryLanes(n)
 	case graph.Splat:
 		return s.splat(n)
 	case graph.Insert:
 		return s.insert(n)
 	case graph.Shuffle:
 		return s.shuffle(n)
-	case graph.Select, graph.FAdd, graph.FSub, graph.FMul, graph.FDiv, graph.FNeg, graph.FAbs, graph.FSqrt:
+	case graph.Select, graph.FAdd, graph.FSub, graph.FMul, graph.FDiv, graph.FNeg, graph.FAbs, graph.FSqrt,
+		ir.FusedMulAdd, ir.RoundFloat, ir.Intrinsic:
 		return s.float(n)
 	}
 	return s.streamOp(n)
+}
+
+func (s *Selector) laneInstruction(n graph.Node) mir.Op {
+	to, from := s.g.Type(n).Elem(), s.g.Type(s.g.Left(n)).Elem()
+	return x86.Machine{Features: s.features}.LaneInstruction(s.g.Op(n), to, from)
+}
+
+func (s *Selector) andLanes(n graph.Node) mir.Var {
+	size, x, y := vectorSize(s.g.Type(n)), s.g.Left(n), s.g.Right(n)
+	if s.complemented(x) == graph.None {
+		x, y = y, x
+	}
+	if not := s.complemented(x); not != graph.None {
+		return s.vec(x86.PANDN, size, s.r(not), s.vm(y, size))
+	}
+	return s.packed(x86.PAND, n)
 }
 
 // packed selects a binary node that is one instruction.
@@ -98,60 +123,6 @@ func (l lanes) with(op mir.Op, a mir.Var, k int64, bytes int) mir.Var {
 func (l lanes) zero() mir.Var { return l.s.vec(x86.VZERO, l.size) }
 
 func (l lanes) not(a mir.Var) mir.Var { return l.op(x86.PXOR, a, l.s.vec(x86.VONES, l.size)) }
-
-func (s *Selector) multiplyLanes(n graph.Node) mir.Var {
-	bytes := laneBytes(s.g.Type(n))
-	switch {
-	case bytes == 2:
-		return s.packed(x86.PMULLW, n)
-	case bytes == 4 && s.isShort(s.g.Left(n)) && s.isShort(s.g.Right(n)):
-		// With one upper half zero, the sum of two products is just that of the lower halves.
-		l := s.lanesOf(n)
-		return l.op(x86.PMADDWD, l.with(x86.PAND, s.reg(s.g.Left(n)), 0xffff, 4), s.reg(s.g.Right(n)))
-	case bytes == 4 && s.has(cpu.SSE4):
-		return s.packed(x86.PMULLD, n)
-	case bytes == 8 && s.has(cpu.AVX512):
-		return s.packed(x86.VPMULLQ, n)
-	}
-	l, a, b := s.lanesOf(n), s.reg(s.g.Left(n)), s.reg(s.g.Right(n))
-	if bytes == 1 {
-		even := l.with(x86.PAND, l.op(x86.PMULLW, a, b), 0x00ff, 2)
-		return l.op(x86.POR, even, l.op(x86.PMULLW, l.imm(x86.PSRLW, a, 8), l.with(x86.PAND, b, 0xff00, 2)))
-	}
-	low := l.op(x86.PMULUDQ, a, b)
-	upperA, upperB := l.imm(x86.PSRLQ, a, 32), l.imm(x86.PSRLQ, b, 32)
-	if bytes == 4 {
-		const evenLanes = 0b1000
-		odd := l.op(x86.PMULUDQ, upperA, upperB)
-		return l.op(x86.PUNPCKLDQ, l.imm(x86.PSHUFD, low, evenLanes), l.imm(x86.PSHUFD, odd, evenLanes))
-	}
-	cross := l.op(x86.PADDQ, l.op(x86.PMULUDQ, upperA, b), l.op(x86.PMULUDQ, upperB, a))
-	return l.op(x86.PADDQ, low, l.imm(x86.PSLLQ, cross, 32))
-}
-
-// isShort reports whether each lane of n is plainly a signed number of 16 bits.
-func (s *Selector) isShort(n graph.Node) bool {
-	g := s.g
-	if op := g.Op(n); op == graph.Sext || op == graph.Zext {
-		from := laneBytes(g.Type(g.Left(n)))
-		return from == 1 || from == 2 && op == graph.Sext
-	}
-	k, constant := target.SplatConstant(g, n)
-	return constant && k == int64(int16(k))
-}
-
-func (s *Selector) highLanes(n graph.Node) mir.Var {
-	switch {
-	case s.g.Op(n) == graph.SMulHigh:
-		return s.packed(x86.PMULHW, n)
-	case laneBytes(s.g.Type(n)) == 2:
-		return s.packed(x86.PMULHUW, n)
-	}
-	l, a, b := s.lanesOf(n), s.reg(s.g.Left(n)), s.reg(s.g.Right(n))
-	even := l.imm(x86.PSRLQ, l.op(x86.PMULUDQ, a, b), 32)
-	odd := l.op(x86.PMULUDQ, l.imm(x86.PSRLQ, a, 32), l.imm(x86.PSRLQ, b, 32))
-	return l.op(x86.POR, even, l.with(x86.PAND, odd, -1<<32, 8))
-}
 
 // Shifts of 16-bit lanes by one count, and by one for each lane. Those of wider lanes follow them.
 var (
@@ -190,6 +161,29 @@ func (l lanes) shift(op graph.Op, bytes int, x mir.Var, k int64) mir.Var {
 	return l.imm(uniformShifts[op]+byLane(bytes)-1, x, k)
 }
 
+func (s *Selector) funnelLanes(n graph.Node) mir.Var {
+	g, t := s.g, s.g.Type(n)
+	size, bytes, isLeft := vectorSize(t), laneBytes(t), g.Op(n) == graph.FunnelL
+	near, far, amount, direction := g.Left(n), g.Right(n), g.In(n, graph.InAmount), "l"
+	k, constant := target.SplatConstant(g, amount)
+	if !isLeft {
+		near, far, direction = far, near, "r"
+	}
+	switch rotates := near == far && bytes >= 4; {
+	case rotates && constant && !isLeft:
+		k = -k
+		fallthrough
+	case rotates && constant:
+		return s.vec(x86.VPROLD+byLane(bytes)-2, size, s.r(near), x86.Imm(k&int64(8*bytes-1)))
+	case rotates:
+		return s.vec(x86.Named("vpro"+direction+"v"+laneLetter(bytes)), size, s.r(near), s.vm(amount, size))
+	case constant:
+		op := x86.Named("vpsh" + direction + "d" + laneLetter(bytes))
+		return s.vec(op, size, s.r(near), s.vm(far, size), x86.Imm(k&int64(8*bytes-1)))
+	}
+	return s.vec(x86.Named("vpsh"+direction+"dv"+laneLetter(bytes)), size, s.r(near), s.r(far), s.vm(amount, size))
+}
+
 var laneExtremes = [...]mir.Op{
 	graph.UMin: x86.PMINUB, graph.UMax: x86.PMAXUB, graph.SMin: x86.PMINSB, graph.SMax: x86.PMAXSB,
 }
@@ -214,11 +208,9 @@ func (s *Selector) widenLanes(n graph.Node) mir.Var {
 	l, x, signed := s.lanesOf(n), g.Left(n), g.Op(n) == graph.Sext
 	from, to := laneBytes(g.Type(x)), laneBytes(g.Type(n))
 	switch {
-	case x86.IsLaneMask(g.Type(x)) && s.comparesToMask(x):
-		return s.vec(x86.VPMOVM2B+byLane(to), l.size, s.r(x))
 	case x86.IsLaneMask(g.Type(x)):
-		return s.reg(x)
-	case s.has(cpu.SSE4):
+		return s.widenMask(n)
+	case s.has(cpu.SSE41):
 		op := x86.PMOVZXBW
 		if signed {
 			op = x86.PMOVSXBW
@@ -284,19 +276,10 @@ func (l lanes) halve(bytes int, a, b mir.Var) mir.Var {
 	return l.op(pack, low, fit(b))
 }
 
-// laneConversions are by the type of a lane before and after.
-var laneConversions = map[[2]graph.Type]mir.Op{
-	{graph.I32, graph.F32}: x86.CVTDQ2PS, {graph.F32, graph.I32}: x86.CVTTPS2DQ,
-	{graph.I32, graph.F64}: x86.CVTDQ2PD, {graph.F64, graph.I32}: x86.CVTTPD2DQ,
-	{graph.F32, graph.F64}: x86.CVTPS2PD, {graph.F64, graph.F32}: x86.CVTPD2PS,
-}
-
-func (s *Selector) convertLanes(n graph.Node) mir.Var {
+// unaryLanes selects a node of one operand, whose lanes may differ in size from its own.
+func (s *Selector) unaryLanes(n graph.Node) mir.Var {
 	x := s.g.Left(n)
 	from, to := s.g.Type(x), s.g.Type(n)
-	op, ok := laneConversions[[2]graph.Type{from.Elem(), to.Elem()}]
-	if !ok {
-		panic(s.unsupported(n))
-	}
-	return s.vec(op, max(vectorSize(from), vectorSize(to)), s.r(x))
+	size := max(vectorSize(from), vectorSize(to))
+	return s.vec(s.laneInstruction(n), size, s.vm(x, size*laneBytes(from)/max(laneBytes(from), laneBytes(to))))
 }

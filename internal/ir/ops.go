@@ -16,6 +16,7 @@ const (
 	firstRuntimeOp
 	firstWordOp
 	firstVectorOp
+	firstLaneOp
 )
 
 // SizeQuery says how to answer an ObjectSize.

@@ -162,9 +162,12 @@ func (w *assemblyWriter) attributes(id, base SymbolID) {
 		w.binding(id)
 		w.visibility(id)
 	}
-	if w.Symbols[base].Kind == Function {
+	switch {
+	case w.Symbols[id].Indirect:
+		w.end(append(w.about(".type", id), ", @gnu_indirect_function"...))
+	case w.Symbols[base].Kind == Function:
 		w.end(append(w.about(".type", id), ", @function"...))
-	} else {
+	default:
 		w.end(append(w.about(".type", id), ", @object"...))
 	}
 }

@@ -212,8 +212,9 @@ func (w *elfWriter) write(dst io.Writer, strtab uint32) error {
 		Type: uint16(elf.ET_REL), Machine: uint16(elf.EM_X86_64), Version: uint32(elf.EV_CURRENT),
 		Shoff: uint64(AlignUp(end, 8)), Ehsize: fileHeaderSize, Shentsize: sectionHeaderSize, Shstrndx: uint16(strtab),
 	}
-	if slices.ContainsFunc(w.sections, func(sec *section) bool { return sec.retained }) {
-		header.Ident[elf.EI_OSABI] = byte(elf.ELFOSABI_LINUX) // GNU's, which gives the flag its meaning
+	hasIndirect := slices.ContainsFunc(w.Symbols, func(s Symbol) bool { return s.Indirect && s.Defined })
+	if hasIndirect || slices.ContainsFunc(w.sections, func(sec *section) bool { return sec.retained }) {
+		header.Ident[elf.EI_OSABI] = byte(elf.ELFOSABI_LINUX) // GNU's, which gives those their meaning
 	}
 	if len(w.headers) < int(elf.SHN_LORESERVE) {
 		header.Shnum = uint16(len(w.headers))

@@ -93,9 +93,12 @@ func (w *elfWriter) addSymbol(id SymbolID, binding elf.SymBind) uint32 {
 		kind = elf.STT_NOTYPE
 	default:
 		base, offset, _ := w.Resolve(id) // the layout has checked it
+		isIndirect := s.Indirect
 		s = &w.Symbols[base]
 		entry.Value, entry.Size = uint64(at.offset), uint64(s.aliasSize(offset))
-		if s.Kind == Function {
+		if isIndirect {
+			kind = elf.STT_GNU_IFUNC
+		} else if s.Kind == Function {
 			kind = elf.STT_FUNC
 		}
 	}

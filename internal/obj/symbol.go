@@ -81,9 +81,10 @@ type Symbol struct {
 	Chunks []Chunk
 	Relocs []Reloc
 
-	// An Alias is Target + Offset.
-	Target SymbolID
-	Offset int64
+	// An Alias is Target + Offset or, if it is Indirect, what the function Target returns when the loader calls it.
+	Indirect bool
+	Target   SymbolID
+	Offset   int64
 
 	// Code is set once a defined Function is compiled.
 	Code *Code
@@ -100,7 +101,7 @@ func (s *Symbol) IsLocal() bool { return s.Linkage == Internal || s.Linkage == P
 
 // IsNear reports whether code may reach s directly, without the GOT or PLT.
 func (s *Symbol) IsNear() bool {
-	if s.Linkage == Weak && !s.Defined {
+	if s.Linkage == Weak && !s.Defined || s.Indirect {
 		return false
 	}
 	return s.IsLocal() || s.DSOLocal || s.Visibility != Default

@@ -89,6 +89,10 @@ func ReadLLVM(file string, source []byte, options Options) (*Unit, error) {
 		return nil, err
 	}
 	unit.OnHost = options.OnHost
+	unit.Interpreted = options.Safepoints || options.StopAfter != "" && options.OnHost
+	if unit.NeedsLoader != nil && (options.InMemory || unit.Interpreted) {
+		return nil, unit.NeedsLoader
+	}
 	unit.Module.Debug, unit.Module.Safepoints = options.Debug, options.Safepoints
 	if options.Safepoints {
 		unit.Module.DeclareRuntime()

@@ -13,6 +13,10 @@ type Machine interface {
 
 	// Holds reports whether a value of type t fits one register.
 	Holds(t graph.Type) bool
+	// HoldsMask reports whether t is a vector of I1 that has registers of its own.
+	HoldsMask(t graph.Type) bool
+	// HalveIntrinsic takes the Aux of an Intrinsic that is too long, and gives that of one for half its operands.
+	HalveIntrinsic(aux int64) int64
 	// Supports reports whether instructions can be selected for n as it is.
 	Supports(g *graph.Graph, n graph.Node) bool
 	// HasFloats reports whether there are registers for floats. If not, they can only be copied, as integers.

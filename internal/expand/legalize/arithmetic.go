@@ -2,6 +2,7 @@ package legalize
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
 )
 
@@ -81,6 +82,8 @@ func simplerArithmetic(g *graph.Graph, n graph.Node) graph.Node {
 		return highProduct(g, graph.Sext, in[0], in[1])
 	case graph.Overflows:
 		return overflows(g, graph.Overflow(g.Aux(n)), in[0], in[1])
+	case ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Abs, ir.Average:
+		return laneArithmetic(g, g.Op(n), in...)
 	case graph.Popcount:
 		if g.Type(n).IsWord() {
 			return countOnes(g, in[0])

@@ -4,7 +4,7 @@
 // live node. Arguments and results first take the form in which they pass. Vectors are cut into
 // registers or lanes. Then costly operations become simpler ones of the same width, and last,
 // integers over 64 bits are cut into words.
-// It calls no library and uses no memory, so Pablo kernels share it.
+// It calls no library, and uses memory only for masked accesses, so Pablo kernels share it.
 package legalize
 
 import (
@@ -31,12 +31,14 @@ type Legalizer struct {
 	hasWide      bool
 	hasLoops     bool
 	mayUseTables bool
+	wideMasks    map[graph.Node]vector // what masks that are kept whole were made from
 }
 
 // Run legalizes f. It gives f a new Signature if a parameter or result is cut up.
 // An error is a *diag.Error without its File.
 func (l *Legalizer) Run(f *module.Function) error {
 	l.mayUseTables = f.Attrs&graph.NoJumpTables == 0
+	clear(l.wideMasks)
 	g := f.Graph
 	l.g, l.machine = g, f.Machine
 	l.hasWide, l.hasLoops = false, false
@@ -63,6 +65,7 @@ func (l *Legalizer) rewrite(f *module.Function, hasVectors bool) {
 		l.passInCarriers(f)
 	}
 	if hasVectors {
+		l.fitToRegisters()
 		l.splitter.run(f, vectors{l})
 		l.next, l.hasWide = graph.StartNode, true
 	}

@@ -49,14 +49,15 @@ func (v vectors) partType(t graph.Type) graph.Type {
 func partsFor(lanes, each int) int { return (lanes + each - 1) / each }
 
 func (v vectors) layout(t graph.Type) (graph.Type, int) {
-	if !t.IsVector() || v.machine.Holds(t) {
+	if !t.IsVector() || v.machine.Holds(t) || v.keeps(t) {
 		return t, 0
 	}
 	return v.partType(held(t)), partsFor(t.Lanes(), v.partLanes(held(t)))
 }
 
 func (v vectors) affects(n graph.Node) bool {
-	return involves(v.g, n, graph.Type.IsVector) && (involves(v.g, n, isMask) || !v.supports(n))
+	isCutMask := func(t graph.Type) bool { return isMask(t) && !v.keeps(t) }
+	return involves(v.g, n, graph.Type.IsVector) && (involves(v.g, n, isCutMask) || !v.supports(n))
 }
 
 func (v vectors) parts(n graph.Node) []graph.Node {
@@ -66,10 +67,12 @@ func (v vectors) parts(n graph.Node) []graph.Node {
 func (v vectors) operand(n graph.Node) vector {
 	g, t := v.g, v.g.Type(n)
 	switch {
-	case !v.splitter.splits(t):
+	case !v.splitter.splits(t) && !isMask(t):
 		return vector{t, []graph.Node{n}}
 	case g.Op(n) == graph.Const:
 		return v.constant(n)
+	case v.keeps(t):
+		return v.widened(n)
 	case !isMask(t):
 		return vector{t, v.splitter.made[n]}
 	}
@@ -78,6 +81,18 @@ func (v vectors) operand(n graph.Node) vector {
 }
 
 func (v vectors) expand(n graph.Node) []graph.Node {
+	t := v.g.Type(n)
+	if whole := v.asBits(n); whole != graph.None {
+		return []graph.Node{whole}
+	}
+	parts := v.expandParts(n)
+	if v.keeps(t) {
+		return []graph.Node{v.narrowed(t, parts)}
+	}
+	return parts
+}
+
+func (v vectors) expandParts(n graph.Node) []graph.Node {
 	g := v.g
 	op, t, in := g.Op(n), g.Type(n), g.Operands(n)
 	switch op {
@@ -144,6 +159,11 @@ func (v vectors) inRegisters(n graph.Node) (vector, bool) {
 	case (op == graph.And || op == graph.Or || op == graph.Xor) && isMask(t):
 		x := v.operand(in[0])
 		return v.apply(x.typ, plain, x, v.resized(v.operand(in[1]), x.typ.Elem()))
+	case op == graph.Trunc && isMask(t):
+		return v.apply(from, func(t graph.Type, x ...graph.Node) graph.Node {
+			lowest := g.Binary(graph.And, x[0], g.Convert(graph.Splat, t, g.Const(t.Elem(), 1)))
+			return g.Convert(graph.Sext, t, g.CompareConst(graph.Ne, lowest, 0))
+		}, v.operand(in[0]))
 	case involves(g, n, isMask):
 		return vector{}, false
 	}
@@ -238,6 +258,11 @@ func (v vectors) resized(x vector, elem graph.Type) vector {
 	}
 	if !slices.ContainsFunc(x.parts, func(part graph.Node) bool { return v.g.Op(part) != graph.Const }) {
 		return v.build(t, v.lanes(x, elem))
+	}
+	if part := x.parts[0]; v.g.Op(part) == graph.Sext && len(x.parts) == 1 && v.machine.Holds(t) {
+		if mask := v.g.Left(part); v.keeps(v.g.Type(mask)) {
+			return vector{t, []graph.Node{v.g.Convert(graph.Sext, t, mask)}}
+		}
 	}
 	op := graph.Sext
 	if t.Bits() < x.typ.Bits() {

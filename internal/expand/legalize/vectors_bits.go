@@ -80,7 +80,11 @@ func asWords(t graph.Type) graph.Type {
 }
 
 func (v vectors) toInteger(n graph.Node) graph.Node {
-	g, t, x := v.g, v.g.Type(n), v.operand(n)
+	g, t := v.g, v.g.Type(n)
+	if v.keeps(t) {
+		return g.Convert(graph.Bitcast, graph.Int(t.Bits()), n)
+	}
+	x := v.operand(n)
 	var fields []graph.Node
 	switch each := v.partLanes(x.typ); {
 	case isMask(t) && each > 1:
@@ -105,6 +109,9 @@ func (v vectors) toInteger(n graph.Node) graph.Node {
 }
 
 func (v vectors) fromInteger(t graph.Type, pattern graph.Node) vector {
+	if v.keeps(t) {
+		return vector{t, []graph.Node{v.g.Convert(graph.Bitcast, t, pattern)}}
+	}
 	if !v.isFull(t) {
 		fields := v.cut(nil, pattern, t.Lanes())
 		return v.build(t, generate(len(fields), func(i int) graph.Node { return v.reinterpret(t.Elem(), fields[i]) }))

@@ -15,6 +15,8 @@ func (v vectors) step(op graph.Op, t graph.Type, aux int64, in ...graph.Node) gr
 		return n
 	}
 	switch op {
+	case ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Abs, ir.Average:
+		return laneArithmetic(v.g, op, in...)
 	case graph.ByteSwap:
 		return v.swapBytes(in[0])
 	case graph.FunnelL, graph.FunnelR:

@@ -84,7 +84,9 @@ func (b *builder) buildStore(in *instruction, to, stored operand) {
 	for i, p := range b.partScratch {
 		switch at, x := b.Offset(address, p.offset), b.part(stored.typ, v, i); in.order {
 		case 0:
-			b.Store(at, x, b.partAccess(in, stored.typ, p))
+			if access := b.partAccess(in, stored.typ, p); !in.metadata.nontemporal || !b.storeNontemporal(at, x, access) {
+				b.Store(at, x, access)
+			}
 		case graph.Volatile:
 			b.ordered(graph.OrderedStore|in.order, graph.Void, at, x)
 		default:

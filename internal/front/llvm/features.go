@@ -1,6 +1,8 @@
 package llvm
 
 import (
+	"strings"
+
 	"pablo/graph"
 	"pablo/internal/target/cpu"
 )
@@ -11,11 +13,30 @@ import (
 
 // featuresOf gives those of a function, and the width in which LLVM would pass its vectors.
 func (p *parser) featuresOf(function *global) (own cpu.Features, passedBits int) {
-	own, passedBits = function.attrs.processor.Resolve(p.cpu)
+	request := function.attrs.processor
+	if p.unit.asksForAVX512() {
+		request = request.WithWholeAVX512(p.cpu)
+	}
+	own, passedBits = request.Resolve(p.cpu)
 	if p.unit.OnHost {
-		own &= cpu.Host() | cpu.Bars
+		own &= cpu.Host() | cpu.Bars | cpu.OnRequest
 	}
 	return own, passedBits
+}
+
+// usesAVX512 reports whether the file has an intrinsic of AVX-512, or a function that needs its longest vectors.
+func (u *Unit) usesAVX512() bool {
+	for _, group := range u.groups {
+		if group.processor.NeededWidth >= 512 {
+			return true
+		}
+	}
+	for name := range u.globals {
+		if strings.HasPrefix(name, "llvm.x86.avx512.") {
+			return true
+		}
+	}
+	return false
 }
 
 // passing gives the widths in which a function passes the vectors of a signature, here and in LLVM.

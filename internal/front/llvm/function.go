@@ -139,7 +139,7 @@ func (t *topLevel) signatureOf(h *header) *graph.Signature {
 // declareIntrinsic finds what g means, and notes the C functions that its calls may need.
 func (t *topLevel) declareIntrinsic(g *global) {
 	name := strings.TrimPrefix(g.name, "llvm.")
-	for g.intrinsic = intrinsics[name]; g.intrinsic == nil; g.intrinsic = intrinsics[name] {
+	for g.intrinsic = intrinsicNamed(name); g.intrinsic == nil; g.intrinsic = intrinsicNamed(name) {
 		dot := strings.LastIndexByte(name, '.')
 		if dot < 0 || !isTypeSuffix(name[dot+1:]) {
 			return

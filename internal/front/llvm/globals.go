@@ -167,7 +167,10 @@ func (t *topLevel) parseGlobal(e entity) {
 		t.parseAlias(e, s)
 		return
 	case "ifunc":
-		t.fail("ifunc is not supported; call through a pointer that a constructor sets")
+		s.Indirect = true
+		t.unit.NeedsLoader = t.faultAt(t.start, "an ifunc needs the system's loader; write an object file and link it")
+		t.parseAlias(e, s)
+		return
 	case "constant":
 		s.ReadOnly = !l.changes
 	case "global":
@@ -280,6 +283,16 @@ func (t *topLevel) resolveAliases() {
 			}
 			next := symbols[alias.Target]
 			alias.Target, alias.Offset = next.Target, alias.Offset+next.Offset
+			alias.Indirect = alias.Indirect || next.Indirect
+		}
+		if alias.Indirect {
+			if symbols[alias.Target].Kind != obj.Function || alias.Offset != 0 {
+				t.failAt(e.pos, "the resolver of an ifunc must be a function")
+			}
+			// Only the loader knows where it leads, so every reference must name it.
+			if alias.DSOLocal = false; alias.Linkage == obj.Private {
+				alias.Linkage = obj.Internal
+			}
 		}
 		if !symbols[alias.Target].Defined {
 			t.failAt(e.pos, "an alias must be of something that this file defines")

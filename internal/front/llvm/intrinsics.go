@@ -3,6 +3,7 @@ package llvm
 import (
 	"maps"
 	"math"
+	"strings"
 
 	"pablo/graph"
 	"pablo/internal/ir"
@@ -66,19 +67,24 @@ var intrinsics = map[string]*intrinsic{}
 func init() {
 	for _, table := range []map[string]*intrinsic{
 		generalIntrinsics(), integerIntrinsics(), floatIntrinsics(),
-		vectorIntrinsics(), simdIntrinsics(), bitIntrinsics(),
+		vectorIntrinsics(),
 	} {
 		maps.Copy(intrinsics, table)
 	}
+}
+
+// intrinsicNamed is the meaning of what follows "llvm." in a name, or nil.
+func intrinsicNamed(name string) *intrinsic {
+	if strings.HasPrefix(name, "x86.") {
+		return x86Intrinsic(name)
+	}
+	return intrinsics[name]
 }
 
 func generalIntrinsics() map[string]*intrinsic {
 	ignored, dropped := &intrinsic{}, &intrinsic{pattern: "v*"}
 	trap := single("v*", (*builder).buildTrap)
 	trap.traps = true
-	fence := single("v", func(b *builder, _ *call) graph.Node {
-		return b.Effect(graph.Fence, graph.Void, int64(graph.Sequential))
-	})
 	setjmp := single("wp", (*builder).buildSetjmp).calling("_setjmp")
 	setjmp.returnsTwice = true
 	return map[string]*intrinsic{
@@ -107,7 +113,10 @@ func generalIntrinsics() map[string]*intrinsic {
 			return b.plus(c.args[0], b.Convert(graph.Sext, graph.I64, b.Load(graph.I32, entry, 0)))
 		}),
 
-		"prefetch":     effect("vp*", graph.Prefetch, 1),
+		"prefetch": single("vpkk*", func(b *builder, c *call) graph.Node {
+			const nearest = 3
+			return b.Effect(graph.Prefetch, graph.Void, nearest-b.Aux(c.args[2])&nearest, c.args[0])
+		}),
 		"stacksave":    effect("p", graph.StackSave, 0),
 		"stackrestore": effect("vp", graph.StackRestore, 1),
 		"va_start":     single("vp", (*builder).buildVaStart),
@@ -126,10 +135,6 @@ func generalIntrinsics() map[string]*intrinsic {
 		"eh.typeid.for":   single("wp", (*builder).buildTypeID),
 		"eh.sjlj.setjmp":  setjmp,
 		"eh.sjlj.longjmp": single("vp", (*builder).buildLongjmp).calling("_longjmp"),
-
-		// A spinning loop is right without the pause.
-		"x86.sse2.pause":  effect("v", graph.Fence, 0),
-		"x86.sse2.mfence": fence, "x86.sse.sfence": fence, "x86.sse2.lfence": fence,
 	}
 }
 

@@ -9,7 +9,13 @@ import (
 
 // bitIntrinsics are x86's instructions on general registers, as generic operations.
 func bitIntrinsics() map[string]*intrinsic {
-	table := map[string]*intrinsic{}
+	fence := single("v", func(b *builder, _ *call) graph.Node {
+		return b.Effect(graph.Fence, graph.Void, int64(graph.Sequential))
+	})
+	table := map[string]*intrinsic{
+		"x86.sse2.mfence": fence, "x86.sse.sfence": fence, "x86.sse2.lfence": fence,
+		"x86.sse2.pause": effect("v", graph.Fence, 0), // a spinning loop is right without it
+	}
 	for suffix, letter := range map[string]string{".32": "w", ".64": "l"} {
 		binary := letter + letter + letter
 		table["x86.bmi.bzhi"+suffix] = binaryIntrinsic(binary, (*builder).keepLowBits)

@@ -29,7 +29,7 @@ func floatIntrinsics() map[string]*intrinsic {
 		"vector.reduce.fmul": reduction("ggV", binaryOp(graph.FMul)),
 
 		"pow": mathIntrinsic("fff", "pow"), "atan2": mathIntrinsic("fff", "atan2"),
-		"fma": mathIntrinsic("ffff", "fma"), "ldexp": mathIntrinsic("ffW", "ldexp"),
+		"fma": orInstruction(mathIntrinsic("ffff", "fma"), ir.FusedMulAdd, 0), "ldexp": mathIntrinsic("ffW", "ldexp"),
 		"powi":  binaryIntrinsic("ffn", (*builder).integerPower),
 		"frexp": splitting("rf", "frexp"), "modf": splitting("2f", "modf"),
 		"sincos": (&intrinsic{pattern: "2f", build: (*builder).buildSineAndCosine}).calling("sincos"),
@@ -41,9 +41,11 @@ func floatIntrinsics() map[string]*intrinsic {
 		table["vector.reduce.f"+name] = reduction("gV", pickNumber(wins))
 		table["vector.reduce.f"+name+"imum"] = reduction("gV", pickOrNaN(wins))
 	}
-	for name := range strings.FieldsSeq(`floor ceil trunc rint nearbyint round roundeven
-		sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10`) {
+	for name := range strings.FieldsSeq(`round sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10`) {
 		table[name] = mathIntrinsic("ff", name)
+	}
+	for mode, name := range strings.Fields("roundeven floor ceil trunc rint nearbyint") {
+		table[name] = orInstruction(mathIntrinsic("ff", name), ir.RoundFloat, int64(mode))
 	}
 	for name := range strings.FieldsSeq("lround llround lrint llrint") {
 		table[name] = single("If", func(b *builder, c *call) graph.Node {
@@ -57,6 +59,18 @@ func floatIntrinsics() map[string]*intrinsic {
 func mathIntrinsic(pattern, name string) *intrinsic {
 	build := func(b *builder, c *call) graph.Node { return b.callMath(name, c.result, c.args...) }
 	return single(pattern, build).calling(name)
+}
+
+// orInstruction makes op in place of a call, where the function's processor has an instruction for it.
+func orInstruction(library *intrinsic, op graph.Op, aux int64) *intrinsic {
+	buildCall := library.build
+	library.build = func(b *builder, c *call) value {
+		if b.machine().ComputesFloats(op, c.result.Elem()) {
+			return value(b.Make(op, c.result, aux, graph.None, c.args...))
+		}
+		return buildCall(b, c)
+	}
+	return library
 }
 
 // splitting describes an intrinsic whose C function gives its second result through a pointer.

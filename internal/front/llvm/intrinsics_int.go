@@ -2,6 +2,8 @@ package llvm
 
 import (
 	"math/big"
+	"slices"
+	"strings"
 
 	"pablo/graph"
 	"pablo/internal/ir"
@@ -19,7 +21,10 @@ func integerIntrinsics() map[string]*intrinsic {
 		"bswap":      single("ii", (*builder).buildByteSwap),
 		"bitreverse": single("ii", func(b *builder, c *call) graph.Node { return b.reverseBits(c.args[0]) }),
 		"abs": single("iib", func(b *builder, c *call) graph.Node {
-			return b.Binary(graph.SMax, c.args[0], ir.Neg(b.Graph, c.args[0]))
+			if x := c.args[0]; !c.result.IsVector() {
+				return b.Binary(graph.SMax, x, ir.Neg(b.Graph, x))
+			}
+			return b.Unary(ir.Abs, c.args[0])
 		}),
 		"scmp": threeWay(graph.Sgt), "ucmp": threeWay(graph.Ugt),
 
@@ -30,13 +35,21 @@ func integerIntrinsics() map[string]*intrinsic {
 		"uadd.with.overflow": checked(graph.Add, carries),
 		"usub.with.overflow": checked(graph.Sub, borrows),
 
+		// Ranges and the vectorizer know more of a scalar minimum or maximum, here and in abs.
 		"uadd.sat": binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node {
-			return b.plus(b.Binary(graph.UMin, x, b.Not(y)), y)
+			if !b.Type(x).IsVector() {
+				return b.plus(b.Binary(graph.UMin, x, b.Not(y)), y)
+			}
+			return b.Binary(ir.UAddSat, x, y)
 		}),
-		"usub.sat": binaryIntrinsic("iii", (*builder).subtractToZero),
-		"sadd.sat": binaryIntrinsic("iii", saturating(graph.Add, overflows(graph.SignedAdd))),
-		"ssub.sat": binaryIntrinsic("iii", saturating(graph.Sub, overflows(graph.SignedSub))),
-		"sshl.sat": binaryIntrinsic("iii", saturating(graph.Shl, losesBits)),
+		"usub.sat": binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node {
+			if !b.Type(x).IsVector() {
+				return b.subtractToZero(x, y)
+			}
+			return b.Binary(ir.USubSat, x, y)
+		}),
+		"sadd.sat": direct("iii", ir.SAddSat, 2), "ssub.sat": direct("iii", ir.SSubSat, 2),
+		"sshl.sat": binaryIntrinsic("iii", (*builder).shiftSaturating),
 		"ushl.sat": binaryIntrinsic("iii", func(b *builder, x, y graph.Node) graph.Node {
 			shifted := b.Binary(graph.Shl, x, y)
 			return b.Select(b.Compare(graph.Eq, b.Binary(graph.LShr, shifted, y), x), shifted, b.Const(b.Type(x), -1))
@@ -63,10 +76,6 @@ func overflows(kind graph.Overflow) overflowTest {
 func carries(b *builder, x, _, sum graph.Node) graph.Node { return b.Compare(graph.Ult, sum, x) }
 func borrows(b *builder, x, y, _ graph.Node) graph.Node   { return b.Compare(graph.Ult, x, y) }
 
-func losesBits(b *builder, x, y, shifted graph.Node) graph.Node {
-	return b.Compare(graph.Ne, b.Binary(graph.AShr, shifted, y), x)
-}
-
 func checked(op graph.Op, test overflowTest) *intrinsic {
 	return &intrinsic{pattern: "oii", build: func(b *builder, c *call) value {
 		result := b.Binary(op, c.args[0], c.args[1])
@@ -74,13 +83,11 @@ func checked(op graph.Op, test overflowTest) *intrinsic {
 	}}
 }
 
-// saturating is for signed operations, which can only overflow on the side of their first operand.
-func saturating(op graph.Op, test overflowTest) binaryFunc {
-	return func(b *builder, x, y graph.Node) graph.Node {
-		result, top := b.Binary(op, x, y), b.Type(x).Elem().Bits()-1
-		sign := b.withNumber(graph.AShr, x, top)
-		return b.Select(test(b, x, y, result), b.xor(sign, b.lowBits(b.Type(x), top)), result)
-	}
+// shiftSaturating is signed, and so can only overflow on the side of x.
+func (b *builder) shiftSaturating(x, y graph.Node) graph.Node {
+	shifted, top := b.Binary(graph.Shl, x, y), b.Type(x).Elem().Bits()-1
+	limit := b.xor(b.withNumber(graph.AShr, x, top), b.lowBits(b.Type(x), top))
+	return b.Select(b.Compare(graph.Ne, b.Binary(graph.AShr, shifted, y), x), limit, shifted)
 }
 
 func (b *builder) subtractToZero(x, y graph.Node) graph.Node {
@@ -134,17 +141,36 @@ func (b *builder) reverseBits(x graph.Node) graph.Node {
 	return x
 }
 
-// reduction combines the lanes of its last argument in order, starting from its first if it has two.
+// reduction combines the lanes of its last argument, and its first if it has two. Then it goes in order,
+// unless the call lets it reassociate. Otherwise it goes by halves, as immintrin.h expects.
 func reduction(pattern string, combine binaryFunc) *intrinsic {
 	return single(pattern, func(b *builder, c *call) graph.Node {
-		vector := c.args[len(c.args)-1]
+		vector, hasStart := c.args[len(c.args)-1], len(c.args) > 1
+		inOrder := hasStart && !b.reassociates(c)
+		for t := b.Type(vector); !inOrder && t.Lanes() > 2 && t.Lanes()%2 == 0; {
+			t = graph.Vector(t.Elem(), t.Lanes()/2)
+			half := func(first int) graph.Node {
+				return b.shuffle(t, vector, vector, func(lane int) int { return first + lane })
+			}
+			vector = combine(b, half(0), half(t.Lanes()))
+		}
 		total := b.lane(vector, 0)
-		if len(c.args) > 1 {
+		if inOrder {
 			total = combine(b, c.args[0], total)
 		}
 		for lane := 1; lane < b.Type(vector).Lanes(); lane++ {
 			total = combine(b, total, b.lane(vector, lane))
 		}
+		if hasStart && !inOrder {
+			total = combine(b, c.args[0], total)
+		}
 		return total
 	})
+}
+
+// reassociates reads the fast-math flags of a call, which stand before its callee. Nothing else needs them.
+func (b *builder) reassociates(c *call) bool {
+	head, _, _ := strings.Cut(b.p.source[c.pos:], "@")
+	words := strings.Fields(head)
+	return slices.Contains(words, "reassoc") || slices.Contains(words, "fast")
 }

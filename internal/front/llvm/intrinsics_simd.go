@@ -28,7 +28,7 @@ func (table registerTable) addRegular(name string, meaning *intrinsic) {
 	table.add("sse2."+name+" avx2."+name+" avx512."+name+".512", meaning)
 }
 
-// simdIntrinsics are those that immintrin.h does not spell as generic operations. We do, so they run on any processor.
+// simdIntrinsics spell x86's instructions on vectors as generic operations.
 func simdIntrinsics() map[string]*intrinsic {
 	t := registerTable{}
 	t.add("sse2.packsswb.128 avx2.packsswb avx512.packsswb.512", packing("CHH", -128, 127))
@@ -38,10 +38,10 @@ func simdIntrinsics() map[string]*intrinsic {
 
 	t.addRegular("pmulh.w", direct("HHH", graph.SMulHigh, 2))
 	t.addRegular("pmulhu.w", direct("HHH", graph.UMulHigh, 2))
-	t.addRegular("pavg.b", binaryIntrinsic("CCC", (*builder).average))
-	t.addRegular("pavg.w", binaryIntrinsic("HHH", (*builder).average))
+	t.addRegular("pavg.b", direct("CCC", ir.Average, 2))
+	t.addRegular("pavg.w", direct("HHH", ir.Average, 2))
 	t.addRegular("psad.bw", binaryIntrinsic("QCC", (*builder).sumDifferences))
-	addClamped := saturating(graph.Add, overflows(graph.SignedAdd))
+	addClamped := binaryOp(ir.SAddSat)
 	t.add("sse2.pmadd.wd avx2.pmadd.wd avx512.pmaddw.d.512", dotProduct("DHH", graph.AShr, (*builder).plus))
 	t.add("ssse3.pmadd.ub.sw.128 avx2.pmadd.ub.sw avx512.pmaddubs.w.512", dotProduct("HCC", graph.LShr, addClamped))
 	t.add("ssse3.pmul.hr.sw.128 avx2.pmul.hr.sw avx512.pmul.hr.sw.512", binaryIntrinsic("HHH", (*builder).mulRounded))
@@ -61,10 +61,25 @@ func simdIntrinsics() map[string]*intrinsic {
 		return b.shareNoBit(b.Not(x), y)
 	}))
 
+	t.add("- avx.ptestnzc.256", testNeither("wQQ", "avx.ptest#.256"))
+	t.add("- avx.vtestnzc.ps.256", testNeither("wSS", "avx.vtest#.ps.256"))
+	t.add("- avx.vtestnzc.pd.256", testNeither("wRR", "avx.vtest#.pd.256"))
+
 	t.addShifts()
 	t.addFloats()
-	t["x86.avx.vzeroupper"] = &intrinsic{}
+	// The emitter clears the upper halves wherever other code follows.
+	t["x86.avx.vzeroupper"], t["x86.avx.vzeroall"] = &intrinsic{}, &intrinsic{}
 	return t
+}
+
+// testNeither is made of the tests that have z and c for the # in name, since those can be done by halves.
+func testNeither(pattern, name string) *intrinsic {
+	return single(pattern, func(b *builder, c *call) graph.Node {
+		test := func(flag string) graph.Node {
+			return graph.Node(x86Intrinsic("x86."+strings.Replace(name, "#", flag, 1)).build(b, c))
+		}
+		return b.BinaryConst(graph.Xor, b.or(test("z"), test("c")), 1)
+	})
 }
 
 func (table registerTable) addShifts() {
@@ -185,12 +200,6 @@ func (b *builder) shareNoBit(x, y graph.Node) graph.Node {
 	return b.Convert(graph.Zext, graph.I32, b.CompareConst(graph.Eq, shared, 0))
 }
 
-// average rounds up, and cannot overflow.
-func (b *builder) average(x, y graph.Node) graph.Node {
-	half := b.withNumber(graph.LShr, b.xor(x, y), 1)
-	return b.minus(b.or(x, y), half)
-}
-
 // halves gives the even and the odd lanes of x, extended to twice their width by a right shift.
 func (b *builder) halves(x graph.Node, shift graph.Op) (even, odd graph.Node) {
 	width := b.Type(x).Elem().Bits()
@@ -220,7 +229,7 @@ func (b *builder) sumDifferences(x, y graph.Node) graph.Node {
 // mulRounded gives bits 15 to 30 of the product, rounded.
 func (b *builder) mulRounded(x, y graph.Node) graph.Node {
 	high, low := b.Binary(graph.SMulHigh, x, y), b.withNumber(graph.LShr, b.times(x, y), 14)
-	return b.plus(b.plus(high, high), b.average(low, b.zeroLike(x)))
+	return b.plus(b.plus(high, high), b.Binary(ir.Average, low, b.zeroLike(x)))
 }
 
 func inFirstLane(apply binaryFunc) binaryFunc {

@@ -3,15 +3,18 @@ package llvm
 import (
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/target"
 )
 
-// vectorIntrinsics are those that LLVM's vectorizer makes for newer processors.
+// vectorIntrinsics are those that LLVM's vectorizer and immintrin.h make for newer processors.
 func vectorIntrinsics() map[string]*intrinsic {
 	return map[string]*intrinsic{
-		"masked.load":    single("VpBV|VpkBV", (*builder).buildMaskedLoad),
-		"masked.gather":  single("VPBV|VPkBV", (*builder).buildMaskedLoad),
-		"masked.store":   single("vVpB|vVpkB", (*builder).buildMaskedStore),
-		"masked.scatter": single("vVPB|vVPkB", (*builder).buildMaskedStore),
+		"masked.load":          single("VpBV|VpkBV", maskedRead(0)),
+		"masked.expandload":    single("VpBV", maskedRead(ir.Packed)),
+		"masked.gather":        single("VPBV|VPkBV", maskedRead(0)),
+		"masked.store":         single("vVpB|vVpkB", maskedWrite(0)),
+		"masked.compressstore": single("vVpB", maskedWrite(ir.Packed)),
+		"masked.scatter":       single("vVPB|vVPkB", maskedWrite(0)),
 		"vector.reverse": single("VV", func(b *builder, c *call) graph.Node {
 			return b.shuffle(c.result, c.args[0], c.args[0], func(lane int) int { return c.result.Lanes() - 1 - lane })
 		}),
@@ -27,34 +30,45 @@ func (b *builder) shuffle(t graph.Type, x, y graph.Node, source func(lane int) i
 	return b.pure(graph.Shuffle, t, x, y, ir.VectorConst(b.Graph, graph.Vector(graph.I32, len(lanes)), lanes))
 }
 
-// maskedAddress is where a lane of a masked access goes: to a spare slot if its mask is off.
-func (b *builder) maskedAddress(c *call, t graph.Type, address, mask graph.Node) func(lane int) graph.Node {
-	if t.Elem().Bits()%8 != 0 {
+func maskedRead(aux int64) func(*builder, *call) graph.Node {
+	return func(b *builder, c *call) graph.Node {
+		mask, otherwise := c.args[len(c.args)-2], c.args[len(c.args)-1]
+		return b.maskedAccess(c, [...]graph.Op{ir.MaskedLoad, ir.Gather}, aux, c.args[0], otherwise, mask)
+	}
+}
+
+func maskedWrite(aux int64) func(*builder, *call) graph.Node {
+	return func(b *builder, c *call) graph.Node {
+		mask := c.args[len(c.args)-1]
+		return b.maskedAccess(c, [...]graph.Op{ir.MaskedStore, ir.Scatter}, aux, c.args[1], c.args[0], mask)
+	}
+}
+
+// maskedAccess makes the first of ops for one address, and the second for a vector of them.
+func (b *builder) maskedAccess(c *call, ops [2]graph.Op, aux int64, address, x, mask graph.Node) graph.Node {
+	if b.Type(x).Elem().Bits()%8 != 0 {
 		b.p.failAt(c.pos, "the lanes of a masked access must be whole bytes")
 	}
-	size := t.Elem().Bytes()
-	spare := b.newLocal(c.instruction, size, 1)
-	return func(lane int) graph.Node {
-		at := b.lane(address, lane)
-		if !b.Type(address).IsVector() {
-			at = b.Offset(address, int64(lane)*size)
+	if !b.Type(address).IsVector() {
+		return b.Effect(ops[0], c.result, aux, address, x, mask)
+	}
+	base, indices, scale := b.splitAddresses(address)
+	return b.Effect(ops[1], c.result, scale, base, x, mask, indices)
+}
+
+// splitAddresses restates a vector of addresses as base + indices*scale.
+func (b *builder) splitAddresses(addresses graph.Node) (base, indices graph.Node, scale int64) {
+	base, indices, scale = b.Const(graph.Ptr, 0), addresses, 1
+	if b.Op(indices) == graph.AddPtr && b.Op(b.Left(indices)) == graph.Splat {
+		base, indices = b.Left(b.Left(indices)), b.Right(indices)
+	}
+	if b.Op(indices) == graph.Mul {
+		if k, ok := target.SplatConstant(b.Graph, b.Right(indices)); ok && (k == 2 || k == 4 || k == 8) {
+			indices, scale = b.Left(indices), k
 		}
-		return b.Select(b.lane(mask, lane), at, spare)
 	}
-}
-
-func (b *builder) buildMaskedLoad(c *call) graph.Node {
-	mask, otherwise := c.args[len(c.args)-2], c.args[len(c.args)-1]
-	address := b.maskedAddress(c, c.result, c.args[0], mask)
-	loaded := b.eachLane(c.result, func(lane int) graph.Node { return b.Load(c.result.Elem(), address(lane), 0) })
-	return b.Select(mask, loaded, otherwise)
-}
-
-func (b *builder) buildMaskedStore(c *call) graph.Node {
-	t := b.Type(c.args[0])
-	address := b.maskedAddress(c, t, c.args[1], c.args[len(c.args)-1])
-	for lane := range t.Lanes() {
-		b.Store(address(lane), b.lane(c.args[0], lane), 0)
+	if b.Op(indices) == graph.Sext && b.Type(b.Left(indices)).Elem() == graph.I32 {
+		indices = b.Left(indices)
 	}
-	return graph.None
+	return base, indices, scale
 }

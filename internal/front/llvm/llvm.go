@@ -10,6 +10,7 @@ package llvm
 import (
 	"bytes"
 	"math"
+	"sync"
 	"unsafe"
 
 	"pablo/graph"
@@ -39,21 +40,26 @@ type Unit struct {
 
 	// OnHost says that this processor will run the code, and that no other code passes it vectors.
 	OnHost bool
-	Module *module.Module
+	// Interpreted says that the interpreter may run it, which has none of the target's instructions.
+	Interpreted bool
+	// NeedsLoader, if set, is the error to give unless the code goes into an object file.
+	NeedsLoader error
+	Module      *module.Module
 
-	name, source string
-	types        typeTable
-	namedTypes   map[string]*namedType
-	globals      map[string]*global
-	groups       map[string]*functionAttrs
-	comdats      map[string]bool // true if it merges with others of its name
-	requests     *[scopes]requestIndex
-	warnings     warnings
-	flags        moduleFlags
-	metadata     []metadataNode // by number
-	labels       map[labelKey]int64
-	bodies       []body // parallel to Module.Functions
-	needed       func() map[*global]bool
+	name, source  string
+	types         typeTable
+	namedTypes    map[string]*namedType
+	globals       map[string]*global
+	groups        map[string]*functionAttrs
+	comdats       map[string]bool // true if it merges with others of its name
+	requests      *[scopes]requestIndex
+	warnings      warnings
+	flags         moduleFlags
+	metadata      []metadataNode // by number
+	labels        map[labelKey]int64
+	bodies        []body // parallel to Module.Functions
+	needed        func() map[*global]bool
+	asksForAVX512 func() bool
 }
 
 // body is where to find a function's definition.
@@ -70,7 +76,9 @@ func Read(name string, source []byte) (u *Unit, err error) {
 	}
 	defer catch(&err)
 	source = withLineFeeds(source)
-	return readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source))), nil
+	u = readTopLevel(name, unsafe.String(unsafe.SliceData(source), len(source)))
+	u.asksForAVX512 = sync.OnceValue(u.usesAVX512)
+	return u, nil
 }
 
 // withLineFeeds returns source, or a copy in which each carriage return that ends a line by itself

@@ -14,6 +14,7 @@ import (
 type metadataNode struct {
 	tag         graph.TagID
 	probability graph.Probability
+	nontemporal bool
 }
 
 // metadataItem is a member of a tuple. Its token is tokenMetadata for a reference,

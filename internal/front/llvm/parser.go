@@ -199,8 +199,10 @@ func (p *parser) parseInstruction() *instruction {
 	p.takeOperands(in, 0)
 	for p.token == tokenMetadata || p.accept(',') {
 		p.want(tokenMetadata, "metadata")
-		if node := p.parseAttachment(); node != (metadataNode{}) {
-			in.metadata = node
+		if node := p.parseAttachment(); node.nontemporal {
+			in.metadata.nontemporal = true
+		} else if node != (metadataNode{}) {
+			in.metadata.tag, in.metadata.probability = node.tag, node.probability
 		}
 	}
 	if in.typ != typeVoid {

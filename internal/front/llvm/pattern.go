@@ -38,6 +38,10 @@ func (p *parser) fits(letter byte, o operand, main typeID, registerBytes int64) 
 		return o.typ == id
 	}
 	switch letter {
+	case '?': // the intrinsic checks it
+		return true
+	case 'U': // any vector
+		return t.kind == kindVector
 	case 'm': // any vector of 16 bytes
 		return t.kind == kindVector && t.value.Bits() == 8*xmmBytes
 	case 'n':

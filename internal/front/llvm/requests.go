@@ -306,12 +306,13 @@ var namedMetadataRequests = []request{
 var attachmentRequests = []request{
 	honour(`!tbaa`, "used by alias analysis", (*parser).readNode),
 	honour(`!prof`, "the weights of a two-way branch guide the layout", (*parser).readNode),
+	honour(`!nontemporal`, "an aligned store goes past the caches", func(p *parser, _ string) { p.node.nontemporal = true }),
 	honour(`!associated !implicit.ref`, "the linker always keeps what has it",
 		func(p *parser, _ string) { p.attrs.retained = true }),
 	skip(`!tbaa.struct !range !nonnull !noundef !align !dereferenceable !dereferenceable_or_null !nofree !captures
 		!nofpclass !invariant.load !invariant.group !alias.scope !noalias !noalias.addrspace !fpmath !callees !callback
 		!callee_type !llvm.access.group !llvm.mem.parallel_loop_access !mmra !make.implicit`, onlyFacts),
-	skip(`!llvm.loop !irr_loop !unpredictable !nontemporal !section_prefix !memprof !callsite`, onlyTuning),
+	skip(`!llvm.loop !irr_loop !unpredictable !section_prefix !memprof !callsite`, onlyTuning),
 	skip(`!type !vcall_visibility !nosanitize !annotation !alloc_token !coro.outside.frame !PGOFuncName !PGOName
 		!guid !llvm.preserve.access.index !thinlto_src_module !thinlto_src_file !clang.*`, otherPass),
 	skip(`!dbg !DIAssignID !heapallocsite !srcloc !inlined.from`, noDebugInfo),

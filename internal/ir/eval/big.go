@@ -26,6 +26,8 @@ func (o Operation) evalBig(x, y, z *big.Int) *big.Int {
 	width, v := o.Operand.Bits(), new(big.Int)
 	unsigned := func(n *big.Int) *big.Int { return ir.UnsignedBig(n, width) }
 	switch o.Op {
+	case ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Abs, ir.Average:
+		return o.laneArithmeticBig(x, y)
 	case graph.Add:
 		return v.Add(x, y)
 	case graph.Sub:

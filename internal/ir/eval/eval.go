@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // Operation is all that decides a pure node's value besides its operands.
@@ -34,10 +35,13 @@ func (o Operation) FitsWords() bool {
 func (o Operation) Eval(x, y, z int64) (int64, bool) {
 	var v int64
 	var ok bool
-	if o.Op >= graph.FAdd {
-		v, ok = o.evalFloat(x, y)
-	} else {
+	switch {
+	case o.Op < graph.FAdd:
 		v, ok = o.evalInt(x, y, z)
+	case ir.IsLaneArithmetic(o.Op):
+		v, ok = o.evalLaneArithmetic(x, y, z), true
+	default:
+		v, ok = o.evalFloat(x, y)
 	}
 	return o.Result.Wrap(v), ok
 }
@@ -204,8 +208,7 @@ func (o Operation) evalFloat(x, y int64) (int64, bool) {
 		return 0, false
 	}
 	if math.IsNaN(v) && !math.IsNaN(a) && !math.IsNaN(b) {
-		// Hosts differ in the NaN that they make. This is x86's.
-		v = math.Float64frombits(0xfff8 << 48)
+		v = defaultNaN
 	}
 	return FloatPattern(o.Result, v), true
 }

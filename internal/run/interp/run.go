@@ -151,6 +151,10 @@ func (m *Machine) compute(f *frame, n graph.Node, in []value) (err error) {
 	case graph.Ordered:
 		err = m.ordered(f, n, uint64(in[1].word), in[2:])
 	case graph.Fence, graph.Prefetch, graph.LifeStart, graph.LifeEnd:
+	case ir.MaskedLoad, ir.MaskedStore, ir.Gather, ir.Scatter:
+		err = m.masked(f, n, in)
+	case ir.Intrinsic, ir.IntrinsicEffect:
+		err = fmt.Errorf("the program uses the intrinsic %s, but %w", ir.IntrinsicName(g.Aux(n)), ErrUnsupported)
 	case graph.StackAlloc:
 		var address uint64
 		address, err = m.push(f, in[1].word)

@@ -35,6 +35,17 @@ const (
 	vbmi
 	vbmi2
 	gfni
+	vpopcntdq
+	bitalg
+	aes
+	vaes
+	pclmul
+	vpclmulqdq
+	sha
+	vnni
+	avxvnni
+	ifma
+	avxifma
 
 	// NoSSE bars all work in the vector registers, and so all floats. It stands for the lack of SSE2.
 	NoSSE
@@ -54,11 +65,16 @@ const (
 
 // Vector code uses each of these groups only if it has all of it.
 const (
-	SSE4   = sse3 | ssse3 | sse41 | sse42
+	SSSE3  = sse3 | ssse3
+	SSE41  = SSSE3 | sse41
+	SSE4   = SSE41 | sse42
 	AVX2   = SSE4 | AVX | avx2
 	AVX512 = AVX2 | FMA | f16c | avx512f | avx512bw | avx512cd | avx512dq | avx512vl
 	VBMI   = vbmi | vbmi2 | gfni // on top of AVX512; no level includes it
 )
+
+// OnRequest are the extensions that a function of LLVM IR uses only where an intrinsic asks.
+const OnRequest = aes | vaes | pclmul | vpclmulqdq | sha | vnni | avxvnni | ifma | avxifma
 
 // The levels of the System V ABI.
 const (
@@ -130,6 +146,25 @@ func Parse(name string) (Features, error) {
 
 // Host is what this machine can run. It is Baseline on other architectures.
 func Host() Features {
+	x, level := &host.X86, hostLevel()
+	features := level
+	for _, e := range [...]struct {
+		bit, needs Features
+		isPresent  bool
+	}{
+		{aes, V2, x.HasAES}, {pclmul, V2, x.HasPCLMULQDQ}, {vpclmulqdq, V3, x.HasVPCLMULQDQ},
+		{avxvnni, V3, x.HasAVXVNNI}, {avxifma, V3, x.HasAVXIFMA}, {vaes, V4, x.HasAVX512VAES},
+		{vnni, V4, x.HasAVX512VNNI}, {ifma, V4, x.HasAVX512IFMA},
+		{vpopcntdq, V4, x.HasAVX512VPOPCNTDQ}, {bitalg, V4, x.HasAVX512BITALG},
+	} {
+		if e.isPresent && level.Has(e.needs) {
+			features |= e.bit
+		}
+	}
+	return features
+}
+
+func hostLevel() Features {
 	x := &host.X86
 	switch {
 	case !x.HasSSSE3 || !x.HasSSE41 || !x.HasSSE42 || !x.HasPOPCNT || !x.HasCX16:

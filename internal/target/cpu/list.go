@@ -24,11 +24,15 @@ var extensions = [...]struct {
 	{"popcnt", POPCNT, 0}, {"cx16", CX16, 0},
 	{"bmi", BMI, 0}, {"bmi2", BMI2, 0}, {"lzcnt", LZCNT, 0}, {"movbe", MOVBE, 0},
 	{"avx", AVX, withAVX}, {"avx2", avx2, withAVX}, {"fma", FMA, withAVX}, {"f16c", f16c, withAVX},
-	{"fma4", 0, withAVX}, {"xop", 0, withAVX}, {"vpclmulqdq", 0, withAVX}, {"sm3", 0, withAVX},
-	{"vaes", 0, withAVX2}, {"sha512", 0, withAVX2}, {"sm4", 0, withAVX2},
+	{"fma4", 0, withAVX}, {"xop", 0, withAVX}, {"sm3", 0, withAVX}, {"sha512", 0, withAVX2}, {"sm4", 0, withAVX2},
+	{"aes", aes, withSSE2}, {"pclmul", pclmul, withSSE2}, {"sha", sha, withSSE2},
+	{"vaes", vaes, withAVX2 | aes}, {"vpclmulqdq", vpclmulqdq, withAVX | pclmul},
+	{"avxvnni", avxvnni, withAVX2}, {"avxifma", avxifma, withAVX2},
 	{"avx512f", avx512f, withAVX512F}, {"avx512bw", avx512bw, withAVX512F}, {"avx512cd", avx512cd, withAVX512F},
 	{"avx512dq", avx512dq, withAVX512F}, {"avx512vl", avx512vl, withAVX512F}, {"gfni", gfni, withSSE2},
 	{"avx512vbmi", vbmi, withAVX512F | avx512bw}, {"avx512vbmi2", vbmi2, withAVX512F | avx512bw},
+	{"avx512vpopcntdq", vpopcntdq, withAVX512F}, {"avx512bitalg", bitalg, withAVX512F | avx512bw},
+	{"avx512vnni", vnni, withAVX512F}, {"avx512ifma", ifma, withAVX512F},
 }
 
 // lookUp gives nothing for a name that means nothing to us.
@@ -50,7 +54,10 @@ func lookUp(name string) (bit, implies Features) {
 }
 
 // Change is what a list of extensions does to a set of features.
-type Change struct{ added, removed Features }
+type Change struct {
+	added, removed Features
+	short          bool // AVX-512 lacks its longest vectors, so we have none of it
+}
 
 // ParseList reads a value of LLVM's "target-features", such as "+avx2,-fma". Later entries win.
 func ParseList(text string) (c Change) {
@@ -68,9 +75,7 @@ func ParseList(text string) (c Change) {
 			c = c.Then(Change{added: bit | implies})
 		}
 	}
-	if short {
-		c = c.Then(denying(avx512f))
-	}
+	c.short = short
 	if soft {
 		c = c.Then(denying(NoVectorRegisters | NoX87))
 	}
@@ -90,11 +95,16 @@ func denying(bits Features) Change {
 
 // Then is c followed by next.
 func (c Change) Then(next Change) Change {
-	return Change{c.added&^next.removed | next.added, c.removed&^next.added | next.removed}
+	return Change{c.added&^next.removed | next.added, c.removed&^next.added | next.removed, c.short || next.short}
 }
 
 // With is f after a change.
-func (f Features) With(c Change) Features { return ((f^inverted)&^c.removed | c.added) ^ inverted }
+func (f Features) With(c Change) Features {
+	if c.short {
+		c = c.Then(denying(avx512f))
+	}
+	return ((f^inverted)&^c.removed | c.added) ^ inverted
+}
 
 // Beyond lists, for ParseList, the extensions that f has and base lacks.
 func (f Features) Beyond(base Features) string {

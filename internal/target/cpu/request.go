@@ -12,20 +12,41 @@ type Processor struct {
 	vectorWidth int // that it prefers
 }
 
+// What processors have beyond their level.
+const (
+	crypto     = aes | pclmul
+	longCrypto = crypto | sha | vaes | vpclmulqdq
+	iceLake    = V4 | VBMI | longCrypto | vpopcntdq | bitalg | vnni | ifma
+	xeonPhi    = V3 | crypto | avx512f | avx512cd
+)
+
 var processors = [...]struct {
 	Processor
 	names string
 }{
-	{Processor{V2, 512}, "x86-64-v2 nehalem corei7 westmere silvermont slm goldmont goldmont-plus tremont"},
-	{Processor{V2 | AVX, 512}, "sandybridge corei7-avx ivybridge core-avx-i btver2 bdver1 bdver2 bdver3"},
-	{Processor{V3, 512}, `x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake arrowlake
-		arrowlake-s lunarlake pantherlake wildcatlake gracemont sierraforest grandridge clearwaterforest
-		bdver4 znver1 znver2 znver3`},
-	{Processor{V3 | avx512f | avx512cd, 512}, "knl knm"},
-	{Processor{V4, 256}, "x86-64-v4 skylake-avx512 skx cascadelake cooperlake cannonlake"},
-	{Processor{V4 | VBMI, 256}, `icelake-client icelake-server rocketlake tigerlake sapphirerapids emeraldrapids
-		graniterapids graniterapids-d diamondrapids novalake`},
-	{Processor{V4 | VBMI, 512}, "znver4 znver5"},
+	{Processor{V2, 512}, "x86-64-v2 nehalem corei7"},
+	{Processor{V2 | pclmul, 512}, "westmere silvermont slm"},
+	{Processor{V2 | crypto | sha, 512}, "goldmont goldmont-plus tremont"},
+	{Processor{V2 | AVX | pclmul, 512}, "sandybridge corei7-avx"},
+	{Processor{V2 | AVX | pclmul | f16c, 512}, "ivybridge core-avx-i"},
+	{Processor{V2 | AVX | crypto, 512}, "btver2 bdver1 bdver2 bdver3"},
+	{Processor{V3, 512}, "x86-64-v3"},
+	{Processor{V3 | pclmul, 512}, "haswell core-avx2 broadwell"},
+	{Processor{V3 | crypto, 512}, "skylake bdver4"},
+	{Processor{V3 | crypto | sha, 512}, "znver1 znver2"},
+	{Processor{V3 | longCrypto, 512}, "znver3"},
+	{Processor{V3 | longCrypto | gfni | avxvnni, 512}, `alderlake raptorlake meteorlake arrowlake
+		arrowlake-s lunarlake pantherlake wildcatlake gracemont sierraforest grandridge clearwaterforest`},
+	{Processor{xeonPhi, 512}, "knl knm"},
+	{Processor{V4, 256}, "x86-64-v4"},
+	{Processor{V4 | crypto, 256}, "skylake-avx512 skx"},
+	{Processor{V4 | crypto | vnni, 256}, "cascadelake cooperlake"},
+	{Processor{V4 | crypto | sha | vbmi | ifma, 256}, "cannonlake"},
+	{Processor{iceLake, 256}, "icelake-client icelake-server rocketlake tigerlake"},
+	{Processor{iceLake | avxvnni, 256}, `sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids
+		novalake`},
+	{Processor{iceLake, 512}, "znver4"},
+	{Processor{iceLake | avxvnni, 512}, "znver5"},
 }
 
 // Named finds a processor. Like LLVM, it takes one that it does not know for the baseline.
@@ -54,6 +75,18 @@ func (r *Request) Merge(other *Request) {
 	r.PreferredWidth = cmp.Or(other.PreferredWidth, r.PreferredWidth)
 	r.NeededWidth = cmp.Or(other.NeededWidth, r.NeededWidth)
 	r.NoImplicitVectors = r.NoImplicitVectors || other.NoImplicitVectors
+}
+
+// WithWholeAVX512 takes AVX-512 F for the whole group, with all lengths of vector. Every processor that
+// has the one has the other, but for the Xeon Phi. It leaves a request that names that, or denies a part.
+func (r Request) WithWholeAVX512(base Features) Request {
+	whole := r.Extensions
+	whole.short = false
+	hasFoundation := (base | r.CPU.features).With(whole).Has(avx512f)
+	if hasFoundation && whole.removed&AVX512 == 0 && r.CPU.features != xeonPhi {
+		r.Extensions = whole.Then(Change{added: AVX512})
+	}
+	return r
 }
 
 // Resolve gives the features of the function in a module for base, and the width in which LLVM would

@@ -97,7 +97,21 @@ const (
 	modeBroadcast             // the memory operand is one element
 	modeLocked
 	modeUntracked // an indirect branch whose target needs no landing mark
+	modeRounded   // Cond is a Rounding
 )
+
+// Rounding is a mode that one instruction has for itself. It then raises no exception.
+type Rounding uint8
+
+// The modes, in the order of their hardware numbers.
+const (
+	ToNearest Rounding = iota
+	Down
+	Up
+	TowardZero
+)
+
+var roundingNames = [...]string{"rn", "rd", "ru", "rz"}
 
 // Arg is an argument of an instruction.
 type Arg struct {
@@ -151,6 +165,10 @@ func Locked() Arg { return Arg{mode: modeLocked} }
 
 // Untracked lets a call through a register reach a target that has no landing mark.
 func Untracked() Arg { return Arg{mode: modeUntracked} }
+
+// Rounded overrides the rounding mode of an instruction that has no memory operand. One that does not round
+// takes ToNearest.
+func Rounded(r Rounding) Arg { return Arg{modifier: modifyCond, mode: modeRounded, imm: int64(r)} }
 
 // Zeroing clears the result's elements outside mask.
 func Zeroing(mask mir.Var) Arg {

@@ -15,7 +15,9 @@ import (
 type Attribute struct{ Key, Value string }
 
 // AttributeKeys lists the keys that Describe writes and Builder.Import reads.
-var AttributeKeys = []string{"args", "size", "imm", "cond", "address", "symbol", "object", "disp", "scale", "mode"}
+var AttributeKeys = []string{
+	"args", "size", "imm", "cond", "address", "symbol", "object", "disp", "scale", "mode", "rounding",
+}
 
 var spaceNames = []string{
 	"plain", "thread", "threadsymbol", "tpoff", "dtpoff", "object", "incoming", "outgoing",
@@ -28,8 +30,8 @@ var modeNames = []string{"base", "masked", "zeroing", "merging", "broadcast", "l
 func OpName(op mir.Op) string { return table[op].name }
 
 var opsByName = sync.OnceValue(func() map[string]mir.Op {
-	ops := map[string]mir.Op{}
-	for op := mir.FirstTargetOp; int(op) < len(table); op++ {
+	ops := make(map[string]mir.Op, len(table))
+	for op, end := mir.FirstTargetOp, defineExtensions(); op < end; op++ {
 		if table[op].traits&private == 0 {
 			ops[table[op].name] = op
 		}
@@ -74,6 +76,9 @@ func Describe(inst *mir.Inst, symbolName func(obj.SymbolID) string) []Attribute 
 	number("size", int64(inst.Size))
 	number("imm", inst.Imm)
 	add(hasCond(inst.Op), "cond", condNames[inst.Cond])
+	if inst.Mode&modeRounded != 0 {
+		add(true, "rounding", roundingNames[inst.Cond])
+	}
 	space := Space(inst.Space - 1)
 	if inst.Space != 0 {
 		add(space != Plain, "address", spaceNames[space])
@@ -96,13 +101,14 @@ func Describe(inst *mir.Inst, symbolName func(obj.SymbolID) string) []Attribute 
 
 // description is an instruction's attributes, read back.
 type description struct {
-	args    string
-	size    int
-	imm     int64
-	cond    Cond
-	mode    uint8
-	address Address
-	symbol  obj.SymbolID
+	args     string
+	size     int
+	imm      int64
+	cond     Cond
+	mode     uint8
+	address  Address
+	symbol   obj.SymbolID
+	rounding []Arg // at most one
 }
 
 func (d *description) set(a Attribute, symbol func(string) obj.SymbolID) error {
@@ -127,6 +133,8 @@ func (d *description) set(a Attribute, symbol func(string) obj.SymbolID) error {
 		d.imm = number(64)
 	case "cond":
 		d.cond = Cond(oneOf(condNames[:], a.Value))
+	case "rounding":
+		d.rounding = []Arg{Rounded(Rounding(oneOf(roundingNames[:], a.Value)))}
 	case "address":
 		d.address.Space = Space(oneOf(spaceNames, a.Value))
 	case "symbol":

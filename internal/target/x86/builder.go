@@ -95,7 +95,8 @@ func (b *Builder) match(op mir.Op, size int, args []Arg) (int, encodings) {
 	var shape signature
 	var imm int64
 	var mode uint8
-	count := 0
+	var index quirks
+	count, inMemory := 0, false
 	for i := range args {
 		arg := &args[i]
 		mode |= arg.mode
@@ -110,14 +111,25 @@ func (b *Builder) match(op mir.Op, size int, args []Arg) (int, encodings) {
 			}
 		case kindImm:
 			imm = arg.imm
+		case kindMemory:
+			inMemory = true
+			if v := arg.address.Index; v != 0 && b.f.Vars[v].Class != GPR {
+				index = vectorIndex
+			}
 		}
 		shape |= signature(kind) << (8 * count)
 		count++
+	}
+	if inMemory && mode&modeRounded != 0 {
+		return -1, 0
 	}
 	forms := formsOf(op)
 	for i := range forms {
 		form := &forms[i]
 		if shape&^form.accepts != 0 || count != len(form.params) || !form.fits(imm, size) {
+			continue
+		}
+		if form.quirks&vectorIndex != index || index != 0 && form.encodable == evex && mode != modeMasked {
 			continue
 		}
 		if usable := form.encodingsIn(b.frame.Features, size, mode); usable != 0 {
@@ -153,6 +165,9 @@ func (b *Builder) Inst(op mir.Op, size int, args ...Arg) mir.Inst {
 			inst.Ref = arg.address.Ref
 		case kindMemory:
 			b.addAddress(&inst, &arg.address)
+			if lowOnly && form.quirks&vectorIndex != 0 {
+				f.Operands[len(f.Operands)-1].Class = VecLow
+			}
 		default:
 			operand := mir.Operand{Var: arg.address.Base, Reg: p.fixed, Role: p.role}
 			if operand.Var == 0 {
@@ -175,6 +190,9 @@ func (b *Builder) Inst(op mir.Op, size int, args ...Arg) mir.Inst {
 		b.addModifier(&inst, &args[i])
 	}
 	inst.Count = int32(len(f.Operands)) - inst.First
+	if form.quirks&vectorIndex != 0 {
+		f.Operands[int(inst.First)+int(form.at[nowhere])].Tie = uint8(inst.Count)
+	}
 	if tied && entry.traits&commutes != 0 && inst.Mode&modeMasked == 0 && args[2].kind == kindRegister {
 		inst.Flags |= mir.Commutes
 	}
@@ -214,6 +232,7 @@ func (b *Builder) addModifier(inst *mir.Inst, arg *Arg) {
 	switch arg.modifier {
 	case modifyCond:
 		inst.Cond = uint8(arg.imm)
+		inst.Mode |= arg.mode
 	case modifyHandler:
 		inst.Imm = arg.imm
 	case modifyIn:

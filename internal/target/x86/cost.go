@@ -70,6 +70,10 @@ func (m Machine) LaneTime(o target.LaneOp) int {
 	case graph.Add, graph.Sub, graph.And, graph.Or, graph.Xor, graph.FAdd, graph.FSub, graph.FMul, graph.FNeg,
 		graph.FAbs, graph.FCmp:
 		return 1
+	case ir.FusedMulAdd, ir.RoundFloat:
+		return oneIf(m.ComputesFloats(o.Op, o.To), target.Unbounded)
+	case ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Abs, ir.Average:
+		return oneIf(m.LaneInstruction(o.Op, o.To, o.From) != 0, 7)
 	case graph.Zext, graph.Sext, graph.FConvert:
 		return 2
 	case graph.Select, graph.Trunc:

@@ -1,10 +1,14 @@
 package x86
 
 import (
+	"cmp"
 	"encoding/binary"
 )
 
 var prefixBytes = [4]uint8{0, 0x66, 0xF3, 0xF2}
+
+// widening has the quirk that sets W under each encoding.
+var widening = [...]quirks{vex: wideVEX, evex: wideEVEX}
 
 // fields are the parts of an instruction that its encoding is made from.
 type fields struct {
@@ -48,7 +52,7 @@ func (a *assembler) encode(in *inst, encoding encodings) {
 	if f.quirks&sizeInOpcode != 0 {
 		size = 0
 	}
-	if size == 8 || f.quirks&wide != 0 || encoding == evex && f.quirks&wideEVEX != 0 {
+	if size == 8 || f.quirks&wide != 0 || f.quirks&widening[encoding] != 0 {
 		x.w = 1
 	}
 	imm := in.imm
@@ -64,7 +68,7 @@ func (a *assembler) encode(in *inst, encoding encodings) {
 	default:
 		a.evexPrefix(in, &x)
 		if in.inMemory {
-			dispUnit = int32(in.rmBytes())
+			dispUnit = int32(cmp.Or(f.unit, in.rmBytes()))
 		}
 	}
 	a.bytes = append(a.bytes, x.opcode)
@@ -192,7 +196,10 @@ func (a *assembler) evexPrefix(in *inst, x *fields) {
 	if in.inMemory {
 		extra = x.index
 	}
-	last := in.size>>5<<5 | ^x.v&16>>1 | numbers[in.mask]
+	last := in.size>>5<<5 | ^(x.v|x.index)&16>>1 | numbers[in.mask]
+	if in.mode&modeRounded != 0 {
+		last = last&0x0F | 0x10 | uint8(in.cond)<<5
+	}
 	if in.mode&modeZeroing != 0 {
 		last |= 0x80
 	}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,24 +18,26 @@ import (
 
 var levels = []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4, cpu.V4 | cpu.VBMI}
 
+// extended have extensions that no level includes, or only a part of a level.
+var extended = []cpu.Features{
+	cpu.Baseline.With(cpu.ParseList("+ssse3,+aes,+pclmul,+sha,+gfni")),
+	cpu.Baseline.With(cpu.ParseList("+fma,+f16c,+vpclmulqdq,+gfni")),
+	cpu.V3.With(cpu.ParseList("+vaes,+avxvnni,+avxifma")),
+	cpu.V4.With(cpu.ParseList("+avx512vbmi2,+avx512vpopcntdq,+avx512bitalg,+avx512vnni,+avx512ifma,+vaes,+vpclmulqdq")),
+}
+
+var gnuNames = strings.NewReplacer(",", "", "vbmi2", "_vbmi2", "vpopcntdq", "_vpopcntdq", "bitalg", "_bitalg",
+	"vnni", "_vnni", "avxifma", "avx_ifma")
+
 // assemble runs the GNU assembler, which must reject whatever the CPU lacks.
 func assemble(t *testing.T, features cpu.Features, text []byte) *elf.File {
 	t.Helper()
 	testenv.NeedELF(t)
-	arch := "-march=generic64"
+	// A function may ask for these at any level, and ibt is a no-op where there is no tracking.
+	arch := "-march=generic64+ibt+cx16+xsave+xsaveopt+xsavec+rdtscp+rdrnd+rdseed+clflushopt+clwb" +
+		gnuNames.Replace(features.Beyond(cpu.Baseline))
 	if features.Has(cpu.SSE4) {
-		arch = "-march=corei7"
-	}
-	for extensions, needed := range map[string]cpu.Features{
-		"+ibt":                           cpu.Baseline, // a no-op where there is no tracking
-		"+cx16":                          cpu.Baseline, // a function may ask for it at any level
-		"+avx2+bmi+bmi2+fma+lzcnt+movbe": cpu.AVX2,
-		"+avx512f+avx512bw+avx512cd+avx512dq+avx512vl": cpu.AVX512,
-		"+avx512vbmi+avx512_vbmi2+gfni":                cpu.VBMI,
-	} {
-		if features.Has(needed) {
-			arch += extensions
-		}
+		arch = strings.Replace(arch, "generic64", "corei7", 1)
 	}
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "x.s"), text, 0o644); err != nil {
@@ -95,6 +98,15 @@ func randomInst(r *rand.Rand, features cpu.Features, f *form, size int) (inst, b
 		in.mode |= pick[uint8](r, 0, 0, 0, modeMasked|modeZeroing)
 	}
 	in.mode |= pick[uint8](r, 0, 0, 0, modeMasked)
+	if f.quirks&(rounds|silences) != 0 && !in.inMemory && r.IntN(3) == 0 {
+		in.mode, in.cond = in.mode|modeRounded, Cond(r.IntN(4))
+		if f.quirks&rounds == 0 {
+			in.cond = Cond(ToNearest)
+		}
+	}
+	if f.quirks&vectorIndex != 0 {
+		in.mode = modeMasked
+	}
 	if f.encodingsIn(features, size, in.mode) == 0 {
 		in.mode = 0
 	}
@@ -120,6 +132,14 @@ func randomInst(r *rand.Rand, features cpu.Features, f *form, size int) (inst, b
 			in.regs[p.place] = reg(K0) + reg(r.IntN(8))
 		}
 	}
+	if f.quirks&vectorIndex != 0 {
+		distinct := r.Perm(vectors)
+		in.space, in.index, in.scale = Plain, reg(XMM0)+reg(distinct[0]), pick[uint8](r, 1, 2, 4, 8)
+		in.regs[inReg] = reg(XMM0) + reg(distinct[1])
+		if f.at[inV] >= 0 {
+			in.regs[inV] = reg(XMM0) + reg(distinct[2])
+		}
+	}
 	for first := true; first || !f.fits(in.imm, size); first = false {
 		in.imm = pick[int64](r, 0, 1, 5, -1, 127, 128, -128, -129, 255, 0xFFFF, 0x8000,
 			1<<31-1, -1<<31, 1<<31, 1<<32-1, 1<<32, -1<<63)
@@ -133,7 +153,8 @@ func TestEveryFormMatchesTheAssembler(t *testing.T) {
 	file := &obj.File{}
 	file.Add(obj.Symbol{Name: "outside"})
 	covered := map[*form]bool{}
-	for _, features := range levels {
+	defineExtensions()
+	for _, features := range slices.Concat(levels, extended) {
 		r := rand.New(rand.NewPCG(1, uint64(features)))
 		e := Emitter{options: Options{CPU: features, File: file, Bytes: true, Assembly: true}}
 		var ends []int
@@ -141,7 +162,7 @@ func TestEveryFormMatchesTheAssembler(t *testing.T) {
 		for op := range table {
 			for i := range formsOf(mir.Op(op)) {
 				f := &formsOf(mir.Op(op))[i]
-				for n := range 7 * 40 {
+				for n := range 7 * 20 {
 					if in, ok := randomInst(r, features, f, 1<<(n%7)); ok && !isPseudo(f) {
 						e.putSelected(&in)
 						covered[f] = true

@@ -94,7 +94,7 @@ const (
 )
 
 // quirks are facts about one form.
-type quirks uint16
+type quirks uint32
 
 const (
 	sse         quirks = 1 << iota // VEX replaces its legacy encoding, and adds a v to its name
@@ -108,6 +108,11 @@ const (
 	lockable
 	sizeInOpcode // no prefix or bit tells its size
 	reversible   // opcode^2 is the same with reg and rm exchanged
+	wideVEX      // W is 1 under VEX
+	namesVEX     // the assembler would take EVEX unless told
+	rounds       // it can be given a rounding mode
+	silences     // it can be told to raise no exception
+	vectorIndex  // its address has a vector for an index; its last result is its mask, which it clears
 )
 
 // form is one list of arguments that an operation takes, and its encoding.
@@ -132,6 +137,7 @@ type form struct {
 	opcode  uint8
 	digit   int8  // the ModRM.reg that extends the opcode, or -1
 	trailer uint8 // a fixed ModRM byte, or zero
+	unit    uint8 // in which EVEX counts a displacement, if not the width of memory
 	store   uint8 // for a vector move, the opcode of the other direction
 }
 
@@ -151,13 +157,16 @@ func (f *form) encodings(features cpu.Features, size int) encodings {
 		return 0
 	}
 	var usable encodings
-	avx := features.Has(cpu.AVX2)
-	if features.Has(f.needs) && size <= 16 && (!avx || f.quirks&sse == 0) {
-		usable |= legacy
-	}
-	isScalarVEX := f.needs&(cpu.BMI|cpu.BMI2) != 0
-	if (avx || isScalarVEX) && features.Has(f.needs) && size <= 32 {
-		usable |= vex
+	if features.Has(f.needs) {
+		avx := features.Has(cpu.AVX)
+		if size <= 16 && (!avx || f.quirks&sse == 0) {
+			usable |= legacy
+		}
+		// A form that names no extension, and is not SSE's, came with AVX2.
+		isOlder := avx && f.quirks&sse != 0 || f.needs&(cpu.AVX|cpu.BMI|cpu.BMI2) != 0
+		if features.Has(cpu.AVX2) && size <= 32 || isOlder && size <= 16 {
+			usable |= vex
+		}
 	}
 	if features.Has(f.needsEVEX) {
 		usable |= evex
@@ -171,13 +180,14 @@ func (f *form) encodingsIn(features cpu.Features, size int, mode uint8) encoding
 	if mode&^modeBase == 0 {
 		return usable
 	}
-	if mode&(modeMasked|modeBroadcast) != 0 {
+	if mode&(modeMasked|modeBroadcast|modeRounded) != 0 {
 		usable &= evex
 	}
 	vectorResult := len(f.params) > 0 && f.params[0].kinds&kindVec != 0
 	switch {
 	case mode&modeLocked != 0 && f.quirks&lockable == 0,
 		mode&modeBroadcast != 0 && f.quirks&broadcasts == 0,
+		mode&modeRounded != 0 && (f.quirks&(rounds|silences) == 0 || f.sizes >= 16 && size != 64),
 		mode&modeMasked != 0 && f.quirks&unmasked != 0,
 		mode&(modeZeroing|modeMerging) != 0 && !vectorResult,
 		mode&modeMerging != 0 && f.at[asResult] >= 0:

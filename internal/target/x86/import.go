@@ -148,7 +148,7 @@ func (r *operandReader) arguments(op mir.Op, d *description) []Arg {
 			args = append(args, R(r.take(&r.defs, kindRegister)))
 		}
 	}
-	args = append(args, If(d.cond), Arg{mode: d.mode & (modeLocked | modeUntracked)})
+	args = append(append(args, If(d.cond), Arg{mode: d.mode & (modeLocked | modeUntracked)}), d.rounding...)
 	if op == CALL {
 		args = append(args, CaughtBy(d.imm-1))
 	}
@@ -191,7 +191,7 @@ func (r *operandReader) memory(d *description) Arg {
 		a.Base = r.take(&r.uses, kindGPR)
 	}
 	if a.Scale != 0 {
-		a.Index = r.take(&r.uses, kindGPR)
+		a.Index = r.take(&r.uses, kindGPR|kindVec)
 	}
 	return Arg{kind: kindMemory, address: a, mode: d.mode & modeBroadcast}
 }

@@ -124,7 +124,7 @@ func (e *Emitter) appendMemory(text []byte, m memory, piece asm.Piece) []byte {
 		if m.space.hasSymbol() {
 			e.code.refer(relocKinds[m.space], m.ref, 0)
 		}
-		return e.appendAddress(text, &m)
+		return e.appendAddress(text, &m, 0)
 	}
 	base := "rip"
 	if m.space != Symbol {

@@ -90,7 +90,7 @@ func isPlainLoad(in *inst) bool {
 // foldLoad makes in read memory in place of one of the dying registers, if it can.
 func (e *Emitter) foldLoad(in *inst, dying regSet) bool {
 	f := in.form
-	if in.inMemory || f.at[inRM] < 0 {
+	if in.inMemory || f.at[inRM] < 0 || in.mode&modeRounded != 0 {
 		return false
 	}
 	folded := *in

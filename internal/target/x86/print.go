@@ -37,6 +37,7 @@ func (e *Emitter) print(in *inst, encoding encodings) {
 	f := in.form
 	text := appendMnemonic(append(e.text, '\t'), in, encoding)
 	separator := "\t"
+	rounded := in.mode&modeRounded != 0
 	for i := len(f.params) - 1; i >= 0; i-- {
 		p := &f.params[i]
 		if f.op == XADD || f.op == XCHG { // memory is the destination, though not the first argument
@@ -44,6 +45,10 @@ func (e *Emitter) print(in *inst, encoding encodings) {
 		}
 		if !p.shown || f.tied(p, encoding) {
 			continue
+		}
+		if rounded && p.kinds&kindVec != 0 {
+			text = in.appendRounding(append(text, separator...))
+			separator, rounded = ", ", false
 		}
 		if i == 0 && f.quirks&(mergesUpper|bothFields) != 0 {
 			for _, unnamed := range [...]place{inRM, inV} {
@@ -65,6 +70,13 @@ func (e *Emitter) print(in *inst, encoding encodings) {
 	e.endInstruction(text)
 }
 
+func (in *inst) appendRounding(text []byte) []byte {
+	if in.form.quirks&rounds == 0 {
+		return append(text, "{sae}"...)
+	}
+	return append(append(append(text, '{'), roundingNames[in.cond]...), "-sae}"...)
+}
+
 func appendMnemonic(text []byte, in *inst, encoding encodings) []byte {
 	f := in.form
 	name := f.name
@@ -73,6 +85,9 @@ func appendMnemonic(text []byte, in *inst, encoding encodings) []byte {
 	}
 	if in.mode&modeUntracked != 0 {
 		text = append(text, "notrack "...)
+	}
+	if f.quirks&namesVEX != 0 {
+		text = append(text, "{vex} "...)
 	}
 	switch {
 	case encoding == evex && f.nameEVEX != "":
@@ -117,7 +132,7 @@ func (e *Emitter) appendArgument(text []byte, in *inst, p *param) []byte {
 	case p.place != inRM || !in.inMemory:
 		return appendRegister(text, in.regs[p.place], p.width.bytes(in.size))
 	}
-	text = e.appendAddress(text, &in.memory)
+	text = e.appendAddress(text, &in.memory, p.width.bytes(in.size))
 	if in.mode&modeBroadcast != 0 {
 		text = append(strconv.AppendInt(append(text, "{1to"...), int64(in.size/in.rmBytes()), 10), '}')
 	}
@@ -137,7 +152,8 @@ func appendRegister(text []byte, r reg, bytes uint8) []byte {
 	return strconv.AppendInt(text, int64(numbers[r]), 10)
 }
 
-func (e *Emitter) appendAddress(text []byte, m *memory) []byte {
+// appendAddress takes the length of the index, if that is a vector.
+func (e *Emitter) appendAddress(text []byte, m *memory, indexBytes uint8) []byte {
 	if m.space.IsSegmented() {
 		text = append(text, "%fs:"...)
 	}
@@ -146,7 +162,7 @@ func (e *Emitter) appendAddress(text []byte, m *memory) []byte {
 		if m.disp != 0 || m.base|m.index == 0 {
 			text = strconv.AppendInt(text, int64(m.disp), 10)
 		}
-		return appendBaseAndIndex(text, m)
+		return appendBaseAndIndex(text, m, indexBytes)
 	case Pool:
 		text = append(e.appendLabelPrefix(text), "pool"...)
 	case spaceTable:
@@ -156,12 +172,12 @@ func (e *Emitter) appendAddress(text []byte, m *memory) []byte {
 	}
 	text = obj.AppendAddend(text, int64(m.disp))
 	if m.space <= PlusModuleOffset {
-		return appendBaseAndIndex(text, m)
+		return appendBaseAndIndex(text, m, indexBytes)
 	}
 	return append(text, "(%rip)"...)
 }
 
-func appendBaseAndIndex(text []byte, m *memory) []byte {
+func appendBaseAndIndex(text []byte, m *memory, indexBytes uint8) []byte {
 	if m.base|m.index == 0 {
 		return text
 	}
@@ -170,7 +186,10 @@ func appendBaseAndIndex(text []byte, m *memory) []byte {
 		text = appendRegister(text, m.base, 8)
 	}
 	if m.index != 0 {
-		text = appendRegister(append(text, ','), m.index, 8)
+		if m.index.kind() == kindGPR {
+			indexBytes = 8
+		}
+		text = appendRegister(append(text, ','), m.index, indexBytes)
 		if m.scale > 1 {
 			text = append(text, ',', '0'+m.scale)
 		}

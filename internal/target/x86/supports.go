@@ -2,6 +2,7 @@ package x86
 
 import (
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target"
 	"pablo/internal/target/cpu"
 )
@@ -26,11 +27,14 @@ func IsLaneMask(t graph.Type) bool { return t.IsVector() && t.Elem() == graph.I1
 
 // Supports reports whether n can be selected as it is.
 //
-// A vector of I1 has no register. Only a Cmp or FCmp may make one, and only a Select or Sext
-// of the compared vectors' size, or a Bitcast to an integer, may use it.
+// Without AVX-512, a vector of I1 has no register. Then only a Cmp or FCmp may make one, and only a Select
+// or Sext of the compared vectors' size, or a Bitcast to an integer, may use it.
 func (m Machine) Supports(g *graph.Graph, n graph.Node) bool {
 	op, t := g.Op(n), g.Type(n)
 	vector := t.IsVector()
+	if m.HoldsMask(t) {
+		return m.supportsMasks(g, n)
+	}
 	if !m.Holds(t) && (!IsLaneMask(t) || op != graph.Cmp && op != graph.FCmp) {
 		return false
 	}
@@ -39,6 +43,8 @@ func (m Machine) Supports(g *graph.Graph, n graph.Node) bool {
 		vector = vector || from.IsVector()
 		switch {
 		case m.Holds(from), op == graph.Shuffle && i+1 == graph.InPicks:
+		case m.HoldsMask(from):
+			return m.supportsMasks(g, n)
 		case !IsLaneMask(from) || i != 0 || !takesLaneMask(g, n):
 			return false
 		}
@@ -66,7 +72,7 @@ func takesLaneMask(g *graph.Graph, n graph.Node) bool {
 func (m Machine) supportsScalar(g *graph.Graph, n graph.Node) bool {
 	t := g.Type(n)
 	switch g.Op(n) {
-	case graph.ShlOrZero:
+	case graph.ShlOrZero, ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Abs, ir.Average:
 		return false
 	case graph.Switch:
 		return g.Switches[g.Aux(n)].Dense
@@ -96,21 +102,20 @@ func IsOneAccess(t graph.Type) bool { return t.Bytes()&(t.Bytes()-1) == 0 || t =
 func (m Machine) supportsVector(g *graph.Graph, n graph.Node) bool {
 	elem := g.Type(n).Elem()
 	switch op := g.Op(n); op {
-	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem, graph.ShlOrZero, graph.FunnelR,
-		graph.Popcount, graph.LeadingZeros, graph.TrailingZeros, graph.ByteSwap, graph.Overflows,
-		graph.UIntToFloat, graph.FloatToUInt:
+	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem, graph.ShlOrZero, graph.TrailingZeros, graph.ByteSwap,
+		graph.Overflows:
 		return false
-	case graph.FunnelL:
-		constant := target.SpreadOf(g, g.In(n, graph.InAmount)) == target.Constant
-		return constant && elem != graph.I8 && m.Has(cpu.AVX512|cpu.VBMI)
+	case graph.Popcount, graph.LeadingZeros, graph.SIntToFloat, graph.UIntToFloat, graph.FloatToSInt, graph.FloatToUInt,
+		ir.RoundFloat, ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Abs, ir.Average:
+		return m.LaneInstruction(op, elem, g.Type(g.Left(n)).Elem()) != 0
+	case ir.MaskedLoad, ir.MaskedStore, ir.Gather, ir.Scatter:
+		return m.supportsAccess(g, n)
+	case graph.FunnelL, graph.FunnelR:
+		return m.funnelsLanes(elem, g.Left(n) == g.Right(n))
 	case graph.UMulHigh, graph.SMulHigh:
 		return elem == graph.I16 || elem == graph.I32 && op == graph.UMulHigh
 	case graph.Shl, graph.LShr, graph.AShr:
 		return m.shiftsLanes(op, elem, target.SpreadOf(g, g.Right(n)))
-	case graph.SIntToFloat:
-		return g.Type(g.Left(n)).Elem() == graph.I32
-	case graph.FloatToSInt:
-		return elem == graph.I32
 	}
 	return true
 }

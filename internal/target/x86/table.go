@@ -20,7 +20,9 @@ import (
 //	vector    V        U       W                  H         L in the immediate
 //	mask      K        P       Q                  N
 //
-// M is memory, I an immediate and J a symbol. A register's own name requires it. = marks a
+// M is memory, X memory with a vector index, I an immediate and J a symbol. h and k are a mask, in a
+// vector or a mask register, that is not named a second time.
+// A register's own name requires it. = marks a
 // result, and ^ is a source in the first result's register. A suffix gives an argument's
 // width where that is not the instruction's size: b w d q t x y for 1 2 4 8 10 16 32 bytes,
 // and /2 /4 /8 for a share of the size.
@@ -52,7 +54,7 @@ type operation struct {
 }
 
 // table is indexed by mir.Op. It has room for its rows from the start, so that start-up copies none.
-var table = make([]operation, constantOps, 512)
+var table = make([]operation, constantOps, 1024)
 
 // plainName is a mnemonic without the marks that it ends in.
 func plainName(mnemonic string) string {
@@ -104,7 +106,7 @@ func named(name string, op mir.Op) mir.Op {
 }
 
 func parseForm(op mir.Op, mnemonic, text string) form {
-	f := form{op: op, name: mnemonic, digit: -1, needsEVEX: cpu.AVX512}
+	f := form{op: op, name: mnemonic, digit: -1}
 	for i := range f.at {
 		f.at[i] = -1
 	}
@@ -114,6 +116,9 @@ func parseForm(op mir.Op, mnemonic, text string) form {
 		p := parseParam(word)
 		if p.place == asResult {
 			p.kinds = f.params[0].kinds
+		}
+		if word[0] == 'X' {
+			f.quirks |= vectorIndex
 		}
 		f.at[p.place] = int8(len(f.params))
 		f.accepts |= signature(p.kinds) << (8 * len(f.params))
@@ -126,6 +131,7 @@ func parseForm(op mir.Op, mnemonic, text string) form {
 	for option := range strings.FieldsSeq(options) {
 		f.setOption(option)
 	}
+	f.needsEVEX |= cpu.AVX512 | f.needs
 	if f.encodable == 0 {
 		f.encodable = legacy
 	}
@@ -148,6 +154,7 @@ var paramLetters = [...]param{
 	'Q': {kinds: kindMask | kindMemory, place: inRM},
 	'N': {kinds: kindMask, place: inV},
 	'M': {kinds: kindMemory, place: inRM},
+	'X': {kinds: kindMemory, place: inRM},
 	'I': {kinds: kindImm, place: inImm},
 	'J': {kinds: kindSymbol},
 }
@@ -164,10 +171,14 @@ func parseParam(word string) param {
 		p.place = asResult
 	case word == "r":
 		p.kinds = kindGPR
+	case word == "h":
+		p.kinds = kindVec
+	case word == "k":
+		p.kinds = kindMask
 	case word == "cl":
 		p = param{kinds: kindGPR, fixed: RCX, width: 1, shown: true}
 	case word == "xmm0":
-		p = param{kinds: kindVec, fixed: XMM0, shown: true}
+		p = param{kinds: kindVec, fixed: XMM0, shown: !isResult}
 	case word[0] == 'r':
 		p = param{kinds: kindGPR, fixed: generalRegister(word)}
 	default:
@@ -218,6 +229,7 @@ func hex(value int) string { return strconv.FormatInt(int64(0x100+value), 16)[1:
 var quirkNames = map[string]quirks{
 	"W1": wide, "L1": longVEX, "merges": mergesUpper, "self": bothFields,
 	"bcst": broadcasts, "nomask": unmasked, "lock": lockable, "reversible": reversible, "sized": sizeInOpcode,
+	"vex1": wideVEX, "namevex": namesVEX, "er": rounds, "sae": silences,
 }
 
 func (f *form) setOption(option string) {
@@ -232,7 +244,7 @@ func (f *form) setOption(option string) {
 	case "v4":
 		f.needs = cpu.AVX512
 	case "sse4": // the encodings that it has; legacy if none is named
-		f.needs = cpu.SSE4
+		f.needs = cpu.SSE41
 		fallthrough
 	case "sse":
 		f.encodable |= legacy
@@ -244,8 +256,12 @@ func (f *form) setOption(option string) {
 		fallthrough
 	case "evex":
 		f.encodable |= evex
-	case "vbmi":
-		f.needs, f.needsEVEX = cpu.AVX512|cpu.VBMI, cpu.AVX512|cpu.VBMI
+	case "ssse3":
+		f.needs = cpu.SSSE3
+	case "vbmi", "vbmi2":
+		f.needs = cpu.Baseline.With(cpu.ParseList("avx512" + key))
+	case "unit":
+		f.unit = hexByte(value)
 	case "size": // any of b w d q x y z
 		for _, letter := range value {
 			f.sizes |= 1 << strings.IndexRune("bwdqxyz", letter)

@@ -41,14 +41,14 @@ var (
 
 // Floating-point arithmetic. Each SS is followed by its SD, PS and PD.
 var (
-	ADDSS  = defineFloats("add", "58", commutes)
-	SUBSS  = defineFloats("sub", "5C", 0)
-	MULSS  = defineFloats("mul", "59", commutes)
-	DIVSS  = defineFloats("div", "5E", 0)
-	MINSS  = defineFloats("min", "5D", 0) // d, a, x: a < x ? a : x
-	MAXSS  = defineFloats("max", "5F", 0)
+	ADDSS  = defineFloats("add", "58 er", commutes)
+	SUBSS  = defineFloats("sub", "5C er", 0)
+	MULSS  = defineFloats("mul", "59 er", commutes)
+	DIVSS  = defineFloats("div", "5E er", 0)
+	MINSS  = defineFloats("min", "5D sae", 0) // d, a, x: a < x ? a : x
+	MAXSS  = defineFloats("max", "5F sae", 0)
 	SQRTSS = series(floatShapes, func(_ int, s floatShape) mir.Op {
-		return define("sqrt"+s.suffix, 0, "=V "+s.source+": "+s.prefix+"0F.51 sse vex"+s.options+s.merges)
+		return define("sqrt"+s.suffix, 0, "=V "+s.source+": "+s.prefix+"0F.51 sse vex er"+s.options+s.merges)
 	})
 	ROUNDSS = series(floatShapes, func(i int, s floatShape) mir.Op {
 		options := " sse4 vex ename=vrndscale" + s.suffix + s.options + s.merges
@@ -56,13 +56,8 @@ var (
 	})
 	CMPSS = series(floatShapes, func(_ int, s floatShape) mir.Op { // its result is a vector or a mask
 		rest := " H " + s.source + " Ib: " + s.prefix + "0F.C2"
-		return define("cmp"+s.suffix, 0, "=V"+rest+" sse vex"+s.lengths, "=K"+rest+s.options+" name=vcmp"+s.suffix)
+		return define("cmp"+s.suffix, 0, "=V"+rest+" sse vex"+s.lengths, "=K"+rest+s.options+" sae name=vcmp"+s.suffix)
 	})
-	FMADD213SS  = defineFused("vfmadd213", 0xA8, commutes)  // d, a, b, x: a*b + x
-	FMADD231SS  = defineFused("vfmadd231", 0xB8, 0)         // a + b*x
-	FMSUB213SS  = defineFused("vfmsub213", 0xAA, commutes)  // a*b - x
-	FNMADD213SS = defineFused("vfnmadd213", 0xAC, commutes) // x - a*b
-	FNMADD231SS = defineFused("vfnmadd231", 0xBC, 0)        // a - b*x
 
 	UCOMISS = series(floatShapes[:2], func(i int, s floatShape) mir.Op {
 		prefix := floatShapes[2+i].prefix
@@ -99,34 +94,27 @@ var (
 // Conversions. Each from or to SS is followed by that for SD. The size is the integer's, or the longer vector's.
 var (
 	CVTSI2SS    = defineFromInteger("cvtsi2", "2A sse vex")
-	CVTTSS2SI   = defineToInteger("cvtt", "2si", "2C sse vex")
-	CVTSS2SI    = defineToInteger("cvt", "2si", "2D sse vex")
+	CVTTSS2SI   = defineToInteger("cvtt", "2si", "2C sse vex sae")
+	CVTSS2SI    = defineToInteger("cvt", "2si", "2D sse vex er")
 	VCVTUSI2SS  = defineFromInteger("vcvtusi2", "7B")
-	VCVTTSS2USI = defineToInteger("vcvtt", "2usi", "78")
+	VCVTTSS2USI = defineToInteger("vcvtt", "2usi", "78 sae")
 	CVTSS2SD    = series(floatShapes[:2], func(i int, s floatShape) mir.Op {
 		name := "cvt" + s.suffix + "2" + floatShapes[1-i].suffix
 		return define(name, 0, "=V "+s.source+": "+s.prefix+"0F.5A sse vex merges"+s.options)
 	})
-	CVTDQ2PS   = define("cvtdq2ps", 0, "=V W: 0F.5B "+dwords)
-	CVTTPS2DQ  = define("cvttps2dq", 0, "=V W: F3.0F.5B "+dwords)
+	CVTDQ2PS   = define("cvtdq2ps", 0, "=V W: 0F.5B er "+dwords)
+	CVTTPS2DQ  = define("cvttps2dq", 0, "=V W: F3.0F.5B sae "+dwords)
 	CVTDQ2PD   = define("cvtdq2pd", 0, "=V W/2: F3.0F.E6 "+narrow)
-	CVTTPD2DQ  = define("cvttpd2dq@", 0, "=V/2 W: 66.0F.E6 size=xyz sse vex evex1")
-	CVTPS2PD   = define("cvtps2pd", 0, "=V W/2: 0F.5A "+narrow)
-	CVTPD2PS   = define("cvtpd2ps@", 0, "=V/2 W: 66.0F.5A size=xyz sse vex evex1")
-	VCVTQQ2PD  = define("vcvtqq2pd", 0, "=V W: F3.0F.E6 "+newQwords)
-	VCVTTPD2QQ = define("vcvttpd2qq", 0, "=V W: 66.0F.7A "+newQwords)
+	CVTTPD2DQ  = define("cvttpd2dq@", 0, "=V/2 W: 66.0F.E6 sae size=xyz sse vex evex1")
+	CVTPS2PD   = define("cvtps2pd", 0, "=V W/2: 0F.5A sae "+narrow)
+	CVTPD2PS   = define("cvtpd2ps@", 0, "=V/2 W: 66.0F.5A er size=xyz sse vex evex1")
+	VCVTQQ2PD  = define("vcvtqq2pd", 0, "=V W: F3.0F.E6 er "+newQwords)
+	VCVTTPD2QQ = define("vcvttpd2qq", 0, "=V W: 66.0F.7A sae "+newQwords)
 )
 
 func defineFloats(name, opcode string, t traits) mir.Op {
 	return series(floatShapes, func(_ int, s floatShape) mir.Op {
 		return define(name+s.suffix, t, "=V H "+s.source+": "+s.prefix+"0F."+opcode+" sse vex"+s.options)
-	})
-}
-
-func defineFused(name string, opcode int, t traits) mir.Op {
-	return series(floatShapes, func(i int, s floatShape) mir.Op {
-		options := " vex needs=fma" + s.options + wideIf(i&1 != 0)
-		return define(name+s.suffix, t, "=V ^ H "+s.source+": 66.0F38."+hex(opcode+s.scalar)+options)
 	})
 }
 
@@ -150,5 +138,5 @@ func defineMove(name, escape, load, store, options string) mir.Op {
 // defineBlend makes d, a, x, selector.
 func defineBlend(name, legacyOpcode, vexOpcode string) mir.Op {
 	return define(name, 0, "=V H W xmm0: 66.0F38."+legacyOpcode+" size=x sse4",
-		"=V H W L: 66.0F3A."+vexOpcode+" size=xy vex name=v"+name)
+		"=V H W L: 66.0F3A."+vexOpcode+" size=xy vex needs=avx name=v"+name)
 }

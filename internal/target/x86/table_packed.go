@@ -11,6 +11,7 @@ const (
 	narrow    = "size=xyz sse vex evex"
 	dwords    = narrow + " bcst"
 	qwords    = dwords + " evex1"
+	narrow3   = narrow + " ssse3"
 	narrow4   = narrow + " sse4"
 	dwords4   = dwords + " sse4"
 	newBytes  = "size=xyz evex"
@@ -52,11 +53,11 @@ var (
 	VPMULLQ   = defineRun("=V H W", commutes, "vpmullq 0F38.40 "+newQwords)
 	PMULHW    = defineRun("=V H W", commutes, "pmulhw 0F.E5 "+narrow)
 	PMULHUW   = defineRun("=V H W", commutes, "pmulhuw 0F.E4 "+narrow)
-	PMULHRSW  = defineRun("=V H W", commutes, "pmulhrsw 0F38.0B "+narrow4)
+	PMULHRSW  = defineRun("=V H W", commutes, "pmulhrsw 0F38.0B "+narrow3)
 	PMULUDQ   = defineRun("=V H W", commutes, "pmuludq 0F.F4 "+qwords)
 	PMULDQ    = defineRun("=V H W", commutes, "pmuldq 0F38.28 sse4 "+qwords)
 	PMADDWD   = defineRun("=V H W", commutes, "pmaddwd 0F.F5 "+narrow)
-	PMADDUBSW = defineRun("=V H W", 0, "pmaddubsw 0F38.04 "+narrow4)
+	PMADDUBSW = defineRun("=V H W", 0, "pmaddubsw 0F38.04 "+narrow3)
 	PSADBW    = defineRun("=V H W", commutes, "psadbw 0F.F6 nomask "+narrow)
 	PMINSB    = defineRun("=V H W", commutes,
 		"pminsb 0F38.38 "+narrow4, "pminsw 0F.EA "+narrow, "pminsd 0F38.39 "+dwords4, "vpminsq 0F38.39 "+newQwords)
@@ -69,13 +70,13 @@ var (
 	PCMPEQB = defineRun("=V H W", commutes,
 		"pcmpeqb 0F.74 "+noEVEX, "pcmpeqw 0F.75 "+noEVEX, "pcmpeqd 0F.76 "+noEVEX, "pcmpeqq 0F38.29 sse4 "+noEVEX)
 	PCMPGTB = defineRun("=V H W", 0,
-		"pcmpgtb 0F.64 "+noEVEX, "pcmpgtw 0F.65 "+noEVEX, "pcmpgtd 0F.66 "+noEVEX, "pcmpgtq 0F38.37 sse4 "+noEVEX)
+		"pcmpgtb 0F.64 "+noEVEX, "pcmpgtw 0F.65 "+noEVEX, "pcmpgtd 0F.66 "+noEVEX, "pcmpgtq 0F38.37 v2 "+noEVEX)
 	PABSB = defineRun("=V W", 0,
-		"pabsb 0F38.1C "+narrow4, "pabsw 0F38.1D "+narrow4, "pabsd 0F38.1E "+dwords4, "vpabsq 0F38.1F "+newQwords)
+		"pabsb 0F38.1C "+narrow3, "pabsw 0F38.1D "+narrow3, "pabsd 0F38.1E ssse3 "+dwords, "vpabsq 0F38.1F "+newQwords)
 	VPLZCNTD   = defineRun("=V W", 0, "vplzcntd 0F38.44 "+newDwords, "vplzcntq 0F38.44 "+newQwords)
 	VPTERNLOGD = defineRun("=V ^ H W Ib", 0, "vpternlogd 0F3A.25 "+newDwords, "vpternlogq 0F3A.25 "+newQwords)
 	// VGF2P8AFFINEQB is d, bytes, matrices x, i.
-	VGF2P8AFFINEQB = defineRun("=V H W Ib", 0, "vgf2p8affineqb 0F3A.CE vbmi vex W1 "+newQwords)
+	VGF2P8AFFINEQB = defineRun("=V H W Ib", 0, "vgf2p8affineqb 0F3A.CE needs=gfni vex W1 "+newQwords)
 )
 
 // The later members of a series that code names.
@@ -105,10 +106,10 @@ var (
 	VPROLD  = defineRun("=H W Ib", 0, "vprold 0F.72/1 "+newDwords, "vprolq 0F.72/1 "+newQwords)
 	VPROLVD = defineRun("=V H W", 0, "vprolvd 0F38.15 "+newDwords, "vprolvq 0F38.15 "+newQwords)
 	VPSHLDW = defineRun("=V H W Ib", 0, // d, high, low x, i
-		"vpshldw 0F3A.70 vbmi "+newWords, "vpshldd 0F3A.71 vbmi "+newDwords, "vpshldq 0F3A.71 vbmi "+newQwords)
+		"vpshldw 0F3A.70 vbmi2 "+newWords, "vpshldd 0F3A.71 vbmi2 "+newDwords, "vpshldq 0F3A.71 vbmi2 "+newQwords)
 	VPSHRDW = defineRun("=V H W Ib", 0, // d, low, high x, i
-		"vpshrdw 0F3A.72 vbmi "+newWords, "vpshrdd 0F3A.73 vbmi "+newDwords, "vpshrdq 0F3A.73 vbmi "+newQwords)
-	VPSHLDVQ = defineRun("=V ^ H W", 0, "vpshldvq 0F38.71 vbmi "+newQwords) // d, high, low, counts x
+		"vpshrdw 0F3A.72 vbmi2 "+newWords, "vpshrdd 0F3A.73 vbmi2 "+newDwords, "vpshrdq 0F3A.73 vbmi2 "+newQwords)
+	VPSHLDVQ = defineRun("=V ^ H W", 0, "vpshldvq 0F38.71 vbmi2 "+newQwords) // d, high, low, counts x
 )
 
 // defineShifts makes d, a, i and d, a, x with the count in x's low quadword.
@@ -129,11 +130,11 @@ var (
 	PACKSSWB   = defineRun("=V H W", 0, "packsswb 0F.63 "+narrow)
 	PACKSSDW   = defineRun("=V H W", 0, "packssdw 0F.6B "+dwords)
 	PACKUSWB   = defineRun("=V H W", 0, "packuswb 0F.67 "+narrow, "packusdw 0F38.2B "+dwords4)
-	PSHUFB     = defineRun("=V H W", 0, "pshufb 0F38.00 "+narrow4)
+	PSHUFB     = defineRun("=V H W", 0, "pshufb 0F38.00 "+narrow3)
 	PSHUFD     = defineRun("=V W Ib", 0, "pshufd 0F.70 "+dwords)
 	PSHUFLW    = defineRun("=V W Ib", 0, "pshuflw F2.0F.70 "+narrow)
 	PSHUFHW    = defineRun("=V W Ib", 0, "pshufhw F3.0F.70 "+narrow)
-	PALIGNR    = defineRun("=V H W Ib", 0, "palignr 0F3A.0F "+narrow4) // d, high, low x, i
+	PALIGNR    = defineRun("=V H W Ib", 0, "palignr 0F3A.0F "+narrow3) // d, high, low x, i
 	VALIGND    = defineRun("=V H W Ib", 0, "valignd 0F3A.03 "+newDwords, "valignq 0F3A.03 "+newQwords)
 	PBLENDW    = defineRun("=V H W Ib", 0, "pblendw 0F3A.0E size=xy sse4 vex")
 	VPBLENDD   = defineRun("=V H W Ib", 0, "vpblendd 0F3A.02 size=xy vex")

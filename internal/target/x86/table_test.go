@@ -8,7 +8,7 @@ import (
 
 func TestEveryOperationHasFormsAndItsOwnName(t *testing.T) {
 	seen := map[string]bool{}
-	for op := mir.FirstTargetOp; int(op) < len(table); op++ {
+	for op := mir.FirstTargetOp; op < defineExtensions(); op++ {
 		entry := &table[op]
 		if len(entry.texts) == 0 || seen[entry.name] {
 			t.Errorf("operation %d, %q, after %q, has no form or another's name", op, entry.name, table[op-1].name)

@@ -84,6 +84,7 @@ func (names symbolNames) describeSymbol(name string, s *obj.Symbol) (fields mini
 	case s.Kind == obj.Alias:
 		fields.AddText("symbol", names[s.Target])
 		fields.AddInt("offset", s.Offset)
+		fields.AddFlag("indirect", s.Indirect)
 	case s.Kind == obj.Data:
 		fields = append(fields, names.describeData(s)...)
 	}
@@ -201,6 +202,7 @@ func (r *symbolReader) readSymbol(v *minir.Value) obj.Symbol {
 	case !s.Defined:
 	case s.Kind == obj.Alias:
 		s.Target, s.Offset = r.reference(v, "an alias"), r.Int(fields.Get("offset"), "offset", -maxSize, maxSize)
+		s.Indirect = flag("indirect")
 	default:
 		s.Size = r.Int(fields.Get("size"), "size", 0, maxSize)
 		s.Chunks, s.Relocs = r.chunks(fields.Get("data"), s.Size), r.relocs(fields.Get("relocations"), s.Size)
