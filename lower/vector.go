@@ -178,8 +178,11 @@ func (s *Selector) funnelLanes(n graph.Node) mir.Var {
 	case rotates:
 		return s.vec(x86.Named("vpro"+direction+"v"+laneLetter(bytes)), size, s.r(near), s.vm(amount, size))
 	case constant:
-		op := x86.Named("vpsh" + direction + "d" + laneLetter(bytes))
-		return s.vec(op, size, s.r(near), s.vm(far, size), x86.Imm(k&int64(8*bytes-1)))
+		op := x86.VPSHRDW
+		if isLeft {
+			op = x86.VPSHLDW
+		}
+		return s.vec(op+byLane(bytes)-1, size, s.r(near), s.vm(far, size), x86.Imm(k&int64(8*bytes-1)))
 	}
 	return s.vec(x86.Named("vpsh"+direction+"dv"+laneLetter(bytes)), size, s.r(near), s.r(far), s.vm(amount, size))
 }
