@@ -53,7 +53,7 @@ func (m *matcher) class(ranges []rune) stream {
 		for length := 1; length <= utf8.UTFMax; length++ {
 			ends = m.or(ends, m.encoded(ranges, length))
 		}
-		ends = m.shl(ends, delay)
+		ends = m.shl(ends, m.lag)
 		if contains(ranges, utf8.RuneError) { // which is what package regexp takes a stray byte for
 			ends = m.or(ends, m.characters().stray)
 		}

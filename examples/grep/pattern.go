@@ -13,7 +13,7 @@ import (
 // The method is that of Parabix. A stream of markers has a bit set wherever a match so far could
 // go on, and each part of the pattern moves all the markers in the text at once.
 
-// delay is how many places late the streams of characters are. Pablo can only look back, and it
+// delay is how many places late the marks are. Pablo can only look back, and it
 // takes three more bytes to tell whether a byte begins a character of UTF-8 or is a stray one.
 const delay = 3
 
@@ -29,6 +29,10 @@ type matcher struct {
 	characters func() characters // a pattern that is all ASCII never asks
 
 	newline, notNewline stream
+
+	// lag is how late the streams of characters are: by the delay if the pattern looks ahead, or else not at all.
+	lag        int
+	looksAhead bool
 }
 
 // characters says where UTF-8 has them.
@@ -44,19 +48,27 @@ func translate(pattern string) (pablo.Program, error) {
 	if err != nil {
 		return pablo.Program{}, err
 	}
-	m := &matcher{program: newProgram(), classes: map[string]stream{}}
-	m.newline, m.characters = m.oneByte('\n'), sync.OnceValue(m.findCharacters)
-	m.notNewline = m.shl(m.not(m.newline), delay)
-	ends := m.star(m.match(re, ones), m.notNewline)
-	text := m.finish(m.and(ends, m.shl(m.newline, delay)))
+	m, text := write(re, 0)
+	if m.looksAhead {
+		m, text = write(re, delay)
+	}
 	if m.size > maxSize {
 		return pablo.Program{}, errTooLarge
 	}
 	return pablo.Program{File: "pattern", Text: text}, nil
 }
 
+func write(re *syntax.Regexp, lag int) (*matcher, string) {
+	m := &matcher{program: newProgram(), classes: map[string]stream{}, lag: lag}
+	m.newline, m.characters = m.oneByte('\n'), sync.OnceValue(m.findCharacters)
+	m.notNewline = m.shl(m.not(m.newline), lag)
+	ends := m.star(m.match(re, ones), m.notNewline)
+	return m, m.finish(m.shl(m.and(ends, m.shl(m.newline, lag)), delay-lag))
+}
+
 // crlf marks the "\r" of each "\r\n".
 func (m *matcher) crlf() stream {
+	m.looksAhead = true
 	return m.shl(m.and(m.shl(m.oneByte('\r'), 1), m.newline), delay-1)
 }
 
@@ -80,7 +92,7 @@ func (m *matcher) findCharacters() characters {
 
 // match moves markers past whatever re matches at them.
 func (m *matcher) match(re *syntax.Regexp, at stream) stream {
-	if m.size++; m.size > maxSize {
+	if m.size++; m.size > maxSize || m.looksAhead && m.lag == 0 {
 		return zeros
 	}
 	if ranges, ok := classOf(re); ok {

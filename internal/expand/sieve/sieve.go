@@ -51,18 +51,22 @@ func Find(p *stream.Program, text *module.Text) *Sieve {
 		return nil
 	}
 	needs := solveNeeds(c)
+	clauses := needs.ofOutputs()
+	if len(clauses) == 0 {
+		return nil
+	}
 	s := &Sieve{From: c.from}
-	for _, found := range needs.ofOutputs() {
+	s.Barriers, s.Settle = findBarriers(c, needs)
+	// If each barrier is a factor, there is nothing to leave out.
+	barrier := Clause{{s.Barriers, byteset.All, byteset.All, byteset.All}}
+	for _, found := range clauses {
 		clause := needs.spell(found)
 		isWeaker := slices.ContainsFunc(s.Clauses, func(better Clause) bool { return better.implies(clause) })
-		if !isWeaker && len(s.Clauses) < maxChoices {
+		if !isWeaker && !barrier.implies(clause) && len(s.Clauses) < maxChoices {
 			s.Clauses = append(s.Clauses, clause)
 		}
 	}
-	if len(s.Clauses) == 0 {
-		return nil
-	}
-	if s.Barriers, s.Settle = findBarriers(c, needs); s.Barriers.IsEmpty() {
+	if s.Barriers.IsEmpty() || len(s.Clauses) == 0 {
 		return nil
 	}
 	return s
@@ -97,7 +101,8 @@ var shares = [...]struct {
 	bytes byteset.Set
 	each  float32
 }{
-	{byteset.All, 0.0005},
+	{byteset.All, 0.0001},
+	{byteset.ASCII, 0.0008},
 	{byteset.Of("\t\n\r!\"#$%&'()*+,-./0123456789:;<=>?[\\]_{|}ABCDEFGHILMNOPRSTUjqz"), 0.003},
 	{byteset.Of("\t\n\",./0123()=kvwxy"), 0.007},
 	{byteset.Of("bcdfghlmpu"), 0.016},

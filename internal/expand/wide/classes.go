@@ -15,11 +15,15 @@ type Classes struct {
 	Inputs []module.TextInput
 	// Gates is how many operations of the source it takes to make the classes from a byte's bits.
 	Gates int
+	// Rest is about how many instructions all else takes for a vector.
+	Rest int
 
 	program *Streaming
 	sets    map[stream.Value]byteset.Set
 	reads   map[stream.Value]int // which of the inputs, for each value that the rest reads
 }
+
+const carryCost, callCost = 6, 100
 
 // FindClasses needs a program whose inputs the text describes.
 func FindClasses(p *Streaming, text *module.Text) *Classes {
@@ -43,11 +47,16 @@ func FindClasses(p *Streaming, text *module.Text) *Classes {
 			c.read(v, text.Inputs[n.Aux])
 		case n.Op == stream.Call:
 			read(n.Part.Inputs...)
+			c.Rest += callCost + 2*len(n.Part.Body)
 		case isGate && isClassA && isClassB:
 			c.sets[v] = combine(n.Op, a, b)
 			c.Gates++
+		case isGate:
+			read(n.A, n.B)
+			c.Rest++
 		default:
 			read(n.A, n.B)
+			c.Rest += carryCost
 		}
 	}
 	read(p.Outputs...)

@@ -16,20 +16,21 @@ const maxClasses = 16
 // ChooseInputs has a streaming kernel take its classes straight from the bytes, if that costs less than to
 // transpose them and compute the classes from their bits.
 func (p *Program) ChooseInputs(kernel *pipeline.Unit) {
-	features := p.options.CPU
-	if p.inputs, p.inputCost = p.Text.Inputs, transposeCost(features); p.options.Level == 0 {
+	if p.inputs = p.Text.Inputs; p.options.Level == 0 {
 		return
 	}
-	classes := wide.FindClasses(kernel.Streaming(), p.Text)
-	if len(classes.Inputs) > maxClasses {
-		return
+	features, classes := p.options.CPU, wide.FindClasses(kernel.Streaming(), p.Text)
+	// An instruction of the kernel serves eight vectors of text. Once simplified, a class takes about ten.
+	vectors := float64(vectorsPerWord(features))
+	cost := transposeCost(features) + vectors*float64(min(classes.Gates, 10*len(classes.Inputs)))/8
+	if len(classes.Inputs) <= maxClasses {
+		if direct := directCost(classes.Inputs, features); direct <= cost {
+			classes.Take(kernel.Module, wide.Options{CPU: features, Optimize: true, Piece: pieceBytes})
+			p.inputs, cost = classes.Inputs, direct
+		}
 	}
-	// Once simplified, a class takes about ten gates, each of which serves eight vectors of text.
-	gates := float64(min(classes.Gates, 10*len(classes.Inputs))*vectorsPerWord(features)) / 8
-	if cost := directCost(classes.Inputs, features); cost <= p.inputCost+gates {
-		classes.Take(kernel.Module, wide.Options{CPU: features, Optimize: true, Piece: pieceBytes})
-		p.inputs, p.inputCost = classes.Inputs, cost
-	}
+	const loadAndReport = 8
+	p.wordCost = cost + vectors*(loadAndReport+float64(classes.Rest)/8)
 }
 
 // These costs are in instructions on vectors, for a word of text.

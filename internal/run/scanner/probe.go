@@ -164,7 +164,7 @@ type plan struct {
 
 const (
 	// So many instructions run in the time that a word of text takes to come from memory.
-	freeInstructions = 22
+	freeInstructions = 24
 	// A hit costs as much as this many: branches that are guessed wrong, and three or four words of the program.
 	hitInstructions = 400
 	// The bytes of a word go together more often than their shares say.
@@ -173,18 +173,27 @@ const (
 	maxHitRate = 1.0 / wordBytes
 )
 
+// wordCost is in instructions.
+func (f finder) wordCost(features cpu.Features) float64 {
+	const loadAndTest = 5
+	return float64((f.count*f.cost + loadAndTest) * vectorsPerWord(features))
+}
+
 // chooseFinder weighs instructions against hits on the clause that seems best. It may find no plan.
 func chooseFinder(clauses []sieve.Clause, features cpu.Features) (best finder) {
 	least := math.Inf(1)
 	for i := range probes {
 		p := &probes[i]
-		if !features.Has(p.needs) || features.Has(cpu.VBMI) && p.needs == cpu.SSE4 {
+		if !features.Has(p.needs) {
 			continue
 		}
 		for count, plan := range p.plans(clauses[0]) {
 			instructions := float64((count + 1) * p.cost * vectorsPerWord(features))
+			if features.Has(cpu.VBMI) && !p.needs.Has(cpu.VBMI) {
+				instructions += freeInstructions // its masks are slow to move
+			}
 			hits := wordBytes * math.Pow(plan.rate, cohesion)
-			if cost := instructions/4 + max(instructions, freeInstructions) + hits*hitInstructions; cost < least {
+			if cost := instructions/16 + max(instructions, freeInstructions) + hits*hitInstructions; cost < least {
 				best, least = finder{probe: p, count: count + 1}, cost
 			}
 		}

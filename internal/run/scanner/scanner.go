@@ -53,9 +53,9 @@ type Program struct {
 	// Note, if set, is told once in a scan of a loop that this text makes slow.
 	Note func(*diag.Error)
 
-	options   pipeline.Options
-	inputs    []module.TextInput // of the kernel
-	inputCost float64            // the instructions that make them from a word of text
+	options  pipeline.Options
+	inputs   []module.TextInput // of the kernel
+	wordCost float64            // about how many instructions a word of text takes, if it is not skipped
 }
 
 // Streaming gives the options for a scanner's kernel.

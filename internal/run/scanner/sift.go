@@ -33,10 +33,13 @@ const (
 // with the lowest, unless that is too high to pay. All scores fade, so that each plan is tried again.
 const (
 	wholeScore = 1 << 20
-	maxScore   = wholeScore * 3 / 8
-	fadeSteps  = 512
+	// leastMaxScore is where skipping can save too little to be tried.
+	leastMaxScore = wholeScore / 64
+	fadeSteps     = 512
 	// A sifting moves its plan's score by one part in so many.
 	inertia = 4
+	// What one sifting sees counts for at most so many times too much, so that one dense spot ends nothing.
+	maxExcess = 3
 )
 
 // sifter builds sift(block, tray, bytes, length), which gathers from the start of the next bytes of a
@@ -85,7 +88,7 @@ func (s *sifter) wordOfText(word graph.Node) graph.Node {
 }
 
 func (s *sifter) choosePlan() graph.Node {
-	chosen, least := s.word(-1), s.word(maxScore)
+	chosen, least := s.word(-1), s.word(s.maxScore)
 	for i := range int64(len(s.finder.plans)) {
 		cell := s.element(trayScores, s.word(i))
 		score := cell.get()
@@ -99,8 +102,7 @@ func (s *sifter) choosePlan() graph.Node {
 func (s *sifter) score(plan graph.Node) {
 	cell := s.element(trayScores, plan)
 	seen := s.Make(graph.UDiv, graph.I64, 0, s.Control, s.times(s.gathered.get(), wholeScore), s.limit.get())
-	old := cell.get()
-	cell.set(s.Select(s.isZero(old), seen, s.sum(old, s.over(s.minus(seen, old), inertia))))
+	cell.add(s.over(s.minus(s.least(seen, s.word(maxExcess*s.maxScore)), cell.get()), inertia))
 }
 
 // gather lists the origins. The last word is not searched, as a probe would read past it.

@@ -27,8 +27,9 @@ const (
 // skipping is how a program's scanner leaves text out.
 type skipping struct {
 	*sieve.Sieve
-	program *Program
-	finder  finder
+	program  *Program
+	finder   finder
+	maxScore int64 // from which sifting does not pay
 }
 
 // findSkipping gives nil if no text is to be left out.
@@ -41,10 +42,13 @@ func (p *Program) findSkipping() *skipping {
 		return nil
 	}
 	f := chooseFinder(s.Clauses, p.options.CPU)
-	if len(f.plans) == 0 {
+	// A word that is gathered costs its share of a run's branches, and a copy, on top of the program.
+	gathering, whole := float64(40+35*vectorsPerWord(p.options.CPU)), p.wordCost
+	maxScore := int64(wholeScore * (whole - f.wordCost(p.options.CPU)) / (whole + gathering))
+	if len(f.plans) == 0 || maxScore < leastMaxScore {
 		return nil
 	}
-	return &skipping{s, p, f}
+	return &skipping{s, p, f, maxScore}
 }
 
 // trayBytes knows that leads, or words without a bit, lie between an output's stretches.

@@ -29,13 +29,11 @@ type skipCode struct {
 }
 
 // skipsFrom is the text on which skipping can save as many instructions as it takes to compile it.
+// Those on shorter vectors take less time.
 func (p *Program) skipsFrom() int64 {
-	const compiling, searching, bytesPerInstruction = 20e6, 10, 6
-	f := p.Kernel.Module.Functions[0]
-	// A trip through the kernel's code serves eight vectors of text.
-	perVector := float64(p.Kernel.Module.Symbols[f.Symbol].Code.TextSize)/bytesPerInstruction/8 - searching
-	saved := p.inputCost + perVector*float64(vectorsPerWord(p.options.CPU))
-	return int64(compiling / max(saved, 1) * wordBytes)
+	const searching = 10
+	vectors := float64(vectorsPerWord(p.options.CPU))
+	return int64(10e6 * (1 + vectors) / max(p.wordCost-searching*vectors, 1) * wordBytes)
 }
 
 // Expect says that a text of this length is about to be fed.
