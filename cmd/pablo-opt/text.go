@@ -4,12 +4,17 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"pablo/internal/run/text"
 	"pablo/internal/tools/driver"
 )
 
 func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values []driver.Value) error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // most compiles then need no collection, and a scan makes no garbage
+	}
 	run, err := job.PrepareText(f.run, values)
 	if err != nil {
 		return err

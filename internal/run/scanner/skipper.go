@@ -31,9 +31,9 @@ type skipCode struct {
 // skipsFrom is the text on which skipping can save as many instructions as it takes to compile it.
 // Those on shorter vectors take less time.
 func (p *Program) skipsFrom() int64 {
-	const searching = 10
+	const searching = 16
 	vectors := float64(vectorsPerWord(p.options.CPU))
-	return int64(10e6 * (1 + vectors) / max(p.wordCost-searching*vectors, 1) * wordBytes)
+	return int64(12e6 * (1 + vectors) / max(p.wordCost-searching*vectors, 1) * wordBytes)
 }
 
 // Expect says that a text of this length is about to be fed.

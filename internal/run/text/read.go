@@ -18,7 +18,10 @@ const feedBytes = 256 << 10
 
 // minBytesPerFault is where mapping starts to cost more than copying. Linux maps in 64 KiB at a time
 // if it holds a file in small pages, and up to 2 MiB if in large ones.
-const minBytesPerFault = 96 << 10
+const minBytesPerFault = 128 << 10
+
+// otherFaults allows for the memory that a scan touches for the first time.
+const otherFaults = 64
 
 // workers is how many goroutines read and transpose a whole text.
 func workers() int { return min(runtime.GOMAXPROCS(0), 4) }

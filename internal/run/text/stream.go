@@ -75,18 +75,17 @@ func (s *Scanner) streamFile(ctx context.Context, file span, sink Sink) error {
 func feedMapped(ctx context.Context, scan *scanner.Scan, file *span, sink Sink) error {
 	var w window
 	defer w.close()
-	for {
-		mapped, before := w.view(file.part(0, windowBytes)), faults()
+	for allowed := faults() + otherFaults; faults() <= allowed; allowed += windowBytes / minBytesPerFault {
+		mapped := w.view(file.part(0, windowBytes))
 		if mapped == nil {
 			return nil
 		}
 		if err := scan.Feed(ctx, mapped, false, sink); err != nil {
 			return err
 		}
-		if file.skip(int64(len(mapped))); faults()-before > windowBytes/minBytesPerFault {
-			return nil
-		}
+		file.skip(int64(len(mapped)))
 	}
+	return nil
 }
 
 // Live gives a text that calls flush, if that is set, before each read that may wait.
