@@ -174,8 +174,9 @@ func TestLinesAcrossBlocks(t *testing.T) {
 func TestCountOfAFile(t *testing.T) {
 	scanner, path := compile(t, `^(a+|)$`), filepath.Join(t.TempDir(), "text")
 	defer scanner.Close()
+	ends := []string{"", "a", "\n", "a\na\n", "\n\n\n\n", "b\na\r\n", "\n" + byteOrderMark, strings.Repeat("a", 9000)}
 	for _, start := range []string{"", "a\nb\n", byteOrderMark, byteOrderMark + "a\n"} {
-		for _, end := range []string{"", "a", "\n", "a\na\n", "\n\n\n\n", "b\na\r\n", "\n" + byteOrderMark, strings.Repeat("a", 9000)} {
+		for _, end := range ends {
 			if err := os.WriteFile(path, []byte(start+end), 0o666); err != nil {
 				t.Fatal(err)
 			}

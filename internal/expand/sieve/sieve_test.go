@@ -50,6 +50,7 @@ func TestWhatIsFound(t *testing.T) {
 		{sample("email.pir"), "[@]", ' ', 'a'},
 		{sample("tag.pir"), `[a-z] [=] ["]`, '\n', ' '},
 		{sample("string.pir"), `["]`, '\n', '"'},
+		{sample("utf8.pir"), `[\x80-\xff]`, 'a', 0},
 		{sample("csv.pir"), "", 0, 0},
 		{sample("json.pablo"), "", 0, 0},
 		{kernel(`r = ScanThru(Advance(Class(b, "@")), Class(b, "a-z"))`), "[@]", '.', 'a'},

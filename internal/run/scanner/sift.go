@@ -58,7 +58,8 @@ type sifter struct {
 func (k *skipping) defineSift(m *module.Module, linkage obj.Linkage) callee {
 	options := &k.program.options
 	return define(m, options.Name+".sift", linkage, signature(graph.I64, words(4)...), func(r *routine) {
-		progress, size := r.progress(r.params[0]), r.least(r.BinaryConst(graph.And, r.params[3], -tileBytes), r.word(maxSiftBytes))
+		progress := r.progress(r.params[0])
+		size := r.least(r.BinaryConst(graph.And, r.params[3], -tileBytes), r.word(maxSiftBytes))
 		// From there on, each position stands for a byte in every output.
 		isWellWithin := r.CompareConst(graph.Sge, progress.done.get(), max(k.From, k.program.Text.Tail()))
 		isAtTile := r.Compare(graph.Eq, progress.taken.get(), progress.done.get())
@@ -112,6 +113,7 @@ func (s *sifter) gather(search func(from, to graph.Node) graph.Node) {
 	s.repeat(func() graph.Node {
 		from := searched.get()
 		to := s.least(searched.add(s.word(chunkWords)), last)
+		// The first word counts as a hit, and so does the last, for which the final chunk has a bit to spare.
 		first := s.Binary(graph.Shl, s.oneIf(s.isZero(from)), s.minus(s.minus(to, from), s.word(1)))
 		ends := s.oneIf(s.Compare(graph.Eq, to, last))
 		hits := s.local(s.sum(s.Binary(graph.Shl, s.Binary(graph.Or, search(from, to), first), ends), ends))
@@ -119,7 +121,8 @@ func (s *sifter) gather(search func(from, to graph.Node) graph.Node) {
 			top := s.minus(s.word(63), s.Unary(graph.LeadingZeros, hits.get()))
 			hits.set(s.Binary(graph.Xor, hits.get(), s.Binary(graph.Shl, s.word(1), top)))
 			after := s.minus(s.sum(to, ends), top)
-			s.when(s.both(goesOn(), s.Compare(graph.Sge, after, s.next.get())), func() { s.addRun(s.sum(after, s.word(-1))) })
+			needsMore := s.Compare(graph.Sge, after, s.next.get()) // else the run that has it is complete
+			s.when(s.both(goesOn(), needsMore), func() { s.addRun(s.sum(after, s.word(-1))) })
 		})
 		return goesOn()
 	})

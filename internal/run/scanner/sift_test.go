@@ -158,7 +158,8 @@ func TestSkippingFollowsTheText(t *testing.T) {
 		}
 		got := feed(t, l, append(input, "@1"...), atOnce)
 		skipped := 1 - float64(64*got.words)/float64(len(input))
-		if !slices.Equal(got.found[0], []int64{int64(len(input) + 1)}) || skipped < c.skipped || c.skipped == 0 && skipped > 0.1 {
+		isRight := slices.Equal(got.found[0], []int64{int64(len(input) + 1)})
+		if !isRight || skipped < c.skipped || c.skipped == 0 && skipped > 0.1 {
 			t.Errorf("%q: found %v, and skipped %.2f", c.lines, got.found, skipped)
 		}
 	}

@@ -52,7 +52,8 @@ func (s *stepper) build(block, bytes, length, isLast graph.Node) {
 	// The last tile of a text need not be computed again, however little of it there is.
 	advances := s.Binary(graph.Or, ends, s.Compare(graph.Eq, s.known, end))
 	s.when(s.Compare(graph.Sgt, s.known, s.reported), func() {
-		s.lanes(s.program.options.CPU).makeInputs(s.program.inputs, tiles, size, s.Offset(block, s.in), s.word(streamBytes))
+		lanes := s.lanes(s.program.options.CPU)
+		lanes.makeInputs(s.program.inputs, tiles, size, s.Offset(block, s.in), s.word(streamBytes))
 		s.markEnd(size)
 		s.compute(advances)
 	})

@@ -58,7 +58,10 @@ func TestClassifiers(t *testing.T) {
 	for i, b := range r.Perm(len(text)) {
 		text[i] = byte(b)
 	}
-	sets := []byteset.Set{{}, byteset.ASCII, byteset.Of("aA"), byteset.Of("\x00"), byteset.Of("\xff"), byteset.Of("{[,:")}
+	sets := []byteset.Set{byteset.ASCII}
+	for _, members := range []string{"", "aA", "\x00", "\xff", "{,:"} {
+		sets = append(sets, byteset.Of(members))
+	}
 	for range 12 {
 		first, length, mask := byte(r.IntN(9)*r.IntN(33)), byte(r.Uint32()), byte(1)<<r.IntN(8)
 		noise := byteset.Set{r.Uint64(), r.Uint64(), r.Uint64(), r.Uint64()}
@@ -71,7 +74,8 @@ func TestClassifiers(t *testing.T) {
 	var want []uint64
 	for _, set := range sets {
 		for _, class := range []byteset.Set{set, set.Not()} {
-			inputs, want = append(inputs, module.TextInput{Kind: module.InClass, Class: class}), append(want, make([]uint64, 8)...)
+			inputs = append(inputs, module.TextInput{Kind: module.InClass, Class: class})
+			want = append(want, make([]uint64, 8)...)
 			for i, b := range text {
 				if class.Has(b) {
 					want[len(want)-8+i/64] |= 1 << (i % 64)
@@ -80,7 +84,8 @@ func TestClassifiers(t *testing.T) {
 		}
 	}
 	for _, features := range []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4} {
-		program := must(scanner.Prepare(parse(allBits), pipeline.Options{CPU: features, Bytes: true, Assembly: true, Verify: true}))
+		options := pipeline.Options{CPU: features, Bytes: true, Assembly: true, Verify: true}
+		program := must(scanner.Prepare(parse(allBits), options))
 		program.Text.Inputs = inputs
 		got := make([]uint64, len(want))
 		_, err := must(emulate.Load(must(program.Transposer()))).Call(scanner.TransposerName,

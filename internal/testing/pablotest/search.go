@@ -47,7 +47,7 @@ func (s *search) class(from string) string {
 	for range pick(s.r, 1, 1, 2, 3) {
 		b, match := from[s.r.IntN(len(from))], "-1"
 		for k := range 8 {
-			match = s.emit("and", match, s.emit("xor", fmt.Sprint("%basis", k), fmt.Sprint(int(b>>(7-k)&1)-1)))
+			match = s.emit("and", match, s.emit("xor", fmt.Sprintf("%%basis%d", k), fmt.Sprint(int(b>>(7-k)&1)-1)))
 		}
 		class = s.emit("or", class, match)
 	}
@@ -97,7 +97,7 @@ func (s *search) step(at string, depth int) string {
 func (s *search) closure(at, class string, depth int) string {
 	s.count++
 	loop := s.count
-	fresh, seen := fmt.Sprint("%new", loop), fmt.Sprint("%seen", loop)
+	fresh, seen := fmt.Sprintf("%%new%d", loop), fmt.Sprintf("%%seen%d", loop)
 	fmt.Fprintf(&s.text, "%s = %s\n%s = %s\nloop%d:\n", fresh, at, seen, pick(s.r, at, "0"), loop)
 	next := s.emit("shl", s.emit("and", fresh, class), "1")
 	if s.r.IntN(2) == 0 {
@@ -107,7 +107,8 @@ func (s *search) closure(at, class string, depth int) string {
 		next = s.closure(next, s.anyClass(), depth-1)
 	}
 	next = s.emit("and", next, s.not(seen))
-	fmt.Fprintf(&s.text, "%s = %s\n%s = or %[3]s, %[2]s\ncb %[2]s, loop%[4]d, done%[4]d\ndone%[4]d:\n", fresh, next, seen, loop)
+	fmt.Fprintf(&s.text, "%s = %s\n%s = or %[3]s, %[2]s\n", fresh, next, seen)
+	fmt.Fprintf(&s.text, "cb %s, loop%d, done%[2]d\ndone%[2]d:\n", next, loop)
 	return seen
 }
 
