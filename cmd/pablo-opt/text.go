@@ -4,18 +4,13 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"os"
-	"runtime/debug"
 
 	"pablo/internal/run/text"
 	"pablo/internal/tools/driver"
 )
 
 func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values []driver.Value) error {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // most compiles then need no collection, and a scan makes no garbage
-	}
-	run, err := job.PrepareText(f.run, values)
+	run, err := job.PrepareText(f.run, values, !f.positions)
 	if err != nil {
 		return err
 	}
@@ -28,8 +23,12 @@ func (a *app) runText(ctx context.Context, job *driver.Job, f *runFlags, values 
 		}
 		return printer.Finish()
 	}
-	counts := make(text.Totals, len(run.Outputs))
-	if err := run.Scan(ctx, f.text, a.In, counts.Sink(run.Outputs)); err != nil {
+	counts := make([]uint64, len(run.Outputs))
+	note := func(output int, _ int64, words []uint64) error {
+		counts[output] = words[0]
+		return nil
+	}
+	if err := run.Scan(ctx, f.text, a.In, note); err != nil {
 		return err
 	}
 	name := func(i int) string { return run.Outputs[i].Name }

@@ -89,13 +89,12 @@ func (s *Scanner) load() error {
 }
 
 func (s *Scanner) loadWithCare() (*scanner.Loaded, error) {
-	options := s.options.Options
+	options := s.options
 	options.Hasty = false
-	program, err := scanner.Prepare(s.program.Source, options)
+	program, err := options.prepare(s.program.Source)
 	if err != nil {
 		return nil, err
 	}
-	program.Note = s.options.Note
 	if err := program.Kernel.Compile(); err != nil {
 		return nil, err
 	}

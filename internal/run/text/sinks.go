@@ -18,21 +18,6 @@ func Count(words []uint64) (count int) {
 	return count
 }
 
-// Totals holds how many bits of each stream are set, and the value of each number.
-type Totals []int64
-
-// Sink adds to the totals, which are those of the outputs.
-func (t Totals) Sink(outputs []Output) Sink {
-	return func(output int, _ int64, words []uint64) error {
-		if outputs[output].IsNumber {
-			t[output] = int64(words[0])
-		} else {
-			t[output] += int64(Count(words))
-		}
-		return nil
-	}
-}
-
 // listBytes is how much of an output's list is held in memory.
 const listBytes = 64 << 10
 

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"math/big"
+	"slices"
 	"sync/atomic"
 
 	"pablo/internal/base/diag"
@@ -25,6 +26,7 @@ type Options struct {
 	pipeline.Options // Width, Piece and Hasty are set here
 
 	Interpret bool
+	Counts    bool                       // make each output a number: for a stream, how many of its bits are set
 	Values    map[string]*big.Int        // for the inputs that are not bits of the text
 	Compile   func(*pipeline.Unit) error // if set, it stands in for Unit.Compile
 	Note      func(*diag.Error)          // if set, it is told of a loop that a text makes slow
@@ -52,11 +54,10 @@ func NewScanner(source *pablo.Program, options Options) (*Scanner, error) {
 		options.Compile = (*pipeline.Unit).Compile
 	}
 	options.Bytes, options.Hasty = true, len(options.Plugins) == 0 // a caller's passes run once
-	program, err := scanner.Prepare(source.WithConstants(options.Values), options.Options)
+	program, err := options.prepare(source.WithConstants(options.Values))
 	if err != nil {
 		return nil, err
 	}
-	program.Note = options.Note
 	s := &Scanner{program: program, options: options}
 	s.division = divide(s.Outputs())
 	switch {
@@ -71,6 +72,21 @@ func NewScanner(source *pablo.Program, options Options) (*Scanner, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+func (o *Options) prepare(source *pablo.Program) (*scanner.Program, error) {
+	program, err := scanner.Prepare(source, o.Options)
+	if err != nil {
+		return nil, err
+	}
+	if program.Note = o.Note; o.Counts {
+		text := *program.Text
+		text.Outputs, program.Text = slices.Clone(text.Outputs), &text
+		for i := range text.Outputs {
+			text.Outputs[i].Number = true
+		}
+	}
+	return program, nil
 }
 
 // Close frees the code.

@@ -29,7 +29,8 @@ type TextRun struct {
 }
 
 // PrepareText reads a Pablo program. The values are for its inputs that a text does not give.
-func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
+// With counts, each output is a number.
+func (j *Job) PrepareText(r Run, given []Value, counts bool) (*TextRun, error) {
 	program, chain, err := j.parse()
 	if err != nil {
 		return nil, err
@@ -41,6 +42,7 @@ func (j *Job) PrepareText(r Run, given []Value) (*TextRun, error) {
 	}
 	native := j.IsNative(r)
 	options := text.Options{Options: j.runOptions(native), Interpret: !native, Values: values, Compile: j.finish}
+	options.Counts = counts
 	options.Note = func(slow *diag.Error) { j.Note(slow.Error()) }
 	loaded, err := text.NewScanner(program, options)
 	if err != nil {
