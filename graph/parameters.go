@@ -15,6 +15,17 @@ const (
 	NoCall      // a MemCopy or MemSet may not call the C library
 )
 
+// The same bits are LLVM's fast-math flags on an operation that gives floats, and on an FCmp.
+// Those that are permissions and no promises make no poison.
+const (
+	NoNaNs        Flags = 1 << iota // no operand or result is a NaN
+	NoInfinities                    // nor infinite
+	NoSignedZeros                   // the sign of a zero does not matter
+	Reciprocals                     // a division may be a product with the reciprocal
+	Contracts                       // it may be fused with another such operation, and rounded once
+	Reassociates                    // it may be regrouped with other such operations
+)
+
 // Cond is an integer comparison. Conditions that differ in bit 0 are each other's negation.
 type Cond int64
 

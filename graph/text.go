@@ -77,7 +77,11 @@ func (g *Graph) line(n Node, ref func(Node) string) string {
 // Detail says in words what n's Aux and Flags mean.
 func (g *Graph) Detail(n Node) string {
 	text := g.auxText(n)
-	for bit, name := range []string{"nuw", "nsw", "exact", "inbounds", "disjoint", "nneg", "nocall"} {
+	names := []string{"nuw", "nsw", "exact", "inbounds", "disjoint", "nneg", "nocall"}
+	if t := g.Type(n); g.Op(n) == FCmp || t.IsValue() && t.Elem().IsFloat() {
+		names = []string{"nnan", "ninf", "nsz", "arcp", "contract", "reassoc"}
+	}
+	for bit, name := range names {
 		if g.Flags(n)>>bit&1 != 0 {
 			text += " " + name
 		}

@@ -99,6 +99,9 @@ func withPromises(o eval.Operation, flags graph.Flags, x, y, z *big.Int) *big.In
 		}
 		v = big.NewInt(word)
 	}
+	if o.Result.Elem().IsFloat() {
+		return v
+	}
 	unbounded := func(op graph.Op, x, y *big.Int) *big.Int {
 		whole, _ := eval.Operation{Op: op, Result: graph.Int(1000), Operand: graph.Int(1000)}.EvalBig(x, y, z)
 		return whole

@@ -14,7 +14,7 @@ func algebra() []section {
 		{integers, logicRules()}, {integers, shiftRules()}, {integers, conversionRules()},
 		{words, sumRules()}, {words, productRules()}, {numbers, wordRules()}, {numbers, addressRules()},
 		{numbers, comparisonRules()}, {numbers, selectRules()},
-		{wides, wideRules()}, {floats, floatRules()}, {vectors, vectorRules()},
+		{wides, wideRules()}, {floats, floatRules()}, {floats, fastMathRules()}, {vectors, vectorRules()},
 	}
 }
 
@@ -73,7 +73,7 @@ func booleanRules() []rule {
 		{"one-bit sum", each(add, sub)(x, y), xor(x, y), nil},
 		{"one-bit product", mul(x, y), and(x, y), nil},
 		{"negated comparison", not(cmp(p, x, y)), cmp(p.xor(one), x, y), nil},
-		{"negated float comparison", not(fcmp(p, x, y)), fcmp(p.xor(number(15)), x, y), nil},
+		{"negated float comparison", not(fcmp(p, x, y)), fcmp(p.xor(number(15)), x, y).with(flagsOf(lhs)), nil},
 		{"tests that exclude each other", twoTests, number(0, -1), where(aHoldsB.or(bHoldsA).not(), areSpans)},
 		{"two tests of one value", twoTests, shared, where(aHoldsB, onePiece, areSpans)},
 		{"test that a condition holds", equality(x, number(-1, 0)), x, nil},
@@ -276,6 +276,7 @@ func selectRules() []rule {
 		{"maximum or minimum", choose(order(x, y), y, x), each(opposite, opposite)(x, y), nil},
 		{"x < c ? x : c - 1", choose(strict(x, c), x, d), extreme(x, d), otherLimit},
 		{"x < c ? c - 1 : x", choose(strict(x, c), d, x), opposite(x, d), otherLimit},
+		{"clamp", choose(strict(x, c), c, extreme(x, d).as(z)), opposite(z, c), where(compute(strict(c, d)))},
 		{"c ? x + 1 : x", choose(z, add(x, one), x), add(x, zext(z)), nil},
 		{"c ? x : x + 1", choose(z, x, add(x, one)), add(x, zext(not(z))), nil},
 	}
@@ -306,12 +307,30 @@ func floatRules() []rule {
 	invertible := where(isWord(x), noFraction, float(0x1p-101).below(magnitude), magnitude.below(float(0x1p99)))
 	return []rule{
 		{"float widened and narrowed", fconvert(fconvert(x)), x, where(sameType(x, self), width.below(widthOf(lhs)))},
-		{"float x - -y = x + y", fsub(x, fneg(y)), fadd(x, y), nil},
+		{"float x - -y = x + y", fsub(x, fneg(y)), fadd(x, y).with(flagsOf(self)), nil},
 		{"float x * 1 = x", each(fmul, fdiv)(x, float(1)), x, where(isWord(x))},
 		{"float x + -0 = x", fadd(x, float(math.Copysign(0, -1))), x, where(isWord(x))},
 		{"float x - 0 = x", fsub(x, zero), x, where(isWord(x))},
-		{"x * 2 = x + x", fmul(x, float(2)), fadd(x, x), where(isWord(x))},
-		{"x / 2^k = x * 2^-k", fdiv(x, c), fmul(x, float(1).shl(one).minus(c)), invertible},
+		{"x * 2 = x + x", fmul(x, float(2)), fadd(x, x).with(flagsOf(self)), where(isWord(x))},
+		{"x / 2^k = x * 2^-k", fdiv(x, c), fmul(x, float(1).shl(one).minus(c)).with(flagsOf(self)), invertible},
+	}
+}
+
+// fastMathRules change results, as far as the flags allow.
+func fastMathRules() []rule {
+	nsz, nnan, arcp := number(graph.NoSignedZeros), number(graph.NoNaNs), number(graph.Reciprocals)
+	regroups, sumOrProduct := number(graph.Reassociates|graph.NoSignedZeros), each(fadd, fmul)
+	magnitude := c.and(leastOf(x).not())
+	invertible := where(isWord(x), float(0x1p-100).below(magnitude), magnitude.below(float(0x1p100)))
+	return []rule{
+		{"float x + 0 = x", fadd(x, zero).with(nsz), x, where(isWord(x))},
+		{"float x * 0 = 0", fmul(x, zero).with(nsz.or(nnan)), zero, where(isWord(x))},
+		{"float x - x = 0", fsub(x, x).with(nnan), zero, where(isWord(x))},
+		{"x / c = x * (1 / c)", fdiv(x, c).with(arcp), fmul(x, fdiv(float(1), c)).with(flagsOf(self)), invertible},
+		{
+			"float constants together", sumOrProduct(sumOrProduct(x, c).with(regroups), d).with(regroups),
+			sumOrProduct(x, sumOrProduct(c, d)).with(flagsOf(self).and(flagsOf(lhs))), where(isWord(x)),
+		},
 	}
 }
 

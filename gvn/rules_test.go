@@ -1,6 +1,7 @@
 package gvn
 
 import (
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"testing"
@@ -51,6 +52,11 @@ func tryRule(t *testing.T, r *rule, within domain, random *rand.Rand) (fired boo
 	g, o, params := graph.New(nil, 0), new(Optimizer), 0
 	defer g.Release()
 	o.Attach(g)
+	// A rule of fast math need only come close, on values of like size.
+	edgeValueOf, refines := edgeValueOf, refines
+	if within == floats && r.pattern.flags != nil {
+		edgeValueOf, refines = moderateValueOf, approximates
+	}
 	in := instance{match: match{o: o, g: g}, pick: random.IntN, types: sampleTypes}
 	in.leaf = func(v *term, typ graph.Type) graph.Node {
 		if v.kind != variable || random.IntN(8) == 0 {
@@ -89,7 +95,11 @@ func tryRule(t *testing.T, r *rule, within domain, random *rand.Rand) (fired boo
 	var want [len(args)]*big.Int
 	for run := range args {
 		for range params {
-			args[run] = append(args[run], edgeValueOf(in.anyType(), random))
+			t := in.anyType()
+			if within == floats {
+				t = g.Type(n)
+			}
+			args[run] = append(args[run], edgeValueOf(t, random))
 		}
 		want[run] = newEvaluator(g, args[run]).value(n)
 	}
@@ -112,6 +122,21 @@ func tryRule(t *testing.T, r *rule, within domain, random *rand.Rand) (fired boo
 func refines(t graph.Type, got, want *big.Int) bool {
 	isNaN := func(v *big.Int) bool { f := eval.FloatValue(t, v.Int64()); return t.IsFloat() && f != f }
 	return want == nil || got != nil && (got.Cmp(want) == 0 || isNaN(got) && isNaN(want))
+}
+
+func approximates(t graph.Type, got, want *big.Int) bool {
+	if want == nil || got == nil || !t.IsFloat() {
+		return refines(t, got, want)
+	}
+	x, y := eval.FloatValue(t, got.Int64()), eval.FloatValue(t, want.Int64())
+	return math.Abs(x-y) < 1e-5 || math.IsNaN(y) || x == y
+}
+
+func moderateValueOf(t graph.Type, r *rand.Rand) *big.Int {
+	if !t.IsFloat() {
+		return edgeValue(r)
+	}
+	return big.NewInt(eval.FloatPattern(t, float64(r.IntN(13)-6)/2))
 }
 
 func edgeValueOf(t graph.Type, r *rand.Rand) *big.Int {

@@ -97,7 +97,7 @@ func (s *Selector) signBits(t graph.Type, flip byte) x86.Arg {
 			data[i] ^= 0x80
 		}
 	}
-	return x86.M(s.builder.Constant(data))
+	return s.table(data)
 }
 
 func (s *Selector) unsignedToFloat(t graph.Type, x graph.Node) mir.Var {

@@ -8,9 +8,9 @@ import (
 	"pablo/regalloc/mir"
 )
 
-// maskedAccess selects a MaskedLoad or a MaskedStore.
-func (s *Selector) maskedAccess(n graph.Node) {
-	g, start := s.g, len(s.f.Operands)
+// maskedAccess selects a MaskedLoad, and returns its result, or a MaskedStore.
+func (s *Selector) maskedAccess(n graph.Node) mir.Var {
+	g := s.g
 	value, mask := g.In(n, graph.InValue), g.In(n, ir.InMask)
 	l, bytes, m := s.lanesOf(value), laneBytes(g.Type(value)), x86.M(s.addressOf(n))
 	reads, op := g.Op(n) == ir.MaskedLoad, x86.VMOVDQU8+byLane(bytes)
@@ -19,25 +19,26 @@ func (s *Selector) maskedAccess(n graph.Node) {
 		op = x86.Named("vmaskmov" + [...]string{"ps", "pd"}[bytes/8])
 	case !s.has(cpu.AVX512):
 		op = [...]mir.Op{x86.VPMASKMOVD, x86.VPMASKMOVQ}[bytes/8]
-	case g.Aux(n) == ir.Packed && reads:
+	case ir.ModeOf(g, n) == ir.Packed && reads:
 		op = x86.Named("vpexpand" + laneLetter(bytes))
-	case g.Aux(n) == ir.Packed:
+	case ir.ModeOf(g, n) == ir.Packed:
 		op = x86.Named("vpcompress" + laneLetter(bytes))
 	}
 	switch hasMasks := s.has(cpu.AVX512); {
 	case hasMasks && reads:
-		s.giveResult(n, start, s.vec(op, l.size, m, s.merging(s.reg(mask), value)))
+		return s.vec(op, l.size, m, s.merging(s.reg(mask), value))
 	case hasMasks:
 		s.emit(op, l.size, m, s.r(value), x86.Under(s.reg(mask)))
 	case !reads:
 		s.emit(op, l.size, m, s.r(s.signsOf(mask)), s.r(value))
 	case g.Is(value, 0):
-		s.giveResult(n, start, s.vec(op, l.size, s.r(s.signsOf(mask)), m))
+		return s.vec(op, l.size, s.r(s.signsOf(mask)), m)
 	default:
 		signs := s.r(s.signsOf(mask))
 		loaded, blend := x86.R(s.vec(op, l.size, signs, m)), [...]mir.Op{x86.BLENDVPS, x86.BLENDVPD}[bytes/8]
-		s.giveResult(n, start, s.vec(blend, l.size, s.r(value), loaded, signs))
+		return s.vec(blend, l.size, s.r(value), loaded, signs)
 	}
+	return 0
 }
 
 func laneLetter(bytes int) string { return "bwdq"[byLane(bytes):][:1] }
@@ -50,19 +51,19 @@ func (s *Selector) signsOf(n graph.Node) graph.Node {
 	return n
 }
 
-// indexedAccess selects a Gather or a Scatter.
-func (s *Selector) indexedAccess(n graph.Node) {
-	g, start := s.g, len(s.f.Operands)
+// indexedAccess does the same for a Gather or a Scatter.
+func (s *Selector) indexedAccess(n graph.Node) mir.Var {
+	g := s.g
 	value, mask, indices := g.In(n, graph.InValue), g.In(n, ir.InMask), g.In(n, ir.InIndices)
 	size := max(vectorSize(g.Type(value)), vectorSize(g.Type(indices)))
 	letters := laneLetter(laneBytes(g.Type(indices))) + laneLetter(laneBytes(g.Type(value)))
-	a := x86.Address{Index: s.reg(indices), Scale: uint8(g.Aux(n))}
+	a := x86.Address{Index: s.reg(indices), Scale: uint8(ir.ModeOf(g, n))}
 	if base := g.In(n, graph.InAddress); !g.Is(base, 0) {
 		a.Base = s.reg(base)
 	}
 	if g.Op(n) == ir.Scatter {
 		s.mask(x86.Named("vpscatter"+letters), size, x86.M(a), s.r(value), x86.Under(s.fresh(mask)))
-		return
+		return 0
 	}
 	op, result, old := x86.Named("vpgather"+letters), s.newVar(g.Type(value)), x86.R(s.unshared(value))
 	if s.has(cpu.AVX512) {
@@ -70,7 +71,7 @@ func (s *Selector) indexedAccess(n graph.Node) {
 	} else {
 		s.define(result, op, size, x86.R(s.newVar(g.Type(mask))), old, x86.M(a), x86.R(s.unshared(s.signsOf(mask))))
 	}
-	s.giveResult(n, start, result)
+	return result
 }
 
 // unshared is the vector n in a variable that nothing else has. A gather faults if two of its registers are one.

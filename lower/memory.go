@@ -28,9 +28,9 @@ func (s *Selector) effect(n graph.Node) {
 		if needsFence(ir.OrderOf(g, n)) {
 			s.emit(x86.MFENCE, 0)
 		}
-	case ir.MaskedLoad, ir.MaskedStore:
+	case ir.MaskedStore:
 		s.maskedAccess(n)
-	case ir.Gather, ir.Scatter:
+	case ir.Scatter:
 		s.indexedAccess(n)
 	case ir.IntrinsicEffect:
 		s.intrinsicEffect(n)

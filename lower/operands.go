@@ -174,7 +174,7 @@ func (s *Selector) repeated(v int64, laneBytes, size int) x86.Arg {
 	for i := 0; i < size; i += laneBytes {
 		binary.LittleEndian.PutUint64(buffer[i:], uint64(v))
 	}
-	return x86.M(s.builder.Constant(buffer[:size]))
+	return s.table(buffer[:size])
 }
 
 // foldableLoad returns the Load that gives n's low size bytes, if the node at hand may do

@@ -70,6 +70,7 @@ type blockInfo struct {
 	phiOperands      int32 // where their operands start
 	first, end       int32 // its share of Selector.code
 	hasWaiting       bool
+	tables           []hoistedTable
 	flags            int32 // 1 + the index in Selector.code of what set the flags that it leaves
 }
 
@@ -116,6 +117,7 @@ func (s *Selector) reset(schedule *sched.Schedule) {
 	}
 	s.builder.Reset(&s.f, s.features)
 	x86.FrameOf(&s.f).Pointer = s.fn.Attrs&graph.KeepFramePointer != 0
+	x86.FrameOf(&s.f).Compact = s.fn.Thrift != module.ForSpeed
 	x86.FrameOf(&s.f).Catching = s.fn.Catching
 	s.resultAreas = map[graph.Node]x86.Address{}
 	s.code, s.phis = slices.Grow(s.code[:0], len(schedule.Live)), s.phis[:0]
@@ -136,6 +138,7 @@ func (s *Selector) selectBlock(b cfg.Block) {
 	last := nodes[len(nodes)-1]
 	s.node = last
 	if s.g.Op(block.End) == graph.Region {
+		s.loadHoistedTables()
 		s.jump()
 	} else if call := s.tailCallIn(block); call >= 0 {
 		s.node, nodes = nodes[call], nodes[:call]

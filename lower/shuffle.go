@@ -109,7 +109,7 @@ func (l lanes) shuffleBytes(p picks, v mir.Var) mir.Var {
 	for i := range l.size {
 		control[i] = byte(p[i%len(p)] % xmmBytes)
 	}
-	return l.s.vec(x86.PSHUFB, l.size, x86.R(v), x86.M(l.s.builder.Constant(control[:l.size])))
+	return l.s.vec(x86.PSHUFB, l.size, x86.R(v), l.s.table(control[:l.size]))
 }
 
 // lowBytes is a vector whose first count bytes are those of n.

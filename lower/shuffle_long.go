@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"pablo/graph"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -36,7 +37,8 @@ func (s *Selector) shuffleLong(p picks, vars [2]mir.Var, in, bytes int) (mir.Var
 	}
 	l, a, b := lanes{s, size}, cmp.Or(vars[0], vars[1]), cmp.Or(vars[1], vars[0])
 	for _, way := range [...]func(lanes, picks, mir.Var, mir.Var) (mir.Var, bool){
-		lanes.movePieces, lanes.withinPieces, lanes.acrossPieces,
+		lanes.movePieces, lanes.withinPieces, lanes.everyOther, lanes.acrossPieces, lanes.mergeWithinPieces,
+		lanes.inTwoSteps,
 	} {
 		if v, ok := way(l, whole, a, b); ok {
 			return s.resized(v, out), true
@@ -105,7 +107,7 @@ func (l lanes) movePieces(p picks, a, b mir.Var) (mir.Var, bool) {
 // withinPieces takes the shuffles in which each piece of the result comes from that piece of the sources.
 func (l lanes) withinPieces(p picks, a, b mir.Var) (mir.Var, bool) {
 	size := l.size
-	if !p.follows(func(i int) int { return p[i]/size*size + i&^(xmmBytes-1) + p[i]%xmmBytes }) {
+	if !p.staysInPieces() {
 		return 0, false
 	}
 	var storage [xmmBytes]int
@@ -131,6 +133,117 @@ func (l lanes) withinPieces(p picks, a, b mir.Var) (mir.Var, bool) {
 		return l.shuffleBytes(p, a), true
 	}
 	return 0, false
+}
+
+// everyOther takes the even or the odd lanes of two sources, on a machine that cannot permute two at once.
+func (l lanes) everyOther(p picks, a, b mir.Var) (mir.Var, bool) {
+	const quartersInOrder = 0b11011000
+	if l.s.has(cpu.AVX512) {
+		return 0, false
+	}
+	for bytes := 1; bytes <= 8; bytes *= 2 {
+		for odd := range 2 {
+			if p.follows(func(i int) int { return (i/bytes*2+odd)*bytes + i%bytes }) {
+				return l.imm(x86.VPERMB+3, l.everyOtherInPieces(bytes, int64(odd), a, b), quartersInOrder), true
+			}
+		}
+	}
+	return 0, false
+}
+
+// everyOtherInPieces fills each piece with every other lane of that piece of a, and then of b.
+func (l lanes) everyOtherInPieces(bytes int, odd int64, a, b mir.Var) mir.Var {
+	const evenLanes, nextLanes = 0b10001000, 0b01010101
+	switch bytes {
+	case 8:
+		return l.both(x86.SHUFPD, a, b, odd*0b1111)
+	case 4:
+		return l.both(x86.SHUFPS, a, b, evenLanes+odd*nextLanes)
+	}
+	// Packing saturates, so the lanes must be in range first.
+	pack := [...]mir.Op{x86.PACKUSWB, x86.Named("packusdw")}[bytes-1]
+	fit := func(v mir.Var) mir.Var {
+		if odd != 0 {
+			return l.shift(graph.LShr, 2*bytes, v, 8*int64(bytes))
+		}
+		return l.with(x86.PAND, v, 1<<(8*bytes)-1, 2*bytes)
+	}
+	return l.op(pack, fit(a), fit(b))
+}
+
+func (p picks) staysInPieces() bool {
+	return p.follows(func(i int) int { return p[i]/len(p)*len(p) + i&^(xmmBytes-1) + p[i]%xmmBytes })
+}
+
+// mergeWithinPieces takes what withinPieces leaves of its kind, by shuffling each source on its own.
+func (l lanes) mergeWithinPieces(p picks, a, b mir.Var) (mir.Var, bool) {
+	const zeroByte = 0x80
+	if !p.staysInPieces() {
+		return 0, false
+	}
+	var controls [2][zmmBytes]byte
+	var fromFirst [zmmBytes]byte
+	stays := [2]bool{true, true}
+	for i, from := range p {
+		controls[0][i], controls[1][i] = zeroByte, zeroByte
+		if from != anyByte {
+			source := from / l.size
+			controls[source][i], fromFirst[i] = byte(from%xmmBytes), byte(source-1)
+			stays[source] = stays[source] && from%l.size == i
+		}
+	}
+	parts := [...]mir.Var{a, b}
+	for source := range parts {
+		if !stays[source] {
+			parts[source] = l.s.vec(x86.PSHUFB, l.size, x86.R(parts[source]), l.s.table(controls[source][:l.size]))
+		}
+	}
+	if stays[0] || stays[1] {
+		return l.blend(l.s.loadTable(fromFirst[:l.size]), parts[0], parts[1]), true
+	}
+	return l.op(x86.POR, parts[0], parts[1]), true
+}
+
+// inTwoSteps first brings to each piece the two at most that it needs.
+func (l lanes) inTwoSteps(p picks, a, b mir.Var) (mir.Var, bool) {
+	var moves [2][zmmBytes]int
+	var within [zmmBytes]int
+	for first := 0; first < l.size; first += xmmBytes {
+		var needed []int
+		for i, from := range p[first:][:xmmBytes] {
+			if within[first+i] = anyByte; from != anyByte {
+				if !slices.Contains(needed, from/xmmBytes) {
+					needed = append(needed, from/xmmBytes)
+				}
+				within[first+i] = slices.Index(needed, from/xmmBytes)*l.size + first + from%xmmBytes
+			}
+		}
+		if len(needed) > len(moves) {
+			return 0, false
+		}
+		needed = append(needed, first/xmmBytes, first/xmmBytes)
+		for k := range moves {
+			for i := range xmmBytes {
+				moves[k][first+i] = needed[k]*xmmBytes + i
+			}
+		}
+	}
+	move := func(p picks) mir.Var {
+		moved, ok := l.movePieces(p, a, b)
+		if !ok {
+			moved, _ = l.acrossPieces(p, a, b) // only AVX-512 has so many pieces, and it permutes quadwords
+		}
+		return moved
+	}
+	rest, first := picks(within[:l.size]), move(moves[0][:l.size])
+	second := first
+	if !rest.within(0, l.size) {
+		second = move(moves[1][:l.size])
+	}
+	if v, ok := l.withinPieces(rest, first, second); ok {
+		return v, true
+	}
+	return l.mergeWithinPieces(rest, first, second)
 }
 
 // choices has a bit for each unit of so many bytes, which is set if the offset of its source has the given one.
@@ -168,7 +281,7 @@ func (l lanes) acrossPieces(p picks, a, b mir.Var) (mir.Var, bool) {
 	for i := 0; i < size; i += bytes {
 		indices[i] = byte(p.unit(i/bytes, bytes))
 	}
-	control := s.vec(x86.MOVUPS, size, x86.M(s.builder.Constant(indices[:size])))
+	control := s.loadTable(indices[:size])
 	switch {
 	case isSingle:
 		return l.op(single, control, a), true

@@ -155,7 +155,7 @@ func (s *Selector) mergeBytes(fromFirst func(i int) bool, first, second mir.Var)
 			mask[i] = 0xff
 		}
 	}
-	return lanes{s, xmmBytes}.blend(s.vec(x86.MOVUPS, xmmBytes, x86.M(s.builder.Constant(mask[:]))), first, second)
+	return lanes{s, xmmBytes}.blend(s.loadTable(mask[:]), first, second)
 }
 
 func (s *Selector) shuffleTwo(p picks, a, b mir.Var) mir.Var {

@@ -63,6 +63,14 @@ func (s *Selector) vector(n graph.Node) mir.Var {
 	case graph.FConvert, graph.SIntToFloat, graph.UIntToFloat, graph.FloatToSInt, graph.FloatToUInt,
 		graph.Popcount, graph.LeadingZeros, ir.Abs:
 		return s.unaryLanes(n)
+	case ir.SumDistances:
+		return s.packed(x86.PSADBW, n)
+	case ir.SumProducts:
+		return s.packed(x86.PMADDWD, n)
+	case ir.MaskedLoad:
+		return s.maskedAccess(n)
+	case ir.Gather:
+		return s.indexedAccess(n)
 	case graph.Splat:
 		return s.splat(n)
 	case graph.Insert:

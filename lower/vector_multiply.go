@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math/bits"
 	"slices"
 
 	"pablo/graph"
@@ -13,9 +14,16 @@ import (
 
 func (s *Selector) multiplyLanes(n graph.Node) mir.Var {
 	bytes := laneBytes(s.g.Type(n))
-	switch {
+	k, constant := target.SplatConstant(s.g, s.g.Right(n))
+	switch isPower := func(k int64) bool { return constant && k > 1 && k&(k-1) == 0 }; {
 	case bytes == 2:
 		return s.packed(x86.PMULLW, n)
+	case bytes > 2 && (isPower(k-1) || isPower(k+1)):
+		l, x, op, power := s.lanesOf(n), s.reg(s.g.Left(n)), x86.PADDB, k-1
+		if !isPower(power) {
+			op, power = x86.PSUBB, k+1
+		}
+		return l.op(op+byLane(bytes), l.shift(graph.Shl, bytes, x, int64(bits.TrailingZeros64(uint64(power)))), x)
 	case bytes == 4 && s.isShort(s.g.Left(n)) && s.isShort(s.g.Right(n)):
 		// With one upper half zero, the sum of two products is just that of the lower halves.
 		l := s.lanesOf(n)
@@ -92,14 +100,26 @@ func (s *Selector) isShort(n graph.Node) bool {
 }
 
 func (s *Selector) highLanes(n graph.Node) mir.Var {
-	switch {
-	case s.g.Op(n) == graph.SMulHigh:
-		return s.packed(x86.PMULHW, n)
-	case laneBytes(s.g.Type(n)) == 2:
-		return s.packed(x86.PMULHUW, n)
+	isSigned := s.g.Op(n) == graph.SMulHigh
+	short, long := x86.PMULHUW, x86.PMULUDQ
+	if isSigned {
+		short, long = x86.PMULHW, x86.PMULDQ
+	}
+	if laneBytes(s.g.Type(n)) == 2 {
+		return s.packed(short, n)
 	}
 	l, a, b := s.lanesOf(n), s.reg(s.g.Left(n)), s.reg(s.g.Right(n))
-	even := l.imm(x86.PSRLQ, l.op(x86.PMULUDQ, a, b), 32)
-	odd := l.op(x86.PMULUDQ, l.imm(x86.PSRLQ, a, 32), l.imm(x86.PSRLQ, b, 32))
+	oddOfB := b
+	if target.SpreadOf(s.g, s.g.Right(n)) == target.Varying {
+		oddOfB = l.imm(x86.PSRLQ, b, 32)
+	}
+	even, odd := l.imm(x86.PSRLQ, l.op(long, a, b), 32), l.op(long, l.imm(x86.PSRLQ, a, 32), oddOfB)
+	const oddWords, oddDoublewords = 0b11001100, 0b10101010
+	switch {
+	case s.has(cpu.AVX2) && l.size < zmmBytes:
+		return l.both(x86.VPBLENDD, even, odd, oddDoublewords)
+	case s.has(cpu.SSE41) && l.size < zmmBytes:
+		return l.both(x86.PBLENDW, even, odd, oddWords)
+	}
 	return l.op(x86.POR, even, l.with(x86.PAND, odd, -1<<32, 8))
 }

@@ -65,10 +65,10 @@ func (s *Schedule) orderBlock(b cfg.Block) {
 	s.block = b
 	s.emit(block.Head)
 	for _, n := range members {
-		switch g.Op(n) {
-		case graph.Phi:
+		switch op := g.Op(n); {
+		case op == graph.Phi:
 			s.emit(n)
-		case graph.Load:
+		case ir.IsRead(op):
 			state := &s.state[g.In(n, graph.InMemory)]
 			s.state[n].nextLoad, state.readers = state.readers, n
 		}
@@ -97,7 +97,7 @@ func (s *Schedule) orderBlock(b cfg.Block) {
 		s.demand(block.End)
 	}
 	for _, n := range members {
-		if g.Op(n) == graph.Load {
+		if ir.IsRead(g.Op(n)) {
 			s.state[g.In(n, graph.InMemory)].readers = graph.None
 		}
 	}
@@ -236,7 +236,7 @@ func (s *Schedule) freesRegister(n graph.Node) bool {
 	g := s.g
 	// Loads and conditions wait for their users, which may absorb them.
 	op := g.Op(n)
-	arithmetic := op.IsPure() && op != graph.Load && op != graph.MergeMem
+	arithmetic := op.IsPure() && !ir.IsRead(op) && op != graph.MergeMem
 	if !arithmetic || g.Type(n) == graph.I1 || s.Stress != nil {
 		return false
 	}

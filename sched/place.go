@@ -173,7 +173,7 @@ func (s *Schedule) placeLate(n graph.Node) {
 		return
 	case op == graph.Sigma:
 		s.blockOf[n] = s.early[n]
-	case op == graph.Load:
+	case ir.IsRead(op):
 		s.blockOf[n] = s.best(n, s.beforeWriters(n))
 	default:
 		s.blockOf[n] = s.best(n, s.late[n])

@@ -27,7 +27,7 @@ func (s *Schedule) Verify() error {
 		for _, n := range block.Nodes {
 			count++
 			position[n] = count
-			if op := g.Op(n); op == graph.Load || ir.IsPlainWrite(op) {
+			if ir.HasSlice(g.Op(n)) {
 				lastSlice = max(lastSlice, g.Access(n).Slice())
 			}
 		}
@@ -113,7 +113,7 @@ func (s *Schedule) followSlice(b cfg.Block, slice graph.Slice, atEnd []graph.Nod
 				ok = ok && !stale(g.In(n, s.Blocks[p].Way), atEnd[p])
 			}
 			state = n
-		case op == graph.Load || ir.MayEnd(op) || op.IsEffect():
+		case ir.IsRead(op) || ir.MayEnd(op) || op.IsEffect():
 			taken := ir.StateTaken(g, n, slice)
 			ok = !stale(taken, state)
 			if taken != graph.None && op.IsEffect() {

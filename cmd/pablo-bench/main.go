@@ -39,12 +39,13 @@ func main() {
 		Short: "Time pablo-opt beside its peers, and check that they agree",
 		Long: `Time pablo-opt beside its peers, and check that they agree.
 
-Each FILE is a Pablo program that reads text, or a whole LLVM program (.ll).
+Each FILE is a Pablo program that reads text, a whole LLVM program (.ll), or hot loops (.c).
 The default is the samples in testdata.
 
   kernel     Pablo IR at each --width, against LLVM and a hand-written loop
   text       run --text, against Hyperscan, ripgrep and wc -l
   program    a .ll file, against clang
+  loops      each loop of a .c file such as those in testdata/loops, against clang -O3
   grep       examples/grep on each --pattern, against ripgrep
   json       a FILE named json*, from Go, against simdjson's first stage
   lexer      a FILE named lexer*, against plain C
@@ -71,13 +72,14 @@ The default is the samples in testdata.
 	flags.StringVar(&o.pick, "case", "", "run only the cases whose titles match this `regexp`")
 	flags.StringArrayVar(&o.Patterns, "pattern", nil, "a `regexp` for the grep suite (default: five of different kinds)")
 	flags.IntVar(&o.textMB, "size", 50, "the size of each generated text, in MB")
+	flags.IntVar(&o.LoopCount, "elements", 4096, "how many elements each hot loop is given")
 	flags.StringVar(&o.Keep, "keep", "", "keep texts and builds in this `folder`, so that the next run starts at once")
 	flags.Int64SliceVar(&o.Widths, "width", []int64{64, 128, 256, 512, 2048, 4096, 999_936}, "the kernels' widths")
 	flags.Int64Var(&o.MaxLLVMWidth, "max-llvm-width", 4096, "the greatest width to give LLVM")
 	flags.StringVar(&o.Text, "text", "", "the text to search (default: Go's own sources, joined)")
 	flags.StringVar(&o.PabloOpt, "pablo-opt", "", "the compiler to time (default: built from this source tree)")
 	flags.StringVar(&o.Clang, "clang", "clang-19", "the clang to compare with")
-	flags.StringVar(&o.cpu, "cpu", "native", "the CPU that kernels are compiled for")
+	flags.StringVar(&o.cpu, "cpu", "native", "the CPU that kernels and loops are compiled for")
 	flags.IntVar(&o.Rounds, "rounds", 5, "how many turns each contender gets")
 	flags.DurationVar(&o.TimeCap, "time-cap", 2*time.Minute, "the time that a process may take")
 	flags.Int64Var(&o.memoryMiB, "memory-cap", 4096, "the memory that a process may take, in MiB")
@@ -102,6 +104,9 @@ The default is the samples in testdata.
 func (o *options) complete(files []string, namesSuites bool) (err error) {
 	if o.Rounds < 1 || o.TimeCap <= 0 || o.memoryMiB < 1 {
 		return errors.New("--rounds, --time-cap and --memory-cap must be positive")
+	}
+	if o.LoopCount < 1 || o.LoopCount > 1e7 {
+		return errors.New("--elements must be from 1 to 10000000")
 	}
 	if o.textMB < 1 || o.textMB > 4000 {
 		return errors.New("--size must be from 1 to 4000")

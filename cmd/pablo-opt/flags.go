@@ -73,7 +73,7 @@ type jobFlags struct {
 
 func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
 	flags, o := cmd.Flags(), &f.options
-	flags.IntVarP(&o.Level, "opt-level", "O", 2, "optimization `LEVEL`: -O0, -O1 or -O2")
+	flags.VarP(newLevelFlag(o), "opt-level", "O", "optimization `LEVEL`: -O0, -O1, -O2, or -Os and -Oz for size")
 	flags.StringVar(&f.cpu, "cpu", defaultCPU,
 		"the `CPU` to compile for: x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or native")
 	addChoice(cmd, &f.language, "lang", driver.Languages, "the `LANGUAGE` of FILE, whatever its name")
@@ -113,9 +113,6 @@ func (f *jobFlags) languageOf(path string) driver.Language {
 // check completes the options, or says what is wrong with the call.
 func (f *jobFlags) check(cmd *cobra.Command, path string) (err error) {
 	given, o := cmd.Flags().Changed, &f.options
-	if o.Level < 0 || o.Level > 2 {
-		return fmt.Errorf("-O%d is not a level: use -O0, -O1 or -O2", o.Level)
-	}
 	if o.CPU, err = cpu.Parse(f.cpu); err != nil {
 		return err
 	}

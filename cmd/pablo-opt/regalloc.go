@@ -53,7 +53,7 @@ A function that has its registers already is proved instead. A FILE of - is stan
 	addChoice(cmd, &f.request.Stage, "after", driver.Stages[1:], "the `STAGE` to stop after")
 	flags.StringVar(&f.request.Function, "func", "", "the `NAME` of the one function to keep")
 	addChoice(cmd, &f.language, "lang", []driver.Language{driver.MinIR}, "the `LANGUAGE` of FILE")
-	flags.IntVarP(&f.options.Level, "opt-level", "O", 2, "optimization `LEVEL`: -O0 takes less time")
+	flags.VarP(newLevelFlag(&f.options), "opt-level", "O", "optimization `LEVEL`: -O0 takes less time")
 	flags.BoolVar(&f.options.Verify, "verify", false, "prove the allocation")
 	flags.Uint64Var(&f.options.Stress, "stress", 0, "make legal but random choices, from a `SEED`")
 	return cmd

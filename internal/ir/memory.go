@@ -20,7 +20,7 @@ func HasUser(g *graph.Graph, n graph.Node, op graph.Op) bool {
 func StateTaken(g *graph.Graph, n graph.Node, s graph.Slice) graph.Node {
 	state := g.In(n, graph.InMemory)
 	switch op := g.Op(n); {
-	case op == graph.Load || IsPlainWrite(op):
+	case HasSlice(op):
 		if g.Access(n).Slice() == s {
 			return state
 		}
@@ -41,6 +41,12 @@ func SwapsPair(g *graph.Graph, n graph.Node) bool { return len(g.Inputs(n)) == g
 // IsPlainWrite reports whether op writes one slice, and is itself the new state.
 func IsPlainWrite(op graph.Op) bool { return op >= graph.Store && op <= graph.LifeEnd }
 
+// IsRead reports whether op gives what it finds in a state of memory, and may run until that is overwritten.
+func IsRead(op graph.Op) bool { return op == graph.Load || IsMaskedRead(op) }
+
+// HasSlice reports whether op touches one slice, which the Access in its Aux names.
+func HasSlice(op graph.Op) bool { return op == graph.Load || IsPlainWrite(op) || IsMaskedAccess(op) }
+
 // Object describes the stack object that a Local stands for.
 func Object(g *graph.Graph, local graph.Node) *graph.StackObject { return &g.Locals[g.Aux(local)] }
 
@@ -52,9 +58,9 @@ func LoadOrdered(c *graph.Cursor, t graph.Type, address graph.Node, order graph.
 	return c.Effect(graph.Ordered, t, int64(graph.OrderedLoad|order), address, c.Const(t, 0))
 }
 
-// SliceOf is the slice of a Load, a plain write or a phi of memory, and 0 for any other node.
+// SliceOf is the slice of an access or of a phi of memory, and 0 for any other node.
 func SliceOf(g *graph.Graph, n graph.Node) graph.Slice {
-	if op := g.Op(n); op == graph.Load || IsPlainWrite(op) || op == graph.Phi && g.Type(n) == graph.Memory {
+	if op := g.Op(n); HasSlice(op) || op == graph.Phi && g.Type(n) == graph.Memory {
 		return g.Access(n).Slice()
 	}
 	return 0

@@ -6,10 +6,11 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 // traits are facts about a function that decide which passes it gets.
-type traits uint8
+type traits uint16
 
 const (
 	// returnsTwice: it calls setjmp or the like, after which memory changes on a path that the graph does not show.
@@ -20,6 +21,9 @@ const (
 	unoptimized         // the level is 0
 	looping             // it has a loop
 	handling            // it catches exceptions, or cleans up after them
+	fastMath            // it has fast-math flags
+	small               // its size matters more than its speed
+	smallest            // and much more
 )
 
 // has reports whether the function at hand has any of the given traits.
@@ -36,6 +40,9 @@ func (w *worker) traits(asked traits) (found traits) {
 		w.options.Level == 0,
 		asked&looping != 0 && w.hasLoops(),
 		w.fn.Personality != 0,
+		w.fn.FastMath,
+		w.fn.Thrift >= module.Small,
+		w.fn.Thrift == module.Smallest,
 	} {
 		if holds {
 			found |= 1 << bit

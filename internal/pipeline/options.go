@@ -13,6 +13,8 @@ import (
 type Options struct {
 	Level int // of optimization: 0, 1 or 2
 	CPU   cpu.Features
+	// Thrift is the least for every function. One of LLVM IR may ask for more.
+	Thrift module.Thrift
 
 	// Which forms of obj.Code to make.
 	Bytes, Assembly bool

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"pablo/internal/opt/calls"
+	"pablo/internal/opt/floats"
 	"pablo/lower"
 )
 
@@ -62,7 +63,7 @@ var stages = [stageCount]stage{
 			run: does(func(w *worker) { w.memory.Forward(w.fn) })},
 		{name: "escape", level: 1, needs: swept | oneChain, then: []string{"split"},
 			repeat: true, run: does(func(w *worker) { w.macros.Eliminate(w.fn.Graph) })},
-		{name: "thread", level: 2, needs: swept | noSigmas,
+		{name: "thread", level: 2, skips: smallest, needs: swept | noSigmas,
 			run: does(func(w *worker) { w.threader.Run(w.fn.Graph) })},
 		{name: "selects", level: 1, needs: swept,
 			run: does(func(w *worker) { w.selects.Run(w.fn.Graph) })},
@@ -92,17 +93,21 @@ var stages = [stageCount]stage{
 			run: does(func(w *worker) { w.memory.ShareSlots(w.fn, !w.has(returnsTwice)) })},
 		{name: "slices", level: 2, skips: returnsTwice, needs: swept | oneChain | noMarkers, ends: oneChain,
 			run: does(func(w *worker) { w.memory.Slice(w.fn) })},
-		{name: "rotate", level: 2, only: looping, skips: wideValues, needs: swept | noSigmas,
+		{name: "rotate", level: 2, only: looping, skips: wideValues | smallest, needs: swept | noSigmas,
 			run: does(func(w *worker) { w.loops.Rotate(w.fn.Graph) })},
 		{name: "induction", level: 2, only: looping, skips: wideValues, needs: swept | noSigmas,
 			run: does(func(w *worker) { w.loops.SimplifyInduction(w.fn.Graph) })},
 		{name: "hoist", level: 2, only: looping, skips: wideValues | returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.loops.GiveEntries(w.fn.Graph); w.memory.Forward(w.fn) })},
 		// A load that was under a branch may now be sure to run.
-		{name: "unswitch", level: 2, only: looping, skips: wideValues, needs: swept | noSigmas, ends: noPoisonTests,
-			then: []string{"hoist"}, repeat: true, run: does(func(w *worker) { w.loops.Unswitch(w.fn.Graph) })},
-		{name: "vectorize", level: 2, only: looping, skips: pabloProgram | returnsTwice, needs: swept | noMarkers,
-			ends: noPoisonTests, run: does(func(w *worker) { w.vectorizer.Run(w.fn, w.unit.hidden) })},
+		{name: "unswitch", level: 2, only: looping, skips: wideValues | small, needs: swept | noSigmas,
+			ends: noPoisonTests, then: []string{"hoist"},
+			repeat: true, run: does(func(w *worker) { w.loops.Unswitch(w.fn.Graph) })},
+		{name: "floats", level: 1, only: fastMath, needs: swept,
+			run: does(func(w *worker) { floats.Relax(w.fn, &w.schedule) })},
+		{name: "vectorize", level: 2, only: looping, skips: pabloProgram | returnsTwice | small,
+			needs: swept | noMarkers, ends: noPoisonTests,
+			run: does(func(w *worker) { w.vectorizer.Run(w.fn, w.unit.hidden) })},
 		{name: "carry", level: 2, only: looping, skips: wideValues | returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.loops.Carry(w.fn.Graph) })},
 		{name: "addresses", level: 2, only: looping, skips: wideValues, needs: swept,
@@ -111,6 +116,8 @@ var stages = [stageCount]stage{
 			run: does(func(w *worker) { w.macros.Thin(w.fn.Graph) })},
 		{name: "stores", level: 1, skips: returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.memory.RemoveDeadStores(w.fn) })},
+		{name: "pack", level: 2, skips: pabloProgram | returnsTwice, needs: swept | noMarkers,
+			run: does(func(w *worker) { w.packer.Run(w.fn, w.unit.hidden) })},
 		{name: "combine", level: 2, skips: returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.memory.Combine(w.fn) })},
 		{name: "optimize", needs: noSigmas | noMarkers | noQueries, run: (*worker).reportCalls},

@@ -149,6 +149,7 @@ func (u *Unit) Compile() error {
 	}
 	for _, f := range u.Module.Functions {
 		f.Machine = x86.Machine{Features: u.options.CPU} // a reader may change it
+		f.Thrift = max(f.Thrift, u.options.Thrift)
 	}
 	u.code = make([]*obj.Code, len(u.Module.Functions))
 	for range u.parallelism() {

@@ -52,6 +52,7 @@ type tools struct {
 	selects    selects.Converter
 	loops      loops.Optimizer
 	vectorizer vectorize.Vectorizer
+	packer     vectorize.Packer
 	macros     macro.Optimizer
 	legalizer  legalize.Legalizer
 	schedule   sched.Schedule
@@ -64,6 +65,7 @@ func newTools() *tools {
 	t := new(tools)
 	s := &t.schedule
 	t.threader.Schedule, t.inliner.Schedule, t.memory.Schedule, t.loops.Schedule, t.vectorizer.Schedule = s, s, s, s, s
+	t.packer.Schedule = s
 	t.macros.Schedule = s
 	return t
 }

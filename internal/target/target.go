@@ -28,6 +28,8 @@ type Machine interface {
 
 	// VectorBits is the width of the widest vector that a register holds.
 	VectorBits() int
+	// VectorRegisters is how many of those there are.
+	VectorRegisters() int
 	// PreferredVectorBits is the width to use for vectors that the source did not ask for.
 	// It is zero if there must be none.
 	PreferredVectorBits() int
@@ -45,7 +47,10 @@ type Costs interface {
 	Time(g *graph.Graph, n graph.Node) int
 	// SelectTime is the Time that a Select of these inputs would have. It is Unbounded if that needs a branch.
 	SelectTime(g *graph.Graph, condition, ifTrue, ifFalse graph.Node) int
+	// Delay is how much could be done while the users of n wait for it.
+	Delay(g *graph.Graph, n graph.Node) int
 	// LaneTime is the time of op on one vector register. It is Unbounded if the lanes would go one by one.
+	// For an Insert, it is the time to load or store all the lanes in that way.
 	LaneTime(op LaneOp) int
 }
 
@@ -57,6 +62,7 @@ type LaneOp struct {
 	Op       graph.Op
 	To, From graph.Type // a lane of the result, and of the last operand
 	Last     Spread     // of the last operand, such as a shift's amount
+	Sources  int        // for a Shuffle, the registers that it draws on
 }
 
 // Spread says how the lanes of an operand differ.

@@ -56,7 +56,7 @@ define double @plus_zero(double %x) noinline {
 }
 
 ; %flag changes only on a path that it rules out itself.
-; CHECK-1 @optimistic: If
+; CHECK-NOT @optimistic: %flag|%changed
 define i32 @optimistic(i32 %n) noinline {
 entry:
   br label %loop

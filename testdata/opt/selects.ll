@@ -1,7 +1,7 @@
 ; Small diamonds become selects. Those with a guard or a likely way stay branches.
 
 ; CHECK-NOT @nested: If
-; CHECK-2 @nested: Select|SMin
+; CHECK-2 @nested: SMax|SMin
 define i32 @nested(i32 %x) noinline {
 entry:
   %low = icmp slt i32 %x, 0

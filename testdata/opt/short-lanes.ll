@@ -1,7 +1,7 @@
 ; C computes in int, but vectors use the shortest lanes that hold the values.
 @text = global [64 x i8] c"\0B\30\55\7A\9F\C4\E9\0E\33\58\7D\A2\C7\EC\11\36\5B\80\A5\CA\EF\14\39\5E\83\A8\CD\F2\17\3C\61\86\AB\D0\F5\1A\3F\64\89\AE\D3\F8\1D\42\67\8C\B1\D6\FB\20\45\6A\8F\B4\D9\FE\23\48\6D\92\B7\DC\01\26"
 
-; CHECK @distance: UMax <16 x i8>
+; CHECK @distance: SumDistances <2 x i64>
 ; CHECK-NOT @distance: <16 x i32>
 define i32 @distance(ptr %p, i64 %n) noinline {
 entry:
@@ -27,7 +27,7 @@ done:
   ret i32 %sum1
 }
 
-; CHECK @blend: UMulHigh <16 x i16>
+; CHECK @blend: UDiv <16 x i16>
 define i32 @blend(ptr %p, i64 %n) noinline {
 entry:
   br label %loop
@@ -53,7 +53,7 @@ done:
 }
 
 ; This product needs 17 bits.
-; CHECK-NOT @too_long: UMulHigh <16 x i16>
+; CHECK-NOT @too_long: UDiv <16 x i16>
 define i32 @too_long(ptr %p, i64 %n) noinline {
 entry:
   br label %loop

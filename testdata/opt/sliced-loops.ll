@@ -1,7 +1,7 @@
 ; Loops whose memory is in several slices.
 
 ; AFTER: vectorize
-; CHECK-2 @exchange: Load <\d+ x i32>
+; CHECK @exchange: Load <\d+ x i32>
 define void @exchange(ptr noalias %a, ptr noalias %b, i64 %n) noinline {
 entry:
   br label %loop

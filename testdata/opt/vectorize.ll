@@ -1,6 +1,6 @@
 ; Simple loops run several iterations at once. Those whose iterations need each other do not.
 
-; CHECK @scale: Load <8 x f32>
+; CHECK @scale: Load <4 x f32>
 define void @scale(ptr %to, ptr %from, i32 %n) noinline {
 entry:
   br label %head
@@ -90,7 +90,7 @@ done:
 }
 
 ; CHECK-NOT @freestanding: MemSet
-; CHECK @freestanding: Add i64 %\d+, 16
+; CHECK @freestanding: Add i64 %\d+, 64
 define void @freestanding(ptr %to, i64 %n) noinline "no-builtins" {
 entry:
   br label %loop

@@ -119,8 +119,6 @@ func (a *Analysis) IsAlwaysReadable(l Location) bool {
 // MayWrite reports whether an effect can change l.
 func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
 	switch op := a.g.Op(effect); {
-	case ir.IsMaskedRead(op):
-		return false
 	case a.IsConstant(l), ir.IsLifeMarker(op): // what a dead object held is as good as any value
 		return false
 	case op == graph.Landing: // all that happened is its call's doing

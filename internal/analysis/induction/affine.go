@@ -1,6 +1,8 @@
 package induction
 
 import (
+	"slices"
+
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
@@ -144,6 +146,10 @@ func (l *Loop) combineSteps(n graph.Node) (step int64, affine bool) {
 		return x + l.Of(g.Right(n)).Step, true
 	case graph.Sub:
 		return x - l.Of(g.Right(n)).Step, true
+	case graph.Or:
+		// Bits below the step are the same in every iteration.
+		k, constant := g.Uint(g.Right(n))
+		return x, constant && k < uint64(x&-x)
 	case graph.Xor:
 		return -x, g.Is(g.Right(n), -1)
 	case graph.Mul:
@@ -166,20 +172,41 @@ func (l *Loop) mayWrap(n graph.Node) bool {
 	return narrow.Step != 0 && (op == graph.Zext || !narrow.exact)
 }
 
-// firstState is the state before the loop of a load's slice, or None unless the load runs in every
-// iteration, and only stores come before it.
+// firstState is the state before the loop of a load's slice, or None unless the first iteration
+// is sure to reach the load, and only stores come before it.
 func (l *Loop) firstState(load graph.Node) graph.Node {
-	g, state, header := l.g, l.g.In(load, graph.InMemory), l.s.Loops[l.id].Header
-	if l.s.BlockOf(load) == cfg.None || l.s.Earliest(load) != header || l.s.Blocks[header].Last != l.Header {
+	g, state := l.g, l.g.In(load, graph.InMemory)
+	if l.s.BlockOf(load) == cfg.None || !l.isReachedAtOnce(l.s.Earliest(load)) {
 		return graph.None
 	}
-	for g.Op(state) == graph.Store && !l.IsInvariant(state) {
-		state = g.In(state, graph.InMemory)
+	isJoin := func(n graph.Node) bool { return g.Op(n) == graph.Phi && g.ControlOf(n) != l.Header }
+	for (g.Op(state) == graph.Store || isJoin(state)) && !l.IsInvariant(state) {
+		state = g.Left(state)
 	}
 	if g.Op(state) != graph.Phi && !l.IsInvariant(state) {
 		return graph.None
 	}
 	return l.First(state)
+}
+
+// isReachedAtOnce reports whether every iteration runs b, with no exit, call or inner loop before its end.
+func (l *Loop) isReachedAtOnce(b cfg.Block) bool {
+	const maxBefore = 64 // blocks that are looked at
+	s := l.s
+	header := s.Loops[l.id].Header
+	if s.LoopOf(b) != l.id || s.Rank(b)-s.Rank(header) > maxBefore {
+		return false
+	}
+	for _, before := range s.Order[s.Rank(header) : s.Rank(b)+1] {
+		strays := func(next cfg.Block) bool {
+			return s.LoopOf(next) != l.id || next == header || s.Rank(next) > s.Rank(b)
+		}
+		calls := s.Blocks[before].Last != s.Blocks[before].Head
+		if s.InLoop(before, l.id) && (calls || before != b && slices.ContainsFunc(s.Succs(before), strays)) {
+			return false
+		}
+	}
+	return true
 }
 
 // First is the value that an affine node, or a phi of the header, has in the first iteration.

@@ -2,10 +2,12 @@ package legalize
 
 import (
 	"math/bits"
+	"slices"
 
 	"pablo/graph"
 	"pablo/internal/ir"
 	"pablo/internal/ir/divide"
+	"pablo/internal/target"
 )
 
 func isSigned(op graph.Op) bool    { return op == graph.SDiv || op == graph.SRem }
@@ -79,22 +81,47 @@ func unsignedQuotient(g *graph.Graph, x graph.Node, d uint64) graph.Node {
 // signedQuotient divides by a positive d.
 func signedQuotient(g *graph.Graph, x graph.Node, d uint64) graph.Node {
 	t := g.Type(x)
-	if d&(d-1) == 0 {
-		return divide.TowardZero(g, x, g.Type(x).Bits(), int64(bits.TrailingZeros64(d)))
-	}
 	width, magnitude := t.Bits(), t.Mask()/2+1
-	long := g.Resize(graph.Sext, graph.I64, x)
-	var floor graph.Node
-	if width <= 32 {
-		m, p, _ := divide.Reciprocal(d, magnitude, width-1, 64)
-		floor = g.BinaryConst(graph.AShr, g.BinaryConst(graph.Mul, long, int64(m)), p)
-	} else {
-		m, p, _ := divide.Reciprocal(d, magnitude, 64, 64)
-		floor = g.BinaryConst(graph.SMulHigh, long, int64(m))
-		if int64(m) < 0 {
-			floor = g.Binary(graph.Add, floor, long)
-		}
-		floor = foldConst(g, graph.AShr, floor, p-64)
+	if d&(d-1) == 0 {
+		return divide.Signed(g, x, width, d)
 	}
+	long := g.Resize(graph.Sext, graph.I64, x)
+	if width > 32 {
+		return g.Resize(graph.Sext, t, divide.Signed(g, long, 64, d))
+	}
+	// The whole product of a short x fits a word.
+	m, p, _ := divide.Reciprocal(d, magnitude, width-1, 64)
+	floor := g.BinaryConst(graph.AShr, g.BinaryConst(graph.Mul, long, int64(m)), p)
 	return g.Binary(graph.Sub, g.Resize(graph.Sext, t, floor), signOf(g, x))
+}
+
+// divided takes lanes of 16 or 32 bits that are all divided by one constant.
+func (v vectors) divided(n graph.Node) (vector, bool) {
+	g, op, t := v.g, v.g.Op(n), v.g.Type(n)
+	d, constant := target.SplatConstant(g, g.Right(n))
+	lanes := target.LaneOp{Op: op, To: t.Elem(), From: t.Elem(), Last: target.Constant}
+	if !constant || d < 2 || v.machine.LaneTime(lanes) == target.Unbounded {
+		return vector{}, false
+	}
+	return v.apply(t, func(t graph.Type, x ...graph.Node) graph.Node {
+		a, width := lanewise{g}, t.Elem().Bits()
+		var q graph.Node
+		if isSigned(op) {
+			q = divide.Signed(a, x[0], width, uint64(d))
+		} else {
+			q = divide.Unsigned(a, x[0], width, uint64(d), t.Elem().Mask())
+		}
+		if isRemainder(op) {
+			return g.Binary(graph.Sub, x[0], a.BinaryConst(graph.Mul, q, d))
+		}
+		return q
+	}, v.operand(g.Left(n)))
+}
+
+// lanewise is the divide.Arithmetic of vectors.
+type lanewise struct{ *graph.Graph }
+
+func (g lanewise) BinaryConst(op graph.Op, x graph.Node, k int64) graph.Node {
+	t := g.Type(x)
+	return g.Binary(op, x, ir.VectorConst(g.Graph, t, slices.Repeat([]int64{t.Elem().Wrap(k)}, t.Lanes())))
 }

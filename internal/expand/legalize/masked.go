@@ -74,14 +74,15 @@ func replaceEffect(c *graph.Cursor, n, value graph.Node) {
 type maskedAccess struct {
 	graph.Cursor
 	op                            graph.Op
-	aux                           int64
+	access graph.Access
+	mode int64
 	address, value, mask, indices graph.Node
 }
 
 func (l *Legalizer) fitAccess(n graph.Node) {
 	g := l.g
 	a := maskedAccess{
-		Cursor: ir.Before(g, n), op: g.Op(n), aux: g.Aux(n),
+		Cursor: ir.Before(g, n), op: g.Op(n), mode: ir.ModeOf(g, n), access: graph.Access(0).InSlice(g.Access(n).Slice()),
 		address: g.In(n, graph.InAddress), value: g.In(n, graph.InValue), mask: g.In(n, ir.InMask),
 	}
 	t := g.Type(a.value)
@@ -94,13 +95,16 @@ func (l *Legalizer) fitAccess(n graph.Node) {
 		return
 	}
 	var result graph.Node
-	isPacked := a.indices == graph.None && a.aux == ir.Packed
+	isPacked := a.indices == graph.None && a.mode == ir.Packed
 	if l.hasMachineLanes(t) && longest > int64(l.machine.VectorBits()) && t.Lanes()%2 == 0 && !isPacked {
 		result = a.byHalves()
 	} else {
 		result = a.byLanes(isPacked)
 	}
-	replaceEffect(&a.Cursor, n, result)
+	if !ir.IsMaskedRead(a.op) {
+		result = a.Memory
+	}
+	g.Replace(n, result)
 }
 
 func (a *maskedAccess) byHalves() graph.Node {
@@ -112,11 +116,7 @@ func (a *maskedAccess) byHalves() graph.Node {
 		} else {
 			operands[0] = g.Offset(a.address, int64(which)*t.Bytes()/2)
 		}
-		result := graph.Void
-		if ir.IsMaskedRead(a.op) {
-			result = g.Type(operands[1])
-		}
-		return a.Effect(a.op, result, a.aux, operands...)
+		return ir.AccessMasked(&a.Cursor, a.op, a.access, a.mode, operands...)
 	})
 	if !ir.IsMaskedRead(a.op) {
 		return graph.None
@@ -124,7 +124,7 @@ func (a *maskedAccess) byHalves() graph.Node {
 	return pick(g, halves[0], halves[1], sequence(0, t.Lanes()))
 }
 
-// byLanes sends the lanes whose mask is off to a spare slot. Its accesses are Ordered, as they may touch any slice.
+// byLanes sends the lanes whose mask is off to a spare slot.
 func (a *maskedAccess) byLanes(isPacked bool) graph.Node {
 	g, t := a.Graph, a.Type(a.value)
 	size := t.Elem().Bytes()
@@ -135,17 +135,23 @@ func (a *maskedAccess) byLanes(isPacked bool) graph.Node {
 		isSet, at := lane(a.mask), next
 		switch {
 		case a.indices != graph.None:
-			at = g.Binary(graph.AddPtr, at, g.BinaryConst(graph.Mul, g.Resize(graph.Sext, graph.I64, lane(a.indices)), a.aux))
+			at = g.Binary(graph.AddPtr, at, g.BinaryConst(graph.Mul, g.Resize(graph.Sext, graph.I64, lane(a.indices)), a.mode))
 		case isPacked:
 			next = g.Select(isSet, g.Offset(at, size), at)
 		default:
 			at = g.Offset(at, int64(i)*size)
 		}
-		if at = g.Select(isSet, at, spare); ir.IsMaskedRead(a.op) {
-			loaded = g.Make(graph.Insert, t, 0, graph.None, loaded, ir.LoadOrdered(&a.Cursor, t.Elem(), at, 0), index)
-		} else {
-			a.Effect(graph.Ordered, graph.Void, int64(graph.OrderedStore), at, lane(a.value))
+		if !g.Is(a.mask, -1) {
+			at = g.Select(isSet, at, spare)
 		}
+		if ir.IsMaskedRead(a.op) {
+			loaded = g.Make(graph.Insert, t, 0, graph.None, loaded, a.Load(t.Elem(), at, a.access), index)
+		} else {
+			a.Store(at, lane(a.value), a.access)
+		}
+	}
+	if g.Is(a.mask, -1) {
+		return loaded
 	}
 	return g.Select(a.mask, loaded, a.value)
 }

@@ -111,6 +111,9 @@ func (v vectors) expandParts(n graph.Node) []graph.Node {
 		return v.insert(in[0], in[1], in[2]).parts
 	case graph.Shuffle:
 		return v.shuffle(n).parts
+	case ir.SumDistances, ir.SumProducts:
+		x, y := v.operand(in[0]).parts, v.operand(in[1]).parts
+		return generate(len(x), func(i int) graph.Node { return g.Make(op, v.partType(t), 0, graph.None, x[i], y[i]) })
 	}
 	if result, ok := v.inRegisters(n); ok {
 		return result.parts
@@ -142,6 +145,8 @@ func (v vectors) inRegisters(n graph.Node) (vector, bool) {
 	from := g.Type(in[0])
 	plain := func(t graph.Type, x ...graph.Node) graph.Node { return v.step(op, t, g.Aux(n), x...) }
 	switch {
+	case op >= graph.UDiv && op <= graph.SRem:
+		return v.divided(n)
 	case op.Traps() || op == graph.Overflows:
 		return vector{}, false
 	case op == graph.Select && !isMask(t):
@@ -171,7 +176,18 @@ func (v vectors) inRegisters(n graph.Node) (vector, bool) {
 	for _, x := range in {
 		operands = append(operands, v.operand(x))
 	}
+	for op == graph.Trunc && v.hasMachineLanes(t) && v.fillsPairs(operands[0]) {
+		if operands[0] = v.truncated(operands[0]); operands[0].typ == t {
+			return operands[0], true
+		}
+	}
 	return v.apply(t, plain, operands...)
+}
+
+// fillsPairs reports whether x is an even number of long registers, with no lane to spare.
+func (v vectors) fillsPairs(x vector) bool {
+	part := v.g.Type(x.parts[0])
+	return part.IsVector() && part.Bits() > blockBits && len(x.parts)%2 == 0 && len(x.parts)*part.Lanes() == x.typ.Lanes()
 }
 
 func asIntegers(t graph.Type) graph.Type { return graph.Vector(graph.Int(t.Elem().Bits()), t.Lanes()) }
@@ -233,6 +249,11 @@ func (v vectors) piece(x vector, first, count int) graph.Node {
 	part := x.parts[first/each]
 	if count == each {
 		return part
+	}
+	// An extension can take its operand from memory, and then needs no shuffle.
+	if g, t := v.g, graph.Vector(x.typ.Elem(), count); g.Op(part) == graph.Load && t.Bits() >= 32 {
+		at, address := ir.Before(g, part), g.Offset(g.In(part, graph.InAddress), int64(first%each)*t.Elem().Bytes())
+		return at.Load(t, address, graph.Access(0).InSlice(g.Access(part).Slice()))
 	}
 	return pick(v.g, part, part, sequence(first%each, count))
 }

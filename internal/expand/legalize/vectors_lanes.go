@@ -164,8 +164,8 @@ func (v vectors) shuffle(n graph.Node) vector {
 			}
 			lanes[i] = int64(slices.Index(used, x.parts[lane/each])*each + lane%each)
 		}
-		if len(used) <= 2 && each > 1 && partType.IsVector() {
-			result.parts = append(result.parts, pick(v.g, used[0], used[len(used)-1], lanes))
+		if (len(used) <= 2 || 2*len(used) <= len(picks)) && each > 1 && partType.IsVector() {
+			result.parts = append(result.parts, v.merge(used, lanes))
 			continue
 		}
 		scalars := generate(len(picks), func(i int) graph.Node { return v.lane(source(i)) })

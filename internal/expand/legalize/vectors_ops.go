@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"math/bits"
 	"slices"
 
 	"pablo/graph"
@@ -19,6 +20,8 @@ func (v vectors) step(op graph.Op, t graph.Type, aux int64, in ...graph.Node) gr
 		return laneArithmetic(v.g, op, in...)
 	case graph.ByteSwap:
 		return v.swapBytes(in[0])
+	case graph.Popcount:
+		return v.countOnes(in[0])
 	case graph.FunnelL, graph.FunnelR:
 		return v.funnel(op, in[0], in[1], in[2])
 	case graph.UIntToFloat, graph.SIntToFloat:
@@ -58,6 +61,33 @@ func (v vectors) swapBytes(x graph.Node) graph.Node {
 	}
 	bytes := v.reinterpret(graph.Vector(graph.I8, len(picks)), x)
 	return v.reinterpret(t, pick(v.g, bytes, bytes, picks))
+}
+
+// countOnes looks each nibble up, and adds the counts within a lane.
+func (v vectors) countOnes(x graph.Node) graph.Node {
+	g, t := lanewise{v.g}, v.g.Type(x)
+	lanes := target.LaneOp{Op: graph.Popcount, To: t.Elem(), From: t.Elem()}
+	if t.Bits() < blockBits || v.machine.LaneTime(lanes) == target.Unbounded {
+		return graph.None
+	}
+	bytes, counts := graph.Vector(graph.I8, int(t.Bytes())), sequence(0, int(t.Bytes()))
+	for i := range counts {
+		counts[i] = int64(bits.OnesCount(uint(i % 16)))
+	}
+	lookUp := func(nibbles graph.Node) graph.Node {
+		nibbles = g.BinaryConst(graph.And, v.reinterpret(bytes, nibbles), 0xf)
+		return g.Binary(ir.LookUpBytes, ir.VectorConst(v.g, bytes, counts), nibbles)
+	}
+	upper := g.BinaryConst(graph.LShr, v.reinterpret(graph.Vector(graph.I16, bytes.Lanes()/2), x), 4)
+	sums := g.Binary(graph.Add, lookUp(x), lookUp(upper))
+	switch width := t.Elem().Bits(); width {
+	case 8:
+		return sums
+	case 64:
+		return g.Make(ir.SumDistances, t, 0, graph.None, sums, g.Const(bytes, 0))
+	default:
+		return g.BinaryConst(graph.LShr, g.BinaryConst(graph.Mul, v.reinterpret(t, sums), 0x01010101), width-8)
+	}
 }
 
 // funnel takes amounts that are constant and leave no lane whole.

@@ -17,6 +17,7 @@ type functionAttrs struct {
 	graph.Attrs
 	noPLT     bool
 	naked     bool
+	thrift    module.Thrift
 	probes    bool
 	hardening module.Hardening // with the sizes as stated, or zero
 	complaint *module.Complaint
@@ -40,6 +41,7 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 	a.Attrs |= other.Attrs
 	a.noPLT = a.noPLT || other.noPLT
 	a.naked = a.naked || other.naked
+	a.thrift = max(a.thrift, other.thrift)
 	a.probes = a.probes || other.probes
 	a.hardening.Protector = max(a.hardening.Protector, other.hardening.Protector)
 	a.hardening.BufferSize = cmp.Or(a.hardening.BufferSize, other.hardening.BufferSize)

@@ -75,7 +75,7 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 		return b.Convert(in.op, t, x)
 	case opCompare:
 		b.passExpectation(in, args[0], args[1])
-		return b.Make(in.op, t, in.aux, graph.None, b.node(args[0]), b.node(args[1]))
+		return b.MakeFlagged(in.op, in.flags, t, in.aux, graph.None, b.node(args[0]), b.node(args[1]))
 	case opElementPointer:
 		return b.buildElementPointer(in, args[0], args[1:])
 	case opAlloca:

@@ -108,7 +108,7 @@ func (t *topLevel) parseFunction(e entity) {
 	isBorrowed := isDefinition && !s.Defined && g.attrs.Attrs&graph.NoInline == 0
 	if s.Defined || isBorrowed {
 		f := t.module.NewFunction(g.symbol, cmp.Or(g.signature, &graph.Signature{}))
-		f.Attrs, f.Borrowed = g.attrs.Attrs, isBorrowed
+		f.Attrs, f.Borrowed, f.Thrift = g.attrs.Attrs, isBorrowed, g.attrs.thrift
 		if f.Hardening = g.attrs.defences(); g.attrs.naked {
 			f.Attrs, f.Hardening = f.Attrs&^frameAttrs|graph.NoInline, module.Hardening{}
 		}

@@ -17,10 +17,10 @@ func accessIntrinsics() map[string]*intrinsic {
 		}
 		names := func(stem string) string { return extension + stem + suffix + " " + extension + stem + suffix + ".256" }
 		t.add(names(".maskload."), single(value+"p"+mask, func(b *builder, c *call) graph.Node {
-			return b.Effect(ir.MaskedLoad, c.result, 0, c.args[0], b.Const(c.result, 0), b.signs(c.args[1]))
+			return ir.AccessMasked(&b.Cursor, ir.MaskedLoad, 0, 0, c.args[0], b.Const(c.result, 0), b.signs(c.args[1]))
 		}))
 		t.add(names(".maskstore."), single("vp"+mask+value, func(b *builder, c *call) graph.Node {
-			return b.Effect(ir.MaskedStore, graph.Void, 0, c.args[0], c.args[2], b.signs(c.args[1]))
+			return ir.AccessMasked(&b.Cursor, ir.MaskedStore, 0, 0, c.args[0], c.args[2], b.signs(c.args[1]))
 		}))
 	}
 	t.add("sse3.ldu.dq avx.ldu.dq.256", single("Cp", func(b *builder, c *call) graph.Node {
@@ -67,12 +67,9 @@ func (b *builder) indexedAccess(c *call, op graph.Op, base, x, mask, indices gra
 	if mask = first(mask); b.Type(mask).Elem() != graph.I1 {
 		mask = b.signs(mask)
 	}
-	if x = first(x); op == ir.Scatter {
-		return b.Effect(op, graph.Void, scale, base, x, mask, first(indices))
-	}
-	gathered := b.Effect(op, b.Type(x), scale, base, x, mask, first(indices))
-	if count == t.Lanes() {
+	gathered := ir.AccessMasked(&b.Cursor, op, 0, scale, base, first(x), mask, first(indices))
+	if op == ir.Scatter || count == t.Lanes() {
 		return gathered
 	}
-	return b.shuffle(t, gathered, b.zeroLike(x), func(lane int) int { return min(lane, count) })
+	return b.shuffle(t, gathered, b.zeroLike(gathered), func(lane int) int { return min(lane, count) })
 }

@@ -13,11 +13,10 @@ var floatExtremes = map[string]graph.FloatCond{"min": graph.FloatLess, "max": gr
 
 func floatIntrinsics() map[string]*intrinsic {
 	table := map[string]*intrinsic{
-		"fabs": direct("ff", graph.FAbs, 1),
-		"sqrt": direct("ff", graph.FSqrt, 1),
-		"fmuladd": single("ffff", func(b *builder, c *call) graph.Node {
-			return b.Binary(graph.FAdd, b.Binary(graph.FMul, c.args[0], c.args[1]), c.args[2])
-		}),
+		"fabs":         direct("ff", graph.FAbs, 1),
+		"sqrt":         direct("ff", graph.FSqrt, 1),
+		"fmuladd":      orInstruction(single("ffff", (*builder).buildMulAdd), ir.FusedMulAdd, 0),
+		"round":        single("ff", (*builder).buildRound).calling("round"),
 		"canonicalize": single("ff", func(b *builder, c *call) graph.Node { return b.canonical(c.args[0]) }),
 
 		"copysign":   binaryIntrinsic("fff", (*builder).copySign),
@@ -35,13 +34,13 @@ func floatIntrinsics() map[string]*intrinsic {
 		"sincos": (&intrinsic{pattern: "2f", build: (*builder).buildSineAndCosine}).calling("sincos"),
 	}
 	for name, wins := range floatExtremes {
-		table[name+"num"] = binaryIntrinsic("fff", pickNumber(wins))
+		table[name+"num"] = single("fff", extremeNumber(wins))
 		table[name+"imum"] = binaryIntrinsic("fff", pickOrNaN(wins))
 		table[name+"imumnum"] = binaryIntrinsic("fff", pickSignedNumber(wins))
 		table["vector.reduce.f"+name] = reduction("gV", pickNumber(wins))
 		table["vector.reduce.f"+name+"imum"] = reduction("gV", pickOrNaN(wins))
 	}
-	for name := range strings.FieldsSeq(`round sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10`) {
+	for name := range strings.FieldsSeq(`sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10`) {
 		table[name] = mathIntrinsic("ff", name)
 	}
 	for mode, name := range strings.Fields("roundeven floor ceil trunc rint nearbyint") {
@@ -66,11 +65,38 @@ func orInstruction(library *intrinsic, op graph.Op, aux int64) *intrinsic {
 	buildCall := library.build
 	library.build = func(b *builder, c *call) value {
 		if b.machine().ComputesFloats(op, c.result.Elem()) {
-			return value(b.Make(op, c.result, aux, graph.None, c.args...))
+			return value(b.MakeFlagged(op, c.flags, c.result, aux, graph.None, c.args...))
 		}
 		return buildCall(b, c)
 	}
 	return library
+}
+
+func (b *builder) buildMulAdd(c *call) graph.Node {
+	product := b.MakeFlagged(graph.FMul, c.flags, c.result, 0, graph.None, c.args[0], c.args[1])
+	return b.MakeFlagged(graph.FAdd, c.flags, c.result, 0, graph.None, product, c.args[2])
+}
+
+// buildRound adds just under a half, and cuts the fraction off. A whole half would round the float below it up.
+func (b *builder) buildRound(c *call) graph.Node {
+	t, x := c.result, c.args[0]
+	if !b.machine().ComputesFloats(ir.RoundFloat, t.Elem()) {
+		return b.callMath("round", t, x)
+	}
+	underHalf := b.number(t, eval.FloatPattern(t.Elem(), 0.5)-1)
+	return b.Make(ir.RoundFloat, t, int64(ir.TowardZero), graph.None, b.Binary(graph.FAdd, x, b.copySign(underHalf, x)))
+}
+
+// extremeNumber is pickNumber with the flags of a call. Either zero may win, whatever those say.
+func extremeNumber(wins graph.FloatCond) func(*builder, *call) graph.Node {
+	return func(b *builder, c *call) graph.Node {
+		x, y := c.args[0], c.args[1]
+		if c.flags&graph.NoNaNs == 0 {
+			return pickNumber(wins)(b, x, y)
+		}
+		cond := graph.Vector(graph.I1, c.result.Lanes())
+		return b.Select(b.MakeFlagged(graph.FCmp, c.flags|graph.NoSignedZeros, cond, int64(wins), graph.None, x, y), x, y)
+	}
 }
 
 // splitting describes an intrinsic whose C function gives its second result through a pointer.

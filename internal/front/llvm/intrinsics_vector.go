@@ -50,10 +50,10 @@ func (b *builder) maskedAccess(c *call, ops [2]graph.Op, aux int64, address, x, 
 		b.p.failAt(c.pos, "the lanes of a masked access must be whole bytes")
 	}
 	if !b.Type(address).IsVector() {
-		return b.Effect(ops[0], c.result, aux, address, x, mask)
+		return ir.AccessMasked(&b.Cursor, ops[0], 0, aux, address, x, mask)
 	}
 	base, indices, scale := b.splitAddresses(address)
-	return b.Effect(ops[1], c.result, scale, base, x, mask, indices)
+	return ir.AccessMasked(&b.Cursor, ops[1], 0, scale, base, x, mask, indices)
 }
 
 // splitAddresses restates a vector of addresses as base + indices*scale.

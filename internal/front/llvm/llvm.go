@@ -132,7 +132,7 @@ func (r *BodyReader) Build(index int) (err error) {
 	r.builder.features, _ = p.featuresOf(p.unit.bodies[index].function)
 	f.Machine = x86.Machine{Features: r.builder.features}
 	p.parseBody(p.unit.bodies[index])
-	if p.callsReturnsTwice {
+	if f.FastMath = p.fastMath; p.callsReturnsTwice {
 		f.Attrs |= graph.CallsReturnsTwice
 	}
 	g := f.NewGraph(len(p.code) + len(p.blocks) + len(f.Signature.Params))

@@ -23,7 +23,7 @@ func (p *parser) parseCall(in *instruction) { p.parseCallWith(in, 0) }
 
 // parseCallWith reads a call from its flags on, and reports whether it may unwind.
 func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (mayUnwind bool) {
-	p.parseFlags()
+	in.flags = p.parseFastMath()
 	p.parseConvention()
 	result := p.parseParamAttrs((*parser).beforeType)
 	if p.is("addrspace") {

@@ -6,6 +6,25 @@ import (
 	"pablo/graph"
 )
 
+var fastMath = map[string]graph.Flags{
+	"nnan": graph.NoNaNs, "ninf": graph.NoInfinities, "nsz": graph.NoSignedZeros, "arcp": graph.Reciprocals,
+	"contract": graph.Contracts, "reassoc": graph.Reassociates, "fast": 2*graph.Reassociates - 1,
+	"afn": 0, // it allows functions that are less exact, and we call the exact ones
+}
+
+// parseFastMath is parseFlags for an instruction on floats.
+func (p *parser) parseFastMath() (flags graph.Flags) {
+	for ; p.token == tokenWord; p.next() {
+		flag, ok := fastMath[p.text()]
+		if !ok {
+			break
+		}
+		flags |= flag
+	}
+	p.fastMath = p.fastMath || flags != 0
+	return flags
+}
+
 // parseFlags takes the words that may follow an opcode. Only the promises that we use are kept.
 func (p *parser) parseFlags() (flags graph.Flags) {
 	for p.token == tokenWord {
@@ -91,7 +110,7 @@ func (p *parser) parseIntBinary(in *instruction) {
 }
 
 func (p *parser) parseFloatBinary(in *instruction) {
-	p.parseFlags()
+	in.flags = p.parseFastMath()
 	in.typ = p.parsePair()
 	p.checkOperand(p.scalarKind(in.typ) == kindFloat, in, in.typ)
 }
@@ -104,6 +123,9 @@ func (p *parser) parseUnary(in *instruction) {
 }
 
 func (p *parser) parseCompare(in *instruction) {
+	if in.op == graph.FCmp {
+		in.flags = p.parseFastMath()
+	}
 	p.parseFlags()
 	in.aux = p.parseCondition(in.op)
 	id := p.parsePair()

@@ -49,6 +49,7 @@ type parser struct {
 	called            []*intrinsic
 	assemblies        []assembly
 	callsReturnsTwice bool
+	fastMath          bool      // some instruction has fast-math flags
 	vagueLifetimes    bool      // some lifetime starts at a pointer that is not an alloca
 	callTargets       []operand // the labels of the invoke at hand
 	pads              []landingPad
@@ -93,7 +94,7 @@ func (p *parser) operandsOf(in *instruction) []operand {
 }
 
 func (p *parser) reset(b body) {
-	p.function, p.depth, p.callsReturnsTwice = b.function, 0, false
+	p.function, p.depth, p.callsReturnsTwice, p.fastMath = b.function, 0, false, false
 	p.callTargets, p.pads = p.callTargets[:0], p.pads[:0]
 	p.stack, p.operands, p.expressions, p.bigs = p.stack[:0], p.operands[:0], p.expressions[:0], p.bigs[:0]
 	p.code, p.blocks, p.locals = p.code[:0], p.blocks[:0], append(p.locals[:0], local{})

@@ -75,6 +75,8 @@ var functionRequests = []request{
 	honour(`optnone`, "never inlined, but optimized at the level given to pablo", sets(graph.NoInline)),
 	honour(`alwaysinline`, "inlined where possible, at every level", sets(graph.AlwaysInline)),
 	honour(`inlinehint`, "inlined more readily", sets(graph.InlineHint)),
+	honour(`optsize`, "as `-Os`", func(p *parser, _ string) { p.attrs.thrift = max(p.attrs.thrift, module.Small) }),
+	honour(`minsize`, "as `-Oz`", func(p *parser, _ string) { p.attrs.thrift = module.Smallest }),
 	honour(`cold`, "its calls are taken to be rare", sets(graph.Cold)),
 	honour(`returns_twice`, "its callers keep their variables in memory", sets(graph.ReturnsTwice)),
 	honour(`noreturn`, "control ends at a call", sets(graph.NoReturn)),
@@ -100,10 +102,10 @@ var functionRequests = []request{
 		onlyFacts),
 	skip(`"approx-func-fp-math" "less-precise-fpmad" "no-infs-fp-math" "no-nans-fp-math" "no-signed-zeros-fp-math"
 		"no-trapping-math" "unsafe-fp-math" "reciprocal-estimates" "correctly-rounded-divide-sqrt-fp-math"`,
-		"they allow less exact arithmetic, and pablo's is exact"),
+		"each instruction's own fast-math flags decide"),
 	skip(`"denormal-fp-math" "denormal-fp-math-f32" denormal_fpenv`,
 		"the processor's mode decides at run time; constants are folded with their denormals kept"),
-	skip(`hot minsize optsize optdebug optforfuzzing
+	skip(`hot optdebug optforfuzzing
 		"function-inline-*" "call-inline-cost" "call-threshold-bonus" "inline-*" "nooutline" nooutline
 		"profile-sample-accurate" "use-sample-profile" "sample-profile-suffix-elision-policy" "tls-load-hoist"
 		"no-realign-stack"`, onlyTuning),

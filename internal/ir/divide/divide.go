@@ -53,6 +53,22 @@ func Unsigned(a Arithmetic, x graph.Node, width int64, d, highest uint64) graph.
 	return shiftDown(a, a.Binary(graph.Add, half, high), length-1)
 }
 
+// Signed is x/d for a positive d, where x has width bits. It needs an SMulHigh of that width.
+func Signed(a Arithmetic, x graph.Node, width int64, d uint64) graph.Node {
+	if d&(d-1) == 0 {
+		return TowardZero(a, x, width, int64(bits.TrailingZeros64(d)))
+	}
+	m, p, _ := Reciprocal(d, 1<<(width-1), width, width)
+	floor := a.BinaryConst(graph.SMulHigh, x, int64(m))
+	if m>>(width-1) != 0 {
+		floor = a.Binary(graph.Add, floor, x) // the product took m for negative
+	}
+	if p > width {
+		floor = a.BinaryConst(graph.AShr, floor, p-width)
+	}
+	return a.Binary(graph.Sub, floor, a.BinaryConst(graph.AShr, x, width-1))
+}
+
 // TowardZero is the signed quotient of x, which has width bits, and 2^by.
 func TowardZero(a Arithmetic, x graph.Node, width, by int64) graph.Node {
 	if by == 0 {

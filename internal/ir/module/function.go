@@ -18,6 +18,13 @@ type Removal struct {
 	Rule            string
 }
 
+// LoopReport says what the vectorizer made of an innermost loop.
+type LoopReport struct {
+	Line   int32
+	Lanes  int    // how many iterations run at once; zero if it became a fill or a copy
+	WhyNot string // if it stays as it was
+}
+
 // Hardening is what a function asks for to defend its stack.
 type Hardening struct {
 	Protector  Protector
@@ -35,18 +42,30 @@ const (
 	ProtectAll
 )
 
+// Thrift is how much speed a function gives up for size.
+type Thrift uint8
+
+const (
+	ForSpeed Thrift = iota
+	Small           // nothing makes it much longer to make it faster
+	Smallest        // nothing makes it longer at all
+)
+
 // Function is a function of a Module, and the Host of its graph.
 type Function struct {
 	graph.Function
 	Hardening Hardening
 	// Borrowed says that its body is a copy of another object's, which is only for inlining. Its symbol is not Defined.
 	Borrowed bool
+	Thrift   Thrift
+	FastMath bool           // some of its nodes have fast-math flags
 	Machine  target.Machine // what it is compiled for; it is set by the time of the first pass
 
 	obj.Catching // the Aux of a Catch indexes its Handlers; Personality is set if it has one, or resumes
 
 	Module   *Module
 	Scopes   []deopt.Scope
+	Loops    []LoopReport               // if Debug.Loops is set
 	Warnings []*diag.Error              // with no File
 	Removals map[*graph.Graph][]Removal // if Debug.Removals is set
 }

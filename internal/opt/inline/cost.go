@@ -240,7 +240,9 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 		limit = hintedLimit
 	}
 	switch inLoop := in.Schedule.LoopOf(in.Schedule.BlockOf(s.call)) != 0; {
-	case freq < coldFreq && !inLoop:
+	case in.f.Thrift == module.Smallest:
+		limit = 0
+	case freq < coldFreq && !inLoop, in.f.Thrift == module.Small:
 		limit = coldLimit
 	case freq > loopFreq:
 		limit *= loopFactor

@@ -122,6 +122,7 @@ func (in *Inliner) noteIfIndirect(from *graph.Graph, call, copied graph.Node) bo
 // stack protector stays out, since it may be the function that sets the canary's value.
 func inherit(caller, callee *module.Function) {
 	caller.Attrs |= callee.Attrs & (graph.NoBuiltins | graph.NoJumpTables)
+	caller.FastMath = caller.FastMath || callee.FastMath
 	caller.Machine = caller.Machine.Inheriting(callee.Machine)
 	ours, theirs := &caller.Hardening, callee.Hardening
 	if ours.Protector != module.ProtectNone && theirs.Protector != module.ProtectNone {

@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/analysis/induction"
+	"pablo/internal/ir/module"
 )
 
 const (
@@ -21,7 +22,10 @@ const (
 func (o *Optimizer) Unroll(g *graph.Graph) {
 	o.GiveEntries(g)
 	o.GroupByLoop(&o.blocks)
-	started := false
+	started, limit := false, maxUnrolledSize
+	if module.FunctionOf(g).Thrift != module.ForSpeed {
+		limit = loopOverhead
+	}
 	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {
 		trips, blocks := o.tripCount(id), o.blocks.Of(id)
 		if trips == 0 {
@@ -35,7 +39,7 @@ func (o *Optimizer) Unroll(g *graph.Graph) {
 		for _, b := range blocks {
 			size += o.size(b)
 		}
-		if size*(trips-1) <= maxUnrolledSize && g.Permit("unroll a loop") {
+		if size*(trips-1) <= limit && g.Permit("unroll a loop") {
 			o.Peel(blocks, trips)
 		}
 	}

@@ -82,7 +82,7 @@ func (o *Optimizer) stateAfter(user graph.Node, where alias.Location, isLocal bo
 		return graph.None, false
 	case op == graph.Load, ir.IsPlainWrite(op) && o.alias.Of(user).Covers(where):
 		return graph.None, true
-	case ir.IsPlainWrite(op):
+	case g.Type(user) == graph.Memory:
 		return user, true
 	}
 	return g.FindProj(user, graph.ProjMemory), true

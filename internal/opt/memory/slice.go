@@ -77,7 +77,7 @@ func (o *Optimizer) findBarriers() barriers {
 		case op == graph.Call || op == graph.Landing || op == graph.Fence || op == graph.Prefetch:
 			b.effects = append(b.effects, n)
 			b.tailCalls = b.tailCalls || op == graph.Call && g.Calls[g.Aux(n)].Attrs&(graph.Tail|graph.MustTail) != 0
-		case op.IsEffect() && !ir.IsPlainWrite(op), ir.MayEnd(op):
+		case op.IsEffect() && !ir.IsPlainWrite(op), ir.MayEnd(op), ir.IsMaskedRead(op):
 			b.onlyCalls, b.stops = false, b.stops || ir.HasScope(op)
 		}
 	}

@@ -6,16 +6,28 @@ import (
 	"pablo/internal/ir/eval"
 )
 
-// shortestLane is the shortest type, up to limit, that holds the values, and the extension that restores them.
-func shortestLane(r ranges.Interval, limit graph.Type) (graph.Type, graph.Op) {
-	for bits := int64(8); bits < limit.Bits(); bits *= 2 {
+// shortestLane is the shortest type, up to limit, that holds all the values of some nodes, and the extension
+// that restores them. It is no shorter than what they are loaded as, since to cut that would cost more than it saves.
+func (v *Vectorizer) shortestLane(limit graph.Type, nodes ...graph.Node) (graph.Type, graph.Op) {
+	bounds, least := ranges.Empty, int64(8)
+	for _, n := range nodes {
+		bounds, least = bounds.Union(v.boundsOf(n)), max(least, v.naturalBits(n))
+	}
+	for bits := least; bits < limit.Bits(); bits *= 2 {
 		for _, extend := range [...]graph.Op{graph.Zext, graph.Sext} {
-			if r.Survives(graph.Int(bits), extend) {
+			if bounds.Survives(graph.Int(bits), extend) {
 				return graph.Int(bits), extend
 			}
 		}
 	}
 	return limit, graph.Sext
+}
+
+func (v *Vectorizer) naturalBits(n graph.Node) int64 {
+	if m := v.member(n); m != nil && isLane(graph.Int(max(m.natural, 1))) {
+		return m.natural
+	}
+	return 0
 }
 
 // boundsOf is for an integer of at most 64 bits.
@@ -37,8 +49,12 @@ func (v *Vectorizer) boundsOf(n graph.Node) ranges.Interval {
 func (v *Vectorizer) findBounds(n graph.Node) ranges.Interval {
 	g, t := v.g, v.g.Type(n)
 	switch op := g.Op(n); {
-	case op == graph.Select && t.IsWord():
-		return v.boundsOf(g.In(n, graph.InIfTrue)).Union(v.boundsOf(g.In(n, graph.InIfFalse)))
+	case v.choices(n) != nil && t.IsWord():
+		bounds := ranges.Empty
+		for _, choice := range v.choices(n) {
+			bounds = bounds.Union(v.boundsOf(choice))
+		}
+		return bounds
 	case !ranges.Follows(op) || !t.IsWord() || !g.Type(g.Left(n)).IsWord():
 		return ranges.Full(t)
 	}

@@ -4,172 +4,207 @@ import (
 	"slices"
 
 	"pablo/graph"
-	"pablo/internal/ir"
 )
 
-// building is the new loop. It is made beside the graph, and joined to it only if it is worth it.
-type building struct {
-	head     graph.Node // its Region
-	lanes    int
-	checks   []graph.Node
-	cost     int64 // of one group, in instructions
-	refused  bool
-	finishes bool // it may leave for the code after the old loop
-}
-
-// The inputs of the new loop's Region.
+// The inputs of a new loop's Region.
 const (
 	entryInput = 1
 	backInput  = 2
 )
 
-func (v *Vectorizer) transform() {
+func (v *Vectorizer) makeVectorLoops() bool {
 	g := v.g
-	g.Line = g.LineOf(v.Header)
-	v.building = building{checks: v.checks[:0], finishes: v.canFinish()}
-	count, guard := v.Repeats(v.test)
-	v.require(guard)
-	// If the code after the loop wants a value that vectors do not give, the old loop does the last iteration.
-	if v.finishes {
-		count = g.BinaryConst(graph.Add, count, 1)
+	hazards, mostLanes := v.findHazards()
+	if mostLanes < 2 {
+		return v.refuse("an iteration needs what the one before it has stored")
 	}
-	if store := v.bulkStore(); store != graph.None {
-		v.makeBulk(store, count)
+	finishes := !v.readsAhead && v.canFinish()
+	count := v.countIterations(finishes, v.readsAhead)
+	if !v.chooseStages(mostLanes, count) {
+		return false
+	}
+	least := v.long.iterations()
+	if v.short.lanes != 0 {
+		least = v.short.lanes
+	}
+	v.checkAssumptions(count, least)
+	v.checkHazards(hazards, g.Const(graph.I64, int64(v.long.lanes)), count)
+	if v.refused() || !v.permit("vectorize a loop") {
+		return false
+	}
+	skipped, p := v.branchOnChecks()
+	none, done := g.Const(graph.I64, 0), g.BinaryConst(graph.And, count, -int64(v.long.iterations()))
+	if v.short.lanes == 0 {
+		p = v.makeLoop(v.long, p, none, done)
 	} else {
-		v.makeVectorLoop(count)
+		p = v.makeLoopIfAny(v.long, p, none, done, passChance)
+		from := done
+		done = g.BinaryConst(graph.And, count, -int64(v.short.lanes))
+		p = v.makeLoopIfAny(v.short, p, from, done, graph.Certain/4)
 	}
+	v.join(skipped, p, done, finishes)
+	return true
 }
 
-// isUsedAfter reports whether anything outside the loop uses n, one of its members or its Region.
-func (v *Vectorizer) isUsedAfter(n graph.Node) bool {
-	for user := range v.g.Uses(n) {
-		if v.isAfter(user) {
-			return true
-		}
+func (v *Vectorizer) makeLoopIfAny(s stage, p point, from, to graph.Node, chance graph.Probability) point {
+	cond := v.g.Compare(graph.Ne, from, to)
+	if v.g.Is(cond, 0) {
+		return p
 	}
-	return false
+	some, none := v.branch(p, cond, chance)
+	return v.merge(v.makeLoop(s, some, from, to), none)
 }
 
-func (v *Vectorizer) isAfter(user graph.Node) bool {
-	return v.member(user) == nil && user != v.g.ControlOf(v.exit)
+// builder makes one vector loop from the plan.
+type builder struct {
+	*Vectorizer
+	stage
+	head        graph.Node // its Region
+	from, index graph.Node // the first iteration of the loop, and of its body at hand
+	ahead       int64      // how many iterations the copies before the one at hand have done
+	entry       point
+
+	vectors []graph.Node // by step, for the copy at hand
+	carried []carriedValue
+	states  []graph.Node         // by phi of the old header, for those of memory: the state at hand
+	parts   [][]graph.Node       // by reduction: what each copy leaves
+	offsets map[int64]graph.Node // by the step of an address: how far that has moved by index
+	latest  []graph.Node         // by step: what a counter or a recurrence has been in the copy before
 }
 
-func (v *Vectorizer) canFinish() bool {
-	carried := func(n graph.Node) bool {
-		takes := func(phi member) bool { return v.g.In(phi.node, v.back) == n }
-		return slices.ContainsFunc(v.body[:v.phis], takes)
-	}
-	return !v.isUsedAfter(v.Header) && !slices.ContainsFunc(v.body, func(m member) bool {
-		return !m.Affine && !carried(m.node) && v.isUsedAfter(m.node)
-	})
+// carriedValue is a phi of the new loop, and a way to find its next value once the body is made.
+type carriedValue struct {
+	phi  graph.Node
+	next func() graph.Node
 }
 
-// chooseLanes fills two registers with the widest element in memory, or one with the narrowest.
-func (v *Vectorizer) chooseLanes(count graph.Node) {
-	narrowest, widest := int64(64), int64(8)
-	for _, n := range v.accesses {
-		if bits := v.accessType(n).Bits(); !v.isFixed(n) {
-			narrowest, widest = min(narrowest, bits), max(widest, bits)
-		}
-	}
-	const maxLanes = 16 // for each 128 bits of a register
-	lanes := min(max(2*v.registerBits()/widest, v.registerBits()/narrowest), maxLanes*v.registerBits()/128)
-	if known, ok := v.g.Int(count); ok {
-		for lanes > known && lanes*widest > 128 {
-			lanes /= 2
-		}
-	}
-	v.lanes = int(lanes)
-}
-
-func (v *Vectorizer) makeVectorLoop(count graph.Node) {
+// makeLoop does the iterations from one I64 up to another, which are some, and returns the point after them.
+func (v *Vectorizer) makeLoop(s stage, p point, from, to graph.Node) point {
 	g := v.g
-	v.chooseLanes(count)
-	lanes := int64(v.lanes)
-	done := g.BinaryConst(graph.And, count, -lanes)
-	v.checkCounts(count, done, lanes)
-	if v.checkOverlaps(g.Const(graph.I64, lanes), done); v.refused {
-		return
+	b := builder{
+		Vectorizer: v, stage: s, from: from, entry: p, states: make([]graph.Node, v.phis),
+		head:    g.Add(graph.Region, graph.Control, 0, graph.None, p.control, graph.None),
+		vectors: make([]graph.Node, len(v.steps)), latest: make([]graph.Node, len(v.steps)),
+		parts: make([][]graph.Node, len(v.reductions)), offsets: map[int64]graph.Node{},
 	}
-	v.head = g.Add(graph.Region, graph.Control, 0, graph.None, graph.None, graph.None)
-	index := g.AddPhi(v.head, graph.I64)
-	next := g.BinaryConst(graph.Add, index, lanes)
-	g.SetInput(index, entryInput, g.Const(graph.I64, 0))
-	g.SetInput(index, backInput, next)
-	v.makeBody(index)
-	again, out := g.Branch(v.head, g.Compare(graph.Ne, next, done), 0)
-	g.SetInput(v.head, backInput, again)
-	if v.refused || 5*v.cost > 4*lanes*v.scalarCost() || !g.Permit("vectorize a loop") {
-		return
-	}
-	skips, entry := v.branchOnChecks()
-	g.SetInput(v.head, entryInput, entry)
-	v.join(skips, out, done)
-}
-
-// scalarCost is the time of one iteration. Counters mostly fold into addresses, and extensions into loads.
-func (v *Vectorizer) scalarCost() int64 {
-	const loopOverhead = 1
-	cost := loopOverhead
-	for _, m := range v.body {
-		if !m.Affine && v.g.Op(m.node) != graph.Sext {
-			cost += v.f.Machine.Time(v.g, m.node)
+	var next graph.Node
+	b.index = b.carry(from, 0, func() graph.Node { return next })
+	next = g.BinaryConst(graph.Add, b.index, int64(s.iterations()))
+	for i, phi := range v.body[:v.phis] {
+		if g.Type(phi.node) == graph.Memory {
+			b.states[i] = b.carry(p.values[i], g.Aux(phi.node), func() graph.Node { return b.states[i] })
 		}
 	}
-	return int64(cost)
+	for range s.copies {
+		for r := 1; r < len(v.steps); r++ {
+			b.vectors[r] = b.makeStep(ref(r))
+		}
+		for i, a := range v.accumulators {
+			b.parts[i] = append(b.parts[i], b.vectors[a.after])
+		}
+		b.ahead += int64(s.lanes)
+	}
+	for _, c := range b.carried {
+		g.SetInput(c.phi, backInput, c.next())
+	}
+	g.Line = g.LineOf(v.Header)
+	again, out := g.Branch(b.head, g.Compare(graph.Ne, next, to), 0)
+	g.SetInput(b.head, backInput, again)
+	return b.after(out)
 }
 
-// makeBody does the iterations from index on, and leaves the results of the phis that are not counters.
-func (v *Vectorizer) makeBody(index graph.Node) {
-	g := v.g
-	for i := range v.phis {
-		if m := &v.body[i]; g.Type(m.node) == graph.Memory {
-			m.result = v.addPhi(v.head, m.node)
+// after is the point at which the loop is left.
+func (b *builder) after(control graph.Node) point {
+	p := point{control, slices.Clone(b.entry.values)}
+	for i, state := range b.states {
+		if state != graph.None {
+			p.values[i] = state
 		}
 	}
-	for _, n := range v.accesses {
-		if !v.isFixed(n) {
-			v.makeAccess(n, index)
-		}
+	for i, r := range b.reductions {
+		value := &p.values[b.slot[r.phi]-1]
+		*value = b.reduce(r, *value, b.parts[i])
 	}
-	for _, m := range v.body[:v.phis] {
-		if g.Type(m.node) == graph.Memory {
-			g.SetInput(m.result, entryInput, v.First(m.node))
-			g.SetInput(m.result, backInput, v.valueIn(g.In(m.node, v.back), index))
-		}
+	for i, phi := range b.recurrences {
+		p.values[b.slot[phi]-1] = extract(b.g, b.vectors[b.newest[i]], b.lanes-1)
 	}
-	for _, r := range v.reductions {
-		v.makeReduction(r)
-	}
+	return p
 }
 
-// sliceOf is an Access with the slice of n, and none of its promises of alignment or of type.
-func (v *Vectorizer) sliceOf(n graph.Node) graph.Access {
-	return graph.Access(0).InSlice(v.g.Access(n).Slice())
-}
-
-// addPhi makes a phi with the type of n and, for memory, its slice.
-func (v *Vectorizer) addPhi(region, n graph.Node) graph.Node {
-	phi := v.g.AddPhi(region, v.g.Type(n))
-	if v.g.Type(n) == graph.Memory {
-		v.g.SetAux(phi, int64(v.sliceOf(n)))
-	}
+func (b *builder) carry(first graph.Node, aux int64, next func() graph.Node) graph.Node {
+	phi := b.g.Add(graph.Phi, b.g.Type(first), aux, b.head, first, graph.None)
+	b.carried = append(b.carried, carriedValue{phi, next})
 	return phi
 }
 
-func (v *Vectorizer) makeAccess(n, index graph.Node) {
-	g, t := v.g, v.accessType(n)
-	g.Line = g.LineOf(n)
-	address := v.First(g.In(n, graph.InAddress))
-	offset := g.BinaryConst(graph.Mul, index, t.Bytes())
-	if v.backward {
-		address, offset = g.Offset(address, -int64(v.lanes-1)*t.Bytes()), ir.Neg(g, offset)
+// iterationOf is how many iterations a lane is past the first of its copy.
+func (b *builder) iterationOf(lane int) int64 {
+	if b.backward {
+		return int64(b.lanes - 1 - lane)
 	}
-	address = g.Binary(graph.AddPtr, address, offset)
-	at := graph.Cursor{Graph: g, Control: v.head, Memory: v.valueIn(g.In(n, graph.InMemory), index)}
-	if v.cost += v.registersFor(t.Bits()); g.Op(n) == graph.Store {
-		v.member(n).result = at.Store(address, v.widen(g.In(n, graph.InValue)), v.sliceOf(n))
-	} else {
-		*v.vectorSlot(n, t) = at.Load(v.vectorOf(t), address, v.sliceOf(n))
+	return int64(lane)
+}
+
+func (b *builder) makeStep(r ref) graph.Node {
+	g, s := b.g, b.steps[r]
+	t := graph.Vector(s.elem, b.lanes>>s.folds)
+	if s.node != graph.None && g.Op(s.node) != graph.Const {
+		g.Line = g.LineOf(s.node)
 	}
+	switch s.kind {
+	case constant:
+		return splat(g, t, g.Const(s.elem, s.aux))
+	case invariant:
+		return splat(g, t, g.Resize(graph.Zext, s.elem, b.First(s.node)))
+	case counting:
+		return b.makeCounter(r, t, b.At(s.node, b.from), b.Of(s.node).Step)
+	case numbering:
+		return b.makeCounter(r, t, g.BinaryConst(graph.Add, b.from, 1), 1)
+	case accumulating:
+		reduction, copy := b.reductions[s.aux], len(b.parts[s.aux])
+		first := b.neutral(reduction, t, b.entry.values[b.slot[reduction.phi]-1])
+		return b.carry(first, 0, func() graph.Node { return b.parts[s.aux][copy] })
+	case delaying:
+		if b.ahead == 0 {
+			first := splat(g, t, b.entry.values[b.slot[b.recurrences[s.aux]]-1])
+			b.latest[r] = b.carry(first, 0, func() graph.Node { return b.latest[r] })
+		}
+		before := b.latest[r]
+		b.latest[r] = b.vectors[s.in[0]]
+		return shuffle(g, before, b.latest[r], b.lanes, func(lane int) int { return b.lanes - 1 + lane })
+	case loading:
+		return b.makeLoad(&b.groups[s.aux], &b.moves[s.aux])
+	case picking:
+		group := b.steps[s.in[0]].aux
+		return bitcast(g, s.elem, b.makeField(&b.groups[group], &b.moves[group], int(s.aux)))
+	case storing:
+		b.makeStore(&b.groups[s.aux], &b.moves[s.aux])
+		return graph.None
+	}
+	var operands []graph.Node
+	for _, in := range s.in {
+		if in != 0 {
+			operands = append(operands, b.vectors[in])
+		}
+	}
+	control := graph.None
+	if s.op.Traps() {
+		control = graph.EntryControl // it divides by a constant
+	}
+	return g.MakeFlagged(s.op, s.flags, t, s.aux, control, operands...)
+}
+
+// makeCounter gives a value that goes up by step a vector phi of its own.
+func (b *builder) makeCounter(r ref, t graph.Type, first graph.Node, step int64) graph.Node {
+	g := b.g
+	advanced := func() graph.Node {
+		return g.Binary(graph.Add, b.latest[r], splat(g, t, g.Const(t.Elem(), step*int64(b.lanes))))
+	}
+	if b.ahead != 0 {
+		b.latest[r] = advanced()
+		return b.latest[r]
+	}
+	offsets := laneConstants(g, t, func(lane int) int64 { return step * b.iterationOf(lane) })
+	b.latest[r] = b.carry(g.Binary(graph.Add, splat(g, t, g.Resize(graph.Zext, t.Elem(), first)), offsets), 0, advanced)
+	return b.latest[r]
 }

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"math"
+
 	"pablo/graph"
 	"pablo/internal/ir/module"
 )
@@ -10,13 +12,22 @@ const minBulkBytes = 8
 
 // bulkStore is the loop's store if all that it does is fill or copy, and None otherwise.
 func (v *Vectorizer) bulkStore() graph.Node {
-	g, store := v.g, v.accesses[len(v.accesses)-1]
-	if g.Op(store) != graph.Store || len(v.reductions) > 0 {
+	g := v.g
+	if len(v.accesses) == 0 || len(v.reductions)+len(v.recurrences) > 0 {
+		return graph.None
+	}
+	last := v.accesses[len(v.accesses)-1]
+	store := last.node
+	if g.Op(store) != graph.Store || last.group == noGroup {
 		return graph.None
 	}
 	value := g.In(store, graph.InValue)
-	for _, n := range v.accesses {
-		if n != store && n != value && !v.isFixed(n) {
+	for _, a := range v.accesses {
+		if v.isFixed(a.node) {
+			continue
+		}
+		if a.node != store && a.node != value || v.guardOf(a.block) != v.blocks[0] || v.groups[a.group].fields != 1 ||
+			v.families[a.family].step != v.families[last.family].step {
 			return graph.None
 		}
 	}
@@ -42,27 +53,61 @@ func (v *Vectorizer) isRepeatedByte(value graph.Node) bool {
 	return t == graph.I8 && v.isFixed(value) || constant && k == t.Wrap(k&0xff*everyByte)
 }
 
-// makeBulk does count iterations as one group.
-func (v *Vectorizer) makeBulk(store, count graph.Node) {
+// makeBulk does all the iterations as one.
+func (v *Vectorizer) makeBulk(store graph.Node) bool {
 	g, bytes := v.g, v.accessType(store).Bytes()
-	v.checkCounts(count, count, minBulkBytes/bytes+1)
-	if v.checkOverlaps(count, count); v.refused || !g.Permit("fill or copy in one step") {
-		return
+	finishes := v.canFinish()
+	count := v.countIterations(finishes, false)
+	hazards, mostLanes := v.findHazards()
+	if v.checkAssumptions(count, int(minBulkBytes/bytes+1)); mostLanes != math.MaxInt32 {
+		v.require(g.CompareConst(graph.Ule, count, int64(mostLanes)))
+	}
+	if v.checkHazards(hazards, count, count); v.refused() || !v.permit("fill or copy in one step") {
+		return false
 	}
 	g.Line = g.LineOf(store)
-	skips, control := v.branchOnChecks()
-	at := graph.Cursor{Graph: g, Control: control, Memory: v.First(g.In(store, graph.InMemory))}
-	to, length := v.extent(store, count)
+	lowest := func(access graph.Node) graph.Node {
+		address := g.In(access, graph.InAddress)
+		if v.backward {
+			return v.At(address, g.BinaryConst(graph.Add, count, -1))
+		}
+		return v.First(address)
+	}
+	skipped, p := v.branchOnChecks()
+	memory := &p.values[v.memoryPhi(store)]
+	at := graph.Cursor{Graph: g, Control: p.control, Memory: *memory}
+	to, length := lowest(store), g.BinaryConst(graph.Mul, count, bytes)
 	switch value := g.In(store, graph.InValue); {
 	case !v.isFixed(value):
-		from, _ := v.extent(value, count)
-		at.Write(graph.MemCopy, v.sliceOf(store), to, from, length)
+		at.Write(graph.MemCopy, v.sliceOf(store), to, lowest(value), length)
 	case g.Op(value) == graph.Const:
 		k, _ := g.Int(value)
 		at.Write(graph.MemSet, v.sliceOf(store), to, g.Const(graph.I8, k), length)
 	default:
 		at.Write(graph.MemSet, v.sliceOf(store), to, v.First(value), length)
 	}
-	v.member(store).result = at.Memory
-	v.join(skips, control, count)
+	*memory = at.Memory
+	v.join(skipped, p, count, finishes)
+	return true
+}
+
+// skipCounting goes straight to the end of a loop in which nothing but counters varies.
+func (v *Vectorizer) skipCounting() bool {
+	finishes := v.canFinish()
+	count := v.countIterations(finishes, false)
+	hazards, mostLanes := v.findHazards()
+	if mostLanes != math.MaxInt32 {
+		return v.refuse("an iteration needs what the one before it has stored")
+	}
+	v.checkAssumptions(count, 1)
+	if v.checkHazards(hazards, count, count); v.refused() || !v.permit("skip a loop that only counts") {
+		return false
+	}
+	skipped, p := v.branchOnChecks()
+	v.join(skipped, p, count, finishes)
+	return true
+}
+
+func (v *Vectorizer) permit(change string) bool {
+	return v.g.Permit(change) || v.refuse("the limit on rewrites is reached")
 }

@@ -4,73 +4,173 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/graph/cfg"
 )
 
-// passChance is the guess that one check passes.
-const passChance = graph.Certain - graph.Certain/16
+// passChance is the guess that the checks pass.
+const passChance = graph.Certain - graph.Certain/8
 
-// branchOnChecks returns the ways on which a check fails, and the one on which all pass.
-func (v *Vectorizer) branchOnChecks() (skips []graph.Node, control graph.Node) {
-	control = v.Preheader
-	v.g.SetInput(v.Header, v.Entry, graph.None)
-	for _, check := range v.checks {
-		passes, fails := v.g.Branch(control, check, passChance)
-		skips, control = append(skips, fails), passes
-	}
-	return skips, control
+// point is a place before the old loop, with the values that its phis would get there.
+// Those of counters are filled in last, from the number of iterations that are done.
+type point struct {
+	control graph.Node
+	values  []graph.Node
 }
 
-// valueIn is the result of n, or if n is affine its value in the iteration last.
-func (v *Vectorizer) valueIn(n, last graph.Node) graph.Node {
-	if m := v.member(n); m != nil && m.result != graph.None {
-		return m.result
-	}
-	return v.At(n, last)
+// branch parts a point in two.
+func (v *Vectorizer) branch(p point, cond graph.Node, chance graph.Probability) (ifTrue, ifFalse point) {
+	ifTrue.control, ifFalse.control = v.g.Branch(p.control, cond, chance)
+	ifTrue.values, ifFalse.values = slices.Clone(p.values), p.values
+	return ifTrue, ifFalse
 }
 
-// join leads control, which has done so many iterations, and the skips into the old loop.
-func (v *Vectorizer) join(skips []graph.Node, control, done graph.Node) {
+func (v *Vectorizer) merge(x, y point) point {
 	g := v.g
-	g.Line = g.LineOf(v.Header)
-	last := g.BinaryConst(graph.Add, done, -1)
-	var resumed []graph.Node
+	merged := point{g.Add(graph.Region, graph.Control, 0, graph.None, x.control, y.control), slices.Clone(x.values)}
+	for i, phi := range v.body[:v.phis] {
+		if x.values[i] != y.values[i] {
+			merged.values[i] = g.Add(graph.Phi, g.Type(phi.node), g.Aux(phi.node), merged.control, x.values[i], y.values[i])
+		}
+	}
+	return merged
+}
+
+// branchOnChecks cuts the way into the old loop, and returns the points at which a check fails and at which all pass.
+func (v *Vectorizer) branchOnChecks() (skipped, passed point) {
+	g, entry := v.g, point{control: v.Preheader}
 	for _, phi := range v.body[:v.phis] {
-		resumed = append(resumed, v.valueIn(g.In(phi.node, v.back), last))
+		entry.values = append(entry.values, v.First(phi.node))
 	}
-	if v.finishes {
-		var finished graph.Node
-		goesOn := g.Compare(v.test.Cond, v.valueIn(v.test.Counter, last), v.First(v.test.Bound))
-		control, finished = g.Branch(control, goesOn, graph.Certain/2)
-		v.joinExit(finished, last)
+	g.SetInput(v.Header, v.Entry, graph.None)
+	all := g.Bool(true)
+	for _, check := range v.checks {
+		all = g.Binary(graph.And, all, check)
 	}
-	region := g.Add(graph.Region, graph.Control, 0, graph.None, append(skips, control)...)
-	g.SetInput(v.Header, v.Entry, region)
-	for i, value := range resumed {
-		phi := v.body[i].node
-		values := append(slices.Repeat([]graph.Node{v.First(phi)}, len(skips)), value)
-		g.SetInput(phi, v.Entry, g.Add(graph.Phi, g.Type(phi), g.Aux(phi), region, values...))
+	passed, skipped = v.branch(entry, all, passChance)
+	return skipped, passed
+}
+
+// memoryPhi is the number of the header's phi for the slice of an access, or -1 if the loop does not write that.
+func (v *Vectorizer) memoryPhi(access graph.Node) int {
+	return slices.IndexFunc(v.body[:v.phis], func(phi member) bool {
+		return v.g.Type(phi.node) == graph.Memory && v.sliceOf(phi.node) == v.sliceOf(access)
+	})
+}
+
+// lastValue is what n, which is affine or which a phi takes, was in the last iteration before p.
+func (v *Vectorizer) lastValue(n graph.Node, p point, done graph.Node) graph.Node {
+	if v.Of(n).Affine {
+		return v.At(n, v.g.BinaryConst(graph.Add, done, -1))
+	}
+	return p.values[v.carrier(n)]
+}
+
+// join leads the point at which so many iterations are done, and that at which none is, into the old loop.
+func (v *Vectorizer) join(skipped, p point, done graph.Node, finishes bool) {
+	g := v.g
+	for i, phi := range v.body[:v.phis] {
+		if phi.Affine {
+			p.values[i] = v.At(phi.node, done)
+		}
+	}
+	for _, a := range v.accesses {
+		if a.group == noGroup && g.Op(a.node) == graph.Store {
+			g.Line = g.LineOf(a.node)
+			memory, value := &p.values[v.memoryPhi(a.node)], v.lastValue(g.In(a.node, graph.InValue), p, done)
+			at := graph.Cursor{Graph: g, Control: p.control, Memory: *memory}
+			*memory = at.Store(v.First(g.In(a.node, graph.InAddress)), value, g.Access(a.node))
+		}
+	}
+	if g.Line = g.LineOf(v.Header); finishes {
+		var finished point
+		test := v.ending.test
+		goesOn := g.Compare(test.Cond, v.lastValue(test.Counter, p, done), v.First(test.Bound))
+		p, finished = v.branch(p, goesOn, graph.Certain/2)
+		v.joinEnding(finished, done)
+	}
+	entry := v.merge(skipped, p)
+	g.SetInput(v.Header, v.Entry, entry.control)
+	for i, phi := range v.body[:v.phis] {
+		g.SetInput(phi.node, v.Entry, entry.values[i])
 	}
 }
 
-// joinExit leads control to the code after the loop.
-func (v *Vectorizer) joinExit(control, last graph.Node) {
-	const oldLoop, newLoop = 1, 2 // the ways there
-	g := v.g
-	region := g.Add(graph.Region, graph.Control, 0, graph.None, graph.None, control)
-	g.MoveUses(v.exit, region)
-	g.SetInput(region, oldLoop, v.exit)
-	for _, m := range v.body {
-		if !v.isUsedAfter(m.node) {
+// use is an input of a node outside the loop.
+type use struct {
+	user  graph.Node
+	input int
+}
+
+// usesAfter lists the uses of n, a member or a head of a block, that the loop's ending may lead to.
+// It fails if another exit may lead to one of them too.
+func (v *Vectorizer) usesAfter(n graph.Node) (uses []use, ok bool) {
+	g, s := v.g, v.Schedule
+	for user, i := range g.Uses(n) {
+		if v.member(user) != nil || g.IsControl(user) && v.only(s.BlockOf(user)) != 0 {
 			continue
 		}
-		value := v.valueIn(m.node, last)
-		phi := v.addPhi(region, m.node)
-		for user, i := range g.Uses(m.node) {
-			if v.isAfter(user) {
-				g.SetInput(user, i, phi)
-			}
+		from := v.ending
+		if len(v.exits) > 1 {
+			from = v.exitBefore(s.UseBlock(user, i))
 		}
-		g.SetInput(phi, oldLoop, m.node)
-		g.SetInput(phi, newLoop, value)
+		if from == nil {
+			return nil, false
+		}
+		if from == v.ending {
+			uses = append(uses, use{user, i})
+		}
+	}
+	return uses, true
+}
+
+// exitBefore is the exit that dominates b, or nil.
+func (v *Vectorizer) exitBefore(b cfg.Block) *exit {
+	for i, e := range v.exits {
+		if b != cfg.None && v.Schedule.Dominates(v.Schedule.BlockOf(e.way), b) {
+			return &v.exits[i]
+		}
+	}
+	return nil
+}
+
+// canFinish reports whether the new code can give all that is used after the loop's ending, and notes
+// those uses. If it cannot, the old loop does the last iteration.
+func (v *Vectorizer) canFinish() bool {
+	if v.ending == nil {
+		return false
+	}
+	for _, b := range v.blocks {
+		if uses, ok := v.usesAfter(v.Schedule.Blocks[b].Head); !ok || len(uses) > 0 {
+			return false
+		}
+	}
+	for i := range v.body {
+		m, ok := &v.body[i], false
+		if m.after, ok = v.usesAfter(m.node); !ok || len(m.after) > 0 && !m.Affine && v.carrier(m.node) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// joinEnding leads a point to the code after the loop.
+func (v *Vectorizer) joinEnding(p point, done graph.Node) {
+	const oldLoop = 1 // the way there
+	g := v.g
+	region := g.Add(graph.Region, graph.Control, 0, graph.None, graph.None, p.control)
+	g.MoveUses(v.ending.way, region)
+	g.SetInput(region, oldLoop, v.ending.way)
+	for _, m := range v.body {
+		if len(m.after) == 0 {
+			continue
+		}
+		slice := graph.Access(0)
+		if g.Type(m.node) == graph.Memory {
+			slice = v.sliceOf(m.node)
+		}
+		phi := g.Add(graph.Phi, g.Type(m.node), int64(slice), region, m.node, v.lastValue(m.node, p, done))
+		for _, u := range m.after {
+			g.SetInput(u.user, u.input, phi)
+		}
 	}
 }

@@ -7,35 +7,46 @@ import (
 	"pablo/internal/ir"
 )
 
-// reduction is a phi that gathers a value from each iteration, in any order.
+// reduction is a phi that gathers a value from each iteration, in any order. Each lane gathers a part.
 type reduction struct {
 	phi graph.Node
-	op  graph.Op
+	op  graph.Op // an associative operation; FCmp for the least or greatest float; Select for the latest value
+
+	wins   graph.FloatCond // for FCmp
+	latest graph.Node      // for Select: the affine value that some iterations assign
 }
 
-// findReductions requires one of each phi that is neither memory nor a counter.
-func (v *Vectorizer) findReductions() bool {
-	for i := range v.body {
+// classifyPhis requires each phi that is neither memory nor a counter to be a reduction or a recurrence.
+func (v *Vectorizer) classifyPhis() bool {
+	g := v.g
+	for i := range v.phis {
 		m := &v.body[i]
-		switch t := v.g.Type(m.node); {
-		case v.g.Op(m.node) != graph.Phi:
-			if !v.extendChain(m) {
-				return false
-			}
+		switch t, next := g.Type(m.node), v.member(v.next(m.node)); {
 		case t == graph.Memory || m.Affine:
-		case !t.IsInt() || !isLane(t):
-			return false
+		case !isLane(t) && t != graph.I1:
+			return v.refuse("it carries a value of type " + t.String())
+		case next == nil || next.follows&(1<<i) == 0:
+			v.recurrences = append(v.recurrences, m.node)
 		default:
 			v.reductions = append(v.reductions, reduction{phi: m.node})
 			m.chain = len(v.reductions)
 		}
 	}
-	for i, r := range v.reductions {
-		if r.op == graph.Dead || v.chainOf(v.g.In(r.phi, v.back)) != 1+i {
-			return false
-		}
+	sound := true
+	for i := v.phis; i < len(v.body); i++ {
+		sound = sound && v.extendChain(&v.body[i])
 	}
-	return true
+	for i, r := range v.reductions {
+		sound = sound && r.op != graph.Dead && v.chainOf(v.next(r.phi)) == 1+i
+	}
+	for _, b := range v.blocks {
+		branch := v.Schedule.Blocks[b].End
+		sound = sound && (g.Op(branch) != graph.If || v.chainOf(g.In(branch, graph.InCondition)) == 0)
+	}
+	for _, phi := range v.recurrences {
+		sound = sound && v.chainOf(v.next(phi)) == 0
+	}
+	return sound || v.refuse("each iteration needs a result of the one before")
 }
 
 func (v *Vectorizer) chainOf(n graph.Node) int {
@@ -48,82 +59,104 @@ func (v *Vectorizer) chainOf(n graph.Node) int {
 // extendChain reports whether m leaves running results alone, or only gathers more into one.
 // Nothing else may see one, since each lane holds just a part of it.
 func (v *Vectorizer) extendChain(m *member) bool {
-	g, op := v.g, v.g.Op(m.node)
-	uses := 0
-	for _, in := range g.Operands(m.node) {
-		if chain := v.chainOf(in); chain != 0 {
-			m.chain, uses = chain, uses+1
+	g, n := v.g, m.node
+	chain, uses := 0, 0
+	for _, in := range g.Operands(n) {
+		if c := v.chainOf(in); c != 0 {
+			if chain != 0 && c != chain {
+				return false
+			}
+			chain, uses = c, uses+1
 		}
 	}
 	if uses == 0 {
 		return true
 	}
-	switch op {
-	case graph.Select:
-		return uses == 2 && v.chainOf(g.In(m.node, graph.InIfTrue)) == v.chainOf(g.In(m.node, graph.InIfFalse))
-	case graph.Sub:
-		if op = graph.Add; v.chainOf(g.Left(m.node)) == 0 {
-			return false
-		}
-	case graph.Add, graph.And, graph.Or, graph.Xor, graph.UMin, graph.UMax, graph.SMin, graph.SMax:
-	default:
-		return false
+	r := &v.reductions[chain-1]
+	switch op := g.Op(n); {
+	case op == graph.Store:
+		// The final result may be stored to one place, which is done after the loop.
+		return uses == 1 && g.In(n, graph.InValue) == v.next(r.phi) && v.isFixed(g.In(n, graph.InAddress))
+	case op == graph.FCmp:
+		return uses == 1 && v.extremeOf(ir.SoleUser(g, n)) != 0
+	case v.extremeOf(n) != 0:
+		wins := v.extremeOf(n)
+		m.chain, r.wins = chain, r.wins|wins
+		return uses == 1 && r.wins == wins && r.gathersBy(graph.FCmp)
+	case v.choices(n) != nil:
+		m.chain = chain
+		return (v.isJoin(n) || v.chainOf(g.In(n, graph.InCondition)) == 0) && v.choosesWithin(n, r)
 	}
-	r := &v.reductions[m.chain-1]
+	m.chain = chain
+	return uses == 1 && r.gathersBy(v.gathering(n))
+}
+
+func (r *reduction) gathersBy(op graph.Op) bool {
 	if r.op == graph.Dead {
 		r.op = op
 	}
-	return uses == 1 && r.op == op
+	return r.op == op && op != graph.Dead
 }
 
-// makeReduction gathers a part in each lane, and folds the lanes together after the loop.
-func (v *Vectorizer) makeReduction(r reduction) {
-	g, t := v.g, v.g.Type(r.phi)
-	start, last := v.First(r.phi), g.In(r.phi, v.back)
-	// For the other operations, taking a value twice changes nothing.
-	neutral := start
-	if r.op == graph.Add || r.op == graph.Xor {
-		neutral = g.Const(t, 0)
+// choosesWithin reports whether n picks among running results, or assigns the one affine value of r.
+func (v *Vectorizer) choosesWithin(n graph.Node, r *reduction) bool {
+	for _, choice := range v.choices(n) {
+		if v.chainOf(choice) != 0 {
+			continue
+		}
+		if !v.Of(choice).Affine || r.latest != graph.None && r.latest != choice || !r.gathersBy(graph.Select) {
+			return false
+		}
+		r.latest = choice
 	}
-	var partial, total graph.Node
-	if term := v.termOf(r); term != graph.None {
-		sums := v.folded(term, t)
-		partial = g.AddPhi(v.head, g.Type(sums))
-		total = g.Binary(graph.Add, partial, sums)
-		v.cost += v.registersFor(t.Bits() * int64(g.Type(sums).Lanes()) / int64(v.lanes))
-		g.SetInput(partial, entryInput, g.Const(g.Type(sums), 0))
-	} else {
-		partial = g.AddPhi(v.head, v.vectorOf(t))
-		*v.vectorSlot(r.phi, t) = partial
-		total = v.widen(last)
-		g.SetInput(partial, entryInput, v.splat(neutral))
-	}
-	g.SetInput(partial, backInput, total)
-	for lanes := g.Type(total).Lanes() / 2; lanes > 1; lanes /= 2 {
-		total = g.Binary(r.op, v.run(total, 0, lanes), v.run(total, lanes, lanes))
-	}
-	for lane := range int64(2) {
-		start = g.Binary(r.op, start, g.Make(graph.Extract, t, 0, graph.None, total, g.Const(graph.I64, lane)))
-	}
-	v.member(last).result = start
+	return true
 }
 
-// termOf is what each iteration adds to a plain sum, or None if r is anything else.
-func (v *Vectorizer) termOf(r reduction) graph.Node {
-	last := v.g.In(r.phi, v.back)
-	if i := slices.Index(v.g.Operands(last), r.phi); v.g.Op(last) == graph.Add && i >= 0 {
-		return v.g.Operands(last)[1-i]
+// gathering is the associative operation by which n gathers into its operand of a chain, or Dead.
+func (v *Vectorizer) gathering(n graph.Node) graph.Op {
+	g, op := v.g, v.g.Op(n)
+	if g.Type(n).IsFloat() && g.Flags(n)&graph.Reassociates == 0 {
+		v.refuse("a sum or product of floats must keep its order")
+		return graph.Dead
 	}
-	return graph.None
+	switch fromLeft := v.chainOf(g.Left(n)) != 0; {
+	case op == graph.Sub && fromLeft:
+		return graph.Add
+	case op == graph.FSub && fromLeft, op == ir.FusedMulAdd && v.chainOf(g.In(n, ir.InAddend)) != 0:
+		return graph.FAdd
+	}
+	switch op {
+	case graph.Add, graph.Mul, graph.And, graph.Or, graph.Xor, graph.UMin, graph.UMax, graph.SMin, graph.SMax,
+		graph.FAdd, graph.FMul:
+		return op
+	}
+	return graph.Dead
 }
 
-// run is count of a vector's lanes, from first on.
-func (v *Vectorizer) run(vector graph.Node, first, count int) graph.Node {
-	g, picks := v.g, make([]int64, count)
-	for i := range picks {
-		picks[i] = int64(first + i)
+// extremeOf is FloatLess or FloatGreater if n is the lesser or the greater of two floats, and it cannot
+// matter in which order a number of those are taken. Otherwise it is zero.
+func (v *Vectorizer) extremeOf(n graph.Node) graph.FloatCond {
+	const orderless = graph.NoNaNs | graph.NoSignedZeros
+	const ordering = graph.FloatLess | graph.FloatGreater
+	g := v.g
+	if g.Op(n) != graph.Select {
+		return 0
 	}
-	t := graph.Vector(g.Type(vector).Elem(), count)
-	lanes := ir.VectorConst(g, graph.Vector(graph.I32, count), picks)
-	return g.Make(graph.Shuffle, t, 0, graph.None, vector, vector, lanes)
+	cond, choices := g.In(n, graph.InCondition), v.choices(n)
+	if g.Op(cond) != graph.FCmp || g.Flags(cond)&orderless != orderless {
+		return 0
+	}
+	switch wins := graph.FloatCond(g.Aux(cond)) & ordering; {
+	case wins == 0 || wins == ordering:
+	case slices.Equal(choices, g.Operands(cond)):
+		return wins
+	case choices[0] == g.Right(cond) && choices[1] == g.Left(cond):
+		return wins ^ ordering
+	}
+	return 0
+}
+
+// countsIterations reports whether r needs to know which iteration assigned it last.
+func (v *Vectorizer) countsIterations(r reduction) bool {
+	return r.op == graph.Select && !v.isFixed(r.latest)
 }

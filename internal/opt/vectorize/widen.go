@@ -2,38 +2,46 @@ package vectorize
 
 import (
 	"math/bits"
-	"slices"
 
 	"pablo/graph"
-	"pablo/internal/ir"
 	"pablo/internal/target"
 )
 
-func (v *Vectorizer) vectorOf(elem graph.Type) graph.Type { return graph.Vector(elem, v.lanes) }
-
-// widen is the vector of n's values in the iterations of one group.
-func (v *Vectorizer) widen(n graph.Node) graph.Node { return v.low(n, v.g.Type(n)) }
+// widen plans the vector of n's values in successive iterations.
+func (v *Vectorizer) widen(n graph.Node) ref { return v.low(n, v.g.Type(n)) }
 
 // low is widen for a user that needs only the bits that fit t. C does all its arithmetic
 // in int, and narrower lanes fit more to a register.
-func (v *Vectorizer) low(n graph.Node, t graph.Type) graph.Node {
+func (v *Vectorizer) low(n graph.Node, t graph.Type) ref {
 	g := v.g
 	isMask := t == graph.I1 && g.Type(n) == t
 	if !isMask && (!isLane(t) || !isLane(g.Type(n))) {
-		return v.refuse(t)
+		return v.giveUp(graph.I8, "it has values of type "+g.Type(n).String())
+	}
+	if k, ok := g.Int(n); ok {
+		return v.constant(t, k)
 	}
 	if v.isFixed(n) {
-		return v.splat(g.Resize(graph.Zext, t, v.First(n)))
+		return v.put(step{kind: invariant, elem: t, node: n})
 	}
 	made := v.vectorSlot(n, t)
-	if *made == graph.None {
-		if v.member(n).Affine {
-			*made = v.counter(n, t)
-		} else if short, extend := shortestLane(v.boundsOf(n), t); short != t && v.isArithmetic(n) {
-			*made = v.make(extend, t, 0, v.low(n, short))
-		} else if *made = v.narrowed(n, t); *made == graph.None {
+	if *made != 0 {
+		return *made
+	}
+	switch short, extend := v.shortestLane(t, n); {
+	case v.member(n).Affine:
+		*made = v.put(step{kind: counting, elem: t, node: n})
+	case !isMask && v.naturalBits(n) > t.Bits():
+		*made = v.resized(v.low(n, graph.Int(v.naturalBits(n))), graph.Trunc, t)
+	case short != t && v.isArithmetic(n):
+		*made = v.make(extend, t, 0, v.low(n, short))
+	default:
+		if *made = v.narrowed(n, t); *made == 0 {
 			*made = v.whole(n, t)
 		}
+	}
+	if s := &v.steps[*made]; s.node == graph.None && s.kind == operation {
+		s.node = n
 	}
 	return *made
 }
@@ -44,56 +52,26 @@ func (v *Vectorizer) isArithmetic(n graph.Node) bool {
 	return op == graph.Add || op == graph.Sub || op == graph.Mul
 }
 
-// vectorSlot holds the vector of a member in lanes of t, once it is made.
-func (v *Vectorizer) vectorSlot(n graph.Node, t graph.Type) *graph.Node {
+// vectorSlot holds the vector of a member in lanes of t, once it is planned.
+func (v *Vectorizer) vectorSlot(n graph.Node, t graph.Type) *ref {
 	return &v.member(n).wide[bits.TrailingZeros64(uint64(t.Bytes()))]
 }
 
-func (v *Vectorizer) refuse(t graph.Type) graph.Node {
-	v.refused = true
-	return v.g.Const(v.vectorOf(t), 0)
-}
-
-func (v *Vectorizer) splat(scalar graph.Node) graph.Node {
-	g, t := v.g, v.vectorOf(v.g.Type(scalar))
-	k, constant := g.Int(scalar)
-	if !constant {
-		return g.Convert(graph.Splat, t, scalar)
+// narrowed computes n in lanes of t, or gives zero if its low bits depend on higher ones.
+func (v *Vectorizer) narrowed(n graph.Node, t graph.Type) ref {
+	g, op := v.g, v.g.Op(n)
+	if v.choices(n) != nil {
+		return v.choose(n, func(choice graph.Node) ref { return v.low(choice, t) })
 	}
-	return ir.VectorConst(g, t, slices.Repeat([]int64{k}, v.lanes))
-}
-
-// counter gives an affine node a vector phi of its own.
-func (v *Vectorizer) counter(n graph.Node, t graph.Type) graph.Node {
-	g := v.g
-	step := v.Of(n).Step
-	offsets := make([]int64, v.lanes)
-	for lane := range offsets {
-		if offsets[lane] = int64(lane) * step; v.backward {
-			offsets[lane] = int64(v.lanes-1-lane) * step
-		}
-	}
-	phi := g.AddPhi(v.head, v.vectorOf(t))
-	first := v.splat(g.Resize(graph.Zext, t, v.First(n)))
-	g.SetInput(phi, entryInput, g.Binary(graph.Add, first, ir.VectorConst(g, v.vectorOf(t), offsets)))
-	g.SetInput(phi, backInput, v.make(graph.Add, t, 0, phi, v.splat(g.Const(t, step*int64(v.lanes)))))
-	return phi
-}
-
-// narrowed computes n in lanes of t, or gives None if its low bits depend on higher ones.
-func (v *Vectorizer) narrowed(n graph.Node, t graph.Type) graph.Node {
-	g := v.g
-	switch op := g.Op(n); op {
+	switch op {
+	case graph.AddPtr:
+		return v.make(graph.Add, t, 0, v.low(g.Left(n), t), v.low(g.Right(n), t))
 	case graph.Add, graph.Sub, graph.Mul, graph.And, graph.Or, graph.Xor:
 		return v.make(op, t, 0, v.low(g.Left(n), t), v.low(g.Right(n), t))
-	case graph.Select:
-		cond := v.widen(g.In(n, graph.InCondition))
-		return v.make(op, t, 0, cond, v.low(g.In(n, graph.InIfTrue), t), v.low(g.In(n, graph.InIfFalse), t))
+	case graph.Freeze:
+		return v.low(g.Left(n), t) // the vectors promise nothing that could make them poison
 	case graph.Trunc, graph.Zext, graph.Sext:
-		if x := g.Left(n); g.Type(x).Bits() >= t.Bits() {
-			return v.low(x, t)
-		}
-		return v.make(op, t, 0, v.widen(g.Left(n)))
+		return v.converted(n, t)
 	case graph.Shl, graph.LShr, graph.AShr:
 		return v.shifted(n, t)
 	case graph.Cmp:
@@ -105,85 +83,74 @@ func (v *Vectorizer) narrowed(n graph.Node, t graph.Type) graph.Node {
 	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem:
 		return v.divided(n, t)
 	}
-	return graph.None
+	return 0
 }
 
-func (v *Vectorizer) shifted(n graph.Node, t graph.Type) graph.Node {
-	g, op := v.g, v.g.Op(n)
-	k, constant := g.Int(g.Right(n))
-	if !constant || k < 0 || k >= g.Type(n).Bits() {
-		return graph.None
+func (v *Vectorizer) converted(n graph.Node, t graph.Type) ref {
+	switch x := v.g.Left(n); {
+	case t == graph.I1:
+		lowest := v.withConst(graph.And, v.widen(x), 1)
+		return v.make(graph.Cmp, t, int64(graph.Ne), lowest, v.constant(v.g.Type(x), 0))
+	case v.g.Type(x).Bits() >= t.Bits():
+		return v.low(x, t)
+	default:
+		return v.make(v.g.Op(n), t, 0, v.widen(x))
 	}
-	short, extend := shortestLane(v.boundsOf(g.Left(n)), g.Type(n))
-	shiftsInExtension := op == graph.AShr || op == graph.LShr && extend == graph.Zext
-	if shiftsInExtension && k < short.Bits() && short.Bits() < t.Bits()+k {
-		if extend == graph.Zext {
-			op = graph.LShr
-		}
-		return v.resized(v.withConst(op, v.low(g.Left(n), short), k), extend, t)
-	}
-	needed := max(t.Bits(), k+1)
-	if op != graph.Shl {
-		needed = t.Bits() + k
-	}
-	wide := graph.Int(min(1<<bits.Len64(uint64(needed-1)), g.Type(n).Bits()))
-	return v.resized(v.make(op, wide, 0, v.low(g.Left(n), wide), v.splat(g.Const(wide, k))), graph.Trunc, t)
 }
 
 // whole computes n in its own type, and then cuts it to t.
-func (v *Vectorizer) whole(n graph.Node, t graph.Type) graph.Node {
+func (v *Vectorizer) whole(n graph.Node, t graph.Type) ref {
 	g, op := v.g, v.g.Op(n)
-	if t != g.Type(n) {
+	switch {
+	case op == graph.FloatToSInt && t.Bits() < 32, op == graph.FloatToUInt && g.Type(n).Bits() < 32:
+		if g.Type(n).Bits() <= 32 {
+			return v.resized(v.operate(n, step{op: graph.FloatToSInt, elem: graph.I32}, v.widen(g.Left(n))), graph.Trunc, t)
+		}
+	case op == graph.SIntToFloat, op == graph.UIntToFloat:
+		return v.toFloat(n)
+	}
+	switch {
+	case t != g.Type(n):
 		return v.resized(v.widen(n), graph.Trunc, t)
+	case op == graph.Load:
+		return v.loaded(n)
+	case op == graph.Phi:
+		return v.delayed(n)
+	case !op.IsPure() || op.Traps() || op == graph.Proj || len(g.Operands(n)) > len(step{}.in):
+		return v.giveUp(t, "it has a "+op.String())
 	}
-	if !v.hasInstructions(n) {
-		return v.refuse(t)
-	}
-	var operands []graph.Node
+	var operands []ref
 	for _, in := range g.Operands(n) {
 		operands = append(operands, v.widen(in))
 	}
-	if op == graph.FloatToSInt || op == graph.FloatToUInt {
-		return v.resized(v.make(graph.FloatToSInt, graph.I32, 0, operands...), graph.Trunc, t)
+	s := step{op: op, elem: t, aux: g.Aux(n)}
+	if t.IsFloat() || op == graph.FCmp {
+		s.flags = g.Flags(n)
 	}
-	return v.make(op, t, g.Aux(n), operands...)
+	return v.operate(n, s, operands...)
 }
 
-// hasInstructions reports whether the machine can do n for all lanes at once.
-func (v *Vectorizer) hasInstructions(n graph.Node) bool {
-	g, operands := v.g, v.g.Operands(n)
-	if len(operands) == 0 {
-		return false
+// toFloat converts from 32 signed bits if the value fits them, as all machines can.
+func (v *Vectorizer) toFloat(n graph.Node) ref {
+	g, x := v.g, v.g.Left(n)
+	s, bounds, extend := step{op: g.Op(n), elem: g.Type(n)}, v.boundsOf(x), graph.Sext
+	fits := bounds.Survives(graph.I32, graph.Sext)
+	if s.op == graph.UIntToFloat {
+		fits, extend = bounds.Survives(graph.Int(31), graph.Zext), graph.Zext
 	}
-	last := operands[len(operands)-1]
-	op := target.LaneOp{Op: g.Op(n), To: g.Type(n), From: g.Type(last)}
-	if g.Op(last) == graph.Const {
-		op.Last = target.Constant
-	} else if v.isFixed(last) {
-		op.Last = target.Uniform
+	switch {
+	case !fits:
+		return v.operate(n, s, v.widen(x))
+	case g.Type(x).Bits() < 32:
+		return v.operate(n, step{op: graph.SIntToFloat, elem: s.elem}, v.resized(v.widen(x), extend, graph.I32))
 	}
-	return v.f.Machine.LaneTime(op) != target.Unbounded
+	return v.operate(n, step{op: graph.SIntToFloat, elem: s.elem}, v.low(x, graph.I32))
 }
 
-// make adds an operation to the vector loop, and to its cost.
-func (v *Vectorizer) make(op graph.Op, elem graph.Type, aux int64, operands ...graph.Node) graph.Node {
-	g, last := v.g, operands[len(operands)-1]
-	from := g.Type(last).Elem()
-	if elem == graph.I1 && from == graph.I1 && op != graph.And && op != graph.Or && op != graph.Xor {
-		return v.refuse(elem)
+// operate plans a step for n, if the machine can do it for all lanes at once.
+func (v *Vectorizer) operate(n graph.Node, s step, operands ...ref) ref {
+	if copy(s.in[:], operands); v.f.Machine.LaneTime(v.laneOp(s)) == target.Unbounded {
+		v.refuse("the processor has no vector form of its " + v.g.Op(n).String())
 	}
-	v.charge(target.LaneOp{Op: op, To: elem, From: from, Last: target.SpreadOf(g, last)})
-	return g.Make(op, v.vectorOf(elem), aux, graph.None, operands...)
+	return v.put(s)
 }
-
-// charge adds the time of an operation on all the lanes to the loop's.
-func (v *Vectorizer) charge(op target.LaneOp) {
-	v.cost += int64(v.f.Machine.LaneTime(op)) * v.registersFor(max(op.To.Bits(), op.From.Bits()))
-}
-
-// registersFor is how many registers hold a vector whose lanes have so many bits.
-func (v *Vectorizer) registersFor(bits int64) int64 {
-	return max(bits*int64(v.lanes)/v.registerBits(), 1)
-}
-
-func (v *Vectorizer) registerBits() int64 { return int64(v.f.Machine.PreferredVectorBits()) }

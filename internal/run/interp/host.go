@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
@@ -48,7 +49,7 @@ func (a BadAddress) Error() string { return fmt.Sprintf("bad memory access (addr
 
 // stepInHost is step, but for turning the processor's faults into errors.
 func (m *Machine) stepInHost(f *frame, n graph.Node) (err error) {
-	if !f.Graph.Op(n).IsEffect() && f.Graph.Op(n) != graph.Load {
+	if !f.Graph.Op(n).IsEffect() && !ir.IsRead(f.Graph.Op(n)) {
 		return m.step(f, n)
 	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))

@@ -18,8 +18,8 @@ func (m *Machine) masked(f *frame, n graph.Node, in []value) (err error) {
 	for i, mask := range lanesOf(ir.InMask) {
 		address, isSet := next, mask.word < 0
 		if indices != nil {
-			address += indices[i].word * g.Aux(n)
-		} else if isSet || g.Aux(n) != ir.Packed {
+			address += indices[i].word * ir.ModeOf(g, n)
+		} else if isSet || ir.ModeOf(g, n) != ir.Packed {
 			next += t.Elem().Bytes()
 		}
 		switch {
@@ -33,6 +33,8 @@ func (m *Machine) masked(f *frame, n graph.Node, in []value) (err error) {
 			return err
 		}
 	}
-	f.project(n, graph.ProjValue, join(t, values))
+	if ir.IsMaskedRead(op) {
+		f.values[n] = join(t, values)
+	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (m *Machine) recompute(f *frame, n graph.Node) {
 		in[i] = f.values[operand]
 	}
 	op := g.Op(n)
-	arithmetic := op != graph.Phi && op != graph.Proj && op != graph.Load
+	arithmetic := op != graph.Phi && op != graph.Proj && !ir.IsRead(op)
 	if !arithmetic || slices.Contains(in, unknown) || m.compute(f, n, in) != nil {
 		f.values[n] = unknown
 	}

@@ -19,6 +19,8 @@ func evaluateVector(g *graph.Graph, n graph.Node, in []value) (value, error) {
 		return fromBool(in[0] != value{}), nil
 	case ir.AddWhole:
 		return fromBig(graph.WrapBig(new(big.Int).Add(in[0].big(), in[1].big()), t.Bits())), nil
+	case ir.SumDistances, ir.SumProducts:
+		return sumNeighbours(o, in[0].lanes(o.Operand), in[1].lanes(o.Operand)), nil
 	case ir.AlignBytes:
 		return decode(append(in[1].bytes(t), in[0].bytes(t)...)[o.Aux:][:t.Bytes()], t), nil
 	}
@@ -110,4 +112,18 @@ func compareMask(c graph.Cond, elem graph.Type, x, y []value) value {
 		mask |= holds & (1 << i)
 	}
 	return value{word: graph.I32.Wrap(mask)}
+}
+
+func sumNeighbours(o eval.Operation, x, y []value) value {
+	sums := make([]value, o.Result.Lanes())
+	for i := range x {
+		term := x[i].word * y[i].word
+		if o.Op == ir.SumDistances {
+			term = x[i].word&0xff - y[i].word&0xff
+			term = max(term, -term)
+		}
+		sum := &sums[i*len(sums)/len(x)]
+		sum.word = o.Result.Elem().Wrap(sum.word + term)
+	}
+	return join(o.Result, sums)
 }

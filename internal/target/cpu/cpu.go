@@ -58,9 +58,12 @@ const (
 	// These cut longer vectors into pieces at a call.
 	passesXMM
 	passesYMM
+	// These keep longer vectors out of the loops that are vectorized.
+	PrefersXMM
+	PrefersYMM
 
 	// Bars are the features that take away.
-	Bars = NoSSE | NoVectorRegisters | NoX87 | NoImplicitVectors | passesXMM | passesYMM
+	Bars = NoSSE | NoVectorRegisters | NoX87 | NoImplicitVectors | passesXMM | passesYMM | PrefersXMM | PrefersYMM
 )
 
 // Vector code uses each of these groups only if it has all of it.

@@ -98,6 +98,12 @@ func (r *Request) Resolve(base Features) (own Features, passedBits int) {
 	}
 	processor := cmp.Or(r.CPU, Processor{base, 256})
 	preferred := cmp.Or(r.PreferredWidth, r.Tune.vectorWidth, processor.vectorWidth)
+	switch says := r.PreferredWidth != 0 || r.CPU.features.Has(avx512f); {
+	case says && preferred < 256:
+		own |= PrefersXMM
+	case says && preferred < 512:
+		own |= PrefersYMM
+	}
 	theirs := processor.features.With(r.Extensions)
 	avoidsZMM := theirs.Has(avx512vl) && preferred < 512 && r.NeededWidth != 0 && r.NeededWidth <= 256
 	switch {

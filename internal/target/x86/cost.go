@@ -13,6 +13,7 @@ const (
 	callSize       = 5 // besides the arguments
 	reciprocalTime = 3 // of a division by a constant
 	divideTime     = 12
+	gatherTime     = 4 // for each lane
 	x87Time        = 8 // its operands go by way of memory
 )
 
@@ -51,6 +52,14 @@ func (m Machine) Time(g *graph.Graph, n graph.Node) int {
 	return 1
 }
 
+func (Machine) Delay(g *graph.Graph, n graph.Node) int {
+	const eachCycle = 4
+	if g.Type(n).IsFloat() || g.Op(n) == graph.Mul {
+		return 3 * eachCycle
+	}
+	return eachCycle
+}
+
 func (Machine) SelectTime(g *graph.Graph, condition, ifTrue, ifFalse graph.Node) int {
 	t, compared := g.Type(ifTrue), g.Operands(condition)
 	switch {
@@ -66,6 +75,9 @@ func (Machine) SelectTime(g *graph.Graph, condition, ifTrue, ifFalse graph.Node)
 
 func (m Machine) LaneTime(o target.LaneOp) int {
 	bits, sse4 := max(o.To.Bits(), o.From.Bits()), m.Has(cpu.SSE4)
+	if o.From == graph.I1 && o.To == graph.I1 && (o.Op < graph.And || o.Op > graph.Xor) {
+		return target.Unbounded
+	}
 	switch o.Op {
 	case graph.Add, graph.Sub, graph.And, graph.Or, graph.Xor, graph.FAdd, graph.FSub, graph.FMul, graph.FNeg,
 		graph.FAbs, graph.FCmp:
@@ -74,39 +86,60 @@ func (m Machine) LaneTime(o target.LaneOp) int {
 		return oneIf(m.ComputesFloats(o.Op, o.To), target.Unbounded)
 	case ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Abs, ir.Average:
 		return oneIf(m.LaneInstruction(o.Op, o.To, o.From) != 0, 7)
+	case ir.SumDistances, ir.SumProducts:
+		return 1
 	case graph.Zext, graph.Sext, graph.FConvert:
-		return 2
-	case graph.Select, graph.Trunc:
+		return oneIf(sse4 && o.From != graph.I1, 2)
+	case graph.Select:
+		return oneIf(m.Has(cpu.AVX512), 3)
+	case graph.Trunc:
 		return 3
+	case graph.Shuffle:
+		return m.shuffleTime(bits, o.Sources)
+	case graph.Insert:
+		return 2 * m.PreferredVectorBits() / int(bits)
+	case ir.MaskedLoad, ir.MaskedStore:
+		return m.maskedTime(o.Op, bits)
+	case ir.Gather:
+		return gatherTime * m.PreferredVectorBits() / int(bits)
+	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem:
+		if high := m.LaneTime(target.LaneOp{Op: graph.SMulHigh, To: o.To, From: o.To}); o.Last == target.Constant {
+			return min(high+4, target.Unbounded)
+		}
+	case graph.Popcount, graph.LeadingZeros:
+		if o.Op == graph.Popcount && sse4 {
+			return oneIf(m.LaneInstruction(o.Op, o.To, o.From) != 0, 7)
+		}
+		return oneIf(m.LaneInstruction(o.Op, o.To, o.From) != 0, target.Unbounded)
 	case graph.FDiv, graph.FSqrt:
 		return divideTime
 	case graph.Mul:
-		return oneIf(bits == 16 || bits == 32 && sse4, 6)
+		return oneIf(bits == 16 || bits == 32 && sse4 || bits == 64 && m.Has(cpu.AVX512), 6)
 	case graph.Cmp:
 		return oneIf(bits < 64 || sse4, 10)
 	case graph.UMin, graph.UMax, graph.SMin, graph.SMax:
 		if bits == 64 && !sse4 {
 			return 10
 		}
-		return oneIf(bits < 64 && sse4, 4)
-	case graph.UMulHigh:
-		if bits == 16 || bits == 32 {
+		return oneIf(bits < 64 && sse4 || m.Has(cpu.AVX512), 4)
+	case graph.UMulHigh, graph.SMulHigh:
+		if bits == 16 || bits == 32 && (sse4 || o.Op == graph.UMulHigh) {
 			return oneIf(bits == 16, 6)
 		}
 	case graph.Shl, graph.LShr, graph.AShr:
 		return oneIf(m.shiftsLanes(o.Op, o.To, o.Last), target.Unbounded)
 	case graph.FunnelL, graph.FunnelR:
-		if o.Last == target.Constant {
+		if m.funnelsLanes(o.To, false) {
+			return 1
+		} else if o.Last == target.Constant {
 			return 3
 		}
 	case graph.ByteSwap:
 		return oneIf(sse4, target.Unbounded)
 	case graph.Bitcast:
 		return oneIf(o.From != graph.I1, target.Unbounded)
-	case graph.SIntToFloat, graph.UIntToFloat:
-		return oneIf(fitsInt32(o.From, o.Op == graph.SIntToFloat), target.Unbounded)
-	case graph.FloatToSInt, graph.FloatToUInt:
-		return oneIf(fitsInt32(o.To, o.Op == graph.FloatToSInt), target.Unbounded)
+	case graph.SIntToFloat, graph.UIntToFloat, graph.FloatToSInt, graph.FloatToUInt:
+		return oneIf(m.LaneInstruction(o.Op, o.To, o.From) != 0, target.Unbounded)
 	}
 	return target.Unbounded
 }
@@ -118,7 +151,28 @@ func oneIf(hasInstruction bool, otherwise int) int {
 	return otherwise
 }
 
-// fitsInt32 reports whether lanes of t convert to and from floats, which only signed doublewords do.
-func fitsInt32(t graph.Type, signed bool) bool {
-	return t != graph.I1 && t.Bits() < 32 || t == graph.I32 && signed
+// shuffleTime is for a register whose lanes of so many bits come from anywhere in some others.
+func (m Machine) shuffleTime(bits int64, sources int) int {
+	merges := max(sources-1, 1)
+	switch {
+	case m.Has(cpu.AVX512) && (bits > 8 || m.Has(cpu.VBMI)):
+		return merges
+	case bits >= 32:
+		return 2 * merges
+	case m.Has(cpu.SSSE3):
+		return 3 * merges
+	}
+	return int(64/bits) * merges
+}
+
+func (m Machine) maskedTime(op graph.Op, bits int64) int {
+	switch {
+	case m.Has(cpu.AVX512):
+		return 1
+	case !m.Has(cpu.AVX) || bits < 32:
+		return target.Unbounded
+	case op == ir.MaskedStore:
+		return 8
+	}
+	return 2
 }

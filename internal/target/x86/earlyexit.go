@@ -125,7 +125,7 @@ func (s *standIns) note(in *inst) (waits, ok bool) {
 func (e *Emitter) findEarlyExits() {
 	x := &e.early
 	*x = earlyExits{tests: x.tests[:0], insts: x.insts[:0], waiting: x.waiting[:0]}
-	if e.options.Quick || e.frame.isEmpty() || len(e.f.Blocks[0].Preds) > 0 {
+	if e.options.Quick || FrameOf(e.f).Compact || e.frame.isEmpty() || len(e.f.Blocks[0].Preds) > 0 {
 		return
 	}
 	var s standIns

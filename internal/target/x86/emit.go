@@ -221,7 +221,8 @@ func (e *Emitter) isShortDispatch(b mir.BlockID) bool {
 // isShortReturn reports whether b only returns, in hardly more bytes than a jump to it takes.
 func (e *Emitter) isShortReturn(b mir.BlockID) bool {
 	insts := e.instsOf(b)
-	return len(insts) == 1 && insts[0].form.op == RET && len(e.frame.saved) <= 2 && !e.frame.protected
+	return len(insts) == 1 && insts[0].form.op == RET && len(e.frame.saved) <= 2 && !e.frame.protected &&
+		!FrameOf(e.f).Compact
 }
 
 func (e *Emitter) jump(to, next mir.BlockID) {

@@ -21,6 +21,7 @@ type Frame struct {
 	Features    cpu.Features // what the instructions were selected for
 	OnSmash     obj.SymbolID // if set, the frame has a canary, and this is called when that has changed
 	ProbeSize   int64        // if set, the stack is touched this often as it grows, not only once a page
+	Compact     bool         // nothing is padded or copied for speed
 	LandingMark bool         // the function starts with the mark that a tracked indirect branch needs
 
 	File *obj.File // if the function is on its own, its symbols; the first is the function's

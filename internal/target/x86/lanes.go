@@ -114,7 +114,7 @@ func (m Machine) supportsAccess(g *graph.Graph, n graph.Node) bool {
 	switch {
 	case size < 16, isIndexed && !isLong:
 		return false
-	case m.Has(cpu.AVX512) && !isIndexed && g.Aux(n) == ir.Packed:
+	case m.Has(cpu.AVX512) && !isIndexed && ir.ModeOf(g, n) == ir.Packed:
 		return IsLaneMask(mask) && (isLong || Supports(m.Features, Named("vpcompressb"), int(size)))
 	case m.Has(cpu.AVX512):
 		return IsLaneMask(mask)
@@ -123,7 +123,7 @@ func (m Machine) supportsAccess(g *graph.Graph, n graph.Node) bool {
 	case isIndexed:
 		return op == ir.Gather && m.Has(cpu.AVX2)
 	}
-	return g.Aux(n) != ir.Packed && m.Has(cpu.AVX)
+	return ir.ModeOf(g, n) != ir.Packed && m.Has(cpu.AVX)
 }
 
 // funnelsLanes reports whether there is an instruction for a funnel shift of lanes of elem.

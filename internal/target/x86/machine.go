@@ -21,12 +21,24 @@ func (m Machine) Inheriting(callee target.Machine) target.Machine {
 	return Machine{m.Features | callee.(Machine).Features&cpu.NoImplicitVectors}
 }
 
-// PreferredVectorBits leaves the widest registers out, since loops are often short.
+// PreferredVectorBits leaves the widest registers out on the first processors to have them, which slow down for them.
 func (m Machine) PreferredVectorBits() int {
-	if !m.OffersVectors() {
+	switch {
+	case !m.OffersVectors():
 		return 0
+	case m.Has(cpu.PrefersXMM):
+		return 128
+	case m.Has(cpu.PrefersYMM) || !m.Has(cpu.VBMI):
+		return min(m.VectorBits(), 256)
 	}
-	return min(m.VectorBits(), 256)
+	return m.VectorBits()
+}
+
+func (m Machine) VectorRegisters() int {
+	if m.Has(cpu.AVX512) {
+		return 32
+	}
+	return 16
 }
 
 func (Machine) ReturnsInRegisters(results []graph.Param) bool {

@@ -24,7 +24,7 @@ func (e *Emitter) orderBlocks() {
 	if int(first) < len(e.blocks) {
 		e.placeEdgeBlocks(first)
 	}
-	if !e.options.Quick {
+	if !e.options.Quick && !FrameOf(e.f).Compact {
 		e.raiseLatches()
 		e.alignLoops()
 	}

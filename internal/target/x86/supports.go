@@ -113,7 +113,7 @@ func (m Machine) supportsVector(g *graph.Graph, n graph.Node) bool {
 	case graph.FunnelL, graph.FunnelR:
 		return m.funnelsLanes(elem, g.Left(n) == g.Right(n))
 	case graph.UMulHigh, graph.SMulHigh:
-		return elem == graph.I16 || elem == graph.I32 && op == graph.UMulHigh
+		return elem == graph.I16 || elem == graph.I32 && (op == graph.UMulHigh || m.Has(cpu.SSE41))
 	case graph.Shl, graph.LShr, graph.AShr:
 		return m.shiftsLanes(op, elem, target.SpreadOf(g, g.Right(n)))
 	}

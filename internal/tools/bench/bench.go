@@ -29,6 +29,8 @@ const (
 	Text Suite = "text"
 	// Programs compares builds of whole LLVM programs with clang's.
 	Programs Suite = "program"
+	// Loops compares builds of hot loops in C with clang -O3's.
+	Loops Suite = "loops"
 	// Grep compares the grep example with ripgrep.
 	Grep Suite = "grep"
 	// JSON compares the Go library with simdjson's first stage, on a text in memory.
@@ -44,7 +46,7 @@ const (
 )
 
 // Suites lists them all.
-var Suites = []Suite{Kernels, Text, Programs, Grep, JSON, Lexer, XML, Positions, Latency}
+var Suites = []Suite{Kernels, Text, Programs, Loops, Grep, JSON, Lexer, XML, Positions, Latency}
 
 // formats are the suites whose programs are known by how their names start.
 var formats = map[Suite]struct {
@@ -61,7 +63,7 @@ var formats = map[Suite]struct {
 
 // Config says what to measure.
 type Config struct {
-	Files        []string // .ll files are for Programs, and the rest are Pablo programs that read text
+	Files        []string // .ll files are for Programs, .c files for Loops, and the rest are Pablo programs that read text
 	Samples      string   // the folder whose programs are used if there are no Files
 	Patterns     []string // for Grep
 	Suites       []Suite
@@ -69,6 +71,7 @@ type Config struct {
 	Pick         *regexp.Regexp // if set, only the cases whose titles match are run
 	Keep         string         // if set, a folder in which texts and builds outlast the run
 	TextBytes    int            // of each generated text
+	LoopCount    int            // the elements that a hot loop is given
 	Widths       []int64
 	MaxLLVMWidth int64
 	Text         string // a file; if empty, Go's own sources are joined
@@ -126,6 +129,8 @@ func (h *harness) subjects(suite Suite) (files []string) {
 		return h.Patterns
 	case len(h.Files) > 0:
 		return h.Files
+	case suite == Loops:
+		files, _ = filepath.Glob(filepath.Join(h.Samples, "loops/*.c"))
 	case suite == Kernels || suite == Text:
 		files, _ = filepath.Glob(filepath.Join(h.Samples, "pablo/*.pir")) // it fails only for a bad pattern
 	}
@@ -142,8 +147,10 @@ func (h *harness) measure(suite Suite, file string) error {
 	switch {
 	case suite == Grep:
 		return h.grep(file)
-	case (suite == Programs) != (filepath.Ext(file) == ".ll"):
+	case (suite == Programs) != (filepath.Ext(file) == ".ll"), (suite == Loops) != (filepath.Ext(file) == ".c"):
 		return nil
+	case suite == Loops:
+		return h.loops(file)
 	case suite == Programs:
 		return h.program(file)
 	case isFormat && strings.HasPrefix(stem(file), format.prefix):

@@ -54,6 +54,8 @@ var rules = []rule{
 	honour("-fdata-sections", "a section for each variable", func(t *translation) { t.own.Data = true }),
 	honour("-vectorize-loops", "without it, as after `-fno-vectorize` or `-Oz`, no loop is vectorized",
 		func(t *translation) { t.vectorizes = true }),
+	honour("-vectorize-slp", "without it, as after `-fno-slp-vectorize`, straight code is not packed into vectors",
+		func(t *translation) { t.packs = true }),
 	honour("-fno-unroll-loops", "no loop is replaced by copies of its body",
 		func(t *translation) { t.disable = append(t.disable, "unroll") }),
 	honour("-w", "no warnings", func(t *translation) { t.quiet = true }),
@@ -70,14 +72,14 @@ var rules = []rule{
 		"-mllvm_-generate-arange-section -mllvm_-generate-type-units -mllvm_-dwarf-*", "likewise"),
 	skip("-flto-unit -fsplit-lto-unit -funified-lto -ffat-lto-objects",
 		"`-flto` is cancelled: each file becomes machine code by itself"),
-	skip("-vectorize-slp -funroll-loops -floop-interchange -fexperimental-loop-fusion -falign-loops=* -fveclib=* "+
+	skip("-funroll-loops -floop-interchange -fexperimental-loop-fusion -falign-loops=* -fveclib=* "+
 		"-fmerge-functions -fsplit-machine-functions -fpartition-static-data-sections -fdevirtualize-speculatively "+
 		"-mglobal-merge -mrelax-all -mllvm_-inline* -mllvm_-unroll-* -mllvm_-vectorize* -mllvm_-force-vector-* "+
 		"-mllvm_-slp-* -mllvm_-align-* -mllvm_-x86-align-* -mllvm_-x86-branches-within-32B-boundaries "+
 		"-mllvm_-x86-pad-* -mllvm_-x86-cmov-* -mllvm_-polly* -mllvm_-hot-cold-split*", advice),
 	skip("-fprofile-instrument-use* -fprofile-sample-use=* -fmemory-profile-use=*",
 		advice+"; only the branch weights that the front end writes count"),
-	skip("-ffp-contract=*", "it allows fused arithmetic, and pablo's is exact"),
+	skip("-ffp-contract=*", "the front end has marked what may be fused"),
 	skip("-mthread-model_", "it allows atomics to be plain operations"),
 	skip("-faddrsig", "without the table, a linker folds no identical sections"),
 	skip("-enable-tlsdesc", "the traditional sequences work wherever descriptors do"),

@@ -16,7 +16,7 @@ type translation struct {
 	input    string
 	output   string
 	settings
-	vectorizes, intelSyntax bool
+	vectorizes, packs, intelSyntax bool
 }
 
 var codeActions = map[string]driver.Kind{"-emit-obj": driver.KindObject, "-S": driver.KindAssembly}
@@ -50,6 +50,9 @@ func translate(c command) (*translation, error) {
 			row.apply(t)
 		}
 		args = args[length:]
+	}
+	if !t.packs {
+		t.disable = append(t.disable, "pack")
 	}
 	if !t.vectorizes {
 		t.disable = append(t.disable, "vectorize")

@@ -34,6 +34,7 @@ func (e *exporter) describeRequests(frame *x86.Frame) (fields minir.Fields) {
 	fields.AddText("features", frame.Features.Beyond(said))
 	fields.AddText("on_smash", e.symbols[frame.OnSmash])
 	fields.AddInt("probe_size", frame.ProbeSize)
+	fields.AddFlag("compact", frame.Compact)
 	fields.AddFlag("landing_mark", frame.LandingMark)
 	return fields
 }
@@ -44,6 +45,7 @@ func (m *Machine) readRequests(frame *x86.Frame, fields minir.Fields) {
 		frame.OnSmash = m.symbol(m.Name(name, "on_smash"))
 	}
 	frame.ProbeSize = m.Int(fields.Get("probe_size"), "probe_size", 0, math.MaxInt64)
+	frame.Compact = m.Flag(fields.Get("compact"), "compact")
 	frame.LandingMark = m.Flag(fields.Get("landing_mark"), "landing_mark")
 }
 

@@ -1,0 +1,275 @@
+package vectorize
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/analysis/alias"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
+	"pablo/sched"
+)
+
+// maxRun bounds the stores that are looked at together, and the terms of a sum.
+const maxRun = 64
+
+// Packer makes vectors of straight code. It starts from stores that lie side by side, or from the terms of
+// a long sum, and follows their operands for as long as all lanes do the same. It may be reused.
+type Packer struct {
+	Schedule *sched.Schedule
+
+	g        *graph.Graph
+	f        *module.Function
+	hidden   []bool
+	alias    alias.Analysis
+	prepared bool
+	run      []neighbour
+	tree
+}
+
+// neighbour is a store, with its address taken apart.
+type neighbour struct {
+	store, base  graph.Node
+	offset, size int64
+	order        int // among the stores of its run
+}
+
+// Run packs what it can in f. Hidden is as for alias analysis.
+func (p *Packer) Run(f *module.Function, hidden []bool) {
+	g := f.Graph
+	p.g, p.f, p.hidden, p.prepared = g, f, hidden, false
+	if f.Machine.PreferredVectorBits() == 0 {
+		return
+	}
+	for n := range graph.Node(g.Len()) {
+		switch op := g.Op(n); {
+		case op == graph.Store && p.follows(n, g.In(n, graph.InMemory)) && !p.isFollowed(n):
+			for n != graph.None {
+				n = p.packStores(n)
+			}
+		case p.isSum(n) && g.Op(ir.SoleUser(g, n)) != op && (g.Op(g.Left(n)) == op || g.Op(g.Right(n)) == op):
+			p.packSum(n)
+		}
+	}
+}
+
+// prepare does what only a function with a seed needs. Packing changes no block, and lets no address escape.
+func (p *Packer) prepare() {
+	if !p.prepared {
+		p.alias.Analyze(p.f, p.hidden)
+		p.Schedule.FindBlocks(p.g)
+		p.Schedule.EstimateFrequencies()
+		p.prepared = true
+	}
+}
+
+// follows reports whether a store takes the state of another, with no call or branch between them.
+func (p *Packer) follows(store, before graph.Node) bool {
+	g := p.g
+	return g.Op(store) == graph.Store && g.Op(before) == graph.Store && g.ControlOf(store) == g.ControlOf(before)
+}
+
+func (p *Packer) isFollowed(store graph.Node) bool {
+	for user := range p.g.Uses(store) {
+		if p.follows(user, store) {
+			return true
+		}
+	}
+	return false
+}
+
+// packStores takes the run of stores that ends in last, and returns the one before it if the run goes on.
+func (p *Packer) packStores(last graph.Node) (rest graph.Node) {
+	g := p.g
+	p.run = p.run[:0]
+	for rest = last; rest != graph.None && len(p.run) < maxRun; {
+		store, t := rest, g.Type(g.In(rest, graph.InValue))
+		if base, offset := ir.SplitOffset(g, g.In(store, graph.InAddress)); isLane(t) {
+			p.run = append(p.run, neighbour{store, base, offset, t.Bytes(), -len(p.run)})
+		}
+		if rest = g.In(store, graph.InMemory); !p.follows(store, rest) {
+			rest = graph.None
+		}
+	}
+	slices.SortFunc(p.run, func(x, y neighbour) int {
+		return cmp.Or(cmp.Compare(x.base, y.base), cmp.Compare(x.offset, y.offset), x.order-y.order)
+	})
+	for run := p.run; len(run) > 1; {
+		first, count := run[0], 1
+		for count < len(run) && run[count].base == first.base && run[count].size == first.size &&
+			run[count].offset == first.offset+int64(count)*first.size {
+			count++
+		}
+		lanes := p.mostLanes(count, 8*first.size)
+		for lanes > 1 && (int64(lanes)*first.size < minPackedBytes || !p.packNeighbours(run[:lanes])) {
+			lanes /= 2
+		}
+		run = run[lanes:]
+	}
+	return rest
+}
+
+// Fewer bytes than this go as well in a general register.
+const minPackedBytes = 4
+
+// mostLanes is the longest vector that count elements of so many bits can fill. Straight code gains
+// too little from the longest registers to pay for loads that span several recent stores.
+func (p *Packer) mostLanes(count int, elemBits int64) int {
+	const longest = 256
+	return min(1<<(bits.Len(uint(count))-1), maxPacked, min(p.f.Machine.PreferredVectorBits(), longest)/int(elemBits))
+}
+
+// packNeighbours replaces stores that lie side by side with one, in the place of the last.
+func (p *Packer) packNeighbours(stores []neighbour) bool {
+	g := p.g
+	p.prepare()
+	last := slices.MaxFunc(stores, func(x, y neighbour) int { return x.order - y.order }).store
+	var values, replaced []graph.Node
+	for _, s := range stores {
+		values, replaced = append(values, g.In(s.store, graph.InValue)), append(replaced, s.store)
+	}
+	weight := p.Schedule.Blocks[p.Schedule.BlockOf(g.ControlOf(last))].Freq
+	root := p.grow(values, weight)
+	if !p.gains(replaced, weight*float32(len(stores)-1)) || !p.maySink(replaced, last) || !g.Permit("pack stores") {
+		return false
+	}
+	g.Line = g.LineOf(last)
+	vector := p.build(root)
+	address := g.In(stores[0].store, graph.InAddress)
+	for _, store := range replaced {
+		if store != last {
+			g.Replace(store, g.In(store, graph.InMemory))
+		}
+	}
+	at := ir.Before(g, last)
+	g.Replace(last, at.Store(address, vector, graph.Access(0).InSlice(g.Access(last).Slice())))
+	return true
+}
+
+// maySink reports whether nothing between some stores and the last of them touches what they write.
+func (p *Packer) maySink(stores []graph.Node, last graph.Node) bool {
+	g := p.g
+	var passed []graph.Node
+	for state, left := last, len(stores); left > 0; state = g.In(state, graph.InMemory) {
+		for user := range g.Uses(state) {
+			if state != last && g.Op(user) != graph.Store {
+				passed = append(passed, user)
+			}
+		}
+		if !slices.Contains(stores, state) {
+			passed = append(passed, state)
+			continue
+		}
+		conflicts := func(n graph.Node) bool {
+			isPlain := g.Op(n) == graph.Load || g.Op(n) == graph.Store
+			return !isPlain || p.alias.MayOverlap(p.alias.Of(n), p.alias.Of(state))
+		}
+		if left--; slices.ContainsFunc(passed, conflicts) {
+			return false
+		}
+	}
+	return true
+}
+
+// isSum reports whether n is an operation whose terms may be taken in any order.
+func (p *Packer) isSum(n graph.Node) bool {
+	switch g := p.g; g.Op(n) {
+	case graph.Add, graph.UMin, graph.UMax, graph.SMin, graph.SMax:
+		return isLane(g.Type(n))
+	case graph.FAdd:
+		return isLane(g.Type(n)) && g.Flags(n)&graph.Reassociates != 0
+	}
+	return false
+}
+
+// packSum gathers like terms of a sum in a vector, in the order of the places that they are loaded from.
+func (p *Packer) packSum(root graph.Node) {
+	const fewest = 4
+	g, op := p.g, p.g.Op(root)
+	sums, terms := []graph.Node{root}, []graph.Node(nil)
+	for i := 0; i < len(sums); i++ {
+		for _, in := range g.Operands(sums[i]) {
+			if g.Op(in) == op && p.isSum(in) && g.UseCount(in) == 1 && len(sums) < maxRun {
+				sums = append(sums, in)
+			} else {
+				terms = append(terms, in)
+			}
+		}
+	}
+	if len(terms) < fewest {
+		return
+	}
+	slices.SortStableFunc(terms, func(x, y graph.Node) int { return p.sourceOf(x).compare(p.sourceOf(y)) })
+	var vectors, scalars []graph.Node
+	for len(terms) > 0 {
+		like := 1
+		for first := p.sourceOf(terms[0]); like < len(terms) && p.sourceOf(terms[like]).isLike(first); {
+			like++
+		}
+		lanes := p.mostLanes(like, g.Type(root).Bits())
+		if len(vectors) > 0 {
+			lanes = min(lanes, g.Type(vectors[0]).Lanes())
+		}
+		fits := lanes >= fewest && (len(vectors) == 0 || lanes == g.Type(vectors[0]).Lanes())
+		// Only the first vector pays for the folding of the lanes.
+		saved := lanes - 1 - 2*bits.Len(uint(lanes))*max(1-len(vectors), 0)
+		if fits && p.packsTerms(terms[:lanes], sums, float32(saved)) {
+			g.Line = g.LineOf(root)
+			vectors, terms = append(vectors, p.build(0)), terms[lanes:]
+		} else {
+			scalars, terms = append(scalars, terms[0]), terms[1:]
+		}
+	}
+	if len(vectors) == 0 {
+		return
+	}
+	combine := func(x, y graph.Node) graph.Node { return g.Binary(op, x, y) }
+	total := foldLanes(g, gathered(vectors, combine), combine)
+	g.Replace(root, gathered(append(scalars, total), combine))
+}
+
+func (p *Packer) packsTerms(terms, sums []graph.Node, saved float32) bool {
+	p.prepare()
+	p.grow(terms, 1)
+	return p.gains(sums, saved) && p.g.Permit("pack a sum")
+}
+
+// gathered combines values pair by pair.
+func gathered(values []graph.Node, combine func(x, y graph.Node) graph.Node) graph.Node {
+	for ; len(values) > 1; values = values[2:] {
+		values = append(values, combine(values[0], values[1]))
+	}
+	return values[0]
+}
+
+// source is the op of a term, and where the first load that it needs reads.
+type source struct {
+	op     graph.Op
+	base   graph.Node
+	offset int64
+}
+
+func (s source) isLike(other source) bool {
+	return s.base != graph.None && s.op == other.op && s.base == other.base
+}
+
+func (s source) compare(other source) int {
+	return cmp.Or(cmp.Compare(s.op, other.op), cmp.Compare(s.base, other.base), cmp.Compare(s.offset, other.offset))
+}
+
+func (p *Packer) sourceOf(term graph.Node) source {
+	g, s := p.g, source{op: p.g.Op(term)}
+	for depth := 0; depth < maxDepth && g.Op(term).IsPure() && g.Op(term) != graph.Phi; depth++ {
+		if g.Op(term) == graph.Load {
+			s.base, s.offset = ir.SplitOffset(g, g.In(term, graph.InAddress))
+			break
+		}
+		if len(g.Operands(term)) == 0 {
+			break
+		}
+		term = g.Left(term)
+	}
+	return s
+}
