@@ -92,7 +92,8 @@ func (s *Selector) foldsSum(n graph.Node, access bool) bool {
 	}
 	for user, i := range g.Uses(n) {
 		switch op := g.Op(user); {
-		case (op == graph.Load || op == graph.Store || op == ir.MaskedLoad || op == ir.MaskedStore) && i == graph.InAddress:
+		case (op == graph.Load || op == graph.Store) && i == graph.InAddress,
+			(op == ir.MaskedLoad || op == ir.MaskedStore) && i == graph.InAddress:
 		case op == graph.AddPtr && g.Op(g.Right(user)) == graph.Const:
 		default:
 			return false

@@ -46,7 +46,8 @@ func (s *Selector) hoistTable(address x86.Address, size int) mir.Var {
 		return 0
 	}
 	before := schedule.Idom(loop.Header)
-	if schedule.Blocks[before].Freq >= schedule.Blocks[s.block].Freq || s.g.Op(schedule.Blocks[before].End) != graph.Region {
+	isColder := schedule.Blocks[before].Freq < schedule.Blocks[s.block].Freq
+	if !isColder || s.g.Op(schedule.Blocks[before].End) != graph.Region {
 		return 0
 	}
 	tables := s.blocks[before].tables

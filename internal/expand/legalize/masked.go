@@ -74,15 +74,16 @@ func replaceEffect(c *graph.Cursor, n, value graph.Node) {
 type maskedAccess struct {
 	graph.Cursor
 	op                            graph.Op
-	access graph.Access
-	mode int64
+	access                        graph.Access
+	mode                          int64
 	address, value, mask, indices graph.Node
 }
 
 func (l *Legalizer) fitAccess(n graph.Node) {
 	g := l.g
 	a := maskedAccess{
-		Cursor: ir.Before(g, n), op: g.Op(n), mode: ir.ModeOf(g, n), access: graph.Access(0).InSlice(g.Access(n).Slice()),
+		Cursor: ir.Before(g, n), op: g.Op(n), mode: ir.ModeOf(g, n),
+		access:  graph.Access(0).InSlice(g.Access(n).Slice()),
 		address: g.In(n, graph.InAddress), value: g.In(n, graph.InValue), mask: g.In(n, ir.InMask),
 	}
 	t := g.Type(a.value)
@@ -131,11 +132,14 @@ func (a *maskedAccess) byLanes(isPacked bool) graph.Node {
 	spare, loaded, next := g.NewLocal(size, 1), g.Const(t, 0), a.address
 	for i := range t.Lanes() {
 		index := g.Const(graph.I64, int64(i))
-		lane := func(x graph.Node) graph.Node { return g.Make(graph.Extract, g.Type(x).Elem(), 0, graph.None, x, index) }
+		lane := func(x graph.Node) graph.Node {
+			return g.Make(graph.Extract, g.Type(x).Elem(), 0, graph.None, x, index)
+		}
 		isSet, at := lane(a.mask), next
 		switch {
 		case a.indices != graph.None:
-			at = g.Binary(graph.AddPtr, at, g.BinaryConst(graph.Mul, g.Resize(graph.Sext, graph.I64, lane(a.indices)), a.mode))
+			element := g.Resize(graph.Sext, graph.I64, lane(a.indices))
+			at = g.Binary(graph.AddPtr, at, g.BinaryConst(graph.Mul, element, a.mode))
 		case isPacked:
 			next = g.Select(isSet, g.Offset(at, size), at)
 		default:

@@ -79,7 +79,8 @@ func (v vectors) mergeInTurn(sources []graph.Node, picks []int64, each int64) gr
 		return v.mergeInTurn(generate(len(sources), longer), moved, length)
 	}
 	// Where it can, each lane first stays in place, and one shuffle of the blend follows.
-	across := target.LaneOp{Op: graph.Shuffle, To: g.Type(sources[0]).Elem(), From: g.Type(sources[0]).Elem(), Sources: 2}
+	elem := g.Type(sources[0]).Elem()
+	across := target.LaneOp{Op: graph.Shuffle, To: elem, From: elem, Sources: 2}
 	blends := canBlend(picks, each) && v.machine.LaneTime(across) > 1
 	merged, found := sources[0], slices.Clone(picks)
 	for source := int64(1); source < int64(len(sources)); source++ {
@@ -106,7 +107,8 @@ func repeatedLanes(each, length int64) []int64 {
 	return lanes
 }
 
-// mergeByBlocks parts a merge into moves of whole blocks and moves within them. It gives None if it is only one of those.
+// mergeByBlocks parts a merge into moves of whole blocks and moves within them.
+// It gives None if it is only one of those.
 func (v vectors) mergeByBlocks(sources []graph.Node, picks []int64, block int64) graph.Node {
 	each := int64(len(picks))
 	blocks := each / block

@@ -187,7 +187,8 @@ func (v vectors) inRegisters(n graph.Node) (vector, bool) {
 // fillsPairs reports whether x is an even number of long registers, with no lane to spare.
 func (v vectors) fillsPairs(x vector) bool {
 	part := v.g.Type(x.parts[0])
-	return part.IsVector() && part.Bits() > blockBits && len(x.parts)%2 == 0 && len(x.parts)*part.Lanes() == x.typ.Lanes()
+	areFull := len(x.parts)*part.Lanes() == x.typ.Lanes()
+	return part.IsVector() && part.Bits() > blockBits && len(x.parts)%2 == 0 && areFull
 }
 
 func asIntegers(t graph.Type) graph.Type { return graph.Vector(graph.Int(t.Elem().Bits()), t.Lanes()) }

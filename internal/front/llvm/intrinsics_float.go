@@ -95,7 +95,8 @@ func extremeNumber(wins graph.FloatCond) func(*builder, *call) graph.Node {
 			return pickNumber(wins)(b, x, y)
 		}
 		cond := graph.Vector(graph.I1, c.result.Lanes())
-		return b.Select(b.MakeFlagged(graph.FCmp, c.flags|graph.NoSignedZeros, cond, int64(wins), graph.None, x, y), x, y)
+		xWins := b.MakeFlagged(graph.FCmp, c.flags|graph.NoSignedZeros, cond, int64(wins), graph.None, x, y)
+		return b.Select(xWins, x, y)
 	}
 }
 

@@ -46,7 +46,8 @@ func fuse(g *graph.Graph, sum graph.Node) {
 		default:
 			factor = g.Unary(graph.FNeg, factor)
 		}
-		g.Replace(sum, g.MakeFlagged(ir.FusedMulAdd, flags, g.Type(sum), 0, graph.None, factor, g.Right(product), addend))
+		fused := g.MakeFlagged(ir.FusedMulAdd, flags, g.Type(sum), 0, graph.None, factor, g.Right(product), addend)
+		g.Replace(sum, fused)
 		return
 	}
 }

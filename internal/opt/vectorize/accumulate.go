@@ -194,7 +194,8 @@ func (v *Vectorizer) reduce(r reduction, start graph.Node, parts []graph.Node) g
 		case graph.Select:
 			return g.Binary(graph.UMax, x, y)
 		case graph.FCmp:
-			return g.Select(g.Make(graph.FCmp, graph.Vector(graph.I1, g.Type(x).Lanes()), int64(r.wins), graph.None, x, y), x, y)
+			mask := graph.Vector(graph.I1, g.Type(x).Lanes())
+			return g.Select(g.Make(graph.FCmp, mask, int64(r.wins), graph.None, x, y), x, y)
 		}
 		return g.Binary(r.op, x, y)
 	}

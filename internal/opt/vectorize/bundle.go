@@ -110,7 +110,8 @@ func (p *Packer) insertTime(lanes []graph.Node) int {
 	case slices.Min(lanes) == slices.Max(lanes):
 		return 1
 	}
-	return eachLane * len(slices.DeleteFunc(slices.Clone(lanes), func(n graph.Node) bool { return g.Op(n) == graph.Const }))
+	isConstant := func(n graph.Node) bool { return g.Op(n) == graph.Const }
+	return eachLane * len(slices.DeleteFunc(slices.Clone(lanes), isConstant))
 }
 
 // window gives the lowest of the addresses that some loads read, and for each the element that it reads from there.
@@ -198,7 +199,8 @@ func (p *Packer) planOperation(b *bundle) (time int, operands [][]graph.Node) {
 		}
 		if lane > 0 && g.Op(n).Commutes() && len(in) == 2 {
 			left, right := operands[0][lane-1], operands[1][lane-1]
-			if p.likeness(left, in[1], 2)+p.likeness(right, in[0], 2) > p.likeness(left, in[0], 2)+p.likeness(right, in[1], 2) {
+			crossed := p.likeness(left, in[1], 2) + p.likeness(right, in[0], 2)
+			if crossed > p.likeness(left, in[0], 2)+p.likeness(right, in[1], 2) {
 				in[0], in[1] = in[1], in[0]
 			}
 		}
@@ -320,8 +322,10 @@ func (p *Packer) build(i int) graph.Node {
 	case loaded:
 		lowest, picks, _ := p.window(b.lanes)
 		at := graph.Cursor{Graph: g, Control: g.ControlOf(b.lanes[0]), Memory: b.state}
-		whole := at.Load(graph.Vector(t.Elem(), slices.Max(picks)+1), lowest, graph.Access(0).InSlice(g.Access(b.lanes[0]).Slice()))
-		if b.made = whole; g.Type(whole) != t || !slices.IsSorted(picks) || len(slices.Compact(slices.Clone(picks))) < len(picks) {
+		access := graph.Access(0).InSlice(g.Access(b.lanes[0]).Slice())
+		whole := at.Load(graph.Vector(t.Elem(), slices.Max(picks)+1), lowest, access)
+		inOrder := slices.IsSorted(picks) && len(slices.Compact(slices.Clone(picks))) == len(picks)
+		if b.made = whole; g.Type(whole) != t || !inOrder {
 			b.made = shuffle(g, whole, whole, len(picks), func(lane int) int { return picks[lane] })
 		}
 	case computed:
@@ -331,7 +335,8 @@ func (p *Packer) build(i int) graph.Node {
 		if t.Elem().IsFloat() {
 			sum, difference = graph.FAdd, graph.FSub
 		}
-		b.made = shuffle(g, g.Binary(sum, operands[0], operands[1]), g.Binary(difference, operands[0], operands[1]), len(b.lanes),
+		x, y := operands[0], operands[1]
+		b.made = shuffle(g, g.Binary(sum, x, y), g.Binary(difference, x, y), len(b.lanes),
 			func(lane int) int {
 				if g.Op(b.lanes[lane]) == difference {
 					return len(b.lanes) + lane

@@ -92,7 +92,8 @@ func (v *Vectorizer) findHazards() (hazards []hazard, mostLanes int) {
 			}
 			h := v.hazardOf(x, y)
 			step := max(v.families[x.family].step, -v.families[x.family].step)
-			switch i := slices.IndexFunc(hazards, func(k hazard) bool { return k.first == h.first && k.second == h.second }); {
+			samePair := func(k hazard) bool { return k.first == h.first && k.second == h.second }
+			switch i := slices.IndexFunc(hazards, samePair); {
 			case x.family == y.family && step != 0:
 				mostLanes = min(mostLanes, h.mostLanes(step, v.sizeOf(x)+v.sizeOf(y)))
 			case x.family == y.family:
@@ -216,5 +217,6 @@ func (v *Vectorizer) extent(family int, count graph.Node) (low, size graph.Node)
 	if low = v.First(f.anchor); f.step < 0 {
 		low = v.At(f.anchor, last)
 	}
-	return g.Offset(low, first), g.BinaryConst(graph.Add, g.BinaryConst(graph.Mul, last, max(f.step, -f.step)), end-first)
+	travelled := g.BinaryConst(graph.Mul, last, max(f.step, -f.step))
+	return g.Offset(low, first), g.BinaryConst(graph.Add, travelled, end-first)
 }

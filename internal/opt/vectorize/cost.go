@@ -43,7 +43,8 @@ func (v *Vectorizer) chooseStages(mostLanes int, count graph.Node) bool {
 	for _, a := range v.accumulators {
 		accumulators += v.registersFor(v.steps[a.before], lanes)
 	}
-	for 2*copies <= maxCopies && 2*copies*v.timeOf(lanes) <= maxUnrolled && 4*copies*accumulators <= v.f.Machine.VectorRegisters() {
+	spare := v.f.Machine.VectorRegisters() / 2 // for accumulators
+	for 2*copies <= maxCopies && 2*copies*v.timeOf(lanes) <= maxUnrolled && 2*copies*accumulators <= spare {
 		copies *= 2
 	}
 	if known, ok := v.g.Uint(count); ok {
@@ -66,7 +67,8 @@ func (v *Vectorizer) gains(s stage) bool {
 	return 5*float32(s.copies*v.timeOf(s.lanes)+loopTime) <= 4*float32(s.iterations())*v.scalarTime()
 }
 
-// laneSizes gives the bits for each iteration in the plan's narrowest and widest vectors, and the fewest lanes it can have.
+// laneSizes gives the bits for each iteration in the plan's narrowest and widest vectors,
+// and the fewest lanes it can have.
 func (v *Vectorizer) laneSizes() (narrowest, widest int64, fewest int) {
 	narrowest, widest, fewest = 64, 8, 2
 	for _, s := range v.steps[1:] {
@@ -115,7 +117,8 @@ func (v *Vectorizer) timeOf(lanes int) (time int) {
 		case delaying:
 			time += registers * v.shuffleTime(s.elem, 2)
 		case loading, storing:
-			time += v.moveTime(&v.groups[s.aux], &v.moves[s.aux], lanes) + v.resizeTime(v.moves[s.aux].masks[0], s.elem, lanes)
+			m := &v.moves[s.aux]
+			time += v.moveTime(&v.groups[s.aux], m, lanes) + v.resizeTime(m.masks[0], s.elem, lanes)
 		}
 	}
 	return min(time, target.Unbounded)

@@ -29,7 +29,8 @@ func (v *Vectorizer) merge(x, y point) point {
 	merged := point{g.Add(graph.Region, graph.Control, 0, graph.None, x.control, y.control), slices.Clone(x.values)}
 	for i, phi := range v.body[:v.phis] {
 		if x.values[i] != y.values[i] {
-			merged.values[i] = g.Add(graph.Phi, g.Type(phi.node), g.Aux(phi.node), merged.control, x.values[i], y.values[i])
+			t, slice := g.Type(phi.node), g.Aux(phi.node)
+			merged.values[i] = g.Add(graph.Phi, t, slice, merged.control, x.values[i], y.values[i])
 		}
 	}
 	return merged

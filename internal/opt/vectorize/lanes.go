@@ -81,7 +81,8 @@ func interleave(g *graph.Graph, fields []graph.Node) graph.Node {
 	for len(fields) > 2 {
 		var joined []graph.Node
 		for pair := range slices.Chunk(fields, 2) {
-			both := shuffle(g, pair[0], pair[len(pair)-1], 2*g.Type(pair[0]).Lanes(), func(lane int) int { return lane })
+			inPlace := func(lane int) int { return lane }
+			both := shuffle(g, pair[0], pair[len(pair)-1], 2*g.Type(pair[0]).Lanes(), inPlace)
 			joined = append(joined, both)
 		}
 		fields = joined

@@ -8,7 +8,8 @@ import (
 	"pablo/internal/ir"
 )
 
-// Comparing, shifting and dividing need a value's high bits, but its bounds often show that shorter lanes hold them all.
+// Comparing, shifting and dividing need a value's high bits, but its bounds often show
+// that shorter lanes hold them all.
 
 // resized takes a vector to lanes of t, extending them in the given way if they are shorter.
 func (v *Vectorizer) resized(vector ref, extend graph.Op, t graph.Type) ref {
@@ -90,7 +91,9 @@ func (v *Vectorizer) unsignedOperands(n graph.Node, op graph.Op) (short graph.Ty
 }
 
 // shortOperands plans those of n if it is a given op, in the first of some shorter types that holds both.
-func (v *Vectorizer) shortOperands(n graph.Node, op, extend graph.Op, types ...graph.Type) (short graph.Type, x, y ref) {
+func (v *Vectorizer) shortOperands(
+	n graph.Node, op, extend graph.Op, types ...graph.Type,
+) (short graph.Type, x, y ref) {
 	g := v.g
 	if g.Op(n) != op || v.member(n) == nil {
 		return short, 0, 0

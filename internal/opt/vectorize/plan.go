@@ -185,7 +185,8 @@ func (v *Vectorizer) planGroup(i int) {
 	case !m.byLanes && !gr.isStore:
 		v.readsAhead = v.readsAhead || slices.Contains(m.touched[:gr.fields], false)
 	}
-	if m.step = v.put(step{kind: loading, elem: gr.elem, aux: int64(i), node: v.accesses[gr.position()].node}); gr.isStore {
+	m.step = v.put(step{kind: loading, elem: gr.elem, aux: int64(i), node: v.accesses[gr.position()].node})
+	if gr.isStore {
 		v.steps[m.step].kind = storing
 	}
 }

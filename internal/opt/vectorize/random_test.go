@@ -39,7 +39,8 @@ func TestRandomLoops(t *testing.T) {
 			testenv.Run(t, dir, clang, append(flags, "-c", "-DTABLE=theirs", "-o", "theirs.o")...)
 			// Signs of zero would show in memory, so only the order is freed.
 			flags = append(flags, "-DTABLE=ours", "-O2", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-")
-			source := bytes.ReplaceAll([]byte(testenv.Run(t, dir, clang, flags...)), []byte("= fadd "), []byte("= fadd reassoc "))
+			strict := []byte(testenv.Run(t, dir, clang, flags...))
+			source := bytes.ReplaceAll(strict, []byte("= fadd "), []byte("= fadd reassoc "))
 			source = bytes.ReplaceAll(source, []byte("= fsub "), []byte("= fsub reassoc "))
 			source = bytes.ReplaceAll(source, []byte("= fcmp "), []byte("= fcmp nnan nsz "))
 			write(t, filepath.Join(dir, "loops.ll"), source)
@@ -47,7 +48,8 @@ func TestRandomLoops(t *testing.T) {
 				if !testenv.CanRun(features) {
 					continue
 				}
-				options := pipeline.Options{Level: 2, CPU: features, Bytes: true, Verify: true, Debug: module.Debug{Loops: true}}
+				options := pipeline.Options{Level: 2, CPU: features, Bytes: true, Verify: true}
+				options.Debug = module.Debug{Loops: true}
 				if vectorized := compile(t, source, options, filepath.Join(dir, "ours.o")); vectorized < loopsPerFile/8 {
 					t.Errorf("%v: only %d loops are vectorized", features, vectorized)
 				}

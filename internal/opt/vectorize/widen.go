@@ -104,7 +104,8 @@ func (v *Vectorizer) whole(n graph.Node, t graph.Type) ref {
 	switch {
 	case op == graph.FloatToSInt && t.Bits() < 32, op == graph.FloatToUInt && g.Type(n).Bits() < 32:
 		if g.Type(n).Bits() <= 32 {
-			return v.resized(v.operate(n, step{op: graph.FloatToSInt, elem: graph.I32}, v.widen(g.Left(n))), graph.Trunc, t)
+			whole := v.operate(n, step{op: graph.FloatToSInt, elem: graph.I32}, v.widen(g.Left(n)))
+			return v.resized(whole, graph.Trunc, t)
 		}
 	case op == graph.SIntToFloat, op == graph.UIntToFloat:
 		return v.toFloat(n)

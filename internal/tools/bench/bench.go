@@ -63,7 +63,7 @@ var formats = map[Suite]struct {
 
 // Config says what to measure.
 type Config struct {
-	Files        []string // .ll files are for Programs, .c files for Loops, and the rest are Pablo programs that read text
+	Files        []string // .ll for Programs, .c for Loops, and the rest are Pablo programs that read text
 	Samples      string   // the folder whose programs are used if there are no Files
 	Patterns     []string // for Grep
 	Suites       []Suite

@@ -69,7 +69,8 @@ func (h *harness) loops(file string) error {
 			}
 			return next
 		}
-		if err := h.race(c, []*contender{enter("clang -O3", ours, libraries[0]), enter(ours, "", libraries[1])}); err != nil {
+		contenders := []*contender{enter("clang -O3", ours, libraries[0]), enter(ours, "", libraries[1])}
+		if err := h.race(c, contenders); err != nil {
 			return err
 		}
 	}
