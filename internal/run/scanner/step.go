@@ -51,12 +51,7 @@ func (s *stepper) build(block, bytes, length, isLast graph.Node) {
 	s.known = s.least(knowable, end)
 	// The last tile of a text need not be computed again, however little of it there is.
 	advances := s.Binary(graph.Or, ends, s.Compare(graph.Eq, s.known, end))
-	s.when(s.Compare(graph.Sgt, s.known, s.reported), func() {
-		lanes := s.lanes(s.program.options.CPU)
-		lanes.makeInputs(s.program.inputs, tiles, size, s.Offset(block, s.in), s.word(streamBytes))
-		s.markEnd(size)
-		s.compute(advances)
-	})
+	s.when(s.Compare(graph.Sgt, s.known, s.reported), func() { s.compute(tiles, size, advances) })
 
 	finished := s.oneIf(s.both(ends, s.Compare(graph.Eq, s.known, knowable)))
 	s.report(finished)
@@ -110,9 +105,13 @@ func (s *stepper) markEnd(size graph.Node) {
 	})
 }
 
-// compute calls the kernel. A partial tile is computed on a copy of the state, and again when more
-// of it has arrived. A kernel that may run out of room needs the copy to go back to.
-func (s *stepper) compute(advances graph.Node) {
+// sliceBytes is the most text that one call of the kernel takes. Its inputs stay in the first-level
+// cache, and memory delivers the next slice, which was asked for ahead, while the kernel runs.
+const sliceBytes = pageBytes
+
+// compute makes the inputs and calls the kernel. A partial tile is computed on a copy of the state,
+// and again when more of it has arrived. A kernel that may run out of room needs the copy to go back to.
+func (s *stepper) compute(tiles, size, advances graph.Node) {
 	progress := s.progress(s.block)
 	used := s.most(progress.used.get(), s.word(s.StateSize))
 	room := s.Binary(graph.Shl, s.word(s.firstRoom()), progress.doublings.get())
@@ -125,13 +124,21 @@ func (s *stepper) compute(advances graph.Node) {
 	} else {
 		s.when(s.Not(advances), save)
 	}
-	nowUsed := s.call(s.kernel, s.Offset(s.block, s.in), s.Offset(s.block, s.out), s.past(spare, stateSize),
-		s.Select(advances, state, spare), s.minus(s.known, s.done), room)
+	nowUsed, in := s.local(used), s.Offset(s.block, s.in)
+	s.count(size, sliceBytes, func(at graph.Node) {
+		length := s.least(s.minus(size, at), s.word(sliceBytes))
+		s.lanes(s.program.options.CPU).makeInputs(s.program.inputs, s.past(tiles, at), length, in, s.word(streamBytes))
+		s.markEnd(size)
+		nowUsed.set(s.call(s.kernel, in, s.past(s.Offset(s.block, s.out), s.over(at, 8)), s.past(spare, stateSize),
+			s.Select(advances, state, spare), s.least(length, s.minus(s.minus(s.known, s.done), at)), room))
+		if mayFail {
+			s.when(s.isZero(nowUsed.get()), func() {
+				s.when(advances, func() { s.copyBytes(state, spare, used) })
+				s.leave(s.word(noRoom))
+			})
+		}
+	})
 	if mayFail {
-		s.when(s.isZero(nowUsed), func() {
-			s.when(advances, func() { s.copyBytes(state, spare, used) })
-			s.leave(s.word(noRoom))
-		})
-		progress.used.set(s.Select(advances, nowUsed, used))
+		progress.used.set(s.Select(advances, nowUsed.get(), used))
 	}
 }
