@@ -103,8 +103,8 @@ func (m Marks) AppendOffsets(offsets []int64) []int64 {
 
 // Scan runs the program on all that is left of r, and gives each output to found, a stretch at
 // a time and in order. If the program streams, all that one read decides is found before the next.
-// Found must not keep the words. An error from it ends the scan and is returned. So does the end of
-// the context, once the read or the native call under way is over.
+// Stretches with no bit set may be left out. Found must not keep the words. An error from it ends the scan
+// and is returned. So does the end of the context, once the read or the native call under way is over.
 //
 // A long *os.File is scanned on up to GOMAXPROCS cores. Found is still called only by this goroutine.
 func (s *Scanner) Scan(ctx context.Context, r io.Reader, found func(Marks) error) error {
