@@ -26,8 +26,9 @@ import (
 //	; CHECK-2 @f: Load          exactly two do
 //	; AFTER: ssi                later checks look after that pass, not "optimize"; "emit" is the assembly
 //	; CPU: x86-64-v3            later checks compile for that CPU
+//	; SAFEPOINTS: on            later checks compile with safepoints, and so do further runs
 
-var directive = regexp.MustCompile(`(?m)^\s*; (AFTER|CPU|CHECK)(?:-(NOT|\d+))?(?: @(\S+))?: (.*)$`)
+var directive = regexp.MustCompile(`(?m)^\s*; (AFTER|CPU|SAFEPOINTS|CHECK)(?:-(NOT|\d+))?(?: @(\S+))?: (.*)$`)
 
 func TestFiles(t *testing.T) {
 	files, err := filepath.Glob("../../testdata/opt/*.ll")
@@ -47,6 +48,9 @@ func TestFiles(t *testing.T) {
 			}
 			for seed := range uint64(3) {
 				runBothWays(t, source, pipeline.Options{Level: 2, Stress: seed + 1, CPU: cpu.Host()})
+				if strings.Contains(string(source), "; SAFEPOINTS: on") {
+					runBothWays(t, source, pipeline.Options{Level: 2, Stress: seed, CPU: cpu.Host(), Safepoints: true})
+				}
 			}
 		})
 	}
@@ -107,6 +111,8 @@ func checkDirectives(t *testing.T, source []byte) {
 		switch kind {
 		case "AFTER":
 			options.StopAfter, texts = argument, nil
+		case "SAFEPOINTS":
+			options.Safepoints, texts = argument == "on", nil
 		case "CPU":
 			features, err := cpu.Parse(argument)
 			if err != nil {

@@ -105,6 +105,8 @@ var stages = [stageCount]stage{
 			repeat: true, run: does(func(w *worker) { w.loops.Unswitch(w.fn.Graph) })},
 		{name: "floats", level: 1, only: fastMath, needs: swept,
 			run: does(func(w *worker) { floats.Relax(w.fn, &w.schedule) })},
+		{name: "strips", level: 2, only: looping, skips: wideValues, needs: swept | noSigmas,
+			run: does(func(w *worker) { w.macros.MineStrips(w.fn.Graph) })},
 		{name: "vectorize", level: 2, only: looping, skips: pabloProgram | returnsTwice | small,
 			needs: swept | noMarkers, ends: noPoisonTests,
 			run: does(func(w *worker) { w.vectorizer.Run(w.fn, w.unit.hidden) })},

@@ -1,6 +1,8 @@
-; Branches in a vector loop become masks, and strides become shuffles.
+; Branches in a vector loop become masks, and strides become shuffles. Safepoints hinder neither.
 
 ; CPU: x86-64-v3
+; SAFEPOINTS: on
+; CHECK-1 @keep_positive: SafePoint
 ; CHECK @keep_positive: MaskedStore
 define void @keep_positive(ptr noalias %to, ptr noalias %from, i64 %n) noinline {
 entry:

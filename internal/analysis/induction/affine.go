@@ -64,6 +64,14 @@ func (l *Loop) Start(g *graph.Graph, s *sched.Schedule, id cfg.LoopID) {
 	l.Preheader = g.In(l.Header, l.Entry)
 }
 
+// Restart forgets what was made before the loop, once the way into it has changed.
+func (l *Loop) Restart() {
+	for i := range l.known {
+		l.known[i].first = graph.None
+	}
+	l.Preheader = l.g.In(l.Header, l.Entry)
+}
+
 // IsInvariant reports whether n is known to be computable before a loop.
 func IsInvariant(g *graph.Graph, s *sched.Schedule, id cfg.LoopID, n graph.Node) bool {
 	if s.BlockOf(n) != cfg.None {

@@ -51,3 +51,14 @@ func (l *Loop) Repeats(t Test) (count, guard graph.Node) {
 	}
 	return g.Make(graph.UDiv, graph.I64, 0, graph.EntryControl, distance, g.Const(graph.I64, step)), guard
 }
+
+// EndsWithin reports whether constants show that t fails within so many iterations.
+func (l *Loop) EndsWithin(t Test, iterations int64) bool {
+	g := l.g
+	if g.Op(t.Bound) != graph.Const {
+		return false
+	}
+	repeats, _ := l.Repeats(t)
+	count, known := g.Uint(repeats)
+	return known && count < uint64(iterations) && g.Is(g.Compare(t.Cond, l.At(t.Counter, repeats), t.Bound), 0)
+}

@@ -1,7 +1,7 @@
 // Package macro optimizes and expands the macro nodes: SafePoint, Allocate, Lock and Unlock.
 //
 // They stay whole through the optimizer, as in C2, so that it can see what they mean: Eliminate
-// removes allocations and locks, and Thin removes safepoints. Expand then turns each that is left
+// removes allocations and locks, and MineStrips and Thin make safepoints rare. Expand then turns each that is left
 // into a fast path of ordinary nodes, and a slow one that calls the runtime or leaves native code.
 // Each pass needs a swept graph, and value numbering must follow.
 package macro
@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/base/park"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
@@ -23,6 +24,7 @@ type Optimizer struct {
 
 	g     *graph.Graph
 	nodes []graph.Node
+	loop  induction.Loop
 	escape
 }
 

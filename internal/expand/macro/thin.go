@@ -127,12 +127,7 @@ func (o *Optimizer) nest(head cfg.Block, copies int) strip {
 	entry, back := o.Blocks[preds[0]].Way, o.Blocks[preds[1]].Way
 	g.Line = g.LineOf(header)
 	inner, outer := g.Branch(g.In(header, back), g.Bool(true), 0)
-	region := g.Add(graph.Region, graph.Control, 0, graph.None, g.In(header, entry), outer)
-	g.SetName(region, g.Name(header))
-	for _, phi := range g.Phis(nil, header) {
-		g.SetInput(phi, entry, g.Add(graph.Phi, g.Type(phi), g.Aux(phi), region, g.In(phi, entry), g.In(phi, back)))
-	}
-	g.SetInput(header, entry, region)
+	o.enclose(header, entry, back, outer)
 	g.SetInput(header, back, inner)
 	return strip{header, g.ControlOf(inner), copies}
 }

@@ -5,6 +5,8 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 )
 
 const maxRotatedSize = 16
@@ -84,12 +86,17 @@ func (o *Optimizer) isCheapFunctionOf(n graph.Node, sources []graph.Node, header
 // testsLast reports whether every back edge comes straight from a branch that can leave the loop.
 func (o *Optimizer) testsLast(loop *cfg.Loop) bool {
 	isWork := func(n graph.Node) bool { return o.g.Op(n).IsEffect() || o.g.Op(n) == graph.Load }
+	isCode := func(n graph.Node) bool {
+		return o.g.Op(n) != ir.SafePoint && module.FunctionOf(o.g).Machine.Size(o.g, n) > 0
+	}
+	isStore := func(n graph.Node) bool { return o.g.Op(n) == graph.Store }
+	storesFirst := slices.ContainsFunc(o.Nodes(loop.Header), isStore)
 	for _, latch := range o.Preds(loop.Header)[1:] {
 		if _, stay := o.exitWay(o.Idom(latch)); stay != latch || slices.ContainsFunc(o.Nodes(latch), isWork) {
 			return false
 		}
-		// What floats to the end of a loop of one test is its body.
-		if o.Idom(latch) == loop.Header && o.size(latch) > 0 {
+		// What floats to the end of a loop of one test is its body, unless that comes before the test.
+		if o.Idom(latch) == loop.Header && !storesFirst && slices.ContainsFunc(o.Nodes(latch), isCode) {
 			return false
 		}
 	}

@@ -44,6 +44,7 @@ func TestRandomLoops(t *testing.T) {
 	inGroups := regexp.MustCompile(`<\d+ x|MemSet|MemCopy`)
 	eachSeed(t, *programs, func(t *testing.T, seed uint64) {
 		options := pipeline.Options{Level: 2, Stress: seed % 2 * seed, CPU: levels[seed%uint64(len(levels))]}
+		options.Safepoints = seed%5 == 0
 		options.Observe = func(s pipeline.Snapshot) {
 			if s.Pass == "vectorize" && s.Name == "loop" && inGroups.MatchString(s.Function.Graph.Text(nil)) {
 				changed++
