@@ -94,7 +94,9 @@ func (s *irSignatures) aggregate(depth int) irType {
 }
 
 func (s *irSignatures) anyType() irType {
-	switch s.IntN(4) {
+	switch s.IntN(5) {
+	case 4:
+		return pick(s.Rand, irVector(0, "fp128"), irVector(0, "half"), irVector(1<<s.IntN(5), "half"))
 	case 0:
 		return irVector(0, s.scalar())
 	case 1:
@@ -109,6 +111,10 @@ func (s *irSignatures) literal(scalar string) string {
 		return fmt.Sprintf("inttoptr (i64 %d to ptr)", s.Int64())
 	case "float", "double":
 		return fmt.Sprintf("0x%016X", math.Float64bits(float64(s.Float32())))
+	case "half":
+		return fmt.Sprintf("0xH3%03X", s.IntN(1<<12))
+	case "fp128":
+		return fmt.Sprintf("0xL%016X4000%012X", s.Uint64(), s.Uint64()>>16)
 	case "x86_fp80":
 		return fmt.Sprintf("0xK4000%016X", s.Uint64()|1<<63)
 	}

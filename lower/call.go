@@ -220,6 +220,7 @@ func (s *Selector) tailCall(n graph.Node) {
 		s.passOnStack(n, c, staging)
 		s.copyBytes(incoming(0), staging, c.Stack)
 	}
+	s.returnKept(c.Params)
 	s.emitCall(x86.TAILCALL, n)
 }
 

@@ -31,6 +31,7 @@ type frame struct {
 	scratch       x86.Address
 	saveArea      x86.Address
 	startsVarargs bool
+	kept          []kept
 	written       [lastTracked + 1]bool // by slice
 	resultAddress mir.Var               // what the caller passed for results in memory
 }
@@ -87,7 +88,7 @@ func (s *Selector) entry() {
 	if s.frame.startsVarargs {
 		s.enterVariadic(c)
 	} else {
-		s.emit(x86.ENTRY, 0, s.registers...)
+		s.enter()
 	}
 	for i, v := range params {
 		if p := &signature.Params[i]; v != 0 && c.Params[i].Reg == 0 {
@@ -125,7 +126,7 @@ func (s *Selector) enterVariadic(c *x86.Convention) {
 		vectors[i] = s.f.NewVar(x86.Vec, xmmBytes)
 		s.registers = append(s.registers, x86.Out(vectors[i], x86.XMM0+mir.Reg(i)))
 	}
-	s.emit(x86.ENTRY, 0, s.registers...)
+	s.enter()
 	for i := c.Integers; i < len(integers); i++ {
 		s.store(graph.I64, s.saveArea().Plus(int32(8*i)), integers[i])
 	}
@@ -163,6 +164,7 @@ func (s *Selector) ret(n graph.Node) {
 			s.registers = append(s.registers, x86.In(s.passed(values[i], p), c.Results[i].Reg))
 		}
 	}
+	s.returnKept(nil)
 	s.emit(x86.RET, 0, s.registers...)
 }
 

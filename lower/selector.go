@@ -90,6 +90,7 @@ func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule) (*mir.Fu
 		}
 	}
 	s.survey()
+	s.findKept()
 	s.shareModuleBases()
 	for _, b := range slices.Backward(schedule.Order) {
 		s.selectBlock(b)

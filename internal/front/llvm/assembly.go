@@ -24,7 +24,7 @@ type assembly struct {
 
 // parseAssembly reads a call from the word asm on.
 func (p *parser) parseAssembly(in *instruction) {
-	at := p.placeOfToken()
+	at := p.placeOf(p.start, p.line)
 	pl := planner{p: p, statement: &asm.Statement{Line: at.Line, Column: at.Column}}
 	features, _ := p.featuresOf(p.function)
 	pl.machine = x86.Machine{Features: features}
@@ -101,8 +101,8 @@ func (p *parser) parseAssemblyLabels(in *instruction, want int) {
 	}
 }
 
-func (p *parser) placeOfToken() obj.Place {
-	return obj.Place{Line: int(p.line), Column: int(p.start) - strings.LastIndexByte(p.source[:p.start], '\n')}
+func (p *parser) placeOf(pos, line int32) obj.Place {
+	return obj.Place{Line: int(line), Column: int(pos) - strings.LastIndexByte(p.source[:pos], '\n')}
 }
 
 // parsePointee reads the type in an elementtype attribute.
@@ -219,7 +219,9 @@ func (b *builder) buildAssemblyGoto(in *instruction) {
 	operands := b.p.operandsOf(in)
 	v, way := b.buildAssembly(in, operands)
 	if in.result != 0 {
-		b.define(in.result, v)
+		if b.define(in.result, v); b.coroutine != nil {
+			b.keepInFrame(in.result)
+		}
 	}
 	b.setPhiInputs()
 	succs := b.flow.Succs(b.block)

@@ -8,7 +8,7 @@ import (
 
 // parseModuleAssembly reads one line of the assembly that stands outside all functions, from the word asm on.
 func (t *topLevel) parseModuleAssembly() {
-	at := t.placeOfToken()
+	at := t.placeOf(t.start, t.line)
 	t.expectWord("asm")
 	text := forGNU(t.parseString())
 	if strings.TrimSpace(text) != "" {
@@ -50,6 +50,7 @@ func (t *topLevel) noteAssembly() {
 			t.module.Symbols[g.symbol].Used = true
 		}
 	}
+	verbatim.InFunctions = strings.Contains(t.source, "addrspace(25") || strings.Contains(t.source, "@llvm.thread.p")
 	for rest := t.source; !verbatim.InFunctions; {
 		before, after, found := strings.Cut(rest, "asm")
 		if !found {

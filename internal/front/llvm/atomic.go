@@ -18,7 +18,7 @@ type update struct {
 type binaryFunc func(b *builder, x, y graph.Node) graph.Node
 
 func binaryOp(op graph.Op) binaryFunc {
-	return func(b *builder, x, y graph.Node) graph.Node { return b.Binary(op, x, y) }
+	return func(b *builder, x, y graph.Node) graph.Node { return b.arithmetic(op, x, y) }
 }
 
 var updates = []update{

@@ -15,21 +15,25 @@ import (
 // functionAttrs are the attributes of a function, a call or a variable.
 type functionAttrs struct {
 	graph.Attrs
-	noPLT     bool
-	naked     bool
-	thrift    module.Thrift
-	probes    bool
-	hardening module.Hardening // with the sizes as stated, or zero
-	complaint *module.Complaint
-	unmet     []unmet
+	noPLT        bool
+	strictFloats bool
+	isCoroutine  bool
+	naked        bool
+	probes       bool
+	hardening    module.Hardening // with the sizes as stated, or zero
+	complaint    *module.Complaint
+	unmet        []unmet
+	thrift       module.Thrift
 
 	sizeArguments [2]uint8 // as in graph.CallSite
 
 	processor cpu.Request
 
-	align       int64
-	textSection string
-	sections    [dataKinds]string
+	align               int64
+	textSection         string
+	entryHook, exitHook string // called with its own address and its caller's
+	bareHook            string // called with nothing, by each copy that is not inlined
+	sections            [dataKinds]string
 
 	// No group holds these.
 	section, comdat, model string
@@ -42,6 +46,8 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 	a.noPLT = a.noPLT || other.noPLT
 	a.naked = a.naked || other.naked
 	a.thrift = max(a.thrift, other.thrift)
+	a.isCoroutine = a.isCoroutine || other.isCoroutine
+	a.strictFloats = a.strictFloats || other.strictFloats
 	a.probes = a.probes || other.probes
 	a.hardening.Protector = max(a.hardening.Protector, other.hardening.Protector)
 	a.hardening.BufferSize = cmp.Or(a.hardening.BufferSize, other.hardening.BufferSize)
@@ -53,6 +59,8 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 	}
 	a.processor.Merge(&other.processor)
 	a.align = max(a.align, other.align)
+	a.entryHook, a.exitHook = cmp.Or(a.entryHook, other.entryHook), cmp.Or(a.exitHook, other.exitHook)
+	a.bareHook = cmp.Or(a.bareHook, other.bareHook)
 	a.textSection = cmp.Or(a.textSection, other.textSection)
 	for kind, name := range other.sections {
 		a.sections[kind] = cmp.Or(a.sections[kind], name)
@@ -224,34 +232,13 @@ func (p *parser) parseResultAddress() {
 	p.expect(')')
 }
 
-// keeping is which registers LLVM's callers count on a function to keep.
-type keeping uint8
-
-const (
-	keepsUsual keeping = iota
-	keepsMostIfCold
-	keepsMost
-)
-
-// parseConvention takes a calling convention. All that it accepts pass arguments as C does.
-func (p *parser) parseConvention() keeping {
-	p.keeps = keepsUsual
-	if word := p.text(); p.token == tokenWord && (strings.HasSuffix(word, "cc") || strings.HasPrefix(word, "cc")) {
-		if !p.atRequest(onConvention) {
-			p.refuse("the calling convention %s is unknown; use the C convention", shorten(word))
-		}
-		p.parseRequest(onConvention)
-	}
-	return p.keeps
-}
-
 // appendParams flattens a parameter or result. Attributes that do not suit its type are dropped.
 func (p *parser) appendParams(params []graph.Param, id typeID, attrs graph.Param) []graph.Param {
 	t := p.types[id]
 	if t.value == graph.Void {
 		p.partScratch = p.flatten(p.partScratch[:0], id, 0)
 		for _, part := range p.partScratch {
-			params = append(params, graph.Param{Type: part.typ, Offset: part.offset})
+			params = append(params, graph.Param{Type: p.passedType(part.source), Offset: part.offset})
 		}
 		return params
 	}
@@ -259,7 +246,7 @@ func (p *parser) appendParams(params []graph.Param, id typeID, attrs graph.Param
 		attrs.Type, attrs.Extend = graph.Ptr, 0
 		return append(params, attrs)
 	}
-	param := graph.Param{Type: t.value, Pair: t.value == graph.I128}
+	param := graph.Param{Type: p.passedType(id), Pair: t.value == graph.I128 && t.kind == kindInt}
 	if t.kind == kindInt && t.value.Bits() < 32 {
 		param.Extend = attrs.Extend
 	}

@@ -115,7 +115,7 @@ func (b *builder) declarePhi(in *instruction, block cfg.Block) {
 	for i := in.first; i < in.first+in.count; i += 2 {
 		o, label := p.operands[i], p.operands[i+1]
 		switch m := &b.marks[b.target(label)]; {
-		case !b.flow.Reachable(b.target(label)):
+		case !b.flow.Reachable(b.target(label)), m.stamp != b.stamp && b.coroutine != nil:
 		case m.stamp != b.stamp:
 			p.failAt(label.pos, "%s does not jump to this phi's block", p.textAt(label.pos))
 		case m.value < 0:
@@ -164,7 +164,7 @@ func (b *builder) buildExit(in *instruction) {
 	b.setPhiInputs()
 	switch args := p.operandsOf(in); in.opcode {
 	case opReturn:
-		b.Return(b.flattened(args)...)
+		b.buildReturn(args)
 	case opBranch:
 		if len(args) == 1 {
 			b.Jump()

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/obj"
 )
 
 // needsNoMemory reports whether an alloca of the entry block is only loaded and stored, with one type.
@@ -65,6 +66,8 @@ func (b *builder) buildLoad(in *instruction, from operand) value {
 	}
 	return b.eachPart(in.typ, func(_ int, p part) graph.Node {
 		switch {
+		case in.segment != noSegment:
+			return b.accessSegment(in.pos, in.segment, p.typ, address, graph.None)
 		case in.order == graph.Volatile:
 			return ir.LoadOrdered(&b.Cursor, p.typ, b.Offset(address, p.offset), in.order)
 		case in.order != 0:
@@ -78,6 +81,10 @@ func (b *builder) buildStore(in *instruction, to, stored operand) {
 	address, v := b.node(to), b.value(stored)
 	if s := b.promoted(to); s != nil {
 		b.Set(s.variable, graph.Node(v))
+		return
+	}
+	if in.segment != noSegment {
+		b.accessSegment(in.pos, in.segment, b.typeOf(stored), address, graph.Node(v))
 		return
 	}
 	b.partScratch = b.p.flatten(b.partScratch[:0], stored.typ, 0)
@@ -148,17 +155,25 @@ const (
 	vaFloatEnd    = vaIntEnd + 8*16
 )
 
-// buildVaArg takes the next word or double from a va_list, without a branch.
-func (b *builder) buildVaArg(t graph.Type, list graph.Node) graph.Node {
-	field, end, step := int64(vaIntOffset), int64(vaIntEnd), int64(8)
-	if t == graph.F64 {
-		field, end, step = vaFloatOffset, vaFloatEnd, 16
+// buildVaArg takes the next scalar or short vector from a va_list, without a branch.
+func (b *builder) buildVaArg(id typeID, list graph.Node) graph.Node {
+	t := b.p.types[id].value
+	room := obj.AlignUp(t.Bytes(), 8)
+	field, last, step := int64(vaIntOffset), vaIntEnd-room, room
+	switch {
+	case t == graph.F80:
+		last = -1
+	case !b.p.passedType(id).IsInt():
+		field, last, step = vaFloatOffset, vaFloatEnd-xmmBytes, xmmBytes
 	}
 	offsetAt, stackAt := b.Offset(list, field), b.Offset(list, vaStackArea)
 	offset, stack := b.Load(graph.I32, offsetAt, 0), b.Load(graph.Ptr, stackAt, 0)
 	saved := b.Binary(graph.AddPtr, b.Load(graph.Ptr, b.Offset(list, vaSavedArea), 0), b.word(offset))
-	inRegister := b.CompareConst(graph.Ult, offset, end)
+	inRegister, onStack := b.CompareConst(graph.Sle, offset, last), stack
+	if room > 8 {
+		onStack = b.BinaryConst(graph.And, b.Offset(stack, room-1), -room)
+	}
 	b.Store(offsetAt, b.Select(inRegister, b.BinaryConst(graph.Add, offset, step), offset), 0)
-	b.Store(stackAt, b.Select(inRegister, stack, b.Offset(stack, 8)), 0)
-	return b.Load(t, b.Select(inRegister, saved, stack), 0)
+	b.Store(stackAt, b.Select(inRegister, stack, b.Offset(onStack, room)), 0)
+	return b.Load(t, b.Select(inRegister, saved, onStack), 0)
 }

@@ -15,6 +15,9 @@ func symbolID(o operand) obj.SymbolID { return obj.SymbolID(o.index) }
 // buildValue builds a constant expression, or an instruction that does not end its block.
 func (b *builder) buildValue(in *instruction) value {
 	args := b.p.operandsOf(in)
+	if b.p.unit.hasBrainFloats {
+		b.noteSmallFormat(in, args)
+	}
 	switch in.opcode {
 	case opLoad:
 		return b.buildLoad(in, args[0])
@@ -32,7 +35,7 @@ func (b *builder) buildValue(in *instruction) value {
 		})
 	case opUnary:
 		x := b.value(args[0])
-		return b.eachPart(in.typ, func(i int, _ part) graph.Node { return b.Unary(in.op, b.part(in.typ, x, i)) })
+		return b.eachPart(in.typ, func(i int, _ part) graph.Node { return b.unary(in.op, b.part(in.typ, x, i)) })
 	case opExtractValue:
 		first := b.value(args[0]) + value(in.aux)
 		if b.p.types[in.typ].isAggregate() {
@@ -62,6 +65,9 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 	t := b.p.types[in.typ].value
 	switch in.opcode {
 	case opBinary:
+		if in.op >= graph.FAdd && isSoft(t) {
+			return b.arithmetic(in.op, b.node(args[0]), b.node(args[1]))
+		}
 		control := graph.None
 		if in.op.Traps() {
 			control = b.Control
@@ -69,12 +75,18 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 		return b.MakeFlagged(in.op, in.flags, t, 0, control, b.node(args[0]), b.node(args[1]))
 	case opCast:
 		x := b.node(args[0])
+		if in.op >= graph.FConvert {
+			return b.convertFloat(in.op, t, x)
+		}
 		if b.Type(x) == t {
 			return x
 		}
 		return b.Convert(in.op, t, x)
 	case opCompare:
 		b.passExpectation(in, args[0], args[1])
+		if in.op == graph.FCmp && isSoft(b.typeOf(args[0])) {
+			return b.compareFloats(graph.FloatCond(in.aux), b.node(args[0]), b.node(args[1]))
+		}
 		return b.MakeFlagged(in.op, in.flags, t, in.aux, graph.None, b.node(args[0]), b.node(args[1]))
 	case opElementPointer:
 		return b.buildElementPointer(in, args[0], args[1:])
@@ -93,7 +105,7 @@ func (b *builder) buildNode(in *instruction, args []operand) graph.Node {
 	case opReadModifyWrite:
 		return b.buildReadModifyWrite(in, b.node(args[0]), b.node(args[1]))
 	case opVaArg:
-		return b.buildVaArg(t, b.node(args[0]))
+		return b.buildVaArg(in.typ, b.node(args[0]))
 	}
 	panic("llvm: no way to build " + b.p.textAt(in.pos))
 }
@@ -212,14 +224,6 @@ func (b *builder) repeat(first []graph.Node, chance graph.Probability, step loop
 	return next
 }
 
-func (b *builder) buildCall(in *instruction, args []operand) value {
-	nodes := b.flattened(args)
-	call := b.Call(b.p.sites[in.aux], nodes[0], nodes[1:]...)
-	return b.eachPart(in.typ, func(i int, p part) graph.Node {
-		return b.Add(graph.Proj, p.typ, graph.ProjValue+int64(i), call)
-	})
-}
-
 // callLibrary calls a C function that the top level has declared.
 func (b *builder) callLibrary(name string, attrs graph.Attrs, result graph.Type, args ...graph.Node) graph.Node {
 	signature := &graph.Signature{}
@@ -239,12 +243,28 @@ func (b *builder) callLibrary(name string, attrs graph.Attrs, result graph.Type,
 
 // callMath calls a function of math.h for each lane, in the form that suits its first argument.
 func (b *builder) callMath(name string, result graph.Type, args ...graph.Node) graph.Node {
+	if t := b.Type(args[0]); isSmall(t) {
+		by := withLanes(graph.F32, t)
+		if name == "fma" {
+			by = withLanes(graph.F64, t) // a float is too short to be rounded again
+		}
+		wider := slices.Clone(args)
+		for i, arg := range args {
+			if b.Type(arg) == t {
+				wider[i] = b.convertFloat(graph.FConvert, by, arg)
+			}
+		}
+		if result != t {
+			return b.callMath(name, result, wider...)
+		}
+		return b.narrowed(t, b.callMath(name, by, wider...))
+	}
 	name = mathName(name, b.Type(args[0]))
 	return b.eachLane(result, func(lane int) graph.Node {
 		scalars := make([]graph.Node, len(args))
 		for i, arg := range args {
 			scalars[i] = b.lane(arg, lane)
 		}
-		return b.callLibrary(name, graph.NoReads|graph.NoWrites|graph.WillReturn, result.Elem(), scalars...)
+		return b.callQuad(name, computes, result.Elem(), scalars...)
 	})
 }

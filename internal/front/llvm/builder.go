@@ -19,6 +19,10 @@ type builder struct {
 
 	name      string
 	function  *global
+	signature *graph.Signature // in which its values pass
+	passed    []graph.Node     // the parameters of that, once they are used
+	entrance  entrance
+	coroutine *coroutine // nil in any other function
 	flow      cfg.Flow
 	block     cfg.Block
 	states    []state // parallel to parser.locals
@@ -27,6 +31,9 @@ type builder struct {
 	marks     []mark                 // by block
 	stamp     int32
 	frameSize int64
+
+	pos           int32 // of the instruction at hand
+	inBrainFloats bool  // its small floats are bfloats, not halves
 
 	call        call
 	nodeScratch []graph.Node
@@ -49,18 +56,16 @@ type state struct {
 
 func (b *builder) build(g *graph.Graph) {
 	p := b.p
-	b.states, b.parts, b.frameSize = dense.Zeroed(b.states, len(p.locals)), b.parts[:0], 0
 	b.analyzeFlow()
+	if b.coroutine = nil; b.function.attrs.isCoroutine {
+		b.coroutine = b.splitCoroutine()
+		b.analyzeFlow()
+	}
+	b.states, b.parts, b.frameSize = dense.Zeroed(b.states, len(p.locals)), b.parts[:0], 0
 	b.Start(g, &b.flow)
 	b.declareVariables()
 	b.block, b.Line = 0, p.blocks[0].line
-	count := 0
-	for i, param := range p.header.params {
-		b.define(int32(1+i), b.eachPart(param.typ, func(_ int, part part) graph.Node {
-			count++
-			return b.Param(count-1, part.typ)
-		}))
-	}
+	b.defineParameters()
 	b.OnBackEdge = nil
 	if module.Of(g).Safepoints {
 		b.OnBackEdge = func(target cfg.Block) { b.addSafepoint(deopt.BackEdge, target) }
@@ -72,7 +77,28 @@ func (b *builder) build(g *graph.Graph) {
 		if b.block == 0 && module.Of(g).Safepoints {
 			b.addSafepoint(deopt.Entry, 0)
 		}
+		if b.block == 0 {
+			b.callHook(b.function.attrs.entryHook)
+		}
+		if b.coroutine != nil {
+			b.keepReturned()
+		}
 		b.buildBlock(p.code[block.first:block.end])
+	}
+}
+
+func (b *builder) defineParameters() {
+	if b.entrance != fromStart {
+		b.coroutine.frame = b.Param(0, graph.Ptr)
+		return
+	}
+	b.passed = dense.Zeroed(b.passed, len(b.signature.Params))
+	count := 0
+	for i, param := range b.p.header.params {
+		b.define(int32(1+i), b.eachPart(param.typ, func(_ int, part part) graph.Node {
+			count++
+			return b.parameter(count-1, part.typ)
+		}))
 	}
 }
 
@@ -86,8 +112,9 @@ func (b *builder) debugName(local int32) string {
 func (b *builder) buildBlock(code []instruction) {
 	for i := range code {
 		in := &code[i]
-		b.Line = in.line
+		b.Line, b.pos = in.line, in.pos
 		switch {
+		case in.opcode == opNothing:
 		case in.opcode == opAssemblyGoto:
 			b.buildAssemblyGoto(in)
 		case in.opcode.endsBlock():
@@ -98,6 +125,9 @@ func (b *builder) buildBlock(code []instruction) {
 		default:
 			if v := b.buildValue(in); in.result != 0 {
 				b.define(in.result, v)
+				if b.coroutine != nil && code[i+1].opcode != opCatch {
+					b.keepInFrame(in.result)
+				}
 			}
 		}
 	}
@@ -115,6 +145,11 @@ func (b *builder) define(local int32, v value) {
 func (b *builder) value(o operand) value {
 	switch o.kind {
 	case operandLocal:
+		if b.coroutine != nil {
+			if v, found := b.fromFrame(o); found {
+				return v
+			}
+		}
 		b.checkDominance(o)
 		return b.states[o.index].value
 	case operandSymbol:
@@ -130,9 +165,15 @@ func (b *builder) value(o operand) value {
 	return b.eachPart(o.typ, func(_ int, p part) graph.Node { return b.Const(p.typ, 0) })
 }
 
+// isKnown reports whether a local's definition is sure to have run.
+func (b *builder) isKnown(local int32) bool {
+	home := b.p.locals[local].block
+	return b.states[local].built && (home == b.block || b.flow.Dominates(home, b.block))
+}
+
 func (b *builder) checkDominance(o operand) {
 	home := b.p.locals[o.index].block
-	if !b.states[o.index].built || home != b.block && !b.flow.Dominates(home, b.block) {
+	if !b.isKnown(o.index) {
 		b.p.failAt(o.pos, "%s is used where its definition may not have run", b.p.textAt(o.pos))
 	}
 	if home != b.block && len(b.p.pads) > 0 {

@@ -14,10 +14,10 @@ import (
 // header is a function's definition or declaration, up to the end of its parameters.
 type header struct {
 	linkage
-	keeps    keeping
-	result   parameter
-	params   []parameter
-	variadic bool
+	convention convention
+	result     parameter
+	params     []parameter
+	variadic   bool
 }
 
 type parameter struct {
@@ -34,7 +34,7 @@ func (p *parser) parseHeader() *header {
 	}
 	h := &p.header
 	*h = header{linkage: p.parseLinkage(), params: h.params[:0]}
-	h.keeps = p.parseConvention()
+	h.convention = p.parseConvention()
 	h.result.attrs = p.parseParamAttrs((*parser).beforeType)
 	h.result.pos = p.start
 	h.result.typ = p.parseType()
@@ -97,23 +97,32 @@ func (t *topLevel) parseFunction(e entity) {
 		t.failAt(e.pos, "a function cannot be thread-local")
 	case h.appending:
 		t.failAt(e.pos, "a function cannot have the linkage appending")
-	case s.Defined && h.keeps == keepsMost && !s.IsLocal():
-		t.failAt(e.pos, "a preserve_most or preserve_all function must be internal")
-	case s.Defined && h.keeps == keepsMostIfCold && !s.IsLocal():
+	case s.Defined && h.convention == coldConvention && !s.IsLocal():
 		t.unit.warnings.add(e.pos,
 			"a coldcc function keeps only the registers that C does, so compile its callers with pablo")
 	}
 	g.signature = t.signatureOf(h)
 	t.install(e, s)
-	isBorrowed := isDefinition && !s.Defined && g.attrs.Attrs&graph.NoInline == 0
+	isBorrowed := isDefinition && !s.Defined && g.attrs.Attrs&graph.NoInline == 0 && !g.attrs.isCoroutine
 	if s.Defined || isBorrowed {
 		f := t.module.NewFunction(g.symbol, cmp.Or(g.signature, &graph.Signature{}))
 		f.Attrs, f.Borrowed, f.Thrift = g.attrs.Attrs, isBorrowed, g.attrs.thrift
 		if f.Hardening = g.attrs.defences(); g.attrs.naked {
 			f.Attrs, f.Hardening = f.Attrs&^frameAttrs|graph.NoInline, module.Hardening{}
 		}
+		if f.Keeps, f.KeepsLongVectors = h.convention.keeps(), h.convention == preserveAll; f.Keeps != nil {
+			f.Attrs |= graph.NoTailCalls
+		}
+		for _, hook := range [...]string{g.attrs.entryHook, g.attrs.exitHook, g.attrs.bareHook} {
+			if hook != "" && !slices.Contains(t.libraryNames, hook) {
+				t.needLibrary(hook)
+			}
+		}
 		t.module.Functions = append(t.module.Functions, f)
-		t.unit.bodies = append(t.unit.bodies, body{header: e.place, end: e.end, function: g})
+		own := body{header: e.place, end: e.end, function: g}
+		if t.unit.bodies = append(t.unit.bodies, own); g.attrs.isCoroutine {
+			t.addEntrances(f, own)
+		}
 	}
 }
 
@@ -147,11 +156,15 @@ func (t *topLevel) declareIntrinsic(g *global) {
 		name = name[:dot]
 	}
 	t.module.HasQueries = t.module.HasQueries || g.intrinsic.asks
+	t.libraryNames = append(t.libraryNames, g.intrinsic.helpers...)
 	if function := g.intrinsic.library; function != "" {
 		t.needLibrary(function)
 		if strings.Contains(g.intrinsic.pattern, "f") {
 			t.needLibrary(function + "f")
 			t.needLibrary(function + "l")
+			if t.unit.hasQuads {
+				t.needLibrary(function + "f128")
+			}
 		}
 	}
 }
@@ -182,7 +195,7 @@ func (t *topLevel) declareImpliedIntrinsics() {
 
 // isTypeSuffix reports whether a piece of an intrinsic's name spells a type, as v4i32 does.
 func isTypeSuffix(piece string) bool {
-	return len(piece) > 1 && strings.IndexByte("ifpv", piece[0]) >= 0 && isDigit(piece[1])
+	return piece == "bf16" || len(piece) > 1 && strings.IndexByte("ifpv", piece[0]) >= 0 && isDigit(piece[1])
 }
 
 func (t *topLevel) needLibrary(name string) { t.libraryNames = append(t.libraryNames, name) }

@@ -18,8 +18,8 @@ type global struct {
 	signature *graph.Signature // nil if it has a type that cannot be a value
 	attrs     functionAttrs
 	intrinsic *intrinsic
-	inData    bool // an initializer or an alias has its address
-	keepsMost bool // it is defined here with a convention that only our own calls may count on
+	entrances [2]graph.Symbol // of a coroutine: its functions that resume and destroy
+	inData    bool            // an initializer or an alias has its address
 }
 
 // globalName drops the mark that tells LLVM not to mangle a name, which on ELF it never does.

@@ -63,6 +63,8 @@ type instruction struct {
 	op           graph.Op
 	flags        graph.Flags
 	alignLog     uint8
+	segment      segment    // of a load or a store
+	convention   convention // of a call
 }
 
 func (in *instruction) align() int64 { return 1 << in.alignLog }
@@ -146,9 +148,7 @@ func init() {
 		"resume":      plain(opResume, (*parser).parseResume),
 		"catchswitch": funclets, "catchpad": funclets, "catchret": funclets,
 		"cleanuppad": funclets, "cleanupret": funclets,
-		"callbr": plain(opAssemblyGoto, (*parser).parseAssemblyGoto),
-		"addrspacecast": plain(opCast, func(p *parser, in *instruction) {
-			p.refuseAt(in.pos, "address spaces other than 0 are not supported")
-		}),
+		"callbr":        plain(opAssemblyGoto, (*parser).parseAssemblyGoto),
+		"addrspacecast": {opCast, graph.Bitcast, (*parser).parseAddressSpaceCast},
 	}
 }

@@ -16,9 +16,13 @@ type intrinsic struct {
 	pattern string
 	build   func(b *builder, c *call) value // nil if calls are dropped
 	library string                          // the C function that it calls
+	helpers []string                        // any others, by their whole names
 
 	doublings           int // its register has 16 bytes, doubled this often
 	traps, returnsTwice bool
+	step                coroutineStep
+	skipsArguments      bool
+	takesMetadata       bool     // strings among its arguments, which become numbers
 	marks               graph.Op // LifeStart or LifeEnd
 	asks                bool     // it is answered by a pass
 }
@@ -67,7 +71,8 @@ var intrinsics = map[string]*intrinsic{}
 func init() {
 	for _, table := range []map[string]*intrinsic{
 		generalIntrinsics(), integerIntrinsics(), floatIntrinsics(),
-		vectorIntrinsics(),
+		vectorIntrinsics(), laneIntrinsics(), frameIntrinsics(), fixedPointIntrinsics(), matrixIntrinsics(),
+		coroutineIntrinsics(),
 	} {
 		maps.Copy(intrinsics, table)
 	}
@@ -85,6 +90,11 @@ func generalIntrinsics() map[string]*intrinsic {
 	ignored, dropped := &intrinsic{}, &intrinsic{pattern: "v*"}
 	trap := single("v*", (*builder).buildTrap)
 	trap.traps = true
+	always := func(answer bool) *intrinsic {
+		i := single("b*", func(b *builder, _ *call) graph.Node { return b.Bool(answer) })
+		i.skipsArguments = true
+		return i
+	}
 	setjmp := single("wp", (*builder).buildSetjmp).calling("_setjmp")
 	setjmp.returnsTwice = true
 	return map[string]*intrinsic{
@@ -98,6 +108,10 @@ func generalIntrinsics() map[string]*intrinsic {
 		"launder.invariant.group": identity("pp"), "strip.invariant.group": identity("pp"),
 		"threadlocal.address": identity("pp"), "arithmetic.fence": identity("ff"),
 		"invariant.start": single("pkp", func(b *builder, _ *call) graph.Node { return b.Const(graph.Ptr, 0) }),
+
+		"allow.runtime.check": always(true), "allow.ubsan.check": always(true),
+		"public.type.test":  always(true), // it is only ever assumed
+		"readsteadycounter": single("l", func(b *builder, _ *call) graph.Node { return b.Const(graph.I64, 0) }),
 
 		"expect":                  single("iii", (*builder).buildExpect),
 		"expect.with.probability": single("iiik", (*builder).buildExpect),
@@ -167,6 +181,12 @@ func (b *builder) buildExpect(c *call) graph.Node {
 func (b *builder) buildVaStart(c *call) graph.Node {
 	if !b.p.header.variadic {
 		b.p.failAt(c.pos, "va_start needs a variadic function")
+	}
+	if b.p.header.convention == windowsConvention {
+		b.p.refuseAt(c.pos, "variadic arguments cannot be read as Windows passes them; take a va_list")
+	}
+	if b.p.forwarded != nil {
+		b.p.refuseAt(c.pos, "a function cannot both read its variadic arguments and hand them on")
 	}
 	return b.Effect(graph.VaStart, graph.Void, 0, c.args[0])
 }

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"maps"
 	"math/big"
 	"strings"
 
@@ -13,8 +14,8 @@ var floatExtremes = map[string]graph.FloatCond{"min": graph.FloatLess, "max": gr
 
 func floatIntrinsics() map[string]*intrinsic {
 	table := map[string]*intrinsic{
-		"fabs":         direct("ff", graph.FAbs, 1),
-		"sqrt":         direct("ff", graph.FSqrt, 1),
+		"fabs":         unaryIntrinsic(graph.FAbs),
+		"sqrt":         unaryIntrinsic(graph.FSqrt),
 		"fmuladd":      orInstruction(single("ffff", (*builder).buildMulAdd), ir.FusedMulAdd, 0),
 		"round":        single("ff", (*builder).buildRound).calling("round"),
 		"canonicalize": single("ff", func(b *builder, c *call) graph.Node { return b.canonical(c.args[0]) }),
@@ -52,6 +53,8 @@ func floatIntrinsics() map[string]*intrinsic {
 			return b.Resize(graph.Sext, c.result, longs)
 		}).calling(name)
 	}
+	maps.Copy(table, constrainedIntrinsics(table))
+	maps.Copy(table, environmentIntrinsics())
 	return table
 }
 
@@ -73,6 +76,9 @@ func orInstruction(library *intrinsic, op graph.Op, aux int64) *intrinsic {
 }
 
 func (b *builder) buildMulAdd(c *call) graph.Node {
+	if isSoft(c.result) {
+		return b.arithmetic(graph.FAdd, b.arithmetic(graph.FMul, c.args[0], c.args[1]), c.args[2])
+	}
 	product := b.MakeFlagged(graph.FMul, c.flags, c.result, 0, graph.None, c.args[0], c.args[1])
 	return b.MakeFlagged(graph.FAdd, c.flags, c.result, 0, graph.None, product, c.args[2])
 }
@@ -91,7 +97,7 @@ func (b *builder) buildRound(c *call) graph.Node {
 func extremeNumber(wins graph.FloatCond) func(*builder, *call) graph.Node {
 	return func(b *builder, c *call) graph.Node {
 		x, y := c.args[0], c.args[1]
-		if c.flags&graph.NoNaNs == 0 {
+		if c.flags&graph.NoNaNs == 0 || isSoft(c.result) {
 			return pickNumber(wins)(b, x, y)
 		}
 		cond := graph.Vector(graph.I1, c.result.Lanes())
@@ -103,20 +109,24 @@ func extremeNumber(wins graph.FloatCond) func(*builder, *call) graph.Node {
 // splitting describes an intrinsic whose C function gives its second result through a pointer.
 func splitting(pattern, name string) *intrinsic {
 	return &intrinsic{pattern: pattern, library: name, build: func(b *builder, c *call) value {
-		t, slot := b.Type(c.args[0]), b.newLocal(c.instruction, 16, 16)
-		first := b.callLibrary(mathName(name, t), graph.WillReturn, t, c.args[0], slot)
-		return b.pair(first, b.Load(b.p.types[b.p.types[c.typ].fields[1].typ].value, slot, 0))
+		t, x, slot := b.Type(c.args[0]), b.widened(c.args[0]), b.newLocal(c.instruction, 16, 16)
+		first := b.narrowed(t, b.callQuad(mathName(name, b.Type(x)), graph.WillReturn, b.Type(x), x, slot))
+		if b.p.types[c.typ].fields[1].typ == typeI32 {
+			return b.pair(first, b.Load(graph.I32, slot, 0))
+		}
+		return b.pair(first, b.narrowed(t, b.Load(b.Type(x), slot, 0)))
 	}}
 }
 
 func (b *builder) buildSineAndCosine(c *call) value {
-	t, sine, cosine := b.Type(c.args[0]), b.newLocal(c.instruction, 16, 16), b.newLocal(c.instruction, 16, 16)
-	b.callLibrary(mathName("sincos", t), graph.WillReturn, graph.Void, c.args[0], sine, cosine)
-	return b.pair(b.Load(t, sine, 0), b.Load(t, cosine, 0))
+	x, sine, cosine := b.widened(c.args[0]), b.newLocal(c.instruction, 16, 16), b.newLocal(c.instruction, 16, 16)
+	b.callQuad(mathName("sincos", b.Type(x)), graph.WillReturn, graph.Void, x, sine, cosine)
+	result := func(slot graph.Node) graph.Node { return b.narrowed(b.Type(c.args[0]), b.Load(b.Type(x), slot, 0)) }
+	return b.pair(result(sine), result(cosine))
 }
 
 // mathName is the name that a function of math.h has for a type.
-func mathName(name string, t graph.Type) string { return name + formatOf(t).suffix }
+func mathName(name string, t graph.Type) string { return name + floatFormats[t.Elem()].suffix }
 
 // floatFormat is the layout of a float: its sign, its exponent, then its fraction.
 type floatFormat struct {
@@ -126,12 +136,19 @@ type floatFormat struct {
 }
 
 var floatFormats = map[graph.Type]floatFormat{
-	graph.F32: {8, 23, new(big.Int), "f"},
-	graph.F64: {11, 52, new(big.Int), ""},
-	graph.F80: {15, 64, bit(63), "l"},
+	graph.I16:  {5, 10, new(big.Int), ""},
+	graph.I128: {15, 112, new(big.Int), "f128"},
+	graph.F32:  {8, 23, new(big.Int), "f"},
+	graph.F64:  {11, 52, new(big.Int), ""},
+	graph.F80:  {15, 64, bit(63), "l"},
 }
 
-func formatOf(t graph.Type) floatFormat { return floatFormats[t.Elem()] }
+func (b *builder) formatOf(t graph.Type) floatFormat {
+	if isSmall(t) && b.inBrainFloats {
+		return floatFormat{8, 7, new(big.Int), ""}
+	}
+	return floatFormats[t.Elem()]
+}
 
 // withExponent is the least pattern of a normal number or infinity with that biased exponent.
 func (f floatFormat) withExponent(exponent int64) *big.Int {
@@ -141,15 +158,14 @@ func (f floatFormat) withExponent(exponent int64) *big.Int {
 
 // powerOfTwo is 2^n in every lane, or infinity if that is too large.
 func (b *builder) powerOfTwo(t graph.Type, n int64) graph.Node {
-	f := formatOf(t)
+	f := b.formatOf(t)
 	return b.bigNumber(t, f.withExponent(1<<(f.exponentBits-1)-1+n))
 }
 
-func (b *builder) compareFloats(c graph.FloatCond, x, y graph.Node) graph.Node {
-	return b.Make(graph.FCmp, graph.Vector(graph.I1, b.Type(x).Lanes()), int64(c), graph.None, x, y)
-}
-
 func (b *builder) canonical(x graph.Node) graph.Node {
+	if t := b.Type(x); isSoft(t) {
+		return b.arithmetic(graph.FMul, x, b.powerOfTwo(t, 0))
+	}
 	return b.Make(graph.FMul, b.Type(x), eval.Canonicalizing, graph.None, x, b.powerOfTwo(b.Type(x), 0))
 }
 
@@ -160,18 +176,21 @@ func (b *builder) copySign(x, y graph.Node) graph.Node {
 	t := b.Type(sign)
 	magnitude = b.and(magnitude, b.lowBits(t, t.Elem().Bits()-1))
 	sign = b.and(sign, b.bigNumber(t, bit(t.Elem().Bits()-1)))
-	return b.Convert(graph.Bitcast, b.Type(x), b.or(magnitude, sign))
+	return b.bitcast(b.Type(x), b.or(magnitude, sign))
 }
 
 // integerPower squares and multiplies in the order of libgcc and LLVM, so it rounds as they do.
 func (b *builder) integerPower(x, n graph.Node) graph.Node {
 	const mostUnrolled = 1 << 10
+	if t := b.Type(x); isSmall(t) {
+		return b.narrowed(t, b.integerPower(b.widened(x), n))
+	}
 	one, negative := b.powerOfTwo(b.Type(x), 0), b.CompareConst(graph.Slt, n, 0)
 	step := func(old []graph.Node) []graph.Node {
 		product, square, rest := old[0], old[1], old[2]
 		odd := b.CompareConst(graph.Ne, b.BinaryConst(graph.And, rest, 1), 0)
-		product = b.Select(odd, b.Binary(graph.FMul, product, square), product)
-		return []graph.Node{product, b.Binary(graph.FMul, square, square), b.BinaryConst(graph.LShr, rest, 1)}
+		product = b.Select(odd, b.arithmetic(graph.FMul, product, square), product)
+		return []graph.Node{product, b.arithmetic(graph.FMul, square, square), b.BinaryConst(graph.LShr, rest, 1)}
 	}
 	state := []graph.Node{one, x, b.Select(negative, ir.Neg(b.Graph, n), n)}
 	if k, ok := b.Int(n); ok && k > -mostUnrolled && k < mostUnrolled {
@@ -184,7 +203,7 @@ func (b *builder) integerPower(x, n graph.Node) graph.Node {
 			return next, b.CompareConst(graph.Eq, next[2], 0)
 		})
 	}
-	return b.Select(negative, b.Binary(graph.FDiv, one, state[0]), state[0])
+	return b.Select(negative, b.arithmetic(graph.FDiv, one, state[0]), state[0])
 }
 
 // pick gives the lesser or greater of two floats, and the second if neither is.
@@ -203,7 +222,7 @@ func (b *builder) pickSigned(wins graph.FloatCond, x, y graph.Node) graph.Node {
 	if wins == graph.FloatLess {
 		join = graph.Or
 	}
-	tie := b.Convert(graph.Bitcast, b.Type(x), b.Binary(join, b.asInts(x), b.asInts(y)))
+	tie := b.bitcast(b.Type(x), b.Binary(join, b.asInts(x), b.asInts(y)))
 	return b.Select(b.compareFloats(graph.FloatEqual, x, y), tie, pickNumber(wins)(b, x, y))
 }
 
@@ -219,7 +238,7 @@ func pickSignedNumber(wins graph.FloatCond) binaryFunc {
 func pickOrNaN(wins graph.FloatCond) binaryFunc {
 	return func(b *builder, x, y graph.Node) graph.Node {
 		unordered := b.compareFloats(graph.FloatUnordered, x, y)
-		return b.Select(unordered, b.Binary(graph.FAdd, x, y), b.pickSigned(wins, x, y))
+		return b.Select(unordered, b.arithmetic(graph.FAdd, x, y), b.pickSigned(wins, x, y))
 	}
 }
 
@@ -227,9 +246,9 @@ func (b *builder) buildSignedSaturation(c *call) graph.Node {
 	x, t := c.args[0], c.result
 	top := t.Elem().Bits() - 1
 	limit := b.powerOfTwo(b.Type(x), top)
-	result := b.Convert(graph.FloatToSInt, t, x)
+	result := b.convertFloat(graph.FloatToSInt, t, x)
 	result = b.Select(b.compareFloats(graph.FloatGreater|graph.FloatEqual, x, limit), b.lowBits(t, top), result)
-	tooSmall := b.compareFloats(graph.FloatLess|graph.FloatEqual, x, b.Unary(graph.FNeg, limit))
+	tooSmall := b.compareFloats(graph.FloatLess|graph.FloatEqual, x, b.unary(graph.FNeg, limit))
 	result = b.Select(tooSmall, b.bigNumber(t, bit(top)), result)
 	return b.Select(b.isNaN(x), b.Const(t, 0), result)
 }
@@ -237,14 +256,14 @@ func (b *builder) buildSignedSaturation(c *call) graph.Node {
 func (b *builder) buildUnsignedSaturation(c *call) graph.Node {
 	x, t := c.args[0], c.result
 	tooLarge := b.compareFloats(graph.FloatGreater|graph.FloatEqual, x, b.powerOfTwo(b.Type(x), t.Elem().Bits()))
-	result := b.Select(tooLarge, b.Const(t, -1), b.Convert(graph.FloatToUInt, t, x))
+	result := b.Select(tooLarge, b.Const(t, -1), b.convertFloat(graph.FloatToUInt, t, x))
 	return b.Select(b.compareFloats(graph.FloatGreater, x, b.zeroLike(x)), result, b.Const(t, 0))
 }
 
 // buildClassTest uses that each class is a range of bit patterns: of those without their sign if
 // both signs count.
 func (b *builder) buildClassTest(c *call) graph.Node {
-	f, classes := formatOf(b.Type(c.args[0])), b.Aux(c.args[1])
+	f, classes := b.formatOf(b.Type(c.args[0])), b.Aux(c.args[1])
 	signed := b.asInts(c.args[0])
 	t := b.Type(signed)
 	sign := bit(t.Elem().Bits() - 1)

@@ -261,7 +261,7 @@ func (b *builder) truncateFloat(t graph.Type, x graph.Node) graph.Node {
 
 // roundFloat makes x whole in the current rounding mode: a sum with a large power of two has no room for a fraction.
 func (b *builder) roundFloat(x graph.Node) graph.Node {
-	large := b.powerOfTwo(b.Type(x), formatOf(b.Type(x)).fractionBits)
+	large := b.powerOfTwo(b.Type(x), b.formatOf(b.Type(x)).fractionBits)
 	shift := b.copySign(large, x)
 	rounded := b.Binary(graph.FSub, b.Binary(graph.FAdd, x, shift), shift)
 	return b.Select(b.compareFloats(graph.FloatLess, b.Unary(graph.FAbs, x), large), rounded, x)

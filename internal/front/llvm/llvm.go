@@ -60,6 +60,10 @@ type Unit struct {
 	bodies        []body // parallel to Module.Functions
 	needed        func() map[*global]bool
 	asksForAVX512 func() bool
+
+	tuples                   []int32      // by number: the position of the opening brace
+	hasQuads, hasBrainFloats bool         // it may have fp128 or bfloat
+	idleFrame                graph.Symbol // of the coroutine that does nothing
 }
 
 // body is where to find a function's definition.
@@ -67,6 +71,7 @@ type body struct {
 	header   place // just after "define"
 	end      int32
 	function *global
+	entrance entrance
 }
 
 // Read reads all of a file but the bodies of its functions. The source must not change afterwards.
@@ -123,7 +128,7 @@ func (u *Unit) NewBodyReader(features cpu.Features, newFolder func(*graph.Graph)
 	return r
 }
 
-// Build gives Module.Functions[index] its Graph and Machine, and CallsReturnsTwice in its Attrs if it does.
+// Build gives Module.Functions[index] its Graph, Machine and final Signature, and CallsReturnsTwice in its Attrs if it does.
 // It changes nothing else in the Module.
 func (r *BodyReader) Build(index int) (err error) {
 	defer catch(&err)
@@ -131,10 +136,18 @@ func (r *BodyReader) Build(index int) (err error) {
 	defer p.unit.excuseIfUnneeded(f, p.unit.bodies[index].function)
 	r.builder.features, _ = p.featuresOf(p.unit.bodies[index].function)
 	f.Machine = x86.Machine{Features: r.builder.features}
+	if p.unit.bodies[index].entrance == toDoNothing {
+		buildIdle(f)
+		return nil
+	}
 	p.parseBody(p.unit.bodies[index])
 	if f.FastMath = p.fastMath; p.callsReturnsTwice {
 		f.Attrs |= graph.CallsReturnsTwice
 	}
+	if r.builder.entrance = p.unit.bodies[index].entrance; r.builder.entrance == fromStart {
+		f.Signature = p.passedSignature(p.unit.bodies[index].header.pos)
+	}
+	r.builder.signature, f.EntryHook = f.Signature, f.Module.Library[p.function.attrs.bareHook]
 	g := f.NewGraph(len(p.code) + len(p.blocks) + len(f.Signature.Params))
 	if r.newFolder != nil {
 		g.Folder = r.newFolder(g)

@@ -12,9 +12,10 @@ import (
 
 // metadataNode is what a numbered node means, if it is of a kind that we use.
 type metadataNode struct {
-	tag         graph.TagID
-	probability graph.Probability
-	nontemporal bool
+	tag          graph.TagID
+	probability  graph.Probability
+	outsideFrame bool // of an alloca that a coroutine keeps on the stack
+	nontemporal  bool
 }
 
 // metadataItem is a member of a tuple. Its token is tokenMetadata for a reference,
@@ -192,4 +193,24 @@ func probabilityOf(weights []metadataItem) graph.Probability {
 
 func probabilityFrom(chance float64) graph.Probability {
 	return min(max(graph.Probability(chance*float64(graph.Certain)), graph.Unlikely), graph.Likely)
+}
+
+// parseMetadataArgument reads a string, or a tuple of one, and gives the number that stands for it.
+func (p *parser) parseMetadataArgument() operand {
+	o, start := operand{typ: typeI32, pos: p.start}, p.lexer
+	p.skipMetadata()
+	if number, ok := decimal(start.text()[1:]); ok && number < int64(len(p.unit.tuples)) && p.unit.tuples[number] != 0 {
+		start.seek(place{pos: p.unit.tuples[number]})
+	}
+	for start.is("!") || start.token == '{' {
+		start.next()
+	}
+	var known bool
+	if start.token == tokenString {
+		o.value, known = metadataWord(start.parseString())
+	}
+	if !known {
+		p.refuseAt(o.pos, "this metadata is not known as an argument")
+	}
+	return o
 }

@@ -65,10 +65,6 @@ func (p *parser) parseOperand(id typeID) operand {
 		if g.symbol == 0 {
 			p.failAt(o.pos, "@%s has no address", shorten(g.name))
 		}
-		if g.keepsMost {
-			p.refuseAt(o.pos, "the address of a preserve_most or preserve_all function cannot be taken; "+
-				"use the C convention")
-		}
 		o.kind, o.index = operandSymbol, int32(g.symbol)
 	case tokenWord:
 		p.parseWordConstant(&o)
@@ -99,6 +95,9 @@ func (p *parser) parseWordConstant(o *operand) {
 		if word == "true" {
 			o.value = -1
 		}
+		p.next()
+	case "none":
+		p.checkConstant(o.typ == typeI1, o.typ)
 		p.next()
 	case "undef", "poison", "zeroinitializer":
 		p.next()
@@ -227,7 +226,7 @@ func (p *parser) parseNumber(o *operand) {
 	switch t := p.types[o.typ]; t.kind {
 	case kindInt:
 		p.parseInteger(o, t.value)
-	case kindFloat, kindForeign:
+	case kindFloat:
 		p.parseFloat(o)
 	default:
 		p.checkConstant(false, o.typ)
@@ -290,7 +289,7 @@ func (p *parser) parseFloat(o *operand) {
 		p.checkConstant(ok && len(digits) <= int(min(p.types[o.typ].size, 16)*2), o.typ)
 		v, ok := new(big.Int).SetString(digits, 16)
 		p.checkConstant(ok && v.Sign() >= 0, o.typ)
-		p.setBig(o, v)
+		p.setBig(o, graph.WrapBig(v, p.types[o.typ].value.Bits()))
 		return
 	}
 	var pattern uint64

@@ -24,7 +24,7 @@ func (p *parser) parseCall(in *instruction) { p.parseCallWith(in, 0) }
 // parseCallWith reads a call from its flags on, and reports whether it may unwind.
 func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (mayUnwind bool) {
 	in.flags = p.parseFastMath()
-	p.parseConvention()
+	in.convention = p.parseConvention()
 	result := p.parseParamAttrs((*parser).beforeType)
 	if p.is("addrspace") {
 		p.parseAddressSpace()
@@ -45,6 +45,8 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (mayUnwind bo
 		return false
 	case callee == nil:
 		p.push(p.parseOperand(typePtr))
+	case callee.symbol == 0 && isCoroutineCall(callee.name):
+		return p.parseCoroutineCall(in, callee.name)
 	case callee.symbol == 0:
 		p.parseIntrinsicCall(in, callee)
 		return false
@@ -52,7 +54,11 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (mayUnwind bo
 		p.push(operand{kind: operandSymbol, typ: typePtr, index: int32(callee.symbol), pos: p.start})
 		p.next()
 	}
-	p.parseArguments()
+	p.parseArguments(marks&graph.MustTail != 0, false)
+	for _, arg := range p.stack {
+		p.checkPassable(arg.pos, arg.typ, false)
+	}
+	p.checkPassable(in.pos, in.typ, true)
 	s.Results = p.appendParams(s.Results[:0], in.typ, graph.Param{Extend: result.Extend})
 	p.parseCallAttrs()
 	attrs := &p.attrs
@@ -62,6 +68,9 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (mayUnwind bo
 	if callee != nil {
 		p.checkMet(in.pos, &callee.attrs, true)
 		attrs.Attrs |= callee.attrs.Attrs
+		if callee.attrs.strictFloats != p.function.attrs.strictFloats && attrs.Attrs&graph.AlwaysInline == 0 {
+			attrs.Attrs |= graph.NoInline // plain arithmetic may move across a change of the rounding mode
+		}
 		attrs.sizeArguments = cmp.Or(attrs.sizeArguments, callee.attrs.sizeArguments)
 	}
 	if attrs.Attrs&graph.NoUnwind == 0 {
@@ -70,13 +79,17 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (mayUnwind bo
 	site := graph.CallSite{Signature: p.siteSignature(callee), Attrs: (attrs.Attrs | marks) &^ bodyAttrs}
 	p.checkCallPassing(in.pos, callee, site.Signature)
 	site.SizeArguments = attrs.sizeArguments
-	if slices.ContainsFunc(site.Signature.Params, func(param graph.Param) bool { return param.Align != 0 }) {
+	if passesCopies(site.Signature) {
 		site.Attrs &^= graph.NoReads // the call itself reads what it copies
 	}
 	p.callsReturnsTwice = p.callsReturnsTwice || site.Attrs&graph.ReturnsTwice != 0
 	in.aux = int64(len(p.sites))
 	p.sites = append(p.sites, site)
 	return ir.MayUnwind(site.Attrs)
+}
+
+func passesCopies(s *graph.Signature) bool {
+	return slices.ContainsFunc(s.Params, func(param graph.Param) bool { return param.Align != 0 })
 }
 
 // parseParamTypes reads the rest of a function's type, and reports whether it is variadic.
@@ -94,13 +107,18 @@ func (p *parser) parseParamTypes() (variadic bool) {
 }
 
 // parseArguments pushes the arguments, and leaves how they pass in paramScratch.
-func (p *parser) parseArguments() {
+func (p *parser) parseArguments(mayForward, takesMetadata bool) {
 	s := &p.paramScratch
 	s.Params = s.Params[:0]
 	p.expect('(')
 	for i := 0; p.more(i, ')'); i++ {
-		if p.is("...") {
-			p.refuse("a musttail call that forwards variadic arguments is not supported; pass a va_list instead")
+		if mayForward && p.is("...") {
+			p.forwardVariadic()
+			continue
+		}
+		if takesMetadata && p.acceptWord("metadata") {
+			p.push(p.parseMetadataArgument())
+			continue
 		}
 		id := p.parseValueType()
 		attrs := p.parseParamAttrs((*parser).beforeValue)
@@ -173,10 +191,10 @@ func (p *parser) parseIntrinsicCall(in *instruction, callee *global) {
 		p.refuse("the intrinsic @%s is not supported", shorten(callee.name))
 	}
 	in.opcode, in.aux = opIntrinsic, int64(len(p.called))
-	if p.next(); meaning.pattern == "" && p.token == '(' {
+	if p.next(); (meaning.pattern == "" || meaning.skipsArguments) && p.token == '(' {
 		p.skip()
 	} else {
-		p.parseArguments()
+		p.parseArguments(false, meaning.takesMetadata)
 	}
 	if !p.matches(meaning.pattern, xmmBytes<<meaning.doublings, in.typ, p.stack) {
 		p.failAt(pos, "the arguments or the result do not suit @%s", shorten(callee.name))

@@ -121,14 +121,18 @@ func (p *parser) parseStore(in *instruction) {
 
 // finishAccess reads a load or a store from its address on.
 func (p *parser) finishAccess(in *instruction, id typeID, atomic bool) {
-	address := p.parseOperandOf(typePtr)
+	p.expectType(typePtr)
+	if in.segment = p.segment; in.segment != noSegment && (atomic || p.types[id].isAggregate()) {
+		p.refuseAt(in.pos, "an access to a segment cannot be atomic, or of an aggregate")
+	}
+	address := p.parseOperand(typePtr)
 	p.push(address)
 	if atomic {
 		p.checkAtomic(in, id)
 		p.parseOrdering(in)
 	}
 	p.parseAccessAlign(in, id)
-	if t := p.types[id].value; address.kind == operandLocal && in.order == 0 && t != graph.Void {
+	if t := p.types[id].value; address.kind == operandLocal && in.order == 0 && in.segment == 0 && t != graph.Void {
 		if l := &p.locals[address.index]; l.content == t || l.content == graph.Void {
 			l.content = t
 			l.escapes--
@@ -207,7 +211,7 @@ func (p *parser) parseVaArg(in *instruction) {
 	p.push(p.parseOperandOf(typePtr))
 	p.expect(',')
 	in.typ = p.parseValueType()
-	if t := p.types[in.typ].value; !t.IsWord() && t != graph.F64 {
+	if t := p.types[in.typ].value; !t.IsWord() && t != graph.F80 && t.Bits() != 128 && p.types[in.typ].kind != kindFloat {
 		p.refuseAt(in.pos, "va_arg of %s is not supported; read the va_list's fields, as clang does", p.spell(in.typ))
 	}
 }

@@ -27,8 +27,9 @@ func (p *parser) parseType() typeID {
 	if p.token == '*' {
 		p.failTypedPointer()
 	}
-	if id == typePtr && p.is("addrspace") {
-		p.parseAddressSpace()
+	if p.segment = noSegment; id == typePtr && p.is("addrspace") {
+		p.segment = p.parseSegment()
+		p.hasSegment = p.hasSegment || p.segment != noSegment
 	}
 	return id
 }
@@ -36,16 +37,6 @@ func (p *parser) parseType() typeID {
 func (p *parser) failTypedPointer() {
 	p.refuse("typed pointers are not supported; " +
 		"use clang 15 or later, or convert the file with 'opt -S' from LLVM 17 or later")
-}
-
-func (p *parser) parseAddressSpace() {
-	pos := p.start
-	p.next()
-	p.expect('(')
-	if p.parseCount() != 0 {
-		p.refuseAt(pos, "address spaces other than 0 are not supported")
-	}
-	p.expect(')')
 }
 
 // simpleType is the type that the token spells by itself, or noType.
@@ -58,8 +49,8 @@ func (p *parser) simpleType() typeID {
 		return typeI32
 	case "i64":
 		return typeI64
-	case "token":
-		p.refuse("the type token is not supported; for coroutines, let clang run its passes (no -disable-llvm-passes)")
+	case "token": // only a coroutine has any, and they hold nothing
+		return typeI1
 	case "x86_mmx": // as LLVM 20 reads it
 		return p.vectorType(typeI64, 1)
 	case "ppc_fp128", "x86_amx", "target":
@@ -203,11 +194,8 @@ func (p *parser) checkValueType(pos int32, id typeID) {
 	switch t := p.types[id]; {
 	case t.align == 0:
 		p.failAt(pos, "a value cannot have the type %s", p.spell(id))
-	case t.parts <= maxParts:
-	case t.isAggregate():
-		p.refuseAt(pos, "a value of type %s is not supported: it may have at most %d parts, "+
-			"and no half, bfloat or fp128; keep it in memory and copy it with llvm.memcpy", p.spell(id), maxParts)
-	default:
-		p.refuseAt(pos, "values of type %s are not supported; use float, double or x86_fp80", p.spell(id))
+	case t.parts > maxParts:
+		p.refuseAt(pos, "a value of type %s is not supported: it may have at most %d parts; "+
+			"keep it in memory and copy it with llvm.memcpy", p.spell(id), maxParts)
 	}
 }

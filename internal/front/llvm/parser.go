@@ -24,7 +24,9 @@ type parser struct {
 	requestPos int32
 	attrs      functionAttrs
 	link       linkage
-	keeps      keeping
+	convention convention
+	segment    segment // of the last pointer type
+	hasSegment bool    // the instruction at hand has spelled one
 	param      graph.Param
 	paramAlign int64
 	pointee    typeID
@@ -48,6 +50,8 @@ type parser struct {
 	sites             []graph.CallSite
 	called            []*intrinsic
 	assemblies        []assembly
+	transfers         []int32       // the calls of await_suspend that name a coroutine to resume
+	forwarded         []graph.Param // what a musttail call with "..." adds to the parameters
 	callsReturnsTwice bool
 	fastMath          bool      // some instruction has fast-math flags
 	vagueLifetimes    bool      // some lifetime starts at a pointer that is not an alloca
@@ -99,6 +103,7 @@ func (p *parser) reset(b body) {
 	p.stack, p.operands, p.expressions, p.bigs = p.stack[:0], p.operands[:0], p.expressions[:0], p.bigs[:0]
 	p.code, p.blocks, p.locals = p.code[:0], p.blocks[:0], append(p.locals[:0], local{})
 	p.sites, p.called, p.assemblies, p.typeStack = p.sites[:0], p.called[:0], p.assemblies[:0], p.typeStack[:0]
+	p.forwarded, p.transfers = nil, nil
 	p.numbered, p.nextNumber, p.numberLimit = p.numbered[:0], 0, int64(b.end-b.header.pos)
 	// Clearing a map takes as long as it ever was.
 	if p.named == nil || len(p.named) > 512 {
@@ -120,9 +125,11 @@ func (p *parser) parseBody(b body) {
 	rest := p.here()
 	if h.result.typ != typeVoid {
 		p.checkValueType(h.result.pos, h.result.typ)
+		p.checkPassable(h.result.pos, h.result.typ, true)
 	}
 	for _, param := range h.params {
 		p.checkValueType(param.pos, param.typ)
+		p.checkPassable(param.pos, param.typ, false)
 		index := int32(0)
 		if param.name != 0 {
 			p.seek(place{pos: param.name})
@@ -196,7 +203,10 @@ func (p *parser) parseInstruction() *instruction {
 	p.code = append(p.code, instruction{opcode: syntax.opcode, op: syntax.op, typ: typeVoid, pos: p.start, line: line})
 	in := &p.code[len(p.code)-1]
 	p.next()
-	syntax.parse(p, in)
+	p.hasSegment = false
+	if syntax.parse(p, in); p.hasSegment {
+		p.checkSegment(in)
+	}
 	p.takeOperands(in, 0)
 	for p.token == tokenMetadata || p.accept(',') {
 		p.want(tokenMetadata, "metadata")

@@ -58,6 +58,8 @@ func (p *parser) fits(letter byte, o operand, main typeID, registerBytes int64) 
 		return o.typ == main && t.kind == kindVector
 	case 'I': // integers, as many as the main type has lanes
 		return p.scalarKind(o.typ) == kindInt && p.lanes(o.typ) == p.lanes(main)
+	case 'F': // the same, of floats
+		return p.scalarKind(o.typ) == kindFloat && p.lanes(o.typ) == p.lanes(main)
 	case 'B': // the same, of one bit
 		return o.typ == p.shapedLike(main, typeI1)
 	case 'W': // the same, of 32 bits

@@ -69,8 +69,17 @@ var functionRequests = []request{
 	honour(`"use-soft-float"="true"`, "as `+soft-float`", func(p *parser, _ string) { p.setFeatures("+soft-float") }),
 	honour(`nobuiltin "no-builtins" "no-builtin-*"`,
 		"no call of the C library is replaced, and no loop becomes one", sets(graph.NoBuiltins)),
-	honour(`strictfp`, "likewise; the constrained intrinsics are refused", sets(graph.NoBuiltins)),
+	honour(`strictfp`, "likewise; it is not inlined into other functions, nor they into it", func(p *parser, _ string) {
+		p.attrs.Attrs, p.attrs.strictFloats = p.attrs.Attrs|graph.NoBuiltins, true
+	}),
 	honour(`naked`, "no prologue or epilogue", func(p *parser, _ string) { p.attrs.naked = true }),
+	honour(`"instrument-function-entry"`, "a call of that function on entry; it is then never inlined",
+		func(p *parser, name string) { p.attrs.entryHook = name }),
+	honour(`"instrument-function-exit"`, "likewise before each return", func(p *parser, name string) { p.attrs.exitHook = name }),
+	honour(`"instrument-function-entry-inlined"="mcount" "instrument-function-entry-inlined"="__cyg_profile_func_enter_bare"`,
+		"a call after the prologue", func(p *parser, name string) { p.attrs.bareHook = name }),
+	honour(`presplitcoroutine "coroutine.presplit"`, "it is cut into plain functions",
+		func(p *parser, _ string) { p.attrs.isCoroutine = true }),
 	honour(`noinline`, "never inlined", sets(graph.NoInline)),
 	honour(`optnone`, "never inlined, but optimized at the level given to pablo", sets(graph.NoInline)),
 	honour(`alwaysinline`, "inlined where possible, at every level", sets(graph.AlwaysInline)),
@@ -134,9 +143,8 @@ var functionRequests = []request{
 	refuse(`sanitize_type`, runSanitizer).except(instrumented("__tysan_")),
 	refuse(`sanitize_numerical_stability`, runSanitizer).except(instrumented("__nsan_")),
 	refuse(`sanitize_realtime sanitize_realtime_blocking`, runSanitizer).except(instrumented("__rtsan_")),
-	refuse(`presplitcoroutine "coroutine.presplit"`, "let clang run its passes (no -disable-llvm-passes)"),
 	refuse(`"function-instrument" "xray-instruction-threshold"`, "leave out -fxray-instrument"),
-	refuse(`"instrument-function-*" "fentry-call"`, "leave out -pg and -finstrument-functions"),
+	refuse(`"instrument-function-*" "fentry-call"`, "leave out -mfentry and -finstrument-functions-after-inlining"),
 	refuse(`"indirect-tls-seg-refs"`, "leave out -mno-tls-direct-seg-refs"),
 	refuse(`"trap-func-name"`, "leave out -ftrap-function").evenAtCalls(),
 	refuse(`alignstack`, "align the variables that need more than 32 bytes"),
@@ -196,13 +204,14 @@ var featureRequests = []request{
 
 var conventionRequests = []request{
 	honour(`ccc x86_64_sysvcc fastcc`, "the System V convention", nil),
-	honour(`preserve_mostcc preserve_allcc`,
-		"it can be called; a definition is refused unless it is internal and only called directly",
-		func(p *parser, _ string) { p.keeps = keepsMost }),
+	honour(`preserve_mostcc`, "a definition keeps the general registers, but for `r11`", calledBy(preserveMost)),
+	honour(`preserve_allcc`, "and the vector registers", calledBy(preserveAll)),
+	honour(`win64cc`, "for words, floats and doubles; a definition cannot read variadic arguments",
+		calledBy(windowsConvention)),
 	honour(`coldcc`, "as `ccc`, with a warning if a definition is not internal, since LLVM's keeps more registers",
-		func(p *parser, _ string) { p.keeps = keepsMostIfCold }),
+		calledBy(coldConvention)),
 	refuse(`preserve_nonecc tailcc swiftcc swifttailcc ghccc anyregcc cxx_fast_tlscc cfguard_checkcc graalcc
-		win64cc x86_regcallcc x86_vectorcallcc x86_stdcallcc x86_fastcallcc x86_thiscallcc x86_intrcc
+		x86_regcallcc x86_vectorcallcc x86_stdcallcc x86_fastcallcc x86_thiscallcc x86_intrcc
 		intel_ocl_bicc cc`, "use the C convention"),
 }
 
@@ -294,6 +303,7 @@ var specialRequests = []request{
 }
 
 var namedMetadataRequests = []request{
+	honour(`!llvm.named.register.*`, "`rsp` and `rbp` can be read", nil),
 	honour(`!llvm.module.flags`, "see the flags above", (*parser).noteModuleFlags),
 	skip(`!llvm.dbg.cu !llvm.debugify !llvm.mir.debugify`, noDebugInfo),
 	skip(`!llvm.ident !opencl.* !omp_offload.info`, "notes for tools that read IR"),
@@ -309,13 +319,15 @@ var attachmentRequests = []request{
 	honour(`!tbaa`, "used by alias analysis", (*parser).readNode),
 	honour(`!prof`, "the weights of a two-way branch guide the layout", (*parser).readNode),
 	honour(`!nontemporal`, "an aligned store goes past the caches", func(p *parser, _ string) { p.node.nontemporal = true }),
+	honour(`!coro.outside.frame`, "a coroutine keeps the object on the stack",
+		func(p *parser, _ string) { p.node.outsideFrame = true }),
 	honour(`!associated !implicit.ref`, "the linker always keeps what has it",
 		func(p *parser, _ string) { p.attrs.retained = true }),
 	skip(`!tbaa.struct !range !nonnull !noundef !align !dereferenceable !dereferenceable_or_null !nofree !captures
 		!nofpclass !invariant.load !invariant.group !alias.scope !noalias !noalias.addrspace !fpmath !callees !callback
 		!callee_type !llvm.access.group !llvm.mem.parallel_loop_access !mmra !make.implicit`, onlyFacts),
 	skip(`!llvm.loop !irr_loop !unpredictable !section_prefix !memprof !callsite`, onlyTuning),
-	skip(`!type !vcall_visibility !nosanitize !annotation !alloc_token !coro.outside.frame !PGOFuncName !PGOName
+	skip(`!type !vcall_visibility !nosanitize !annotation !alloc_token !PGOFuncName !PGOName
 		!guid !llvm.preserve.access.index !thinlto_src_module !thinlto_src_file !clang.*`, otherPass),
 	skip(`!dbg !DIAssignID !heapallocsite !srcloc !inlined.from`, noDebugInfo),
 	refuse(`!kcfi_type`, "leave out -fsanitize=kcfi"),

@@ -52,6 +52,7 @@ func readTopLevel(name, source string) *Unit {
 	t.scan()
 	t.readModuleFlags()
 	t.numberLabels()
+	t.declareSoftFloats()
 	for _, name := range t.typeNames {
 		t.seek(name)
 		t.resolveType()
@@ -65,11 +66,12 @@ func readTopLevel(name, source string) *Unit {
 	}
 	t.resolveAliases()
 	t.declareImpliedIntrinsics()
+	t.addIdleCoroutine()
 	t.declareLibrary()
 	t.noteAssembly()
 	t.bind()
 	t.readMetadata()
-	u.types = t.typeTable
+	u.types, u.tuples = t.typeTable, t.tuples
 	entities := t.entities
 	u.needed = sync.OnceValue(func() map[*global]bool { return u.findNeeded(entities) })
 	return u
@@ -183,19 +185,13 @@ func (t *topLevel) atEntity() bool {
 
 func (t *topLevel) scanFunction(keyword string) {
 	e := entity{place: t.here(), keyword: keyword}
-	keepsMore := false
 	for t.token != tokenGlobal {
 		if t.atEntity() {
 			t.expected("the function's name")
 		}
-		if t.atRequest(onConvention) {
-			keepsMore = t.parseConvention() == keepsMost
-		} else {
-			t.skip()
-		}
+		t.skip()
 	}
 	e.global = t.declare(keyword == "declare")
-	e.global.keepsMost = e.global.keepsMost || keepsMore && keyword == "define"
 	if t.next(); keyword == "declare" {
 		t.skipEntity()
 	} else {

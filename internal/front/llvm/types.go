@@ -38,8 +38,7 @@ const (
 type typeKind uint8
 
 const (
-	kindOther   typeKind = iota // it has no size
-	kindForeign                 // a float that can only be data
+	kindOther typeKind = iota // it has no size
 	kindInt
 	kindFloat
 	kindPtr
@@ -81,11 +80,7 @@ type typeTable struct {
 
 func newTypeTable() typeTable {
 	scalar := func(name string, kind typeKind, value graph.Type, size int64) *typeInfo {
-		t := &typeInfo{name: name, kind: kind, value: value, size: size, align: size, parts: 1}
-		if value == graph.Void {
-			t.parts = maxParts + 1
-		}
-		return t
+		return &typeInfo{name: name, kind: kind, value: value, size: size, align: size, parts: 1}
 	}
 	return typeTable{ids: map[string]typeID{}, maxIntAlign: 16, types: []*typeInfo{
 		noType:       {},
@@ -101,9 +96,9 @@ func newTypeTable() typeTable {
 		typeFloat:    scalar("float", kindFloat, graph.F32, 4),
 		typeDouble:   scalar("double", kindFloat, graph.F64, 8),
 		typeX87:      scalar("x86_fp80", kindFloat, graph.F80, 16),
-		typeHalf:     scalar("half", kindForeign, graph.Void, 2),
-		typeBFloat:   scalar("bfloat", kindForeign, graph.Void, 2),
-		typeFP128:    scalar("fp128", kindForeign, graph.Void, 16),
+		typeHalf:     scalar("half", kindFloat, graph.I16, 2),
+		typeBFloat:   scalar("bfloat", kindFloat, graph.I16, 2),
+		typeFP128:    scalar("fp128", kindFloat, graph.I128, 16),
 	}}
 }
 
@@ -151,13 +146,9 @@ func (tt *typeTable) vectorType(elem typeID, lanes int64) typeID {
 	if id := tt.lookup(kindVector, lanes, elem); id != noType {
 		return id
 	}
-	e := tt.types[elem]
-	t := &typeInfo{kind: kindVector, elem: elem, count: lanes, parts: e.parts, size: e.size * lanes}
-	if e.value != graph.Void {
-		t.value = graph.Vector(e.value, int(lanes))
-		t.size = t.value.Bytes()
-	}
-	t.size = powerOfTwoAbove(t.size)
+	t := &typeInfo{kind: kindVector, elem: elem, count: lanes, parts: 1}
+	t.value = graph.Vector(tt.types[elem].value, int(lanes))
+	t.size = powerOfTwoAbove(t.value.Bytes())
 	t.align = t.size
 	return tt.intern(t)
 }
@@ -245,13 +236,22 @@ func (tt *typeTable) shapedLike(model, elem typeID) typeID {
 type part struct {
 	typ    graph.Type
 	offset int64
+	source typeID
+}
+
+// passedType is the type in which a scalar or a vector crosses a call.
+func (tt *typeTable) passedType(id typeID) graph.Type {
+	if tt.scalarKind(id) == kindFloat {
+		return passedAs(tt.types[id].value)
+	}
+	return tt.types[id].value
 }
 
 // flatten appends the parts of a type that can be a value.
 func (tt *typeTable) flatten(parts []part, id typeID, offset int64) []part {
 	t := tt.types[id]
 	if t.value != graph.Void {
-		return append(parts, part{t.value, offset})
+		return append(parts, part{t.value, offset, id})
 	}
 	for i := int64(0); i < t.count && t.parts > 0; i++ {
 		m := tt.member(t, i)

@@ -10,6 +10,7 @@ import (
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
 	"pablo/internal/target"
+	"pablo/regalloc/mir"
 )
 
 // Removal says why a node went, and what took its place, if anything.
@@ -60,6 +61,11 @@ type Function struct {
 	Thrift   Thrift
 	FastMath bool           // some of its nodes have fast-math flags
 	Machine  target.Machine // what it is compiled for; it is set by the time of the first pass
+
+	// Keeps lists the registers that it must leave as they were, beyond those of the C convention.
+	Keeps            []mir.Reg
+	KeepsLongVectors bool         // all of each vector register, and not just 16 bytes
+	EntryHook        obj.SymbolID // if set, this is called first
 
 	obj.Catching // the Aux of a Catch indexes its Handlers; Personality is set if it has one, or resumes
 

@@ -59,6 +59,8 @@ var intrinsicRows = [...]string{
 	"sse2.cvtsd2ss|cvtsd2ss.low|S = S R",
 	"sse.cvt{,t,,t}ss2si{,,64,64}|cvt{,t,,t}ss2si|{w,w,l,l} = S|size={4,4,8,8}",
 	"sse2.cvt{,t,,t}sd2si{,,64,64}|cvt{,t,,t}sd2si|{w,w,l,l} = R|size={4,4,8,8}",
+	"vcvtph2ps.[128,256]|vcvtph2ps|S = H2",
+	"{fnstcw,fldcw}|{fnstcw,fldcw}|= p",
 	"vcvtps2ph.[128,256]|vcvtps2ph|H2 = S i|halves",
 
 	// Integers, from SSE2 on.
