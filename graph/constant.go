@@ -35,7 +35,7 @@ func (g *Graph) constant(key constantKey) Node {
 	n := g.constants[key]
 	if g.nodes[n].op != Const {
 		n = g.add(Const, key.typ, key.aux, None, nil)
-		g.nodes[n].big, g.nodes[n].line = key.big, 0
+		g.nodes[n].big, g.nodes[n].position = key.big, 0
 		g.constants[key] = n
 	}
 	return n

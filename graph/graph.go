@@ -29,7 +29,7 @@ type node struct {
 	count    int32
 	firstUse int32
 	uses     int32
-	line     int32
+	position Position
 	op       Op
 	flags    Flags
 	dirty    bool
@@ -46,8 +46,9 @@ type Folder interface {
 type Graph struct {
 	Host   Host   // may be nil
 	Folder Folder // may be nil
-	Line   int32  // the source line that new nodes get
 	Trace  Trace
+
+	Position Position // that new nodes get
 
 	Locals   []StackObject
 	Calls    []CallSite
@@ -60,8 +61,9 @@ type Graph struct {
 	bigs      []*big.Int
 	bigIndex  map[string]int64
 
-	names map[Node]string
-	rule  string // the reason for the removals that come next
+	positions positions
+	names     map[Node]string
+	rule      string // the reason for the removals that come next
 }
 
 // storage is the bulk of a graph. A released graph hands it to a new one.
@@ -115,9 +117,6 @@ func (g *Graph) Aux(n Node) int64 { return g.nodes[n].aux }
 // Flags are the promises that n makes.
 func (g *Graph) Flags(n Node) Flags { return g.nodes[n].flags }
 
-// LineOf is the source line that n came from, or zero.
-func (g *Graph) LineOf(n Node) int32 { return g.nodes[n].line }
-
 // ControlOf is input 0: a node's control, a Phi's Region, or the tuple of a Proj.
 func (g *Graph) ControlOf(n Node) Node { return g.In(n, InControl) }
 
@@ -152,9 +151,6 @@ func (g *Graph) SetAux(n Node, aux int64) {
 	g.Touch(n)
 }
 
-// SetLine changes the source line of n.
-func (g *Graph) SetLine(n Node, line int32) { g.nodes[n].line = line }
-
 // SetFlags changes n's promises.
 func (g *Graph) SetFlags(n Node, flags Flags) { g.nodes[n].flags = flags }
 
@@ -169,7 +165,7 @@ func (g *Graph) Add(op Op, t Type, aux int64, control Node, operands ...Node) No
 func (g *Graph) add(op Op, t Type, aux int64, control Node, operands []Node) Node {
 	n, first, count := Node(len(g.nodes)), int32(len(g.inputs)), int32(1+len(operands))
 	g.nodes = dense.Roomy(g.nodes, 1)
-	g.nodes = append(g.nodes, node{op: op, typ: t, aux: aux, first: first, count: count, line: g.Line})
+	g.nodes = append(g.nodes, node{op: op, typ: t, aux: aux, first: first, count: count, position: g.Position})
 	g.appendEdge(n, control)
 	for _, in := range operands {
 		g.appendEdge(n, in)

@@ -24,6 +24,6 @@ func (g *Graph) AddPhi(region Node, t Type) Node {
 	for range ways {
 		g.appendEdge(phi, None)
 	}
-	g.nodes[phi].count, g.nodes[phi].line = int32(1+ways), g.LineOf(region)
+	g.nodes[phi].count, g.nodes[phi].position = int32(1+ways), g.PositionOf(region)
 	return phi
 }

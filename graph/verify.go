@@ -8,8 +8,9 @@ import (
 // Verify checks the edges, shape and types of every live node.
 // Dominance and the states of memory need a schedule, so sched.Check checks those.
 func (g *Graph) Verify() error {
+	checks := []func(Node) error{g.checkEdges, g.checkControl, g.checkUnwinding, g.checkTypes, g.checkPosition}
 	for _, n := range g.Live() {
-		for _, check := range []func(Node) error{g.checkEdges, g.checkControl, g.checkUnwinding, g.checkTypes} {
+		for _, check := range checks {
 			if err := check(n); err != nil {
 				return fmt.Errorf("%s: %w", g.Describe(n), err)
 			}

@@ -164,7 +164,7 @@ func (o *Optimizer) drain() (changed bool) {
 
 func (o *Optimizer) visit(n graph.Node) (changed bool) {
 	g := o.g
-	g.Line = g.LineOf(n)
+	g.Position = g.PositionOf(n)
 	switch op := g.Op(n); {
 	case g.IsControl(n):
 		return o.visitControl(n)

@@ -50,7 +50,7 @@ func splitReturn(fn *graph.Function, ret graph.Node) {
 	for _, tail := range ir.Tails(g, ret) {
 		memory := g.FindProj(tail.Call, graph.ProjMemory)
 		if memory != graph.None && mayJump(fn, tail.Call, tail.Results) && g.Permit("return after tail call") {
-			g.Line = g.LineOf(ret)
+			g.Position = g.PositionOf(ret)
 			tail.Cut(g)
 			after := graph.Cursor{Graph: g, Control: g.FindProj(tail.Call, graph.ProjControl), Memory: memory}
 			after.Return(tail.Results...)
@@ -83,7 +83,7 @@ func splitBranch(g *graph.Graph, branch graph.Node, pending []graph.Node) []grap
 	if !ok || !g.Permit("split branch") {
 		return pending
 	}
-	g.Line = g.LineOf(branch)
+	g.Position = g.PositionOf(branch)
 	p := halfOf(graph.Probability(g.Aux(branch)), ends)
 	var ways [2]graph.Node
 	ways[graph.ProjTrue], ways[graph.ProjFalse] = g.Branch(g.ControlOf(branch), first, p)

@@ -71,7 +71,7 @@ func (s *Schedule) cloneIfColder(n graph.Node) {
 
 func (s *Schedule) clone(n graph.Node, b cfg.Block) graph.Node {
 	g := s.g
-	g.Line = g.LineOf(n)
+	g.Position = g.PositionOf(n)
 	clone := g.Add(g.Op(n), g.Type(n), g.Aux(n), g.ControlOf(n), g.Operands(n)...)
 	g.SetFlags(clone, g.Flags(n))
 	g.SetName(clone, g.Name(n))

@@ -96,11 +96,26 @@ func find(plan *[stageCount]stage, name, kind string, isOfKind func(*pass) bool)
 }
 
 func (p Plugin) run(w *worker) error {
+	firstNew := graph.Node(w.fn.Graph.Len())
 	if err := p.Run(&w.fn.Function); err != nil {
 		return refusal{fmt.Errorf("pass %s on function %q: %w", p.Name, w.name(), err)}
 	}
 	w.straight = false
+	fillPositions(w.fn.Graph, firstNew)
 	return nil
+}
+
+// fillPositions gives the nodes from first on that have no position that of a user, or of the function.
+func fillPositions(g *graph.Graph, first graph.Node) {
+	for n := graph.Node(g.Len() - 1); n >= first; n-- {
+		if g.PositionOf(n) == 0 && g.Op(n) != graph.Const {
+			var position graph.Position
+			for user := range g.Uses(n) {
+				position = cmp.Or(position, g.PositionOf(user))
+			}
+			g.SetPosition(n, cmp.Or(position, g.PositionOf(graph.StartNode)))
+		}
+	}
 }
 
 func (o *Options) enables(p *pass) bool {

@@ -194,7 +194,7 @@ func (w *worker) applyOnce(p *pass) (changed bool, err error) {
 	g, before, started := w.fn.Graph, w.forms(), w.startTimer()
 	var version uint64
 	if g != nil {
-		version = g.Version()
+		version, g.Position = g.Version(), 0 // so that a pass that gives its nodes none is found out
 	}
 	if err := p.run(w); err != nil {
 		return false, err

@@ -37,7 +37,7 @@ func (r *Ranges) Simplify(g *graph.Graph) {
 		if e.IsEmpty() || g.UseCount(e.node) == 0 {
 			continue
 		}
-		g.Line = g.LineOf(e.node)
+		g.Position = g.PositionOf(e.node)
 		if rule, better := r.better(e.node, e.Interval); better != graph.None && g.Permit(rule) {
 			g.Replace(e.node, better)
 			changed = true

@@ -288,7 +288,7 @@ func (f *Form) materialize(root nameID) graph.Node {
 func (f *Form) makeNode(id nameID) {
 	g, s, n := f.g, f.schedule, &f.names[id]
 	head, t := s.Blocks[n.block].Head, g.Type(n.value)
-	g.Line = g.LineOf(head)
+	g.Position = g.PositionOf(head)
 	if n.ways == 0 {
 		n.node = g.Add(graph.Sigma, t, 0, head, f.nodeOf(n.previous, n.value))
 		if n.fact.Other = f.nodeOf(n.other, n.fact.Other); n.fact.Other == graph.None {

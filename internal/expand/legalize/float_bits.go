@@ -10,7 +10,7 @@ import (
 // a function that has no registers for floats. It comes last, and leaves dead nodes to be swept.
 func floatsAsBits(g *graph.Graph) {
 	for n := range graph.Node(g.Len()) {
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		if op := g.Op(n); op == graph.Store || op == graph.Ordered {
 			for i := graph.InValue; i < len(g.Inputs(n)); i++ {
 				g.SetInput(n, i, asBits(g, g.In(n, i)))

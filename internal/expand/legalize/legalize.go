@@ -47,7 +47,7 @@ func (l *Legalizer) Run(f *module.Function) error {
 		return err
 	}
 	// A Folder could put back together what is taken apart here.
-	folder, line := g.Folder, g.Line
+	folder, position := g.Folder, g.Position
 	g.Folder = nil
 	g.Because("legalize")
 	if l.next != graph.None {
@@ -56,7 +56,7 @@ func (l *Legalizer) Run(f *module.Function) error {
 	if !l.machine.HasFloats() {
 		floatsAsBits(g)
 	}
-	g.Folder, g.Line = folder, line
+	g.Folder, g.Position = folder, position
 	return nil
 }
 
@@ -144,7 +144,7 @@ func (l *Legalizer) simplify() {
 		if g.Op(n) == graph.Dead || l.supports(n) && !l.dividesByConstant(n) {
 			continue
 		}
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		if simpler := l.simpler(n); simpler != graph.None {
 			g.Replace(n, simpler)
 		}

@@ -110,7 +110,7 @@ func (l *Legalizer) insertLoopsIn(b cfg.Block) {
 		if !needsLoop(g, n) {
 			continue
 		}
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		whole := roundedUp(g.Type(n))
 		x, y := g.Resize(graph.Zext, whole, g.Left(n)), g.Resize(graph.Zext, whole, g.Right(n))
 		var loop wordLoop

@@ -10,7 +10,7 @@ import (
 func (l *Legalizer) fitToRegisters() {
 	g := l.g
 	for n := graph.StartNode; int(n) < g.Len(); n++ {
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		switch op := g.Op(n); {
 		case op == ir.Intrinsic && !l.supports(n):
 			g.Replace(n, l.halveIntrinsic(n))

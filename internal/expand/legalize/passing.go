@@ -145,7 +145,7 @@ func (l *Legalizer) passInCarriers(f *module.Function) {
 		if !slices.ContainsFunc(old.Params, isOdd) && !slices.ContainsFunc(old.Results, isOdd) {
 			continue
 		}
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		signature, params, results := l.convention(old)
 		if n == graph.StartNode {
 			f.Signature, returned = signature, results
@@ -157,7 +157,7 @@ func (l *Legalizer) passInCarriers(f *module.Function) {
 		}
 	}
 	for _, d := range departures {
-		g.Line = g.LineOf(d.node)
+		g.Position = g.PositionOf(d.node)
 		c.send(d.node, d.first, d.passing)
 	}
 }

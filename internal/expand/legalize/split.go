@@ -39,14 +39,14 @@ func (s *splitter) run(f *module.Function, sc scheme) {
 	s.cut, s.late = s.cut[:0], s.late[:0]
 	end := graph.Node(g.Len())
 	for n := graph.StartNode; n < end; n++ {
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		s.splitBoundary(f, n)
 	}
 	for n := graph.StartNode; n < end; n++ {
 		s.expandFrom(n)
 	}
 	for _, n := range s.late {
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		s.fillOperands(n)
 	}
 	for _, n := range s.cut {
@@ -190,7 +190,7 @@ func (s *splitter) expandFrom(root graph.Node) {
 
 func (s *splitter) expand(n graph.Node) {
 	g := s.g
-	g.Line = g.LineOf(n)
+	g.Position = g.PositionOf(n)
 	switch parts := s.scheme.expand(n); {
 	case s.splits(g.Type(n)):
 		s.record(n, parts)

@@ -28,7 +28,7 @@ func (o *Optimizer) Eliminate(g *graph.Graph) (eliminated bool) {
 		if !known || size > maxStackObject || o.escapes(object) || !g.Permit("allocation that does not escape") {
 			continue
 		}
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		for _, lock := range o.locks {
 			ir.Bypass(g, lock)
 		}

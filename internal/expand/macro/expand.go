@@ -47,7 +47,7 @@ func (o *Optimizer) Expand(g *graph.Graph) bool {
 	found := o.find(g, ir.IsMacro)
 	g.Because("expand a macro")
 	for _, n := range o.nodes {
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		c := ir.Before(g, n)
 		switch g.Op(n) {
 		case ir.SafePoint:

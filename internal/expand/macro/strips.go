@@ -54,7 +54,7 @@ func (o *Optimizer) mine(blocks []cfg.Block, back int) {
 	if o.Stress != nil || module.Of(g).Debug.Counted {
 		trips = 3 // so that short runs have several strips
 	}
-	if g.Line = g.LineOf(l.Header); l.EndsWithin(test, trips) {
+	if g.Position = g.PositionOf(l.Header); l.EndsWithin(test, trips) {
 		ir.Bypass(g, safepoint)
 		return
 	}

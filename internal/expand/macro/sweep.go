@@ -32,8 +32,8 @@ func (o *Optimizer) PollSweeps(g *graph.Graph) {
 		if g.Op(block.End) != graph.Region || !o.IsBackEdge(b, o.Succs(b)[0]) {
 			continue
 		}
-		g.Line = g.LineOf(block.End)
-		site := &deopt.Site{Reason: deopt.Sweep, Function: module.Of(g).Kernel.Name, Line: int(g.Line)}
+		g.Position = g.PositionOf(block.End)
+		site := &deopt.Site{Reason: deopt.Sweep, Function: module.Of(g).Kernel.Name, Line: int(g.LineOf(block.End))}
 		c := graph.Cursor{Graph: g, Control: block.Last, Memory: noMemory}
 		module.LeaveIf(&c, ir.ReadPoll(&c, word), true, module.AddSite(g, site))
 		g.SetInput(block.End, block.Way, c.Control)

@@ -125,7 +125,7 @@ func (o *Optimizer) nestShortLoops() (strips []strip) {
 func (o *Optimizer) nest(head cfg.Block, copies int) strip {
 	g, header, preds := o.g, o.Blocks[head].Head, o.Preds(head)
 	entry, back := o.Blocks[preds[0]].Way, o.Blocks[preds[1]].Way
-	g.Line = g.LineOf(header)
+	g.Position = g.PositionOf(header)
 	inner, outer := g.Branch(g.In(header, back), g.Bool(true), 0)
 	o.enclose(header, entry, back, outer)
 	g.SetInput(header, back, inner)

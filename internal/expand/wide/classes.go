@@ -104,7 +104,7 @@ func (c *Classes) Take(m *module.Module, o Options) {
 		set, isClass := c.sets[v]
 		switch {
 		case isRead:
-			s.Line, s.made[v] = c.program.Nodes[v].Line, s.Param(index, s.wide)
+			s.Position, s.made[v] = graph.Position(c.program.Nodes[v].Line), s.Param(index, s.wide)
 			if s.SetName(s.made[v], m.Kernel.Inputs[index]); isClass && set != c.Inputs[index].Class {
 				s.made[v] = s.Not(s.made[v])
 			}

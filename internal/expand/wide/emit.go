@@ -79,7 +79,7 @@ func emit(p *plan, o Options) *graph.Graph {
 	for b := range e.Blocks() {
 		e.block(b)
 	}
-	g.Folder, g.Line = nil, 0
+	g.Folder, g.Position = nil, 0
 	k := module.Of(g).Kernel
 	if k.ScratchSize = e.scratchSize; o.Piece != 0 {
 		k.StateSize, k.ListBuffers = e.stateSize(), buffersPerList*int64(len(e.lists))
@@ -125,7 +125,7 @@ func (e *emitter) declareVariables() {
 
 func (e *emitter) block(b cfg.Block) {
 	source, block := &e.plan.s.Blocks[b], &e.plan.blocks[b]
-	e.Line = e.old.LineOf(source.Head)
+	e.Position = e.old.PositionOf(source.Head)
 	if b == 0 {
 		e.Label(e.old.Name(graph.EntryControl))
 		e.prologue()
@@ -145,7 +145,7 @@ func (e *emitter) block(b cfg.Block) {
 			e.pass(&block.stages[i])
 		}
 	}
-	e.Line = e.old.LineOf(source.End)
+	e.Position = e.old.PositionOf(source.End)
 	switch e.old.Op(source.End) {
 	case graph.If:
 		e.Branch(e.scalar(e.old.In(source.End, graph.InCondition)), graph.Probability(e.old.Aux(source.End)))
@@ -216,7 +216,7 @@ func (e *emitter) scalar(n graph.Node) graph.Node {
 
 func (e *emitter) copyScalar(n graph.Node) {
 	old := e.old
-	e.Line = old.LineOf(n)
+	e.Position = old.PositionOf(n)
 	switch old.Op(n) {
 	case graph.Extract:
 		offset := e.BinaryConst(graph.Shl, e.scalar(old.In(n, graph.InLane)), 3)

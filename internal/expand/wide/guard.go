@@ -32,7 +32,7 @@ func (p *sweep) guard(c *call) {
 	b.makeProgram(p, c, b, results)
 	b.split()
 
-	p.Line = c.Line
+	p.Position = graph.Position(c.Line)
 	carried := p.reserveZero(p.vector) // has a bit if the body has left any carry
 	hasWork := p.anyInStretch(p.Load(p.vector, carried, p.aligned()), func() graph.Node { return p.input(c, c.Condition) })
 	var skipped graph.Node
@@ -43,7 +43,7 @@ func (p *sweep) guard(c *call) {
 	p.carries = append(p.carries[:others], carry{next: p.zero(), address: carried})
 
 	ran := p.Cursor
-	p.Control, p.Memory, p.Line = skipped, memory, c.Line
+	p.Control, p.Memory, p.Position = skipped, memory, graph.Position(c.Line)
 	p.eachInStretch(func() { p.copyFirsts(c) })
 	p.Control = p.Add(graph.Region, graph.Control, 0, graph.None, ran.Control, p.Control)
 	p.Memory = p.Add(graph.Phi, graph.Memory, 0, p.Control, ran.Memory, p.Memory)

@@ -47,7 +47,7 @@ func narrow(g *graph.Graph, live []graph.Node, width int64) {
 		fits[f], w.scalars[f] = w.classify(live, f), make([]graph.Node, g.Len())
 	}
 	for _, n := range live {
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		for f := range forms {
 			if fits[f][n] {
 				w.scalars[f][n] = w.makeScalar(n, f)
@@ -65,7 +65,7 @@ func narrow(g *graph.Graph, live []graph.Node, width int64) {
 		}
 	}
 	for _, n := range live {
-		switch g.Line = g.LineOf(n); {
+		switch g.Position = g.PositionOf(n); {
 		case g.Op(n) == graph.Const:
 		case fits[asCounter][n]:
 			g.Replace(n, g.Convert(graph.Sext, g.Type(n), w.scalars[asCounter][n]))
@@ -162,7 +162,7 @@ func extract(g *graph.Graph, x, index graph.Node) graph.Node {
 
 // connect fills in a phi's scalars, and puts a shift or a comparison into its narrow form.
 func (w *narrowing) connect(n graph.Node) {
-	w.Line = w.LineOf(n)
+	w.Position = w.PositionOf(n)
 	switch op := w.Op(n); {
 	case op == graph.Phi:
 		for _, scalars := range w.scalars {

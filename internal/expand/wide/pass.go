@@ -17,7 +17,7 @@ type pass struct {
 }
 
 func (e *emitter) pass(at *stage) {
-	e.Line = e.old.LineOf(at.members[0])
+	e.Position = e.old.PositionOf(at.members[0])
 	p := &pass{leafInSlot: map[int32]int{}}
 	p.sweep = sweep{loop: &loop{emitter: e, descends: at.descends}, ends: p, names: map[int32]string{}}
 	p.findLeaves(at.members)

@@ -269,7 +269,7 @@ func (p *plan) readWhole(n graph.Node, user *value) {
 // copyOf makes a value that equals n and is stored on its own. The pass that computes n makes it,
 // if that is in block b.
 func (p *plan) copyOf(n graph.Node, b cfg.Block) graph.Node {
-	p.g.Line = p.g.LineOf(n)
+	p.g.Position = p.g.PositionOf(n)
 	made := p.g.Unary(graph.Freeze, n)
 	p.place(made, b)
 	p.values[made].stored = true

@@ -48,7 +48,7 @@ type handover struct {
 func (p *sweep) runInWords(c *call) {
 	n := &nest{sweep: p, call: c, values: map[stream.Value]graph.Node{}, ends: map[*stream.Part][]graph.Node{}}
 	n.fields, n.shapes = map[stream.Value][]field{}, map[*stream.Part]shape{}
-	n.Line = c.Line
+	n.Position = graph.Position(c.Line)
 	n.shapes[c.Part] = n.layOut(c.Part, shape{})
 	var b backlog
 	run := func() { n.runFixpoint(b.words) }
@@ -184,7 +184,7 @@ func (n *nest) value(v stream.Value) graph.Node {
 func (n *nest) round(l *stream.Part, h *handover) {
 	for _, v := range l.Body {
 		x := &n.Program.Nodes[v]
-		switch n.Line = x.Line; {
+		switch n.Position = graph.Position(x.Line); {
 		case x.Op == stream.Phi:
 		case x.Op == stream.Call && x.Part.Kind == stream.Fixpoint:
 			n.fixpoint(x.Part, h)
@@ -197,7 +197,7 @@ func (n *nest) round(l *stream.Part, h *handover) {
 			n.SetName(n.values[v], x.Name)
 		}
 	}
-	n.Line = l.Line
+	n.Position = graph.Position(l.Line)
 }
 
 func (n *nest) operate(v stream.Value, h *handover) graph.Node {

@@ -83,7 +83,7 @@ func (s *straightener) all(values []stream.Value) []graph.Node {
 func (s *straightener) add(body []stream.Value) {
 	for _, v := range body {
 		n := &s.Program.Nodes[v]
-		switch s.Line = n.Line; {
+		switch s.Position = graph.Position(n.Line); {
 		case n.Op == stream.Call && s.isNarrow():
 			s.loop(n.Part)
 		case n.Op != stream.Call && n.Op != stream.Phi:

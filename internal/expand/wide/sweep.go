@@ -72,7 +72,7 @@ func (p *sweep) body(tasks []task) {
 			continue
 		}
 		step := &p.program.Steps[t.step]
-		p.Line = cmp.Or(step.Line, p.Line)
+		p.Position = cmp.Or(graph.Position(step.Line), p.Position)
 		p.results[t.step] = p.step(step)
 		p.SetName(p.results[t.step], p.names[step.Line])
 		if tile := p.tileOf[t.step]; tile != noTile {

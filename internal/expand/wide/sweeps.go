@@ -22,7 +22,7 @@ type sweptRound struct {
 
 func (p *sweep) sweepRounds(c *call) {
 	r := p.newSweptRound(c)
-	p.Line = c.Line
+	p.Position = graph.Position(c.Line)
 	carrying := p.reserveZero(graph.I64) // has a bit for each round that has left a carry
 	p.carries = append(p.carries, carry{next: p.word(0), address: carrying})
 	first := func(i int) graph.Node { return p.input(c, c.First[i]) }
@@ -49,7 +49,7 @@ func (p *sweep) sweepRounds(c *call) {
 	p.Memory = p.Add(graph.Phi, graph.Memory, 0, p.Control, p.Memory, rounds.memory)
 	hasMarkers = p.Add(graph.Phi, graph.I1, 0, p.Control, hasMarkers, p.Const(graph.I1, 0))
 
-	p.Line = c.Line
+	p.Position = graph.Position(c.Line)
 	next, stride := p.BinaryConst(graph.Shl, bit, 1), obj.AlignUp(p.stateUsed-stateStart, p.vectorBytes)
 	wanted := p.Select(hasMarkers, p.word(1<<stream.SweptRounds-1), carried)
 	rounds.repeatIf(&p.Cursor, p.Compare(graph.Uge, wanted, next), usualRounds)

@@ -64,7 +64,7 @@ func keepInWords(g *graph.Graph, live []graph.Node, k *module.Kernel, o Options)
 	in, out := pointerParam(g, 0), pointerParam(g, 1)
 	entry := graph.Cursor{Graph: g, Control: graph.EntryControl, Memory: graph.EntryMemory}
 	for _, param := range params {
-		g.Line = g.LineOf(param)
+		g.Position = g.PositionOf(param)
 		address := g.Offset(in, (g.Aux(param)-graph.ProjValue)*stored.Bytes())
 		g.Replace(param, g.Resize(graph.Zext, t, entry.Load(stored, address, access.InSlice(readOnly))))
 	}
@@ -72,14 +72,14 @@ func keepInWords(g *graph.Graph, live []graph.Node, k *module.Kernel, o Options)
 		if g.Op(n) != graph.Return {
 			continue
 		}
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		exit := graph.Cursor{Graph: g, Control: g.ControlOf(n), Memory: g.In(n, graph.InMemory)}
 		for i, result := range slices.Clone(g.Inputs(n)[graph.InResults:]) {
 			exit.Store(g.Offset(out, int64(i)*stored.Bytes()), g.Resize(graph.Zext, stored, result), access)
 		}
 		g.Replace(n, exit.Return())
 	}
-	g.Line = 0
+	g.Position = 0
 }
 
 // networkOperands lists what n reads if a logic network can hold it, and is otherwise empty.
@@ -175,7 +175,7 @@ func simplifyInPlace(g *graph.Graph, live []graph.Node, t graph.Type, o Options)
 	steps := network.Map(roots, logic.Target{})
 	made := make([]graph.Node, len(steps.Steps))
 	for i, step := range steps.Steps {
-		g.Line = step.Line
+		g.Position = cmp.Or(graph.Position(step.Line), g.Position, g.PositionOf(graph.StartNode))
 		if step.Op == logic.Input {
 			made[i] = leaves[step.Aux]
 		} else {

@@ -64,7 +64,8 @@ func (b *builder) build(g *graph.Graph) {
 	b.states, b.parts, b.frameSize = dense.Zeroed(b.states, len(p.locals)), b.parts[:0], 0
 	b.Start(g, &b.flow)
 	b.declareVariables()
-	b.block, b.Line = 0, p.blocks[0].line
+	b.block, b.Position = 0, graph.Position(p.blocks[0].line)
+	g.SetPosition(graph.StartNode, b.Position)
 	b.defineParameters()
 	b.OnBackEdge = nil
 	if module.Of(g).Safepoints {
@@ -72,7 +73,7 @@ func (b *builder) build(g *graph.Graph) {
 	}
 	for b.block = range b.Blocks() {
 		block := p.blocks[b.block]
-		b.Line = block.line
+		b.Position = graph.Position(block.line)
 		b.Label(b.debugName(block.label))
 		if b.block == 0 && module.Of(g).Safepoints {
 			b.addSafepoint(deopt.Entry, 0)
@@ -112,7 +113,7 @@ func (b *builder) debugName(local int32) string {
 func (b *builder) buildBlock(code []instruction) {
 	for i := range code {
 		in := &code[i]
-		b.Line, b.pos = in.line, in.pos
+		b.Position, b.pos = graph.Position(in.line), in.pos
 		switch {
 		case in.opcode == opNothing:
 		case in.opcode == opAssemblyGoto:

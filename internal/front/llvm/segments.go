@@ -63,7 +63,7 @@ func (b *builder) accessSegment(pos int32, s segment, t graph.Type, address, x g
 	if !x86.IsMachineInt(word) {
 		b.p.refuseAt(pos, "an access to a segment must have 1, 2, 4 or 8 bytes")
 	}
-	at := b.p.placeOf(pos, b.Line)
+	at := b.p.placeOf(pos, int32(b.Position))
 	statement := &asm.Statement{Line: at.Line, Column: at.Column, Operands: []asm.Operand{
 		{Place: asm.InRegister, Arg: 0, Result: asm.None}, {Place: asm.InRegister, Arg: 1, Result: asm.None},
 	}}

@@ -88,30 +88,32 @@ func (b *builder) function(g *graph.Graph) {
 			b.sourceBlock(int(block) - 1)
 			continue
 		}
+		b.Position = graph.Position(p.Blocks[0].Line)
+		g.SetPosition(graph.StartNode, b.Position)
 		for i, v := range p.Inputs {
 			b.assign(v, b.Param(i, b.typ))
 		}
 		b.Jump()
 	}
-	g.Line = 0
+	g.Position = 0
 }
 
 func (b *builder) sourceBlock(index int) {
 	block := &b.source.Blocks[index]
-	b.Line = block.Line
+	b.Position = graph.Position(block.Line)
 	b.Label(block.Label)
 	for i, phi := range block.Phis {
 		b.assign(phi.Result, b.Get(b.phis[index][i]))
 	}
 	for _, in := range block.Code {
-		b.Line = in.Line
+		b.Position = graph.Position(in.Line)
 		value := b.value(in.Operands[0])
 		if in.Op != Copy {
 			value = b.Binary(graphOps[in.Op], value, b.value(in.Operands[1]))
 		}
 		b.assign(in.Result, value)
 	}
-	b.Line = block.Exit.Line
+	b.Position = graph.Position(block.Exit.Line)
 	for _, move := range b.moves[index] {
 		b.Set(b.phis[move.Block][move.Phi], b.value(move.Value))
 	}

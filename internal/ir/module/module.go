@@ -13,6 +13,7 @@ type Debug struct {
 	Names    bool // keep source names and labels
 	Removals bool // keep the reason why each node went
 	Loops    bool // report on each innermost loop
+	Inlining bool // positions say by which calls their lines were inlined
 	Counted  bool // safepoints count down, so that a test can stop at the nth
 
 	// Rewrites, if set, is shared by all graphs, so functions must compile one at a time.

@@ -58,7 +58,7 @@ func (b *Builder) Blocks() iter.Seq[cfg.Block] {
 // Label names the current block and gives its start the current line.
 func (b *Builder) Label(name string) {
 	if head := b.Heads[b.block]; head != graph.EntryControl {
-		b.SetLine(head, b.Line)
+		b.SetPosition(head, b.Position)
 	}
 	b.SetName(b.Heads[b.block], name)
 }

@@ -44,7 +44,7 @@ func ExpandBuiltins(f *module.Function) {
 			continue
 		}
 		name := module.Of(g).Symbols[callee].Name
-		g.Line = g.LineOf(call)
+		g.Position = g.PositionOf(call)
 		if plain := module.Unchecked(name); plain != "" {
 			dropCheck(g, call, plain)
 			continue

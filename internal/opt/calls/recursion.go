@@ -115,7 +115,7 @@ var neutrals = map[graph.Op]int64{graph.Add: 0, graph.Mul: 1, graph.And: -1, gra
 func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []graph.Node) {
 	g := f.Graph
 	const entryWay = 1
-	g.Line = g.LineOf(found[0].Call)
+	g.Position = g.PositionOf(found[0].Call)
 	header := g.Add(graph.Region, graph.Control, 0, graph.None, make([]graph.Node, 1+len(found))...)
 	var entries []graph.Node
 	for entry := range g.Uses(graph.StartNode) {

@@ -23,7 +23,7 @@ func AnswerSizes(f *module.Function, final bool) {
 		if g.Op(n) != ir.ObjectSize {
 			continue
 		}
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		if size := objectSize(f, n, final); size != graph.None {
 			g.Because("size of an object")
 			g.Replace(n, size)

@@ -105,7 +105,7 @@ func (d *Duplicator) copyNode(n graph.Node, b cfg.Block) {
 	for _, in := range g.Inputs(n) {
 		d.inputs = append(d.inputs, d.mapped(in))
 	}
-	g.Line = g.LineOf(n)
+	g.Position = g.PositionOf(n)
 	clone := g.Add(op, g.Type(n), ir.CopyAux(g, g, n), d.inputs[0], d.inputs[1:]...)
 	g.SetFlags(clone, g.Flags(n))
 	g.SetName(clone, g.Name(n))
@@ -159,7 +159,7 @@ func (d *Duplicator) connect(b, first cfg.Block) {
 // joinWay joins a way out of a branch with the same way out of its copy.
 func (d *Duplicator) joinWay(way graph.Node) {
 	g := d.g
-	g.Line = g.LineOf(way)
+	g.Position = g.PositionOf(way)
 	if d.joins[way] == graph.None {
 		d.joins[way] = g.Add(graph.Region, graph.Control, 0, graph.None)
 		g.SetName(d.joins[way], g.Name(way))

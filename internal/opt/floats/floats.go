@@ -16,7 +16,7 @@ func Relax(f *module.Function, s *sched.Schedule) {
 	g := f.Graph
 	s.Place(g)
 	for _, n := range s.Live {
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		switch op, loop := g.Op(n), s.LoopOf(s.BlockOf(n)); {
 		case (op == graph.FAdd || op == graph.FSub) && hasFused(f, g.Type(n).Elem()):
 			fuse(g, n)

@@ -26,6 +26,7 @@ type Inliner struct {
 	g       *graph.Graph
 	grown   *growth
 	sites   []site
+	call    graph.Position // of the call at hand
 	copyOf  []graph.Node
 	inputs  []graph.Node
 	returns []graph.Node
@@ -157,7 +158,7 @@ func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor, hasStart
 
 func (in *Inliner) inline(s site) {
 	g, from := in.g, s.callee.function.Graph
-	g.Line = g.LineOf(s.call)
+	g.Position, in.call = g.PositionOf(s.call), g.PositionOf(s.call)
 	entry := graph.Cursor{Graph: g, Control: g.ControlOf(s.call), Memory: g.In(s.call, graph.InMemory)}
 	args := slices.Clone(g.Inputs(s.call)[graph.InArgs:])
 	in.detachCatch(s.call)
@@ -235,7 +236,9 @@ func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) g
 	for _, input := range from.Inputs(n) {
 		in.inputs = append(in.inputs, in.copyOf[input])
 	}
-	g.Line = from.LineOf(n)
+	if g.Position = from.PositionOf(n); module.Of(g).Debug.Inlining {
+		g.Position = g.Inlined(from, g.Position, in.call)
+	}
 	var clone graph.Node
 	if aux := ir.CopyAux(g, from, n); op.IsPure() && t.IsValue() && op != graph.Proj {
 		clone = g.MakeFlagged(op, from.Flags(n), t, aux, in.inputs[0], in.inputs[1:]...)
@@ -261,7 +264,7 @@ func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) g
 // Result i of a call is input i of a Return.
 func (in *Inliner) joinReturns(call graph.Node, from *graph.Graph) {
 	g := in.g
-	g.Line = g.LineOf(call)
+	g.Position = g.PositionOf(call)
 	returned := func(i int) []graph.Node {
 		in.inputs = in.inputs[:0]
 		for _, r := range in.returns {

@@ -51,7 +51,7 @@ func (in *Inliner) joinUnwinding() {
 	g, catch := in.g, in.catch()
 	in.unwound = in.unwound[:0]
 	for _, call := range in.throwers {
-		g.Line = g.LineOf(call)
+		g.Position = g.PositionOf(call)
 		switch {
 		case ir.IsResume(g, call):
 			before, args := ir.Before(g, call), g.Inputs(call)[graph.InArgs:]
@@ -63,7 +63,7 @@ func (in *Inliner) joinUnwinding() {
 			in.unwound = append(in.unwound, addCatch(g, call, g.Aux(catch)))
 		}
 	}
-	g.Line = g.LineOf(in.landing)
+	g.Position = g.PositionOf(in.landing)
 	old := ir.UnwoundAt(g, in.landing)
 	if len(in.unwound) == 0 {
 		return // nothing reaches the old Catch, so the next sweep takes it

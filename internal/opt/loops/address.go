@@ -55,7 +55,7 @@ func (o *Optimizer) splitAddress(address graph.Node, id cfg.LoopID) {
 	if !onePartVaries || o.isCarried(x.sum) || !g.Permit("invariant part of an address") {
 		return
 	}
-	g.Line = g.LineOf(address)
+	g.Position = g.PositionOf(address)
 	if fixed = g.BinaryConst(graph.Shl, fixed, x.shift); g.Op(x.sum) == graph.Sub {
 		fixed = ir.Neg(g, fixed)
 	}

@@ -51,7 +51,7 @@ func (o *Optimizer) carry(load, store graph.Node) {
 	if !readsLastStore || !g.Permit("load of the last iteration's store") {
 		return
 	}
-	g.Line = g.LineOf(load)
+	g.Position = g.PositionOf(load)
 	before := graph.Cursor{Graph: g, Control: loop.Preheader, Memory: loop.First(state)}
 	first := before.Load(g.Type(load), g.Offset(loop.First(base), from), g.Access(load))
 	phi := g.AddPhi(header, g.Type(load))

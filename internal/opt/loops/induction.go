@@ -28,7 +28,7 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 				o.Place(g)
 				placed = true
 			}
-			g.Line = g.LineOf(v.Next)
+			g.Position = g.PositionOf(v.Next)
 			if o.Loops[id].Innermost {
 				o.reduceProducts(v, id)
 			}

@@ -52,7 +52,7 @@ func (o *Optimizer) unshare(header cfg.Block) {
 		if g.Op(n) == graph.Phi || g.UseCount(n) > maxUsers {
 			continue
 		}
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		for user, i := range g.Uses(n) {
 			if g.Op(user) == graph.Phi || o.BlockOf(user) != header {
 				clone := g.Add(g.Op(n), g.Type(n), g.Aux(n), graph.None, g.Operands(n)...)

@@ -108,7 +108,7 @@ func (o *Optimizer) invariantTest(id cfg.LoopID) graph.Node {
 func (o *Optimizer) branchBefore(p *unswitching) {
 	g := o.g
 	input := o.entry(&o.Loops[o.LoopOf(o.BlockOf(p.header))])
-	g.Line = g.LineOf(p.cond)
+	g.Position = g.PositionOf(p.cond)
 	ifTrue, ifFalse := g.Branch(g.In(p.header, input), p.cond, 0)
 	p.entry = g.Add(graph.Region, graph.Control, 0, graph.None, ifTrue, ifFalse)
 	g.SetInput(p.header, input, p.entry)

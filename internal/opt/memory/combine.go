@@ -98,7 +98,7 @@ func (o *Optimizer) combineBytes(n graph.Node, depth int) {
 	for len(bytes) > 0 && bytes[len(bytes)-1].value == graph.None {
 		bytes = bytes[:len(bytes)-1]
 	}
-	g.Line = g.LineOf(n)
+	g.Position = g.PositionOf(n)
 	if len(bytes) > 1 && len(bytes)&(len(bytes)-1) == 0 && bytes[len(bytes)-1].value != n {
 		word := o.loadedWord(bytes)
 		if word == graph.None && bytes[0].at > bytes[1].at {
@@ -244,7 +244,7 @@ func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64) g
 	if size&(size-1) != 0 || filled != 1<<size-1 {
 		return graph.None
 	}
-	g.Line = g.LineOf(run[0])
+	g.Position = g.PositionOf(run[0])
 	word, savesCode := graph.None, size < wordBytes || len(run) > 2 || pattern == int64(int32(pattern))
 	if !constant {
 		word = o.wordOf(bytes[:size])

@@ -54,7 +54,7 @@ func (o *Optimizer) Forward(f *module.Function) {
 		if !op.IsPure() || op == graph.Phi || op == graph.Proj {
 			continue
 		}
-		g.Line = g.LineOf(n)
+		g.Position = g.PositionOf(n)
 		if o.changed[n] {
 			o.early[n] = 0
 			o.noteChange(n)

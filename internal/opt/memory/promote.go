@@ -74,7 +74,7 @@ func (o *Optimizer) replay(handle func(event)) {
 	}
 	for b := range ssa.Rename(s, &o.renamer) {
 		for ; len(events) > 0 && events[0].block == b; events = events[1:] {
-			o.g.Line = o.g.LineOf(events[0].node)
+			o.g.Position = o.g.PositionOf(events[0].node)
 			handle(events[0])
 		}
 	}

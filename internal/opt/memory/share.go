@@ -54,7 +54,7 @@ func (o *Optimizer) ShareSlots(f *module.Function, allowed bool) {
 	for _, n := range markers {
 		// Through a pointer that has escaped, type tags would let one object's accesses pass the next one's.
 		at := ir.Before(g, n)
-		if g.Line = g.LineOf(n); g.Op(n) == graph.LifeStart && reused[g.In(n, graph.InAddress)] {
+		if g.Position = g.PositionOf(n); g.Op(n) == graph.LifeStart && reused[g.In(n, graph.InAddress)] {
 			at.Effect(graph.Fence, graph.Void, 0)
 		}
 		g.Replace(n, at.Memory)

@@ -171,7 +171,7 @@ func covering(pieces []piece, a access) []piece {
 // since the two ranges may overlap.
 func (o *Optimizer) expand(a access) {
 	g := o.g
-	g.Line = g.LineOf(a.node)
+	g.Position = g.PositionOf(a.node)
 	c := graph.Cursor{Graph: g, Control: g.ControlOf(a.node), Memory: g.In(a.node, graph.InMemory)}
 	to, from := g.In(a.node, graph.InAddress), g.In(a.node, graph.InValue)
 	o.values = o.values[:0]

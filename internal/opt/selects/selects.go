@@ -39,7 +39,7 @@ func (c *Converter) Run(g *graph.Graph) {
 	}
 	for len(c.work) > 0 {
 		if branch := dense.Pop(&c.work); g.Op(branch) == graph.If {
-			g.Line = g.LineOf(branch)
+			g.Position = g.PositionOf(branch)
 			if before := g.ControlOf(branch); (c.convert(branch) || c.combine(branch)) && g.Op(before) == graph.Proj {
 				c.work = append(c.work, g.ControlOf(before))
 			}

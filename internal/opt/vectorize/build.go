@@ -107,7 +107,7 @@ func (v *Vectorizer) makeLoop(s stage, p point, from, to graph.Node) point {
 	for _, c := range b.carried {
 		g.SetInput(c.phi, backInput, c.next())
 	}
-	g.Line = g.LineOf(v.Header)
+	g.Position = g.PositionOf(v.Header)
 	again, out := g.Branch(b.head, g.Compare(graph.Ne, next, to), 0)
 	g.SetInput(b.head, backInput, again)
 	return b.after(out)
@@ -149,7 +149,7 @@ func (b *builder) makeStep(r ref) graph.Node {
 	g, s := b.g, b.steps[r]
 	t := graph.Vector(s.elem, b.lanes>>s.folds)
 	if s.node != graph.None && g.Op(s.node) != graph.Const {
-		g.Line = g.LineOf(s.node)
+		g.Position = g.PositionOf(s.node)
 	}
 	switch s.kind {
 	case constant:

@@ -65,7 +65,7 @@ func (v *Vectorizer) makeBulk(store graph.Node) bool {
 	if v.checkHazards(hazards, count, count); v.refused() || !v.permit("fill or copy in one step") {
 		return false
 	}
-	g.Line = g.LineOf(store)
+	g.Position = g.PositionOf(store)
 	lowest := func(access graph.Node) graph.Node {
 		address := g.In(access, graph.InAddress)
 		if v.backward {

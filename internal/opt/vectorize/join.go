@@ -76,13 +76,13 @@ func (v *Vectorizer) join(skipped, p point, done graph.Node, finishes bool) {
 	}
 	for _, a := range v.accesses {
 		if a.group == noGroup && g.Op(a.node) == graph.Store {
-			g.Line = g.LineOf(a.node)
+			g.Position = g.PositionOf(a.node)
 			memory, value := &p.values[v.memoryPhi(a.node)], v.lastValue(g.In(a.node, graph.InValue), p, done)
 			at := graph.Cursor{Graph: g, Control: p.control, Memory: *memory}
 			*memory = at.Store(v.First(g.In(a.node, graph.InAddress)), value, g.Access(a.node))
 		}
 	}
-	if g.Line = g.LineOf(v.Header); finishes {
+	if g.Position = g.PositionOf(v.Header); finishes {
 		var finished point
 		test := v.ending.test
 		goesOn := g.Compare(test.Cond, v.lastValue(test.Counter, p, done), v.First(test.Bound))

@@ -135,7 +135,7 @@ func (p *Packer) packNeighbours(stores []neighbour) bool {
 	if !p.gains(replaced, weight*float32(len(stores)-1)) || !p.maySink(replaced, last) || !g.Permit("pack stores") {
 		return false
 	}
-	g.Line = g.LineOf(last)
+	g.Position = g.PositionOf(last)
 	vector := p.build(root)
 	address := g.In(stores[0].store, graph.InAddress)
 	for _, store := range replaced {
@@ -216,7 +216,7 @@ func (p *Packer) packSum(root graph.Node) {
 		// Only the first vector pays for the folding of the lanes.
 		saved := lanes - 1 - 2*bits.Len(uint(lanes))*max(1-len(vectors), 0)
 		if fits && p.packsTerms(terms[:lanes], sums, float32(saved)) {
-			g.Line = g.LineOf(root)
+			g.Position = g.PositionOf(root)
 			vectors, terms = append(vectors, p.build(0)), terms[lanes:]
 		} else {
 			scalars, terms = append(scalars, terms[0]), terms[1:]

@@ -139,7 +139,7 @@ func (v *Vectorizer) remark(id cfg.LoopID) {
 
 // transform reports whether it has put something in front of the loop.
 func (v *Vectorizer) transform() bool {
-	v.g.Line = v.g.LineOf(v.Header)
+	v.g.Position = v.g.PositionOf(v.Header)
 	v.checks, v.long = v.checks[:0], stage{}
 	if len(v.groups)+len(v.reductions)+len(v.recurrences) == 0 {
 		return v.skipCounting()
