@@ -96,7 +96,7 @@ func (s *irSignatures) aggregate(depth int) irType {
 func (s *irSignatures) anyType() irType {
 	switch s.IntN(5) {
 	case 4:
-		return pick(s.Rand, irVector(0, "fp128"), irVector(0, "half"), irVector(1<<s.IntN(5), "half"))
+		return pick(s.Rand, irVector(0, "fp128"), irVector(0, "half"), irVector(2<<s.IntN(4), "half"))
 	case 0:
 		return irVector(0, s.scalar())
 	case 1:

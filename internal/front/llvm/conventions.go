@@ -82,7 +82,7 @@ func (p *parser) windowsSignature(pos int32, own *graph.Signature) *graph.Signat
 		if !isScalar(param.Type) || param.Align != 0 {
 			p.refuseAt(pos, "only words, floats and doubles can be passed as Windows does; pass an address")
 		}
-		if param.Result {
+		if param.Result && len(own.Results) == 0 {
 			s.Results = []graph.Param{{Type: graph.Ptr}}
 		}
 		if at := windowsPosition(i, param); i < windowsRegisters || param.Type.IsWord() {
@@ -189,8 +189,8 @@ func (p *parser) checkPassable(pos int32, id typeID, isResult bool) {
 	p.partScratch = p.flatten(p.partScratch[:0], id, 0)
 	for _, part := range p.partScratch {
 		lanes := part.typ.Lanes()
-		isOddVector := lanes > 0 && (!isSmall(part.typ) || lanes&(lanes-1) != 0)
-		isOneOfMany := isResult && lanes <= 1 && len(p.partScratch) > 2
+		isOddVector := lanes > 0 && (!isSmall(part.typ) || lanes == 1 || lanes&(lanes-1) != 0)
+		isOneOfMany := isResult && lanes == 0 && len(p.partScratch) > 2
 		if p.scalarKind(part.source) == kindFloat && isSoft(part.typ) && (isOddVector || isOneOfMany) {
 			p.refuseAt(pos, "a %s cannot cross a call; pass its address", p.spell(id))
 		}

@@ -139,8 +139,11 @@ func (p *parser) parseCoroutineCall(in *instruction, name string) (mayUnwind boo
 	p.next()
 	p.parseArguments(false, false)
 	p.parseCallAttrs()
-	signature, isAwait := takesFrame, strings.Contains(name, "await")
-	if !p.matches(map[bool]string{false: "vp", true: "vppp|bppp"}[isAwait], 0, in.typ, p.stack) {
+	signature, pattern, isAwait := takesFrame, "vp", strings.Contains(name, "await")
+	if isAwait {
+		pattern = "vppp|bppp"
+	}
+	if !p.matches(pattern, 0, in.typ, p.stack) {
 		p.failAt(pos, "the arguments or the result do not suit @%s", shorten(name))
 	}
 	if isAwait {

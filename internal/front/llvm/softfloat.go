@@ -25,7 +25,7 @@ func passedAs(t graph.Type) graph.Type {
 	switch {
 	case t == graph.I128:
 		return graph.Vector(graph.I64, 2)
-	case isSmall(t) && t.Lanes() <= 1:
+	case t == graph.I16:
 		return graph.F32
 	}
 	return t
