@@ -34,7 +34,8 @@ func (s *Selector) assembly(n graph.Node) {
 			}
 		}
 	}
-	stack := slices.DeleteFunc(slices.Clone(statement.Operands), func(o asm.Operand) bool { return o.Place != asm.OnStack })
+	isElsewhere := func(o asm.Operand) bool { return o.Place != asm.OnStack }
+	stack := slices.DeleteFunc(slices.Clone(statement.Operands), isElsewhere)
 	slices.SortStableFunc(stack, func(a, b asm.Operand) int { return a.Depth - b.Depth })
 	for _, o := range slices.Backward(stack) {
 		if o.Arg != asm.None {

@@ -47,7 +47,7 @@ func (o *Optimizer) removeCovered() {
 	polls.Seal()
 	calls := false
 	for n := range graph.Node(g.Len()) {
-		calls = calls || g.Op(n) == graph.Call
+		calls = calls || g.Op(n) == graph.Call && !ir.IsAssembly(g, n)
 	}
 	covered := make([]bool, len(o.Blocks))
 	for _, b := range o.TreeOrder {

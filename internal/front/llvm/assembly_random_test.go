@@ -62,7 +62,8 @@ func randomStatement(r *rand.Rand, name string) string {
 	attrs := [...]string{"", `"frame-pointer"="all"`}[r.IntN(2)]
 	fmt.Fprintf(&body, "define internal i64 @%s() noinline %s {\n", name, attrs)
 	for i := range values {
-		fmt.Fprintf(&body, "%%at%d = getelementptr i64, ptr @values, i64 %[1]d\n%%v%[1]d = load volatile i64, ptr %%at%[1]d\n", i)
+		fmt.Fprintf(&body, "%%at%d = getelementptr i64, ptr @values, i64 %[1]d\n", i)
+		fmt.Fprintf(&body, "%%v%d = load volatile i64, ptr %%at%[1]d\n", i)
 	}
 	result := "{" + strings.Join(slices.Repeat([]string{"i64"}, len(outputs)), ", ") + "}"
 	fmt.Fprintf(&body, "%%r = call %s asm sideeffect \"%s\", \"%s\"(%s)\n", result, text,
@@ -71,7 +72,8 @@ func randomStatement(r *rand.Rand, name string) string {
 	checks := 0
 	check := func(value string, want int) {
 		checks++
-		fmt.Fprintf(&body, "%%x%d = xor i64 %s, %d\n%%wrong%[1]d = or i64 %%wrong%[4]d, %%x%[1]d\n", checks, value, want, checks-1)
+		fmt.Fprintf(&body, "%%x%d = xor i64 %s, %d\n", checks, value, want)
+		fmt.Fprintf(&body, "%%wrong%d = or i64 %%wrong%d, %%x%[1]d\n", checks, checks-1)
 	}
 	for i, value := range want {
 		fmt.Fprintf(&body, "%%r%d = extractvalue %s %%r, %[1]d\n", i, result)
@@ -89,12 +91,14 @@ func randomStatement(r *rand.Rand, name string) string {
 func TestRandomAssembly(t *testing.T) {
 	testenv.NeedELF(t)
 	t.Parallel()
-	source := "@sum = hidden global i64 0\n@values = global [6 x i64] [i64 100, i64 101, i64 102, i64 103, i64 104, i64 105]\n"
+	source := "@sum = hidden global i64 0\n" +
+		"@values = global [6 x i64] [i64 100, i64 101, i64 102, i64 103, i64 104, i64 105]\n"
 	main := "define i32 @main() {\n%all0 = add i64 0, 0\n"
 	for i := range *statements {
 		source += randomStatement(rand.New(rand.NewPCG(uint64(i), 0)), fmt.Sprint("f", i))
 		main += fmt.Sprintf("%%r%d = call i64 @f%[1]d()\n%%all%d = or i64 %%all%[1]d, %%r%[1]d\n", i, i+1)
 	}
-	main += fmt.Sprintf("%%wrong = icmp ne i64 %%all%d, 0\n%%status = zext i1 %%wrong to i32\nret i32 %%status\n}\n", *statements)
+	main += fmt.Sprintf("%%wrong = icmp ne i64 %%all%d, 0\n", *statements)
+	main += "%status = zext i1 %wrong to i32\nret i32 %status\n}\n"
 	directives{}.run(t, []byte(source+main))
 }

@@ -54,7 +54,8 @@ func registersOf(code string) registerSet {
 	case "Q":
 		return registerSet{bank: generalBank, among: withHighByte}
 	case "R":
-		return registerSet{bank: generalBank, among: []mir.Reg{x86.RSI, x86.RDI, x86.RAX, x86.RCX, x86.RDX, x86.RBX, x86.RBP}}
+		legacy := slices.Concat([]mir.Reg{x86.RSI, x86.RDI}, withHighByte, []mir.Reg{x86.RBP})
+		return registerSet{bank: generalBank, among: legacy}
 	case "x", "Yi", "Yt", "Y2":
 		return registerSet{bank: vectorBank, class: x86.VecLow}
 	case "v":

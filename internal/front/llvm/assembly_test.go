@@ -78,12 +78,13 @@ func TestAssemblyFaultsHavePlaces(t *testing.T) {
 	for _, c := range []struct {
 		source, message string
 	}{
-		{inMain(`call void asm sideeffect "nop\0Anop\0Anonsense", ""()` + "\n" + `call void asm sideeffect "nop", ""()`),
+		{inMain(`call void asm sideeffect "nop\0Anop\0Anonsense", ""()
+			call void asm sideeffect "nop", ""()`),
 			"no such instruction: `nonsense'"},
 		{module, "no such instruction: `nonsense'"},
 		{inMain(`call void asm sideeffect "int $0", "i"(i32 %n)`), "not a constant"},
 		{inMain(`call void asm sideeffect "shl $0, %eax", "I"(i32 32)`), "not a constant that suits"},
-		{inMain(`call void asm sideeffect "int ${0:c}", "r"(i32 %n)`), "does not suit an operand that is in a register"},
+		{inMain(`call void asm sideeffect "int ${0:c}", "r"(i32 %n)`), "does not suit an operand"},
 		{inMain(`call void asm sideeffect "nop", "{ax},{ax}"(i32 %n, i32 1)`), "more registers than there are"},
 		{inMain(many), "more registers than there are"},
 	} {

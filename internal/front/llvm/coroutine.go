@@ -114,7 +114,9 @@ func coroutineIntrinsics() map[string]*intrinsic {
 		"coro.suspend":    within("cbk", stepSuspend, (*builder).buildSuspend),
 		"coro.end":        within("bpk*|vpk*", stepEnd, (*builder).buildEnd),
 
-		"coro.noop": single("p", func(b *builder, _ *call) graph.Node { return ir.Global(b.Graph, b.p.unit.idleFrame) }),
+		"coro.noop": single("p", func(b *builder, _ *call) graph.Node {
+			return ir.Global(b.Graph, b.p.unit.idleFrame)
+		}),
 		"coro.done": single("bp", func(b *builder, c *call) graph.Node {
 			return b.CompareConst(graph.Eq, b.Load(graph.Ptr, c.args[0], 0), 0)
 		}),
@@ -130,7 +132,8 @@ func coroutineIntrinsics() map[string]*intrinsic {
 
 // isCoroutineCall reports whether an intrinsic stands for a call of a function, which may unwind.
 func isCoroutineCall(name string) bool {
-	return name == "llvm.coro.resume" || name == "llvm.coro.destroy" || strings.HasPrefix(name, "llvm.coro.await.suspend.")
+	return name == "llvm.coro.resume" || name == "llvm.coro.destroy" ||
+		strings.HasPrefix(name, "llvm.coro.await.suspend.")
 }
 
 // parseCoroutineCall reads one of those, from its name on, as that call.

@@ -15,6 +15,8 @@ type use struct {
 	at    int32 // indexes parser.code
 }
 
+func (o operand) is(local int32) bool { return o.kind == operandLocal && o.index == local }
+
 func (s *splitter) findUses() {
 	p := s.p
 	s.uses.Reset(len(p.locals))
@@ -81,13 +83,13 @@ func (s *splitter) choiceAt(block, next cfg.Block) (step coroutineStep, isRamps 
 	last := s.p.blocks[block].end - 1
 	args := s.p.operandsOf(&s.p.code[last])
 	if last == s.p.blocks[block].first || len(args) < 2 || args[1].typ != typeLabel ||
-		args[0].kind != operandLocal || args[0].index != s.p.code[last-1].result {
+		!args[0].is(s.p.code[last-1].result) {
 		return 0, false
 	}
 	return s.stepOf(last - 1), s.target(args[1]) == next
 }
 
-// outlasts reports whether one of the uses may come after a suspension, with no instruction between that renews the local.
+// outlasts reports whether a use may come after a suspension, with nothing between that renews the local.
 func (s *splitter) outlasts(uses []use, renews func(at int32) bool) bool {
 	return s.searchBack(uses, true, func(at int32) finding {
 		if renews(at) || s.stepOf(at) == stepEnd {
@@ -103,7 +105,7 @@ func (s *splitter) marks(at, alloca int32, op graph.Op) bool {
 	if in.opcode != opIntrinsic || s.p.called[in.aux].marks != op {
 		return false
 	}
-	return s.markedObject(in).kind == operandLocal && s.markedObject(in).index == alloca
+	return s.markedObject(in).is(alloca)
 }
 
 // needsFrame reports whether what an alloca holds may have to outlast a suspension.
@@ -117,7 +119,7 @@ func (s *splitter) needsFrame(alloca *instruction) bool {
 	if s.needsNoMemory(alloca) {
 		writes := func(at int32) bool {
 			in := &p.code[at]
-			return in.opcode == opStore && p.operands[in.first].kind == operandLocal && p.operands[in.first].index == object
+			return in.opcode == opStore && p.operands[in.first].is(object)
 		}
 		loads := slices.DeleteFunc(uses, func(u use) bool { return p.code[u.at].opcode != opLoad })
 		return s.outlasts(loads, func(at int32) bool { return starts(at) || writes(at) })
@@ -152,7 +154,8 @@ func (s *splitter) layOut() {
 		return offset
 	}
 	place := func(alloca *instruction) {
-		size, slot := alloca.aux*min(p.operands[alloca.first].value, maxFrameSize/max(alloca.aux, 1)+1), frameSlot{isObject: true}
+		count := min(p.operands[alloca.first].value, maxFrameSize/max(alloca.aux, 1)+1)
+		size, slot := alloca.aux*count, frameSlot{isObject: true}
 		if alloca.result == s.promise {
 			s.align = max(s.align, alloca.align())
 		}

@@ -110,7 +110,7 @@ func (s *splitter) addSuspension(block cfg.Block, at int32) {
 	p := s.p
 	in, exit := &p.code[at], &p.code[at+1]
 	args := p.operandsOf(exit)
-	if exit.opcode != opSwitch || args[0].kind != operandLocal || args[0].index != in.result {
+	if exit.opcode != opSwitch || !args[0].is(in.result) {
 		p.refuseAt(in.pos, "a suspension must be followed by a switch on its result, as clang writes it")
 	}
 	point := suspension{block, [...]operand{args[1], args[1], args[1]}, p.operandsOf(in)[1].value != 0}
@@ -127,7 +127,7 @@ func (s *splitter) addSuspension(block cfg.Block, at int32) {
 	s.suspensions = append(s.suspensions, point)
 }
 
-// handOver names the handle that a call of await_suspend gives, and makes it an argument of the suspension that follows.
+// handOver names the handle that await_suspend gives, and makes it an argument of the suspension that follows.
 func (s *splitter) handOver(at int32) {
 	p := s.p
 	in, next := &p.code[at], at+1
@@ -162,14 +162,16 @@ func (s *splitter) rewrite() {
 		} else {
 			setOperands(&p.code[exit], opBranch, point.ways[fromStart])
 		}
-		if way := point.ways[s.entrance]; way.index != point.ways[fromStart].index && (!point.isFinal || s.entrance == toDestroy) {
+		way, mayEnter := point.ways[s.entrance], !point.isFinal || s.entrance == toDestroy
+		if mayEnter && way.index != point.ways[fromStart].index {
 			cases = append(cases, operand{typ: typeI32, value: int64(number)}, way)
 		}
 	}
 	for i := range p.blocks {
 		for at := p.blocks[i].first; at < p.blocks[i].end; at++ {
 			in := &p.code[at]
-			isMarker := in.opcode == opIntrinsic && p.called[in.aux].marks != 0 && s.markedObject(in).kind == operandLocal
+			isMarker := in.opcode == opIntrinsic && p.called[in.aux].marks != 0 &&
+				s.markedObject(in).kind == operandLocal
 			leaves := in.opcode == opReturn || s.stepOf(at) == stepEnd && p.operandsOf(in)[1].value == 0
 			switch {
 			case in.opcode == opAlloca && isInFrame(in.result), isMarker && isInFrame(s.markedObject(in).index):

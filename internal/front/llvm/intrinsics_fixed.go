@@ -5,7 +5,8 @@ import "pablo/graph"
 // fixedPointIntrinsics are what -ffixed-point makes. The last argument is how many bits are a fraction.
 func fixedPointIntrinsics() map[string]*intrinsic {
 	table := map[string]*intrinsic{}
-	for name, op := range map[string]graph.Op{"smul": graph.Mul, "umul": graph.Mul, "sdiv": graph.SDiv, "udiv": graph.UDiv} {
+	ops := map[string]graph.Op{"smul": graph.Mul, "umul": graph.Mul, "sdiv": graph.SDiv, "udiv": graph.UDiv}
+	for name, op := range ops {
 		for _, suffix := range [...]string{".fix", ".fix.sat"} {
 			table[name+suffix] = single("iiik", func(b *builder, c *call) graph.Node {
 				return b.buildFixedPoint(c, op, name[0] == 's', suffix != ".fix")
@@ -34,7 +35,8 @@ func (b *builder) buildFixedPoint(c *call, op graph.Op, signed, saturates bool) 
 		result = b.Make(op, wide, 0, b.Control, x, y)
 	}
 	if op == graph.SDiv {
-		wasRoundedUp := b.and(b.Compare(graph.Ne, b.times(result, y), x), b.Compare(graph.Slt, b.xor(x, y), b.zeroLike(x)))
+		isNegative := b.Compare(graph.Slt, b.xor(x, y), b.zeroLike(x))
+		wasRoundedUp := b.and(isNegative, b.Compare(graph.Ne, b.times(result, y), x))
 		result = b.minus(result, b.Convert(graph.Zext, wide, wasRoundedUp))
 	}
 	switch {

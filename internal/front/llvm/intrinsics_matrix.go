@@ -13,7 +13,8 @@ func matrixIntrinsics() map[string]*intrinsic {
 	return map[string]*intrinsic{
 		"matrix.transpose": single("VVkk", func(b *builder, c *call) graph.Node {
 			rows, columns := b.matrixShape(c, c.result, c.args[1], c.args[2])
-			return b.shuffle(c.result, c.args[0], c.args[0], func(lane int) int { return lane%columns*rows + lane/columns })
+			source := func(lane int) int { return lane%columns*rows + lane/columns }
+			return b.shuffle(c.result, c.args[0], c.args[0], source)
 		}),
 		"matrix.multiply": single("VUUkkk", (*builder).buildMatrixProduct),
 		"matrix.column.major.load": single("Vpnkkk", func(b *builder, c *call) graph.Node {

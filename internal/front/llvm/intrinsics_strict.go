@@ -66,7 +66,9 @@ func constrainedIntrinsics(plain map[string]*intrinsic) map[string]*intrinsic {
 		add(name, binaryIntrinsic("fff", binaryOp(op)))
 	}
 	convert := func(pattern string, op graph.Op) *intrinsic {
-		return single(pattern, func(b *builder, c *call) graph.Node { return b.convertExactly(op, c.result, c.args[0]) })
+		return single(pattern, func(b *builder, c *call) graph.Node {
+			return b.convertExactly(op, c.result, c.args[0])
+		})
 	}
 	add("fpext", convert("Ff", graph.FConvert))
 	add("fptrunc", convert("Ff", graph.FConvert))

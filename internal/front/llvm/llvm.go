@@ -128,8 +128,8 @@ func (u *Unit) NewBodyReader(features cpu.Features, newFolder func(*graph.Graph)
 	return r
 }
 
-// Build gives Module.Functions[index] its Graph, Machine and final Signature, and CallsReturnsTwice in its Attrs if it does.
-// It changes nothing else in the Module.
+// Build gives Module.Functions[index] its Graph, Machine and final Signature, and CallsReturnsTwice in its Attrs
+// if it does. It changes nothing else in the Module.
 func (r *BodyReader) Build(index int) (err error) {
 	defer catch(&err)
 	p, f := &r.parser, r.functions[index]

@@ -7,7 +7,8 @@ import (
 )
 
 // excuseIfUnneeded, which must be deferred, turns the refusal of a local function that can never
-// run into a body that traps. A debug build of a Rust program holds all of the standard library. A borrowed body that is refused is just not inlined.
+// run into a body that traps. A debug build of a Rust program holds all of the standard library.
+// A borrowed body that is refused is just not inlined.
 func (u *Unit) excuseIfUnneeded(f *module.Function, name *global) {
 	fault := recover()
 	if _, refused := fault.(refusal); refused && (f.Borrowed || !u.needed()[name]) {

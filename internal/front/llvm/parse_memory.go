@@ -211,7 +211,7 @@ func (p *parser) parseVaArg(in *instruction) {
 	p.push(p.parseOperandOf(typePtr))
 	p.expect(',')
 	in.typ = p.parseValueType()
-	if t := p.types[in.typ].value; !t.IsWord() && t != graph.F80 && t.Bits() != 128 && p.types[in.typ].kind != kindFloat {
+	if t := p.types[in.typ]; !t.value.IsWord() && t.value.Bits() != 128 && t.kind != kindFloat {
 		p.refuseAt(in.pos, "va_arg of %s is not supported; read the va_list's fields, as clang does", p.spell(in.typ))
 	}
 }

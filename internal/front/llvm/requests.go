@@ -75,8 +75,10 @@ var functionRequests = []request{
 	honour(`naked`, "no prologue or epilogue", func(p *parser, _ string) { p.attrs.naked = true }),
 	honour(`"instrument-function-entry"`, "a call of that function on entry; it is then never inlined",
 		func(p *parser, name string) { p.attrs.entryHook = name }),
-	honour(`"instrument-function-exit"`, "likewise before each return", func(p *parser, name string) { p.attrs.exitHook = name }),
-	honour(`"instrument-function-entry-inlined"="mcount" "instrument-function-entry-inlined"="__cyg_profile_func_enter_bare"`,
+	honour(`"instrument-function-exit"`, "likewise before each return",
+		func(p *parser, name string) { p.attrs.exitHook = name }),
+	honour(`"instrument-function-entry-inlined"="mcount"
+		"instrument-function-entry-inlined"="__cyg_profile_func_enter_bare"`,
 		"a call after the prologue", func(p *parser, name string) { p.attrs.bareHook = name }),
 	honour(`presplitcoroutine "coroutine.presplit"`, "it is cut into plain functions",
 		func(p *parser, _ string) { p.attrs.isCoroutine = true }),

@@ -62,7 +62,9 @@ func (b *builder) floatsToHalves(x graph.Node) graph.Node {
 }
 
 // convertInRegisters pads x with zeros, which raise no exception, and converts it a register at a time.
-func (b *builder) convertInRegisters(elem graph.Type, x graph.Node, name string, constants x86.IntrinsicCall) graph.Node {
+func (b *builder) convertInRegisters(
+	elem graph.Type, x graph.Node, name string, constants x86.IntrinsicCall,
+) graph.Node {
 	lanes, step, row := b.Type(x).Lanes(), 4, x86.LookupIntrinsic(name+".128")
 	if lanes > step && b.machine().VectorBits() >= 256 {
 		step, row = 8, x86.LookupIntrinsic(name+".256")

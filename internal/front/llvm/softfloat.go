@@ -255,7 +255,9 @@ func (b *builder) smallToFloat(x graph.Node) graph.Node {
 	case b.hasHalfInstructions():
 		return b.halvesToFloats(x)
 	}
-	return b.eachLane(t, func(lane int) graph.Node { return b.convertByCall(graph.FConvert, graph.F32, b.lane(x, lane)) })
+	return b.eachLane(t, func(lane int) graph.Node {
+		return b.convertByCall(graph.FConvert, graph.F32, b.lane(x, lane))
+	})
 }
 
 // roundToOdd narrows to a float whose last bit says if any was lost, so that it can be rounded again.

@@ -134,7 +134,8 @@ func (e *Emitter) appendMemory(text []byte, m memory, piece asm.Piece) []byte {
 		text = fmt.Appendf(text, "+%s*%d", registerName(mir.Reg(m.index)), m.scale)
 	}
 	if m.space.hasSymbol() {
-		return append(e.appendReference(append(text, '+'), obj.SymbolID(m.ref), relocKinds[m.space], int64(m.disp)), ']')
+		text = e.appendReference(append(text, '+'), obj.SymbolID(m.ref), relocKinds[m.space], int64(m.disp))
+		return append(text, ']')
 	}
 	return append(obj.AppendAddend(text, int64(m.disp)), ']')
 }
