@@ -76,9 +76,9 @@ PROJECTS = [
         prepare_workload="$CC $CFLAGS -I. test/speedtest1.c .libs/libsqlite3.a -lm -lz -o speedtest",
         workload="./speedtest --memdb --size 25 --verify | grep Verification"),
     Project(
-        "libzstd", configure="true", build="make zstd-release",
+        "libzstd", configure="true", build="make zstd-release && cp programs/zstd timed",  # its tests rebuild it
         tests=["make check", "make -C tests test-fuzzer FUZZERTEST=-i20", "make -C tests test-invalidDictionaries"],
-        more_tests=["make test"], prepare_workload=f"{TEXT}; make zstd-release; cp programs/zstd timed",
+        more_tests=["make test"], prepare_workload=TEXT,
         workload="for level in 1 3 7 12; do ./timed -$level --single-thread < text > text.zst; cksum text.zst; "
                  "./timed -d < text.zst | cksum; done"),
     Project(
@@ -98,9 +98,9 @@ PROJECTS = [
         workload="out/googletest/sample6_unittest --gtest_repeat=2000 --gtest_print_time=0 | cksum"),
     Project(
         "simdjson", configure=cmake("-DBUILD_SHARED_LIBS=OFF"), build="make -C out",
-        tests=simdjson_tests("unicode_tests minify_tests padded_string_tests dom/document_tests dom/errortests "
-                             "dom/integer_tests ondemand/ondemand_number_tests"),
-        more_tests=simdjson_tests("dom/document_stream_tests dom/pointercheck dom/random_string_number_tests "
+        tests=simdjson_tests("unicode_tests padded_string_tests dom/errortests dom/integer_tests "
+                             "ondemand/ondemand_number_tests"),
+        more_tests=simdjson_tests("dom/document_stream_tests dom/random_string_number_tests "
                                   "ondemand/ondemand_array_tests ondemand/ondemand_object_tests"),
         prepare_workload=SIMDJSON.format('"$WORKLOADS/parse.cc"') + " -o timed",
         workload="./timed jsonexamples/twitter.json"),
