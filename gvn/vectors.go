@@ -43,18 +43,25 @@ func (o *Optimizer) insert(n graph.Node) rewrite {
 	t, scalar := g.Type(n), g.In(n, graph.InScalar)
 	// Follow the chain while it sets other lanes.
 	var set uint64
-	base, isSplat := n, true
+	base, isSplat, isCopy := n, true, g.Op(scalar) == graph.Extract && g.Type(g.Left(scalar)) == t
 	for ; g.Op(base) == graph.Insert; base = g.In(base, graph.InVector) {
 		lane, ok := g.Uint(g.In(base, graph.InInsertedLane))
 		if !ok || lane >= uint64(t.Lanes()) || set>>lane&1 != 0 {
-			return keep
+			break
 		}
-		set, isSplat = set|1<<lane, isSplat && g.In(base, graph.InScalar) == scalar
+		in := g.In(base, graph.InScalar)
+		set, isSplat = set|1<<lane, isSplat && in == scalar
+		isCopy = isCopy && g.Op(in) == graph.Extract && g.Left(in) == g.Left(scalar) && g.Is(g.Right(in), int64(lane))
+	}
+	if set == 0 {
+		return keep
 	}
 	lane, _ := g.Int(g.In(n, graph.InInsertedLane))
 	switch k, isConstant := g.Int(scalar); {
 	case isSplat && set == 1<<t.Lanes()-1:
 		return rewrite{"one value for all lanes", g.Convert(graph.Splat, t, scalar)}
+	case isCopy && set == 1<<t.Lanes()-1:
+		return rewrite{"all lanes put back", g.Left(scalar)}
 	case isConstant && g.Op(base) == graph.Const && ir.Lane(g, base, int(lane)) == k:
 		return rewrite{"lane has that value", g.In(n, graph.InVector)}
 	}

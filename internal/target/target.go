@@ -19,6 +19,8 @@ type Machine interface {
 	HalveIntrinsic(aux int64) int64
 	// Supports reports whether instructions can be selected for n as it is.
 	Supports(g *graph.Graph, n graph.Node) bool
+	// Lacks reports whether n is an instruction of another machine, for which legalize has no stand-in.
+	Lacks(g *graph.Graph, n graph.Node) bool
 	// HasFloats reports whether there are registers for floats. If not, they can only be copied, as integers.
 	HasFloats() bool
 	// Includes reports whether code that was written for other may run here.

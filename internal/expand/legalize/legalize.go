@@ -104,6 +104,9 @@ func (l *Legalizer) survey(f *module.Function) (hasVectors bool, err error) {
 				}
 			}
 		}
+		if op >= graph.FirstPrivate && l.machine.Lacks(g, n) {
+			return false, l.refuse(n, "this needs an extension that the function into which it was inlined lacks")
+		}
 		if op == graph.Dead || op == graph.Const || l.supports(n) && !l.dividesByConstant(n) {
 			continue
 		}

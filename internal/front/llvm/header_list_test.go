@@ -41,7 +41,7 @@ var (
 	notCompared = regexp.MustCompile(`undefined|cast(ps|pd|si)(128_..(256|512)|256_..512)|csr$|monitor|mwait|malloc|` +
 		`free|_mm_.*_(pi|pu)\d+(x2)?(_|$)|_mm_cvt.*(pi|pu)\d|alignr_pi|_m_p|cvt.*ph_ps|cvtsh_ss`)
 	// These are macros for others, and do not say what they take.
-	synonyms = regexp.MustCompile(`i32lo|_mm_test_(all|mix)|_mm256_permutexvar_(epi32|ps)`)
+	synonyms = regexp.MustCompile(`i32lo|loaddup|_mm_test_(all|mix)|_mm256_permutexvar_(epi32|ps)`)
 )
 
 // headerIntrinsic is a function or a macro of immintrin.h.

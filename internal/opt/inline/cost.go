@@ -24,6 +24,7 @@ const (
 	// These bound all the copying that went into a callee, as multiples of its size.
 	maxRecopies       = 6
 	maxForcedRecopies = 16
+	forcedSlack       = 4000 // for wrappers that fold to almost nothing, as those of vectors do
 
 	// What inlining may add to a frame. It stays there during other calls, and so through recursion.
 	frameLimit          = 1 << 13
@@ -206,7 +207,7 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	case min(callee.passedBits, ours.PassedVectorBits()) != min(callee.passedBits, theirs.PassedVectorBits()):
 		return false
 	case attrs&graph.AlwaysInline != 0:
-		if left.size < -forcedExcess || callee.copied > maxForcedRecopies*callee.size {
+		if left.size < -forcedExcess || callee.copied > maxForcedRecopies*callee.size+forcedSlack {
 			const why = "an alwaysinline function stays a call here, since inlining has grown it too much"
 			in.f.Warn(g.LineOf(s.call), why)
 			return false

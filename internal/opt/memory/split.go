@@ -14,6 +14,8 @@ const (
 	maxPieces = 128 // of one object
 	maxCopied = 192 // bytes in a MemCopy or MemSet that is taken apart
 	wordBytes = 8
+
+	maxTypingRounds = 4 // in which the types of pieces pass from copy to copy
 )
 
 // access is a Load, Store, MemCopy or MemSet of part of a stack object.
@@ -30,24 +32,26 @@ type piece struct {
 }
 
 type splitter struct {
-	locals    []graph.Node
-	addresses []graph.Node
-	accesses  []access
-	markers   []graph.Node
-	cuts      []int64
-	pieces    []piece
-	values    []graph.Node
+	locals        []graph.Node
+	waiting       []graph.Node
+	addresses     []graph.Node
+	accesses      []access
+	markers       []graph.Node
+	cuts          []int64
+	pieces        []piece
+	values        []graph.Node
+	offersVectors bool
 	promoter
 }
 
 // Split replaces by values each stack object that is only read and written at constant
 // offsets.
 func (o *Optimizer) Split(f *module.Function) {
-	o.g = f.Graph
+	o.g, o.offersVectors = f.Graph, f.Machine.PreferredVectorBits() > 0
 	g := o.g
 	o.locals = o.locals[:0]
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
-		if g.Op(n) == graph.Local && o.partition(n) && g.Permit("split a stack object") {
+		if g.Op(n) == graph.Local && o.canSplit(n) && g.Permit("split a stack object") {
 			o.locals = append(o.locals, n)
 		}
 	}
@@ -55,23 +59,54 @@ func (o *Optimizer) Split(f *module.Function) {
 		return
 	}
 	// A copy between two objects is cut as suits the first, which may cut the second further.
+	// So those that know the types of their pieces go first.
+	o.waiting = append(o.waiting[:0], o.locals...)
+	for round := 1; len(o.waiting) > 0; round++ {
+		before, isLast := len(o.waiting), round >= maxTypingRounds
+		o.waiting = slices.DeleteFunc(o.waiting, func(local graph.Node) bool { return o.expandCopies(local, isLast) })
+		if len(o.waiting) == before {
+			round = maxTypingRounds
+		}
+	}
 	for _, local := range o.locals {
-		if o.partition(local) {
-			for _, a := range o.accesses {
-				if a.typ == graph.Void && g.Op(a.node) != graph.Dead {
-					o.expand(a)
-				}
-			}
+		if o.findAccesses(local) { // a copy may have become accesses to lanes
+			o.keepVectors(local)
 		}
 	}
 	o.promote()
 }
 
-// partition finds an object's accesses and pieces, if it can be split.
-func (o *Optimizer) partition(local graph.Node) bool {
-	if ir.Object(o.g, local).InMemory || !o.findAccesses(local) {
+// expandCopies reports whether it is done with an object. Unless it must, it leaves one with no typed piece.
+func (o *Optimizer) expandCopies(local graph.Node, must bool) bool {
+	if !o.canSplit(local) {
+		return true
+	}
+	if !must && !slices.ContainsFunc(o.pieces, func(p piece) bool { return p.typ != graph.Void }) {
 		return false
 	}
+	for _, a := range o.accesses {
+		if a.typ == graph.Void && o.g.Op(a.node) != graph.Dead {
+			o.expand(a, ir.Object(o.g, local).Align)
+		}
+	}
+	return true
+}
+
+// canSplit is partition, once the object's vectors are only touched whole.
+func (o *Optimizer) canSplit(local graph.Node) bool {
+	if !o.findAccesses(local) {
+		return false
+	}
+	if o.keepVectors(local) {
+		o.findAccesses(local)
+	}
+	return o.findPieces()
+}
+
+// partition finds an object's accesses and pieces, if it can be split.
+func (o *Optimizer) partition(local graph.Node) bool { return o.findAccesses(local) && o.findPieces() }
+
+func (o *Optimizer) findPieces() bool {
 	o.cuts = o.cuts[:0]
 	for _, a := range o.accesses {
 		o.cuts = append(o.cuts, a.offset, a.offset+a.size)
@@ -121,6 +156,9 @@ func (o *Optimizer) canCopy(n graph.Node, t graph.Type) bool {
 
 func (o *Optimizer) findAccesses(local graph.Node) bool {
 	g := o.g
+	if ir.Object(g, local).InMemory {
+		return false
+	}
 	o.accesses, o.markers = o.accesses[:0], o.markers[:0]
 	for o.addresses = append(o.addresses[:0], local); len(o.addresses) > 0; {
 		address := dense.Pop(&o.addresses)
@@ -169,7 +207,7 @@ func covering(pieces []piece, a access) []piece {
 
 // expand turns a MemCopy or MemSet into a store for each piece. All the loads come first,
 // since the two ranges may overlap.
-func (o *Optimizer) expand(a access) {
+func (o *Optimizer) expand(a access, align int64) {
 	g := o.g
 	g.Position = g.PositionOf(a.node)
 	c := graph.Cursor{Graph: g, Control: g.ControlOf(a.node), Memory: g.In(a.node, graph.InMemory)}
@@ -180,6 +218,9 @@ func (o *Optimizer) expand(a access) {
 			t := p.typ
 			if t == graph.Void {
 				t = largestWord(p.offset+done, p.size-done)
+				if vector := o.longVector(align, p.offset+done, p.size-done); vector != graph.Void && o.canCopy(a.node, vector) {
+					t = vector
+				}
 			}
 			switch {
 			case g.Op(a.node) == graph.MemCopy:

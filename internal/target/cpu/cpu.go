@@ -25,6 +25,7 @@ const (
 	ssse3
 	sse41
 	sse42
+	crc32
 	f16c
 	avx2
 	avx512f
@@ -70,7 +71,7 @@ const (
 const (
 	SSSE3  = sse3 | ssse3
 	SSE41  = SSSE3 | sse41
-	SSE4   = SSE41 | sse42
+	SSE4   = SSE41 | sse42 | crc32
 	AVX2   = SSE4 | AVX | avx2
 	AVX512 = AVX2 | FMA | f16c | avx512f | avx512bw | avx512cd | avx512dq | avx512vl
 	VBMI   = vbmi | vbmi2 | gfni // on top of AVX512; no level includes it

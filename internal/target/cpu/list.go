@@ -20,7 +20,8 @@ var extensions = [...]struct {
 }{
 	{"x87", NoX87, 0}, {"sse", NoVectorRegisters, 0}, {"sse2", NoSSE, NoVectorRegisters},
 	{"sse3", sse3, withSSE2}, {"ssse3", ssse3, withSSE2 | sse3},
-	{"sse4.1", sse41, withSSE2 | sse3 | ssse3}, {"sse4.2", sse42, withSSE2 | sse3 | ssse3 | sse41},
+	{"sse4.1", sse41, withSSE2 | sse3 | ssse3}, {"sse4.2", sse42, withSSE2 | SSE41 | crc32},
+	{"crc32", crc32, 0},
 	{"popcnt", POPCNT, 0}, {"cx16", CX16, 0},
 	{"bmi", BMI, 0}, {"bmi2", BMI2, 0}, {"lzcnt", LZCNT, 0}, {"movbe", MOVBE, 0},
 	{"avx", AVX, withAVX}, {"avx2", avx2, withAVX}, {"fma", FMA, withAVX}, {"f16c", f16c, withAVX},
@@ -69,6 +70,7 @@ func ParseList(text string) (c Change) {
 			short = denied
 		case name == "soft-float":
 			soft = !denied
+		case name == "crc32" && denied: // we use it only where it is asked for
 		case denied:
 			c = c.Then(denying(bit))
 		default:

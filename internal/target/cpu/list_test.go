@@ -25,11 +25,13 @@ func TestList(t *testing.T) {
 		{V4, "-bmi2", V4 &^ BMI2},
 		{V4, "-fma", V3 &^ FMA},
 		{V4, "-popcnt", V4 &^ POPCNT},
-		{V2, "-sse3", POPCNT | CX16},
+		{V2, "-sse3", POPCNT | CX16 | crc32},
+		{V2, "-crc32", V2},
+		{Baseline, "+crc32", crc32},
 		{V4, "-x87", V4 | NoX87},
 		{Baseline, "-sse2", NoSSE},
 		{Baseline, "-sse", NoSSE | NoVectorRegisters},
-		{V2, "-sse,+sse2", POPCNT | CX16},
+		{V2, "-sse,+sse2", POPCNT | CX16 | crc32},
 		{Baseline, "+soft-float", NoSSE | NoVectorRegisters | NoX87},
 	} {
 		if got := c.module.With(ParseList(c.list)); got != c.want {

@@ -26,7 +26,7 @@ var extended = []cpu.Features{
 	cpu.V4.With(cpu.ParseList("+avx512vbmi2,+avx512vpopcntdq,+avx512bitalg,+avx512vnni,+avx512ifma,+vaes,+vpclmulqdq")),
 }
 
-var gnuNames = strings.NewReplacer(",", "", "vbmi2", "_vbmi2", "vpopcntdq", "_vpopcntdq", "bitalg", "_bitalg",
+var gnuNames = strings.NewReplacer(",", "", "+crc32", "", "vbmi2", "_vbmi2", "vpopcntdq", "_vpopcntdq", "bitalg", "_bitalg",
 	"vnni", "_vnni", "avxifma", "avx_ifma")
 
 // assemble runs the GNU assembler, which must reject whatever the CPU lacks.

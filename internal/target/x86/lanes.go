@@ -75,6 +75,16 @@ func (m Machine) ComputesFloats(op graph.Op, t graph.Type) bool {
 	return hasExtension && (t == graph.F32 || t == graph.F64)
 }
 
+func (m Machine) Lacks(g *graph.Graph, n graph.Node) bool {
+	switch op := g.Op(n); op {
+	case ir.FusedMulAdd, ir.RoundFloat:
+		return !m.ComputesFloats(op, g.Type(n).Elem())
+	case ir.Intrinsic, ir.IntrinsicEffect:
+		return !IntrinsicCall(g.Aux(n)).Intrinsic().RunsOn(m)
+	}
+	return false
+}
+
 func (m Machine) HoldsMask(t graph.Type) bool {
 	lanes := t.Lanes()
 	return m.Has(cpu.AVX512) && IsLaneMask(t) && lanes > 1 && lanes <= 64 && lanes&(lanes-1) == 0

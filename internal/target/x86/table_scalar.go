@@ -102,7 +102,7 @@ var (
 	BEXTR  = define("bextr%", writesFlags, "=G E B: 0F38.F7 size=dq vex needs=bmi")
 	PDEP   = define("pdep%", 0, "=G B E: F2.0F38.F5 size=dq vex needs=bmi2")
 	PEXT   = define("pext%", 0, "=G B E: F3.0F38.F5 size=dq vex needs=bmi2")
-	CRC32  = define("crc32%", 0, "=Gd ^ E: F2.0F38.F1 size=bwd v2", "=G ^ E: F2.0F38.F1 size=q v2")
+	CRC32  = define("crc32%", 0, "=Gd ^ E: F2.0F38.F1 size=bwd needs=crc32", "=G ^ E: F2.0F38.F1 size=q needs=crc32")
 
 	SETCC = define("set?", readsFlags, "=Eb: 0F.90/0")
 	CMOV  = define("cmov?%", readsFlags, "=G ^ E: 0F.40 size=wdq") // d, a, x, If(c): x if c holds, else a
