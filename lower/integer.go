@@ -161,6 +161,11 @@ func (s *Selector) chainWords(n graph.Node, results []mir.Var) {
 		op, chained = x86.SUB, x86.SBB
 	}
 	if !g.Is(carry, 0) || len(results) == 0 {
+		if g.Op(carry) == graph.Zext && g.Type(g.Left(carry)) == graph.I1 {
+			if bit, negate := s.stripCondition(g.Left(carry)); !negate {
+				carry = bit
+			}
+		}
 		s.emit(x86.BT, 4, s.r(carry), x86.Imm(0))
 		op = chained
 	}

@@ -109,6 +109,8 @@ func (s *Selector) storeNode(a x86.Address, n graph.Node) {
 		s.emit(x86.FSTPT, 0, x86.M(a))
 	case s.absorbs(n, graph.Bitcast) && !x86.IsLaneMask(g.Type(g.Left(n))):
 		s.store(g.Type(g.Left(n)), a, s.reg(g.Left(n)))
+	case s.absorbs(n, graph.Extract) && size >= 4 && g.Is(g.In(n, graph.InLane), 0):
+		s.emit(x86.MOVSS+floatShape(t.Bytes()), 0, x86.M(a), s.r(g.In(n, graph.InVector)))
 	case s.absorbs(n, graph.ByteSwap) && s.has(cpu.MOVBE):
 		s.emit(x86.MOVBE, size, x86.M(a), s.r(g.Left(n)))
 	default:

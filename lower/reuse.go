@@ -16,9 +16,17 @@ func (s *Selector) reuseFlags(b cfg.Block) {
 		info.flags = s.blocks[preds[0]].flags
 	}
 	kept := info.first
+	var carry mir.Var // whose bit 0 is the carry flag
 	for i := info.first; i < info.end; i++ {
 		inst := &s.code[i]
-		if inst.Op >= mir.FirstTargetOp && x86.WritesFlags(inst.Op) {
+		switch operands := s.f.OperandsOf(inst); {
+		case inst.Op == x86.SETCC && x86.Cond(inst.Cond) == x86.Below && inst.Space == 0,
+			inst.Op == x86.MOVZXB && inst.Space == 0 && operands[1].Var == carry:
+			carry = operands[0].Var
+		case inst.Op == x86.BT && len(operands) == 1 && inst.Space == 0 && inst.Imm == 0 && operands[0].Var == carry:
+			continue
+		case inst.Op >= mir.FirstTargetOp && x86.WritesFlags(inst.Op):
+			carry = 0
 			switch {
 			case info.flags != 0 && s.addsNothing(&s.code[info.flags-1], inst, s.code[i+1:info.end]):
 				continue
@@ -100,13 +108,14 @@ func readsOnly(rest []mir.Inst, allowed conditionSet) bool {
 
 // repeatsArithmetic reports whether inst computes what last did, as a checked sum does.
 func (s *Selector) repeatsArithmetic(last, inst *mir.Inst) bool {
-	return (inst.Op == x86.ADD || inst.Op == x86.SUB || inst.Op == x86.IMUL) && last.Op == inst.Op &&
+	isArithmetic := inst.Op == x86.ADD || inst.Op == x86.SUB || inst.Op == x86.IMUL
+	return last.Op == inst.Op && (isArithmetic || x86.ComparesStrings(inst.Op)) &&
 		inst.Space == 0 && last.Attrs == inst.Attrs && sameVars(s.f.OperandsOf(last)[1:], s.f.OperandsOf(inst)[1:])
 }
 
 func (s *Selector) makeCopy(inst *mir.Inst, source mir.Var) {
 	operands := s.f.OperandsOf(inst)
-	operands[0].Tie = 0
+	operands[0] = mir.Operand{Var: operands[0].Var, Role: mir.Def}
 	operands[1] = mir.Operand{Var: source}
 	*inst = mir.Inst{Op: mir.Copy, First: inst.First, Count: 2, Line: inst.Line, Node: inst.Node}
 }

@@ -42,6 +42,11 @@ func (s *Selector) shift(n graph.Node) mir.Var {
 	var v mir.Var
 	switch g.Op(n) {
 	case graph.Shl:
+		if k, constant := g.Uint(amount); constant && (g.Op(x) == graph.Sext || g.Op(x) == graph.Zext) {
+			if extension := s.width(x) - s.width(g.Left(x)); k >= uint64(extension) && k < uint64(s.width(x)) {
+				x = g.Left(x) // the extension is shifted out
+			}
+		}
 		op, flagless, v = x86.SHL, x86.SHLX, s.reg(x)
 	case graph.LShr:
 		op, flagless, v = x86.SHR, x86.SHRX, s.zextTo(x, size)

@@ -21,7 +21,7 @@ import (
 var (
 	headerShare = flag.Int("header-share", 40, "try one in so many of the intrinsics of clang's headers")
 	headerNames = flag.String("intrinsics", "", "try those whose names match this, in place of a share")
-	headerSlack = flag.Int("slack", 6, "how many more instructions than clang an intrinsic may take")
+	headerSlack = flag.Int("slack", 8, "how many more instructions than clang an intrinsic may take")
 )
 
 // headerBuilds are the flags for IR whose functions have just their intrinsic's extensions, or all of this

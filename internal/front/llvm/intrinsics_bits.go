@@ -22,8 +22,8 @@ func bitIntrinsics() map[string]*intrinsic {
 		table["x86.bmi.bextr"+suffix] = binaryIntrinsic(binary, (*builder).extractField)
 		table["x86.bmi.pdep"+suffix] = binaryIntrinsic(binary, (*builder).depositBits)
 		table["x86.bmi.pext"+suffix] = binaryIntrinsic(binary, (*builder).gatherBits)
-		table["x86.addcarry"+suffix] = carrying("ycii", graph.Add)
-		table["x86.subborrow"+suffix] = carrying("ycii", graph.Sub)
+		table["x86.addcarry"+suffix] = carrying(graph.Add, graph.AddWords)
+		table["x86.subborrow"+suffix] = carrying(graph.Sub, graph.SubWords)
 	}
 	for suffix, pattern := range map[string]string{"32.8": "wwc", "32.16": "wwn", "32.32": "www", "64.64": "lll"} {
 		table["x86.sse42.crc32."+suffix] = binaryIntrinsic(pattern, (*builder).checksum)
@@ -82,12 +82,17 @@ func (b *builder) checksum(crc, data graph.Node) graph.Node {
 }
 
 // carrying adds or subtracts with a carry, which comes and goes as a byte.
-func carrying(pattern string, op graph.Op) *intrinsic {
-	return &intrinsic{pattern: pattern, build: func(b *builder, c *call) value {
-		t := b.Type(c.args[1])
+func carrying(op, words graph.Op) *intrinsic {
+	return &intrinsic{pattern: "ycii", build: func(b *builder, c *call) value {
+		t, carryIn := b.Type(c.args[1]), b.CompareConst(graph.Ne, c.args[0], 0)
+		if t == graph.I64 {
+			sum := b.Add(words, graph.Tuple, 0, graph.None, b.word(carryIn), c.args[1], c.args[2])
+			carry := b.Convert(graph.Trunc, graph.I8, b.Add(graph.Proj, t, 1, sum))
+			return b.pair(carry, b.Add(graph.Proj, t, 0, sum))
+		}
 		widen := func(x graph.Node) graph.Node { return b.Convert(graph.Zext, graph.Int(2*t.Bits()), x) }
 		total := b.Binary(op, widen(c.args[1]), widen(c.args[2]))
-		total = b.Binary(op, total, widen(b.CompareConst(graph.Ne, c.args[0], 0)))
+		total = b.Binary(op, total, widen(carryIn))
 		carry := b.Convert(graph.Trunc, graph.I1, b.BinaryConst(graph.LShr, total, t.Bits()))
 		return b.pair(b.Convert(graph.Zext, graph.I8, carry), b.Convert(graph.Trunc, t, total))
 	}}

@@ -207,3 +207,8 @@ func Named(name string) mir.Op {
 	}
 	return op
 }
+
+// ComparesStrings reports whether op is one of SSE4.2's, which give both a result and flags.
+func ComparesStrings(op mir.Op) bool {
+	return op >= firstExtension && strings.HasPrefix(table[op].name, "pcmp")
+}
