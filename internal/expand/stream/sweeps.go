@@ -7,6 +7,8 @@ const (
 	SweptRounds = 24
 	// minSweptDensity is that of two given bytes. A merged loop does well enough on rarer markers.
 	minSweptDensity = 1.0 / (1 << 16)
+	// maxSweptBody bounds what is compiled twice, and the carries that each round has for itself.
+	maxSweptBody = 256
 )
 
 // isWorthSweeping reports whether a loop can run on vectors, and its markers seem more common than some density.
@@ -16,8 +18,8 @@ func (p *Program) isWorthSweeping(l *Part, density float32) bool {
 		return n.Op == Call || n.Op == shiftBy || n.Op == Shift && n.Aux > maxGuardedShift
 	}
 	isDense := func(v Value) bool { return p.density(v) > density }
-	return p.sweeps && l.Rests && p.Nodes[l.call].Scope == nil && !slices.ContainsFunc(l.Body, isUnfit) &&
-		slices.ContainsFunc(p.FirstTriggers(l), isDense)
+	fits := len(l.Body) <= maxSweptBody && !slices.ContainsFunc(l.Body, isUnfit)
+	return p.sweeps && l.Rests && p.Nodes[l.call].Scope == nil && fits && slices.ContainsFunc(p.FirstTriggers(l), isDense)
 }
 
 // openSweeps starts with the variables of a loop, and with one of its rounds.
