@@ -35,7 +35,8 @@ func (p *Program) newTracker(l *Part) *tracker {
 	}
 	for len(cursors) != len(t.cursors) {
 		t.cursors, t.found = cursors, map[Value][]path{}
-		cursors = slices.DeleteFunc(slices.Clone(cursors), func(phi Value) bool { return !t.isLone(l.Next[p.Nodes[phi].Aux]) })
+		splits := func(phi Value) bool { return !t.isLone(l.Next[p.Nodes[phi].Aux]) }
+		cursors = slices.DeleteFunc(slices.Clone(cursors), splits)
 	}
 	return t
 }

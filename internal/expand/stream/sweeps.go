@@ -19,7 +19,8 @@ func (p *Program) isWorthSweeping(l *Part, density float32) bool {
 	}
 	isDense := func(v Value) bool { return p.density(v) > density }
 	fits := len(l.Body) <= maxSweptBody && !slices.ContainsFunc(l.Body, isUnfit)
-	return p.sweeps && l.Rests && p.Nodes[l.call].Scope == nil && fits && slices.ContainsFunc(p.FirstTriggers(l), isDense)
+	return p.sweeps && l.Rests && p.Nodes[l.call].Scope == nil && fits &&
+		slices.ContainsFunc(p.FirstTriggers(l), isDense)
 }
 
 // openSweeps starts with the variables of a loop, and with one of its rounds.

@@ -34,7 +34,8 @@ func (p *sweep) guard(c *call) {
 
 	p.Position = graph.Position(c.Line)
 	carried := p.reserveZero(p.vector) // has a bit if the body has left any carry
-	hasWork := p.anyInStretch(p.Load(p.vector, carried, p.aligned()), func() graph.Node { return p.input(c, c.Condition) })
+	condition := func() graph.Node { return p.input(c, c.Condition) }
+	hasWork := p.anyInStretch(p.Load(p.vector, carried, p.aligned()), condition)
 	var skipped graph.Node
 	p.Control, skipped = p.Graph.Branch(p.Control, hasWork, graph.Certain/2)
 	memory, others := p.Memory, len(p.carries)

@@ -124,7 +124,8 @@ func (p *sweep) newCall(index int32, before *segment) *call {
 		if step.Op != logic.Input || p.copied[in] {
 			continue
 		}
-		if readsWords := part.Kind != stream.Guard && part.Kind != stream.Sweeps; readsWords || !p.ends.isStateless(int(step.Aux)) {
+		readsWords := part.Kind != stream.Guard && part.Kind != stream.Sweeps
+		if readsWords || !p.ends.isStateless(int(step.Aux)) {
 			p.copied[in], before.tasks = true, append(before.tasks, task{in, noSink})
 		}
 	}
