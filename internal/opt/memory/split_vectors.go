@@ -65,7 +65,7 @@ func (o *Optimizer) keepVectors(local graph.Node) (changed bool) {
 
 func (o *Optimizer) throughVector(local graph.Node, a, host access) {
 	g := o.g
-	g.Line = g.LineOf(a.node)
+	g.Position = g.PositionOf(a.node)
 	c := graph.Cursor{Graph: g, Control: g.ControlOf(a.node), Memory: g.In(a.node, graph.InMemory)}
 	address, lane := g.Offset(local, host.offset), g.Const(graph.I64, (a.offset-host.offset)/a.size)
 	lanes := o.cast(graph.Vector(a.typ, int(host.size/a.size)), c.Load(host.typ, address, 0))
