@@ -62,6 +62,8 @@ func (o *Optimizer) simplify(n graph.Node) rewrite {
 	switch r := o.applyRules(n, operands); {
 	case r != keep:
 		return r
+	case op == graph.Cmp && (g.Op(operands[0]) == graph.URem || g.Op(operands[0]) == graph.SRem):
+		return o.remainderTest(n)
 	case op == graph.Cmp:
 		return o.nullTest(n)
 	case t.IsVector():

@@ -53,12 +53,7 @@ func exactQuotient(g *graph.Graph, signed bool, x graph.Node, d uint64) graph.No
 	if signed {
 		shift = graph.AShr
 	}
-	odd := d >> twos
-	inverse := odd // right in 3 bits, and each of Newton's steps doubles that
-	for range 5 {
-		inverse *= 2 - odd*inverse
-	}
-	return g.BinaryConst(graph.Mul, foldConst(g, shift, x, int64(twos)), int64(inverse))
+	return g.BinaryConst(graph.Mul, foldConst(g, shift, x, int64(twos)), int64(divide.Inverse(d>>twos)))
 }
 
 func unsignedQuotient(g *graph.Graph, x graph.Node, d uint64) graph.Node {

@@ -27,11 +27,13 @@ type Converter struct {
 	machine target.Machine
 	work    []graph.Node
 	phis    []graph.Node
+	loads   []graph.Node // in the arms of the diamond at hand
+	spare   graph.Node   // what they read once they are raised, if their arm is not taken
 }
 
 // Run converts what it can in g, inner diamonds first.
 func (c *Converter) Run(g *graph.Graph) {
-	c.g, c.machine = g, module.FunctionOf(g).Machine
+	c.g, c.machine, c.spare = g, module.FunctionOf(g).Machine, graph.None
 	for n := graph.Node(g.Len() - 1); n > 0; n-- {
 		if g.Op(n) == graph.If {
 			c.work = append(c.work, n)
@@ -45,6 +47,11 @@ func (c *Converter) Run(g *graph.Graph) {
 			}
 		}
 	}
+	for n := range graph.Node(g.Len()) {
+		if g.Op(n) == graph.Select {
+			c.shortenSum(n)
+		}
+	}
 }
 
 // target finds the Region that an empty way leads to, and its input there.
@@ -56,26 +63,39 @@ func (c *Converter) target(way graph.Node) (region graph.Node, input int) {
 	return region, slices.Index(c.g.Inputs(region), way)
 }
 
-// convert removes a branch whose two ways are empty and meet.
+// convert removes a branch whose two ways meet, and are empty but for the loads of a filter.
 func (c *Converter) convert(branch graph.Node) bool {
 	g := c.g
 	ifTrue, ifFalse := g.FindProj(branch, graph.ProjTrue), g.FindProj(branch, graph.ProjFalse)
-	region, i := c.target(ifTrue)
-	other, j := c.target(ifFalse)
+	var region, other graph.Node
+	c.loads, region = c.loadsOn(c.loads[:0], ifTrue)
+	c.loads, other = c.loadsOn(c.loads, ifFalse)
 	p, cond := graph.Probability(g.Aux(branch)), g.In(branch, graph.InCondition)
-	if region == graph.None || region != other || p != 0 && min(p, p.Negated()) < predictable {
+	meet := region != graph.None && region == other && len(g.Operands(region)) <= maxWays
+	if !meet || p != 0 && min(p, p.Negated()) < predictable {
 		return false
 	}
+	i, j := slices.Index(g.Inputs(region), ifTrue), slices.Index(g.Inputs(region), ifFalse)
 	c.phis = g.Phis(c.phis[:0], region)
-	cost := 0
+	isFilter, budget := c.isFilter(branch, region, i, j), maxCost
+	if isFilter {
+		budget = maxFilterCost
+	} else if len(c.loads) > 0 {
+		return false
+	}
+	cost := len(c.loads)
 	for _, phi := range c.phis {
 		if a, b := g.In(phi, i), g.In(phi, j); a != b {
-			cost += c.machine.SelectTime(g, cond, a, b) + c.armCost(a, maxCost) + c.armCost(b, maxCost)
+			cost += c.armCost(a, budget) + c.armCost(b, budget)
+			if !isFilter || !isPlain(g.Type(phi)) {
+				cost += c.machine.SelectTime(g, cond, a, b)
+			}
 		}
 	}
-	if cost > maxCost || !g.Permit("diamond to select") {
+	if cost > budget || !g.Permit("diamond to select") {
 		return false
 	}
+	c.raiseLoads(branch)
 	for _, phi := range c.phis {
 		if a, b := g.In(phi, i), g.In(phi, j); a != b {
 			g.SetInput(phi, i, g.Select(cond, a, b))
