@@ -26,6 +26,9 @@ type Builder struct {
 	variables []variable // parallel to code.Variables
 	farUses   []farUse
 
+	librarySites []*site // parallel to code.Library: the first call that needs each
+	isAdapter    bool    // only Go calls it, for a function with several results
+
 	current int32 // the block being built
 	open    bool  // it has not ended
 }
@@ -86,7 +89,7 @@ func (b *Builder) Param(i int) Value {
 // Var makes a variable of the type of initial, and assigns it that. On a path that has not
 // assigned it, a variable is zero. Its name is for messages, and need not be unique.
 func (b *Builder) Var(name string, initial Value) Var {
-	if !b.check(initial, scalars) {
+	if !b.check(initial, values) {
 		return Var{}
 	}
 	b.variables = append(b.variables, variable{typ: initial.typ, in: -1})
@@ -173,7 +176,7 @@ func (b *Builder) check(x Value, allowed class) bool {
 }
 
 func (b *Builder) checkType(x Value, want Type) bool {
-	if b.check(x, scalars) && x.typ != want {
+	if b.check(x, values) && x.typ != want {
 		b.fail("an operand has the type %v where %v is needed", x.typ, want)
 	}
 	return !b.failed()
@@ -298,15 +301,23 @@ func (b *Builder) Switch(x Value, otherwise Block, cases ...Case) {
 	b.end(instruction{kind: record.Switch, aux: int64(len(b.code.Cases) - 1)}, successors, x)
 }
 
-// Return ends the block, and leaves the function. It takes one result, or none if that is Void.
+// Return ends the block, and leaves the function. It takes a value for each result, so none for Void.
 func (b *Builder) Return(result ...Value) {
-	switch {
-	case b.failed():
-	case b.result == Void && len(result) > 0, b.result != Void && len(result) != 1:
-		b.fail("function %q returns %v, not %s", b.code.Name, b.result, count(len(result), "value"))
-	case b.result == Void || b.checkType(result[0], b.result):
-		b.end(instruction{kind: record.Return}, nil, result...)
+	if b.failed() {
+		return
 	}
+	want := b.results()
+	switch {
+	case len(result) == len(want):
+	case b.several != nil:
+		b.fail("function %q returns %v, not %s", b.code.Name, want, count(len(result), "value"))
+	default:
+		b.fail("function %q returns %v, not %s", b.code.Name, b.result, count(len(result), "value"))
+	}
+	for i := 0; i < len(result) && !b.failed(); i++ {
+		b.checkType(result[i], want[i])
+	}
+	b.end(instruction{kind: record.Return}, nil, result...)
 }
 
 // Trap ends the block, and the whole call from Go with a [Fault].

@@ -29,8 +29,10 @@ type Code struct {
 
 // signature is the type of a function.
 type signature struct {
-	result Type
-	params []Type
+	result  Type
+	params  []Type
+	several []Type // the results, if there is more than one; result is then Void
+	apart   []int  // the parameters that overlap nothing
 	// signless is set for LLVM IR, whose integers have no sign and whose pointers are I64.
 	signless bool
 }
@@ -136,7 +138,11 @@ func (c *Code) Func(name string) (*Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Func{signature: *s, name: name, entry: entry, code: c}, nil
+	f := &Func{signature: *s, name: name, entry: entry, code: c}
+	if s.several != nil {
+		f.adapter, err = c.Func(name + adapterSuffix)
+	}
+	return f, err
 }
 
 // Close frees the code, without waiting. Calls under way run to their end, and later ones fail
@@ -149,12 +155,17 @@ type Func struct {
 	name  string
 	entry jit.Func
 	code  *Code
+
+	adapter *Func // by which it is called, if it has several results
 }
 
 // Call runs the function and returns its result. It does not start if the context is done.
 func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
-	if len(args) != len(f.params) {
-		return Scalar{}, fmt.Errorf("%s takes %s, not %d", f.name, count(len(f.params), "argument"), len(args))
+	if f.several != nil {
+		return Scalar{}, fmt.Errorf("%s has %d results: use CallMulti", f.name, len(f.several))
+	}
+	if err := f.checkCount(args); err != nil {
+		return Scalar{}, err
 	}
 	var room [8]jit.Arg
 	native := room[:0]
@@ -178,6 +189,13 @@ func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
 		return scalarOf(f.result, result.Floats[0]), nil
 	}
 	return scalarOf(f.result, result.Int()), nil
+}
+
+func (f *Func) checkCount(args []Scalar) error {
+	if len(args) != len(f.params) {
+		return fmt.Errorf("%s takes %s, not %d", f.name, count(len(f.params), "argument"), len(args))
+	}
+	return nil
 }
 
 // pass converts an argument to a parameter's type, if that can take it.

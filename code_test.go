@@ -53,13 +53,14 @@ func call(t testing.TB, code *pablo.Code, name string, args ...pablo.Scalar) pab
 	return result
 }
 
-// atEachEffort compiles a source three ways, with the compiler checking itself.
+// atEachEffort compiles a source in each way, with the compiler checking itself.
 func atEachEffort(t *testing.T, source pablo.Source, check func(*testing.T, *pablo.Code)) {
 	t.Helper()
 	t.Run("Full", func(t *testing.T) { check(t, load(t, source, &pablo.Options{Verify: true})) })
 	t.Run("Quick", func(t *testing.T) {
 		check(t, load(t, source, &pablo.Options{Effort: pablo.Quick, CPU: pablo.Baseline, Verify: true}))
 	})
+	t.Run("Safepoints", func(t *testing.T) { check(t, load(t, source, &pablo.Options{Safepoints: true, Verify: true})) })
 	t.Run("Least", func(t *testing.T) { check(t, load(t, source, &pablo.Options{Effort: pablo.Least, Verify: true})) })
 }
 

@@ -131,6 +131,71 @@ func TestMisuseNamesTheCallAndItsLine(t *testing.T) {
 			c := caseOf(b, -1)
 			b.Switch(b.Int(pablo.U8, 0), c.To, c)
 		},
+		`Builder.Min: an operand has the type I64 where F64 is needed`: func(m M, b B, n, x, p V) {
+			b.Min(x, n)
+		},
+		`Builder.Abs: an operand cannot have the type U64`: func(m M, b B, n, x, p V) {
+			b.Abs(b.Convert(pablo.U64, n))
+		},
+		`Builder.Round: an operand cannot have the type I64`: func(m M, b B, n, x, p V) {
+			b.Round(n)
+		},
+		`Builder.Sin: an operand cannot have the type Vector(F64, 2)`: func(m M, b B, n, x, p V) {
+			b.Sin(b.Splat(x, 2))
+		},
+		`Builder.Exp: this needs C's exp, so the module cannot define that name`: func(m M, b B, n, x, p V) {
+			m.Data("exp", nil)
+			b.Return(b.Convert(pablo.I64, b.Exp(x)))
+		},
+		`Builder.Splat: no vector has 16 lanes of F64`: func(m M, b B, n, x, p V) {
+			b.Splat(x, 16)
+		},
+		`Builder.Shuffle: there is no lane number 4`: func(m M, b B, n, x, p V) {
+			b.Shuffle(b.Splat(x, 2), b.Splat(x, 2), 0, 4)
+		},
+		`Builder.Lane: an operand has the type I64 where a vector is needed`: func(m M, b B, n, x, p V) {
+			b.Lane(n, 0)
+		},
+		`Builder.Convert: I64 and Vector(F64, 2) differ in their number of lanes`: func(m M, b B, n, x, p V) {
+			b.Convert(pablo.I64, b.Splat(x, 2))
+		},
+		`Builder.Store: an operand cannot have the type Vector(I1, 8)`: func(m M, b B, n, x, p V) {
+			b.Store(p, b.Splat(b.Bool(true), 8))
+		},
+		`Builder.AtomicOr: an atomic operation needs 32 or 64 bits, not the type U8`: func(m M, b B, n, x, p V) {
+			b.AtomicOr(p, b.Int(pablo.U8, 1))
+		},
+		`Builder.NoOverlap: an operand has the type I64 where Ptr is needed`: func(m M, b B, n, x, p V) {
+			b.NoOverlap(2, 0)
+		},
+		`Builder.Fill: an operand has the type I64 where U8 is needed`: func(m M, b B, n, x, p V) {
+			b.Fill(p, n, n)
+		},
+		`Builder.Call: "g" has 2 results: use CallMulti`: func(m M, b B, n, x, p V) {
+			m.FuncMulti("g", []pablo.Type{pablo.I8, pablo.I8})
+			b.Call("g")
+		},
+		`Builder.Return: function "g" returns [I8 F64], not 0 values`: func(m M, b B, n, x, p V) {
+			m.FuncMulti("g", []pablo.Type{pablo.I8, pablo.F64}).Return()
+		},
+		`Module.FuncMulti: [I8 Void] cannot be the types of results`: func(m M, b B, n, x, p V) {
+			m.FuncMulti("g", []pablo.Type{pablo.I8, pablo.Void})
+		},
+		`Ref.Field: pablo.Case has no field named "From"`: func(m M, b B, n, x, p V) {
+			b.Ref(reflect.TypeFor[*pablo.Case](), p).Field("From").Load()
+		},
+		`Ref.Index: int is not an array, a slice or a string`: func(m M, b B, n, x, p V) {
+			b.Ref(reflect.TypeFor[int](), p).Index(n)
+		},
+		`Ref.Load: string is not a scalar`: func(m M, b B, n, x, p V) {
+			b.Ref(reflect.TypeFor[string](), p).Load()
+		},
+		`Ref.Store: only Go may write a variable of the type *int`: func(m M, b B, n, x, p V) {
+			b.Ref(reflect.TypeFor[*int](), p).Store(p)
+		},
+		`Ref.Store: a string cannot be written`: func(m M, b B, n, x, p V) {
+			b.Ref(reflect.TypeFor[string](), p).Index(n).Store(b.Int(pablo.U8, 0))
+		},
 	}
 	for want, misuse := range cases {
 		var m pablo.Module
@@ -179,7 +244,7 @@ func (k *monkey) argument(t reflect.Type) reflect.Value {
 	case t.Kind() == reflect.String:
 		v.SetString([]string{"f", "data", "other"}[k.IntN(3)])
 	case t.Kind() == reflect.Func:
-		return reflect.MakeFunc(t, func([]reflect.Value) []reflect.Value { return nil })
+		return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value { return args[:t.NumOut()] })
 	case t.Kind() == reflect.Slice:
 		for range k.IntN(3) {
 			v = reflect.Append(v, k.argument(t.Elem()))

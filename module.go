@@ -61,9 +61,9 @@ func (m *Module) add(it member) {
 		m.fail("%q cannot be a name", it.name)
 	case m.byName[it.name] != 0:
 		m.fail("the module already has something named %q", it.name)
-	case s != nil && s.result != Void && !s.result.is(scalars):
+	case s != nil && s.result != Void && !s.result.is(values):
 		m.fail("%v cannot be the type of a result", s.result)
-	case s != nil && slices.ContainsFunc(s.params, func(t Type) bool { return !t.is(scalars) }):
+	case s != nil && slices.ContainsFunc(s.params, func(t Type) bool { return !t.is(values) }):
 		m.fail("%v cannot be the types of parameters", s.params)
 	default:
 		if m.byName == nil {
@@ -95,6 +95,9 @@ func (m *Module) read(options pipeline.Options) (*pipeline.Unit, error) {
 	for _, it := range m.members {
 		s := it.symbol()
 		s.Used = options.Safepoints // a resumed call may need what native code does not
+		if it.body != nil && it.body.isAdapter && !options.InMemory {
+			s.Linkage = obj.Internal
+		}
 		out.Add(s)
 	}
 	unit := pipeline.FromModule(out.Source, out, options)
@@ -106,8 +109,11 @@ func (m *Module) read(options pipeline.Options) (*pipeline.Unit, error) {
 		if err := it.body.analyzeFlow(&flow); err != nil {
 			return nil, err
 		}
+		if err := it.body.importLibrary(out); err != nil {
+			return nil, err
+		}
 		code, f := &it.body.code, out.NewFunction(obj.SymbolID(i+1), it.signature.inGraph())
-		unit.Define(f, len(code.Code)+2*len(code.Blocks), func(g *graph.Graph) { code.Translate(g, &flow) })
+		unit.Define(f, len(code.Code)+2*len(code.Blocks), func(g *graph.Graph) { code.Translate(g, &flow, options.CPU) })
 	}
 	return unit, nil
 }
@@ -129,7 +135,9 @@ func (m *Module) signatures() map[string]*signature {
 	for _, it := range m.members {
 		if it.body != nil {
 			s := *it.signature // a copy, so that loaded code does not keep the builder alive
-			signatures[it.name] = &s
+			if signatures[it.name] = &s; s.hasVectors() {
+				signatures[it.name] = nil
+			}
 		}
 	}
 	return signatures
@@ -140,8 +148,17 @@ func (s *signature) inGraph() *graph.Signature {
 	for i, t := range s.params {
 		out.Params[i] = t.asParam()
 	}
-	if s.result != Void {
-		out.Results = []graph.Param{s.result.asParam()}
+	for _, i := range s.apart {
+		out.Params[i].NoAlias = true
+	}
+	inVectorRegisters := 0
+	for _, t := range s.results() {
+		if out.Results = append(out.Results, t.asParam()); t.is(floats) || t.isVector() {
+			inVectorRegisters++
+		}
+	}
+	if inVectorRegisters > 2 {
+		out.ResultAlign = record.Align // or a float could go by the x87 stack, which changes a signalling NaN
 	}
 	return out
 }

@@ -31,6 +31,8 @@ type Stop struct {
 	state *deopt.Stop
 	owner resumer
 	args  []Scalar // keeps alive the memory that the state points to
+
+	results []uint64 // where a call with several will leave them
 }
 
 // Frame is a call in progress, in the terms of its source.
@@ -48,7 +50,7 @@ type Frame struct {
 type Variable struct {
 	Name  string
 	Value Scalar   // in a Module or LLVM IR
-	Wide  *big.Int // in a Program; it is unsigned, and must not be changed
+	Wide  *big.Int // in a Program, or the bits of a vector; it is unsigned, and must not be changed
 }
 
 // String is the name and the value, as "total=5".
@@ -75,9 +77,10 @@ func exportStop(from *deopt.Stop) *Stop {
 		frame.Function, frame.Block, frame.Line = f.Function, f.Block, f.Line
 		for j, v := range f.Variables {
 			switch {
+			case v.Temporary:
 			case v.Kind == deopt.Stream:
 				frame.Variables = append(frame.Variables, Variable{Name: v.Name, Wide: f.Values[j]})
-			case !v.Temporary:
+			default:
 				value := scalarInState(v, f.Values[j].Uint64())
 				frame.Variables = append(frame.Variables, Variable{Name: v.Name, Value: value})
 			}

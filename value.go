@@ -41,10 +41,13 @@ const (
 	unsigneds
 	floats
 	pointers
+	vectors // of the other types in the set
 
 	integers = signeds | unsigneds
 	numbers  = integers | floats
 	scalars  = truths | numbers | pointers
+	values   = scalars | vectors
+	ordered  = numbers | pointers | vectors // they also have bits in memory, as an I1 has not
 )
 
 // The table has room for every Type, so that one made up by a caller is simply of no class.
@@ -69,6 +72,9 @@ var types = [256]struct {
 }
 
 func (t Type) String() string {
+	if t.isVector() {
+		return fmt.Sprintf("Vector(%v, %d)", t.Lane(), t.Lanes())
+	}
 	if types[t].name == "" {
 		return fmt.Sprintf("Type(%d)", uint8(t))
 	}
@@ -78,16 +84,16 @@ func (t Type) String() string {
 // Size is the number of bytes that a value takes in memory.
 func (t Type) Size() int { return int(t.inGraph().Bytes()) }
 
-func (t Type) is(c class) bool { return types[t].class&c != 0 }
+func (t Type) is(c class) bool { return types[t].class != 0 && types[t].class&^c == 0 }
 
 func (t Type) inGraph() graph.Type { return types[t].graph }
 
 func (t Type) recorded() record.Type {
 	kind := deopt.Integer
 	switch {
-	case t.is(signeds):
+	case t.is(signeds | vectors):
 		kind = deopt.Signed
-	case t.is(floats):
+	case t.is(floats | vectors):
 		kind = deopt.Float
 	case t == Ptr:
 		kind = deopt.Pointer
@@ -116,7 +122,7 @@ func (t Type) holds(bits uint64, negative bool) bool {
 // asParam says how the C ABI passes a value.
 func (t Type) asParam() graph.Param {
 	p := graph.Param{Type: t.inGraph()}
-	if t.Size() < 4 {
+	if t.Size() < 4 && !t.isVector() {
 		p.Extend = t.recorded().Extension()
 	}
 	return p
@@ -159,6 +165,9 @@ func Pointer[T any](p *T) Scalar {
 // Slice is the [Pointer] to the first element of s. Its length, if the code needs it, is
 // another argument.
 func Slice[T any](s []T) Scalar { return Pointer(unsafe.SliceData(s)) }
+
+// String is the address of the bytes of s, which must not be written. Its length is another argument.
+func String(s string) Scalar { return Pointer(unsafe.StringData(s)) }
 
 // scalarOf makes a Scalar of what a register holds.
 func scalarOf(t Type, bits uint64) Scalar { return Scalar{bits: t.extend(bits), typ: t} }

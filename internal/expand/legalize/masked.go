@@ -18,10 +18,10 @@ func (l *Legalizer) fitToRegisters() {
 			l.halveStore(n)
 		case ir.IsMaskedAccess(op) && !l.supports(n):
 			l.fitAccess(n)
-		case op == ir.Leave: // no saved state can name a mask register
+		case op == ir.Leave: // a saved state is made of words
 			for i, in := range g.Operands(n) {
-				if t := g.Type(in); l.keeps(t) {
-					g.SetInput(n, 1+i, g.Convert(graph.Sext, held(t), in))
+				if t := g.Type(in); t.IsVector() {
+					g.SetInput(n, 1+i, g.Convert(graph.Bitcast, graph.Int(t.Bits()), in))
 				}
 			}
 		}

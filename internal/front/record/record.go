@@ -23,6 +23,8 @@ type Function struct {
 	Cases     [][]graph.Case     // for each Switch
 	Callees   []*graph.Signature // for each Call
 	Guards    []deopt.Site       // for each Guard: its label and variables
+	Picks     [][]int64          // for each Shuffle
+	Library   []string           // the functions of C's that it may call, which the module must have imported
 	FrameSize int64
 }
 
@@ -60,9 +62,19 @@ const (
 	Bitcast
 	Load
 	Store
-	Element // of Aux bytes
-	Local   // of Aux bytes
-	Call    // of Callees[Aux]
+	Element     // of Aux bytes
+	Local       // of Aux bytes
+	Call        // of Callees[Aux]
+	Result      // number Aux of the Call before it, which has several
+	Regroupable // a sum of floats
+	Round       // as the ir.Rounding in Aux says
+	Fused       // a product and a sum, or else a call of Library[Aux]
+	Elementary  // a call of Library[Aux], which touches no memory
+	Compare     // a call of Library[Aux], which writes none
+	Write       // a copy or a fill, by Op
+	Atomic      // of the graph.Order in Aux; it gives the old value
+	Shuffle     // by Picks[Aux]
+	MaskBits
 	Allocate
 	Lock
 	Unlock
@@ -102,6 +114,9 @@ type Variable struct {
 
 // InState describes v at a safepoint.
 func (v Variable) InState() deopt.Variable {
+	if v.Type.Graph.IsVector() {
+		v.Type.Kind = deopt.Stream // only bits
+	}
 	return deopt.Variable{Name: v.Name, Bits: v.Type.Graph.Bits(), Kind: v.Type.Kind}
 }
 

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"sync"
 
 	"pablo/graph"
@@ -10,29 +11,33 @@ import (
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
+	"pablo/internal/target/cpu"
+	"pablo/internal/target/x86"
 )
 
 // translator makes a graph of a Function.
 type translator struct {
 	ssa.Builder
-	source *Function
-	flow   *cfg.Flow
+	source  *Function
+	flow    *cfg.Flow
+	machine x86.Machine
 
 	at        int32          // the instruction being translated
 	nodes     []graph.Node   // parallel to source.Code
 	variables []ssa.Variable // parallel to source.Variables
 	operands  []graph.Node   // of the instruction being translated
 	scratch   []graph.Node
+	call      graph.Node // the latest
 	states
 }
 
 var translators = sync.Pool{New: func() any { return new(translator) }}
 
 // Translate builds f in an empty graph. The flow is that of its blocks, analyzed.
-func (f *Function) Translate(g *graph.Graph, flow *cfg.Flow) {
+func (f *Function) Translate(g *graph.Graph, flow *cfg.Flow, features cpu.Features) {
 	t := translators.Get().(*translator)
 	defer translators.Put(t)
-	t.source, t.flow = f, flow
+	t.source, t.flow, t.machine = f, flow, x86.Machine{Features: features}
 	t.Start(g, flow)
 	t.declareVariables()
 	t.nodes = dense.Zeroed(t.nodes, len(f.Code))
@@ -81,7 +86,7 @@ func (t *translator) value(in *Instruction, args []graph.Node) graph.Node {
 	typ := in.Type.Graph
 	switch in.Kind {
 	case Constant:
-		return t.Const(typ, in.Aux)
+		return t.number(typ, in.Aux)
 	case Param:
 		return t.Param(int(in.Aux), typ)
 	case Get:
@@ -103,18 +108,37 @@ func (t *translator) value(in *Instruction, args []graph.Node) graph.Node {
 		return t.Load(typ, args[0], 0)
 	case Element:
 		i := t.widened(in, 1)
-		if in.Aux > 1 {
+		if in.Aux != 1 {
 			i = t.BinaryConst(graph.Mul, i, in.Aux)
 		}
 		return t.Binary(graph.AddPtr, args[0], i)
 	case Local:
 		return t.NewLocal(in.Aux, Align)
 	case Call:
-		call := t.Call(graph.CallSite{Signature: t.source.Callees[in.Aux]}, args[0], args[1:]...)
+		t.call = t.Call(graph.CallSite{Signature: t.source.Callees[in.Aux]}, args[0], args[1:]...)
 		if t.safepointInCall(); typ == graph.Void {
 			return graph.None
 		}
-		return t.Add(graph.Proj, typ, graph.ProjValue, call)
+		return t.Add(graph.Proj, typ, graph.ProjValue, t.call)
+	case Result:
+		return t.Add(graph.Proj, typ, graph.ProjValue+in.Aux, t.call)
+	case Regroupable:
+		return t.MakeFlagged(in.Op, graph.Reassociates, typ, 0, graph.None, args...)
+	case Round:
+		return t.round(ir.Rounding(in.Aux), args[0])
+	case Fused:
+		return t.fused(in, args)
+	case Elementary:
+		return t.elementary(in, args)
+	case Compare:
+		return t.callLibrary(in, graph.NoWrites, typ, args...)
+	case Atomic:
+		return t.Effect(graph.Ordered, typ, in.Aux|int64(graph.Sequential), args...)
+	case Shuffle:
+		picks := ir.VectorConst(t.Graph, graph.Vector(graph.I32, typ.Lanes()), t.source.Picks[in.Aux])
+		return t.Make(graph.Shuffle, typ, 0, graph.None, args[0], args[1], picks)
+	case MaskBits:
+		return t.Resize(graph.Zext, typ, t.Convert(graph.Bitcast, graph.Int(t.Type(args[0]).Bits()), args[0]))
 	case Allocate:
 		module.Of(t.Graph).DeclareLibrary("memset")
 		site := t.newSite(deopt.Exhausted, in.Block)
@@ -131,6 +155,8 @@ func (t *translator) statement(in *Instruction, args []graph.Node) {
 		t.Set(t.variables[in.Aux], args[0])
 	case Store:
 		t.Store(args[0], args[1], 0)
+	case Write:
+		t.Write(in.Op, 0, args...)
 	case Lock:
 		site, state := t.stateHere(deopt.Waiting)
 		module.Lock(&t.Cursor, site, args[0], state...)
@@ -177,16 +203,32 @@ func (t *translator) divide(in *Instruction, x, y graph.Node) graph.Node {
 	return divide(x, t.Select(negates, t.Const(typ, 1), y))
 }
 
+// number is a constant that has the same bits in every lane.
+func (t *translator) number(typ graph.Type, bits int64) graph.Node {
+	if !typ.IsVector() {
+		return t.Const(typ, bits)
+	}
+	return ir.VectorConst(t.Graph, typ, slices.Repeat([]int64{bits}, typ.Lanes()))
+}
+
+// shift takes a count n for each lane of x, or one for all.
 func (t *translator) shift(in *Instruction, x, n graph.Node) graph.Node {
-	typ := in.Type.Graph
-	if k, isConstant := t.Uint(n); isConstant && k < uint64(typ.Bits()) {
-		return t.BinaryConst(in.Op, x, int64(k))
+	typ, counts := in.Type.Graph, t.Type(n)
+	width := typ.Elem().Bits()
+	if k, isConstant := t.Uint(n); isConstant && !counts.IsVector() && k < uint64(width) {
+		return t.Binary(in.Op, x, t.number(typ, int64(k)))
+	}
+	shifted := func(limit graph.Op) graph.Node {
+		amount := t.Binary(limit, n, t.number(counts, width-1))
+		if amount = t.Resize(graph.Zext, graph.Vector(typ.Elem(), counts.Lanes()), amount); t.Type(amount) != typ {
+			amount = t.Convert(graph.Splat, typ, amount)
+		}
+		return t.Binary(in.Op, x, amount)
 	}
 	if in.Op == graph.AShr {
-		return t.Binary(in.Op, x, t.Resize(graph.Zext, typ, t.BinaryConst(graph.UMin, n, typ.Bits()-1)))
+		return shifted(graph.UMin)
 	}
-	shifted := t.Binary(in.Op, x, t.BinaryConst(graph.And, t.Resize(graph.Zext, typ, n), typ.Bits()-1))
-	return t.Select(t.CompareConst(graph.Ult, n, typ.Bits()), shifted, t.Const(typ, 0))
+	return t.Select(t.Compare(graph.Ult, n, t.number(counts, width)), shifted(graph.And), t.Const(typ, 0))
 }
 
 func (t *translator) convert(in *Instruction, x graph.Node) graph.Node {

@@ -181,6 +181,11 @@ func (m *Machine) ordered(f *frame, n graph.Node, address uint64, in []value) er
 		in = []value{join(in[0], in[1]), join(in[2], in[3])}
 		t = graph.I128
 	}
+	if m.host != nil && (t == graph.I32 || t == graph.I64) && address%uint64(t.Bytes()) == 0 {
+		old, err := m.orderedInHost(ir.OrderOf(g, n).Kind(), t, address, in)
+		f.project(n, graph.ProjValue, old)
+		return err
+	}
 	old, err := m.load(t, address)
 	if err != nil {
 		return err

@@ -103,7 +103,7 @@ func (m Machine) supportsVector(g *graph.Graph, n graph.Node) bool {
 	elem := g.Type(n).Elem()
 	switch op := g.Op(n); op {
 	case graph.UDiv, graph.SDiv, graph.URem, graph.SRem, graph.ShlOrZero, graph.TrailingZeros, graph.ByteSwap,
-		graph.Overflows:
+		graph.Overflows, ir.Leave:
 		return false
 	case graph.Popcount, graph.LeadingZeros, graph.SIntToFloat, graph.UIntToFloat, graph.FloatToSInt, graph.FloatToUInt,
 		ir.RoundFloat, ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat, ir.Abs, ir.Average:

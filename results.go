@@ -1,0 +1,119 @@
+package pablo
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"pablo/internal/front/record"
+)
+
+// FuncMulti is [Module.Func] for a function with any number of results. [Builder.Return] takes them
+// all, and [Builder.CallMulti] and [Func.CallMulti] give them. With more than one, the function follows
+// LLVM's convention for a struct, which C may lack, and it also takes up the name that ends in ".results".
+func (m *Module) FuncMulti(name string, results []Type, params ...Type) *Builder {
+	if len(results) < 2 {
+		return m.Func(name, append(slices.Clip(results), Void)[0], params...)
+	}
+	if slices.ContainsFunc(results, func(t Type) bool { return !t.is(values) }) {
+		m.fail("%v cannot be the types of results", results)
+	}
+	b := m.Func(name, Void, params...)
+	if b.several = slices.Clone(results); !b.failed() && !b.hasVectors() {
+		m.adapt(name, &b.signature)
+	}
+	return b
+}
+
+const adapterSuffix = ".results"
+
+// adapt adds the function by which Go calls one with several results. It stores a word for each.
+func (m *Module) adapt(name string, s *signature) {
+	b := m.Func(name+adapterSuffix, Void, append(slices.Clip(s.params), Ptr)...)
+	b.isAdapter = true
+	args := make([]Value, len(s.params))
+	for i := range args {
+		args[i] = b.Param(i)
+	}
+	for i, result := range b.CallMulti(name, args...) {
+		b.Store(b.Offset(b.Param(len(args)), 8*i), result)
+	}
+	b.Return()
+}
+
+// results lists the types of the results, however many they are.
+func (s *signature) results() []Type {
+	if s.result != Void {
+		return []Type{s.result}
+	}
+	return s.several
+}
+
+func (s *signature) hasVectors() bool {
+	return slices.ContainsFunc(s.params, Type.isVector) || slices.ContainsFunc(s.results(), Type.isVector)
+}
+
+// CallMulti is [Builder.Call] for a function with any number of results. There is a Value for each,
+// even after a misuse, so long as the module has the function.
+func (b *Builder) CallMulti(name string, args ...Value) []Value {
+	callee := b.callee(name)
+	if callee == nil {
+		return nil
+	}
+	results := make([]Value, len(callee.results()))
+	if only := b.callNamed(name, callee, args); callee.result != Void {
+		results[0] = only
+	}
+	for i, t := range callee.several {
+		results[i] = b.add(instruction{kind: record.Result, typ: t, aux: int64(i)})
+	}
+	return results
+}
+
+// CallMulti is [Func.Call] for a function with any number of results.
+func (f *Func) CallMulti(ctx context.Context, args ...Scalar) ([]Scalar, error) {
+	if f.adapter == nil {
+		return listed(f.Call(ctx, args...))
+	}
+	if err := f.checkCount(args); err != nil {
+		return nil, err
+	}
+	words := make([]uint64, len(f.several))
+	_, err := f.adapter.Call(ctx, append(slices.Clip(args), Slice(words))...)
+	return f.collect(words, err)
+}
+
+// ResumeMulti is [Func.Resume] for a call that [Func.CallMulti] began.
+func (f *Func) ResumeMulti(ctx context.Context, stop *Stop) ([]Scalar, error) {
+	if f.adapter == nil {
+		return listed(f.Resume(ctx, stop))
+	}
+	if err := stop.checkResumer(f.adapter); err != nil {
+		return nil, err
+	}
+	_, err := f.adapter.Resume(ctx, stop)
+	return f.collect(stop.results, err)
+}
+
+func listed(result Scalar, err error) ([]Scalar, error) {
+	if result.typ == Void {
+		return nil, err
+	}
+	return []Scalar{result}, err
+}
+
+// collect reads the words that the adapter has stored, or leaves them with the Stop for later.
+func (f *Func) collect(words []uint64, err error) ([]Scalar, error) {
+	if stop, ok := errors.AsType[*Stop](err); ok && stop.owner == resumer(f.adapter) {
+		stop.results = words
+		stop.Frames = slices.DeleteFunc(stop.Frames, func(it Frame) bool { return it.Function == f.name+adapterSuffix })
+	}
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Scalar, len(words))
+	for i, t := range f.several {
+		results[i] = scalarOf(t, words[i])
+	}
+	return results, nil
+}
