@@ -48,6 +48,9 @@ type Reloc struct {
 	Kind   RelocKind
 }
 
+// BriefFrame bounds the stack of Brief code.
+const BriefFrame = 384
+
 // Code is a compiled function, in one or both of its two forms.
 type Code struct {
 	Align int64
@@ -58,6 +61,9 @@ type Code struct {
 	Relocs   []Reloc
 	CFI      []byte // the DWARF call-frame instructions of its FDE
 	Exits    []deopt.Exit
+	// Brief says that it is short, has no loop and no call, leaves rbp alone, and takes at most BriefFrame
+	// bytes of stack.
+	Brief bool
 
 	Pool       *Pool           // nil if it has no constants or jump tables
 	Exceptions *ExceptionTable // nil if it catches none

@@ -47,8 +47,18 @@ type Options struct {
 	Observe func(Snapshot)
 	// Annotate, if set, may give the emitter callbacks for a function. Calls may be concurrent.
 	Annotate func(*module.Function, *x86.Options)
+	// Interrupt, if set, is asked before every pass. An error from it ends the compilation.
+	Interrupt func() error
 	// Timed asks for Unit.Times.
 	Timed bool
+}
+
+// Interrupted asks Interrupt.
+func (o *Options) Interrupted() error {
+	if o.Interrupt == nil {
+		return nil
+	}
+	return o.Interrupt()
 }
 
 // Snapshot is a function just after a pass. It is valid only during the call that is given it.

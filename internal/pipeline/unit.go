@@ -127,6 +127,14 @@ func (u *Unit) Signature() kernel.Signature {
 	return kernel.Signature{Name: k.Name, Width: k.Width, Inputs: k.Inputs, Outputs: k.Outputs}
 }
 
+// SignatureOf is the signature with which LLVM IR declares a function, or nil.
+func (u *Unit) SignatureOf(name string) *graph.Signature {
+	if u.llvm == nil {
+		return nil
+	}
+	return u.llvm.SignatureOf(name)
+}
+
 // Compile runs the passes, once. To interpret a module, stop it after "optimize".
 func (u *Unit) Compile() error {
 	plan, err := u.options.plan()

@@ -137,6 +137,9 @@ func (w *worker) run(index int, passes []pass) (err error) {
 		}
 	}
 	for i := range passes {
+		if err := w.options.Interrupted(); err != nil {
+			return err
+		}
 		if err := w.runPass(&passes[i]); err != nil {
 			return w.explain(err)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"unsafe"
 )
 
 // The causes of the stops that no context asked for.
@@ -25,6 +26,8 @@ type Stop struct {
 	Frames []Frame
 	// Cut says that Frames ends early, at a caller that is foreign code.
 	Cut bool
+	// Kept is the memory from Go functions that the frames may point to.
+	Kept map[unsafe.Pointer]struct{}
 }
 
 // NewStop makes a Stop whose cause follows from its innermost site, or else is the given one.

@@ -10,8 +10,7 @@ import (
 	"pablo/internal/ir"
 )
 
-// maxStackBytes bounds the memory of all calls in progress but the outermost.
-const maxStackBytes = 512 << 20
+const defaultStackBytes = 512 << 20
 
 // frame is a call in progress.
 type frame struct {
@@ -46,7 +45,7 @@ func (m *Machine) newFrame(fn *function) (*frame, error) {
 	if err := fn.prepare(); err != nil {
 		return nil, err
 	}
-	if len(m.stack) > 1 && m.stackBytes > maxStackBytes {
+	if len(m.stack) > 1 && m.stackBytes > m.maxStackBytes {
 		return nil, fmt.Errorf("%w after %d calls", ErrStackOverflow, len(m.stack))
 	}
 	f := &frame{function: fn, values: make([]value, fn.Graph.Len()), locals: make([]uint64, len(fn.Graph.Locals))}
@@ -63,10 +62,13 @@ func (m *Machine) call(caller *frame, n graph.Node, callee value, args []value) 
 	if fn := m.functions[uint64(callee.word)]; fn != nil {
 		return m.enter(fn, g.Calls[g.Aux(n)].Signature, args)
 	}
-	result, err := m.callLibrary(uint64(callee.word), args)
-	caller.project(n, graph.ProjValue, result)
+	results, err := m.callOutside(uint64(callee.word), args)
+	if err != nil {
+		return err
+	}
+	caller.project(n, graph.ProjValue, results...)
 	caller.next++
-	return err
+	return nil
 }
 
 // enter starts a call. The signature is the caller's.
@@ -146,7 +148,7 @@ func (m *Machine) popTo(f *frame, length int) {
 
 // reserve allocates an object that counts as part of the stack.
 func (m *Machine) reserve(size int64) (uint64, error) {
-	if size > maxStackBytes-m.stackBytes {
+	if size > m.maxStackBytes-m.stackBytes {
 		return 0, fmt.Errorf("%w with an object of %d bytes", ErrStackOverflow, size)
 	}
 	address, err := m.allocate(size)

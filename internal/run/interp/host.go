@@ -17,7 +17,7 @@ import (
 // code stopped. Its accesses are no better checked than that code's. It is told where each symbol
 // has been loaded. Only a function that native code never calls may be missing.
 func InHost(module *module.Module, addressOf func(name string) uint64) *Machine {
-	m := &Machine{module: module}
+	m := &Machine{module: module, maxStackBytes: defaultStackBytes}
 	m.host, m.addresses = map[uint64][]byte{}, make([]uint64, len(module.Symbols))
 	for id := 1; id < len(module.Symbols); id++ {
 		m.addresses[id] = cmp.Or(addressOf(module.Symbols[id].Name), uint64(id))
@@ -26,8 +26,10 @@ func InHost(module *module.Module, addressOf func(name string) uint64) *Machine 
 	return m
 }
 
-func (m *memory) allocateInHost(size int64) uint64 {
-	const align = 16
+// localAlign suits any vector.
+const localAlign = 64
+
+func (m *memory) allocateInHost(size, align int64) uint64 {
 	room := make([]byte, size+align)
 	address := uint64(obj.AlignUp(int64(uintptr(unsafe.Pointer(&room[0]))), align))
 	m.host[address] = room[address-uint64(uintptr(unsafe.Pointer(&room[0]))):][:size]

@@ -2,7 +2,7 @@
 //
 // It needs valid graphs, at any stage from the reader's to the last before instruction selection,
 // and does not change them. Memory is its own, and every access is checked, unless it is made InHost.
-// Of the C library it has only abort, exit, and the functions that allocate, copy and compare memory.
+// Of the C library it has only abort, exit, mathematics, and the functions that allocate, copy and compare memory.
 package interp
 
 import (
@@ -16,6 +16,7 @@ import (
 	"pablo/internal/base/sysmem"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
+	"pablo/internal/run/outside"
 )
 
 // ErrUnsupported is the cause when a program needs what only native code has, such as printf.
@@ -52,14 +53,19 @@ func (e *Error) Unwrap() error { return e.Cause }
 // Machine holds a module's memory from call to call. It serves one goroutine at a time,
 // and the graphs must not change while it is in use.
 type Machine struct {
+	// Imports stand for the functions that have no body, by name.
+	Imports map[string]*outside.Func
+
 	module    *module.Module
 	functions map[uint64]*function // by address
 	memory
-	stack      []*frame
-	stackBytes int64
-	results    []value // of the outermost call
-	scratch    []value
-	sites      map[siteKey]sitePlace
+	stack                     []*frame
+	stackBytes, maxStackBytes int64 // of all calls in progress but the outermost
+	outside                   outside.Call
+	standsIn                  bool    // it is a Program's
+	results                   []value // of the outermost call
+	scratch                   []value
+	sites                     map[siteKey]sitePlace
 
 	ctx      context.Context // of the run under way
 	stopping *atomic.Bool    // it has ended
@@ -70,8 +76,8 @@ func New(module *module.Module) (*Machine, error) {
 	if len(module.Verbatim.Text) > 0 {
 		return nil, module.FaultAt(module.FirstStatement(), noAssembly)
 	}
-	m := &Machine{module: module}
-	if err := m.layOut(&module.File); err != nil {
+	m := &Machine{module: module, maxStackBytes: defaultStackBytes}
+	if err := m.layOut(&module.File, nil); err != nil {
 		return nil, err
 	}
 	m.findFunctions()

@@ -5,22 +5,57 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"runtime/debug"
 	"slices"
 
 	"pablo/internal/obj"
+	"pablo/internal/run/outside"
 )
 
-// callLibrary stands in for the function at an address that has no body.
-func (m *Machine) callLibrary(address uint64, args []value) (value, error) {
+// bulkFunctions are those that loaded code has without asking, besides mathematics.
+var bulkFunctions = []string{"memcpy", "memmove", "memset", "memcmp", "bcmp"}
+
+// callOutside stands in for the function at an address that has no body.
+func (m *Machine) callOutside(address uint64, args []value) ([]value, error) {
 	id := slices.Index(m.addresses, address)
 	if id <= 0 || m.module.Symbols[id].Kind != obj.Function {
-		return value{}, fmt.Errorf("a call of what is not a function: %w", BadAddress(address))
+		return nil, fmt.Errorf("a call of what is not a function: %w", BadAddress(address))
 	}
+	name := m.module.Symbols[id].Name
+	if f := m.Imports[name]; f != nil {
+		defer debug.SetPanicOnFault(debug.SetPanicOnFault(false)) // its faults are its own
+		return m.callGo(f, args)
+	}
+	if f := outside.Math(name); f != nil {
+		return m.callGo(f, args)
+	}
+	result, err := m.callLibrary(name, args)
+	return []value{result}, err
+}
+
+func (m *Machine) callGo(f *outside.Func, args []value) ([]value, error) {
+	if len(args) != len(f.Signature.Params) {
+		return nil, fmt.Errorf("a call passes %d arguments to a function of %d", len(args), len(f.Signature.Params))
+	}
+	c := &m.outside
+	c.Context, c.Bytes, c.Args = m.ctx, m.bytes, c.Args[:0]
+	for _, arg := range args {
+		c.Args = append(c.Args, uint64(arg.word))
+	}
+	err := f.Run(c)
+	results := make([]value, len(f.Signature.Results))
+	for i := range results {
+		results[i].word = int64(c.Results[i])
+	}
+	return results, err
+}
+
+func (m *Machine) callLibrary(name string, args []value) (value, error) {
 	var arg [3]uint64
 	for i := range min(len(args), len(arg)) {
 		arg[i] = uint64(args[i].word)
 	}
-	switch name := m.module.Symbols[id].Name; name {
+	switch name {
 	case "abort":
 		return value{}, errors.New("the program called abort")
 	case "exit":

@@ -25,7 +25,8 @@ type memory struct {
 	unused    []uint64 // the addresses of freed objects
 	addresses []uint64 // by symbol
 
-	host map[uint64][]byte // in place of objects, for a machine that is InHost
+	host      map[uint64][]byte // in place of objects, for a machine that is InHost
+	constants [2]uint64         // the bounds of what a Program must not write
 }
 
 func pointer(address uint64) value { return value{word: int64(address)} }
@@ -37,23 +38,41 @@ func checkObjectSize(size int64) error {
 	return sysmem.Check("an object", size)
 }
 
-func (m *memory) layOut(f *obj.File) error {
-	const base = symbolsObject << offsetBits
-	m.addresses = make([]uint64, len(f.Symbols))
-	size := int64(1) // so that no symbol's address is zero in its low half
-	for id := 1; id < len(f.Symbols); id++ {
-		switch s := &f.Symbols[id]; {
-		case s.Kind == obj.Alias || !s.Defined && s.Linkage == obj.Weak:
-		case s.Kind == obj.Data && !s.Defined:
-			m.addresses[id] = uint64(id) << 12 // in object 0, which has no bytes
-		default:
-			size = obj.AlignUp(size, max(s.Align, 16))
-			m.addresses[id] = base + uint64(size)
-			size += min(s.Size, maxObjectSize) + 1
+// layOut gives every symbol an address. That of imported data is known already.
+func (m *Machine) layOut(f *obj.File, imported map[string]uintptr) error {
+	offsets, size, align := make([]int64, len(f.Symbols)), int64(1), int64(16) // no address is zero in its low half
+	var constantBytes int64
+	for _, readOnly := range [...]bool{true, false} {
+		constantBytes = size
+		for id := 1; id < len(f.Symbols); id++ {
+			s := &f.Symbols[id]
+			isAbsent := !s.Defined && (s.Kind == obj.Data || s.Linkage == obj.Weak && m.Imports[s.Name] == nil)
+			if s.Kind != obj.Alias && !isAbsent && readOnly == (s.ReadOnly || s.Kind == obj.Function) {
+				align, offsets[id] = max(align, s.Align), obj.AlignUp(size, max(s.Align, 16))
+				size = offsets[id] + min(s.Size, maxObjectSize) + 1
+			}
 		}
 	}
 	if err := checkObjectSize(size); err != nil {
 		return err
+	}
+	base := uint64(symbolsObject << offsetBits)
+	if m.host != nil {
+		base = m.allocateInHost(size, align)
+		m.constants = [2]uint64{base, base + uint64(constantBytes)}
+	} else {
+		m.objects = [][]byte{symbolsObject: make([]byte, size)}
+	}
+	m.addresses = make([]uint64, len(f.Symbols))
+	for id := 1; id < len(f.Symbols); id++ {
+		switch s := &f.Symbols[id]; {
+		case offsets[id] != 0:
+			m.addresses[id] = base + uint64(offsets[id])
+		case m.host != nil:
+			m.addresses[id] = uint64(imported[s.Name])
+		case s.Kind == obj.Data && s.Linkage != obj.Weak:
+			m.addresses[id] = uint64(id) << 12 // in object 0, which has no bytes
+		}
 	}
 	for id := range f.Symbols {
 		target, offset := id, int64(0)
@@ -62,17 +81,15 @@ func (m *memory) layOut(f *obj.File) error {
 		}
 		m.addresses[id] = m.addresses[target] + uint64(offset)
 	}
-	m.objects = [][]byte{symbolsObject: make([]byte, size)}
 	for id := range f.Symbols {
 		if s := &f.Symbols[id]; s.Kind == obj.Data && s.Defined {
-			m.initialize(s, m.addresses[id])
+			m.initialize(s, m.addresses[id], m.object(base)[offsets[id]:])
 		}
 	}
 	return nil
 }
 
-func (m *memory) initialize(s *obj.Symbol, address uint64) {
-	data := m.object(address)[uint32(address):]
+func (m *memory) initialize(s *obj.Symbol, address uint64, data []byte) {
 	for _, c := range s.Chunks {
 		copy(data[c.Offset:], c.Bytes)
 	}
@@ -93,7 +110,7 @@ func (m *memory) allocate(size int64) (uint64, error) {
 		return 0, err
 	}
 	if m.host != nil {
-		return m.allocateInHost(size), nil
+		return m.allocateInHost(size, localAlign), nil
 	}
 	if len(m.unused) == 0 {
 		m.unused = append(m.unused, uint64(len(m.objects))<<offsetBits)
@@ -151,6 +168,13 @@ func (m *memory) bytes(address, size uint64) ([]byte, error) {
 	return object[offset : offset+size], nil
 }
 
+func (m *memory) writable(address, size uint64) ([]byte, error) {
+	if size > 0 && m.constants[0] <= address && address < m.constants[1] {
+		return nil, BadAddress(address)
+	}
+	return m.bytes(address, size)
+}
+
 func (m *memory) load(t graph.Type, address uint64) (value, error) {
 	data, err := m.bytes(address, uint64(t.Bytes()))
 	if err != nil {
@@ -160,7 +184,7 @@ func (m *memory) load(t graph.Type, address uint64) (value, error) {
 }
 
 func (m *memory) store(t graph.Type, address uint64, v value) error {
-	data, err := m.bytes(address, uint64(t.Bytes()))
+	data, err := m.writable(address, uint64(t.Bytes()))
 	if err == nil {
 		encode(data, t, v)
 	}
@@ -175,13 +199,17 @@ func (m *memory) twoRanges(first, second, size uint64) (a, b []byte, err error) 
 }
 
 func (m *memory) move(to, from, size uint64) error {
-	a, b, err := m.twoRanges(to, from, size)
-	copy(a, b)
+	source, err := m.bytes(from, size)
+	if err != nil {
+		return err
+	}
+	data, err := m.writable(to, size)
+	copy(data, source)
 	return err
 }
 
 func (m *memory) fill(to uint64, b byte, size uint64) error {
-	data, err := m.bytes(to, size)
+	data, err := m.writable(to, size)
 	fillBytes(data, b)
 	return err
 }

@@ -21,7 +21,7 @@ func (m *Machine) run(ctx context.Context) ([]*big.Int, error) {
 	stop.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { stop.Store(true) })()
 	m.ctx, m.stopping = ctx, &stop
-	anywhere := !m.module.Safepoints || m.module.Runtime == 0
+	anywhere := !m.standsIn && (!m.module.Safepoints || m.module.Runtime == 0)
 	step := m.step
 	if m.host != nil {
 		step = m.stepInHost

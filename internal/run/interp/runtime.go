@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 	"sync/atomic"
@@ -89,6 +90,7 @@ func framesOf(g *graph.Graph, n graph.Node, state []value) (frames []deopt.Frame
 // stop adds the callers' states to the innermost frames, as far as native code would.
 func (m *Machine) stop(frames []deopt.Frame) *deopt.Stop {
 	stop := deopt.NewStop(frames, context.Cause(m.ctx))
+	stop.Kept = m.outside.Kept
 	complete := stop.Resumable()
 	for i := len(m.stack) - 2; i >= 0 && complete; i-- {
 		f := m.stack[i]
@@ -113,6 +115,7 @@ func (m *Machine) ResumeStop(ctx context.Context, stop *deopt.Stop) ([]*big.Int,
 		return nil, errors.New("the state of this stop is not all that the rest of the run needs")
 	}
 	m.unwind()
+	m.outside.Kept = maps.Clone(stop.Kept)
 	for _, stopped := range slices.Backward(stop.Frames) {
 		fn, n := m.findSite(stopped.Site)
 		if n == graph.None {

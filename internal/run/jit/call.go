@@ -2,20 +2,22 @@ package jit
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"runtime"
 	"unsafe"
-
-	"pablo/internal/ir/deopt"
 )
 
 // Func is a function of a Module.
 type Func struct {
-	module  *Module
-	address uintptr
+	module    *Module
+	address   uintptr
+	labels    unsafe.Pointer // for profiles
+	briefSize int64          // the size of its code, if that is brief
 }
+
+// An Explainer makes the error of a bound function. The arguments of the call pointed to the memory.
+type Explainer func(err error, memory []unsafe.Pointer) error
 
 // Arg is one argument, passed as the System V ABI passes a scalar.
 type Arg struct {
@@ -23,6 +25,9 @@ type Arg struct {
 	pointer unsafe.Pointer // keeps what bits points to alive
 	float   bool
 }
+
+// Bits is what the argument's register holds.
+func (a Arg) Bits() uint64 { return a.bits }
 
 // Int is an integer argument. The caller extends a narrow one as its type demands.
 func Int(x uint64) Arg { return Arg{bits: x} }
@@ -65,65 +70,58 @@ func (r Result) Float64() float64 { return math.Float64frombits(r.Floats[0]) }
 // Float32 is a float result.
 func (r Result) Float32() float32 { return math.Float32frombits(uint32(r.Floats[0])) }
 
-// maxArgs keeps the arguments in memory to a small part of the stack.
-const maxArgs = 1 << 16
-
 // Call is CallContext with a context that never ends.
 func (f Func) Call(args ...Arg) (Result, error) { return f.CallContext(context.Background(), args...) }
 
 // CallContext runs the function. If the context ends, it stops at its next safepoint. The error of
 // code that leaves there or at any other exit is a *deopt.Stop.
 func (f Func) CallContext(ctx context.Context, args ...Arg) (Result, error) {
-	if len(args) > maxArgs {
-		return Result{}, fmt.Errorf("a call may have at most %d arguments", maxArgs)
-	}
 	m := f.module
+	if most := m.stackSize / 16; int64(len(args)) > most { // they may fill half the stack
+		return Result{}, fmt.Errorf("a call may have at most %d arguments", most)
+	}
 	s, err := acquireStack(m)
 	if err != nil {
 		return Result{}, err
 	}
-	var result Result
-	// The stack now names the module, so either Close sees this call or this call sees Close.
-	if m.closed.Load() {
-		err = ErrClosed
-	} else {
-		s.prepare(f, args)
-		err = s.run(ctx, m)
-		runtime.KeepAlive(args)
-		result = s.result
-		if s.signal != 0 {
-			err = s.fault(m)
-		}
-	}
-	m.endCall(s)
-	return result, err
+	defer m.endCall(s)
+	s.prepare(&f, len(args))
+	s.deal(args)
+	err = s.run(ctx, &f)
+	runtime.KeepAlive(args)
+	return s.result, err
 }
 
 func (m *Module) endCall(s *stack) {
-	s.release()
+	if s.outside.Context != nil {
+		s.outside.Context, s.outside.Kept = nil, nil
+	}
+	s.user.Store(nil)
 	if m.closed.Load() {
 		_ = m.unmapIfIdle() // the call's own outcome matters more
 	}
 }
 
-// prepare deals the arguments to registers, and those that do not fit to the stack.
-func (s *stack) prepare(f Func, args []Arg) {
-	s.enter = addressOf(f.module.memory)
-	s.function = f.address
-	s.signal = 0
-	top := len(s.memory) - deopt.ControlBytes - 16*((len(args)+1)/2)
-	s.sp = s.low + uintptr(top)
-	ints, floats := 0, 0
+// prepare aims at a function, and leaves room for some arguments on the stack.
+func (s *stack) prepare(f *Func, words int) {
+	s.enter, s.function = addressOf(f.module.memory), f.address
+	s.signal, s.goPC, s.idle = 0, 0, false
+	s.sp = uintptr(unsafe.Pointer(s.control)) - 16*uintptr((words+1)/2)
+}
+
+// deal gives the arguments to registers, and those that do not fit to the stack.
+func (s *stack) deal(args []Arg) {
+	ints, floats, top := 0, intArguments, uint64(s.sp)
 	for _, a := range args {
 		switch {
-		case a.float && floats < len(s.floats):
-			s.floats[floats] = a.bits
+		case a.float && floats < registerArguments:
+			s.arguments[floats] = a.bits
 			floats++
-		case !a.float && ints < len(s.ints):
-			s.ints[ints] = a.bits
+		case !a.float && ints < intArguments:
+			s.arguments[ints] = a.bits
 			ints++
 		default:
-			binary.LittleEndian.PutUint64(s.memory[top:], a.bits)
+			*pointerTo[uint64](top) = a.bits
 			top += 8
 		}
 	}

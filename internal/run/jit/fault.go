@@ -42,17 +42,23 @@ func (f *Fault) Error() string {
 
 // fault describes what the signal handler recorded during a call into m.
 func (s *stack) fault(m *Module) *Fault {
+	f := m.fault(s.signal, s.faultPC, s.faultAddress)
+	if f.Kind == BadAddress && f.Address-s.low.Load() < guardSize {
+		f.Kind, f.Address = StackOverflow, 0
+	}
+	return f
+}
+
+func (m *Module) fault(signal, pc, address uintptr) *Fault {
 	const sigILL, sigTRAP, sigFPE = 4, 5, 8
-	f := &Fault{Where: m.describe(s.faultPC)}
-	switch {
-	case s.signal == sigILL || s.signal == sigTRAP:
+	f := &Fault{Where: m.describe(pc)}
+	switch signal {
+	case sigILL, sigTRAP:
 		f.Kind = Trapped
-	case s.signal == sigFPE:
+	case sigFPE:
 		f.Kind = DivisionByZero
-	case s.faultAddress-s.low < guardSize:
-		f.Kind = StackOverflow
 	default:
-		f.Kind, f.Address = BadAddress, s.faultAddress
+		f.Kind, f.Address = BadAddress, address
 	}
 	return f
 }

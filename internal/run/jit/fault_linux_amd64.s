@@ -4,6 +4,7 @@
 // Offsets in siginfo_t and ucontext_t.
 #define SI_CODE 8
 #define SI_ADDR 16
+#define UC_RBP 120
 #define UC_RBX 128
 #define UC_RSP 160
 #define UC_RIP 168
@@ -21,11 +22,14 @@ next:
 
 test:
 	TESTQ AX, AX
-	JZ    forward
+	JZ    brief
+	MOVQ  stack_high(AX), R8
+	CMPQ  CX, R8
+	JA    next
 	CMPQ  CX, stack_low(AX)
 	JB    next
-	CMPQ  CX, stack_high(AX)
-	JA    next
+	CMPQ  R8, stack_high(AX)
+	JNE   next // its memory was replaced meanwhile
 
 	MOVL DI, CX
 	MOVQ CX, stack_signal(AX)
@@ -33,11 +37,39 @@ test:
 	MOVQ CX, stack_faultAddress(AX)
 	MOVQ UC_RIP(DX), CX
 	MOVQ CX, stack_faultPC(AX)
-	MOVQ stack_goSP(AX), CX
+	LEAQ stack_goSP(AX), CX
 	MOVQ CX, UC_RBX(DX)
 	MOVQ stack_enter(AX), CX
 	ADDQ $const_leaveOffset, CX
 	MOVQ CX, UC_RIP(DX)
+	RET
+
+// A brief function leaves the frame pointer as enterBound set it. It is made to return at once.
+brief:
+	MOVQ UC_RBP(DX), AX
+	MOVQ AX, R8
+	SUBQ CX, R8
+	CMPQ R8, $const_briefDepth
+	JA   forward
+	CMPQ R8, $const_boundFrameBytes
+	JBE  forward
+	SUBQ $const_boundFrameBytes, AX
+	CMPQ boundFrame_mark(AX), $const_briefMark
+	JNE  forward
+	MOVQ UC_RIP(DX), CX
+	CMPQ CX, boundFrame_entry(AX)
+	JB   forward
+	CMPQ CX, boundFrame_end(AX)
+	JA   forward
+
+	MOVQ CX, boundFrame_faultPC(AX)
+	MOVL DI, CX
+	MOVQ CX, boundFrame_signal(AX)
+	MOVQ SI_ADDR(SI), CX
+	MOVQ CX, boundFrame_faultAddress(AX)
+	MOVQ -8(AX), CX
+	MOVQ CX, UC_RIP(DX)
+	MOVQ AX, UC_RSP(DX)
 	RET
 
 forward:

@@ -4,16 +4,21 @@ import "pablo/internal/ir/deopt"
 
 // enterCode begins every module. It calls r11 on the stack r12. Switching stacks here, outside
 // Go's text, means that the runtime never finds one of its own functions on a strange stack.
+// Go's stack may move during a call, so rbx has the address of its pointer.
 var enterCode = []byte{
-	0x48, 0x89, 0xe3, // mov rbx, rsp
 	0x4c, 0x89, 0xe4, // mov rsp, r12
 	0x41, 0xff, 0xd3, // call r11
-	0x48, 0x89, 0xdc, // leave: mov rsp, rbx
+	0x48, 0x8b, 0x23, // leave: mov rsp, [rbx]
 	0xc3, // ret
 }
 
-// leaveOffset is the place in enterCode where a call that faulted resumes.
-const leaveOffset = 9 //nolint:unused // the assembly reads it
+// The places that every module has.
+const (
+	leaveOffset    = 6 //nolint:unused // where a call that faulted resumes; the assembly reads it
+	suspendOffset  = 16
+	continueOffset = 80
+	commonBytes    = 112
+)
 
 var trapCode = []byte{0x0f, 0x0b} // ud2
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pablo/internal/obj"
+	"pablo/internal/run/outside"
 )
 
 var pageSize = int64(os.Getpagesize())
@@ -32,6 +33,12 @@ type linker struct {
 	size    int64
 	trap    int64 // where a call to an absent function goes
 	library []placedRoutine
+
+	imports   map[string]Import
+	absolute  map[obj.SymbolID]uintptr // the data that is imported
+	callbacks []*callback
+	imported  []*Module
+	callsC    bool
 }
 
 type placedRoutine struct {
@@ -49,9 +56,10 @@ func protectionOf(s *obj.Symbol) protection {
 	return writable
 }
 
-func newLinker(f *obj.File) (*linker, error) {
+func newLinker(f *obj.File, imports map[string]Import) (*linker, error) {
 	l := &linker{File: f, offsets: make([]int64, len(f.Symbols)), got: make([]int64, len(f.Symbols))}
-	l.reserve(int64(len(enterCode)), 1)
+	l.imports, l.absolute = imports, map[obj.SymbolID]uintptr{}
+	l.reserve(commonBytes, 1)
 	l.trap = l.reserve(int64(len(trapCode)), 1)
 	used, inGOT := l.references()
 	if err := l.supply(used); err != nil {
@@ -112,10 +120,9 @@ func (l *linker) supply(used []bool) error {
 		case s.HasBody() || s.Kind == obj.Alias:
 		case obj.SymbolID(id) == l.GOT:
 			l.offsets[id] = l.trap // only a place from which to measure
-		case library[s.Name] != nil:
-			code := library[s.Name]
-			l.offsets[id] = l.reserve(int64(len(code)), 16)
-			l.library = append(l.library, placedRoutine{symbol{s.Name, l.offsets[id], int64(len(code)), true}, code})
+		case s.Kind == obj.Data && l.imports[s.Name].Address != 0:
+			l.absolute[obj.SymbolID(id)] = l.imports[s.Name].Address
+		case l.supplyRoutine(obj.SymbolID(id)):
 		case s.Linkage != obj.Weak:
 			missing = append(missing, fmt.Sprintf("%q", s.Name))
 		}
@@ -124,6 +131,25 @@ func (l *linker) supply(used []bool) error {
 		return fmt.Errorf("undefined symbols: %s", strings.Join(missing, ", "))
 	}
 	return nil
+}
+
+// supplyRoutine defines a function, if it is imported or built in.
+func (l *linker) supplyRoutine(id obj.SymbolID) bool {
+	const align = 16
+	l.size = obj.AlignUp(l.size, align) // a stub must know its place
+	s := &l.Symbols[id]
+	code := library[s.Name]
+	if given, ok := l.imports[s.Name]; ok {
+		code = l.stub(given)
+	} else if code == nil && s.Kind == obj.Function && outside.Math(s.Name) != nil {
+		code = l.stub(Import{Go: outside.Math(s.Name)})
+	}
+	if code != nil {
+		l.offsets[id] = l.reserve(int64(len(code)), align)
+		routine := symbol{name: s.Name, offset: l.offsets[id], size: int64(len(code)), function: true}
+		l.library = append(l.library, placedRoutine{routine, code})
+	}
+	return code != nil
 }
 
 func (l *linker) place(p protection, inGOT []bool) error {
@@ -156,6 +182,8 @@ func (l *linker) fill(memory []byte) error {
 		copy(text[n:], text[:n])
 	}
 	copy(text, enterCode)
+	copy(text[suspendOffset:], suspendCode)
+	copy(text[continueOffset:], continueCode)
 	copy(text[l.trap:], trapCode)
 	for _, routine := range l.library {
 		copy(text[routine.offset:], routine.code)
@@ -195,7 +223,7 @@ func (l *linker) fill(memory []byte) error {
 // address is null for an absent symbol.
 func (l *linker) address(memory []byte, id obj.SymbolID) int64 {
 	if l.offsets[id] == 0 {
-		return 0
+		return int64(l.absolute[id])
 	}
 	return int64(addressOf(memory)) + l.offsets[id]
 }
@@ -236,7 +264,8 @@ func (l *linker) definitions() []symbol {
 			base, offset, _ := l.Resolve(obj.SymbolID(id)) // newLinker has checked it
 			size, _ := l.Symbols[base].Extent()
 			isFunction := l.Symbols[base].Kind == obj.Function
-			symbols = append(symbols, symbol{s.Name, l.offsets[id], max(size-offset, 0), isFunction})
+			isBrief := isFunction && offset == 0 && l.Symbols[base].Code.Brief
+			symbols = append(symbols, symbol{s.Name, l.offsets[id], max(size-offset, 0), isFunction, isBrief})
 		}
 	}
 	return symbols

@@ -7,6 +7,7 @@
 package jit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -16,13 +17,14 @@ import (
 
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
+	"pablo/internal/run/outside"
 )
 
 // ErrUnsupported is the error of a host where Supported is false.
 var ErrUnsupported = fmt.Errorf("native code cannot run on %s/%s", runtime.GOOS, runtime.GOARCH)
 
 // ErrClosed is the error of a call into a closed Module.
-var ErrClosed = errors.New("the code has been freed")
+var ErrClosed = outside.ErrClosed
 
 // Supported reports whether this host can call x86-64 code. Which extensions its processor
 // has is for the caller to check.
@@ -36,9 +38,19 @@ type Module struct {
 	destructors []Func
 	runtime     int64        // the offset of runtimeCode, if any
 	exits       []deopt.Exit // by offset
-	closing     atomic.Bool  // Close has begun
-	closed      atomic.Bool  // no call may begin
-	unmapped    atomic.Bool
+	stackSize   int64
+	callbacks   []*callback // only its code points to them
+	imported    []*Module
+
+	// These count the modules that it imports.
+	canStop, callsC, callsGo bool
+	needsThread              bool // C code must stay on one thread while Go runs in between
+
+	hasBriefCalls atomic.Bool // some calls take no stack, and so leave no trace
+	importers     atomic.Int32
+	closing       atomic.Bool // Close has begun
+	closed        atomic.Bool // no call may begin
+	unmapped      atomic.Bool
 }
 
 // symbol is a definition within Module.memory.
@@ -46,15 +58,19 @@ type symbol struct {
 	name         string
 	offset, size int64
 	function     bool
+	brief        bool // see obj.Code
 }
 
-// Load maps f into memory and runs its constructors. Only memcpy, memmove, memset, memcmp, bcmp
-// and weak symbols may be undefined.
-func Load(f *obj.File) (*Module, error) {
+// Load is Link with no imports.
+func Load(f *obj.File) (*Module, error) { return Link(f, Environment{}) }
+
+// Link maps f into memory and runs its constructors. It may leave undefined what is imported, weak
+// symbols, memcpy, memmove, memset, memcmp, bcmp, and the functions of outside.Math.
+func Link(f *obj.File, env Environment) (*Module, error) {
 	if !Supported() {
 		return nil, ErrUnsupported
 	}
-	l, err := newLinker(f)
+	l, err := newLinker(f, env.Imports)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +82,11 @@ func Load(f *obj.File) (*Module, error) {
 		return nil, errors.Join(err, unmapPages(memory))
 	}
 	m := &Module{memory: memory, symbols: l.definitions(), runtime: l.runtimeOffset(), exits: l.exits()}
+	m.stackSize = obj.AlignUp(int64(cmp.Or(env.StackSize, DefaultStackSize)), pageSize)
 	m.register()
+	if err := errors.Join(m.adopt(l), m.addToPerfMap()); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
 	m.byName = make(map[string]int, len(m.symbols))
 	for i, s := range m.symbols {
 		m.byName[s.name] = i
@@ -79,6 +99,20 @@ func Load(f *obj.File) (*Module, error) {
 	m.destructors = m.inOrder(l, f.Destructors)
 	slices.Reverse(m.destructors)
 	return m, nil
+}
+
+// adopt keeps what the module imports in memory, and takes on its needs.
+func (m *Module) adopt(l *linker) (err error) {
+	m.callbacks, m.imported = l.callbacks, l.imported
+	m.canStop, m.callsC, m.callsGo = m.runtime != 0, l.callsC, m.runtime != 0 || len(l.callbacks) > 0
+	for _, other := range m.imported {
+		if other.importers.Add(1); other.closed.Load() {
+			err = fmt.Errorf("importing a function: %w", ErrClosed)
+		}
+		m.canStop, m.callsC, m.callsGo = m.canStop || other.canStop, m.callsC || other.callsC, m.callsGo || other.callsGo
+	}
+	m.needsThread = m.callsC && m.callsGo
+	return err
 }
 
 func (m *Module) inOrder(l *linker, list []obj.Initializer) []Func {
@@ -102,7 +136,11 @@ func (m *Module) Func(name string) (Func, error) {
 	if !ok || !m.symbols[i].function {
 		return Func{}, fmt.Errorf("no function is named %q", name)
 	}
-	return m.funcAt(m.symbols[i].offset), nil
+	f := m.funcAt(m.symbols[i].offset)
+	if f.labels = labelsFor(name); m.symbols[i].brief {
+		f.briefSize = m.symbols[i].size
+	}
+	return f, nil
 }
 
 // Data finds a variable by name. Its bytes last until Close, and a constant's cannot be written.
@@ -149,11 +187,15 @@ func (m *Module) Close() error {
 		err = errors.Join(err, fault)
 	}
 	m.closed.Store(true)
+	trimSurplus()
 	return errors.Join(err, m.unmapIfIdle())
 }
 
-// unmapIfIdle frees a closed module unless a call is under way, which then tries again.
+// unmapIfIdle frees a closed module unless a call is under way or a module imports it. Those try again.
 func (m *Module) unmapIfIdle() error {
+	if m.importers.Load() > 0 {
+		return nil
+	}
 	for s := stacks.Load(); s != nil; s = s.next {
 		if s.user.Load() == m {
 			return nil
@@ -163,11 +205,28 @@ func (m *Module) unmapIfIdle() error {
 		return nil
 	}
 	m.unregister()
-	return unmapPages(m.memory)
+	var err error
+	if m.hasBriefCalls.Load() {
+		// Nothing preempts a brief call, so none that began before now outlasts a cycle of the collector.
+		runtime.AddCleanup(new(*Module), func(memory []byte) { _ = unmapPages(memory) }, m.memory)
+	} else {
+		err = unmapPages(m.memory)
+	}
+	for _, other := range m.imported {
+		if other.importers.Add(-1); other.closed.Load() {
+			err = errors.Join(err, other.unmapIfIdle())
+		}
+	}
+	return err
 }
 
 // describe names an address for a message.
 func (m *Module) describe(address uintptr) string {
+	for _, other := range m.imported {
+		if other.contains(uint64(address)) {
+			return other.describe(address)
+		}
+	}
 	offset := int64(address - addressOf(m.memory))
 	for _, s := range m.symbols {
 		if s.offset <= offset && offset < s.offset+s.size {

@@ -2,4 +2,16 @@
 
 package jit
 
-func runNative(*stack) { panic("jit: no Module can be loaded here") }
+import (
+	"reflect"
+
+	"pablo/graph"
+	"pablo/internal/run/outside"
+)
+
+const noModules = "jit: no Module can be loaded here"
+
+func runNative(*stack) { panic(noModules) }
+
+// Bind is never called, as there is no Func.
+func (Func) Bind(*outside.Shape, *graph.Signature, Explainer) reflect.Value { panic(noModules) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -16,11 +17,8 @@ import (
 // and switches to Go's stack, where Go reads a state or serves a request. Entering the routine
 // again pops them, and returns from that call.
 
-// The places in runtimeCode besides its start.
-const (
-	finishOffset = 37 // where the outermost function returns to, once Go's stack may have moved
-	resumeOffset = 55
-)
+// resumeOffset is the place in runtimeCode where it is entered again.
+const resumeOffset = 45
 
 var runtimeCode = slices.Concat(
 	[]byte{
@@ -33,13 +31,8 @@ var runtimeCode = slices.Concat(
 	binary.LittleEndian.AppendUint32(nil, deopt.StackAlign-1),
 	[]byte{
 		0x48, 0x89, 0x60, byte(deopt.NativeSPWord.Offset()), // mov [rax+NativeSP], rsp
-		0x48, 0x89, 0xe1, // finish: mov rcx, rsp
-		0x48, 0x81, 0xc9, // or rcx, StackAlign-1
-	},
-	binary.LittleEndian.AppendUint32(nil, deopt.StackAlign-1),
-	[]byte{
-		0x48, 0x8b, 0x49, byte(deopt.GoSPWord.Offset()), // mov rcx, [rcx+GoSP]
-		0x48, 0x8b, 0x21, // mov rsp, [rcx]
+		0x48, 0x8b, 0x40, byte(deopt.GoSPWord.Offset()), // mov rax, [rax+GoSP]
+		0x48, 0x8b, 0x20, // mov rsp, [rax]
 		0xc3,                                           // ret
 		0x58,                                           // resume: pop rax, to drop the return address into enterCode
 		0x58, 0x59, 0x5a, 0x5b, 0x5d, 0x5d, 0x5e, 0x5f, // pop rax, rcx, rdx, rbx, rbp twice, rsi, rdi
@@ -82,26 +75,49 @@ func (*thread) Words(address uint64, count int64) []uint64 {
 }
 
 // run makes a prepared call.
-func (s *stack) run(ctx context.Context, m *Module) error {
-	if m.runtime != 0 {
+func (s *stack) run(ctx context.Context, f *Func) (err error) {
+	m := f.module
+	// The stack now names the module, so either Close sees this call or this call sees Close.
+	if m.closed.Load() {
+		return ErrClosed
+	}
+	if m.needsThread {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+	}
+	if m.canStop {
 		s.watch(ctx)
 		defer s.unwatch()
 	}
-	if runNative(s); s.control[deopt.NativeSPWord].Load() == 0 {
-		return nil
+	outermost := uint64(s.sp - 8) // the slot of the return address into enterCode
+	if s.runLabelled(f.labels); s.waitsForGo() {
+		err = s.serve(ctx, f, outermost)
 	}
-	return s.serve(ctx, m)
+	if s.signal != 0 {
+		return s.fault(m)
+	}
+	return err
 }
 
-// serve answers code that is in the runtime, until the call into m has ended or stopped.
+func (s *stack) waitsForGo() bool {
+	return s.callback != 0 || s.control[deopt.NativeSPWord].Load() != 0
+}
+
+// serve answers code that waits for Go, until the call has ended or stopped.
 //
 // After a stop with a complete state, the callers are asked for theirs. Each function returns
 // at once, with its caller's registers restored, to a safepoint that leaves in turn.
-func (s *stack) serve(ctx context.Context, m *Module) error {
+func (s *stack) serve(ctx context.Context, f *Func, outermost uint64) error {
+	m := f.module
 	defer s.control[deopt.UnwindWord].Store(0)
-	outermost := uint64(s.sp - 8) // the slot of the return address into enterCode
 	var frames []deopt.Frame
-	for ; s.control[deopt.NativeSPWord].Load() != 0; runNative(s) {
+	for ; s.waitsForGo(); s.runLabelled(f.labels) {
+		if s.callback != 0 {
+			if err := s.serveCallback(ctx); err != nil {
+				return err
+			}
+			continue
+		}
 		sp := s.control[deopt.NativeSPWord].Swap(0)
 		t := pointerTo[thread](sp)
 		home := m.orOtherAt(t.returnAddress)
@@ -114,14 +130,12 @@ func (s *stack) serve(ctx context.Context, m *Module) error {
 			incomplete := slices.ContainsFunc(exit.Sites, func(site *deopt.Site) bool { return !site.Complete })
 			if foreign || slot == outermost || incomplete {
 				stop := deopt.NewStop(frames, cmp.Or(context.Cause(ctx), context.Canceled))
-				stop.Cut = foreign
+				stop.Cut, stop.Kept = foreign, s.outside.Kept
 				return stop
 			}
 			s.control[deopt.UnwindWord].Store(raised)
 		}
-		routine := addressOf(home.memory) + uintptr(home.runtime)
-		*pointerTo[uint64](outermost) = uint64(routine + finishOffset)
-		s.function, s.sp = routine+resumeOffset, uintptr(sp)
+		s.function, s.sp = addressOf(home.memory)+uintptr(home.runtime)+resumeOffset, uintptr(sp)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"pablo/internal/base/sysmem"
 	"pablo/internal/obj"
+	"pablo/internal/run/interp"
 	"pablo/internal/run/jit"
 )
 
@@ -23,11 +24,18 @@ type Kernel struct {
 
 	module *jit.Module
 	entry  jit.Func
+
+	// These are in place of those, for the interpreter.
+	program  *interp.Program
+	function string
 }
 
 // Load makes the kernel in a compiled file callable.
-func Load(f *obj.File, s Signature) (*Kernel, error) {
-	module, err := jit.Load(f)
+func Load(f *obj.File, s Signature) (*Kernel, error) { return Link(f, s, jit.Environment{}) }
+
+// Link is Load into an environment.
+func Link(f *obj.File, s Signature, env jit.Environment) (*Kernel, error) {
+	module, err := jit.Link(f, env)
 	if err != nil {
 		return nil, err
 	}
@@ -36,14 +44,22 @@ func Load(f *obj.File, s Signature) (*Kernel, error) {
 	if noEntry != nil || noSize != nil {
 		return nil, errors.Join(noEntry, noSize, module.Close())
 	}
-	return &Kernel{s, int64(binary.LittleEndian.Uint64(size)), module, entry}, nil
+	return &Kernel{Signature: s, ScratchSize: int64(binary.LittleEndian.Uint64(size)), module: module, entry: entry}, nil
 }
 
 // Close frees the code.
-func (k *Kernel) Close() error { return k.module.Close() }
+func (k *Kernel) Close() error {
+	if !k.IsNative() {
+		return k.program.Close()
+	}
+	return k.module.Close()
+}
 
 // Hold runs use as if it were a call: not at all if the kernel has been closed.
 func (k *Kernel) Hold(use func() error) error {
+	if !k.IsNative() {
+		return k.program.Hold(use)
+	}
 	return k.module.Hold(func(func(string) uint64) error { return use() })
 }
 
@@ -75,6 +91,8 @@ func (k *Kernel) CallContext(ctx context.Context, in, out []uint64, scratch []by
 			k.Name, inWords, outWords, len(in), len(out))
 	case int64(len(scratch)) < k.ScratchSize || k.ScratchSize > 0 && misalignment(scratch) != 0:
 		return fmt.Errorf("%s needs %d bytes of scratch memory, aligned to %d", k.Name, k.ScratchSize, ScratchAlign)
+	case !k.IsNative():
+		return k.interpret(ctx, in[:inWords], out)
 	}
 	_, err := k.entry.CallContext(ctx, jit.Slice(in), jit.Slice(out), jit.Slice(scratch))
 	return err

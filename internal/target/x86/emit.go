@@ -92,7 +92,7 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 	}
 	if options.Bytes {
 		e.code.finish(code, FrameOf(f).Constants, e.tables)
-		code.Exits = e.finishExits()
+		code.Exits, code.Brief = e.finishExits(), e.isBrief()
 	}
 	if options.Assembly {
 		e.printData(FrameOf(f))

@@ -1,0 +1,146 @@
+package interp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"pablo/internal/ir/deopt"
+	"pablo/internal/ir/module"
+	"pablo/internal/obj"
+	"pablo/internal/run/outside"
+)
+
+// Environment is what a Program is loaded into.
+type Environment struct {
+	Functions map[string]*outside.Func // for the names that it leaves undefined
+	Data      map[string]uintptr       // the same
+	StackSize int64                    // what native code would be given
+}
+
+// Program is a module that stands in for its native code: it lies in this process's memory, only
+// its safepoints stop it, and many goroutines may call it at once.
+type Program struct {
+	template        Machine // which never runs
+	byName          map[string]obj.SymbolID
+	closing, closed atomic.Bool
+}
+
+// Load lays out a module's data, and runs its constructors.
+func Load(source *module.Module, env Environment) (*Program, error) {
+	// The interpreter's frames are about this much larger than the machine's.
+	const frameRatio = 32
+	p := &Program{byName: map[string]obj.SymbolID{}}
+	m := &p.template
+	m.module, m.Imports, m.host, m.maxStackBytes = source, env.Functions, map[uint64][]byte{}, frameRatio*env.StackSize
+	if len(source.Verbatim.Text) > 0 {
+		return nil, source.FaultAt(source.FirstStatement(), noAssembly)
+	}
+	if err := checkDefined(source, env); err != nil {
+		return nil, err
+	}
+	if err := m.layOut(&source.File, env.Data); err != nil {
+		return nil, err
+	}
+	for id := 1; id < len(source.Symbols); id++ {
+		p.byName[source.Symbols[id].Name] = obj.SymbolID(id)
+	}
+	m.findFunctions()
+	for _, f := range m.functions {
+		if err := f.prepare(); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.callAll(functionsOf(source.InOrder(source.Constructors))); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// checkDefined refuses what the loader of native code would.
+func checkDefined(m *module.Module, env Environment) error {
+	var missing []string
+	for _, id := range m.Undefined() {
+		s := &m.Symbols[id]
+		isBuiltIn := slices.Contains(bulkFunctions, s.Name) || outside.Math(s.Name) != nil || id == m.Runtime
+		if env.Functions[s.Name] == nil && env.Data[s.Name] == 0 && !isBuiltIn && s.Linkage != obj.Weak {
+			missing = append(missing, strconv.Quote(s.Name))
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("undefined symbols: %s", strings.Join(missing, ", "))
+	}
+	if i := slices.IndexFunc(m.Symbols, func(s obj.Symbol) bool { return s.ThreadLocal && s.Defined }); i >= 0 {
+		return fmt.Errorf("thread-local variable %q cannot be loaded into memory", m.Symbols[i].Name)
+	}
+	return nil
+}
+
+func (p *Program) callAll(ids []obj.SymbolID) (err error) {
+	for _, id := range ids {
+		_, failure := p.Call(context.Background(), p.template.module.Symbols[id].Name)
+		err = errors.Join(err, failure)
+	}
+	return err
+}
+
+// Call is Machine.Call for a function or its alias, by name.
+func (p *Program) Call(ctx context.Context, name string, args ...*big.Int) ([]*big.Int, error) {
+	m := p.template
+	f := m.functions[p.addressOf(name)]
+	switch {
+	case p.closed.Load():
+		return nil, outside.ErrClosed
+	case f == nil:
+		return nil, fmt.Errorf("no function is named %q", name)
+	}
+	m.host, m.standsIn = map[uint64][]byte{}, true
+	results, err := m.Call(ctx, f.Function, args...)
+	runtime.KeepAlive(p)
+	return results, err
+}
+
+func (p *Program) addressOf(name string) uint64 {
+	if id, ok := p.byName[name]; ok {
+		return p.template.addresses[id]
+	}
+	return 0
+}
+
+// Resume is Machine.ResumeStop, on the graphs of the reader's and this program's memory.
+func (p *Program) Resume(ctx context.Context, reference *module.Module, stop *deopt.Stop) (results []*big.Int, err error) {
+	err = p.Hold(func() error {
+		m := InHost(reference, p.addressOf)
+		m.Imports, m.constants, m.maxStackBytes = p.template.Imports, p.template.constants, p.template.maxStackBytes
+		results, err = m.ResumeStop(ctx, stop)
+		return err
+	})
+	return results, err
+}
+
+// Hold runs use as if it were a call: not at all if the program has been closed.
+func (p *Program) Hold(use func() error) error {
+	if p.closed.Load() {
+		return outside.ErrClosed
+	}
+	defer runtime.KeepAlive(p)
+	return use()
+}
+
+// Close runs the destructors, once. Later calls fail.
+func (p *Program) Close() error {
+	if p.closing.Swap(true) {
+		return nil
+	}
+	defer p.closed.Store(true)
+	source := p.template.module
+	destructors := functionsOf(source.InOrder(source.Destructors))
+	slices.Reverse(destructors)
+	return p.callAll(destructors)
+}

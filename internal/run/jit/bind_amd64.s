@@ -1,0 +1,107 @@
+#include "go_asm.h"
+#include "funcdata.h"
+#include "textflag.h"
+
+// LOAD takes integer argument i from where the binding in R12 says, and extends it.
+#define LOAD(i, r) \
+	MOVQ (binding_intSources+i*move__size+move_place)(R12), r      \
+	MOVQ const_intsOffset(SP)(r*1), r                              \
+	ANDQ (binding_intSources+i*move__size+const_maskOffset)(R12), r \
+	XORQ (binding_intSources+i*move__size+const_signOffset)(R12), r \
+	SUBQ (binding_intSources+i*move__size+const_signOffset)(R12), r
+
+// callLower calls R11 with the stack one word lower than its own caller would.
+TEXT callLower<>(SB), NOSPLIT|NOFRAME, $0-0
+	CALL R11
+	RET
+
+// This is called by Go's own convention, with a binding in DX. The frame is a boundFrame.
+// It and that of a brief function fit in the room that Go keeps for code that does not split.
+TEXT ·enterBound(SB), NOSPLIT, $264-0
+	NO_LOCAL_POINTERS
+	MOVQ DX, boundFrame_binding(SP)
+	MOVQ $0, boundFrame_signal(SP)
+	MOVQ AX, (const_intsOffset+0)(SP)
+	MOVQ BX, (const_intsOffset+8)(SP)
+	MOVQ CX, (const_intsOffset+16)(SP)
+	MOVQ DI, (const_intsOffset+24)(SP)
+	MOVQ SI, (const_intsOffset+32)(SP)
+	MOVQ R8, (const_intsOffset+40)(SP)
+	MOVQ R9, (const_intsOffset+48)(SP)
+	MOVQ R10, (const_intsOffset+56)(SP)
+	MOVQ R11, (const_intsOffset+64)(SP)
+	MOVQ  binding_briefEntry(DX), R11
+	TESTQ R11, R11
+	JZ    general
+	MOVQ  binding_closed(DX), AX
+	CMPL  (AX), $0
+	JNE   general
+
+	MOVQ DX, R12
+	MOVQ binding_briefEnd(DX), AX
+	MOVQ $const_briefMark, boundFrame_mark(SP)
+	MOVQ R11, boundFrame_entry(SP)
+	MOVQ AX, boundFrame_end(SP)
+	MOVQ R14, boundFrame_g(SP)
+	LOAD(0, DI)
+	LOAD(1, SI)
+	LOAD(2, DX)
+	LOAD(3, CX)
+	LOAD(4, R8)
+	LOAD(5, R9)
+	LEAQ  callLower<>(SB), AX // Go aligns its stack to only 8 bytes
+	TESTQ $8, SP
+	CMOVQEQ R11, AX
+	CALL  AX
+	CMPQ  boundFrame_signal(SP), $0
+	JNE   faulted
+	ANDQ  binding_intMasks(R12), AX
+	MOVQ  (binding_intMasks+8)(R12), BX
+	ANDQ  DX, BX
+	XORL  CX, CX // the rest of a nil error
+	XORL  DI, DI
+	XORPS X15, X15
+	RET
+
+faulted:
+	MOVQ boundFrame_g(SP), R14
+	FSTCW (SP)
+	FINIT
+	FLDCW (SP)
+	CMPB ·hasAVX(SB), $0
+	JEQ  general
+	VZEROUPPER
+
+general:
+	MOVQ X0, (const_floatsOffset+0)(SP)
+	MOVQ X1, (const_floatsOffset+8)(SP)
+	MOVQ X2, (const_floatsOffset+16)(SP)
+	MOVQ X3, (const_floatsOffset+24)(SP)
+	MOVQ X4, (const_floatsOffset+32)(SP)
+	MOVQ X5, (const_floatsOffset+40)(SP)
+	MOVQ X6, (const_floatsOffset+48)(SP)
+	MOVQ X7, (const_floatsOffset+56)(SP)
+	MOVQ X8, (const_floatsOffset+64)(SP)
+	MOVQ X9, (const_floatsOffset+72)(SP)
+	MOVQ X10, (const_floatsOffset+80)(SP)
+	MOVQ X11, (const_floatsOffset+88)(SP)
+	MOVQ X12, (const_floatsOffset+96)(SP)
+	MOVQ X13, (const_floatsOffset+104)(SP)
+	MOVQ X14, (const_floatsOffset+112)(SP)
+	MOVQ SP, AX
+	MOVQ AX, (SP)
+	CALL ·callBound(SB)
+	MOVQ (const_intsOffset+0)(SP), AX
+	MOVQ (const_intsOffset+8)(SP), BX
+	MOVQ (const_intsOffset+16)(SP), CX
+	MOVQ (const_intsOffset+24)(SP), DI
+	MOVQ (const_intsOffset+32)(SP), SI
+	MOVQ (const_floatsOffset+0)(SP), X0
+	MOVQ (const_floatsOffset+8)(SP), X1
+	XORPS X15, X15
+	RET
+
+TEXT ·enterBoundAddress(SB), NOSPLIT, $0-8
+	LEAQ ·enterBound(SB), AX
+	MOVQ AX, ret+0(FP)
+	RET
