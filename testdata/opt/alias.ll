@@ -142,6 +142,20 @@ done:
 !5 = !{!3, !3, i64 0}
 !6 = !{!1, !1, i64 0}
 
+; The choice is simplified once the load before it is forwarded, and still points into the object.
+define i32 @chosen_by_load(ptr %p, i32 %x) noinline {
+  %pair = alloca [2 x i32]
+  %second = getelementptr i32, ptr %pair, i64 1
+  store i32 %x, ptr %p
+  store i32 1, ptr %pair
+  %back = load i32, ptr %p
+  %zero = icmp eq i32 %back, 0
+  %chosen = select i1 %zero, ptr %pair, ptr %second
+  store i32 5, ptr %chosen
+  %first = load i32, ptr %pair
+  ret i32 %first
+}
+
 define i32 @main() {
   %p = alloca [4 x i32]
   %got1 = call i32 @distinct(ptr %p)
@@ -180,5 +194,8 @@ define i32 @main() {
   %got12 = call i32 @moving_base(ptr %p, i64 3)
   %ok12 = icmp eq i32 %got12, 24
   %status12 = select i1 %ok12, i32 %status11, i32 12
-  ret i32 %status12
+  %got13 = call i32 @chosen_by_load(ptr %p, i32 0)
+  %ok13 = icmp eq i32 %got13, 5
+  %status13 = select i1 %ok13, i32 %status12, i32 13
+  ret i32 %status13
 }

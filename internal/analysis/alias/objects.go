@@ -165,6 +165,12 @@ func (a *Analysis) ObjectOf(address graph.Node) int32 {
 	return max(a.owner[address], 0)
 }
 
+// MayRemake reports whether the analysis stays true if a new node that equals n takes its place.
+// A new choice between an object's addresses would seem to point into none.
+func (a *Analysis) MayRemake(n graph.Node) bool {
+	return a.g.Op(n) == graph.AddPtr || a.ObjectOf(n) == 0
+}
+
 // Symbol is a Global object's symbol, and nil for any other.
 func (a *Analysis) Symbol(o *Object) *obj.Symbol {
 	if o.Kind != Global {

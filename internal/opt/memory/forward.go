@@ -64,7 +64,7 @@ func (o *Optimizer) Forward(f *module.Function) {
 			o.forward(n)
 		case op.Traps():
 			o.raiseGuard(n)
-		case o.changed[n] && g.Folder != nil:
+		case o.changed[n] && g.Folder != nil && o.alias.MayRemake(n):
 			// Equal addresses must be one node by the time that their loads are reached.
 			o.replace(n, g.MakeFlagged(op, g.Flags(n), g.Type(n), g.Aux(n), g.ControlOf(n), g.Operands(n)...))
 		}
