@@ -17,6 +17,7 @@ func TestRemainderTests(t *testing.T) {
 	t.Run("I8", checkRemainderTests[int8])
 	t.Run("U8", checkRemainderTests[uint8])
 	t.Run("I16", checkRemainderTests[int16])
+	t.Run("U16", checkRemainderTests[uint16])
 	t.Run("I32", checkRemainderTests[int32])
 	t.Run("U32", checkRemainderTests[uint32])
 	t.Run("I64", checkRemainderTests[int64])
@@ -31,13 +32,19 @@ func checkRemainderTests[T integer](t *testing.T) {
 	var cases [][2]T
 	for _, c := range []T{3, 7, 8, 12, 100, ^T(6), ^T(7), top, top - 1, top + 2} {
 		for _, r := range []T{0, 2, c - 1, c, ^T(1)} {
-			b := m.Func(fmt.Sprint(len(cases)), pablo.Void, pablo.Ptr, pablo.Ptr, pablo.I64)
-			b.For(b.Param(2), func(i value) {
-				x := b.Load(typ, b.Element(typ, b.Param(0), i))
-				b.Store(b.Element(pablo.I1, b.Param(1), i), b.Ne(b.Rem(x, constant(b, c)), constant(b, r)))
-			})
-			b.Return()
-			cases = append(cases, [2]T{c, r})
+			for _, lanes := range []int{1, 4} {
+				b := m.Func(fmt.Sprint(len(cases)), pablo.Void, pablo.Ptr, pablo.Ptr, pablo.I64)
+				divisor, rest := constant(b, c), constant(b, r)
+				if lanes > 1 {
+					divisor, rest = b.Splat(divisor, lanes), b.Splat(rest, lanes)
+				}
+				b.For(b.Div(b.Param(2), b.Int(pablo.I64, int64(lanes))), func(i value) {
+					x := b.Load(rest.Type(), b.Element(rest.Type(), b.Param(0), i))
+					b.Store(b.Stride(b.Param(1), i, lanes), b.Convert(like(x, pablo.U8), b.Ne(b.Rem(x, divisor), rest)))
+				})
+				b.Return()
+				cases = append(cases, [2]T{c, r})
+			}
 		}
 	}
 	if graph := pablo.OptimizedGraph(t, &m, &pablo.Options{Effort: pablo.Quick}); strings.Contains(graph, "Rem") {

@@ -92,18 +92,26 @@ func (b *Builder) Fill(to, x, n Value) {
 	}
 }
 
+// maxBranchlessLength is as many bytes as are compared sooner than a branch on their number is mispredicted.
+const maxBranchlessLength = 32
+
 // EqualBytes is an I1 that says whether two strings, each an address and a length, are the same.
 func (b *Builder) EqualBytes(x, xLength, y, yLength Value) Value {
 	if !b.checkStrings(x, xLength, y, yLength) {
 		return Value{}
 	}
 	// A comparison of a constant length can become a few loads.
+	if _, ok := b.constantOf(xLength); ok {
+		x, xLength, y, yLength = y, yLength, x, xLength
+	}
 	n, other := b.length(yLength), b.length(xLength)
-	if b.code.Code[xLength.index].Kind == record.Constant {
-		n, other = other, n
+	sameLength := b.Eq(n, other)
+	sameBytes := func(x Value) Value { return b.Eq(b.memcmp(x, y, n), b.constant(I32, 0)) }
+	if length, ok := b.constantOf(yLength); ok && length <= maxBranchlessLength {
+		return b.And(sameLength, sameBytes(b.Select(sameLength, x, y)))
 	}
 	equal := b.Var("equal", b.Bool(false))
-	b.If(b.Eq(n, other), func() { b.Set(equal, b.Eq(b.memcmp(x, y, n), b.constant(I32, 0))) }, nil)
+	b.If(sameLength, func() { b.Set(equal, sameBytes(x)) }, nil)
 	return b.Get(equal)
 }
 
@@ -116,6 +124,11 @@ func (b *Builder) CompareBytes(x, xLength, y, yLength Value) Value {
 	order := b.Convert(I64, b.memcmp(x, y, b.Min(m, n)))
 	order = b.Select(b.Eq(order, zero), b.Sub(m, n), order)
 	return b.Sub(b.Convert(I64, b.Gt(order, zero)), b.Convert(I64, b.Lt(order, zero)))
+}
+
+func (b *Builder) constantOf(x Value) (bits int64, ok bool) {
+	in := &b.code.Code[x.index]
+	return in.Aux, in.Kind == record.Constant
 }
 
 func (b *Builder) checkStrings(x, xLength, y, yLength Value) bool {

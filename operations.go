@@ -59,13 +59,13 @@ func (b *Builder) Div(x, y Value) Value {
 		return b.binary(floats|vectors, graph.FDiv, x, y)
 	}
 	op := x.typ.pick(graph.SDiv, graph.UDiv, 0)
-	return b.pair(integers, instruction{kind: record.Divide, typ: x.typ, op: op}, x, y)
+	return b.pair(integers|vectors, instruction{kind: record.Divide, typ: x.typ, op: op}, x, y)
 }
 
 // Rem is x % y, of integers. A divisor of 0 is a [Fault].
 func (b *Builder) Rem(x, y Value) Value {
 	op := x.typ.pick(graph.SRem, graph.URem, 0)
-	return b.pair(integers, instruction{kind: record.Divide, typ: x.typ, op: op}, x, y)
+	return b.pair(integers|vectors, instruction{kind: record.Divide, typ: x.typ, op: op}, x, y)
 }
 
 // And is x & y, of integers or of I1s.

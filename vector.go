@@ -19,7 +19,7 @@ const (
 // processor, in as many registers as it needs.
 //
 // Arithmetic, logic, shifts, rounding, comparisons, Select and Convert work lane by lane. But there is no
-// integer division, test for overflow or elementary function of vectors, and a mask is not loaded or stored.
+// test for overflow or elementary function of vectors, and a mask is not loaded or stored.
 // Compiled functions may pass vectors to each other, but not to or from Go.
 func Vector(lane Type, lanes int) Type {
 	if !lane.is(numbers|truths) || lanes < 2 || lanes > maxVectorBytes/lane.Size() || lanes&(lanes-1) != 0 {

@@ -3,8 +3,10 @@
 package pablo_test
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -30,7 +32,7 @@ var goTypes = map[pablo.Type]reflect.Type{
 // checkLanes tries all pairs of values in vectors of a few lengths.
 func checkLanes[T number](t *testing.T, values []T, operations []operation[T]) {
 	operations = slices.DeleteFunc(slices.Clone(operations), func(op operation[T]) bool {
-		return strings.HasSuffix(op.name, "Overflows") || !isFloat[T]() && (op.name == "Div" || op.name == "Rem")
+		return strings.HasSuffix(op.name, "Overflows")
 	})
 	var xs, ys []T
 	for i := range 448 {
@@ -44,7 +46,11 @@ func checkLanes[T number](t *testing.T, values []T, operations []operation[T]) {
 			load := func(i int) value {
 				return b.Load(pablo.Vector(typeOf[T](), lanes), b.Element(typeOf[T](), b.Param(i), b.Param(3)))
 			}
-			result := op.build(b, load(0), load(1))
+			x, y := load(0), load(1)
+			if !isFloat[T]() && (op.name == "Div" || op.name == "Rem") {
+				y = b.Select(b.Eq(y, b.Int(y.Type(), 0)), b.Int(y.Type(), 1), y)
+			}
+			result := op.build(b, x, y)
 			if op.result == pablo.I1 {
 				result = b.Convert(like(result, pablo.U8), result)
 			}
@@ -90,6 +96,22 @@ func TestLanesMoveAndVectorsPassBetweenFunctions(t *testing.T) {
 		}
 		_, err = code.Func("split")
 		wantError(t, err, "Go cannot call")
+	})
+}
+
+func TestOneLaneOfZeroFaultsADivision(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("a fault ends the process")
+	}
+	var m pablo.Module
+	b := m.Func("f", pablo.I32, pablo.I32)
+	twelves := b.Int(pablo.Vector(pablo.I32, 4), 12)
+	b.Return(b.Lane(b.Div(twelves, b.WithLane(twelves, 2, b.Param(0))), 0))
+	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+		_, err := find(t, code, "f").Call(t.Context(), pablo.Int(0))
+		if fault, ok := errors.AsType[*pablo.Fault](err); !ok || fault.Kind != pablo.DivisionByZero {
+			t.Errorf("got %v", err)
+		}
 	})
 }
 

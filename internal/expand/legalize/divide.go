@@ -2,7 +2,6 @@ package legalize
 
 import (
 	"math/bits"
-	"slices"
 
 	"pablo/graph"
 	"pablo/internal/ir"
@@ -99,7 +98,7 @@ func (v vectors) divided(n graph.Node) (vector, bool) {
 		return vector{}, false
 	}
 	return v.apply(t, func(t graph.Type, x ...graph.Node) graph.Node {
-		a, width := lanewise{g}, t.Elem().Bits()
+		a, width := divide.Lanewise{Graph: g}, t.Elem().Bits()
 		var q graph.Node
 		if isSigned(op) {
 			q = divide.Signed(a, x[0], width, uint64(d))
@@ -111,12 +110,4 @@ func (v vectors) divided(n graph.Node) (vector, bool) {
 		}
 		return q
 	}, v.operand(g.Left(n)))
-}
-
-// lanewise is the divide.Arithmetic of vectors.
-type lanewise struct{ *graph.Graph }
-
-func (g lanewise) BinaryConst(op graph.Op, x graph.Node, k int64) graph.Node {
-	t := g.Type(x)
-	return g.Binary(op, x, ir.VectorConst(g.Graph, t, slices.Repeat([]int64{t.Elem().Wrap(k)}, t.Lanes())))
 }

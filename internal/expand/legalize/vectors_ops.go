@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/ir/divide"
 	"pablo/internal/target"
 )
 
@@ -65,7 +66,7 @@ func (v vectors) swapBytes(x graph.Node) graph.Node {
 
 // countOnes looks each nibble up, and adds the counts within a lane.
 func (v vectors) countOnes(x graph.Node) graph.Node {
-	g, t := lanewise{v.g}, v.g.Type(x)
+	g, t := divide.Lanewise{Graph: v.g}, v.g.Type(x)
 	lanes := target.LaneOp{Op: graph.Popcount, To: t.Elem(), From: t.Elem()}
 	if t.Bits() < blockBits || v.machine.LaneTime(lanes) == target.Unbounded {
 		return graph.None

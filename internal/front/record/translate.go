@@ -11,6 +11,7 @@ import (
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
+	"pablo/internal/target"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
 )
@@ -138,7 +139,7 @@ func (t *translator) value(in *Instruction, args []graph.Node) graph.Node {
 		picks := ir.VectorConst(t.Graph, graph.Vector(graph.I32, typ.Lanes()), t.source.Picks[in.Aux])
 		return t.Make(graph.Shuffle, typ, 0, graph.None, args[0], args[1], picks)
 	case MaskBits:
-		return t.Resize(graph.Zext, typ, t.Convert(graph.Bitcast, graph.Int(t.Type(args[0]).Bits()), args[0]))
+		return t.Resize(graph.Zext, typ, t.maskBits(args[0]))
 	case Allocate:
 		module.Of(t.Graph).DeclareLibrary("memset")
 		site := t.newSite(deopt.Exhausted, in.Block)
@@ -184,12 +185,19 @@ func (t *translator) statement(in *Instruction, args []graph.Node) {
 func (t *translator) divide(in *Instruction, x, y graph.Node) graph.Node {
 	typ := in.Type.Graph
 	divide := func(x, y graph.Node) graph.Node { return t.Make(in.Op, typ, 0, t.Control, x, y) }
-	if divisor, isConstant := t.Int(y); isConstant && divisor != 0 && divisor != -1 {
+	divisor, isConstant := t.Int(y)
+	if typ.IsVector() {
+		divisor, isConstant = target.SplatConstant(t.Graph, y)
+	}
+	if isConstant && divisor != 0 && divisor != -1 {
 		return divide(x, y)
 	}
 
-	cold := t.Cursor
-	cold.Control, t.Control = t.Graph.Branch(t.Control, t.CompareConst(graph.Eq, y, 0), graph.Unlikely)
+	cold, isZero := t.Cursor, t.CompareConst(graph.Eq, y, 0)
+	if typ.IsVector() {
+		isZero = t.CompareConst(graph.Ne, t.maskBits(isZero), 0)
+	}
+	cold.Control, t.Control = t.Graph.Branch(t.Control, isZero, graph.Unlikely)
 	ir.HaltDividing(&cold)
 	if in.Type.Kind != deopt.Signed {
 		return divide(x, y)
@@ -200,7 +208,11 @@ func (t *translator) divide(in *Instruction, x, y graph.Node) graph.Node {
 	if in.Op == graph.SDiv {
 		x = t.Select(negates, ir.Neg(t.Graph, x), x)
 	}
-	return divide(x, t.Select(negates, t.Const(typ, 1), y))
+	return divide(x, t.Select(negates, t.number(typ, 1), y))
+}
+
+func (t *translator) maskBits(mask graph.Node) graph.Node {
+	return t.Convert(graph.Bitcast, graph.Int(t.Type(mask).Bits()), mask)
 }
 
 // number is a constant that has the same bits in every lane.

@@ -4,14 +4,31 @@ package divide
 
 import (
 	"math/bits"
+	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 )
 
 // Arithmetic makes nodes, as a Graph does.
 type Arithmetic interface {
 	Binary(op graph.Op, x, y graph.Node) graph.Node
 	BinaryConst(op graph.Op, x graph.Node, k int64) graph.Node
+}
+
+// Lanewise is the Arithmetic of vectors, and of words too.
+type Lanewise struct{ *graph.Graph }
+
+// BinaryConst has k in each lane of its right operand.
+func (g Lanewise) BinaryConst(op graph.Op, x graph.Node, k int64) graph.Node {
+	return g.Binary(op, x, g.constant(g.Type(x), k))
+}
+
+func (g Lanewise) constant(t graph.Type, k int64) graph.Node {
+	if !t.IsVector() {
+		return g.Const(t, k)
+	}
+	return ir.VectorConst(g.Graph, t, slices.Repeat([]int64{k}, t.Lanes()))
 }
 
 // Reciprocal finds the least p from least on for which x*m>>p is x/d for all x up to highest, where m is
