@@ -49,8 +49,9 @@ TEXT ·enterBound(SB), NOSPLIT, $264-0
 	LOAD(3, CX)
 	LOAD(4, R8)
 	LOAD(5, R9)
-	LEAQ  callLower<>(SB), AX // Go aligns its stack to only 8 bytes
-	TESTQ $8, SP
+	MOVQ  SP, AX
+	TESTQ $8, AX // Go aligns its stack to only 8 bytes
+	LEAQ  callLower<>(SB), AX
 	CMOVQEQ R11, AX
 	CALL  AX
 	CMPQ  boundFrame_signal(SP), $0

@@ -138,7 +138,7 @@ func (s *stack) serveCallback(ctx context.Context) error {
 	for i, slot := range c.results {
 		s.arguments[slot] = call.Results[i]
 	}
-	s.function = s.enter + continueOffset
+	s.function = s.enter + uintptr(continueOffset)
 	return nil
 }
 

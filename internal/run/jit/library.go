@@ -14,11 +14,11 @@ var enterCode = []byte{
 
 // The places that every module has.
 const (
-	leaveOffset    = 6 //nolint:unused // where a call that faulted resumes; the assembly reads it
-	suspendOffset  = 16
-	continueOffset = 80
-	commonBytes    = 112
+	leaveOffset   = 6 //nolint:unused // where a call that faulted resumes; the assembly reads it
+	suspendOffset = 16
 )
+
+var continueOffset = suspendOffset + len(suspendCode)
 
 var trapCode = []byte{0x0f, 0x0b} // ud2
 

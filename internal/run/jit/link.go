@@ -59,7 +59,7 @@ func protectionOf(s *obj.Symbol) protection {
 func newLinker(f *obj.File, imports map[string]Import) (*linker, error) {
 	l := &linker{File: f, offsets: make([]int64, len(f.Symbols)), got: make([]int64, len(f.Symbols))}
 	l.imports, l.absolute = imports, map[obj.SymbolID]uintptr{}
-	l.reserve(commonBytes, 1)
+	l.reserve(int64(continueOffset+len(continueCode)), 1)
 	l.trap = l.reserve(int64(len(trapCode)), 1)
 	used, inGOT := l.references()
 	if err := l.supply(used); err != nil {
