@@ -16,15 +16,18 @@ import (
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/interp"
 	"pablo/internal/run/jit"
 	"pablo/internal/run/kernel"
 )
 
 // Code is a compiled source in this process's memory, which it holds until it is closed.
 type Code struct {
-	loaded     *jit.Module
-	signatures map[string]*signature // nil for a function that Go cannot call
-	reference  *module.Module        // the source as the interpreter needs it, if stops can be resumed
+	loaded      *jit.Module
+	interpreted *interp.Program // in place of loaded
+	linkage     *linkage
+	signatures  map[string]*signature // nil for a function that Go cannot call
+	reference   *module.Module        // the source as the interpreter needs it, if stops can be resumed
 }
 
 // signature is the type of a function.
@@ -37,9 +40,9 @@ type signature struct {
 	signless bool
 }
 
-// Compile compiles a source and loads it. The only functions that it may declare and not define
-// are memcpy, memmove, memset, memcmp and bcmp. Where this machine cannot run the code, the error
-// matches [errors.ErrUnsupported].
+// Compile compiles a source and loads it. Besides its [Imports], it may declare and not define memcpy,
+// memmove, memset, memcmp, bcmp, and the functions of math.h for float and double. If native code is
+// wanted and this processor cannot run it, the error matches [errors.ErrUnsupported].
 func Compile(source Source, o *Options) (*Code, error) {
 	options, err := o.forLoading()
 	if err != nil {
@@ -65,48 +68,72 @@ func (o *Options) load(source Source, options pipeline.Options) (*Code, error) {
 			}
 		}
 	} else {
-		code.signatures = signaturesOf(unit.Module)
+		code.signatures = signaturesOf(unit)
 	}
-	if err := o.compile(unit); err != nil {
+	if code.linkage, err = o.compileLinked(source, unit); err != nil {
 		return nil, err
 	}
-	if code.loaded, err = jit.Load(&unit.Module.File); err != nil {
+	if o.interprets() {
+		code.interpreted, err = interp.Load(unit.Module, code.linkage.interpreted)
+	} else {
+		code.loaded, err = jit.Link(&unit.Module.File, code.linkage.native)
+	}
+	if err != nil {
 		return nil, exported(err)
 	}
 	return code, nil
 }
 
 // signaturesOf describes the functions that LLVM IR exports, under their aliases too.
-func signaturesOf(m *module.Module) map[string]*signature {
-	defined := make([]*graph.Signature, len(m.Symbols))
+func signaturesOf(unit *pipeline.Unit) map[string]*signature {
+	m := unit.Module
+	isDefined := make([]bool, len(m.Symbols))
 	for _, f := range m.Functions {
-		defined[f.Symbol] = f.Signature
+		isDefined[f.Symbol] = true
 	}
 	signatures := map[string]*signature{}
 	for id := range m.Symbols {
-		s, function := &m.Symbols[id], defined[id]
+		s, body := &m.Symbols[id], obj.SymbolID(id)
 		if s.Kind == obj.Alias && s.Offset == 0 {
-			function = defined[s.Target]
+			body = s.Target
 		}
-		if function != nil && s.Defined && !s.IsLocal() {
-			signatures[s.Name] = signatureOf(function)
+		if isDefined[body] && s.Defined && !s.IsLocal() {
+			declared, _ := unit.SignatureOf(m.Symbols[body].Name)
+			if signatures[s.Name] = nil; declared != nil && len(declared.Results) <= 1 {
+				signatures[s.Name] = signatureOf(declared)
+			}
 		}
 	}
 	return signatures
 }
 
+// signatureOf is nil if the function passes what Go cannot.
 func signatureOf(from *graph.Signature) *signature {
-	s := &signature{signless: true}
-	for _, p := range from.Params {
-		s.params = append(s.params, typeOf(p))
-	}
-	if len(from.Results) == 1 {
-		s.result = typeOf(from.Results[0])
-	}
-	if from.Variadic || slices.Contains(s.params, Void) || len(from.Results) > 0 && s.result == Void {
+	params, results := mapped(from.Params, typeOf), mapped(from.Results, typeOf)
+	if from.Variadic || from.ResultAlign != 0 || slices.Contains(params, Void) || slices.Contains(results, Void) {
 		return nil
 	}
+	s := newSignature(params, results)
+	s.signless = true
 	return s
+}
+
+func newSignature(params, results []Type) *signature {
+	switch len(results) {
+	case 0:
+		return &signature{params: params}
+	case 1:
+		return &signature{params: params, result: results[0]}
+	}
+	return &signature{params: params, several: results}
+}
+
+func mapped[T, U any](list []T, f func(T) U) []U {
+	out := make([]U, len(list))
+	for i, it := range list {
+		out[i] = f(it)
+	}
+	return out
 }
 
 // typeOf is Void for what is not a scalar in a register of its own.
@@ -123,6 +150,8 @@ func typeOf(p graph.Param) Type {
 	return Void
 }
 
+const notForGo = "it is variadic, is not called as System V says, or passes a value that is not a scalar of at most 64 bits"
+
 // Func finds a function that the source defines. One from LLVM IR must not be internal, and
 // must take and return only scalars.
 func (c *Code) Func(name string) (*Func, error) {
@@ -131,14 +160,15 @@ func (c *Code) Func(name string) (*Func, error) {
 	case !ok:
 		return nil, fmt.Errorf("no function is named %q", name)
 	case s == nil:
-		return nil, unsupported(fmt.Sprintf("Go cannot call %q: it is variadic, or passes a value that is not "+
-			"a scalar of at most 64 bits", name))
+		return nil, unsupported(fmt.Sprintf("Go cannot call %q: %s", name, notForGo))
 	}
-	entry, err := c.loaded.Func(name)
-	if err != nil {
-		return nil, err
+	f := &Func{signature: *s, name: name, code: c}
+	var err error
+	if c.IsNative() {
+		if f.entry, err = c.loaded.Func(name); err != nil {
+			return nil, err
+		}
 	}
-	f := &Func{signature: *s, name: name, entry: entry, code: c}
 	if s.several != nil {
 		f.adapter, err = c.Func(name + adapterSuffix)
 	}
@@ -147,7 +177,12 @@ func (c *Code) Func(name string) (*Func, error) {
 
 // Close frees the code, without waiting. Calls under way run to their end, and later ones fail
 // with [ErrClosed]. Closing again does nothing.
-func (c *Code) Close() error { return exported(c.loaded.Close()) }
+func (c *Code) Close() error {
+	if !c.IsNative() {
+		return exported(c.interpreted.Close())
+	}
+	return exported(c.loaded.Close())
+}
 
 // Func is a compiled function. Many goroutines may call it at once.
 type Func struct {
@@ -159,7 +194,8 @@ type Func struct {
 	adapter *Func // by which it is called, if it has several results
 }
 
-// Call runs the function and returns its result. It does not start if the context is done.
+// Call runs the function and returns its result. It does not start if the context is done. [Bind] makes
+// calls cheaper.
 func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
 	if f.several != nil {
 		return Scalar{}, fmt.Errorf("%s has %d results: use CallMulti", f.name, len(f.several))
@@ -180,7 +216,7 @@ func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
 	if ctx.Err() != nil {
 		return Scalar{}, context.Cause(ctx)
 	}
-	result, err := f.entry.CallContext(ctx, native...)
+	result, err := f.run(ctx, native)
 	runtime.KeepAlive(args)
 	switch {
 	case err != nil:
@@ -242,12 +278,18 @@ func CompileKernel(p Program, o *Options) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := o.compile(unit); err != nil {
-		return nil, err
-	}
-	loaded, err := kernel.Load(&unit.Module.File, unit.Signature())
+	l, err := o.compileLinked(p, unit)
 	if err != nil {
 		return nil, err
+	}
+	var loaded *kernel.Kernel
+	if o.interprets() {
+		loaded, err = kernel.Interpret(unit.Module, unit.Signature(), l.interpreted)
+	} else {
+		loaded, err = kernel.Link(&unit.Module.File, unit.Signature(), l.native)
+	}
+	if err != nil {
+		return nil, exported(err)
 	}
 	p.Inputs, p.Outputs = slices.Clone(p.Inputs), slices.Clone(p.Outputs)
 	return &Kernel{loaded: loaded, source: p}, nil

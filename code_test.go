@@ -1,5 +1,3 @@
-//go:build amd64 && (linux || darwin || windows)
-
 package pablo_test
 
 import (
@@ -68,6 +66,14 @@ func wantError(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got the error %v, want %q", err, want)
+	}
+}
+
+func wantFault(t *testing.T, code *pablo.Code, name string, argument int, kind pablo.FaultKind) {
+	t.Helper()
+	_, err := find(t, code, name).Call(t.Context(), pablo.Int(argument))
+	if fault, ok := errors.AsType[*pablo.Fault](err); !ok || fault.Kind != kind {
+		t.Errorf("%s(%d): got %v, want %v", name, argument, err, kind)
 	}
 }
 

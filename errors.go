@@ -9,7 +9,9 @@ import (
 
 	"pablo/internal/base/diag"
 	"pablo/internal/ir/deopt"
+	"pablo/internal/run/interp"
 	"pablo/internal/run/jit"
+	"pablo/internal/run/outside"
 )
 
 // ErrClosed is the error of a call into code that has been closed.
@@ -63,6 +65,9 @@ func (unsupported) Unwrap() error { return errors.ErrUnsupported }
 
 // exported gives an internal error the type that callers can test for.
 func exported(err error) error {
+	if failure, ok := errors.AsType[outside.Failure](err); ok {
+		return failure.Err
+	}
 	if mistake, ok := errors.AsType[*diag.Error](err); ok {
 		return (*Error)(mistake)
 	}
@@ -72,7 +77,25 @@ func exported(err error) error {
 	if stop, ok := errors.AsType[*deopt.Stop](err); ok {
 		return exportStop(stop)
 	}
-	return err
+	return asFault(err)
+}
+
+// asFault gives a fault in the interpreter the type that it has in native code.
+func asFault(err error) error {
+	var kind FaultKind
+	switch _, bad := errors.AsType[interp.BadAddress](err); {
+	case bad:
+		kind = BadAddress
+	case errors.Is(err, interp.ErrDivision):
+		kind = DivisionByZero
+	case errors.Is(err, interp.ErrStackOverflow):
+		kind = StackOverflow
+	case errors.Is(err, interp.ErrTrap):
+		kind = Trapped
+	default:
+		return err
+	}
+	return &Fault{Kind: kind, message: err.Error()}
 }
 
 // site is the top of the stack during a call to this package. It is cheap to take, and is

@@ -43,7 +43,7 @@ var mayImport = map[string]string{
 		"internal/expand/wide internal/expand/sieve",
 	"internal/tools":   foundation + "internal/front/ internal/target/ regalloc/ internal/pipeline internal/run/ pablo",
 	"internal/testing": "graph/ internal/",
-	"pablo":            foundation + "internal/front/ internal/target/cpu internal/pipeline internal/run/",
+	"pablo":            foundation + "internal/front/ internal/target/ internal/pipeline internal/run/ internal/tools/view",
 	"cmd":              "internal/",
 	"examples":         "pablo graph/ gvn sched lower regalloc/",
 }

@@ -23,6 +23,7 @@ import (
 type Module struct {
 	members []member // the one at index i becomes the symbol i+1
 	byName  map[string]obj.SymbolID
+	imports Imports
 	err     error
 }
 
@@ -44,7 +45,7 @@ func (m *Module) Func(name string, result Type, params ...Type) *Builder {
 	return b
 }
 
-// Declare names a function that is defined elsewhere, for a linker to find.
+// Declare names a function that is defined elsewhere, for a linker or [Options.Imports] to find.
 func (m *Module) Declare(name string, result Type, params ...Type) {
 	m.add(member{name: name, signature: &signature{result: result, params: slices.Clone(params)}})
 }

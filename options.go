@@ -2,6 +2,7 @@ package pablo
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 
@@ -33,6 +34,23 @@ type Options struct {
 
 	// Passes are the caller's own. It is a pointer so that Options can be compared.
 	Passes *Passes
+
+	// Context, if set, ends the compilation early, with its cause. It has no bearing on calls.
+	Context context.Context
+
+	// Imports are what loaded code may call besides itself. It is a pointer so that Options can be compared.
+	Imports *Imports
+
+	// Execution chooses between the processor and the interpreter.
+	Execution Execution
+
+	// StackSize is how many bytes of stack each call of a [Func] or a [Kernel] has: from 16 KiB to 16 MiB,
+	// or 8 MiB if it is zero. A call under way takes 1 MiB more than that of address space.
+	StackSize int
+
+	// PerfMap names native functions in /tmp/perf-PID.map, where Linux's perf looks for them. It holds
+	// for all code that the process loads from then on.
+	PerfMap bool
 }
 
 // Passes are rewrites to plug into a compilation. Those that follow the same pass of the compiler
@@ -57,11 +75,15 @@ type Pass struct {
 	Run func(*graph.Function) error
 }
 
-func (p *Passes) plugins() (plugins []pipeline.Plugin, err error) {
+func (p *Passes) list() Passes {
 	if p == nil {
-		return nil, nil
+		return nil
 	}
-	for i, pass := range *p {
+	return *p
+}
+
+func (p *Passes) plugins() (plugins []pipeline.Plugin, err error) {
+	for i, pass := range p.list() {
 		if pass.Name == "" || pass.After == "" || pass.Run == nil {
 			return nil, fmt.Errorf("pass %d of Options.Passes needs a Name, an After and a Run", i+1)
 		}
@@ -92,10 +114,15 @@ const (
 	Native   CPU = "native"
 )
 
-func (o *Options) resolve(fallback CPU) (pipeline.Options, error) {
+func (o *Options) orDefault() *Options {
 	if o == nil {
-		o = &Options{}
+		return &Options{}
 	}
+	return o
+}
+
+func (o *Options) resolve(fallback CPU) (pipeline.Options, error) {
+	o = o.orDefault()
 	if o.Effort < Full || o.Effort > Least {
 		return pipeline.Options{}, fmt.Errorf("unknown Effort %d: use Full, Quick or Least", o.Effort)
 	}
@@ -105,6 +132,12 @@ func (o *Options) resolve(fallback CPU) (pipeline.Options, error) {
 	}
 	options := pipeline.Options{Level: int(Least - o.Effort), Safepoints: o.Safepoints, Verify: o.Verify}
 	options.Plugins = plugins
+	if ctx := o.Context; ctx != nil {
+		if ctx.Err() != nil {
+			return pipeline.Options{}, context.Cause(ctx)
+		}
+		options.Interrupt = func() error { return context.Cause(ctx) }
+	}
 	options.CPU, err = cpu.Parse(string(cmp.Or(o.CPU, fallback)))
 	return options, err
 }
@@ -127,14 +160,24 @@ func (o *Options) warn(warnings []*diag.Error) {
 
 // forLoading resolves the options of code that this process will run.
 func (o *Options) forLoading() (pipeline.Options, error) {
+	o = o.orDefault()
 	options, err := o.resolve(Native)
 	options.Bytes, options.OnHost, options.InMemory = true, true, true
 	switch {
 	case err != nil:
+	case o.Execution < PreferNative || o.Execution > Interpret:
+		err = fmt.Errorf("unknown Execution %d: use PreferNative, RequireNative or Interpret", o.Execution)
+	case o.StackSize != 0 && (o.StackSize < jit.MinStackSize || o.StackSize > jit.MaxStackSize):
+		err = fmt.Errorf("a StackSize of %d is not from 16 KiB to 16 MiB", o.StackSize)
+	case o.interprets():
+		options.CPU, options.StopAfter = cpu.Baseline, "optimize"
+		options.Disable = []string{"vectorize"} // it runs vectors no faster than their lanes
 	case !jit.Supported():
 		err = unsupported(jit.ErrUnsupported.Error())
 	case !cpu.Host().Has(options.CPU):
 		err = unsupported(fmt.Sprintf("this processor cannot run %v code", options.CPU))
+	case o.PerfMap:
+		jit.StartPerfMap()
 	}
 	return options, err
 }

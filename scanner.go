@@ -20,6 +20,8 @@ type Scanner struct {
 	loaded  *text.Scanner
 	outputs []text.Output
 	closed  atomic.Bool
+
+	whyInterpreted *Error // nil for native code
 }
 
 // CompileScanner compiles a program, and loads it. Its inputs must be among %basis0 to %basis7,
@@ -39,11 +41,25 @@ func compileScanner(parse func() (*pir.Program, error), o *Options) (*Scanner, e
 		return nil, exported(err)
 	}
 	o.warn(program.Warnings)
-	loaded, err := text.NewScanner(program, text.Options{Options: options})
+	var compiled atomic.Bool // some texts get code of their own later, whatever has become of the context
+	if interrupt := options.Interrupt; interrupt != nil {
+		options.Interrupt = func() error {
+			if compiled.Load() {
+				return nil
+			}
+			return interrupt()
+		}
+	}
+	defer compiled.Store(true)
+	loaded, err := text.NewScanner(program, text.Options{Options: options, Interpret: o.interprets()})
 	if err != nil {
 		return nil, exported(err)
 	}
-	return &Scanner{loaded: loaded, outputs: loaded.Outputs()}, nil
+	s := &Scanner{loaded: loaded, outputs: loaded.Outputs()}
+	if o.interprets() {
+		s.whyInterpreted = &Error{File: program.File, Line: 1, Message: "the interpreter holds the whole text"}
+	}
+	return s, nil
 }
 
 // Outputs names the outputs, in order and without %.
@@ -63,12 +79,15 @@ func (s *Scanner) IsNumber(output int) bool {
 
 // Streams reports whether a text of any length takes little memory. A program that cannot stream
 // is compiled for the length of each text, and holds it all at once.
-func (s *Scanner) Streams() bool { return s.loaded.WhyNotStream() == nil }
+func (s *Scanner) Streams() bool { return s.WhyNotStream() == nil }
 
 // WhyNotStream is nil if the program streams, and otherwise an [*Error] with the place and the reason.
 func (s *Scanner) WhyNotStream() error {
 	if reason := s.loaded.WhyNotStream(); reason != nil {
 		return new(Error(*reason))
+	}
+	if !s.IsNative() {
+		return new(*s.whyInterpreted)
 	}
 	return nil
 }

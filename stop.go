@@ -10,6 +10,7 @@ import (
 	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
+	"pablo/internal/run/outside"
 )
 
 // The causes of the stops that no context asked for.
@@ -113,8 +114,9 @@ func owned(err error, owner resumer, args []Scalar) error {
 	if err == nil {
 		return nil
 	}
+	_, isImports := errors.AsType[outside.Failure](err) // any Stop in it is that of a call within this one
 	err = exported(err)
-	if stop, ok := errors.AsType[*Stop](err); ok {
+	if stop, ok := errors.AsType[*Stop](err); ok && !isImports {
 		stop.owner, stop.args = owner, args
 	}
 	return err
@@ -146,33 +148,24 @@ func (f *Func) Resume(ctx context.Context, stop *Stop) (Scalar, error) {
 	if err := stop.checkResumer(f); err != nil {
 		return Scalar{}, err
 	}
-	var results []*big.Int
-	err := f.code.loaded.Hold(func(address func(name string) uint64) (err error) {
-		results, err = interp.InHost(f.code.reference, address).ResumeStop(ctx, stop.state)
-		return err
-	})
-	if err = owned(asFault(err), f, stop.args); err != nil || f.result == Void {
+	results, err := f.code.resume(ctx, stop.state)
+	if err = owned(err, f, stop.args); err != nil || f.result == Void {
 		return Scalar{}, err
 	}
 	return scalarOf(f.result, deopt.Unsigned(results[0], 64).Uint64()), nil
 }
 
-// asFault gives a fault in the interpreter the type that it has in native code.
-func asFault(err error) error {
-	var kind FaultKind
-	switch _, bad := errors.AsType[interp.BadAddress](err); {
-	case bad:
-		kind = BadAddress
-	case errors.Is(err, interp.ErrDivision):
-		kind = DivisionByZero
-	case errors.Is(err, interp.ErrStackOverflow):
-		kind = StackOverflow
-	case errors.Is(err, interp.ErrTrap):
-		kind = Trapped
-	default:
-		return err
+func (c *Code) resume(ctx context.Context, stop *deopt.Stop) (results []*big.Int, err error) {
+	if !c.IsNative() {
+		return c.interpreted.Resume(ctx, c.reference, stop)
 	}
-	return &Fault{Kind: kind, message: err.Error()}
+	err = c.loaded.Hold(func(address func(name string) uint64) error {
+		m := interp.InHost(c.reference, address)
+		m.Imports = c.linkage.interpreted.Functions
+		results, err = m.ResumeStop(ctx, stop)
+		return err
+	})
+	return results, err
 }
 
 // Resume finishes a run of k that has stopped, as [Func.Resume] does, and returns the outputs.

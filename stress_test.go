@@ -210,14 +210,6 @@ func TestLongDoubleWorksAfterFaults(t *testing.T) {
 	})
 }
 
-func wantFault(t *testing.T, code *pablo.Code, name string, argument int, kind pablo.FaultKind) {
-	t.Helper()
-	_, err := find(t, code, name).Call(t.Context(), pablo.Int(argument))
-	if fault, ok := errors.AsType[*pablo.Fault](err); !ok || fault.Kind != kind {
-		t.Errorf("%s(%d): got %v, want %v", name, argument, err, kind)
-	}
-}
-
 func TestNoAllocaJumpsTheGuard(t *testing.T) {
 	// The recursion runs out of stack even if the first frame happens to be aligned already.
 	const function = `

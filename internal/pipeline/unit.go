@@ -127,10 +127,10 @@ func (u *Unit) Signature() kernel.Signature {
 	return kernel.Signature{Name: k.Name, Width: k.Width, Inputs: k.Inputs, Outputs: k.Outputs}
 }
 
-// SignatureOf is the signature with which LLVM IR declares a function, or nil.
-func (u *Unit) SignatureOf(name string) *graph.Signature {
+// SignatureOf is that of llvm.Unit. No other source declares functions.
+func (u *Unit) SignatureOf(name string) (s *graph.Signature, declared bool) {
 	if u.llvm == nil {
-		return nil
+		return nil, false
 	}
 	return u.llvm.SignatureOf(name)
 }

@@ -20,6 +20,8 @@ type global struct {
 	intrinsic *intrinsic
 	entrances [2]graph.Symbol // of a coroutine: its functions that resume and destroy
 	inData    bool            // an initializer or an alias has its address
+
+	isForWindows bool // its arguments pass as they do there
 }
 
 // globalName drops the mark that tells LLVM not to mangle a name, which on ELF it never does.
@@ -94,6 +96,7 @@ func (t *topLevel) install(e entity, s obj.Symbol) {
 	case s.Linkage == obj.Common && (s.Kind != obj.Data || len(s.Chunks)+len(s.Relocs) > 0):
 		t.failAt(e.pos, "only a variable that starts as zero can be common")
 	}
+	e.global.isForWindows = s.Kind == obj.Function && t.header.convention == windowsConvention
 	// Without -fPIE, clang claims this of all that it declares.
 	// The linker makes a near address of a GOT entry if it can.
 	s.DSOLocal = s.DSOLocal && s.Defined

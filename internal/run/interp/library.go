@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"pablo/graph"
 	"pablo/internal/obj"
 	"pablo/internal/run/outside"
 )
@@ -38,7 +39,7 @@ func (m *Machine) callGo(f *outside.Func, args []value) ([]value, error) {
 		return nil, fmt.Errorf("a call passes %d arguments to a function of %d", len(args), len(f.Signature.Params))
 	}
 	c := &m.outside
-	c.Context, c.Bytes, c.Args = m.ctx, m.bytes, c.Args[:0]
+	c.Context, c.Store, c.Args = m.ctx, m.storeWord, c.Args[:0]
 	for _, arg := range args {
 		c.Args = append(c.Args, uint64(arg.word))
 	}
@@ -48,6 +49,10 @@ func (m *Machine) callGo(f *outside.Func, args []value) ([]value, error) {
 		results[i].word = int64(c.Results[i])
 	}
 	return results, err
+}
+
+func (m *Machine) storeWord(address, bits uint64, size int64) error {
+	return m.store(graph.Int(8*size), address, value{word: int64(bits)})
 }
 
 func (m *Machine) callLibrary(name string, args []value) (value, error) {

@@ -3,6 +3,7 @@ package jit
 import (
 	"context"
 	"encoding/binary"
+	"runtime/debug"
 	"slices"
 	"unsafe"
 
@@ -142,10 +143,15 @@ func (s *stack) serveCallback(ctx context.Context) error {
 	return nil
 }
 
-// bytesForLibrary is outside.Call.Bytes. It catches null pointers.
-func bytesForLibrary(address, size uint64) ([]byte, error) {
-	if address < uint64(pageSize) {
-		return nil, &Fault{Kind: BadAddress, Address: uintptr(address), Where: "a function of math.h"}
-	}
-	return unsafe.Slice(pointerTo[byte](address), size), nil
+// storeForLibrary is outside.Call.Store. It faults as native code would.
+func storeForLibrary(address, bits uint64, size int64) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			err = &Fault{Kind: BadAddress, Address: uintptr(address), Where: "a function of math.h"}
+		}
+	}()
+	var word [8]byte
+	copy(unsafe.Slice(pointerTo[byte](address), size), binary.LittleEndian.AppendUint64(word[:0], bits))
+	return nil
 }

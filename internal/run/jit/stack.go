@@ -92,7 +92,7 @@ func findStack(m *Module) (*stack, error) {
 			}
 		}
 	}
-	s := &stack{outside: outside.Call{Bytes: bytesForLibrary}}
+	s := &stack{outside: outside.Call{Store: storeForLibrary}}
 	s.user.Store(m)
 	for {
 		s.next = stacks.Load()

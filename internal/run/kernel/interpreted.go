@@ -5,12 +5,11 @@ import (
 
 	"pablo/internal/ir/module"
 	"pablo/internal/run/interp"
-	"pablo/internal/run/jit"
 )
 
 // Interpret makes a kernel that the interpreter runs. The module is compiled as far as "optimize".
-func Interpret(m *module.Module, s Signature) (*Kernel, error) {
-	program, err := interp.Load(m, interp.Environment{StackSize: jit.DefaultStackSize})
+func Interpret(m *module.Module, s Signature, env interp.Environment) (*Kernel, error) {
+	program, err := interp.Load(m, env)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package outside
 
 import (
-	"encoding/binary"
 	"math"
 	"sync"
 
@@ -109,26 +108,18 @@ func (p precision) defineOthers() {
 	p.define("frexp", func(c *Call) error {
 		fraction, exponent := math.Frexp(p.value(c.Args[0]))
 		c.Results[0] = p.bits(fraction)
-		return c.store(graph.I32, c.Args[1], uint64(exponent))
+		return c.Store(c.Args[1], uint64(exponent), graph.I32.Bytes())
 	}, t, t, graph.Ptr)
 	p.define("modf", func(c *Call) error {
 		whole, fraction := splitAtPoint(p.value(c.Args[0]))
 		c.Results[0] = p.bits(fraction)
-		return c.store(t, c.Args[1], p.bits(whole))
+		return c.Store(c.Args[1], p.bits(whole), t.Bytes())
 	}, t, t, graph.Ptr)
 	p.define("sincos", func(c *Call) error {
 		x := p.value(c.Args[0])
-		if err := c.store(t, c.Args[1], p.bits(sin(x))); err != nil {
+		if err := c.Store(c.Args[1], p.bits(sin(x)), t.Bytes()); err != nil {
 			return err
 		}
-		return c.store(t, c.Args[2], p.bits(cos(x)))
+		return c.Store(c.Args[2], p.bits(cos(x)), t.Bytes())
 	}, graph.Void, t, graph.Ptr, graph.Ptr)
-}
-
-func (c *Call) store(t graph.Type, address, bits uint64) error {
-	var word [8]byte
-	binary.LittleEndian.PutUint64(word[:], bits)
-	memory, err := c.Bytes(address, uint64(t.Bytes()))
-	copy(memory, word[:])
-	return err
 }

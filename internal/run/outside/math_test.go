@@ -95,7 +95,10 @@ func TestMathAgreesWithTheCLibrary(t *testing.T) {
 		for _, args := range calls[name] {
 			var out [24]byte
 			c := Call{Context: context.Background(), Args: args}
-			c.Bytes = func(address, size uint64) ([]byte, error) { return out[address:][:size], nil }
+			c.Store = func(address, bits uint64, size int64) error {
+				copy(out[address:][:size], binary.LittleEndian.AppendUint64(nil, bits))
+				return nil
+			}
 			if err := Math(name).Run(&c); err != nil {
 				t.Fatal(err)
 			}

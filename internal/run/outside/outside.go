@@ -29,8 +29,8 @@ type Call struct {
 	Args    []uint64
 	Results [MaxResults]uint64
 
-	// Bytes finds the memory at an address of the caller's.
-	Bytes func(address, size uint64) ([]byte, error)
+	// Store writes the low bytes of a word at an address of the caller's.
+	Store func(address, bits uint64, size int64) error
 	// Kept holds the Go memory that results have pointed to, since the caller's values do not.
 	Kept map[unsafe.Pointer]struct{}
 }

@@ -1,0 +1,88 @@
+package pablo
+
+import (
+	"io"
+	"strings"
+
+	"pablo/internal/ir/module"
+	"pablo/internal/obj"
+	"pablo/internal/pipeline"
+	"pablo/internal/target/x86"
+	"pablo/internal/tools/view"
+)
+
+// Report shows what a source compiles to.
+type Report struct {
+	// Assembly is the code, with comments that tie it to the source's lines and names.
+	Assembly string
+	// Dot draws each function's optimized graph, for Graphviz.
+	Dot string
+	// Loops lists the innermost loops that the optimizer left, at the effort [Full].
+	Loops []Loop
+
+	page       view.Page
+	module     *module.Module
+	file, text string
+}
+
+// Loop says what the vectorizer made of a loop.
+type Loop struct {
+	Function string
+	Line     int    // 0 in a Module
+	Lanes    int    // how many trips run at once; 0 if it was not vectorized, or became a fill or a copy
+	WhyNot   string // what kept it from being vectorized, if anything did
+}
+
+// Explain compiles a source to the native code that [Compile] or [CompileKernel] would load with the
+// same options, and describes it. It loads nothing, so it works on any host.
+func Explain(source Source, o *Options) (*Report, error) {
+	options, err := o.resolve(Native)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{file: "module"}
+	switch source := source.(type) {
+	case LLVM:
+		r.file, r.text = source.File, source.Text
+	case Program:
+		r.file, r.text = source.File, source.Text
+	}
+	var graphs []*view.Stage
+	options.Assembly, options.InMemory = true, true
+	options.Debug = module.Debug{Names: true, Removals: true, Loops: true}
+	options.Annotate = func(f *module.Function, emitter *x86.Options) {
+		view.Comment(f, emitter)
+		r.page.Annotate(f, emitter)
+	}
+	options.Observe = func(s pipeline.Snapshot) {
+		if r.page.Observe(s); s.Pass == "optimize" {
+			graphs = append(graphs, view.Freeze(s))
+		}
+	}
+	unit, err := readSource(source, options)
+	if err == nil {
+		err = o.compile(unit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var assembly strings.Builder
+	err = obj.WriteAssembly(&assembly, &unit.Module.File)
+	r.Assembly, r.Dot, r.Loops, r.module = assembly.String(), view.Dot(graphs), loopsOf(unit.Module), unit.Module
+	return r, err
+}
+
+func loopsOf(m *module.Module) (loops []Loop) {
+	for _, f := range m.Functions {
+		for _, l := range f.Loops {
+			loops = append(loops, Loop{m.Symbols[f.Symbol].Name, int(l.Line), l.Lanes, l.WhyNot})
+		}
+	}
+	return loops
+}
+
+// WriteHTML writes the page that shows each function after every pass. It has pictures if Graphviz
+// is installed.
+func (r *Report) WriteHTML(w io.Writer) error {
+	return r.page.Write(w, r.module, r.file, []byte(r.text))
+}

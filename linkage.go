@@ -1,0 +1,173 @@
+package pablo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"runtime"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/obj"
+	"pablo/internal/pipeline"
+	"pablo/internal/run/interp"
+	"pablo/internal/run/jit"
+	"pablo/internal/run/outside"
+)
+
+// linkage is what a source's undefined names mean, to native code and to the interpreter.
+type linkage struct {
+	native      jit.Environment
+	interpreted interp.Environment
+}
+
+// declarations finds the signatures with which a source declares functions.
+type declarations struct {
+	module *Module // nil for LLVM IR
+	unit   *pipeline.Unit
+}
+
+// of is nil if the function passes what Go cannot. One that only the compiler declares has math.h's.
+func (d declarations) of(name string) (s *signature, known bool) {
+	var declared *graph.Signature
+	if d.module == nil {
+		if declared, known = d.unit.SignatureOf(name); known && declared == nil {
+			return nil, true
+		}
+	} else if id := d.module.byName[name]; id != 0 {
+		if s = d.module.members[id-1].signature; s == nil || s.hasVectors() {
+			return nil, true
+		}
+		return s, true
+	}
+	if declared == nil && outside.Math(name) != nil {
+		declared = outside.Math(name).Signature
+	}
+	if declared == nil {
+		return nil, false
+	}
+	return signatureOf(declared), true
+}
+
+// compileLinked compiles a source that has been read, and checks its imports.
+func (o *Options) compileLinked(source Source, unit *pipeline.Unit) (*linkage, error) {
+	o = o.orDefault()
+	for _, pass := range o.Passes.list() {
+		for _, name := range pass.Imports {
+			unit.Module.Import(name) // so that it is among the symbols already
+		}
+	}
+	d, given := declarations{unit: unit}, Imports{}
+	if m, ok := source.(*Module); ok {
+		d.module = m
+		maps.Copy(given, m.imports)
+	}
+	if o.Imports != nil {
+		maps.Copy(given, *o.Imports)
+	}
+	l := &linkage{
+		jit.Environment{Imports: map[string]jit.Import{}, StackSize: o.StackSize},
+		interp.Environment{Functions: map[string]*outside.Func{}, Data: map[string]uintptr{}},
+	}
+	l.interpreted.StackSize = int64(cmp.Or(o.StackSize, jit.DefaultStackSize))
+	for i := range unit.Module.Symbols {
+		s := &unit.Module.Symbols[i]
+		if meaning, ok := given[s.Name]; ok && !s.Defined && i > 0 {
+			if err := l.add(s, meaning, d, o.interprets()); err != nil {
+				return nil, fmt.Errorf("%q cannot be imported: %w", s.Name, err)
+			}
+		}
+	}
+	if err := o.compile(unit); err != nil {
+		return nil, err
+	}
+	return l, l.checkMath(d)
+}
+
+func (l *linkage) add(s *obj.Symbol, meaning any, d declarations, interpreted bool) error {
+	if address, ok := meaning.(uintptr); ok {
+		return l.addAddress(s, address, interpreted)
+	}
+	own, shape, err := describe(meaning)
+	if err != nil {
+		return err
+	}
+	declared, known := d.of(s.Name)
+	switch {
+	case s.Kind != obj.Function:
+		return errors.New("the source declares it as data, so it needs a uintptr")
+	case !known:
+		declared = own
+	case declared == nil:
+		return unsupported(notForGo)
+	case !declared.matches(own):
+		return fmt.Errorf("it is a %s, but the source declares a %s", spell(own, shape), declared.text())
+	}
+	if shape != nil {
+		l.addGo(s.Name, shape.Func(reflect.ValueOf(meaning), declared.inGraph()))
+		return nil
+	}
+	f := meaning.(*Func)
+	if err := f.code.hold(func() error { return nil }); err != nil {
+		return err
+	}
+	if !fitRegisters(declared.results()) {
+		return unsupported("it returns more than two floats, or more than two other scalars")
+	}
+	l.addGo(s.Name, &outside.Func{Signature: declared.inGraph(), Run: f.serve(declared)})
+	extendsAlike := slices.EqualFunc(declared.params, f.params, passAlike) &&
+		slices.EqualFunc(declared.results(), f.results(), passAlike)
+	if f.code.IsNative() && extendsAlike {
+		l.native.Imports[s.Name] = jit.Import{Func: f.entry}
+	}
+	return nil
+}
+
+func fitRegisters(results []Type) bool {
+	others := len(slices.DeleteFunc(slices.Clone(results), func(t Type) bool { return t.is(floats) }))
+	return max(others, len(results)-others) <= outside.MaxResults/2
+}
+
+func passAlike(t, u Type) bool { return t.asParam() == u.asParam() }
+
+// spell names a function's type as its Go source does, and then as compiled code sees it.
+func spell(s *signature, shape *outside.Shape) string {
+	if shape == nil {
+		return s.text()
+	}
+	return fmt.Sprintf("%v, which is a %s", shape.Type, s.text())
+}
+
+func (l *linkage) addGo(name string, f *outside.Func) {
+	l.native.Imports[name], l.interpreted.Functions[name] = jit.Import{Go: f}, f
+}
+
+func (l *linkage) addAddress(s *obj.Symbol, address uintptr, interpreted bool) error {
+	switch {
+	case address == 0:
+		return errors.New("its address is null")
+	case s.Kind == obj.Function && interpreted:
+		return unsupported("the interpreter cannot call an address")
+	case s.Kind == obj.Function && runtime.GOOS == "windows":
+		return unsupported("compiled code follows the System V convention, which C on Windows does not")
+	}
+	l.native.Imports[s.Name], l.interpreted.Data[s.Name] = jit.Import{Address: address}, address
+	return nil
+}
+
+// checkMath holds the functions of math.h that compiled code calls against its declarations of them.
+func (l *linkage) checkMath(d declarations) error {
+	for _, id := range d.unit.Module.Undefined() {
+		name := d.unit.Module.Symbols[id].Name
+		if _, isImported := l.native.Imports[name]; isImported || outside.Math(name) == nil {
+			continue
+		}
+		ours := signatureOf(outside.Math(name).Signature)
+		if declared, _ := d.of(name); declared == nil || !declared.matches(ours) {
+			return fmt.Errorf("%q must be imported, or else declared as in math.h: %s", name, ours.text())
+		}
+	}
+	return nil
+}
