@@ -82,6 +82,10 @@ func (r *Request) Merge(other *Request) {
 func (r Request) WithWholeAVX512(base Features) Request {
 	whole := r.Extensions
 	whole.short = false
+	if named := r.CPU.features; named != Baseline && !named.Has(avx512f) {
+		// -march=native lists all that its processor lacks, which says nothing of the one that this function is for.
+		whole.removed &^= avx512bw | avx512cd | avx512dq | avx512vl
+	}
 	hasFoundation := (base | r.CPU.features).With(whole).Has(avx512f)
 	if hasFoundation && whole.removed&AVX512 == 0 && r.CPU.features != xeonPhi {
 		r.Extensions = whole.Then(Change{added: AVX512})
