@@ -42,13 +42,13 @@ func (l *Legalizer) Run(f *module.Function) error {
 	g := f.Graph
 	l.g, l.machine = g, f.Machine
 	l.hasWide, l.hasLoops = false, false
+	folder, position := g.Folder, g.Position
+	defer func() { g.Folder, g.Position = folder, position }()
 	hasVectors, err := l.survey(f)
 	if err != nil || l.next == graph.None && l.machine.HasFloats() {
 		return err
 	}
-	// A Folder could put back together what is taken apart here.
-	folder, position := g.Folder, g.Position
-	g.Folder = nil
+	g.Folder = nil // which could put back together what is taken apart here
 	g.Because("legalize")
 	if l.next != graph.None {
 		l.rewrite(f, hasVectors)
@@ -56,7 +56,6 @@ func (l *Legalizer) Run(f *module.Function) error {
 	if !l.machine.HasFloats() {
 		floatsAsBits(g)
 	}
-	g.Folder, g.Position = folder, position
 	return nil
 }
 
@@ -112,6 +111,7 @@ func (l *Legalizer) survey(f *module.Function) (hasVectors bool, err error) {
 		}
 		if isOrdered(g, n, graph.OrderedLoad) && g.FindProj(n, graph.ProjValue) == graph.None {
 			// A load is rewritten by way of its value, and this one must happen though nothing uses it.
+			g.Position = g.PositionOf(n)
 			g.Add(graph.Proj, g.Type(g.In(n, graph.InValue)), graph.ProjValue, n)
 		}
 		l.next, hasVectors = n, hasVectors || involves(g, n, graph.Type.IsVector)
