@@ -112,6 +112,7 @@ func addShifts() {
 		"psrl": func(a, n uint64, _ int) uint64 { return a >> n },
 		"psra": func(a, n uint64, size int) uint64 { return uint64(signed(a, size) >> n) },
 		"prol": rotateLeft,
+		"pror": func(a, n uint64, size int) uint64 { return rotateLeft(a, -n, size) },
 	} {
 		family(name+"v", "wdq", pairwise(0, f))
 		uniform := vectorOp{inputs: 2, immIsInput: true, read: exactly(16), element: func(s *sources, i int) uint64 {
@@ -120,7 +121,7 @@ func addShifts() {
 			}
 			return f(s.a.get(s.size, i), s.b.get(8, 0), s.size)
 		}}
-		if name == "prol" {
+		if name == "prol" || name == "pror" {
 			uniform.read, uniform.inOrder = nil, true
 		}
 		family(name, "wdq", uniform)
@@ -138,6 +139,7 @@ func addShifts() {
 	family("pshld", "wdq", double(2, shiftLeft))
 	family("pshrd", "wdq", double(2, shiftRight))
 	family("pshldv", "wdq", double(3, shiftLeft))
+	family("pshrdv", "wdq", double(3, shiftRight))
 }
 
 func addComparisons() {
