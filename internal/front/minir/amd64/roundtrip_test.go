@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"pablo/internal/base/diag"
@@ -78,6 +80,8 @@ func TestRoundTripOfKernels(t *testing.T) {
 
 func TestRoundTripOfPrograms(t *testing.T) {
 	paths := glob(t, testdata+"llvm/run/*.ll", testdata+"opt/*.ll")
+	holdsAssembly := func(path string) bool { return strings.HasPrefix(filepath.Base(path), "assembly") }
+	paths = slices.DeleteFunc(paths, holdsAssembly) // which MinIR refuses
 	if *workloads != "" {
 		paths = append(paths, glob(t, filepath.Join(*workloads, "*.ll"))...)
 	}
