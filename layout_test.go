@@ -29,7 +29,8 @@ var mayImport = map[string]string{
 	"sched":             foundation,
 	"internal/target":   foundation + "regalloc/mir",
 	"internal/analysis": foundation,
-	"internal/front":    foundation + "internal/analysis/ internal/target/ regalloc/",
+	"internal/debug":    foundation,
+	"internal/front":    foundation + "internal/debug/ internal/analysis/ internal/target/ regalloc/",
 	"gvn":               foundation + "internal/analysis/",
 	"internal/opt":      foundation + "internal/analysis/",
 	"internal/expand":   foundation + "internal/analysis/ internal/opt/ internal/target/cpu",
@@ -37,7 +38,7 @@ var mayImport = map[string]string{
 	"lower": foundation + "internal/analysis/ internal/target/ regalloc/ internal/expand/legalize gvn",
 	// It describes a kernel in the terms of the package that runs it.
 	"internal/pipeline": foundation + "internal/front/ internal/analysis/ gvn internal/opt/ internal/expand/ " +
-		"internal/target/ lower regalloc/ internal/run/kernel",
+		"internal/target/ lower regalloc/ internal/run/kernel internal/debug/",
 	// A scanner compiles its program again for each text that it cannot stream.
 	"internal/run": foundation + "internal/target/cpu internal/front/pablo internal/pipeline " +
 		"internal/expand/wide internal/expand/sieve",

@@ -126,7 +126,7 @@ func (t *topLevel) parseTrailer(s *obj.Symbol, e entity) {
 		case t.is("addrspace"):
 			t.parseAddressSpace()
 		case t.token == tokenMetadata:
-			t.parseAttachment()
+			t.parseGlobalAttachment(e.global)
 		case e.keyword == "" && t.token == tokenWord && !t.atRequest(onSymbol) && !t.followsComma():
 			t.expected("',' or the next definition")
 		case !t.parseFunctionAttr():

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pablo/internal/base/diag"
+	"pablo/internal/debug/metadata"
 )
 
 // token is a kind of token. Punctuation is its own character.
@@ -161,24 +162,9 @@ func (l *lexer) name() string {
 		return text
 	}
 	if text = text[1 : len(text)-1]; strings.IndexByte(text, '\\') >= 0 {
-		return string(unescape(nil, text))
+		return string(metadata.Unescape(nil, text))
 	}
 	return text
-}
-
-func unescape(out []byte, text string) []byte {
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if c == '\\' && i+1 < len(text) && text[i+1] == '\\' {
-			i++
-		} else if c == '\\' && i+2 < len(text) {
-			if v, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
-				c, i = byte(v), i+2
-			}
-		}
-		out = append(out, c)
-	}
-	return out
 }
 
 // decimal is the value of up to 18 digits.

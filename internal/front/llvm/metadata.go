@@ -26,10 +26,12 @@ type metadataItem struct {
 	text  string
 }
 
-// spareNumbers is how far the numbers of a short file's nodes may run.
-const spareNumbers = 1 << 16
-
 func (t *topLevel) scanMetadata() {
+	// Debug information can be most of a file, and comes one node to a line.
+	if end, lines := t.unit.flags.debug.nodes.Scan(int(t.start)); lines > 0 {
+		t.seek(place{int32(end), t.line + lines})
+		return
+	}
 	pos, name := t.start, t.text()
 	number, numbered := decimal(name[1:])
 	t.passDefined()
@@ -37,14 +39,8 @@ func (t *topLevel) scanMetadata() {
 		t.ask(onNamedMetadata, pos, name, "")
 	}
 	distinct := t.acceptWord("distinct")
-	// Debug information can be most of a file, and comes one node to a line.
-	line := t.source[t.start:lineEnd(t.source, int(t.start))]
-	if strings.HasPrefix(line, "!DI") && strings.HasSuffix(line, ")") {
-		t.skipLine()
-		return
-	}
 	// Leaving a node out is safe, so a number too large for a table is ignored.
-	if numbered && t.is("!") && number < int64(len(t.source))+spareNumbers {
+	if numbered && t.unit.flags.debug.nodes.Define(number, t.start) && t.is("!") {
 		if ahead := t.ahead(); ahead.token == '{' {
 			t.tuples = dense.Extended(t.tuples, int(number)+1)
 			if t.tuples[number] = ahead.start; !distinct {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/debug/metadata"
 	"pablo/internal/ir"
 )
 
@@ -151,7 +152,7 @@ func (p *parser) parseLabelKey() labelKey {
 func (p *parser) parseBytes(id typeID) []byte {
 	p.next()
 	p.want(tokenString, "a string")
-	p.byteScratch = unescape(p.byteScratch[:0], p.source[p.start+1:p.end-1])
+	p.byteScratch = metadata.Unescape(p.byteScratch[:0], p.source[p.start+1:p.end-1])
 	if t := p.types[id]; t.kind != kindArray || t.elem != typeI8 || t.count != int64(len(p.byteScratch)) {
 		p.fail("a string of %d bytes cannot have the type %s", len(p.byteScratch), p.spell(id))
 	}

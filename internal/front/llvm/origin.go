@@ -1,13 +1,11 @@
 package llvm
 
 import (
-	"bytes"
-	"cmp"
 	"path/filepath"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"sync"
+
+	"pablo/internal/debug/metadata"
 )
 
 // Origin is what a line of IR was made from. Only debug information tells the file and the place in it.
@@ -17,75 +15,107 @@ type Origin struct {
 	Line, Column int
 }
 
-// FindOrigin traces a line of IR, laid out as LLVM prints it, to its source. An instruction with no
-// place of its own has that of its function.
-func FindOrigin(ir []byte, line int) (origin Origin) {
-	lines := bytes.SplitN(ir, []byte("\n"), line+1)
-	if line < 1 || line > len(lines) {
-		return origin
-	}
-	var header []byte
-	for i := line - 1; i >= 0 && header == nil && !bytes.Equal(lines[i], []byte("}")); i-- {
-		if match := originPatterns().definition.FindSubmatch(lines[i]); match != nil {
-			header, origin.Function = lines[i], strings.Trim(string(match[1]), `"`)
+// Origins traces the lines of IR, laid out as LLVM prints it, to their source. The IR need not be valid.
+// It serves one goroutine at a time.
+type Origins struct {
+	nodes       *metadata.Index
+	definitions []definition
+	paths       map[metadata.Node]string // by scope or file
+}
+
+// definition is the lines of a function.
+type definition struct {
+	name        string
+	first, last int32
+}
+
+// FindOrigin is for one line. Origins is faster for many.
+func FindOrigin(ir []byte, line int) Origin { return NewOrigins(ir).At(line) }
+
+// NewOrigins takes one pass over the text.
+func NewOrigins(ir []byte) *Origins {
+	text := string(ir)
+	o := &Origins{nodes: metadata.IndexAll("", text), paths: map[metadata.Node]string{}}
+	number, inBody := int32(0), false
+	for line := range strings.Lines(text) {
+		if number++; strings.HasPrefix(line, "define ") {
+			o.definitions, inBody = append(o.definitions, definition{name: definedName(line), first: number}), true
+		}
+		if inBody {
+			o.definitions[len(o.definitions)-1].last, inBody = number, line[0] != '}'
 		}
 	}
-	statement := lines[line-1]
-	if line < len(lines) {
-		// An invoke and a switch go on over further lines, which are indented further or close the list.
-		statement = append(bytes.Clone(statement), originPatterns().continuation.Find(lines[line])...)
+	return o
+}
+
+func definedName(header string) string {
+	_, name, _ := strings.Cut(header, "@")
+	end := "("
+	if strings.HasPrefix(name, `"`) {
+		name, end = name[1:], `"`
 	}
-	for _, text := range [][]byte{statement, header} {
-		if match := originPatterns().attachment.FindSubmatch(text); match != nil && origin.File == "" {
-			origin.follow(ir, string(match[1]))
-		}
+	name, _, _ = strings.Cut(name, end)
+	return name
+}
+
+// At gives the origin of a line. An instruction with no place of its own has that of its function.
+func (o *Origins) At(line int) Origin {
+	origin := o.Exactly(line)
+	if d := o.definitionAt(line); d != nil && origin.File == "" {
+		return o.Exactly(int(d.first))
 	}
 	return origin
 }
 
-var originPatterns = sync.OnceValue(func() (p struct{ definition, continuation, attachment, field *regexp.Regexp }) {
-	p.definition = regexp.MustCompile(`^define [^@]*@("[^"]*"|[^(]*)\(`)
-	p.continuation = regexp.MustCompile(`^(?:(?:   |  \]).*\n)*`)
-	p.attachment = regexp.MustCompile(`!dbg (!\d+)`)
-	p.field = regexp.MustCompile(`(\w+): ("[^"]*"|[^,)]*)`)
-	return p
-})
-
-// follow goes from a location, a function or a variable, through its scopes, to its file.
-func (o *Origin) follow(ir []byte, node string) {
-	o.Line, o.Column = 0, 0
-	for range maxNesting {
-		fields := debugFields(ir, node)
-		if o.Line == 0 {
-			o.Line, _ = strconv.Atoi(fields["line"])
-			o.Column, _ = strconv.Atoi(fields["column"])
-		}
-		if name, isFile := fields["filename"]; isFile && o.Line > 0 {
-			o.File = unquote(name)
-			if directory := unquote(fields["directory"]); !filepath.IsAbs(o.File) && !isCurrent(directory) {
-				o.File = filepath.Join(directory, o.File)
-			}
-			return
-		}
-		if node = cmp.Or(fields["file"], fields["var"], fields["scope"]); node == "" {
-			return
-		}
+// Exactly is At, but gives an instruction with no place of its own no File.
+func (o *Origins) Exactly(line int) (origin Origin) {
+	if d := o.definitionAt(line); d != nil {
+		origin.Function = d.name
 	}
+	var ignored error
+	defer metadata.Catch(&ignored)
+	n := o.nodes.Attached(int32(line))
+	if n == 0 {
+		return origin
+	}
+	var at metadata.Location
+	if o.nodes.IsLocation(n) {
+		at = o.nodes.Location(n)
+	} else {
+		var e metadata.Entity
+		if o.nodes.Read(n, &e); e.Target != 0 {
+			n = e.Target
+			o.nodes.Read(n, &e)
+		}
+		at = metadata.Location{Line: e.Line, Scope: n}
+	}
+	if at.Line != 0 {
+		origin.File, origin.Line, origin.Column = o.pathOf(at.Scope), int(at.Line), int(at.Column)
+	}
+	return origin
 }
 
-func isCurrent(directory string) bool {
-	current, _ := filepath.Abs(".")
-	return directory == current
+func (o *Origins) definitionAt(line int) *definition {
+	i, _ := slices.BinarySearchFunc(o.definitions, line, func(d definition, line int) int { return int(d.last) - line })
+	if i == len(o.definitions) || int(o.definitions[i].first) > line {
+		return nil
+	}
+	return &o.definitions[i]
 }
 
-func unquote(text string) string { return string(unescape(nil, strings.Trim(text, `"`))) }
-
-func debugFields(ir []byte, node string) map[string]string {
-	_, rest, _ := bytes.Cut(ir, []byte("\n"+node+" = "))
-	definition, _, _ := bytes.Cut(rest, []byte("\n"))
-	fields := map[string]string{}
-	for _, match := range originPatterns().field.FindAllSubmatch(definition, -1) {
-		fields[string(match[1])] = string(match[2])
+// pathOf names a scope's file, from the current directory if it was compiled there.
+func (o *Origins) pathOf(scope metadata.Node) string {
+	if path, ok := o.paths[scope]; ok {
+		return path
 	}
-	return fields
+	var e metadata.Entity
+	if o.nodes.Read(scope, &e); e.File != 0 && o.paths[e.File] == "" {
+		file := o.nodes.File(e.File)
+		if current, _ := filepath.Abs("."); !filepath.IsAbs(file.Name) && file.Directory != current {
+			file.Name = filepath.Join(file.Directory, file.Name)
+		}
+		o.paths[e.File] = file.Name
+	}
+	o.paths[scope] = o.paths[e.File]
+	return o.paths[scope]
 }

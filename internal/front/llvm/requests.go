@@ -28,7 +28,6 @@ const (
 	onlyTuning   = "advice on speed or size"
 	otherPass    = "for a pass of LLVM's that pablo does not have"
 	otherTarget  = "for other processors or object formats"
-	noDebugInfo  = "pablo writes no debug information"
 	runSanitizer = "let clang run its passes (no -disable-llvm-passes), which add the checks"
 	useAssembly  = "move the function to a .s file"
 )
@@ -128,7 +127,7 @@ var functionRequests = []request{
 		"xray-ignore-loops" "gc-leaf-function" "statepoint-id" "statepoint-num-patch-bytes"
 		"patchable-function-entry-section" "mnop-mcount" "mrecord-mcount"`, otherPass),
 	skip(`vscale_range hybrid_patchable "no-stack-arg-probe" "guard_nocf" "wasm-*"`, otherTarget),
-	skip(`"no-inline-line-tables"`, noDebugInfo),
+	skip(`"no-inline-line-tables"`, "inlined code always has its own lines"),
 	warn(`"warn-stack-size"`, "the sizes of frames are not reported"),
 
 	refuse(`fn_ret_thunk_extern`, "leave out -mfunction-return"),
@@ -270,6 +269,8 @@ var flagRequests = []request{
 		func(p *parser, v string) { p.unit.Module.TracksBranches = v != "0" }),
 	honour(`"cf-protection-return"`, "the note for shadow stacks",
 		func(p *parser, v string) { p.unit.Module.ShadowStack = v != "0" }),
+	honour(`"Dwarf Version"=5`, "that version", writesDWARF(5)),
+	honour(`"Dwarf Version"=4`, "that version, which is the default", writesDWARF(4)),
 	honour(`"Code Model"=1 "override-stack-alignment"=0 "override-stack-alignment"=16 "stack-protector-guard"="tls"
 		"stack-protector-guard-reg"="fs" "stack-protector-guard-offset"=40 "kcfi"=0 "Cross-DSO CFI"=0`,
 		"the default", nil),
@@ -283,8 +284,10 @@ var flagRequests = []request{
 	skip(`"ProfileSummary" "CSProfileSummary" "CG Profile"`, onlyTuning),
 	skip(`"ThinLTO" "EnableSplitLTOUnit" "UnifiedLTO" "LTOPostLink" "nosanitize_*" "MemProfProfileFilename"
 		"CFI Canonical Jump Tables" "cfi-normalize-integers" "EnableValueProfiling" "alloc-token-*"`, otherPass),
-	skip(`"Dwarf Version" "DWARF64" "Debug Info Version" "CodeView" "CodeViewGHash"
-		"debug-info-assignment-tracking"`, noDebugInfo),
+	skip(`"Debug Info Version" "debug-info-assignment-tracking"`, "they say how the metadata is spelled"),
+	warn(`"Dwarf Version"`, "DWARF 4 is written"),
+	warn(`"DWARF64"`, "offsets in debug information have 32 bits"),
+	warn(`"CodeView" "CodeViewGHash"`, "debug information is DWARF"),
 	skip(`"cfguard" "ehcontguard" "ms-kernel" "SDK Version" "branch-target-enforcement" "sign-return-address*"`,
 		otherTarget),
 	refuse(`"Code Model"`, "use -mcmodel=small or -mcmodel=medium"),
@@ -307,8 +310,9 @@ var specialRequests = []request{
 
 var namedMetadataRequests = []request{
 	honour(`!llvm.named.register.*`, "`rsp` and `rbp` can be read", nil),
+	honour(`!llvm.dbg.cu`, "these units are described in DWARF", (*parser).noteDebugUnits),
 	honour(`!llvm.module.flags`, "see the flags above", (*parser).noteModuleFlags),
-	skip(`!llvm.dbg.cu !llvm.debugify !llvm.mir.debugify`, noDebugInfo),
+	skip(`!llvm.debugify !llvm.mir.debugify`, otherPass),
 	skip(`!llvm.ident !opencl.* !omp_offload.info`, "notes for tools that read IR"),
 	skip(`!llvm.errno.tbaa`, onlyFacts),
 	skip(`!llvm.asan.globals !llvm.tysan.globals !llvm.gcov !llvm.pseudo_probe_desc !llvm.stats !cfi.functions
@@ -319,6 +323,7 @@ var namedMetadataRequests = []request{
 }
 
 var attachmentRequests = []request{
+	honour(`!dbg`, "its place in the source, for debug information", nil),
 	honour(`!tbaa`, "used by alias analysis", (*parser).readNode),
 	honour(`!prof`, "the weights of a two-way branch guide the layout", (*parser).readNode),
 	honour(`!nontemporal`, "an aligned store goes past the caches", func(p *parser, _ string) { p.node.nontemporal = true }),
@@ -332,7 +337,7 @@ var attachmentRequests = []request{
 	skip(`!llvm.loop !irr_loop !unpredictable !section_prefix !memprof !callsite`, onlyTuning),
 	skip(`!type !vcall_visibility !nosanitize !annotation !alloc_token !PGOFuncName !PGOName
 		!guid !llvm.preserve.access.index !thinlto_src_module !thinlto_src_file !clang.*`, otherPass),
-	skip(`!dbg !DIAssignID !heapallocsite !srcloc !inlined.from`, noDebugInfo),
+	skip(`!DIAssignID !heapallocsite !srcloc !inlined.from`, "notes for LLVM's own passes and messages"),
 	refuse(`!kcfi_type`, "leave out -fsanitize=kcfi"),
 	refuse(`!func_sanitize`, "add -fno-sanitize=function"),
 	refuse(`!pcsections`, "leave out -fexperimental-sanitize-metadata"),

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"pablo/internal/debug/metadata"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
@@ -47,6 +48,7 @@ func readTopLevel(name, source string) *Unit {
 		requests:   indexRequests(),
 		labels:     map[labelKey]int64{},
 	}
+	u.flags.debug.nodes = metadata.NewIndex(name, source)
 	t := &topLevel{module: u.Module}
 	t.parser = parser{lexer: lexer{file: name, source: source}, unit: u, typeTable: newTypeTable()}
 	t.scan()
@@ -71,6 +73,7 @@ func readTopLevel(name, source string) *Unit {
 	t.noteAssembly()
 	t.bind()
 	t.readMetadata()
+	t.readDebug()
 	u.types, u.tuples = t.typeTable, t.tuples
 	entities := t.entities
 	u.needed = sync.OnceValue(func() map[*global]bool { return u.findNeeded(entities) })

@@ -1,0 +1,20 @@
+package metadata
+
+import "pablo/graph"
+
+// Module is the debug information of a file of IR.
+type Module struct {
+	*Index
+	Version   int    // of DWARF
+	Units     []Node // those that ask for something
+	Detail    Detail // the most that any asks for
+	Functions []Function
+	Globals   map[Node]graph.Symbol // by DIGlobalVariableExpression
+}
+
+// Function is a definition. A Module lists them in the order of their lines.
+type Function struct {
+	Symbol     graph.Symbol
+	Subprogram Node // null if it is not to be described
+	Line       int32
+}

@@ -1,0 +1,85 @@
+package llvm
+
+import (
+	"pablo/graph"
+	"pablo/internal/debug/metadata"
+	"pablo/internal/obj"
+)
+
+// debugInfo is a file's debug metadata.
+type debugInfo struct {
+	nodes  *metadata.Index
+	module *metadata.Module
+
+	// What the top level says, before the nodes are all known.
+	version     int
+	unitLists   []int32 // positions
+	attachments []debugAttachment
+}
+
+// debugAttachment is the !dbg of a function or a variable.
+type debugAttachment struct {
+	global *global
+	pos    int32
+}
+
+func (p *parser) noteDebugUnits(string) {
+	p.unit.flags.debug.unitLists = append(p.unit.flags.debug.unitLists, p.start)
+}
+
+func writesDWARF(version int) func(*parser, string) {
+	return func(p *parser, _ string) { p.unit.flags.debug.version = version }
+}
+
+// parseGlobalAttachment reads "!kind !node" of a function or a variable.
+func (t *topLevel) parseGlobalAttachment(g *global) {
+	if t.is("!dbg") && g.symbol != 0 {
+		t.unit.flags.debug.attachments = append(t.unit.flags.debug.attachments, debugAttachment{g, t.ahead().start})
+	}
+	t.parseAttachment()
+}
+
+// Debug is nil unless some compile unit asks to be described.
+func (u *Unit) Debug() *metadata.Module { return u.flags.debug.module }
+
+func (t *topLevel) readDebug() {
+	u, notes := t.unit, t.unit.flags.debug
+	m := &metadata.Module{Index: u.flags.debug.nodes, Version: max(notes.version, 4), Globals: map[metadata.Node]graph.Symbol{}}
+	for _, pos := range notes.unitLists {
+		for n := range m.Elements(m.NodeAt(pos)) {
+			if n == 0 {
+				t.failAt(pos, "a compile unit cannot be null")
+			}
+			if detail := m.Unit(n).Detail; detail != metadata.Nothing {
+				m.Units, m.Detail = append(m.Units, n), max(m.Detail, detail)
+			}
+		}
+	}
+	if m.Units == nil {
+		return
+	}
+	subprograms := make([]metadata.Node, len(t.module.Symbols))
+	for _, a := range notes.attachments {
+		if n := m.NodeAt(a.pos); t.module.Symbols[a.global.symbol].Kind == obj.Function {
+			subprograms[a.global.symbol] = n
+		} else {
+			m.Globals[n] = a.global.symbol
+		}
+	}
+	for i, b := range u.bodies {
+		if b.entrance != toDoNothing {
+			m.Functions = append(m.Functions, metadata.Function{
+				Symbol: t.module.Functions[i].Symbol, Subprogram: subprograms[b.function.symbol], Line: b.header.line,
+			})
+		}
+	}
+	u.flags.debug.module = m
+}
+
+// inlinedAt gives the number of a DILocation's inlinedAt, or -1. Any goroutine may call it.
+func (u *Unit) inlinedAt(location int32) int32 {
+	if n := metadata.Numbered(location); u.flags.debug.nodes.Has(n) {
+		return max(int32(u.flags.debug.nodes.Location(n).InlinedAt)-1, -1)
+	}
+	return -1
+}
