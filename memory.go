@@ -104,14 +104,14 @@ func (b *Builder) EqualBytes(x, xLength, y, yLength Value) Value {
 	if _, ok := b.constantOf(xLength); ok {
 		x, xLength, y, yLength = y, yLength, x, xLength
 	}
-	n, other := b.length(yLength), b.length(xLength)
-	sameLength := b.Eq(n, other)
+	n := b.length(yLength)
 	sameBytes := func(x Value) Value { return b.Eq(b.memcmp(x, y, n), b.constant(I32, 0)) }
-	if length, ok := b.constantOf(yLength); ok && length <= maxBranchlessLength {
+	if length, ok := b.constantOf(yLength); ok && length > 0 && length <= maxBranchlessLength {
+		sameLength := b.Eq(b.Convert(I64, xLength), n)
 		return b.And(sameLength, sameBytes(b.Select(sameLength, x, y)))
 	}
 	equal := b.Var("equal", b.Bool(false))
-	b.If(sameLength, func() { b.Set(equal, sameBytes(x)) }, nil)
+	b.If(b.Eq(b.length(xLength), n), func() { b.Set(equal, sameBytes(x)) }, nil)
 	return b.Get(equal)
 }
 

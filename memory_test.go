@@ -131,6 +131,27 @@ func TestStringsCompareAsInGo(t *testing.T) {
 	})
 }
 
+func TestStringsDifferAtAnyPlace(t *testing.T) {
+	var m pablo.Module
+	b := m.Func("compare", pablo.I64, pablo.Ptr, pablo.Ptr, pablo.I64)
+	b.Return(b.CompareBytes(b.Param(0), b.Param(2), b.Param(1), b.Param(2)))
+	code := load(t, &m, nil)
+	for n := range 50 {
+		for at := range n + 1 {
+			// The first difference decides against all that follow, and none past the end counts.
+			x, y := bytes.Repeat([]byte{0x70}, 64), bytes.Repeat([]byte{0x70}, 64)
+			copy(y[at:], append([]byte{0x90}, make([]byte, 63)...))
+			for range 2 {
+				got := call(t, code, "compare", pablo.Slice(x), pablo.Slice(y), pablo.Int(n))
+				if want := bytes.Compare(x[:n], y[:n]); got.Int() != int64(want) {
+					t.Errorf("%d bytes that differ at %d: got %v, want %d", n, at, got, want)
+				}
+				x, y = y, x
+			}
+		}
+	}
+}
+
 func TestNoOverlapSparesALoadAndKeepsStoresForAStop(t *testing.T) {
 	for promised, loads := range map[bool]int{false: 1, true: 0} {
 		var m pablo.Module
