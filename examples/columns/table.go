@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"pablo"
 )
 
 // table holds each column in an array of its own.
@@ -17,12 +15,14 @@ type table struct {
 	rows    int
 }
 
-// column holds integers while it can, and then floats.
+// column holds integers if it can, or else floats, or else strings.
 type column struct {
-	name   string
-	ints   []int64
-	floats []float64
-	err    error // why it holds neither
+	name    string
+	kind    kind
+	ints    []int64
+	floats  []float64
+	strings []string
+	whyText error
 }
 
 func readTable(r io.Reader) (*table, error) {
@@ -34,12 +34,12 @@ func readTable(r io.Reader) (*table, error) {
 	}
 	t := &table{columns: make([]column, len(names))}
 	for i, name := range names {
-		t.columns[i].name = strings.Trim(name, "\uFEFF ")
+		t.columns[i] = column{name: strings.Trim(name, "\uFEFF "), kind: integer}
 	}
 	for ; ; t.rows++ {
 		record, err := records.Read()
 		if err == io.EOF {
-			return t, nil
+			break
 		} else if err != nil {
 			return nil, err
 		}
@@ -48,34 +48,45 @@ func readTable(r io.Reader) (*table, error) {
 			t.columns[i].add(strings.TrimSpace(field), line)
 		}
 	}
+	for i := range t.columns {
+		t.columns[i].pack()
+	}
+	return t, nil
 }
 
+// add keeps a field in each form that all before it have had.
 func (c *column) add(field string, line int) {
-	if c.err != nil {
-		return
+	c.strings = append(c.strings, field)
+	if c.kind == integer {
+		if n, err := strconv.ParseInt(field, 10, 64); err == nil {
+			c.ints = append(c.ints, n)
+			return
+		}
+		for _, n := range c.ints {
+			c.floats = append(c.floats, float64(n))
+		}
+		c.kind, c.ints = float, nil
 	}
-	if n, err := strconv.ParseInt(field, 10, 64); err == nil && c.floats == nil {
-		c.ints = append(c.ints, n)
-		return
+	if c.kind == float {
+		x, err := strconv.ParseFloat(field, 64)
+		if c.floats = append(c.floats, x); err != nil {
+			c.kind, c.floats = text, nil
+			c.whyText = fmt.Errorf("line %d: %q in column %s is not a number", line, field, c.name)
+		}
 	}
-	x, err := strconv.ParseFloat(field, 64)
-	if err != nil {
-		c.err = fmt.Errorf("line %d: %q in column %s is not a number", line, field, c.name)
+}
+
+// pack lays a column's strings end to end, or drops them if they are numbers.
+func (c *column) pack() {
+	if c.kind != text {
+		c.strings = nil
 	}
-	for _, n := range c.ints {
-		c.floats = append(c.floats, float64(n))
+	all := strings.Join(c.strings, "")
+	for i, s := range c.strings {
+		c.strings[i], all = all[:len(s)], all[len(s):]
 	}
-	c.ints, c.floats = nil, append(c.floats, x)
 }
 
 func (t *table) find(name string) int {
 	return slices.IndexFunc(t.columns, func(c column) bool { return c.name == name })
-}
-
-// array is the type of a column's elements, and their address.
-func (c *column) array() (pablo.Type, pablo.Scalar) {
-	if c.floats != nil {
-		return pablo.F64, pablo.Slice(c.floats)
-	}
-	return pablo.I64, pablo.Slice(c.ints)
 }
