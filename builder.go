@@ -386,13 +386,7 @@ func (b *Builder) checkBlock(it Block) bool {
 // is let off.
 func (b *Builder) analyzeFlow(flow *cfg.Flow) error {
 	blocks, name := b.code.Blocks, b.code.Name
-	flow.Reset(len(blocks))
-	for from := range blocks {
-		for _, to := range blocks[from].Successors {
-			flow.AddEdge(cfg.Block(from), to)
-		}
-	}
-	flow.Analyze()
+	record.FlowOf(flow, blocks)
 	for _, i := range flow.Order {
 		switch it, label := &b.blocks[i], blocks[i].Name; {
 		case !it.placed:

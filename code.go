@@ -13,7 +13,6 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/sysmem"
-	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
@@ -27,7 +26,8 @@ type Code struct {
 	interpreted *interp.Program // in place of loaded
 	linkage     *linkage
 	signatures  map[string]*signature // nil for a function that Go cannot call
-	reference   *module.Module        // the source as the interpreter needs it, if stops can be resumed
+	source      *frozen               // if stops can be resumed
+	rests       rests[place, *rest]
 }
 
 // signature is the type of a function.
@@ -63,9 +63,7 @@ func (o *Options) load(source Source, options pipeline.Options) (*Code, error) {
 	if m, ok := source.(*Module); ok {
 		code.signatures = m.signatures()
 		if options.Safepoints {
-			if code.reference, err = referenceOf(m); err != nil {
-				return nil, err
-			}
+			code.source = m.freeze(unit.Module.Symbols, options)
 		}
 	} else {
 		code.signatures = signaturesOf(unit)
@@ -179,9 +177,9 @@ func (c *Code) Func(name string) (*Func, error) {
 // with [ErrClosed]. Closing again does nothing.
 func (c *Code) Close() error {
 	if !c.IsNative() {
-		return exported(c.interpreted.Close())
+		return exported(errors.Join(c.interpreted.Close(), c.rests.Close()))
 	}
-	return exported(c.loaded.Close())
+	return exported(errors.Join(c.loaded.Close(), c.rests.Close()))
 }
 
 // Func is a compiled function. Many goroutines may call it at once.
@@ -264,8 +262,13 @@ func count(n int, noun string) string {
 // Many goroutines may run it at once.
 type Kernel struct {
 	loaded  *kernel.Kernel
-	source  Program
 	scratch sync.Pool // of *[]byte
+
+	// For resuming:
+	source  Program
+	options pipeline.Options
+	linkage *linkage
+	rests   rests[string, *kernel.Kernel] // by label
 }
 
 // CompileKernel compiles a program for its width, and loads it.
@@ -282,17 +285,12 @@ func CompileKernel(p Program, o *Options) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	var loaded *kernel.Kernel
-	if o.interprets() {
-		loaded, err = kernel.Interpret(unit.Module, unit.Signature(), l.interpreted)
-	} else {
-		loaded, err = kernel.Link(&unit.Module.File, unit.Signature(), l.native)
-	}
+	loaded, err := l.loadKernel(unit, o.interprets())
 	if err != nil {
 		return nil, exported(err)
 	}
 	p.Inputs, p.Outputs = slices.Clone(p.Inputs), slices.Clone(p.Outputs)
-	return &Kernel{loaded: loaded, source: p}, nil
+	return &Kernel{loaded: loaded, source: p, options: options, linkage: l}, nil
 }
 
 // Inputs names the inputs, in order and without %.
@@ -347,4 +345,4 @@ func overlap(x, y []uint64) bool {
 }
 
 // Close frees the code, as [Code.Close] does.
-func (k *Kernel) Close() error { return k.loaded.Close() }
+func (k *Kernel) Close() error { return errors.Join(k.loaded.Close(), k.rests.Close()) }

@@ -40,7 +40,7 @@ func (c *Code) hold(use func() error) error {
 	if !c.IsNative() {
 		return c.interpreted.Hold(use)
 	}
-	return c.loaded.Hold(func(func(string) uint64) error { return use() })
+	return c.loaded.Hold(use)
 }
 
 // run calls f by whichever runs its code.

@@ -14,6 +14,7 @@ import (
 	"pablo/internal/pipeline"
 	"pablo/internal/run/interp"
 	"pablo/internal/run/jit"
+	"pablo/internal/run/kernel"
 	"pablo/internal/run/outside"
 )
 
@@ -170,4 +171,11 @@ func (l *linkage) checkMath(d declarations) error {
 		}
 	}
 	return nil
+}
+
+func (l *linkage) loadKernel(unit *pipeline.Unit, interpreted bool) (*kernel.Kernel, error) {
+	if interpreted {
+		return kernel.Interpret(unit.Module, unit.Signature(), l.interpreted)
+	}
+	return kernel.Link(&unit.Module.File, unit.Signature(), l.native)
 }

@@ -6,7 +6,11 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"pablo"
 	"pablo/internal/run/jit"
@@ -64,7 +68,7 @@ func (run *trial) String() string {
 }
 
 // Whatever the optimizer has done, a stop must show variables and memory that the source has
-// together at that place, and the interpreter must go on from there to the uninterrupted result.
+// together at that place, and the rest of the call must go on from there to the uninterrupted result.
 func TestRandomModulesStopAndResume(t *testing.T) {
 	const longest = 400 // safepoints; a longer run is too slow to step through
 	arena := pablo.NewArena(1 << 20)
@@ -108,7 +112,7 @@ func TestRandomModulesStopAndResume(t *testing.T) {
 					t.Skip("the run is too long")
 				}
 				states[stepped.String()] = true
-				stepped.resume(endedContext())
+				stepped.resume(jit.StopAt(t.Context(), 1))
 			}
 			check("stopped at every safepoint", stepped)
 
@@ -134,6 +138,109 @@ func TestRandomModulesStopAndResume(t *testing.T) {
 	if n := *resumedModules; n >= 100 && !t.Failed() && (stops < n || nested < n/4 || guards == 0) {
 		t.Error("the modules are too tame")
 	}
+}
+
+// keeper holds all sorts of values across the calls of a function with a loop, which it makes through a pointer.
+func keeper() *pablo.Module {
+	var m pablo.Module
+	m.Data("table", []byte{5})
+	m.Import("box", func(x int64) *int64 { runtime.GC(); return &x })
+	quad := pablo.Vector(pablo.I32, 4)
+	b := m.Func("boxedSum", pablo.Ptr, pablo.I64)
+	sum := b.Var("sum", b.Int(pablo.I64, 0))
+	b.For(b.Param(0), func(i pablo.Value) { b.Set(sum, b.Xor(b.Mul(b.Get(sum), b.Int(pablo.I64, 3)), i)) })
+	b.Return(b.Call("box", b.Get(sum)))
+
+	b = m.Func("keeper", pablo.I64, pablo.I64, pablo.Ptr)
+	b.Store(b.Param(1), b.Address("boxedSum"))
+	b.Store(b.Offset(b.Param(1), 8), b.Address("table"))
+	lanes, total := b.Var("lanes", b.Int(quad, 1)), b.Var("total", b.Int(pablo.I64, 0))
+	b.For(b.Param(0), func(i pablo.Value) {
+		isEarly, areSmall := b.Lt(i, b.Int(pablo.I64, 2)), b.Lt(b.Get(lanes), b.Int(quad, 4))
+		first := b.CallIndirect(pablo.Ptr, b.Load(pablo.Ptr, b.Param(1)), i)
+		second := b.Call("boxedSum", b.Add(i, i))
+		b.Set(lanes, b.Add(b.Get(lanes), b.Select(areSmall, b.Int(quad, 2), b.Int(quad, 100))))
+		b.Set(total, b.Add(b.Get(total), b.Load(pablo.I64, b.Select(isEarly, second, first))))
+	})
+	same := b.And(b.Eq(b.Load(pablo.Ptr, b.Param(1)), b.Address("boxedSum")),
+		b.Eq(b.Load(pablo.Ptr, b.Offset(b.Param(1), 8)), b.Address("table")))
+	b.Return(b.Select(same, b.Add(b.Get(total), b.Convert(pablo.I64, b.Lane(b.Get(lanes), 3))), b.Int(pablo.I64, -1)))
+	return &m
+}
+
+func TestResumeKeepsAddressesAndValuesOfAllSorts(t *testing.T) {
+	var memory [2]uint64
+	args := []pablo.Scalar{pablo.Int(4), pablo.Pointer(&memory)}
+	want, err := find(t, load(t, keeper(), nil), "keeper").Call(t.Context(), args...)
+	if err != nil || want.Int() < 200 {
+		t.Fatal(want, err)
+	}
+	for _, o := range []pablo.Options{{Effort: pablo.Least}, {}, {Execution: pablo.Interpret}} {
+		o.Safepoints, o.Verify = true, true
+		m := keeper()
+		code, err := pablo.CompileCounted(m, &o, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Func("later", pablo.Void) // unfinished
+		f, stops := find(t, code, "keeper"), 0
+		step := jit.StopAt(t.Context(), 1)
+		if !code.IsNative() {
+			step = endsOnceAsked{endedContext(), new(atomic.Bool)}
+		}
+		got, err := f.Call(step, args...)
+		for ; err != nil; stops++ {
+			got, err = f.Resume(step, stopOf(t, err, context.Canceled))
+		}
+		if err := code.Close(); err != nil || got != want || stops < 4 {
+			t.Errorf("with %+v: got %v after %d stops, want %v; %v", o, got, stops, want, err)
+		}
+	}
+}
+
+// endsOnceAsked lets a call begin, and has ended from then on.
+type endsOnceAsked struct {
+	context.Context
+	asked *atomic.Bool
+}
+
+func (c endsOnceAsked) Err() error {
+	if !c.asked.Swap(true) {
+		return nil
+	}
+	return c.Context.Err()
+}
+
+// BenchmarkResume finishes a sum of 4 million numbers that stopped at its first safepoint.
+func BenchmarkResume(b *testing.B) {
+	var m pablo.Module
+	f := m.Func("sum", pablo.I64, pablo.Ptr, pablo.I64)
+	sum := f.Var("sum", f.Int(pablo.I64, 0))
+	f.For(f.Param(1), func(i pablo.Value) {
+		f.Set(sum, f.Add(f.Get(sum), f.Load(pablo.I64, f.Element(pablo.I64, f.Param(0), i))))
+	})
+	f.Return(f.Get(sum))
+	numbers := slices.Repeat([]int64{3}, 4<<20)
+	args := []pablo.Scalar{pablo.Slice(numbers), pablo.Int(len(numbers))}
+	var whole, first, again time.Duration
+	timed := func(total *time.Duration, run func() (pablo.Scalar, error)) {
+		started := time.Now()
+		if got, err := run(); err != nil || got.Int() != 3*int64(len(numbers)) {
+			b.Fatal(got, err)
+		}
+		*total += time.Since(started)
+	}
+	for b.Loop() {
+		compiled := find(b, load(b, &m, &pablo.Options{Safepoints: true}), "sum")
+		_, err := compiled.Call(endsOnceAsked{endedContext(), new(atomic.Bool)}, args...)
+		stop := stopOf(b, err, context.Canceled)
+		timed(&whole, func() (pablo.Scalar, error) { return compiled.Call(b.Context(), args...) })
+		timed(&first, func() (pablo.Scalar, error) { return compiled.Resume(b.Context(), stop) })
+		timed(&again, func() (pablo.Scalar, error) { return compiled.Resume(b.Context(), stop) })
+	}
+	b.ReportMetric(float64(whole)/float64(b.N), "ns/op")
+	b.ReportMetric(float64(first-again)/float64(b.N), "compile-ns/op")
+	b.ReportMetric(float64(again)/float64(whole), "of-the-call's-time")
 }
 
 // world is the memory of a random program. Each function has a lock of its own.

@@ -66,7 +66,7 @@ func (a *Arena) At(address uint64) []byte {
 //
 // An object of a constant size of up to 512 bytes takes no room if the optimizer sees that its
 // address is only used to load, store and lock. Its locks then go as well. It does take room if its
-// address is live at a safepoint, and in [Func.Resume].
+// address is live at a safepoint.
 func (b *Builder) Allocate(arena, size Value) Value {
 	if !b.checkType(arena, Ptr) || !b.check(size, integers) {
 		return Value{}

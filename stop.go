@@ -1,15 +1,11 @@
 package pablo
 
 import (
-	"context"
 	"errors"
 	"math/big"
 
 	"pablo/internal/front/record"
 	"pablo/internal/ir/deopt"
-	"pablo/internal/ir/module"
-	"pablo/internal/pipeline"
-	"pablo/internal/run/interp"
 	"pablo/internal/run/outside"
 )
 
@@ -130,56 +126,4 @@ func (s *Stop) checkResumer(r resumer) error {
 		return errors.New("the Stop is not resumable: its variables are not all that the rest of the call needs")
 	}
 	return nil
-}
-
-// referenceOf builds the graphs on which stops are resumed. Nothing folds or optimizes them.
-func referenceOf(source Source) (*module.Module, error) {
-	unit, err := readSource(source, pipeline.Options{Safepoints: true})
-	if err != nil {
-		return nil, err
-	}
-	return unit.Module, nil
-}
-
-// Resume finishes a call of f that has stopped, in an interpreter, which is far slower than native
-// code. It works on the same memory, and gives what the call would have. If the context ends it
-// stops again, but never without having made progress, unless it waits for a lock.
-func (f *Func) Resume(ctx context.Context, stop *Stop) (Scalar, error) {
-	if err := stop.checkResumer(f); err != nil {
-		return Scalar{}, err
-	}
-	results, err := f.code.resume(ctx, stop.state)
-	if err = owned(err, f, stop.args); err != nil || f.result == Void {
-		return Scalar{}, err
-	}
-	return scalarOf(f.result, deopt.Unsigned(results[0], 64).Uint64()), nil
-}
-
-func (c *Code) resume(ctx context.Context, stop *deopt.Stop) (results []*big.Int, err error) {
-	if !c.IsNative() {
-		return c.interpreted.Resume(ctx, c.reference, stop)
-	}
-	err = c.loaded.Hold(func(address func(name string) uint64) error {
-		m := interp.InHost(c.reference, address)
-		m.Imports = c.linkage.interpreted.Functions
-		results, err = m.ResumeStop(ctx, stop)
-		return err
-	})
-	return results, err
-}
-
-// Resume finishes a run of k that has stopped, as [Func.Resume] does, and returns the outputs.
-func (k *Kernel) Resume(ctx context.Context, stop *Stop) ([]*big.Int, error) {
-	if err := stop.checkResumer(k); err != nil {
-		return nil, err
-	}
-	var outputs []*big.Int
-	err := k.loaded.Hold(func() error {
-		reference, err := referenceOf(k.source)
-		if err == nil {
-			outputs, err = interp.ResumeKernel(ctx, reference, stop.state)
-		}
-		return err
-	})
-	return outputs, owned(err, k, nil)
 }

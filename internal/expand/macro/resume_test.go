@@ -70,31 +70,26 @@ func randomOptions(r *rand.Rand, width int64) pipeline.Options {
 	return options
 }
 
-// sourceStates lists the state at each back edge that the unoptimized program takes. The
-// interpreter gets there by stopping and resuming, so this tests that too.
-func sourceStates(t *testing.T, reference *module.Module, s *pablotest.Solved, ended context.Context) map[string]bool {
-	states := map[string]bool{}
+// sourceStates lists the state at each back edge that the unoptimized program takes.
+func sourceStates(t *testing.T, reference *module.Module, s *pablotest.Solved) map[string]bool {
 	if reference.Runtime == 0 {
 		t.Skip("the program has no loop")
 	}
-	outputs, err := interp.RunKernel(ended, reference, s.Inputs)
-	for {
-		stop, ok := errors.AsType[*deopt.Stop](err)
-		if !ok {
-			break
-		}
-		states[describe(stop)] = true
-		outputs, err = interp.ResumeKernel(ended, reference, stop)
+	states := map[string]bool{}
+	m, err := interp.New(reference)
+	if err == nil {
+		m.AtSafePoint = func(frames []deopt.Frame) { states[describe(&deopt.Stop{Frames: frames})] = true }
+		_, err = m.Call(t.Context(), reference.Functions[0], s.Inputs...)
 	}
-	if err = errors.Join(err, s.Compare(outputs)); err != nil {
-		t.Fatalf("stopping the interpreter at every safepoint: %v", err)
+	if err != nil {
+		t.Fatal(err)
 	}
 	return states
 }
 
 func describe(stop *deopt.Stop) string {
 	f := stop.Frames[0]
-	return fmt.Sprintf("%d %s %v %x", f.ID, f.Block, f.Variables, f.Values)
+	return fmt.Sprintf("%s %v %x", f.Block, f.Variables, f.Values)
 }
 
 // A stop must give a state that the source program passes through, and from which it ends as it should.
@@ -118,14 +113,15 @@ func TestRandomProgramsStopAndResume(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			states := sourceStates(t, reference, s, ended)
+			states := sourceStates(t, reference, s)
 			check := func(outputs []*big.Int, err error) {
 				t.Helper()
 				if stop, ok := errors.AsType[*deopt.Stop](err); ok {
 					if stops++; !states[describe(stop)] {
 						t.Fatalf("the source never has the state %s", describe(stop))
 					}
-					outputs, err = interp.ResumeKernel(t.Context(), reference, stop)
+					rest := s.Program.Rest(stop.Frames[0].Site)
+					outputs, err = loadKernel(t, rest, options).Run(t.Context(), stop.Frames[0].Values)
 				}
 				if err = errors.Join(err, s.Compare(outputs)); err != nil {
 					t.Fatal(err)

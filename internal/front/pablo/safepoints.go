@@ -16,7 +16,6 @@ type safepoints struct {
 	*builder
 	liveness ssa.Liveness
 	solved   bool
-	count    int
 }
 
 func (b *builder) addSafepoints(flow *cfg.Flow) {
@@ -55,8 +54,7 @@ func (s *safepoints) findLiveness(flow *cfg.Flow) bool {
 func (s *safepoints) add(target cfg.Block) {
 	p, index := s.source, int(target)-1
 	block, name := &p.Blocks[index], module.Of(s.Graph).Kernel.Name
-	site := &deopt.Site{ID: s.count, Function: name, Block: block.Label, Line: int(block.Line), Complete: s.solved}
-	s.count++
+	site := &deopt.Site{Function: name, Block: block.Label, Line: int(block.Line), Complete: s.solved}
 	var state []graph.Node
 	if s.solved {
 		merged := make(map[Variable]ssa.Variable, len(block.Phis))

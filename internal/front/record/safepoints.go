@@ -20,16 +20,15 @@ type states struct {
 	liveness ssa.Liveness
 	within   map[int32][]holder // by instruction: during a call, or before a Lock
 	known    bool               // false without safepoints, or if the states would be too large
-	sites    int
 
 	entrySafepoint int32 // the instruction that it precedes, or -1
 }
 
 // planSafepoints bounds each loop by a safepoint on its back edges, and recursion by one at the
 // start of each function that calls.
-func (t *translator) planSafepoints() {
-	t.OnBackEdge, t.known, t.sites, t.entrySafepoint = nil, false, 0, -1
-	if !module.Of(t.Graph).Safepoints {
+func (t *translator) planSafepoints(g *graph.Graph) {
+	t.OnBackEdge, t.known, t.entrySafepoint = nil, false, -1
+	if !module.Of(g).Safepoints {
 		return
 	}
 	if len(t.source.Callees) > 0 {
@@ -85,8 +84,11 @@ func (t *translator) stateOf(live []holder, reason deopt.Reason, b cfg.Block) (*
 
 func (t *translator) newSite(reason deopt.Reason, b cfg.Block) *deopt.Site {
 	module.Of(t.Graph).DeclareRuntime()
-	t.sites++
-	return &deopt.Site{Reason: reason, ID: t.sites, Function: t.source.Name, Block: t.source.Blocks[b].Name}
+	site := &deopt.Site{Reason: reason, Place: t.at, Function: t.source.Name, Block: t.source.Blocks[b].Name}
+	if startsBlock(reason) {
+		site.Place = b
+	}
+	return site
 }
 
 func (t *translator) valueHolder(instruction int32) holder {

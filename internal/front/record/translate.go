@@ -30,48 +30,68 @@ type translator struct {
 	scratch   []graph.Node
 	call      graph.Node // the latest
 	states
+	rest *rest // nil if the whole function is built
 }
 
 var translators = sync.Pool{New: func() any { return new(translator) }}
 
+func newTranslator(f *Function, g *graph.Graph, flow *cfg.Flow, features cpu.Features) *translator {
+	t := translators.Get().(*translator)
+	t.source, t.flow, t.machine = f, flow, x86.Machine{Features: features}
+	t.nodes, t.call, t.rest = dense.Zeroed(t.nodes, len(f.Code)), graph.None, nil
+	t.planSafepoints(g)
+	return t
+}
+
 // Translate builds f in an empty graph. The flow is that of its blocks, analyzed.
 func (f *Function) Translate(g *graph.Graph, flow *cfg.Flow, features cpu.Features) {
-	t := translators.Get().(*translator)
+	t := newTranslator(f, g, flow, features)
 	defer translators.Put(t)
-	t.source, t.flow, t.machine = f, flow, x86.Machine{Features: features}
 	t.Start(g, flow)
-	t.declareVariables()
-	t.nodes = dense.Zeroed(t.nodes, len(f.Code))
-	t.planSafepoints()
+	t.declareVariables(f.Blocks, nil)
 	for b := range t.Blocks() {
-		block := &f.Blocks[b]
-		t.Label(block.Name)
-		for t.at = block.First; t.at < block.End; t.at++ {
-			if t.at == t.entrySafepoint {
-				t.safepointBefore(0, deopt.Entry)
-			}
-			in := &f.Code[t.at]
-			t.operands = t.operands[:0]
-			for _, i := range f.operandsOf(in) {
-				t.operands = append(t.operands, t.nodes[i])
-			}
-			if in.Type.Graph == graph.Void && in.Kind != Call {
-				t.statement(in, t.operands)
-			} else {
-				t.nodes[t.at] = t.value(in, t.operands)
-			}
+		t.block(&f.Blocks[b])
+	}
+}
+
+func (t *translator) block(block *Block) {
+	t.Label(block.Name)
+	for t.at = block.First; t.at < block.End; t.at++ {
+		if t.at == t.entrySafepoint {
+			t.safepointBefore(0, deopt.Entry)
+		}
+		in := &t.source.Code[t.at]
+		t.operands = t.operands[:0]
+		for _, i := range t.source.operandsOf(in) {
+			t.operands = append(t.operands, t.nodes[i])
+		}
+		if in.Type.Graph == graph.Void && in.Kind != Call {
+			t.statement(in, t.operands)
+		} else {
+			t.nodes[t.at] = t.value(in, t.operands)
 		}
 	}
 }
 
-func (t *translator) declareVariables() {
+// declareVariables is told which holders have values from the start.
+func (t *translator) declareVariables(blocks []Block, given []holder) {
 	t.variables = t.variables[:0]
 	for _, v := range t.source.Variables {
 		t.variables = append(t.variables, t.NewVariable(v.Type.Graph, v.Name))
 	}
+	declare := func(use func(ssa.Variable, cfg.Block), holders []holder, b cfg.Block) {
+		for _, h := range holders {
+			if h < t.valueHolder(0) {
+				use(t.variables[h], b)
+			}
+		}
+	}
+	declare(t.Assigns, given, 0)
 	for _, b := range t.flow.Order {
-		block := &t.source.Blocks[b]
-		for _, in := range t.source.Code[block.First:block.End] {
+		if t.rest != nil && t.rest.outward[b] {
+			declare(t.Reads, t.liveness.In(b), b)
+		}
+		for _, in := range t.source.Code[blocks[b].First:blocks[b].End] {
 			switch in.Kind {
 			case Set:
 				t.Assigns(t.variables[in.Aux], b)
@@ -122,6 +142,9 @@ func (t *translator) value(in *Instruction, args []graph.Node) graph.Node {
 		}
 		return t.Add(graph.Proj, typ, graph.ProjValue, t.call)
 	case Result:
+		if t.call == graph.None {
+			return t.nextWords(typ) // of the call that stopped
+		}
 		return t.Add(graph.Proj, typ, graph.ProjValue+in.Aux, t.call)
 	case Regroupable:
 		return t.MakeFlagged(in.Op, graph.Reassociates, typ, 0, graph.None, args...)
@@ -175,7 +198,11 @@ func (t *translator) statement(in *Instruction, args []graph.Node) {
 	case Switch:
 		t.Switch(args[0], t.source.Cases[in.Aux])
 	case Return:
-		t.Return(args...)
+		if t.rest != nil {
+			t.returnInWords(args)
+		} else {
+			t.Return(args...)
+		}
 	case Trap:
 		t.Halt(true)
 	}

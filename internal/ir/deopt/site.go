@@ -26,16 +26,19 @@ const (
 	Guard
 	// Exhausted is an Allocate that does not fit. Its one variable is the size.
 	Exhausted
+	// Outward is where the rest of a stopped call comes to Block, which starts a loop around the place
+	// of the stop. Code that starts there can treat that as a plain loop again.
+	Outward
 )
 
 func (r Reason) String() string {
-	return [...]string{"back edge", "entry", "in call", "waiting", "sweep", "guard", "exhausted"}[r]
+	return [...]string{"back edge", "entry", "in call", "waiting", "sweep", "guard", "exhausted", "outward"}[r]
 }
 
 // Site is a place in the source. It is shared by every copy that the optimizer makes, and never changes.
 type Site struct {
 	Reason   Reason
-	ID       int // the same in every graph that is built from one source, and unique within its function
+	Place    int32 // in a record: the block of a BackEdge, an Entry or an Outward, and else the instruction
 	Function string
 	Block    string
 	Line     int
@@ -51,7 +54,7 @@ type Variable struct {
 	Name      string
 	Bits      int64
 	Kind      Kind
-	Temporary bool // it has no name, and only the interpreter needs it
+	Temporary bool // it has no name, and only the rest of the run needs it
 }
 
 // Kind is what a variable's bits mean.

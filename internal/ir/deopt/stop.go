@@ -25,10 +25,12 @@ type Stop struct {
 	// Frames starts with the innermost. Each that is Complete is followed by its caller's.
 	Frames []Frame
 	// Cut says that Frames ends early, at a caller that is foreign code.
-	Cut bool
-	// Kept is the memory from Go functions that the frames may point to.
-	Kept map[unsafe.Pointer]struct{}
+	Cut  bool
+	Kept Kept
 }
+
+// Kept is the memory from Go functions that a call may point to.
+type Kept map[unsafe.Pointer]struct{}
 
 // NewStop makes a Stop whose cause follows from its innermost site, or else is the given one.
 func NewStop(frames []Frame, cancelled error) *Stop {

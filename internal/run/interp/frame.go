@@ -18,7 +18,6 @@ type frame struct {
 	block  cfg.Block
 	next   int // indexes the block's body
 	values []value
-	given  map[graph.Node]value // the state from which the call was resumed
 
 	locals []uint64 // the addresses of Graph.Locals; zero until first needed
 	pushed []uint64 // the other objects that end with the call

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"runtime/debug"
@@ -9,22 +8,8 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/ir"
-	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 )
-
-// InHost makes a machine whose addresses are this process's own, so that it can go on where native
-// code stopped. Its accesses are no better checked than that code's. It is told where each symbol
-// has been loaded. Only a function that native code never calls may be missing.
-func InHost(module *module.Module, addressOf func(name string) uint64) *Machine {
-	m := &Machine{module: module, maxStackBytes: defaultStackBytes}
-	m.host, m.addresses = map[uint64][]byte{}, make([]uint64, len(module.Symbols))
-	for id := 1; id < len(module.Symbols); id++ {
-		m.addresses[id] = cmp.Or(addressOf(module.Symbols[id].Name), uint64(id))
-	}
-	m.findFunctions()
-	return m
-}
 
 // localAlign suits any vector.
 const localAlign = 64
@@ -44,7 +29,7 @@ func hostBytes(address, size uint64) ([]byte, error) {
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size), nil
 }
 
-// BadAddress is the cause when a machine that is InHost touches memory that is not there.
+// BadAddress is the cause when a Program touches memory that is not there.
 type BadAddress uint64
 
 func (a BadAddress) Error() string { return fmt.Sprintf("bad memory access (address %#x)", uint64(a)) }

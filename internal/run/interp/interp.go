@@ -1,7 +1,7 @@
 // Package interp runs graphs directly.
 //
 // It needs valid graphs, at any stage from the reader's to the last before instruction selection,
-// and does not change them. Memory is its own, and every access is checked, unless it is made InHost.
+// and does not change them. Memory is its own, and every access is checked, unless it is a Program.
 // Of the C library it has only abort, exit, mathematics, and the functions that allocate, copy and compare memory.
 package interp
 
@@ -15,6 +15,7 @@ import (
 	"pablo/graph"
 	"pablo/internal/base/sysmem"
 	"pablo/internal/ir"
+	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
 	"pablo/internal/run/outside"
 )
@@ -55,6 +56,8 @@ func (e *Error) Unwrap() error { return e.Cause }
 type Machine struct {
 	// Imports stand for the functions that have no body, by name.
 	Imports map[string]*outside.Func
+	// AtSafePoint, if set, is shown the state of the innermost call at each.
+	AtSafePoint func([]deopt.Frame)
 
 	module    *module.Module
 	functions map[uint64]*function // by address
@@ -65,7 +68,6 @@ type Machine struct {
 	standsIn                  bool    // it is a Program's
 	results                   []value // of the outermost call
 	scratch                   []value
-	sites                     map[siteKey]sitePlace
 
 	ctx      context.Context // of the run under way
 	stopping *atomic.Bool    // it has ended

@@ -25,7 +25,7 @@ type memory struct {
 	unused    []uint64 // the addresses of freed objects
 	addresses []uint64 // by symbol
 
-	host      map[uint64][]byte // in place of objects, for a machine that is InHost
+	host      map[uint64][]byte // in place of objects, for a Program
 	constants [2]uint64         // the bounds of what a Program must not write
 }
 

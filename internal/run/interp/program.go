@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,15 +114,19 @@ func (p *Program) addressOf(name string) uint64 {
 	return 0
 }
 
-// Resume is Machine.ResumeStop, on the graphs of the reader's and this program's memory.
-func (p *Program) Resume(ctx context.Context, reference *module.Module, stop *deopt.Stop) (results []*big.Int, err error) {
-	err = p.Hold(func() error {
-		m := InHost(reference, p.addressOf)
-		m.Imports, m.constants, m.maxStackBytes = p.template.Imports, p.template.constants, p.template.maxStackBytes
-		results, err = m.ResumeStop(ctx, stop)
-		return err
-	})
-	return results, err
+// Finish calls the last function of another module of the same source, which has been extended by the rest of a
+// stopped call. It works on this program's data, even once that is closed, and adds to what is kept.
+func (p *Program) Finish(ctx context.Context, extended *module.Module, kept deopt.Kept, args ...*big.Int) error {
+	m := p.template
+	m.module, m.addresses = extended, make([]uint64, len(extended.Symbols))
+	for id := 1; id < len(extended.Symbols); id++ {
+		m.addresses[id] = cmp.Or(p.addressOf(extended.Symbols[id].Name), uint64(id))
+	}
+	m.findFunctions()
+	m.host, m.standsIn, m.outside.Kept = map[uint64][]byte{}, true, kept
+	_, err := m.Call(ctx, extended.Functions[len(extended.Functions)-1], args...)
+	runtime.KeepAlive(p)
+	return err
 }
 
 // Hold runs use as if it were a call: not at all if the program has been closed.

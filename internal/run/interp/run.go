@@ -57,9 +57,6 @@ func (m *Machine) step(f *frame, n graph.Node) error {
 	}
 	in := m.scratch[:0]
 	for _, operand := range g.Operands(n) {
-		if f.values[operand] == unknown {
-			return f.doWithout(operand, n)
-		}
 		in = append(in, f.values[operand])
 	}
 	m.scratch = in

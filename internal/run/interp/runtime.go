@@ -2,9 +2,7 @@ package interp
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"math/big"
 	"slices"
 	"sync/atomic"
@@ -25,6 +23,9 @@ func (m *Machine) runtimeStep(f *frame, n graph.Node, in []value) error {
 	case ir.Leave:
 		stops = true
 	case ir.SafePoint:
+		if m.AtSafePoint != nil {
+			m.AtSafePoint(framesOf(g, n, in[1:]))
+		}
 		stops = module.Site(g, n).Reason != deopt.InCall && m.stopping.Load()
 	case ir.Allocate:
 		object, fits, err := m.allocateIn(uint64(in[1].word), uint64(in[2].word))
@@ -108,33 +109,6 @@ func (m *Machine) stop(frames []deopt.Frame) *deopt.Stop {
 	return stop
 }
 
-// ResumeStop runs a call that has stopped, natively or here, to its end. The module must be the
-// one that stopped, as its reader makes it: with safepoints, and neither folded nor optimized.
-func (m *Machine) ResumeStop(ctx context.Context, stop *deopt.Stop) ([]*big.Int, error) {
-	if !stop.Resumable() {
-		return nil, errors.New("the state of this stop is not all that the rest of the run needs")
-	}
-	m.unwind()
-	m.outside.Kept = maps.Clone(stop.Kept)
-	for _, stopped := range slices.Backward(stop.Frames) {
-		fn, n := m.findSite(stopped.Site)
-		if n == graph.None {
-			return nil, fmt.Errorf("the module has no safepoint in %s", stopped.Where())
-		}
-		f, err := m.restore(fn, n, stopped.Values)
-		if err != nil {
-			return nil, err
-		}
-		switch stopped.Reason {
-		case deopt.InCall:
-			f.next-- // back into the call
-		case deopt.BackEdge, deopt.Entry:
-			f.next++ // so that every resumption makes progress
-		}
-	}
-	return m.run(ctx)
-}
-
 // joinCallerStates reorders a block so that each safepoint in a call directly follows it. What
 // stood between them goes before the call or, if it needs the call, after the safepoint.
 func joinCallerStates(g *graph.Graph, nodes []graph.Node) {
@@ -157,39 +131,4 @@ func joinCallerStates(g *graph.Graph, nodes []graph.Node) {
 		}
 		slices.SortStableFunc(span, func(a, b graph.Node) int { return rank[a] - rank[b] })
 	}
-}
-
-func (m *Machine) findSite(site *deopt.Site) (*function, graph.Node) {
-	if m.sites == nil {
-		m.sites = map[siteKey]sitePlace{}
-		for _, fn := range m.functions {
-			for n := range graph.Node(fn.Graph.Len()) {
-				if ir.HasScope(fn.Graph.Op(n)) {
-					m.sites[siteKey{fn.name, module.Site(fn.Graph, n).ID}] = sitePlace{fn, n}
-				}
-			}
-		}
-	}
-	place := m.sites[siteKey{site.Function, site.ID}]
-	return place.function, place.node
-}
-
-type siteKey struct {
-	function string
-	id       int
-}
-
-type sitePlace struct {
-	function *function
-	node     graph.Node
-}
-
-// ResumeKernel is ResumeStop for a Pablo program. Its outputs are unsigned.
-func ResumeKernel(ctx context.Context, module *module.Module, stop *deopt.Stop) ([]*big.Int, error) {
-	m, err := New(module)
-	if err != nil {
-		return nil, err
-	}
-	outputs, err := m.ResumeStop(ctx, stop)
-	return unsigned(outputs, module.Kernel.Width), err
 }

@@ -15,9 +15,6 @@ type value struct {
 	wide *big.Int
 }
 
-// unknown marks a value that a resumed run was not given.
-var unknown = value{wide: new(big.Int)}
-
 func fromBig(v *big.Int) value {
 	if v.IsInt64() {
 		return value{word: v.Int64()}

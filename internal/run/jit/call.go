@@ -6,6 +6,8 @@ import (
 	"math"
 	"runtime"
 	"unsafe"
+
+	"pablo/internal/ir/deopt"
 )
 
 // Func is a function of a Module.
@@ -76,6 +78,11 @@ func (f Func) Call(args ...Arg) (Result, error) { return f.CallContext(context.B
 // CallContext runs the function. If the context ends, it stops at its next safepoint. The error of
 // code that leaves there or at any other exit is a *deopt.Stop.
 func (f Func) CallContext(ctx context.Context, args ...Arg) (Result, error) {
+	return f.CallKeeping(ctx, nil, args...)
+}
+
+// CallKeeping is CallContext for a part of a longer call. It adds to what that keeps alive.
+func (f Func) CallKeeping(ctx context.Context, kept deopt.Kept, args ...Arg) (Result, error) {
 	m := f.module
 	if most := m.stackSize / 16; int64(len(args)) > most { // they may fill half the stack
 		return Result{}, fmt.Errorf("a call may have at most %d arguments", most)
@@ -85,6 +92,9 @@ func (f Func) CallContext(ctx context.Context, args ...Arg) (Result, error) {
 		return Result{}, err
 	}
 	defer m.endCall(s)
+	if kept != nil {
+		s.outside.Context, s.outside.Kept = ctx, kept
+	}
 	s.prepare(&f, len(args))
 	s.deal(args)
 	err = s.run(ctx, &f)

@@ -85,3 +85,8 @@ func (m *Module) orOtherAt(address uint64) *Module {
 	defer runtimeUsers.Unlock()
 	return runtimeUsers.modules[firstUserAfter(uintptr(address))-1]
 }
+
+// runsAsOwn reports whether code can give its state as part of m's.
+func (m *Module) runsAsOwn(address uint64) bool {
+	return m.contains(address) || m.extended != nil && m.extended.contains(address)
+}

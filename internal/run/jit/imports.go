@@ -18,6 +18,9 @@ type Environment struct {
 	Imports map[string]Import
 	// StackSize is the room that each call has. If it is zero, that is DefaultStackSize.
 	StackSize int
+	// Extends, if set, is a module that is being held. The file's undefined data and NoPLT functions are its
+	// symbols, at their own addresses, and a stop goes through the code of both.
+	Extends *Module
 }
 
 // Import has one field set.

@@ -35,7 +35,7 @@ type linker struct {
 	library []placedRoutine
 
 	imports   map[string]Import
-	absolute  map[obj.SymbolID]uintptr // the data that is imported
+	absolute  map[obj.SymbolID]uintptr // what is imported and needs no stub
 	callbacks []*callback
 	imported  []*Module
 	callsC    bool
@@ -56,9 +56,12 @@ func protectionOf(s *obj.Symbol) protection {
 	return writable
 }
 
-func newLinker(f *obj.File, imports map[string]Import) (*linker, error) {
+func newLinker(f *obj.File, env Environment) (*linker, error) {
 	l := &linker{File: f, offsets: make([]int64, len(f.Symbols)), got: make([]int64, len(f.Symbols))}
-	l.imports, l.absolute = imports, map[obj.SymbolID]uintptr{}
+	l.imports, l.absolute = env.Imports, map[obj.SymbolID]uintptr{}
+	if env.Extends != nil {
+		l.extend(env.Extends)
+	}
 	l.reserve(int64(continueOffset+len(continueCode)), 1)
 	l.trap = l.reserve(int64(len(trapCode)), 1)
 	used, inGOT := l.references()
@@ -82,6 +85,15 @@ func newLinker(f *obj.File, imports map[string]Import) (*linker, error) {
 		}
 	}
 	return l, nil
+}
+
+func (l *linker) extend(m *Module) {
+	l.imported = append(l.imported, m)
+	for id, s := range l.Symbols {
+		if i, found := m.byName[s.Name]; found && !s.Defined && (s.NoPLT || s.Kind == obj.Data) {
+			l.absolute[obj.SymbolID(id)] = addressOf(m.memory) + uintptr(m.symbols[i].offset)
+		}
+	}
 }
 
 func (l *linker) reserve(size, align int64) int64 {
@@ -113,7 +125,7 @@ func (l *linker) supply(used []bool) error {
 	var missing []string
 	for id := range l.Symbols {
 		switch s := &l.Symbols[id]; {
-		case !used[id]:
+		case !used[id], l.absolute[obj.SymbolID(id)] != 0:
 		case s.ThreadLocal:
 			return fmt.Errorf("thread-local variable %q cannot be loaded into memory: write an object file and link it",
 				s.Name)

@@ -41,6 +41,7 @@ type Module struct {
 	stackSize   int64
 	callbacks   []*callback // only its code points to them
 	imported    []*Module
+	extended    *Module // see Environment
 
 	// These count the modules that it imports.
 	canStop, callsC, callsGo bool
@@ -70,7 +71,7 @@ func Link(f *obj.File, env Environment) (*Module, error) {
 	if !Supported() {
 		return nil, ErrUnsupported
 	}
-	l, err := newLinker(f, env.Imports)
+	l, err := newLinker(f, env)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +84,7 @@ func Link(f *obj.File, env Environment) (*Module, error) {
 	}
 	m := &Module{memory: memory, symbols: l.definitions(), runtime: l.runtimeOffset(), exits: l.exits()}
 	m.stackSize = obj.AlignUp(int64(cmp.Or(env.StackSize, DefaultStackSize)), pageSize)
+	m.extended = env.Extends
 	m.register()
 	if err := errors.Join(m.adopt(l), m.addToPerfMap()); err != nil {
 		return nil, errors.Join(err, m.Close())
@@ -106,7 +108,7 @@ func (m *Module) adopt(l *linker) (err error) {
 	m.callbacks, m.imported = l.callbacks, l.imported
 	m.canStop, m.callsC, m.callsGo = m.runtime != 0, l.callsC, m.runtime != 0 || len(l.callbacks) > 0
 	for _, other := range m.imported {
-		if other.importers.Add(1); other.closed.Load() {
+		if other.importers.Add(1); other.closed.Load() && other != m.extended {
 			err = fmt.Errorf("importing a function: %w", ErrClosed)
 		}
 		m.canStop, m.callsC, m.callsGo = m.canStop || other.canStop, m.callsC || other.callsC, m.callsGo || other.callsGo
@@ -156,9 +158,8 @@ func (m *Module) Data(name string) ([]byte, error) {
 	return m.memory[s.offset:][:s.size:s.size], nil
 }
 
-// Hold keeps the module in memory, even if it is closed, while use runs. It gives use the
-// addresses of its symbols, by name, and zero for one that the module does not have.
-func (m *Module) Hold(use func(address func(name string) uint64) error) error {
+// Hold keeps the module in memory, even if it is closed, while use runs.
+func (m *Module) Hold(use func() error) error {
 	s, err := acquireStack(m)
 	if err != nil {
 		return err
@@ -167,12 +168,7 @@ func (m *Module) Hold(use func(address func(name string) uint64) error) error {
 	if m.closed.Load() {
 		return ErrClosed
 	}
-	return use(func(name string) uint64 {
-		if i, ok := m.byName[name]; ok {
-			return uint64(addressOf(m.memory)) + uint64(m.symbols[i].offset)
-		}
-		return 0
-	})
+	return use()
 }
 
 // Close runs the destructors and frees the module. Calls under way finish first, and later ones

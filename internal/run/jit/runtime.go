@@ -126,7 +126,7 @@ func (s *stack) serve(ctx context.Context, f *Func, outermost uint64) error {
 		} else {
 			frames = exit.Read(frames, t)
 			slot := exit.Return.Address(t)
-			foreign := home != m || slot != outermost && !m.contains(*pointerTo[uint64](slot))
+			foreign := home != m && home != m.extended || slot != outermost && !m.runsAsOwn(*pointerTo[uint64](slot))
 			incomplete := slices.ContainsFunc(exit.Sites, func(site *deopt.Site) bool { return !site.Complete })
 			if foreign || slot == outermost || incomplete {
 				stop := deopt.NewStop(frames, cmp.Or(context.Cause(ctx), context.Canceled))

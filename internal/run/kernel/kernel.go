@@ -55,14 +55,6 @@ func (k *Kernel) Close() error {
 	return k.module.Close()
 }
 
-// Hold runs use as if it were a call: not at all if the kernel has been closed.
-func (k *Kernel) Hold(use func() error) error {
-	if !k.IsNative() {
-		return k.program.Hold(use)
-	}
-	return k.module.Hold(func(func(string) uint64) error { return use() })
-}
-
 // NewScratch allocates scratch memory for one call at a time.
 func (k *Kernel) NewScratch() []byte { return Aligned[byte](k.ScratchSize) }
 
