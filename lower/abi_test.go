@@ -16,7 +16,7 @@ import (
 	"pablo/internal/testing/testenv"
 )
 
-var abiFiles = flag.Uint64("abi", 4, "how many files of random signatures to check")
+var abiFiles = flag.Uint64("abi", 5, "how many files of random signatures to check")
 
 const signaturesPerFile = 30
 

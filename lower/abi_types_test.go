@@ -223,11 +223,11 @@ int main(void) {
 func TestSignaturesOfAnyType(t *testing.T) {
 	// Older versions differ on integers of more than 64 bits.
 	clang := testenv.Tool(t, "clang-22")
-	levels := []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4}
+	levels := []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4, cpu.V2 | cpu.AVX}
 	for seed := *firstSeed; seed < *firstSeed+*abiFiles; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			dir, source, features := t.TempDir(), randomIRSignatures(seed), levels[seed%4]
+			dir, source, features := t.TempDir(), randomIRSignatures(seed), levels[seed%uint64(len(levels))]
 			ours := strings.NewReplacer("MINE", "ours_", "THEIRS", "peer_").Replace(source)
 			module, err := compile(t, ours, pipeline.Options{Level: int(seed % 3), Bytes: true, CPU: features})
 			if err != nil {
@@ -244,7 +244,11 @@ func TestSignaturesOfAnyType(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			testenv.Run(t, dir, clang, "-w", "-march="+features.String(), "main.c", "peer.ll", "ours.o", "-o", "abi")
+			args := []string{"-w", "-march=" + features.String(), "main.c", "peer.ll", "ours.o", "-o", "abi"}
+			if features.Has(cpu.AVX) {
+				args = append(args, "-mavx")
+			}
+			testenv.Run(t, dir, clang, args...)
 			if out := testenv.Run(t, dir, filepath.Join(dir, "abi")); out != "checked\n" {
 				t.Errorf("on %v:\n%s%s", features, out, declarationsIn(ours, out))
 			}

@@ -29,11 +29,7 @@ func (s *Selector) call(n graph.Node) {
 		s.registers = append(s.registers, x86.In(s.pointerTo(s.resultArea(n, c)), x86.RDI))
 	}
 	s.registers[0] = s.callee(n, !s.isUntracked(n))
-	for i, v := range s.resultsOf(n, graph.ProjValue, len(signature.Results)) {
-		if v != 0 && c.Results[i].Reg != 0 {
-			s.registers = append(s.registers, x86.Out(v, c.Results[i].Reg))
-		}
-	}
+	s.receiveInRegisters(n, s.resultsOf(n, graph.ProjValue, len(signature.Results)), c.Results)
 	catch := ir.CatchOf(s.g, n)
 	if catch != graph.None {
 		s.receiveThrown(n, catch)
@@ -57,10 +53,12 @@ func (s *Selector) resultArea(call graph.Node, c *x86.Convention) x86.Address {
 	return area
 }
 
-// fetchResults follows a call, and takes those of its results that come in memory or on the x87 stack.
+// fetchResults follows a call, and takes those of its results that have no register of their own.
 func (s *Selector) fetchResults(call graph.Node, c *x86.Convention) {
 	results := s.g.Calls[s.g.Aux(call)].Signature.Results
-	for i, v := range s.resultsOf(call, graph.ProjValue, len(results)) {
+	values := s.resultsOf(call, graph.ProjValue, len(results))
+	s.takeHalves(call, values, c.Results)
+	for i, v := range values {
 		switch t := results[i].Type; {
 		case c.ResultsInMemory() && v != 0:
 			s.loadInto(v, t, s.resultArea(call, c).Plus(c.Results[i].Offset))
@@ -143,9 +141,9 @@ func (s *Selector) passOnStack(call graph.Node, c *x86.Convention, area x86.Addr
 func (s *Selector) passInRegisters(call graph.Node, c *x86.Convention) {
 	signature := s.g.Calls[s.g.Aux(call)].Signature
 	s.registers = append(s.registers[:0], x86.Arg{})
-	for i, arg := range s.g.Inputs(call)[graph.InArgs:] {
-		if reg := c.Params[i].Reg; reg != 0 {
-			s.registers = append(s.registers, x86.In(s.passed(arg, &signature.Params[i]), reg))
+	for i, place := range c.Params {
+		if place.Reg != 0 {
+			s.sendInRegister(s.g.Inputs(call)[graph.InArgs:], signature.Params, c.Params, i)
 		}
 	}
 	if signature.Variadic {

@@ -34,6 +34,7 @@ type frame struct {
 	kept          []kept
 	written       [lastTracked + 1]bool // by slice
 	resultAddress mir.Var               // what the caller passed for results in memory
+	joined        map[arrival]mir.Var
 }
 
 func (s *Selector) object(a *x86.Address, size, align int64) x86.Address {
@@ -80,16 +81,13 @@ func (s *Selector) entry() {
 	} else if i := x86.ReturnedParam(signature); i >= 0 && params[i] == 0 {
 		params[i] = s.resultAddress()
 	}
-	for i, v := range params {
-		if v != 0 && c.Params[i].Reg != 0 {
-			s.registers = append(s.registers, x86.Out(v, c.Params[i].Reg))
-		}
-	}
+	s.receiveInRegisters(graph.StartNode, params, c.Params)
 	if s.frame.startsVarargs {
 		s.enterVariadic(c)
 	} else {
 		s.enter()
 	}
+	s.takeHalves(graph.StartNode, params, c.Params)
 	for i, v := range params {
 		if p := &signature.Params[i]; v != 0 && c.Params[i].Reg == 0 {
 			if a := incoming(c.Params[i].Offset); p.Align != 0 {
@@ -161,7 +159,7 @@ func (s *Selector) ret(n graph.Node) {
 		case c.Results[i].Reg == 0:
 			s.push(values[i], 0)
 		default:
-			s.registers = append(s.registers, x86.In(s.passed(values[i], p), c.Results[i].Reg))
+			s.sendInRegister(values, signature.Results, c.Results, i)
 		}
 	}
 	s.returnKept(nil)

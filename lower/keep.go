@@ -30,7 +30,7 @@ func (s *Selector) findKept() {
 		case s.fn.Machine.HasFloats():
 			size := xmmBytes
 			if s.fn.KeepsLongVectors {
-				size = s.features.VectorBits() / 8
+				size = s.features.RegisterBits() / 8
 			}
 			s.frame.kept = append(s.frame.kept, kept{r, s.f.NewVar(x86.Vec, uint8(size))})
 		}

@@ -21,12 +21,20 @@ type carrier struct {
 	typ    graph.Type
 	lanes  int // if set, there is one value of the type for each lane
 	pieces int // if set, a vector that a register could hold is cut into this many of the type
+
+	inHalves bool // each register that carries it holds two of the parts into which it will be split
 }
 
 func (c carrier) count() int { return max(c.lanes, c.pieces, 1) }
 
 // registerCarrier is the form of an argument, or of a result that is not in memory.
 func (l *Legalizer) registerCarrier(t graph.Type) carrier {
+	c, held := l.plainCarrier(t), l.machine.VectorBits()
+	c.inHalves = c.typ.IsVector() && int(c.typ.Bits()) > held && l.machine.PassedVectorBits() > held
+	return c
+}
+
+func (l *Legalizer) plainCarrier(t graph.Type) carrier {
 	if !t.IsVector() {
 		return carrier{typ: t}
 	}
@@ -93,7 +101,7 @@ func passingOf(params []graph.Param, carrierOf func(graph.Type) carrier) passing
 func (p passing) carried() []graph.Param {
 	var list []graph.Param
 	for i, param := range p.params {
-		param.Type = p.carriers[i].typ
+		param.Type, param.Pair = p.carriers[i].typ, param.Pair || p.carriers[i].inHalves
 		list = append(list, slices.Repeat([]graph.Param{param}, p.carriers[i].count())...)
 	}
 	return list

@@ -131,7 +131,9 @@ func splitParams(sc scheme, params []graph.Param) []graph.Param {
 			continue
 		}
 		split = append(split, graph.Param{Type: t, Offset: p.Offset, Pair: p.Pair})
-		split = append(split, slices.Repeat([]graph.Param{{Type: t}}, count-1)...)
+		for i := 1; i < count; i++ {
+			split = append(split, graph.Param{Type: t, Pair: p.Pair && i%2 == 0})
+		}
 	}
 	return split
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Which registers hold a vector of more than 16 bytes at a call depends on each function's features.
-// A function with AVX but no AVX2 has no instructions of ours for LLVM's registers. It may still
+// A function with only a part of AVX-512 has no instructions of ours for LLVM's registers. It may still
 // pass such vectors to functions of its own kind that nothing else can call.
 
 // featuresOf gives those of a function, and the width in which LLVM would pass its vectors.
@@ -95,10 +95,6 @@ func (p *parser) noteAddress(pos int32, g *global) {
 }
 
 func (p *parser) refusePassing(pos int32, function *global, ours, needed int) {
-	level := cpu.V3
-	if needed > level.VectorBits() {
-		level = cpu.V4
-	}
-	p.refuseAt(pos, "@%s would pass a vector in registers of %d bits, where other code has %d; use --cpu %v",
-		shorten(function.name), ours, needed, level)
+	p.refuseAt(pos, "@%s would pass a vector in registers of %d bits, where other code has %d; "+
+		"give both the same extensions, and of AVX-512 all of F, BW, CD, DQ and VL", shorten(function.name), ours, needed)
 }

@@ -46,6 +46,7 @@ int main(void) {
 		{cpu.Baseline, cpu.V3, `"target-cpu"="haswell"`},
 		{cpu.V3, cpu.V3, `"target-cpu"="x86-64"`},
 		{cpu.V3, cpu.V3, `"target-cpu"="sandybridge"`},
+		{cpu.Baseline, cpu.V3, `"target-cpu"="sandybridge"`},
 		{cpu.V4, cpu.V4, `"target-cpu"="haswell"`},
 		{cpu.V4, cpu.V4, `"target-cpu"="x86-64-v4" "min-legal-vector-width"="0"`},
 	} {
@@ -105,26 +106,27 @@ func TestFeaturesChooseInstructions(t *testing.T) {
 
 func TestVectorsThatCannotPassAreRefused(t *testing.T) {
 	const (
-		local  = "define internal void @f(<8 x float>) noinline #0 { ret void }\n"
-		caller = "define void @g(ptr %%p) #%d { call void %s(<8 x float> zeroinitializer)\n ret void }"
+		local  = "define internal void @f(<16 x float>) noinline #0 { ret void }\n"
+		caller = "define void @g(ptr %%p) #%d { call void %s(<16 x float> zeroinitializer)\n ret void }"
 	)
 	for source, want := range map[string]string{
-		"define void @f(<8 x float>) #0 { ret void }":                   "test.ll:1:",
-		"declare void @f(<8 x float>)\n" + fmt.Sprintf(caller, 0, "@f"): "test.ll:2:",
-		fmt.Sprintf(caller, 0, "%p"):                                    "test.ll:1:",
-		local + fmt.Sprintf(caller, 1, "@f"):                            "test.ll:2:",
-		local + "define ptr @g() { ret ptr @f }":                        "test.ll:2:",
-		local + "@p = global ptr @f":                                    "test.ll:1:",
-		local + fmt.Sprintf(caller, 0, "@f"):                            "",
-		"declare void @f(<8 x float>) #0":                               "",
+		"define void @f(<16 x float>) #0 { ret void }":                   "test.ll:1:",
+		"declare void @f(<16 x float>)\n" + fmt.Sprintf(caller, 0, "@f"): "test.ll:2:",
+		fmt.Sprintf(caller, 0, "%p"):                                     "test.ll:1:",
+		local + fmt.Sprintf(caller, 1, "@f"):                             "test.ll:2:",
+		local + "define ptr @g() { ret ptr @f }":                         "test.ll:2:",
+		local + "@p = global ptr @f":                                     "test.ll:1:",
+		local + fmt.Sprintf(caller, 0, "@f"):                             "",
+		"declare void @f(<16 x float>) #0":                               "",
 	} {
-		const groups = `attributes #0 = { "target-features"="+avx" } attributes #1 = { "target-features"="+avx2" }`
+		const groups = `attributes #0 = { "target-features"="+avx512f,-avx512vl" }
+			attributes #1 = { "target-cpu"="x86-64-v4" }`
 		unit, err := pipeline.ReadLLVM("test.ll", []byte(source+"\n"+groups), pipeline.Options{Assembly: true})
 		if err == nil {
 			err = unit.Compile()
 		}
 		got := fmt.Sprint(err)
-		isRefused := strings.HasPrefix(got, want) && strings.Contains(got, "--cpu x86-64-v3")
+		isRefused := strings.HasPrefix(got, want) && strings.Contains(got, "all of F, BW")
 		if want == "" && err != nil || want != "" && !isRefused {
 			t.Errorf("%s\ngot %v, want %q", source, err, want)
 		}

@@ -186,7 +186,7 @@ func (p *parser) parseIntrinsicCall(in *instruction, callee *global) {
 	pos, meaning := p.start, callee.intrinsic
 	if meaning == nil {
 		if strings.HasPrefix(callee.name, "llvm.x86.") {
-			p.refuse("the intrinsic @%s is not supported; use generic vector operations", shorten(callee.name))
+			p.refuse("the intrinsic @%s is not supported; use inline assembly", shorten(callee.name))
 		}
 		p.refuse("the intrinsic @%s is not supported", shorten(callee.name))
 	}

@@ -111,15 +111,23 @@ func (f Features) VectorBits() int {
 	return 128
 }
 
+// RegisterBits is the width of the vector registers. With AVX but no AVX2, we fill them only to cross a call.
+func (f Features) RegisterBits() int {
+	if f.Has(AVX) {
+		return max(f.VectorBits(), 256)
+	}
+	return f.VectorBits()
+}
+
 // PassedVectorBits is the width of the widest register in which a vector crosses a call.
 func (f Features) PassedVectorBits() int {
 	switch {
 	case f.Has(passesXMM):
 		return 128
 	case f.Has(passesYMM):
-		return min(f.VectorBits(), 256)
+		return min(f.RegisterBits(), 256)
 	}
-	return f.VectorBits()
+	return f.RegisterBits()
 }
 
 func (f Features) level() (i int) {

@@ -94,7 +94,7 @@ func (r Request) WithWholeAVX512(base Features) Request {
 }
 
 // Resolve gives the features of the function in a module for base, and the width in which LLVM would
-// pass its vectors. Its PassedVectorBits are the same, unless it lacks the instructions for so many.
+// pass its vectors. Its PassedVectorBits are the same, unless it has only a part of AVX-512.
 func (r *Request) Resolve(base Features) (own Features, passedBits int) {
 	own = (base | r.CPU.features).With(r.Extensions)
 	if r.NoImplicitVectors {

@@ -28,9 +28,16 @@ const (
 // Place is where a value passes: in a register or, if there is none, at an offset in memory.
 // A result that has no register and is not in memory is on the x87 stack, the first on top.
 type Place struct {
-	Reg    mir.Reg
-	Offset int32
+	Reg     mir.Reg
+	IsUpper bool // it is the second half of a vector, which shares its register with the first
+	Offset  int32
 }
+
+// IsLowerHalf reports whether the ith place shares its register with the next.
+func IsLowerHalf(places []Place, i int) bool { return i+1 < len(places) && places[i+1].IsUpper }
+
+// startsVector reports whether p and the next are the halves of a vector that passes in one register.
+func startsVector(p *graph.Param) bool { return p.Pair && p.Type.IsVector() }
 
 // Convention is a signature's places.
 type Convention struct {
@@ -63,6 +70,8 @@ func (c *Convention) placeResults(results []graph.Param) bool {
 	integers, vectors, x87 := 0, 0, 0
 	for i, p := range results {
 		switch t := p.Type; {
+		case i > 0 && startsVector(&results[i-1]):
+			c.Results[i] = Place{Reg: c.Results[i-1].Reg, IsUpper: true}
 		case t.IsInt() && integers < len(integerResults):
 			c.Results[i].Reg = integerResults[integers]
 			integers++
@@ -103,6 +112,15 @@ func (c *Convention) placeParams(signature *graph.Signature) {
 		switch p := &signature.Params[i]; {
 		case p.Align != 0:
 			c.Params[i] = c.push(p.ByValue, p.Align)
+		case startsVector(p) && c.Vectors < VectorArguments && !signature.Variadic:
+			r := XMM0 + mir.Reg(c.Vectors)
+			c.Params[i], c.Params[i+1] = Place{Reg: r}, Place{Reg: r, IsUpper: true}
+			c.Vectors++
+			i++
+		case startsVector(p):
+			half := p.Type.Bytes()
+			c.Params[i], c.Params[i+1] = c.push(half, 2*half), c.push(half, half)
+			i++
 		case p.Pair && c.Integers+2 > len(IntegerArguments):
 			c.Params[i] = c.push(8, StackAlign)
 			i++

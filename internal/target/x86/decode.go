@@ -96,7 +96,7 @@ func (e *Emitter) decode() {
 func (e *Emitter) movedBytes(r mir.Reg, first, second mir.Var) uint8 {
 	limit := uint8(8)
 	if kindOf(r) == kindVec {
-		limit = uint8(e.options.CPU.VectorBits() / 8)
+		limit = uint8(e.options.CPU.RegisterBits() / 8)
 	}
 	if first == 0 {
 		first = second

@@ -113,6 +113,7 @@ const (
 	rounds       // it can be given a rounding mode
 	silences     // it can be told to raise no exception
 	vectorIndex  // its address has a vector for an index; its last result is its mask, which it clears
+	firstAVX     // it takes 32 bytes without AVX2
 )
 
 // form is one list of arguments that an operation takes, and its encoding.
@@ -164,7 +165,8 @@ func (f *form) encodings(features cpu.Features, size int) encodings {
 		}
 		// A form that names no extension, and is not SSE's, came with AVX2.
 		isOlder := avx && f.quirks&sse != 0 || f.needs&(cpu.AVX|cpu.BMI|cpu.BMI2) != 0
-		if features.Has(cpu.AVX2) && size <= 32 || isOlder && size <= 16 {
+		takesYMM := features.Has(cpu.AVX2) || avx && f.quirks&firstAVX != 0
+		if takesYMM && size <= 32 || isOlder && size <= 16 {
 			usable |= vex
 		}
 	}

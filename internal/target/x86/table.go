@@ -227,7 +227,8 @@ func hexByte(text string) uint8 {
 func hex(value int) string { return strconv.FormatInt(int64(0x100+value), 16)[1:] }
 
 var quirkNames = map[string]quirks{
-	"W1": wide, "L1": longVEX, "merges": mergesUpper, "self": bothFields,
+	"avx1": firstAVX,
+	"W1":   wide, "L1": longVEX, "merges": mergesUpper, "self": bothFields,
 	"bcst": broadcasts, "nomask": unmasked, "lock": lockable, "reversible": reversible, "sized": sizeInOpcode,
 	"vex1": wideVEX, "namevex": namesVEX, "er": rounds, "sae": silences,
 }

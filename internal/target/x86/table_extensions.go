@@ -48,6 +48,7 @@ var extensionRows = [...]string{
 	"{fxsave,fxrstor}[,64]|Mb: 0F.AE/{0,1} [,W1]",
 	"{xsave,xrstor,xsaveopt,xsavec}[,64]|Mb rdx rax: 0F.{AE/4,AE/5,AE/6,C7/4} [,W1]",
 	"{xgetbv,rdpmc}|=rax =rdx rcx: 0F.{01+D0,33}",
+	"emms|: 0F.77",
 	"rdtscp|=rax =rdx =rcx: 0F.01+F9",
 	"{rdrand,rdseed} flags|=R: 0F.C7/{6,7} size=wdq",
 	"{monitor,mwait}|{rax rcx rdx,rcx rax}: 0F.01+{C8,C9} needs=sse3",
@@ -55,6 +56,8 @@ var extensionRows = [...]string{
 	// AVX, AVX2, FMA and F16C.
 	"vpermil{ps,pd}|=V H W: 66.0F38.{0C,0D} vex needs=avx" + packedPair + "|=V W Ib: 66.0F3A.{04,05} vex needs=avx" +
 		packedPair,
+	"vinsertf128|=V H Wx Ib: 66.0F3A.18 size=y vex avx1",
+	"vextractf128|=Wx V Ib: 66.0F3A.19 size=y vex avx1",
 	"vtest{ps,pd} flags|V W: 66.0F38.{0E,0F}" + newVEX + "needs=avx",
 	"vmaskmov{ps,pd}|=V H M: 66.0F38.{2C,2D}" + newVEX + "needs=avx|M H V: 66.0F38.{2E,2F}" + newVEX + "needs=avx",
 	"vpgather{dd,dq,qd,qq}|=V{,,/2,} =h ^ X{,/2,,} H{,,/2,}: 66.0F38.{90,90,91,91} {,W1,,W1}" + newVEX +

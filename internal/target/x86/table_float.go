@@ -25,8 +25,8 @@ var (
 			"=V H U: "+opcode+"10 store=11"+options)
 	})
 	MOVSD   = MOVSS + 1
-	MOVUPS  = defineMove("movups", "0F.", "10", "11", "sse vex evex")
-	MOVAPS  = defineMove("movaps", "0F.", "28", "29", "sse vex evex")
+	MOVUPS  = defineMove("movups", "0F.", "10", "11", "sse vex avx1 evex")
+	MOVAPS  = defineMove("movaps", "0F.", "28", "29", "sse vex avx1 evex")
 	MOVDQU  = defineMove("movdqu", "F3.0F.", "6F", "7F", "sse vex evex1 ename=vmovdqu64")
 	MOVDQA  = defineMove("movdqa", "66.0F.", "6F", "7F", "sse vex evex1 ename=vmovdqa64")
 	MOVNTDQ = define("movntdq", 0, "M V: 66.0F.E7 size=xyz sse vex evex nomask")

@@ -98,7 +98,7 @@ var intrinsicRows = [...]string{
 	"bmi.{bzhi,bextr,pdep,pext}.64|{bzhi,bextr,pdep,pext}|l = l l|size=8",
 
 	// Effects.
-	"{sse2.lfence,sse.sfence,sse2.pause}|{lfence,sfence,pause}|=",
+	"{sse2.lfence,sse.sfence,sse2.pause,mmx.emms}|{lfence,sfence,pause,emms}|=",
 	"{sse.ldmxcsr,sse.stmxcsr,sse2.clflush,clflushopt,clwb}|{ldmxcsr,stmxcsr,clflush,clflushopt,clwb}|= p",
 	"fx{save,rstor,save64,rstor64}|fx{save,rstor,save64,rstor64}|= p",
 	"x{save,rstor,saveopt,savec}|x{save,rstor,saveopt,savec}|= p w w",

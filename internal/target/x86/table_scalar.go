@@ -175,7 +175,7 @@ var (
 	opPush       = define("pushq", private, "Zq: 50")
 	opPop        = define("popq", private, "=Zq: 58")
 	opJump       = define("jmp", private, "J: E9", "Eq: FF/4")
-	opVzeroupper = define("vzeroupper", private, ": 0F.77 vex")
+	opVzeroupper = define("vzeroupper", private, ": 0F.77 vex needs=avx")
 	opEndbr      = define("endbr64", private, ": F3.0F.1E+FA")
 	// STATE a, i says that a is location i of the LEAVE that follows.
 	STATE = define("state", private, "r Id:")
