@@ -28,6 +28,8 @@ func forGNU(text string) string {
 			switch {
 			case line[i] == '\\':
 				i++
+			case !quoted && strings.HasPrefix(line[i:], `'"'`):
+				i += 2
 			case line[i] == '"':
 				quoted = !quoted
 			case !quoted && strings.HasPrefix(line[i:], "//") && !strings.HasSuffix(line[:i], "*"):
