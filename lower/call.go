@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/base/diag"
 	"pablo/internal/ir"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
@@ -15,6 +16,11 @@ func (s *Selector) call(n graph.Node) {
 	if ir.IsAssembly(s.g, n) {
 		s.assembly(n)
 		return
+	}
+	if s.g.Calls[s.g.Aux(n)].Attrs&graph.MustTail != 0 {
+		const why = "this musttail call cannot be a jump: its function calls setjmp, has more to do, or has " +
+			"too little room for its arguments"
+		s.fault = &diag.Error{Line: int(s.g.LineOf(n)), Column: 1, Message: why}
 	}
 	signature := s.g.Calls[s.g.Aux(n)].Signature
 	c := s.conventionOf(signature)

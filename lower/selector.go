@@ -39,7 +39,7 @@ type Selector struct {
 	blocks []blockInfo
 	phis   []graph.Node // those that have a value, block by block
 	frame  frame
-	fault  *diag.Error // of inline assembly
+	fault  *diag.Error // a request that cannot be honoured
 
 	moduleBaseOf map[graph.Node]*moduleBase
 	resultAreas  map[graph.Node]x86.Address // by call

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
@@ -136,6 +137,10 @@ func (b *builder) sent(list []graph.Param, values []graph.Node) []graph.Node {
 }
 
 func (b *builder) buildReturn(operands []operand) {
+	if call := b.pendingJump(); call != graph.None {
+		b.returnFrom(call, b.flattened(operands))
+		return
+	}
 	results := b.sent(b.signature.Results, b.flattened(operands))
 	if len(results) < len(b.signature.Results) {
 		at := slices.IndexFunc(b.function.signature.Params, func(param graph.Param) bool { return param.Result })
@@ -145,12 +150,42 @@ func (b *builder) buildReturn(operands []operand) {
 	b.Return(results...)
 }
 
+// pendingJump is the musttail call that was just made, or None.
+func (b *builder) pendingJump() graph.Node {
+	call := b.ControlOf(b.Control)
+	if b.Op(call) != graph.Call {
+		return graph.None
+	}
+	site := &b.Calls[b.Aux(call)]
+	sameType := func(a, b graph.Param) bool { return a.Type == b.Type }
+	if site.Attrs&graph.MustTail == 0 || !slices.EqualFunc(site.Signature.Results, b.signature.Results, sameType) {
+		return graph.None
+	}
+	return call
+}
+
+// returnFrom hands on the results of such a call in the types in which they pass, so that nothing follows it.
+func (b *builder) returnFrom(call graph.Node, values []graph.Node) {
+	results := make([]graph.Node, len(b.signature.Results))
+	for i, p := range b.signature.Results {
+		if i < len(values) && b.Type(values[i]) == p.Type {
+			results[i] = values[i]
+		} else {
+			results[i] = ir.Proj(b.Graph, call, graph.ProjValue+int64(i), p.Type)
+		}
+	}
+	b.Return(results...)
+}
+
 func (b *builder) buildCall(in *instruction, args []operand) value {
 	nodes, site := b.flattened(args), b.p.sites[in.aux]
 	passed := b.appendForwarded(b.sent(site.Signature.Params, nodes[1:]), site.Signature)
 	if in.convention == windowsConvention {
 		site.Signature, passed = b.passAsWindows(in.pos, site.Signature, passed)
 		site.SizeArguments = [2]uint8{}
+	}
+	if site.Attrs&graph.MustTail != 0 {
+		b.callHook(b.function.attrs.exitHook)
 	}
 	call := b.Call(site, nodes[0], passed...)
 	return b.eachPart(in.typ, func(i int, p part) graph.Node {

@@ -76,6 +76,9 @@ func (p *parser) parseCallWith(in *instruction, marks graph.Attrs) (mayUnwind bo
 	if attrs.Attrs&graph.NoUnwind == 0 {
 		attrs.Attrs &^= graph.WillReturn // to LLVM, unwinding is a way to return
 	}
+	if marks&graph.MustTail != 0 {
+		attrs.Attrs &^= graph.NoReturn // or the return that makes it a jump would go
+	}
 	site := graph.CallSite{Signature: p.siteSignature(callee), Attrs: (attrs.Attrs | marks) &^ bodyAttrs}
 	p.checkCallPassing(in.pos, callee, site.Signature)
 	site.SizeArguments = attrs.sizeArguments
