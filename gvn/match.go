@@ -104,7 +104,8 @@ const (
 type index struct {
 	variants []variant
 	domains  [vectors + 1]uint64
-	shapes   [3][shapes]uint64 // for each operand, those that ask for that shape
+	rowOf    [shapes]uint8 // zero for a shape that no variant asks for, as most are
+	rows     [][3]uint64   // for each operand, those that ask for the row's shape
 	anyShape [3]uint64
 	alike    uint64 // those whose first two operands are one node
 }
@@ -116,7 +117,7 @@ var (
 )
 
 func newIndex(h head) *index {
-	ix := new(index)
+	ix := &index{rows: make([][3]uint64, 1, 8)}
 	for _, s := range sections() {
 		for n := range s.rules {
 			r := &s.rules[n]
@@ -153,19 +154,26 @@ func (ix *index) add(v variant, in domain) {
 		if v.swapped {
 			n ^= 1
 		}
-		switch sets := &ix.shapes[n]; {
+		switch {
 		case arg.kind == variable || arg.optional:
 			ix.anyShape[n] |= bit
 		case arg.kind == operation:
-			sets[arg.head(v.member).op] |= bit
+			ix.row(int(arg.head(v.member).op))[n] |= bit
 		case arg.kind == literal:
-			sets[constantShape(arg.head(v.member).aux)] |= bit
+			ix.row(constantShape(arg.head(v.member).aux))[n] |= bit
 		default:
-			sets[graph.Const] |= bit
-			sets[zeroShape] |= bit
-			sets[onesShape] |= bit
+			for _, shape := range [...]int{int(graph.Const), zeroShape, onesShape} {
+				ix.row(shape)[n] |= bit
+			}
 		}
 	}
+}
+
+func (ix *index) row(shape int) *[3]uint64 {
+	if ix.rowOf[shape] == 0 {
+		ix.rowOf[shape], ix.rows = uint8(len(ix.rows)), append(ix.rows, [3]uint64{})
+	}
+	return &ix.rows[ix.rowOf[shape]]
 }
 
 func constantShape(v int64) int {
@@ -195,7 +203,7 @@ func (o *Optimizer) applyRules(n graph.Node, operands []graph.Node) rewrite {
 		if v, ok := g.Int(in); ok {
 			shape = constantShape(v)
 		}
-		candidates &= ix.shapes[at][shape] | ix.anyShape[at]
+		candidates &= ix.rows[ix.rowOf[shape]][at] | ix.anyShape[at]
 	}
 	if len(operands) > 1 && operands[0] != operands[1] {
 		candidates &^= ix.alike
