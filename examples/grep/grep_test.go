@@ -108,6 +108,16 @@ func randomPattern(r *rand.Rand, depth int) string {
 	return x + y
 }
 
+// validPattern draws again if nested counts multiply to more than package regexp allows.
+func validPattern(r *rand.Rand) string {
+	for {
+		pattern := randomPattern(r, 1+r.IntN(4))
+		if _, err := regexp.Compile(pattern); err == nil {
+			return pattern
+		}
+	}
+}
+
 func randomLines(r *rand.Rand, count int) string {
 	var text strings.Builder
 	for range count {
@@ -125,7 +135,7 @@ func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
 	telling := 0
 	for seed := range uint64(*patternCount) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		if n := checkAgainstRegexp(t, randomPattern(r, 1+r.IntN(4)), randomLines(r, lines)); n > 0 && n < lines {
+		if n := checkAgainstRegexp(t, validPattern(r), randomLines(r, lines)); n > 0 && n < lines {
 			telling++
 		}
 	}
