@@ -2,7 +2,6 @@ package text
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strconv"
 	"sync"
@@ -29,42 +28,46 @@ type speller struct {
 	shared []byte // between, and the group's leading digits
 }
 
-// sharedChunk is how much of the shared text is copied at once.
-const sharedChunk = 16
+// shortShared is how much of the shared text one move copies.
+const shortShared = 16
 
-// appendWord prints the offsets of a word's set bits.
-func (s *speller) appendWord(text []byte, offset int64, word uint64) []byte {
-	for word != 0 {
-		if offset+63 < s.end {
-			return s.appendInGroup(text, offset-(s.end-groupSize), word)
+// append prints offsets that come after all the earlier ones.
+func (s *speller) append(text []byte, offsets []int64) []byte {
+	for len(offsets) > 0 {
+		if inGroup, _ := slices.BinarySearch(offsets, s.end); inGroup > 0 {
+			text, offsets = s.appendInGroup(text, offsets[:inGroup]), offsets[inGroup:]
+			continue
 		}
-		position := offset + int64(bits.TrailingZeros64(word))
-		text = append(strconv.AppendInt(append(text, s.before...), position, 10), s.after...)
-		s.before, word = s.between, word&(word-1)
-		if group := position / groupSize; group > 0 && position >= s.end {
+		text = append(strconv.AppendInt(append(text, s.before...), offsets[0], 10), s.after...)
+		if group := offsets[0] / groupSize; group > 0 {
 			s.end = (group + 1) * groupSize
-			s.shared = slices.Grow(strconv.AppendInt(append(s.shared[:0], s.between...), group, 10), sharedChunk)
+			s.shared = slices.Grow(strconv.AppendInt(append(s.shared[:0], s.between...), group, 10), shortShared)
 		}
+		s.before, offsets = s.between, offsets[1:]
 	}
 	return text
 }
 
-// appendInGroup takes an offset within the group. It writes past each number, and the next covers that.
-func (s *speller) appendInGroup(text []byte, offset int64, word uint64) []byte {
-	shared, digits, after := s.shared, fourDigits(), uint64(0)
+// appendInGroup writes past each number, and the next covers that.
+func (s *speller) appendInGroup(text []byte, offsets []int64) []byte {
+	shared, digits, start, after := s.shared, fourDigits(), s.end-groupSize, uint64(0)
 	if s.after != "" {
 		after = uint64(s.after[0]) << 32
 	}
-	size := len(shared) + 4 + len(s.after)
-	text = slices.Grow(text, 64*size+sharedChunk)
-	first, room := [sharedChunk]byte(shared[:sharedChunk]), text[len(text):cap(text)]
-	text = text[:len(text)+size*bits.OnesCount64(word)]
-	for ; word != 0; word, room = word&(word-1), room[size:] {
-		if *(*[sharedChunk]byte)(room) = first; len(shared) > sharedChunk {
-			copy(room, shared)
+	if len(shared) >= shortShared {
+		for _, offset := range offsets {
+			text = append(binary.LittleEndian.AppendUint32(append(text, shared...), digits[offset-start]), s.after...)
 		}
-		last := digits[offset+int64(bits.TrailingZeros64(word))]
-		binary.LittleEndian.PutUint64(room[len(shared):], after|uint64(last))
+		return text
 	}
-	return text
+	const written = shortShared + 8
+	first, at, size := [shortShared]byte(shared[:shortShared]), len(text), len(shared)+4+len(s.after)
+	text = slices.Grow(text, size*len(offsets)+written)
+	for _, offset := range offsets {
+		line := (*[written]byte)(text[at : at+written])
+		*(*[shortShared]byte)(line[:]) = first
+		binary.LittleEndian.PutUint64(line[len(shared):], after|uint64(digits[offset-start]))
+		at += size
+	}
+	return text[:at]
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/bits"
 	"os"
+	"slices"
 	"sync"
 )
 
@@ -26,9 +27,10 @@ const listBytes = 64 << 10
 //
 // The first output is printed as it comes. Long lists of the others wait in temporary files.
 type Positions struct {
-	out   io.Writer
-	json  bool
-	lists []list
+	out     io.Writer
+	json    bool
+	lists   []list
+	offsets []int64 // of the batch at hand
 
 	mutex     sync.Mutex // guards the temporary files against a scan that was abandoned
 	discarded bool
@@ -70,11 +72,9 @@ func (p *Positions) Add(output int, offset int64, words []uint64) error {
 		l.pending = fmt.Append(l.pending, l.before, words[0], l.after)
 		return nil
 	}
-	for i, word := range words {
-		if word == 0 {
-			continue
-		}
-		if l.pending = l.appendWord(l.pending, offset+int64(64*i), word); len(l.pending) >= listBytes {
+	for batch := range slices.Chunk(words, batchWords) {
+		p.offsets, offset = AppendOffsets(p.offsets[:0], offset, batch), offset+64*batchWords
+		if l.pending = l.append(l.pending, p.offsets); len(l.pending) >= listBytes {
 			if err := p.flush(output); err != nil {
 				return err
 			}

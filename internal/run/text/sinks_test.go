@@ -72,7 +72,7 @@ func TestOffsetsAreSpelledRight(t *testing.T) {
 		var got, want []byte
 		for offset := int64(r.IntN(64)); offset < 1<<40; offset += 64 + int64(r.IntN(500)/499)*r.Int64N(offset+1) {
 			word := r.Uint64() & r.Uint64() & r.Uint64()
-			got = s.appendWord(got, offset, word)
+			got = s.append(got, AppendOffsets(nil, offset, []uint64{word}))
 			for ; word != 0; word &= word - 1 {
 				want = fmt.Appendf(want, "%s%d\n", name, offset+int64(bits.TrailingZeros64(word)))
 			}
