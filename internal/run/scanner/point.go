@@ -105,8 +105,9 @@ func (s *Scan) FeedAndMove(ctx context.Context, bytes []byte, sink Sink, to *Loa
 		return s, err
 	}
 	witness, next := s.loaded.Guess(offset, new(Point)), to.Guess(offset, new(Point))
-	agrees := witness.FeedToPoint(ctx, bytes[from:end], Discard) == nil && slices.Equal(witness.carries(), s.carries())
-	if agrees && next.Feed(ctx, bytes[from:end], false, Discard) == nil {
+	// Neither may skip: to their carries this is the start of a text, where a sieve does not hold.
+	sees := func(fresh *Scan) bool { return fresh.feed(ctx, nil, bytes[from:end], false, Discard) == nil }
+	if sees(witness) && slices.Equal(witness.carries(), s.carries()) && sees(next) {
 		copy(next.totals(), s.totals())
 		next.isGuess = false
 		s, next = next, s

@@ -88,7 +88,11 @@ func (s *Scan) progress() *progress { return (*progress)(unsafe.Pointer(&s.block
 
 // Feed scans the next bytes of the text, and gives the sink all that they decide.
 func (s *Scan) Feed(ctx context.Context, bytes []byte, isLast bool, sink Sink) error {
-	code := s.loaded.skipper.forFeed(s.loaded.layout, int64(len(bytes)))
+	return s.feed(ctx, s.loaded.skipper.forFeed(s.loaded.layout, int64(len(bytes))), bytes, isLast, sink)
+}
+
+// feed sees every byte if it has no code to skip with.
+func (s *Scan) feed(ctx context.Context, code *skipCode, bytes []byte, isLast bool, sink Sink) error {
 	for len(bytes) > 0 || isLast && s.progress().finished == 0 {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
