@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"io"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"os"
@@ -22,6 +24,8 @@ import (
 	"pablo/internal/testing/pablotest"
 	"pablo/internal/testing/testenv"
 )
+
+var searchCount = flag.Int("searches", 24, "how many random searches to share among cores")
 
 var smallPieces = division{piece: 8 * tileBytes, stride: 2 * tileBytes, runUp: 4 * tileBytes}
 
@@ -205,6 +209,35 @@ func TestCoresAgreeOnRandomPrograms(t *testing.T) {
 	if useful < 10 || leapt == 0 {
 		t.Errorf("%d programs gain from a helper, and real ones scanned %d bytes", useful, leapt)
 	}
+}
+
+// A helper and the leader may leave out different words, and must still agree at a point.
+func TestCoresAgreeWhileSkipping(t *testing.T) {
+	withCores(t, 3)
+	both := 0
+	for seed := range uint64(*searchCount) {
+		r := rand.New(rand.NewPCG(seed, 7))
+		source, text := pablotest.GenerateSearch(r), pablotest.Haystack(r, 200_000+r.IntN(9000))
+		s := divided(t, parse(source), testenv.Levels()[r.IntN(len(testenv.Levels()))])
+		s.division = division{piece: 64 * tileBytes, stride: 16 * tileBytes, runUp: 16 * tileBytes}
+		scan := func(sink Sink) error { return s.stream(t.Context(), bytes.NewReader(text), sink) }
+		want, allWords := gather(s, scan), wordsSeen(scan)
+		s.streaming.first.Expect(math.MaxInt64)
+		if !reflect.DeepEqual(gather(s, scan), want) {
+			t.Fatalf("skipping changes the results of\n%s", source)
+		}
+		if checkCores(t, s, r, text, source) > 0.5 && wordsSeen(scan) < allWords*3/4 {
+			both++
+		}
+	}
+	if both <= *searchCount/12 {
+		t.Errorf("only %d programs both skip and gain from a helper", both)
+	}
+}
+
+func wordsSeen(scan func(Sink) error) (count int) {
+	must(0, scan(func(_ int, _ int64, words []uint64) error { count += len(words); return nil }))
+	return count
 }
 
 func TestHelpersEndWithTheScan(t *testing.T) {

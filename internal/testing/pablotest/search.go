@@ -100,9 +100,7 @@ func (s *search) closure(at, class string, depth int) string {
 	fresh, seen := fmt.Sprintf("%%new%d", loop), fmt.Sprintf("%%seen%d", loop)
 	fmt.Fprintf(&s.text, "%s = %s\n%s = %s\nloop%d:\n", fresh, at, seen, pick(s.r, at, "0"), loop)
 	next := s.emit("shl", s.emit("and", fresh, class), "1")
-	if s.r.IntN(2) == 0 {
-		next = s.emit("shl", s.emit("and", next, s.anyClass()), "1")
-	}
+	next = s.steps(next, 0) // a scan may keep the rounds from merging
 	if depth > 0 && s.r.IntN(2) == 0 {
 		next = s.closure(next, s.anyClass(), depth-1)
 	}
