@@ -186,7 +186,12 @@ func (g *Graph) MakeFlagged(op Op, flags Flags, t Type, aux int64, control Node,
 		g.Touch(n)
 		return n
 	}
-	folded := g.Folder.Fold(n)
+	var folded Node
+	if g.Trace.Removed == nil {
+		folded = g.Folder.Fold(n)
+	} else {
+		folded = g.foldTraced(n)
+	}
 	if folded != n {
 		g.discard(n)
 	}

@@ -8,6 +8,11 @@ type Trace struct {
 	Permit func(rule string) bool
 	// Removed, if set, is told why each node went, and what took its place, if anything.
 	Removed func(n, successor Node, rule string)
+	// Folded, if it and Removed are set, is told of each node in whose place Make returns another. The number n
+	// may be used again after the call. A reader passes None for work at Graph.Position that needs no node.
+	Folded func(n, successor Node, rule string)
+	// Rewriting, if it and Removed are set, is told of each rewrite as it is named, save those within Make.
+	Rewriting func(rule string)
 }
 
 // Permit asks whether an optional rewrite may go ahead, and names it as the reason for
@@ -16,12 +21,30 @@ func (g *Graph) Permit(rule string) bool {
 	if g.Trace.Permit != nil && !g.Trace.Permit(rule) {
 		return false
 	}
-	g.rule = rule
+	g.Because(rule)
 	return true
 }
 
 // Because names a rewrite that is not optional as the reason for the removals that follow.
-func (g *Graph) Because(rule string) { g.rule = rule }
+func (g *Graph) Because(rule string) {
+	if g.Trace.Removed != nil {
+		if g.rule = rule; g.Trace.Rewriting != nil {
+			g.Trace.Rewriting(rule)
+		}
+	}
+}
+
+// foldTraced folds a new node as one event, after which the rewrite that made the node goes on.
+func (g *Graph) foldTraced(n Node) Node {
+	trace, outer := g.Trace, g.rule
+	g.Trace.Folded, g.Trace.Rewriting = nil, nil
+	folded := g.Folder.Fold(n)
+	if folded != n && trace.Folded != nil {
+		trace.Folded(n, folded, g.rule)
+	}
+	g.Trace, g.rule = trace, outer
+	return folded
+}
 
 // SetName gives n a source name or label, without its sigil, unless it has one or is shared by all.
 func (g *Graph) SetName(n Node, name string) {

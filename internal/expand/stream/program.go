@@ -112,6 +112,8 @@ type Program struct {
 	Outputs []Value
 	Body    []Value // what lies in no Part, in order
 
+	ReturnLine int32
+
 	widths
 	text      *module.Text // what the inputs are, if they are sure to come from a text
 	line      int32        // of new nodes

@@ -136,7 +136,7 @@ func (r *reader) block(b cfg.Block) (cfg.Block, *diag.Error) {
 	case graph.If:
 		return r.branch(b)
 	case graph.Return:
-		r.arrived = r.valuesOf(g.Inputs(end)[graph.InResults:])
+		r.arrived, r.ReturnLine = r.valuesOf(g.Inputs(end)[graph.InResults:]), r.line
 		return r.end, nil
 	case graph.Region:
 		for _, phi := range r.phis[r.Succs(b)[0]] {
@@ -170,6 +170,7 @@ func (r *reader) compute(n graph.Node) bool {
 		r.values[n] = r.constant(g.Big(n))
 	case g.Op(n) == graph.Proj:
 		r.values[n] = r.intern(operation{Op: Input, Aux: g.Aux(n) - graph.ProjValue})
+		r.Nodes[r.values[n]].Line = r.line
 	case !ok || !g.Type(g.Left(n)).IsWide(), g.Op(n) == graph.Cmp && g.Cond(n) != graph.Eq && g.Cond(n) != graph.Ne:
 		return false
 	default:

@@ -112,6 +112,5 @@ func (c *Classes) Take(m *module.Module, o Options) {
 			s.add(c.program.Body[i : i+1])
 		}
 	}
-	s.Return(s.all(c.program.Outputs)...)
-	f.Graph = s.Graph
+	f.Graph = s.finish()
 }

@@ -74,6 +74,7 @@ func emit(p *plan, o Options) *graph.Graph {
 	if o.Folder != nil {
 		g.Folder = o.Folder(g)
 	}
+	g.SetPosition(graph.StartNode, p.g.PositionOf(graph.StartNode))
 	e.Start(g, &p.s.Flow)
 	e.declareVariables()
 	for b := range e.Blocks() {
@@ -125,7 +126,9 @@ func (e *emitter) declareVariables() {
 
 func (e *emitter) block(b cfg.Block) {
 	source, block := &e.plan.s.Blocks[b], &e.plan.blocks[b]
-	e.Position = e.old.PositionOf(source.Head)
+	// What serves a whole pass, such as its loop, belongs to no one operation, and so to the block.
+	start := cmp.Or(e.old.PositionOf(source.Head), e.old.PositionOf(graph.StartNode))
+	e.Position = start
 	if b == 0 {
 		e.Label(e.old.Name(graph.EntryControl))
 		e.prologue()
@@ -134,7 +137,8 @@ func (e *emitter) block(b cfg.Block) {
 	}
 	for _, phi := range block.phis {
 		if e.plan.values[phi].role == scalar {
-			e.made[phi] = e.Get(e.phis[phi])
+			e.Position = e.old.PositionOf(phi)
+			e.made[phi] = e.GetPhi(e.phis[phi])
 		}
 	}
 	for i := range block.stages {
@@ -142,10 +146,11 @@ func (e *emitter) block(b cfg.Block) {
 			e.copyScalar(n)
 		}
 		if len(block.stages[i].members) > 0 {
+			e.Position = start
 			e.pass(&block.stages[i])
 		}
 	}
-	e.Position = e.old.PositionOf(source.End)
+	e.Position = cmp.Or(e.old.PositionOf(source.End), start)
 	switch e.old.Op(source.End) {
 	case graph.If:
 		e.Branch(e.scalar(e.old.In(source.End, graph.InCondition)), graph.Probability(e.old.Aux(source.End)))

@@ -118,7 +118,8 @@ func (l *loop) eachVector(body func()) {
 // store writes the current vector of a stream.
 func (l *loop) store(address, x graph.Node, access graph.Access) {
 	if l.unrolled {
-		l.stores = append(l.stores, func() { l.Store(address, x, access) })
+		at := l.Position
+		l.stores = append(l.stores, func() { l.SetPosition(l.Store(address, x, access), at) })
 	} else {
 		l.Store(address, x, access)
 	}

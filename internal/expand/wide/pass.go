@@ -1,6 +1,7 @@
 package wide
 
 import (
+	"cmp"
 	"slices"
 
 	"pablo/graph"
@@ -17,7 +18,6 @@ type pass struct {
 }
 
 func (e *emitter) pass(at *stage) {
-	e.Position = e.old.PositionOf(at.members[0])
 	p := &pass{leafInSlot: map[int32]int{}}
 	p.sweep = sweep{loop: &loop{emitter: e, descends: at.descends}, ends: p, names: map[int32]string{}}
 	p.findLeaves(at.members)
@@ -143,7 +143,10 @@ func (p *pass) leaf(index int) graph.Node {
 	if p.loaded[index] != graph.None {
 		return p.loaded[index]
 	}
-	n := p.leaves[index]
+	n, reader := p.leaves[index], p.Position
+	if !p.isBuffered(n) {
+		p.Position = cmp.Or(p.old.PositionOf(n), reader)
+	}
 	var x graph.Node
 	switch v := &p.plan.values[n]; {
 	case v.role == input:
@@ -158,12 +161,13 @@ func (p *pass) leaf(index int) graph.Node {
 		x = p.loadShifted(p.buffer(p.old.Left(n)), p.scalar(p.old.Right(n)))
 	}
 	p.SetName(x, p.old.Name(n))
-	p.loaded[index] = x
+	p.loaded[index], p.Position = x, reader
 	return x
 }
 
 func (p *pass) sink(index int, x graph.Node) {
 	n := p.sinks[index]
+	p.Position = cmp.Or(p.old.PositionOf(n), p.Position)
 	p.SetName(x, p.old.Name(n))
 	switch v := &p.plan.values[n]; {
 	case v.role == test:

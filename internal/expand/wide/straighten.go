@@ -53,6 +53,7 @@ type straightener struct {
 func newStraightener(f *module.Function, o Options, size int) *straightener {
 	at := graph.Cursor{Graph: f.NewGraph(size), Control: graph.EntryControl, Memory: graph.EntryMemory}
 	s := &straightener{Cursor: at, Options: o, wide: graph.Int(f.Module.Kernel.Width)}
+	s.SetPosition(graph.StartNode, f.Graph.PositionOf(graph.StartNode))
 	s.made = map[stream.Value]graph.Node{stream.Zero: s.Const(s.wide, 0), stream.Ones: s.Const(s.wide, -1)}
 	s.ends = map[*stream.Part][]graph.Node{}
 	return s
@@ -64,8 +65,13 @@ func straighten(f *module.Function, o Options) *graph.Graph {
 		s.Graph.Folder = o.Folder(s.Graph)
 	}
 	s.add(o.Program.Body)
-	s.Return(s.all(o.Program.Outputs)...)
-	s.Graph.Folder = nil
+	return s.finish()
+}
+
+func (s *straightener) finish() *graph.Graph {
+	s.Position = graph.Position(s.Program.ReturnLine)
+	s.Return(s.all(s.Program.Outputs)...)
+	s.Graph.Folder, s.Position = nil, 0
 	return s.Graph
 }
 
@@ -151,8 +157,10 @@ func (s *straightener) loop(l *stream.Part) {
 	c := openCycle(&s.Cursor)
 	for i, phi := range l.Phis {
 		s.made[phi] = c.phi(s.made[l.First[i]])
+		s.SetPosition(s.made[phi], graph.Position(s.Program.Nodes[phi].Line))
 	}
 	s.add(l.Body)
+	s.Position = graph.Position(l.Line)
 	changed := s.made[stream.Zero]
 	for i, phi := range l.Phis {
 		changed = s.Binary(graph.Or, changed, s.Binary(graph.Xor, s.made[phi], s.made[l.Next[i]]))

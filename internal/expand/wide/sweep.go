@@ -49,6 +49,7 @@ func (e *emitter) carryRegisters() int {
 func (p *sweep) hasCalls() bool { return len(p.program.Arguments) > 0 }
 
 func (p *sweep) runSegments() {
+	around := p.Position
 	for _, s := range p.segments {
 		switch {
 		case s.call != nil && s.call.Kind == stream.Guard:
@@ -60,12 +61,14 @@ func (p *sweep) runSegments() {
 		case len(s.tasks) > 0:
 			p.eachInStretch(func() { p.body(s.tasks) })
 		}
+		p.Position = around
 	}
 }
 
 func (p *sweep) body(tasks []task) {
 	p.recalled, p.results = map[past]graph.Node{}, map[int32]graph.Node{}
 	p.ends.prepare()
+	around := p.Position
 	for _, t := range tasks {
 		if t.sink != noSink {
 			p.ends.sink(t.sink, p.result(t.step))
@@ -80,6 +83,7 @@ func (p *sweep) body(tasks []task) {
 			p.Store(p.inTile(tile), p.results[t.step], p.aligned())
 		}
 	}
+	p.Position = around
 }
 
 // result is a step's value. An input, or what an earlier loop left, is read when it is first needed.

@@ -27,7 +27,7 @@ func (b *builder) buildValue(in *instruction) value {
 	case opCall:
 		return b.buildCall(in, args)
 	case opPhi:
-		return b.eachPart(in.typ, func(i int, _ part) graph.Node { return b.Get(ssa.Variable(int(in.aux) + i)) })
+		return b.eachPart(in.typ, func(i int, _ part) graph.Node { return b.GetPhi(ssa.Variable(int(in.aux) + i)) })
 	case opSelect:
 		cond, x, y := b.node(args[0]), b.value(args[1]), b.value(args[2])
 		return b.eachPart(in.typ, func(i int, _ part) graph.Node {

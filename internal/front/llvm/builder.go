@@ -64,7 +64,7 @@ func (b *builder) build(g *graph.Graph) {
 	b.states, b.parts, b.frameSize = dense.Zeroed(b.states, len(p.locals)), b.parts[:0], 0
 	b.Start(g, &b.flow)
 	b.declareVariables()
-	b.block, b.Position = 0, graph.Position(p.blocks[0].line)
+	b.block, b.Position = 0, graph.Position(p.header.line)
 	g.SetPosition(graph.StartNode, b.Position)
 	b.defineParameters()
 	b.OnBackEdge = nil
@@ -86,6 +86,9 @@ func (b *builder) build(g *graph.Graph) {
 		}
 		b.buildBlock(p.code[block.first:block.end])
 	}
+	if b.IsWatched() {
+		b.explainUnreachable()
+	}
 }
 
 func (b *builder) defineParameters() {
@@ -96,6 +99,7 @@ func (b *builder) defineParameters() {
 	b.passed = dense.Zeroed(b.passed, len(b.signature.Params))
 	count := 0
 	for i, param := range b.p.header.params {
+		b.Position = graph.Position(param.line)
 		b.define(int32(1+i), b.eachPart(param.typ, func(_ int, part part) graph.Node {
 			count++
 			return b.parameter(count-1, part.typ)
@@ -124,7 +128,11 @@ func (b *builder) buildBlock(code []instruction) {
 			b.Halt(true)
 			return
 		default:
-			if v := b.buildValue(in); in.result != 0 {
+			v := b.buildValue(in)
+			if b.IsWatched() {
+				b.explainOmission(in, v)
+			}
+			if in.result != 0 {
 				b.define(in.result, v)
 				if b.coroutine != nil && code[i+1].opcode != opCatch {
 					b.keepInFrame(in.result)
@@ -137,7 +145,7 @@ func (b *builder) buildBlock(code []instruction) {
 func (b *builder) define(local int32, v value) {
 	s := &b.states[local]
 	s.value, s.built = v, true
-	if module.Of(b.Graph).Debug.Names && v != 0 && !b.p.types[b.p.locals[local].typ].isAggregate() {
+	if b.Trace.Names && v != 0 && !b.p.types[b.p.locals[local].typ].isAggregate() {
 		b.SetName(graph.Node(v), b.p.localName(local))
 	}
 }

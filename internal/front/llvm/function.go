@@ -18,6 +18,7 @@ type header struct {
 	result     parameter
 	params     []parameter
 	variadic   bool
+	line       int32
 }
 
 type parameter struct {
@@ -25,6 +26,7 @@ type parameter struct {
 	attrs graph.Param
 	pos   int32 // of its type
 	name  int32 // the position of its name, or zero
+	line  int32
 }
 
 // parseHeader's result is valid until its next call.
@@ -33,7 +35,8 @@ func (p *parser) parseHeader() *header {
 		p.parseAttachment()
 	}
 	h := &p.header
-	*h = header{linkage: p.parseLinkage(), params: h.params[:0]}
+	*h = header{line: p.line, params: h.params[:0]}
+	h.linkage = p.parseLinkage()
 	h.convention = p.parseConvention()
 	h.result.attrs = p.parseParamAttrs((*parser).beforeType)
 	h.result.pos = p.start
@@ -47,7 +50,7 @@ func (p *parser) parseHeader() *header {
 			p.expect(')')
 			break
 		}
-		param := parameter{pos: p.start}
+		param := parameter{pos: p.start, line: p.line}
 		if param.typ = p.parseType(); p.token == '(' {
 			p.failTypedPointer()
 		}

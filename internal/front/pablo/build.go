@@ -1,6 +1,7 @@
 package pablo
 
 import (
+	"cmp"
 	"slices"
 
 	"pablo/graph"
@@ -88,14 +89,37 @@ func (b *builder) function(g *graph.Graph) {
 			b.sourceBlock(int(block) - 1)
 			continue
 		}
-		b.Position = graph.Position(p.Blocks[0].Line)
-		g.SetPosition(graph.StartNode, b.Position)
+		g.SetPosition(graph.StartNode, graph.Position(p.Blocks[0].Line))
 		for i, v := range p.Inputs {
+			b.Position = graph.Position(cmp.Or(p.InputLines[v], p.Blocks[0].Line))
 			b.assign(v, b.Param(i, b.typ))
 		}
+		b.Position = g.PositionOf(graph.StartNode)
 		b.Jump()
 	}
+	if b.IsWatched() {
+		b.explainUnreachable(flow)
+	}
 	g.Position = 0
+}
+
+func (b *builder) explainUnreachable(flow *cfg.Flow) {
+	omit := func(at Position) {
+		b.Position = graph.Position(at.Line)
+		b.Omit(graph.None, "unreachable code")
+	}
+	for i, block := range b.source.Blocks {
+		if flow.Reachable(flowBlock(i)) {
+			continue
+		}
+		for _, phi := range block.Phis {
+			omit(phi.Position)
+		}
+		for _, in := range block.Code {
+			omit(in.Position)
+		}
+		omit(block.Exit.Position)
+	}
 }
 
 func (b *builder) sourceBlock(index int) {
@@ -103,12 +127,15 @@ func (b *builder) sourceBlock(index int) {
 	b.Position = graph.Position(block.Line)
 	b.Label(block.Label)
 	for i, phi := range block.Phis {
-		b.assign(phi.Result, b.Get(b.phis[index][i]))
+		b.Position = graph.Position(phi.Line)
+		b.assign(phi.Result, b.GetPhi(b.phis[index][i]))
 	}
 	for _, in := range block.Code {
 		b.Position = graph.Position(in.Line)
 		value := b.value(in.Operands[0])
-		if in.Op != Copy {
+		if in.Op == Copy {
+			b.Omit(value, "a copy is only a name")
+		} else {
 			value = b.Binary(graphOps[in.Op], value, b.value(in.Operands[1]))
 		}
 		b.assign(in.Result, value)

@@ -21,8 +21,9 @@ func (p *parser) findInterface(overrides Overrides) error {
 	if p.outputs, err = p.chooseList("output", p.outputs, overrides.Outputs); err != nil {
 		return err
 	}
+	p.InputLines = map[Variable]int32{}
 	for _, in := range p.inputs {
-		p.Inputs = append(p.Inputs, in.Variable)
+		p.Inputs, p.InputLines[in.Variable] = append(p.Inputs, in.Variable), in.Line
 	}
 	facts := p.variableFacts()
 	for _, out := range p.outputs {
@@ -36,8 +37,11 @@ func (p *parser) findInterface(overrides Overrides) error {
 		if p.outputs == nil && f.assigned && !f.read && !f.unsetAtEnd {
 			p.Outputs = append(p.Outputs, v)
 		}
-		if f.unsetRead != nil && p.inputs != nil {
-			return p.unsetError(*f.unsetRead, facts)
+		if f.unsetRead != nil {
+			if p.inputs != nil {
+				return p.unsetError(*f.unsetRead, facts)
+			}
+			p.InputLines[v] = f.unsetRead.Line
 		}
 		if p.inputs == nil && (f.unsetRead != nil || f.unsetAtEnd && f.listedOutput) {
 			p.Inputs = append(p.Inputs, v)

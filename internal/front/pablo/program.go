@@ -31,6 +31,8 @@ type Program struct {
 	Inputs, Outputs []Variable
 	Blocks          []Block // in source order; the first is the entry
 	Warnings        []*diag.Error
+	// InputLines says where each input is declared, or else first read. One that only a flag names has no line.
+	InputLines map[Variable]int32
 
 	// The reader of the kernel language makes a Program too, and sets these. See [module.Kernel].
 	Text     *module.Text

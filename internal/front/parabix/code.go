@@ -29,6 +29,7 @@ const (
 type input struct {
 	module.TextInput
 	value value
+	at    position // where it is first asked for
 }
 
 type output struct {

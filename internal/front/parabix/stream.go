@@ -71,7 +71,7 @@ func (b *builder) hoist(o operator) value {
 func (b *builder) input(in module.TextInput, name string) stream {
 	if b.given[in] == zero {
 		b.given[in] = b.newValue(name)
-		b.inputs = append(b.inputs, input{in, b.given[in]})
+		b.inputs = append(b.inputs, input{in, b.given[in], b.at})
 		if in.Kind == module.Periodic {
 			b.patterns++
 		}

@@ -13,12 +13,6 @@ import (
 	"pablo/regalloc/mir"
 )
 
-// Removal says why a node went, and what took its place, if anything.
-type Removal struct {
-	Node, Successor graph.Node
-	Rule            string
-}
-
 // LoopReport says what the vectorizer made of an innermost loop.
 type LoopReport struct {
 	Line   int32
@@ -71,9 +65,8 @@ type Function struct {
 
 	Module   *Module
 	Scopes   []deopt.Scope
-	Loops    []LoopReport               // if Debug.Loops is set
-	Warnings []*diag.Error              // with no File
-	Removals map[*graph.Graph][]Removal // if Debug.Removals is set
+	Loops    []LoopReport  // if Debug.Loops is set
+	Warnings []*diag.Error // with no File
 }
 
 // NewFunction makes a function with no graph yet. It does not list it in m.Functions.
@@ -88,13 +81,8 @@ func (f *Function) NewGraph(size int) *graph.Graph {
 	if debug.Rewrites != nil {
 		g.Trace.Permit = debug.Rewrites.permit
 	}
-	if debug.Removals {
-		if f.Removals == nil {
-			f.Removals = map[*graph.Graph][]Removal{}
-		}
-		g.Trace.Removed = func(n, successor graph.Node, rule string) {
-			f.Removals[g] = append(f.Removals[g], Removal{n, successor, rule})
-		}
+	if debug.Watch != nil {
+		debug.Watch(g)
 	}
 	return g
 }

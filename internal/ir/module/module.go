@@ -3,6 +3,7 @@
 package module
 
 import (
+	"pablo/graph"
 	"pablo/internal/ir/asm"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
@@ -11,11 +12,12 @@ import (
 // Debug says what graphs remember for people, and how much optimization they allow.
 type Debug struct {
 	Names    bool // keep source names and labels
-	Removals bool // keep the reason why each node went
 	Loops    bool // report on each innermost loop
 	Inlining bool // positions say by which calls their lines were inlined
 	Counted  bool // safepoints count down, so that a test can stop at the nth
 
+	// Watch, if set, is shown each new graph, and may add to its Trace.
+	Watch func(*graph.Graph)
 	// Rewrites, if set, is shared by all graphs, so functions must compile one at a time.
 	Rewrites *RewriteBudget
 }

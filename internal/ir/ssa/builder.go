@@ -55,16 +55,42 @@ func (b *Builder) Blocks() iter.Seq[cfg.Block] {
 	}
 }
 
-// Label names the current block and gives its start the current line.
+// Label names the current block, and gives its start the current line unless that is an earlier block's too.
 func (b *Builder) Label(name string) {
-	if head := b.Heads[b.block]; head != graph.EntryControl {
-		b.SetPosition(head, b.Position)
+	preds := b.flow.Preds(b.block)
+	if continues := len(preds) == 1 && len(b.flow.Succs(preds[0])) == 1; len(preds) > 0 && !continues {
+		b.SetPosition(b.Heads[b.block], b.Position)
 	}
 	b.SetName(b.Heads[b.block], name)
 }
 
+// GetPhi is Get for a variable from NewPhi, at the line that spells it out.
+func (b *Builder) GetPhi(v Variable) graph.Node {
+	next := graph.Node(b.Len())
+	n := b.Get(v)
+	if n == next {
+		b.SetPosition(n, b.Position)
+	} else {
+		b.Omit(n, "phi of one value")
+	}
+	return n
+}
+
+// IsWatched reports whether anyone hears of what is omitted.
+func (b *Builder) IsWatched() bool { return b.Trace.Folded != nil }
+
+// Omit says why the current line needs no node, and which node has its value, if any.
+func (b *Builder) Omit(value graph.Node, reason string) {
+	if b.IsWatched() {
+		b.Trace.Folded(graph.None, value, reason)
+	}
+}
+
 // Jump ends a block that has one successor.
-func (b *Builder) Jump() { b.leave(0, b.Control) }
+func (b *Builder) Jump() {
+	b.Omit(graph.None, "a jump is only an edge")
+	b.leave(0, b.Control)
+}
 
 // Branch ends a block that goes to its first successor if cond is true, else to its second.
 func (b *Builder) Branch(cond graph.Node, p graph.Probability) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/graph"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
@@ -138,14 +139,21 @@ func (j *Job) makeDot(r Request) (Product, error) {
 }
 
 func (j *Job) makeHTML(r Request) (Product, error) {
-	var page view.Page
-	options := j.Options
-	options.Assembly, options.Debug.Removals, options.Annotate = true, true, page.Annotate
+	page, options := view.NewPage(j.Source.Name, j.Source.Text), j.Options
+	options.Assembly, options.Debug.Inlining, options.Annotate = true, true, page.Annotate
+	options.Debug.Watch = func(g *graph.Graph) {
+		if f := module.FunctionOf(g); r.shows(f.Module.Symbols[f.Symbol].Name) {
+			page.Watch(g)
+		}
+	}
 	unit, err := j.observe(r, options, page.Observe)
 	if err != nil {
 		return nil, err
 	}
-	return func(w io.Writer) error { return page.Write(w, unit.Module, j.Source.Name, j.Source.Text) }, nil
+	for _, note := range page.Finish(unit.Module, r.Function != "") {
+		j.Note(note)
+	}
+	return page.Write, nil
 }
 
 // observe compiles, and shows the functions that the request asks for to see after every pass.

@@ -17,16 +17,18 @@ type palette struct{ ink, fill string }
 
 var palettes = [...]palette{
 	dataFlow:    {"#374151", "#f3f4f6"},
-	controlFlow: {"#c2410c", "#ffedd5"},
-	memoryFlow:  {"#1d4ed8", "#dbeafe"},
+	controlFlow: {"#9a3412", "#ffedd5"},
+	memoryFlow:  {"#1e40af", "#dbeafe"},
 }
 
 // Dot draws functions for Graphviz. Edges lead from a value to its users, and so downwards.
-func Dot(stages []*Stage) string {
+func Dot(stages []*Stage) string { return drawStages(stages, false) }
+
+func drawStages(stages []*Stage, isForPage bool) string {
 	root := dot.NewGraph(dot.Directed)
 	root.Attrs("fontname", font, "labelloc", "t", "nodesep", "0.3", "ranksep", "0.35", "newrank", "true", "pad", "0.15")
 	for i, s := range stages {
-		p := picture{s, root, sortable(i), map[*node]dot.Node{}, map[string]*dot.Graph{}}
+		p := picture{s, root, isForPage, sortable(i), map[*node]dot.Node{}, map[string]*dot.Graph{}}
 		if len(stages) > 1 {
 			p.graph = root.Subgraph(p.prefix, dot.ClusterOption{})
 		}
@@ -41,10 +43,11 @@ func sortable(i int) string { return fmt.Sprintf("%08d", i) }
 
 type picture struct {
 	*Stage
-	graph    *dot.Graph
-	prefix   string
-	drawn    map[*node]dot.Node
-	clusters map[string]*dot.Graph
+	graph     *dot.Graph
+	isForPage bool
+	prefix    string
+	drawn     map[*node]dot.Node
+	clusters  map[string]*dot.Graph
 }
 
 func (p *picture) isScheduled() bool { return len(p.blocks) > 0 }
@@ -59,7 +62,7 @@ func (p *picture) draw() {
 		if p.hasBox(v) {
 			n := p.clusterOf(v).Node(p.prefix + sortable(v.position))
 			n.Attrs("shape", "plain", "fontname", font, "fontsize", "11")
-			n.Attrs("label", box(v), "id", v.number(), "tooltip", tooltip(v))
+			n.Attrs("label", box(v, p.isForPage), "id", v.number(), "tooltip", tooltip(v))
 			if v.flow == controlFlow {
 				n.Attr("group", "control") // keeps the spine straight
 			}

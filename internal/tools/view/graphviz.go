@@ -1,51 +1,114 @@
 package view
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
+
+	"pablo/internal/base/diag"
 )
 
-// Graphviz takes seconds on a few hundred nodes, and nobody can read more.
+// Graphviz takes about a second on a few hundred nodes, and nobody can read more.
 const (
 	mostPictureNodes = 250
 	mostPageNodes    = 4000
-	graphvizTimeout  = time.Minute
+	patience         = 5 * time.Second // for each picture
 )
 
-// pendingPicture is a column's graph, yet to be drawn.
-type pendingPicture struct {
+// A gallery is the graphs that are yet to be drawn.
+type gallery struct {
+	orders []pictureOrder
+	nodes  int
+}
+
+type pictureOrder struct {
 	history *history
-	column  int
+	column  *column
 	stage   *Stage
 }
 
-func (p *Page) wantPicture(h *history, s *Stage) {
-	if len(s.nodes) <= mostPictureNodes && p.pictureNodes+len(s.nodes) <= mostPageNodes {
-		p.pictureNodes += len(s.nodes)
-		p.pictures = append(p.pictures, pendingPicture{h, len(h.Columns) - 1, s})
+func (g *gallery) order(h *history, c *column, s *Stage) {
+	switch size := len(s.nodes); {
+	case size > mostPictureNodes:
+		c.NoPicture = fmt.Sprintf("The graph has over %d nodes. Use --emit dot with --focus.", mostPictureNodes)
+	case g.nodes+size > mostPageNodes:
+		c.NoPicture = "The page has no room for more pictures. Use --func, or --emit dot."
+	default:
+		g.nodes, g.orders = g.nodes+size, append(g.orders, pictureOrder{h, c, s})
 	}
 }
 
-// drawPictures runs Graphviz once for all columns. Those that it does not draw stay without.
-func (p *Page) drawPictures() {
-	var graphs strings.Builder
-	for _, pending := range p.pictures {
-		graphs.WriteString(Dot([]*Stage{pending.stage}))
+// draw runs Graphviz once for all columns of some functions. That it is not installed is no error.
+func (g *gallery) draw(functions []*history) error {
+	orders := slices.DeleteFunc(g.orders, func(o pictureOrder) bool { return !slices.Contains(functions, o.history) })
+	if len(orders) == 0 {
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), graphvizTimeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "dot", "-Tsvg")
-	cmd.Stdin = strings.NewReader(graphs.String())
-	out, _ := cmd.Output()
-	rest := string(out)
-	for _, pending := range p.pictures {
-		svg, after, complete := strings.Cut(rest, "</svg>")
-		_, svg, _ = strings.Cut(svg, "<svg")
-		if !complete {
-			return
+	// If one is too much for it, the smaller ones are done by then.
+	slices.SortStableFunc(orders, func(a, b pictureOrder) int { return len(a.stage.nodes) - len(b.stage.nodes) })
+	var graphs strings.Builder
+	for _, o := range orders {
+		graphs.WriteString(drawStages([]*Stage{o.stage}, true))
+	}
+	pictures, err := runGraphviz(graphs.String())
+	if err == nil && len(pictures) < len(orders) {
+		err = fmt.Errorf("dot drew only %d of %d", len(pictures), len(orders))
+	}
+	for i, o := range orders {
+		if i < len(pictures) {
+			o.column.Picture = pictures[i]
+		} else {
+			o.column.NoPicture = "Pictures need Graphviz: " + err.Error()
 		}
-		pending.history.Columns[pending.column].Picture, rest = "<svg"+svg+"</svg>", after
+	}
+	if errors.Is(err, exec.ErrNotFound) || len(pictures) >= len(orders) {
+		return nil
+	}
+	return err
+}
+
+// runGraphviz returns the SVG of each graph up to the first that fails.
+func runGraphviz(graphs string) ([]string, error) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	out := pictureWriter{watchdog: time.AfterFunc(patience, func() {
+		cancel(fmt.Errorf("dot took over %v on one graph", patience))
+	})}
+	defer out.watchdog.Stop()
+	var complaints strings.Builder
+	cmd := exec.CommandContext(ctx, "dot", "-Tsvg")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(graphs), &out, &complaints, time.Second
+	err := cmd.Run()
+	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+		first, _, _ := strings.Cut(strings.TrimSpace(complaints.String()), "\n")
+		err = cmp.Or(context.Cause(ctx), fmt.Errorf("dot failed: %s", cmp.Or(diag.Printable(first), err.Error())))
+	}
+	return out.pictures, err
+}
+
+// A pictureWriter cuts Graphviz's output into pictures, and gives it more time for each.
+type pictureWriter struct {
+	pictures []string
+	rest     []byte
+	watchdog *time.Timer
+}
+
+func (w *pictureWriter) Write(data []byte) (int, error) {
+	const start, end = "<svg", "</svg>"
+	w.rest = append(w.rest, data...)
+	for {
+		document, after, isComplete := bytes.Cut(w.rest, []byte(end))
+		if !isComplete {
+			return len(data), nil
+		}
+		_, svg, _ := bytes.Cut(document, []byte(start))
+		w.pictures, w.rest = append(w.pictures, start+string(svg)+end), after
+		w.watchdog.Reset(patience)
 	}
 }

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	faint        = "#6b7280"
+	faint        = "#4b5563"
 	constantFill = "#fef9c3"
-	spotlightInk = "#16a34a"
+	spotlightInk = "#166534"
 )
 
 // escape keeps text as text in one of Graphviz's HTML labels, which expand \N and the like too.
@@ -40,7 +40,7 @@ func hasCell(v *node, i int) bool {
 }
 
 // box is a table of up to three rows: the inputs, the node itself, and its projections.
-func box(v *node) dot.HTML {
+func box(v *node, isForPage bool) dot.HTML {
 	ink, border := palettes[v.flow].ink, 1
 	if v.spotlight {
 		ink, border = spotlightInk, 3
@@ -53,7 +53,7 @@ func box(v *node) dot.HTML {
 	}
 	for _, proj := range v.projections {
 		if !proj.inert {
-			outputs = append(outputs, outputCell(proj))
+			outputs = append(outputs, outputCell(proj, isForPage))
 		}
 	}
 	body := fmt.Sprintf(`<tr><td cellpadding="3" bgcolor="%s">%s</td></tr>`, palettes[v.flow].fill, caption(v))
@@ -69,8 +69,8 @@ func cellRow(cells []string) string {
 	return start + strings.Join(cells, "") + `</tr></table></td></tr>`
 }
 
-func cell(port, fill, content string) string {
-	return fmt.Sprintf(`<td port="%s" bgcolor="%s">%s</td>`, port, fill, content)
+func cell(port, fill, attributes, content string) string {
+	return fmt.Sprintf(`<td port="%s" bgcolor="%s"%s>%s</td>`, port, fill, attributes, content)
 }
 
 func caption(v *node) string {
@@ -103,10 +103,10 @@ func inputCell(v *node, i int) string {
 	if region := v.inputs[0]; v.op == graph.Phi && i < len(region.inputs) {
 		content += "<br/>" + small(palettes[controlFlow].ink, "from "+region.inputs[i].origin())
 	}
-	return cell(inputPort(i), fill, content)
+	return cell(inputPort(i), fill, "", content)
 }
 
-func outputCell(proj *node) string {
+func outputCell(proj *node, isForPage bool) string {
 	text := proj.reference()
 	switch {
 	case proj.inputs[0].op.IsBranch() && proj.name == "":
@@ -125,5 +125,9 @@ func outputCell(proj *node) string {
 	if proj.spotlight {
 		fill = "#bbf7d0"
 	}
-	return cell(proj.number(), fill, content)
+	link := ""
+	if isForPage { // only a link becomes an element of its own
+		link = fmt.Sprintf(` id="%s" href="#" tooltip="%s"`, proj.number(), tooltip(proj))
+	}
+	return cell(proj.number(), fill, link, content)
 }

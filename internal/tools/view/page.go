@@ -1,116 +1,79 @@
 package view
 
 import (
-	"bytes"
-	"cmp"
-	_ "embed"
+	"embed"
+	"fmt"
 	"html/template"
 	"io"
 	"slices"
-	"strings"
 
 	"pablo/graph"
-	"pablo/internal/base/diag"
 	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/target/x86"
 )
 
-var (
-	//go:embed page.html
-	pageHTML string
-	//go:embed page.css
-	pageCSS string
-	//go:embed page.js
-	pageJS string
-)
+//go:embed page/*.html page/*.css page/*.js
+var pageFiles embed.FS
 
-// Page collects every pass of a compile for one HTML page. Give its Observe and Annotate to the
-// pipeline, with Debug.Names, Debug.Removals and Assembly set, and then call Write.
+// scripts are in the order in which they run.
+var scripts = []string{"data.js", "picture.js", "column.js", "board.js", "selection.js", "search.js", "main.js"}
+
+// Page collects every pass of a compile for one HTML page. Give its Watch, Observe and Annotate to
+// the pipeline, with Debug.Names and Assembly set, and then call Finish and Write.
 type Page struct {
-	histories    map[*module.Function]*history
-	pictures     []pendingPicture
-	pictureNodes int
+	data      pageData
+	histories map[*module.Function]*history
+	observed  []*module.Function
+	gallery
 }
 
-// history is one function through all passes. The page's script reads its exported fields.
-//
-// A pass may build a new graph, whose numbers start again. A node's key is its number plus the
-// base of its graph, so no two have the same.
-type history struct {
-	Name     string
-	Rows     []row // each is stored once, however many columns show it
-	Columns  []column
-	Bases    []int32
-	Lineage  [][2]int32 // the key of a node, and of the one that took its place
-	Assembly []int32
-
-	index    map[row]int32
-	graph    *graph.Graph
-	stage    *Stage // the last, until instructions are selected
-	removals int    // how many of the graph's have been seen
-	nodes    []row  // as the previous pass left them
+// pageData is what the script gets. page/data.js has the same types.
+type pageData struct {
+	Input     *sourceFile
+	Context   int
+	Functions []*history
+	Notes     []string
 }
 
-// row is a line of a column.
-type row struct {
-	Text string `json:"t"`
-	Key  int32  `json:"k,omitempty"` // of the node that it shows or came from
-	Line int32  `json:"l,omitempty"`
-	Look string `json:"c,omitempty"` // a class of page.css
-	Why  string `json:"w,omitempty"` // the rule that removed it
+// NewPage starts the page of an input.
+func NewPage(file string, text []byte) *Page {
+	data := pageData{Input: newSourceFile(file, text), Context: sourceContext, Functions: []*history{}, Notes: []string{}}
+	return &Page{data: data, histories: map[*module.Function]*history{}}
 }
 
-// column is what a pass left. A pass that changed nothing has no Rows.
-type column struct {
-	Title          string
-	Rows           []int32
-	Added, Changed []int32 // keys
-	Removed        []int32
-	Base           int32
-	Picture        string // SVG
-}
-
-func (h *history) intern(rows ...row) []int32 {
-	indices := make([]int32, len(rows))
-	for i, r := range rows {
-		index, ok := h.index[r]
-		if !ok {
-			index = int32(len(h.Rows))
-			h.index[r], h.Rows = index, append(h.Rows, r)
-		}
-		indices[i] = index
+// Watch starts to record the rewrites of a new graph.
+func (p *Page) Watch(g *graph.Graph) {
+	f := module.FunctionOf(g)
+	if p.histories[f] == nil {
+		p.histories[f] = &history{input: p.data.Input, index: map[row]int32{}}
 	}
-	return indices
+	p.histories[f].journals = append(p.histories[f].journals, newJournal(g))
 }
 
-func (h *history) base() int32 { return h.Bases[len(h.Bases)-1] }
-
-func (h *history) key(n graph.Node) int32 {
-	if n == graph.None {
-		return 0
-	}
-	return h.base() + int32(n)
-}
-
-// Observe records a function after a pass.
+// Observe records a function, whose graphs are watched, after a pass.
 func (p *Page) Observe(s pipeline.Snapshot) {
-	if p.histories == nil {
-		p.histories = map[*module.Function]*history{}
+	h := p.histories[s.Function]
+	if h.Columns == nil {
+		h.Name, p.observed = s.Name, append(p.observed, s.Function)
+		if read := h.journals[0].g; read != s.Function.Graph { // a scanner has taken its classes out since
+			p.addGraph(h, s, read)
+			s.Pass = "classes"
+		}
 	}
-	h := cmp.Or(p.histories[s.Function], &history{index: map[row]int32{}})
-	p.histories[s.Function], h.Name = h, s.Name
 	switch {
 	case h.Assembly != nil:
 	case s.Machine != nil:
-		rows := h.machineRows(s.Machine)
-		h.followFolded(rows)
-		h.Columns = append(h.Columns, column{Title: s.Pass, Rows: h.intern(rows...)})
+		h.addMachineCode(s.Pass, s.Machine)
 	default:
-		h.stage = Freeze(s)
-		if h.addStage(h.stage, s.Function.Graph) {
-			p.wantPicture(h, h.stage)
-		}
+		p.addGraph(h, s, s.Function.Graph)
+	}
+}
+
+func (p *Page) addGraph(h *history, s pipeline.Snapshot, g *graph.Graph) {
+	stage := freeze(s, g)
+	if c := h.addGraph(stage, g); c.Rows != nil {
+		p.order(h, c, stage)
 	}
 }
 
@@ -118,157 +81,64 @@ func (p *Page) Observe(s pipeline.Snapshot) {
 func (p *Page) Annotate(f *module.Function, options *x86.Options) {
 	if h := p.histories[f]; h != nil {
 		Comment(f, options)
-		options.Listing = func(text []byte, line, node int32) {
-			r := row{Text: string(text), Key: h.key(graph.Node(node)), Line: line, Look: "instruction"}
-			if bytes.HasPrefix(text, []byte("\t.")) {
-				r.Look = "directive"
-			} else if !bytes.HasPrefix(text, []byte("\t")) {
-				r.Look = "heading"
-			}
-			h.Assembly = append(h.Assembly, h.intern(r)...)
-		}
+		options.Listing = func(text []byte, line, node int32) { h.addAssembly(text, line, graph.Node(node)) }
 	}
 }
 
-// addStage adds the column of a graph, and reports whether it differs from the last.
-func (h *history) addStage(s *Stage, g *graph.Graph) bool {
-	why := map[int32]string{}
-	if h.graph != nil {
-		h.takeRemovals(why)
-	}
-	if h.graph != g {
-		base := int32(0)
-		if h.graph != nil {
-			base = h.base() + int32(h.graph.Len())
-		}
-		h.graph, h.removals, h.Bases = g, 0, append(h.Bases, base)
-		h.takeRemovals(why)
-	}
-	c, rows := column{Title: s.pass, Base: h.base()}, h.nodeRows(s)
-	changed := !slices.Equal(rows, h.nodes)
-	if changed {
-		c.Rows = h.intern(rows...)
-		h.compare(&c, rows, why)
-	}
-	h.Columns, h.nodes = append(h.Columns, c), rows
-	return changed
-}
-
-func (h *history) takeRemovals(why map[int32]string) {
-	removals := module.FunctionOf(h.graph).Removals[h.graph]
-	for _, r := range removals[h.removals:] {
-		why[h.key(r.Node)] = r.Rule
-		if r.Successor == graph.None || r.Successor == graph.TopNode {
-			continue
-		}
-		successor := &node{id: r.Successor}
-		// A constant is shared by all, and would tie strangers together in the lineage.
-		if h.graph.Op(r.Successor) == graph.Const {
-			successor.op, successor.detail = graph.Const, h.graph.Detail(r.Successor)
-		} else {
-			h.Lineage = append(h.Lineage, [2]int32{h.key(r.Node), h.key(r.Successor)})
-		}
-		why[h.key(r.Node)] += " → " + successor.reference()
-	}
-	h.removals = len(removals)
-}
-
-// followFolded lets a value that got no instruction live on in its users, as a comparison does
-// in a branch.
-func (h *history) followFolded(instructions []row) {
-	if h.stage == nil {
-		return
-	}
-	selected := map[int32]bool{}
-	for _, r := range instructions {
-		selected[r.Key] = true
-	}
-	for _, v := range h.stage.nodes {
-		for _, in := range v.inputs[1:] {
-			if in != nil && in.flow == dataFlow && !in.isConstant() && !in.isProjOrPhi() && !selected[h.key(in.id)] {
-				h.Lineage = append(h.Lineage, [2]int32{h.key(in.id), h.key(v.id)})
-			}
-		}
-	}
-	h.stage = nil
-}
-
-// compare notes how rows differ from those of the previous pass.
-func (h *history) compare(c *column, rows []row, why map[int32]string) {
-	if h.nodes == nil {
-		return
-	}
-	left := make(map[int32]string, len(h.nodes))
-	for _, r := range h.nodes {
-		left[r.Key] = r.Text
-	}
-	for _, r := range rows {
-		switch text, ok := left[r.Key]; {
-		case r.Key == 0:
-		case !ok:
-			c.Added = append(c.Added, r.Key)
-		case text != r.Text:
-			c.Changed = append(c.Changed, r.Key)
-		}
-		delete(left, r.Key)
-	}
-	for _, r := range h.nodes {
-		if _, gone := left[r.Key]; !gone || r.Key == 0 {
-			continue
-		}
-		switch r.Why = strings.TrimSpace(why[r.Key]); {
-		case r.Why != "":
-		case r.Key < h.base():
-			r.Why = "the graph was built anew"
-		default:
-			r.Why = "no longer used"
-		}
-		c.Removed = append(c.Removed, h.intern(r)...)
-	}
-}
-
-// Write writes the page for the module's functions that were observed. It draws pictures if
-// Graphviz is installed.
-func (p *Page) Write(w io.Writer, m *module.Module, file string, source []byte) error {
-	p.drawPictures()
-	var data struct {
-		Source    map[int32]string
-		Functions []*history
-	}
+// Finish picks the functions that are left in the module, or else the one that was asked for, and
+// draws their pictures. It returns what the user should know, which the page says too.
+func (p *Page) Finish(m *module.Module, isOneFunction bool) (notes []string) {
 	for _, f := range m.Functions {
-		if h := p.histories[f]; h != nil {
-			data.Functions = append(data.Functions, h)
+		if h := p.histories[f]; h != nil && h.Columns != nil {
+			p.data.Functions = append(p.data.Functions, h)
 		}
 	}
-	data.Source = excerpts(source, data.Functions)
-	page, err := template.New("page").Parse(pageHTML)
-	if err != nil {
-		return err
+	switch {
+	case len(p.data.Functions) > 0:
+	case len(p.observed) == 0:
+		p.note("the file defines no function")
+	case isOneFunction:
+		h := p.histories[p.observed[0]]
+		p.data.Functions = append(p.data.Functions, h)
+		p.note("function %q was inlined wherever it is called, or is never called, so its page ends at pass %s",
+			h.Name, h.Columns[len(h.Columns)-1].Title)
+	default:
+		p.note("nothing uses the file's functions, so they were dropped: --func shows one until then")
 	}
-	style, script := template.CSS(pageCSS), template.JS(pageJS)
-	return page.Execute(w, map[string]any{"File": file, "Data": data, "Style": style, "Script": script})
+	for _, h := range p.data.Functions {
+		for _, r := range h.Rows {
+			if r.Line != 0 {
+				p.data.Input.keep(int(r.Line))
+			}
+		}
+	}
+	if err := p.draw(p.data.Functions); err != nil {
+		p.note("pictures are missing: %v", err)
+	}
+	return slices.Clone(p.data.Notes)
 }
 
-// excerpts picks the lines of source, by number, that lie near one that a row came from.
-func excerpts(source []byte, functions []*history) map[int32]string {
-	const context, longest = 40, 400 // page.js has the same context
-	lines := bytes.Split(bytes.TrimSuffix(bytes.TrimPrefix(source, []byte("\ufeff")), []byte("\n")), []byte("\n"))
-	used := make([]bool, len(lines)+1)
-	for _, h := range functions {
-		for _, r := range h.Rows {
-			used[min(int(r.Line), len(lines))] = true
-		}
+func (p *Page) note(format string, args ...any) {
+	p.data.Notes = append(p.data.Notes, fmt.Sprintf(format, args...))
+}
+
+// Write writes a finished page.
+func (p *Page) Write(w io.Writer) error {
+	content := struct {
+		Data    pageData
+		Style   template.CSS
+		Scripts []template.JS
+	}{Data: p.data, Style: template.CSS(pageFile("page.css"))}
+	for _, name := range scripts {
+		content.Scripts = append(content.Scripts, template.JS(pageFile(name)))
 	}
-	picked := map[int32]string{}
-	next := 1
-	for line := 1; line <= len(lines); line++ {
-		if !used[line] {
-			continue
-		}
-		for next = max(next, line-context); next <= min(line+context, len(lines)); next++ {
-			text := bytes.TrimSuffix(lines[next-1], []byte("\r"))
-			picked[int32(next)] = diag.Printable(string(text[:min(len(text), longest)]))
-		}
+	return template.Must(template.New("page").Parse(pageFile("page.html"))).Execute(w, content)
+}
+
+func pageFile(name string) string {
+	text, err := pageFiles.ReadFile("page/" + name)
+	if err != nil {
+		panic(err)
 	}
-	return picked
+	return string(text)
 }

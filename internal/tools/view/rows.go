@@ -11,46 +11,72 @@ import (
 
 var looks = [...]string{dataFlow: "data", controlFlow: "control", memoryFlow: "memory"}
 
-func (h *history) nodeRows(s *Stage) []row {
+func nodeRows(s *Stage) []row {
 	var rows []row
 	for _, v := range s.nodes {
 		if len(s.blocks) > 0 && s.blocks[v.block].head == v {
 			rows = append(rows, heading(v.block, "", s.blocks[v.block].frequency))
 		}
-		rows = append(rows, row{Text: v.text(), Key: h.key(v.id), Line: v.line, Look: looks[v.flow]})
+		rows = append(rows, v.row())
 	}
 	return rows
 }
 
+func (v *node) row() row {
+	return row{Text: v.text(), Key: v.key, Node: v.id, Line: v.line, Look: looks[v.flow]}
+}
+
 func heading(block int32, label string, frequency float32) row {
-	return row{Text: fmt.Sprintf("B%d %s ×%.3g", block, shorten(label), frequency), Look: "heading"}
+	return row{Text: fmt.Sprintf("B%d %s ×%.3g", block, spell(label), frequency), Look: "heading"}
+}
+
+// operand is how a row names v.
+func (v *node) operand() string {
+	switch {
+	case v == nil:
+		return "_"
+	case v.op == graph.Global:
+		return spell(v.detail)
+	case v.isConstant():
+		return shorten(v.detail)
+	case v.name == "":
+		return v.number()
+	case v.flow == controlFlow:
+		return spell(v.name)
+	}
+	return "%" + spell(v.name)
+}
+
+// label tells v from others of its name.
+func (v *node) label() string {
+	if v.name == "" || v.isConstant() {
+		return v.operand()
+	}
+	return v.number() + " " + v.operand()
 }
 
 // text is v on one line.
 func (v *node) text() string {
-	refer := func(v *node) string {
-		if v != nil && v.name == "" && !v.isConstant() {
-			return v.number()
-		}
-		return v.reference()
+	if v.name == "" {
+		return fmt.Sprintf("%-5s %s", v.number(), v.expression())
 	}
+	return fmt.Sprintf("%-5s %s = %s", v.number(), v.operand(), v.expression())
+}
+
+func (v *node) expression() string {
 	var operands []string
 	for _, in := range v.inputs[1:] {
-		operands = append(operands, refer(in))
+		operands = append(operands, in.operand())
 	}
-	words := []string{fmt.Sprintf("%-5s", v.number())}
-	if v.name != "" {
-		words = append(words, v.reference(), "=")
-	}
-	words = append(words, v.operation())
+	words := []string{v.operation()}
 	if len(operands) > 0 {
 		words = append(words, strings.Join(operands, ", "))
 	}
 	switch {
 	case v.op == graph.Proj:
-		words = append(words, "of", refer(v.inputs[0]))
+		words = append(words, "of", v.inputs[0].operand())
 	case v.inputs[0] != nil:
-		words = append(words, "at", refer(v.inputs[0]))
+		words = append(words, "at", v.inputs[0].operand())
 	}
 	if v.note != "" {
 		words = append(words, " ;", v.note)

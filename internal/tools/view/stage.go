@@ -37,7 +37,9 @@ type node struct {
 	name              string // from the source, or empty
 	within            string // for control, the last label on the way to it
 	detail, note      string
+	source            graph.Position
 	line              int32
+	key               int32 // on the page
 	block             cfg.Block
 	inputs            []*node // control first; nil for none
 	projections       []*node
@@ -53,13 +55,15 @@ type block struct {
 }
 
 // Freeze copies a snapshot.
-func Freeze(s pipeline.Snapshot) *Stage {
-	g := s.Function.Graph
+func Freeze(s pipeline.Snapshot) *Stage { return freeze(s, s.Function.Graph) }
+
+func freeze(s pipeline.Snapshot, g *graph.Graph) *Stage {
 	stage := &Stage{function: s.Name, pass: s.Pass}
 	byID := make([]*node, g.Len())
 	get := func(n graph.Node) *node {
 		if n != graph.None && byID[n] == nil {
-			byID[n] = newNode(s, n)
+			byID[n] = newNode(g, n)
+			byID[n].annotate(s)
 		}
 		return byID[n]
 	}
@@ -107,23 +111,25 @@ func order(g *graph.Graph, s *sched.Schedule) []graph.Node {
 
 func (v *node) isProjOrPhi() bool { return v.op == graph.Proj || v.op == graph.Phi }
 
-func newNode(s pipeline.Snapshot, n graph.Node) *node {
-	g := s.Function.Graph
+func newNode(g *graph.Graph, n graph.Node) *node {
 	v := &node{id: n, op: g.Op(n), typ: g.Type(n), name: g.Name(n), detail: g.Detail(n), block: cfg.None}
-	v.line = g.LineOf(n)
+	v.source, v.line = g.PositionOf(n), g.LineOf(n)
 	switch {
 	case g.IsControl(n):
 		v.flow = controlFlow
 	case v.typ == graph.Memory || v.op.IsEffect():
 		v.flow = memoryFlow
 	}
+	return v
+}
+
+func (v *node) annotate(s pipeline.Snapshot) {
 	if s.Note != nil {
-		v.note = s.Note(n)
+		v.note = s.Note(v.id)
 	}
 	if s.Schedule != nil {
-		v.block = s.Schedule.BlockOf(n)
+		v.block = s.Schedule.BlockOf(v.id)
 	}
-	return v
 }
 
 // isConstant reports whether v is shown where it is used.
@@ -180,8 +186,12 @@ func (v *node) isBackEdge(i int) bool {
 }
 
 // shorten makes text from the source fit on one line of a picture.
-func shorten(text string) string {
-	const most = 40
+func shorten(text string) string { return fit(text, 40) }
+
+// spell is for a name in a column of text, where a search should find it. Each use repeats it, hence the limit.
+func spell(name string) string { return fit(name, 1000) }
+
+func fit(text string, most int) string {
 	runes := []rune(strings.ReplaceAll(diag.Printable(text), "\n", " "))
 	if len(runes) > most {
 		return string(runes[:most*2/3]) + "…" + string(runes[len(runes)-most/3:])

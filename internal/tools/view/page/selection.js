@@ -1,0 +1,146 @@
+"use strict";
+
+/**
+ * @param {Iterable<number>} keys
+ * @param {Map<number, number[]>} edges
+ */
+function closure(keys, edges) {
+  const reached = new Set(keys);
+  for (const key of reached) for (const next of edges.get(key) ?? []) reached.add(next);
+  return reached;
+}
+
+/** A lineage knows what each node of a function came from, and what it became. */
+class Lineage {
+  /** @param {FunctionHistory} fn */
+  constructor(fn) {
+    const ties = fn.Lineage ?? [];
+    this.successors = grouped(ties);
+    this.predecessors = grouped(ties.map(([from, to]) => [to, from]));
+    /** @type {[number, number][]} */
+    const placed = fn.Rows.flatMap(({k, l}) => k && l ? [[k, l]] : []);
+    this.lineOf = new Map(placed);
+    this.keysOf = grouped(placed.map(([key, line]) => [line, key]));
+  }
+}
+
+/** A trail is what is selected, which is a node or some lines of the input, with its ancestors and descendants. */
+class Trail {
+  /**
+   * @param {Item} item
+   * @param {Lineage} lineage
+   */
+  constructor({row, lines, place}, lineage) {
+    this.key = row.k;
+    this.place = place ?? (row.l ? `Line ${row.l}` : "No line");
+    this.lines = new Set(lines ?? (row.l ? [row.l] : []));
+    const own = row.k ? [row.k] : [...this.lines].flatMap(line => lineage.keysOf.get(line) ?? []);
+    this.descendants = closure(own, lineage.successors);
+    this.ancestors = closure(row.k ? own : [], lineage.predecessors);
+    this.ancestralLines = new Set([...this.ancestors].map(key => lineage.lineOf.get(key)));
+  }
+
+  /**
+   * @param {Item} item
+   * @returns {Item["light"]}
+   */
+  lightOf({row: {k = 0, l = 0}, lines}) {
+    if (lines) {
+      if (lines.some(line => this.lines.has(line))) return "own";
+      return lines.some(line => this.ancestralLines.has(line)) ? "kin" : undefined;
+    }
+    if (this.key ? k === this.key : this.lines.has(l)) return "own";
+    return this.descendants.has(k) || this.ancestors.has(k) ? "kin" : undefined;
+  }
+
+  /** @param {Item[] | undefined} assembly */
+  summary(assembly) {
+    if (!assembly) return this.place;
+    const lit = assembly.filter(item => item.light && item.row.c === "instruction");
+    const shared = lit.filter(item => !this.lines.has(item.row.l ?? 0)).length;
+    const count = `${this.place}: ${lit.length} instruction${lit.length === 1 ? "" : "s"}`;
+    return shared ? `${count}, ${shared} of them shared with other lines` : count;
+  }
+
+  /**
+   * Whether an item tells how the selection was made, or what became of it.
+   * @param {Item} item
+   */
+  isEvent({row, mark, event, light}) {
+    if (!event || !light) return false;
+    return mark === "added" ? row.k === this.key : light === "own" || this.descendants.has(row.k ?? 0);
+  }
+}
+
+/** A selector lights a trail on a board, and tells its story. */
+class Selector {
+  static longestStory = 200;
+
+  /**
+   * @param {FunctionHistory} fn
+   * @param {Board} board
+   * @param {HTMLOutputElement} status
+   * @param {HTMLElement} story
+   */
+  constructor(fn, board, status, story) {
+    this.lineage = new Lineage(fn);
+    this.board = board;
+    this.status = status;
+    this.story = story;
+    this.summary = "";
+    this.clear();
+  }
+
+  clear() {
+    this.light(undefined);
+    this.status.value = this.summary = "Click a line, a node or an instruction.";
+    this.story.replaceChildren(element("p", "unused",
+      "In a column, ↑ and ↓ select, and ← and → go to the next open one. Escape clears. / searches."));
+  }
+
+  /**
+   * @param {Column} from
+   * @param {Item} item
+   */
+  select(from, item) {
+    if (!item.lines && !item.row.k && !item.row.l) return this.clear();
+    const trail = new Trail(item, this.lineage), {board} = this;
+    this.light(trail);
+    // The ends matter most: the source, and the code.
+    const partners = board.open.filter(column => column !== from && column.firstLit());
+    board.attend(from);
+    board.favour(from, ...partners.slice(0, 1), ...partners.slice(-1), ...board.ranked.filter(c => partners.includes(c)));
+    for (const column of partners) column.revealLight();
+    this.status.value = this.summary = trail.summary(board.columns.find(column => column.title === "assembly")?.items);
+    this.tell(trail);
+  }
+
+  /** @param {Trail | undefined} trail */
+  light(trail) {
+    for (const column of this.board.columns) {
+      for (const item of column.items) item.light = trail?.lightOf(item);
+      column.paintLight();
+    }
+  }
+
+  /** @param {Trail} trail */
+  tell(trail) {
+    const events = this.board.columns.flatMap(column =>
+      column.items.filter(item => trail.isEvent(item)).map(item => ({column, item})));
+    const told = events.slice(0, Selector.longestStory).map(({column, item}) => {
+      const what = `${item.mark === "added" ? "added  " : "removed"} ${item.row.t}`;
+      const button = element("button", "", element("span", "pass", column.title), what, element("span", "why", item.event ?? ""));
+      button.onclick = () => {
+        column.goTo(item);
+        this.board.attend(column);
+      };
+      return button;
+    });
+    this.story.replaceChildren(...told);
+    this.story.scrollTo(0, 0);
+    if (events.length > told.length) this.story.append(element("p", "unused", `and ${events.length - told.length} more`));
+    if (events.length) return;
+    const text = trail.descendants.size ? "No pass removed or rebuilt it." : "No node comes from this line.";
+    this.story.append(element("p", "unused", text));
+  }
+}
