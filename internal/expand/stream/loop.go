@@ -99,8 +99,9 @@ func (r *reader) exit(from cfg.Block, condition Value, none cfg.Block) (err *dia
 // allRounds reads the open loop with variables for its phis.
 func (r *reader) allRounds(header cfg.Block) *diag.Error {
 	t, l := r.open, r.openLoop(Rounds)
-	for _, first := range r.arrived {
+	for i, first := range r.arrived {
 		r.addVariable(l, first)
+		r.Nodes[l.Phis[i]].Line = r.g.LineOf(r.phis[header][i])
 	}
 	t.part, r.arrived = l, l.Phis
 	if err := r.round(header); err != nil {

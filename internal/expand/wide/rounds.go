@@ -234,6 +234,7 @@ func (n *nest) enter(l *stream.Part) cycle {
 	c := openCycle(&n.Cursor)
 	for i, phi := range l.Phis {
 		n.values[phi] = c.phi(firsts[i])
+		n.SetPosition(n.values[phi], graph.Position(n.Program.Nodes[phi].Line))
 	}
 	return c
 }

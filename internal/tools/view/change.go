@@ -17,8 +17,9 @@ type change struct {
 	*column
 	*journal
 	before, after []*node
-	was, is       map[int32]*node // by key
-	fates         map[*node]*fate // of the nodes that the pass made others from
+	was, is       map[int32]*node   // by key
+	fates         map[*node]*fate   // of the nodes that the pass made others from
+	leadsTo       map[*node][]int32 // the keys of all the fates of each
 }
 
 // A fate is the nodes that were made from some others.
@@ -38,7 +39,8 @@ func byKey(nodes []*node) map[int32]*node {
 }
 
 func (c *change) explain() {
-	c.was, c.is, c.fates = byKey(c.before), byKey(c.after), map[*node]*fate{}
+	c.was, c.is = byKey(c.before), byKey(c.after)
+	c.fates, c.leadsTo = map[*node]*fate{}, map[*node][]int32{}
 	c.credit()
 	for n := range graph.Node(c.g.Len()) {
 		if r := c.removals[n]; r.livesOn {
@@ -91,7 +93,9 @@ func (c *change) findHeirs() {
 		if fates[k] == nil {
 			fates[k] = &fate{key: c.newKey(), rule: c.makers[v.id]}
 			for _, parent := range families[k] {
-				if c.tie(parent.key, fates[k].key); c.fates[parent] == nil || k.trait != "" {
+				c.tie(parent.key, fates[k].key)
+				c.leadsTo[parent] = append(c.leadsTo[parent], fates[k].key)
+				if c.fates[parent] == nil || k.trait != "" {
 					c.fates[parent] = fates[k]
 				}
 			}
@@ -118,8 +122,9 @@ func (c *change) removalOf(v *node) removal {
 func (c *change) findAbsorbed() {
 	var queue []*node
 	for _, v := range c.before {
-		if r := c.removalOf(v); r.livesOn && c.Added != nil && c.was[c.key(r.successor.id)] == nil {
-			c.fates[v] = &fate{key: c.key(r.successor.id), rule: r.rule, heirs: []*node{c.current(r.successor)}}
+		if r := c.removalOf(v); r.livesOn && c.was[c.key(r.successor.id)] == nil {
+			c.fates[v] = &fate{rule: r.rule, heirs: []*node{c.current(r.successor)}}
+			c.leadsTo[v] = append(c.leadsTo[v], c.key(r.successor.id))
 		} else if r.successor != nil {
 			delete(c.fates, v)
 		}
@@ -128,15 +133,18 @@ func (c *change) findAbsorbed() {
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		shared := *c.fates[queue[0]]
+		user := queue[0]
+		shared := *c.fates[user]
 		shared.absorbed = true
-		for _, in := range queue[0].inputs {
+		for _, in := range user.inputs {
 			if in == nil || in.isConstant() || !c.isGone(in) || c.fates[in] != nil || c.removalOf(in).successor != nil {
 				continue
 			}
 			if in.flow == dataFlow || in.flow == controlFlow && c.isOfOldGraph(in) {
-				c.tie(in.key, shared.key)
-				c.fates[in], queue = &shared, append(queue, in)
+				for _, key := range c.leadsTo[user] {
+					c.tie(in.key, key)
+				}
+				c.fates[in], c.leadsTo[in], queue = &shared, c.leadsTo[user], append(queue, in)
 			}
 		}
 	}

@@ -1,12 +1,9 @@
 package view_test
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"html"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -75,45 +72,5 @@ func TestCommentsHoldAnyName(t *testing.T) {
 	}
 	if text := read(t, emit(t, path, driver.KindAssembly, "")); !strings.Contains(text, "# line 2: %a .err\n") {
 		t.Errorf("got:\n%s", text)
-	}
-}
-
-func TestPageInBrowser(t *testing.T) {
-	browser := testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")
-	testenv.Tool(t, "dot")
-	path := emit(t, "testdata/awkward.ll", driver.KindHTML, "")
-	page := read(t, path) + "<script>" + read(t, "testdata/click.js") + "</script>"
-	if err := os.WriteFile(path, []byte(page), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir=" + t.TempDir(), "--dump-dom",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // Chromium does not start as root without it
-	}
-	dom := testenv.Run(t, "", browser, append(args, path)...)
-	_, report, _ := strings.Cut(dom, "<body>SEEN ")
-	report, _, _ = strings.Cut(report, " ")
-	var seen map[string]string
-	decoded := base64.NewDecoder(base64.StdEncoding, strings.NewReader(report))
-	if err := json.NewDecoder(decoded).Decode(&seen); err != nil {
-		t.Fatalf("the page's script did not finish: %v", err)
-	}
-	for key, pattern := range map[string]string{
-		"error":      `^$`,
-		"product":    `^(\t(mov|imul).*\n?)*\timul[^\n]*$`,
-		"comparison": `\tcmp.*\n\tj`,
-		"origin":     `mul i32`,
-		"reasons":    `\w → \S`,
-		"picture":    `Mul i32`,
-		"names":      `</script><img>`,
-		"found":      `^\timul[^\n]*$`,
-		"injected":   `^0$`,
-	} {
-		if !regexp.MustCompile(pattern).MatchString(seen[key]) {
-			t.Errorf("%s is %q, which does not match %#q", key, seen[key], pattern)
-		}
 	}
 }

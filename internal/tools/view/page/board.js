@@ -59,6 +59,7 @@ class Board {
   pin() {
     const shares = this.open.reduce((sum, column) => sum + (column.picture ? 2 : 1), 0);
     this.main.style.setProperty("--shares", String(shares || 1));
+    this.main.style.setProperty("--closed", String(this.columns.length - this.open.length));
     /** @type {Map<Column, number>} */
     const widths = new Map();
     let left = 0, right = 0;

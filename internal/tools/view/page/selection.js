@@ -140,7 +140,7 @@ class Selector {
     this.story.scrollTo(0, 0);
     if (events.length > told.length) this.story.append(element("p", "unused", `and ${events.length - told.length} more`));
     if (events.length) return;
-    const text = trail.descendants.size ? "No pass removed or rebuilt it." : "No node comes from this line.";
+    const text = trail.descendants.size ? "No pass removed or rebuilt it." : "No node of this function comes from this line.";
     this.story.append(element("p", "unused", text));
   }
 }
