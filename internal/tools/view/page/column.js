@@ -98,7 +98,7 @@ class Column {
     this.drawButton.textContent = drawn ? "text" : "picture";
     this.fill();
     this.body.scrollTo(0, 0);
-    this.reveal(this.firstLit() ?? this.cells.keys().next().value);
+    this.reveal(this.litRun()[0] ?? this.cells.keys().next().value);
   }
 
   fill() {
@@ -161,14 +161,21 @@ class Column {
     }
   }
 
-  /** The item that best stands for the selection here. */
-  firstLit() {
-    const shown = [...this.cells.keys()];
-    return shown.find(item => item.light === "own") ?? shown.find(item => item.light);
+  /** The items that best stand for the selection here: the longest run of the brightest. */
+  litRun() {
+    const shown = [...this.cells.keys()], brightest = shown.some(item => item.light === "own") ? "own" : "kin";
+    let best = {start: 0, end: 0}, start = 0;
+    for (const [index, item] of shown.entries()) {
+      if (item.light !== brightest) start = index + 1;
+      else if (index + 1 - start > best.end - best.start) best = {start, end: index + 1};
+    }
+    return shown.slice(best.start, best.end);
   }
 
   revealLight() {
-    this.reveal(this.firstLit());
+    const run = this.litRun();
+    this.reveal(run.at(-1));
+    this.reveal(run[0]);
   }
 
   /** @param {Item | undefined} item */

@@ -107,7 +107,7 @@ class Selector {
     const trail = new Trail(item, this.lineage), {board} = this;
     this.light(trail);
     // The ends matter most: the source, and the code.
-    const partners = board.open.filter(column => column !== from && column.firstLit());
+    const partners = board.open.filter(column => column !== from && column.items.some(item => item.light));
     board.attend(from);
     board.favour(from, ...partners.slice(0, 1), ...partners.slice(-1), ...board.ranked.filter(c => partners.includes(c)));
     for (const column of partners) column.revealLight();
