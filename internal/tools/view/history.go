@@ -21,7 +21,7 @@ type history struct {
 
 	input    *sourceFile
 	index    map[row]int32
-	journals []*journal // of the graphs that have been made since the last column, which shows the first
+	journals []*journal // of the graph in the last column, and of those made after it
 	base     int32
 	lastKey  int32
 	stage    *Stage  // the last, until instructions are selected
@@ -86,10 +86,11 @@ func (h *history) tie(ancestor, descendant int32) {
 
 // addGraph adds the column of a stage of g.
 func (h *history) addGraph(s *Stage, g *graph.Graph) *column {
-	j := h.journals[slices.IndexFunc(h.journals, func(j *journal) bool { return j.g == g })]
-	if j != h.journals[0] {
-		h.base += int32(h.journals[0].g.Len())
+	if old := h.journals[0].g; old != g {
+		h.base += int32(old.Len())
+		h.journals = h.journals[slices.IndexFunc(h.journals, func(j *journal) bool { return j.g == g }):]
 	}
+	j := h.journals[0]
 	for _, v := range s.nodes {
 		v.key = h.key(v.id)
 	}
@@ -103,7 +104,7 @@ func (h *history) addGraph(s *Stage, g *graph.Graph) *column {
 		made.explain()
 	}
 	j.turnPage()
-	h.Columns, h.journals, h.stage, h.shown = append(h.Columns, c), []*journal{j}, s, rows
+	h.Columns, h.stage, h.shown = append(h.Columns, c), s, rows
 	return c
 }
 

@@ -35,6 +35,7 @@ const (
 type request struct {
 	path, function, after string
 	width                 int64
+	scanner               bool
 }
 
 // write returns the path of the page, and the notes that came with it.
@@ -48,7 +49,7 @@ func (r request) write(t *testing.T) (page, notes string) {
 		Source: source, Options: pipeline.Options{Level: 2, Width: r.width, StopAfter: r.after, Verify: true},
 		Note: func(note string) { notes += note + "\n" },
 	}
-	product, err := job.Make(driver.Request{Kind: driver.KindHTML, Function: r.function})
+	product, err := job.Make(driver.Request{Kind: driver.KindHTML, Function: r.function, Scanner: r.scanner})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -164,6 +165,10 @@ func wideValues(u user) {
 	u.finds(in("source", ".lit"), `^entry:$`)
 	u.click(in("source", ".row"), "%commas = and")
 	u.sees(in("assembly", own), `\(%rsi`)
+
+	u.visit(request{path: csv, scanner: true})
+	u.click(in("source", ".row"), "%t12 = and")
+	u.sees(story, `^classes ?removed .*%t12.*part of `)
 }
 
 func phisAndParameters(u user) {
