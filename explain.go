@@ -3,6 +3,7 @@ package pablo
 import (
 	"io"
 	"strings"
+	"sync"
 
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
@@ -20,9 +21,7 @@ type Report struct {
 	// Loops lists the innermost loops that the optimizer left, at the effort [Full].
 	Loops []Loop
 
-	page       view.Page
-	module     *module.Module
-	file, text string
+	page func() *view.Page // draws the pictures when it is first called
 }
 
 // Loop says what the vectorizer made of a loop.
@@ -40,22 +39,23 @@ func Explain(source Source, o *Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{file: "module"}
+	file, text := "module", ""
 	switch source := source.(type) {
 	case LLVM:
-		r.file, r.text = source.File, source.Text
+		file, text = source.File, source.Text
 	case Program:
-		r.file, r.text = source.File, source.Text
+		file, text = source.File, source.Text
 	}
 	var graphs []*view.Stage
+	page := view.NewPage(file, []byte(text))
 	options.Assembly, options.InMemory = true, true
-	options.Debug = module.Debug{Names: true, Removals: true, Loops: true}
+	options.Debug = module.Debug{Names: true, Loops: true, Inlining: true, Watch: page.Watch}
 	options.Annotate = func(f *module.Function, emitter *x86.Options) {
 		view.Comment(f, emitter)
-		r.page.Annotate(f, emitter)
+		page.Annotate(f, emitter)
 	}
 	options.Observe = func(s pipeline.Snapshot) {
-		if r.page.Observe(s); s.Pass == "optimize" {
+		if page.Observe(s); s.Pass == "optimize" {
 			graphs = append(graphs, view.Freeze(s))
 		}
 	}
@@ -68,7 +68,11 @@ func Explain(source Source, o *Options) (*Report, error) {
 	}
 	var assembly strings.Builder
 	err = obj.WriteAssembly(&assembly, &unit.Module.File)
-	r.Assembly, r.Dot, r.Loops, r.module = assembly.String(), view.Dot(graphs), loopsOf(unit.Module), unit.Module
+	r := &Report{Assembly: assembly.String(), Dot: view.Dot(graphs), Loops: loopsOf(unit.Module)}
+	r.page = sync.OnceValue(func() *view.Page {
+		page.Finish(unit.Module) // the page has its own notes
+		return page
+	})
 	return r, err
 }
 
@@ -83,6 +87,4 @@ func loopsOf(m *module.Module) (loops []Loop) {
 
 // WriteHTML writes the page that shows each function after every pass. It has pictures if Graphviz
 // is installed.
-func (r *Report) WriteHTML(w io.Writer) error {
-	return r.page.Write(w, r.module, r.file, []byte(r.text))
-}
+func (r *Report) WriteHTML(w io.Writer) error { return r.page().Write(w) }

@@ -150,7 +150,8 @@ func (j *Job) makeHTML(r Request) (Product, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range page.Finish(unit.Module, r.Function != "") {
+	page.KeepsDropped, page.ReadsSources = r.Function != "", j.Source.Language == LLVM
+	for _, note := range page.Finish(unit.Module) {
 		j.Note(note)
 	}
 	return page.Write, nil

@@ -241,6 +241,7 @@ func (c *change) listOmitted() {
 		switch {
 		case f.node == nil:
 			omitted.Key, omitted.Text = c.newKey(), strings.TrimSpace(c.input.line(int(f.line)))
+			omitted.Look = "alias"
 		case f.isFolded:
 			omitted.Key, omitted.Text = c.newKey(), f.expression()
 		default:

@@ -34,7 +34,7 @@ type row struct {
 	Key  int32      `json:"k,omitempty"` // of the node that it shows or came from
 	Node graph.Node `json:"n,omitempty"` // as pictures know it
 	Line int32      `json:"l,omitempty"`
-	Look string     `json:"c,omitempty"` // a class of page.css
+	Look string     `json:"c,omitempty"` // a class of page.css; an alias is a line that made no node
 	Why  string     `json:"w,omitempty"` // the rule that removed it
 }
 

@@ -22,6 +22,11 @@ var scripts = []string{"data.js", "picture.js", "column.js", "board.js", "select
 // Page collects every pass of a compile for one HTML page. Give its Watch, Observe and Annotate to
 // the pipeline, with Debug.Names and Assembly set, and then call Finish and Write.
 type Page struct {
+	// KeepsDropped shows the only function observed as far as it gets, if it is inlined or never called.
+	KeepsDropped bool
+	// ReadsSources shows the files that the input, which is LLVM IR, names in its debug information.
+	ReadsSources bool
+
 	data      pageData
 	histories map[*module.Function]*history
 	observed  []*module.Function
@@ -31,6 +36,8 @@ type Page struct {
 // pageData is what the script gets. page/data.js has the same types.
 type pageData struct {
 	Input     *sourceFile
+	Sources   []*sourceFile    `json:",omitempty"`
+	Origins   map[int32]origin `json:",omitempty"` // by line of the input
 	Context   int
 	Functions []*history
 	Notes     []string
@@ -85,9 +92,9 @@ func (p *Page) Annotate(f *module.Function, options *x86.Options) {
 	}
 }
 
-// Finish picks the functions that are left in the module, or else the one that was asked for, and
-// draws their pictures. It returns what the user should know, which the page says too.
-func (p *Page) Finish(m *module.Module, isOneFunction bool) (notes []string) {
+// Finish picks the functions that are left in the module, and gathers their source and their
+// pictures. It returns what the user should know, which the page says too.
+func (p *Page) Finish(m *module.Module) (notes []string) {
 	for _, f := range m.Functions {
 		if h := p.histories[f]; h != nil && h.Columns != nil {
 			p.data.Functions = append(p.data.Functions, h)
@@ -97,7 +104,7 @@ func (p *Page) Finish(m *module.Module, isOneFunction bool) (notes []string) {
 	case len(p.data.Functions) > 0:
 	case len(p.observed) == 0:
 		p.note("the file defines no function")
-	case isOneFunction:
+	case p.KeepsDropped:
 		h := p.histories[p.observed[0]]
 		p.data.Functions = append(p.data.Functions, h)
 		p.note("function %q was inlined wherever it is called, or is never called, so its page ends at pass %s",
@@ -111,6 +118,9 @@ func (p *Page) Finish(m *module.Module, isOneFunction bool) (notes []string) {
 				p.data.Input.keep(int(r.Line))
 			}
 		}
+	}
+	if p.ReadsSources {
+		p.traceSources()
 	}
 	if err := p.draw(p.data.Functions); err != nil {
 		p.note("pictures are missing: %v", err)

@@ -97,6 +97,7 @@ func TestPage(t *testing.T) {
 		{"PhisAndParameters", phisAndParameters},
 		{"RebuiltNodes", rebuiltNodes},
 		{"Inlining", inlining},
+		{"SourceInC", sourceInC},
 		{"LargePicture", largePicture},
 		{"PartnersComeIntoView", partnersComeIntoView},
 		{"Search", searching},
@@ -216,6 +217,37 @@ func inlining(u user) {
 	u.open(page)
 	u.sees(".note", message)
 	u.sees(in("source", ".row"), `define internal i32 @twice`)
+}
+
+func sourceInC(u user) {
+	directory := u.TempDir()
+	source := filepath.Join(directory, "folded.c")
+	if err := os.WriteFile(source, []byte(read(u.T, "testdata/folded.c")), 0o666); err != nil {
+		u.Fatal(err)
+	}
+	ir := irOf(u.T, source, "-g")
+	u.visit(request{path: ir, function: "f"})
+	u.click("section:first-child .row", `int dead = a \* b`)
+	u.sees(status, `^folded.c:5: 0 instructions$`)
+	u.sees(story, `^parse.*Mul.*dead code\nparse.*Add.*dead code$`)
+	u.click(in("source", ".row"), "int second")
+	u.sees(story, `Load.*value numbering`)
+	u.click(in("assembly", ".row"), `\(%rdi\)`)
+	u.sees(in("source", own), `^int first = \*p;$`)
+	u.sees(in("source", ".kin"), `^int second = \*p;$`)
+
+	u.visit(request{path: ir, function: "g"})
+	u.click(in("assembly", ".row"), "lea")
+	u.sees(in("source", own), `^static int twice`)
+	u.sees(in("source", ".kin"), `return twice\(sum\);`)
+	u.click(in("LLVM IR", ".title"), "")
+	u.sees(in("LLVM IR", own), `mul nsw i32 %0, 6`)
+
+	if err := os.Remove(source); err != nil {
+		u.Fatal(err)
+	}
+	_, notes := request{path: ir, function: "f", after: "parse"}.write(u.T)
+	u.match("the notes", notes, `^the page lacks 1 of the 1 source files: .*folded.c`)
 }
 
 func largePicture(u user) {

@@ -116,8 +116,8 @@ function sourceContents(fn) {
     const file = page.Sources?.[index];
     return file ? [heading(file.Name), ...excerptItems(file, grouped(origins.map(o => [o.Line, o.input])))] : [];
   });
-  if (!items.length) return [{title: "source", items: input, startsOpen: true}];
-  return [{title: "source", items, startsOpen: true}, {title: "LLVM IR", items: input, startsOpen: true}];
+  if (items.length) return [{title: "source", items, startsOpen: true}, {title: "LLVM IR", items: input}];
+  return input.length ? [{title: "source", items: input, startsOpen: true}] : [];
 }
 
 /**

@@ -16,7 +16,9 @@ class Lineage {
   constructor(fn) {
     const ties = fn.Lineage ?? [];
     this.successors = grouped(ties);
-    this.predecessors = grouped(ties.map(([from, to]) => [to, from]));
+    /** Lines that only name a value, as a copy does. They lead to it, but it does not come from them. */
+    this.aliases = new Set(fn.Rows.flatMap(row => row.c === "alias" ? row.k ?? [] : []));
+    this.predecessors = grouped(ties.flatMap(([from, to]) => this.aliases.has(from) ? [] : [[to, from]]));
     /** @type {[number, number][]} */
     const placed = fn.Rows.flatMap(({k, l}) => k && l ? [[k, l]] : []);
     this.lineOf = new Map(placed);
@@ -34,7 +36,8 @@ class Trail {
     this.key = row.k;
     this.place = place ?? (row.l ? `Line ${row.l}` : "No line");
     this.lines = new Set(lines ?? (row.l ? [row.l] : []));
-    const own = row.k ? [row.k] : [...this.lines].flatMap(line => lineage.keysOf.get(line) ?? []);
+    const keys = row.k ? [row.k] : [...this.lines].flatMap(line => lineage.keysOf.get(line) ?? []);
+    const nodes = keys.filter(key => !lineage.aliases.has(key)), own = nodes.length ? nodes : keys;
     this.descendants = closure(own, lineage.successors);
     this.ancestors = closure(row.k ? own : [], lineage.predecessors);
     this.ancestralLines = new Set([...this.ancestors].map(key => lineage.lineOf.get(key)));
@@ -66,9 +69,9 @@ class Trail {
    * Whether an item tells how the selection was made, or what became of it.
    * @param {Item} item
    */
-  isEvent({row, mark, event, light}) {
-    if (!event || !light) return false;
-    return mark === "added" ? row.k === this.key : light === "own" || this.descendants.has(row.k ?? 0);
+  isEvent({row, mark, event}) {
+    if (!event) return false;
+    return mark === "added" ? row.k === this.key : this.descendants.has(row.k ?? 0);
   }
 }
 
