@@ -49,7 +49,7 @@ func Explain(source Source, o *Options) (*Report, error) {
 	var graphs []*view.Stage
 	page := view.NewPage(file, []byte(text))
 	options.Assembly, options.InMemory = true, true
-	options.Debug = module.Debug{Names: true, Loops: true, Inlining: true, Watch: page.Watch}
+	options.Debug = module.Debug{Names: true, Loops: true, Places: true, Watch: page.Watch}
 	options.Annotate = func(f *module.Function, emitter *x86.Options) {
 		view.Comment(f, emitter)
 		page.Annotate(f, emitter)

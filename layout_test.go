@@ -16,7 +16,8 @@ import (
 )
 
 // foundation is what any stage may use: the graph, its helpers, symbols, and the interface to a machine.
-const foundation = "internal/base/ graph/ internal/ir/ internal/obj internal/target sched "
+const foundation = "internal/base/ graph/ internal/ir/ internal/obj internal/target sched " +
+	"internal/debug/track internal/debug/facts "
 
 // mayImport gives each folder what it may import besides its own packages. A name that ends in a
 // slash stands for the packages below it too.
@@ -27,9 +28,9 @@ var mayImport = map[string]string{
 	"internal/obj":      "internal/base/ graph internal/ir/deopt",
 	"internal/ir":       foundation + "regalloc/mir", // inline assembly names registers
 	"sched":             foundation,
-	"internal/target":   foundation + "regalloc/mir",
+	"internal/target":   foundation + "regalloc/mir internal/debug/locate",
 	"internal/analysis": foundation,
-	"internal/debug":    foundation,
+	"internal/debug":    foundation + "regalloc/mir",
 	"internal/front":    foundation + "internal/debug/ internal/analysis/ internal/target/ regalloc/",
 	"gvn":               foundation + "internal/analysis/",
 	"internal/opt":      foundation + "internal/analysis/",

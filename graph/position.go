@@ -4,19 +4,17 @@ import "errors"
 
 // Position says where a node came from. A positive one is that line of the input, and its reader knows
 // the file and column that the line stands for. A negative one, which only its own graph can
-// explain, is a line of a function that was inlined there. Zero is nowhere.
+// explain, stands for one use of a line, such as in a function that was inlined. Zero is nowhere.
 type Position int32
 
-// inlined is a line in one copy of a function.
-type inlined struct {
+// lineUse is a line in one copy of a function.
+type lineUse struct {
 	line int32
 	call Position
 }
 
-type positions struct {
-	inlined []inlined // the position -1 is the first
-	index   map[inlined]Position
-}
+// positions holds the negative ones, from -1 on.
+type positions []lineUse
 
 // PositionOf is where n came from.
 func (g *Graph) PositionOf(n Node) Position { return g.nodes[n].position }
@@ -35,27 +33,14 @@ func (g *Graph) Explain(p Position) (line int32, call Position) {
 	if p >= 0 {
 		return int32(p), 0
 	}
-	at := g.positions.inlined[^p]
+	at := g.positions[^p]
 	return at.line, at.call
 }
 
-// Inlined is what a position of callee becomes in g, once callee is inlined at the given call.
-func (g *Graph) Inlined(callee *Graph, p, call Position) Position {
-	line, within := callee.Explain(p)
-	if line == 0 {
-		return call
-	}
-	if within != 0 {
-		call = g.Inlined(callee, within, call)
-	}
-	at, all := inlined{line, call}, &g.positions
-	if all.index[at] == 0 {
-		if all.index == nil {
-			all.index = map[inlined]Position{}
-		}
-		all.index[at], all.inlined = ^Position(len(all.inlined)), append(all.inlined, at)
-	}
-	return all.index[at]
+// NewPosition makes a position, unlike any other, that Explain turns into line and call.
+func (g *Graph) NewPosition(line int32, call Position) Position {
+	g.positions = append(g.positions, lineUse{line, call})
+	return -Position(len(g.positions))
 }
 
 // checkPosition holds a graph whose Start has a position to giving one to all that becomes code.

@@ -9,19 +9,15 @@ import (
 )
 
 func TestInlinedPositionsKeepTheirCalls(t *testing.T) {
-	leaf, middle, top := graph.New(nil, 0), graph.New(nil, 0), graph.New(nil, 0)
-	within := middle.Inlined(leaf, 3, 12)
+	g := graph.New(nil, 0)
 	var lines []int32
-	for p := top.Inlined(middle, within, 25); p != 0; {
+	for p := g.NewPosition(3, g.NewPosition(12, 25)); p != 0; {
 		var line int32
-		line, p = top.Explain(p)
+		line, p = g.Explain(p)
 		lines = append(lines, line)
 	}
 	if want := []int32{3, 12, 25}; !slices.Equal(lines, want) {
 		t.Errorf("the lines are %v, not %v", lines, want)
-	}
-	if top.Inlined(middle, within, 25) == top.Inlined(middle, within, 26) {
-		t.Error("two copies have one position")
 	}
 }
 

@@ -117,7 +117,7 @@ func (s *Selector) makeCopy(inst *mir.Inst, source mir.Var) {
 	operands := s.f.OperandsOf(inst)
 	operands[0] = mir.Operand{Var: operands[0].Var, Role: mir.Def}
 	operands[1] = mir.Operand{Var: source}
-	*inst = mir.Inst{Op: mir.Copy, First: inst.First, Count: 2, Line: inst.Line, Node: inst.Node}
+	*inst = mir.Inst{Op: mir.Copy, First: inst.First, Count: 2, Origin: inst.Origin, Node: inst.Node}
 }
 
 func sameVars(a, b []mir.Operand) bool {

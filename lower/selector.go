@@ -102,6 +102,9 @@ func (s *Selector) Select(fn *graph.Function, schedule *sched.Schedule) (*mir.Fu
 	s.harden()
 	s.linkBlocks()
 	s.builder.Finish()
+	if s.fn.Variables != nil {
+		s.noteHomes()
+	}
 	if s.fault != nil {
 		return nil, s.fault
 	}
@@ -237,7 +240,7 @@ func (s *Selector) bind(want, result mir.Var, start int) {
 }
 
 func (s *Selector) add(inst mir.Inst) {
-	inst.Line, inst.Node = s.g.LineOf(s.node), int32(s.node)
+	inst.Line, inst.Position, inst.Node = s.g.LineOf(s.node), int32(s.g.PositionOf(s.node)), int32(s.node)
 	s.code = append(s.code, inst)
 }
 

@@ -12,8 +12,8 @@ type assigner struct {
 	code          []mir.Inst // of all blocks and edges
 	held          []mir.Var
 	busy          units
-	line          int32 // for the instructions that are inserted
-	firstInserted int   // the first operand that the allocator added
+	origin        mir.Origin // for the instructions that are inserted
+	firstInserted int        // the first operand that the allocator added
 }
 
 func (a *Allocator) assign() error {
@@ -33,7 +33,7 @@ func (a *Allocator) assignBlock(b int32) error {
 	a.current = b
 	info.code.from = int32(len(a.code))
 	if len(body) > 0 {
-		a.line = body[0].Line
+		a.origin = body[0].Origin
 	}
 	a.assignEntry(b)
 	events := a.events[info.events.from:info.events.to]
@@ -42,7 +42,7 @@ func (a *Allocator) assignBlock(b int32) error {
 		if a.isDropped(inst) {
 			continue
 		}
-		a.line = inst.Line
+		a.origin = inst.Origin
 		for ; len(events) > 0 && events[0].number == number; events = events[1:] {
 			a.carryOut(events[0])
 		}

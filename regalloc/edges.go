@@ -63,7 +63,7 @@ func (a *Allocator) resolveEdge(id int32) {
 	a.findEdgeMoves(e)
 	body := a.bodyOf(e.from)
 	terminator := &body[len(body)-1]
-	a.line = terminator.Line
+	a.origin = terminator.Origin
 	code := extent{from: int32(len(a.code))}
 	a.emitMoves(a.reservedAt(to.head).after)
 	code.to = int32(len(a.code))
@@ -187,10 +187,33 @@ func (a *Allocator) rewrite() {
 	}
 	for i, d := range a.detours {
 		jump := extent{int32(len(a.code)), int32(len(a.code)) + 1}
-		a.code = append(a.code, mir.Inst{Op: mir.Jump, Line: a.code[d.code.from].Line})
+		a.code = append(a.code, mir.Inst{Op: mir.Jump, Origin: a.code[d.code.from].Origin})
 		f.Blocks[d.to].Preds = append(f.Blocks[d.to].Preds, first+mir.BlockID(i))
 		f.Blocks = append(f.Blocks, mir.Block{
 			Insts: join(d.code, jump), Preds: d.preds, Succs: []mir.BlockID{mir.BlockID(d.to)}, Freq: d.freq,
 		})
+	}
+}
+
+// noteMerged says where the phis' values arrive.
+func (a *Allocator) noteMerged() {
+	for _, b := range a.flow.Order {
+		phis, entry := a.phisOf(b), a.blocks[b].entry
+		if len(phis) == 0 {
+			continue
+		}
+		arrivals := map[mir.Var]mir.Reg{}
+		for _, segment := range a.segments[entry.from:entry.to] {
+			arrivals[segment.v] = segment.in
+		}
+		for i := range phis {
+			merged := mir.Operand{Var: a.phiDef(&phis[i]), Role: mir.Def}
+			if merged.Reg = arrivals[merged.Var]; merged.Reg == 0 {
+				merged.Slot = a.slots[a.slotOfWeb[a.vars[merged.Var].web]].area
+			}
+			if a.vars[merged.Var].used && (merged.Reg != 0 || merged.Slot != 0) {
+				a.f.Blocks[b].Merged = append(a.f.Blocks[b].Merged, merged)
+			}
+		}
 	}
 }

@@ -5,7 +5,7 @@ import "pablo/regalloc/mir"
 func (a *Allocator) emit(op mir.Op, def, use mir.Operand) {
 	def.Role = mir.Def
 	inst := a.f.NewInst(op, def, use)
-	inst.Line = a.line
+	inst.Origin = a.origin
 	a.code = append(a.code, inst)
 }
 
@@ -34,7 +34,7 @@ func (a *Allocator) emitLoadFrom(v mir.Var, r mir.Reg, slot int32) {
 		return
 	}
 	inst := *a.defOf(v)
-	inst.First, inst.Line = int32(len(a.f.Operands)), a.line
+	inst.First, inst.Origin = int32(len(a.f.Operands)), a.origin
 	a.f.Operands = append(a.f.Operands, mir.Operand{Var: v, Reg: r, Role: mir.Def})
 	a.code = append(a.code, inst)
 }

@@ -29,6 +29,7 @@ type Options struct {
 	Stress uint64 // if not zero, a seed for random legal choices and few registers
 	Verify bool   // prove the result with the checker
 	Fast   bool   // spend less time, for -O0
+	Merged bool   // fill each block's Merged, for debug information
 }
 
 // Error is a fault in a function or in its allocation.
@@ -119,7 +120,9 @@ func (a *Allocator) Allocate(f *mir.Func, opts Options) error {
 	if err := a.resolveEdges(); err != nil {
 		return err
 	}
-	a.layOutSlots()
+	if a.layOutSlots(); opts.Merged {
+		a.noteMerged()
+	}
 	a.rewrite()
 	if opts.Verify {
 		a.checker.Names = a.Names

@@ -67,6 +67,7 @@ type Code struct {
 
 	Pool       *Pool           // nil if it has no constants or jump tables
 	Exceptions *ExceptionTable // nil if it catches none
+	Places     *Places         // nil unless they were asked for
 
 	// Assembly is the same for the GNU assembler: all between the symbol's label and its
 	// .size directive, with .cfi directives.

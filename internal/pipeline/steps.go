@@ -23,6 +23,7 @@ func (w *worker) parse() error {
 	}
 	if w.reader == nil {
 		w.reader = w.unit.llvm.NewBodyReader(w.options.CPU, w.folder())
+		w.reader.KeepsLocals = w.options.Level == 0
 	}
 	return w.reader.Build(w.index)
 }
@@ -109,7 +110,7 @@ func (w *worker) selectInstructions() (err error) {
 
 func (w *worker) allocate() error {
 	o := w.options
-	options := regalloc.Options{Stress: o.Stress, Verify: o.Verify, Fast: o.Level == 0}
+	options := regalloc.Options{Stress: o.Stress, Verify: o.Verify, Fast: o.Level == 0, Merged: w.fn.Variables != nil}
 	return w.blameAssembly(w.allocator.Allocate(w.machine, options))
 }
 
@@ -119,6 +120,9 @@ func (w *worker) emit() error {
 		Bytes: w.options.Bytes, Assembly: w.options.Assembly, Quick: w.options.Level == 0,
 	}
 	options.Assembly = options.Assembly || options.File.Verbatim.InFunctions
+	if w.unit.Module.Debug.Places {
+		options.Trace = &w.trace
+	}
 	if w.options.Annotate != nil {
 		w.options.Annotate(w.fn, &options)
 	}
@@ -129,6 +133,9 @@ func (w *worker) emit() error {
 	}
 	if err != nil {
 		return err
+	}
+	if options.Trace != nil {
+		code.Places = w.trace.Places(w.fn.Graph, w.fn.Variables)
 	}
 	return w.checkInlineAssembly(code)
 }

@@ -12,6 +12,7 @@ import (
 	"pablo/gvn"
 	"pablo/internal/analysis/ssi"
 	"pablo/internal/base/diag"
+	"pablo/internal/debug/locate"
 	"pablo/internal/expand/legalize"
 	"pablo/internal/expand/macro"
 	"pablo/internal/front/llvm"
@@ -59,6 +60,7 @@ type tools struct {
 	selector   lower.Selector
 	allocator  regalloc.Allocator
 	emitter    x86.Emitter
+	trace      locate.Trace
 }
 
 func newTools() *tools {

@@ -69,6 +69,12 @@ const (
 	ReturnsTwice
 )
 
+// Origin is where an instruction came from. What the allocator adds gets that of its neighbor.
+type Origin struct {
+	Line     int32 // of the source, or zero
+	Position int32 // a graph.Position, which says more
+}
+
 // Inst is one instruction. It holds no pointers.
 type Inst struct {
 	Op       Op
@@ -76,8 +82,8 @@ type Inst struct {
 	Clobbers uint8 // if set, 1 + an index of RegisterFile.Clobbers, destroyed like an ImplicitDef
 	First    int32 // its operands are Func.Operands[First : First+Count]
 	Count    int32
-	Line     int32 // source line, or zero
-	Node     int32 // the graph node that it came from, or zero
+	Origin
+	Node int32 // the graph node that it came from, or zero
 	Attrs
 }
 
@@ -89,6 +95,9 @@ type Block struct {
 	Preds []BlockID
 	Succs []BlockID
 	Freq  float32 // expected runs for each call of the function
+
+	// Merged, if the allocator was asked for it, says where the values of the phis that it removed are as the block starts.
+	Merged []Operand
 }
 
 // VarInfo describes a variable.

@@ -13,7 +13,7 @@ import (
 func (b *builder) needsNoMemory(alloca *instruction) bool {
 	l, count := &b.p.locals[alloca.result], b.p.operands[alloca.first]
 	return l.escapes == 0 && l.content != graph.Void && l.content.Bytes() <= alloca.aux &&
-		count.kind == operandInt && count.value == 1 && !b.p.callsReturnsTwice
+		count.kind == operandInt && count.value == 1 && !b.p.callsReturnsTwice && !b.keepsLocals
 }
 
 // promoted returns the state of the alloca at address, if it has become a variable.

@@ -32,6 +32,9 @@ type builder struct {
 	stamp     int32
 	frameSize int64
 
+	keepsLocals bool
+	watcher     *watcher // nil unless the source's variables are tracked
+
 	pos           int32 // of the instruction at hand
 	inBrainFloats bool  // its small floats are bfloats, not halves
 
@@ -66,6 +69,7 @@ func (b *builder) build(g *graph.Graph) {
 	b.declareVariables()
 	b.block, b.Position = 0, graph.Position(p.header.line)
 	g.SetPosition(graph.StartNode, b.Position)
+	b.watcher = b.watch()
 	b.defineParameters()
 	b.OnBackEdge = nil
 	if module.Of(g).Safepoints {
@@ -74,7 +78,9 @@ func (b *builder) build(g *graph.Graph) {
 	for b.block = range b.Blocks() {
 		block := p.blocks[b.block]
 		b.Position = graph.Position(block.line)
-		b.Label(b.debugName(block.label))
+		if b.Label(b.debugName(block.label)); b.watcher != nil {
+			b.watcher.enter(block)
+		}
 		if b.block == 0 && module.Of(g).Safepoints {
 			b.addSafepoint(deopt.Entry, 0)
 		}
@@ -88,6 +94,9 @@ func (b *builder) build(g *graph.Graph) {
 	}
 	if b.IsWatched() {
 		b.explainUnreachable()
+	}
+	if b.watcher != nil {
+		b.watcher.finish()
 	}
 }
 
@@ -118,6 +127,9 @@ func (b *builder) buildBlock(code []instruction) {
 	for i := range code {
 		in := &code[i]
 		b.Position, b.pos = graph.Position(in.line), in.pos
+		if b.watcher != nil {
+			b.watcher.reach(in)
+		}
 		switch {
 		case in.opcode == opNothing:
 		case in.opcode == opAssemblyGoto:
@@ -128,6 +140,7 @@ func (b *builder) buildBlock(code []instruction) {
 			b.Halt(true)
 			return
 		default:
+			memory := b.Memory
 			v := b.buildValue(in)
 			if b.IsWatched() {
 				b.explainOmission(in, v)
@@ -138,13 +151,18 @@ func (b *builder) buildBlock(code []instruction) {
 					b.keepInFrame(in.result)
 				}
 			}
+			if b.watcher != nil {
+				b.watcher.follow(in, memory)
+			}
 		}
 	}
 }
 
 func (b *builder) define(local int32, v value) {
 	s := &b.states[local]
-	s.value, s.built = v, true
+	if s.value, s.built = v, true; b.watcher != nil {
+		b.watcher.define(local)
+	}
 	if b.Trace.Names && v != 0 && !b.p.types[b.p.locals[local].typ].isAggregate() {
 		b.SetName(graph.Node(v), b.p.localName(local))
 	}

@@ -15,6 +15,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/debug/track"
 	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
 	"pablo/internal/target/x86"
@@ -113,6 +114,9 @@ func (u *Unit) Size(index int) int { return int(u.bodies[index].end - u.bodies[i
 
 // BodyReader builds the graphs of a Unit's functions. Each goroutine needs its own.
 type BodyReader struct {
+	// KeepsLocals leaves each alloca in memory, where a debugger can read and change it at any time.
+	KeepsLocals bool
+
 	parser    parser
 	builder   builder
 	functions []*module.Function
@@ -151,6 +155,9 @@ func (r *BodyReader) Build(index int) (err error) {
 	g := f.NewGraph(len(p.code) + len(p.blocks) + len(f.Signature.Params))
 	if r.newFolder != nil {
 		g.Folder = r.newFolder(g)
+	}
+	if r.builder.keepsLocals = r.KeepsLocals; f.Module.Debug.Variables {
+		f.Variables = track.New(g)
 	}
 	r.builder.name = p.unit.Module.Symbols[f.Symbol].Name
 	r.builder.function = p.unit.bodies[index].function

@@ -57,6 +57,7 @@ type parser struct {
 	vagueLifetimes    bool      // some lifetime starts at a pointer that is not an alloca
 	callTargets       []operand // the labels of the invoke at hand
 	pads              []landingPad
+	records           []record // if the module tracks variables
 
 	typeStack    []typeID
 	partScratch  []part
@@ -99,7 +100,7 @@ func (p *parser) operandsOf(in *instruction) []operand {
 
 func (p *parser) reset(b body) {
 	p.function, p.depth, p.callsReturnsTwice, p.fastMath = b.function, 0, false, false
-	p.callTargets, p.pads = p.callTargets[:0], p.pads[:0]
+	p.callTargets, p.pads, p.records = p.callTargets[:0], p.pads[:0], p.records[:0]
 	p.stack, p.operands, p.expressions, p.bigs = p.stack[:0], p.operands[:0], p.expressions[:0], p.bigs[:0]
 	p.code, p.blocks, p.locals = p.code[:0], p.blocks[:0], append(p.locals[:0], local{})
 	p.sites, p.called, p.assemblies, p.typeStack = p.sites[:0], p.called[:0], p.assemblies[:0], p.typeStack[:0]
@@ -172,11 +173,10 @@ func (p *parser) parseBlock() {
 			p.failAt(in.pos, "a phi must come before the other instructions of its block")
 		}
 		pastPhis = pastPhis || in.opcode != opPhi
-		if in.opcode.endsBlock() {
-			break
-		}
 		if in.opcode == opNothing {
-			dense.Pop(&p.code)
+			p.noteRecord(dense.Pop(&p.code).pos)
+		} else if p.placeRecords(in.line); in.opcode.endsBlock() {
+			break
 		}
 	}
 	b.end = int32(len(p.code))
@@ -185,6 +185,7 @@ func (p *parser) parseBlock() {
 
 func (p *parser) parseInstruction() *instruction {
 	for p.token == tokenGroup { // a debug record
+		p.noteRecord(p.start)
 		p.skipWord()
 	}
 	var result, namePos int32

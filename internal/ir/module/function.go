@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/diag"
+	"pablo/internal/debug/track"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
@@ -63,10 +64,11 @@ type Function struct {
 
 	obj.Catching // the Aux of a Catch indexes its Handlers; Personality is set if it has one, or resumes
 
-	Module   *Module
-	Scopes   []deopt.Scope
-	Loops    []LoopReport  // if Debug.Loops is set
-	Warnings []*diag.Error // with no File
+	Module    *Module
+	Scopes    []deopt.Scope
+	Variables *track.Tracker // if Debug.Variables is set
+	Loops     []LoopReport   // if Debug.Loops is set
+	Warnings  []*diag.Error  // with no File
 }
 
 // NewFunction makes a function with no graph yet. It does not list it in m.Functions.

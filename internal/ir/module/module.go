@@ -11,10 +11,11 @@ import (
 
 // Debug says what graphs remember for people, and how much optimization they allow.
 type Debug struct {
-	Names    bool // keep source names and labels
-	Loops    bool // report on each innermost loop
-	Inlining bool // positions say by which calls their lines were inlined
-	Counted  bool // safepoints count down, so that a test can stop at the nth
+	Names     bool // keep source names and labels
+	Loops     bool // report on each innermost loop
+	Places    bool // fill obj.Code.Places
+	Variables bool // with those of the source's variables that its debug records name
+	Counted   bool // safepoints count down, so that a test can stop at the nth
 
 	// Watch, if set, is shown each new graph, and may add to its Trace.
 	Watch func(*graph.Graph)

@@ -130,6 +130,13 @@ func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []
 		g.MoveUses(entry, standIns[i])
 		g.SetInput(standIns[i], entryWay, entry)
 	}
+	f.Variables.Substitute(func(n graph.Node) int32 { return int32(min(n, 1+graph.EntryMemory)) },
+		func(user int32, value graph.Node) graph.Node {
+			if i := slices.Index(entries, value); i >= 0 && graph.Node(user) > graph.EntryMemory {
+				return standIns[i]
+			}
+			return value
+		})
 	total := graph.None
 	if gather != graph.Dead {
 		total = g.AddPhi(header, f.Signature.Results[0].Type)

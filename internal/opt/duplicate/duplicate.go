@@ -24,6 +24,7 @@ type Duplicator struct {
 	copyOf  []graph.Node             // by original node, for the copy being made
 	home    []graph.Node             // by node: a control value in its block
 	joins   []graph.Node             // by way out of a branch: the Region that joins it with its copies
+	rounds  []graph.Node             // the first node of each call of Copy
 	phis    []graph.Node
 	inputs  []graph.Node
 	repairer
@@ -47,7 +48,7 @@ func (d *Duplicator) Start(g *graph.Graph) {
 	}
 	d.members.Seal()
 	d.inSet = dense.Zeroed(d.inSet, len(d.Blocks))
-	d.copies = d.copies[:0]
+	d.copies, d.rounds = d.copies[:0], d.rounds[:0]
 }
 
 // Nodes lists what lies in b, constants aside, each node after its inputs unless it is a phi.
@@ -62,6 +63,7 @@ func (d *Duplicator) Nodes(b cfg.Block) []graph.Node { return d.members.Of(b) }
 func (d *Duplicator) Copy(blocks []cfg.Block, input int) {
 	g := d.g
 	first := d.Blocks[blocks[0]].Head
+	d.rounds = append(d.rounds, graph.Node(g.Len()))
 	for _, b := range blocks {
 		d.inSet[b] = true
 	}
@@ -116,7 +118,7 @@ func (d *Duplicator) copyNode(n graph.Node, b cfg.Block) {
 func (d *Duplicator) record(n, clone graph.Node, b cfg.Block) {
 	d.copyOf[n] = clone
 	if t := d.g.Type(n); t != graph.Tuple && t != graph.Void {
-		d.copies = append(d.copies, copied{n, clone, d.copyOf[d.Blocks[b].Head]})
+		d.copies = append(d.copies, copied{n, clone, d.copyOf[d.Blocks[b].Head], len(d.rounds)})
 	}
 }
 

@@ -5,11 +5,15 @@ import (
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
 )
 
 // copied says that value stands for original from control's block on.
-type copied struct{ original, value, control graph.Node }
+type copied struct {
+	original, value, control graph.Node
+	round                    int // which call of Copy made it, from 1
+}
 
 type use struct {
 	user     graph.Node
@@ -78,6 +82,9 @@ func (d *Duplicator) Repair() {
 		if d.slices[v] != 0 {
 			g.SetAux(phi, int64(d.slices[v]))
 		}
+	}
+	if f, ok := g.Host.(*module.Function); ok && f.Variables != nil {
+		d.repairVariables(f.Variables)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"pablo/graph"
 	"pablo/internal/base/dense"
+	"pablo/internal/debug/track"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
@@ -26,7 +27,7 @@ type Inliner struct {
 	g       *graph.Graph
 	grown   *growth
 	sites   []site
-	call    graph.Position // of the call at hand
+	places  *track.Inlining // of the call at hand, if the module keeps places
 	copyOf  []graph.Node
 	inputs  []graph.Node
 	returns []graph.Node
@@ -158,7 +159,9 @@ func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor, hasStart
 
 func (in *Inliner) inline(s site) {
 	g, from := in.g, s.callee.function.Graph
-	g.Position, in.call = g.PositionOf(s.call), g.PositionOf(s.call)
+	if g.Position, in.places = g.PositionOf(s.call), nil; in.f.Module.Debug.Places {
+		in.places = track.Inline(g, from, in.f.Variables, s.callee.function.Variables, g.Position)
+	}
 	entry := graph.Cursor{Graph: g, Control: g.ControlOf(s.call), Memory: g.In(s.call, graph.InMemory)}
 	args := slices.Clone(g.Inputs(s.call)[graph.InArgs:])
 	in.detachCatch(s.call)
@@ -211,6 +214,9 @@ func (in *Inliner) inline(s site) {
 			}
 		}
 	}
+	if in.places != nil {
+		in.places.Finish(in.copyOf, args)
+	}
 	g.Because("inline")
 	if caller != graph.None {
 		ir.Bypass(g, caller)
@@ -236,8 +242,8 @@ func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) g
 	for _, input := range from.Inputs(n) {
 		in.inputs = append(in.inputs, in.copyOf[input])
 	}
-	if g.Position = from.PositionOf(n); module.Of(g).Debug.Inlining {
-		g.Position = g.Inlined(from, g.Position, in.call)
+	if g.Position = from.PositionOf(n); in.places != nil {
+		g.Position = in.places.Position(g.Position)
 	}
 	var clone graph.Node
 	if aux := ir.CopyAux(g, from, n); op.IsPure() && t.IsValue() && op != graph.Proj {

@@ -21,6 +21,9 @@ func (o *Optimizer) RemoveDeadStores(f *module.Function) {
 	unwinds := slices.ContainsFunc(g.Calls, func(site graph.CallSite) bool { return ir.MayUnwind(site.Attrs) })
 	for _, n := range o.Schedule.Live {
 		if ir.IsPlainWrite(g.Op(n)) && !ir.IsLifeMarker(g.Op(n)) && o.isDead(n, unwinds) && g.Permit("dead store") {
+			if object := &o.alias.Objects[o.alias.Of(n).Object]; object.Kind == alias.Local {
+				f.Variables.Outdate(object.Root)
+			}
 			g.Replace(n, g.In(n, graph.InMemory))
 		}
 	}

@@ -170,8 +170,42 @@ func (v *Vectorizer) joinEnding(p point, done graph.Node) {
 			slice = v.sliceOf(m.node)
 		}
 		phi := g.Add(graph.Phi, g.Type(m.node), int64(slice), region, m.node, v.lastValue(m.node, p, done))
+		v.versions[m.node] = phi
 		for _, u := range m.after {
 			g.SetInput(u.user, u.input, phi)
 		}
 	}
+}
+
+// noteVersions lists the loop's other values as having none.
+func (v *Vectorizer) noteVersions() {
+	for i := 0; i < len(v.body) && v.f.Variables != nil; i++ {
+		if _, isJoined := v.versions[v.body[i].node]; !isJoined {
+			v.versions[v.body[i].node] = graph.None
+		}
+	}
+}
+
+// repairVariables keeps the source's variables from showing what the old loops compute in the new code, or after it.
+func (v *Vectorizer) repairVariables(firstNew graph.Node) {
+	const newCode, noLoop = -1, 0
+	s := v.Schedule
+	loopOf := func(n graph.Node) cfg.LoopID {
+		if n >= firstNew {
+			return newCode
+		}
+		if b := s.BlockOf(n); b != cfg.None {
+			return s.LoopOf(b)
+		}
+		return noLoop
+	}
+	v.f.Variables.Substitute(loopOf, func(loop cfg.LoopID, value graph.Node) graph.Node {
+		switch version, varies := v.versions[value]; {
+		case !varies || loop == loopOf(value):
+			return value
+		case loop != newCode:
+			return version
+		}
+		return graph.None
+	})
 }

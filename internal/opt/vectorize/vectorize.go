@@ -50,6 +50,8 @@ type Vectorizer struct {
 	layout
 	plan
 	checks []graph.Node
+
+	versions map[graph.Node]graph.Node // what stands, after its loop, for each value of the loops that were changed
 }
 
 // Run vectorizes the loops that it can in f. Hidden is as for alias analysis.
@@ -72,7 +74,8 @@ func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 	s.Place(g)
 	v.alias.Analyze(f, hidden)
 	v.slot = ir.Table(g, v.slot)
-	done := 0
+	done, firstNew := 0, graph.Node(g.Len())
+	v.versions = map[graph.Node]graph.Node{}
 	for _, id := range candidates {
 		switch v.refusal = ""; {
 		case done == maxLoops:
@@ -81,12 +84,16 @@ func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 			v.refuse("it seldom runs")
 		case v.analyze(id) && v.transform():
 			done++
+			v.noteVersions()
 		}
 		v.remark(id)
 		for _, m := range v.body {
 			v.slot[m.node] = 0
 		}
 		v.body = v.body[:0]
+	}
+	if done > 0 {
+		v.repairVariables(firstNew)
 	}
 }
 

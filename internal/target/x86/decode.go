@@ -61,7 +61,7 @@ func (e *Emitter) decode() {
 			if from.Op == mir.Jump || from.Op == mir.Copy && operands[0].Reg == operands[1].Reg {
 				continue
 			}
-			e.insts = append(e.insts, inst{line: from.Line, node: from.Node})
+			e.insts = append(e.insts, inst{from: from})
 			in := &e.insts[len(e.insts)-1]
 			switch from.Op {
 			case mir.Copy:
@@ -84,7 +84,7 @@ func (e *Emitter) decode() {
 			}
 			if from.Flags&mir.ReturnsTwice != 0 && e.options.File.TracksBranches {
 				// The second return is an indirect jump.
-				e.insts = append(e.insts, inst{form: formOf(opEndbr, 0), line: from.Line, node: from.Node})
+				e.insts = append(e.insts, inst{form: formOf(opEndbr, 0), from: from})
 			}
 			block.hasCall = block.hasCall || isCall(from.Op)
 		}

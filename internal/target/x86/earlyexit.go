@@ -171,7 +171,7 @@ func (e *Emitter) runEarly(b mir.BlockID, s *standIns, held *regSet) (earlyTest,
 	}
 	for _, in := range e.instsOf(b) {
 		if op := in.form.op; op == ENTRY && in.size == 0 || op == JCC && in.cond < FloatEqual {
-			test.leaves, test.source = in.cond, source{in.line, in.node}
+			test.leaves, test.source = in.cond, in.source()
 			continue
 		}
 		if !s.rewrite(&in) {
@@ -224,11 +224,12 @@ func (e *Emitter) copyExit(b mir.BlockID, s standIns) (span, bool) {
 func (e *Emitter) putAll(insts []inst) {
 	for i := range insts {
 		in := &insts[i]
-		e.source = source{in.line, in.node}
+		e.source = in.source()
 		if op := in.form.op; op == RET || op == TAILCALL {
 			e.putDeparture(in)
 		} else {
 			e.putSelected(in)
+			e.traceResults(in)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"pablo/internal/base/dense"
 	"pablo/internal/base/diag"
+	"pablo/internal/debug/locate"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
 	"pablo/regalloc/mir"
@@ -25,10 +26,22 @@ type Options struct {
 	Comment func(line, node int32) string
 	// Listing, if set, is given each line of assembly. The text is valid only during the call.
 	Listing func(text []byte, line, node int32)
+	// Trace, if set, is told what debug information needs.
+	Trace *locate.Trace
 }
 
 // source is where an instruction came from.
-type source struct{ line, node int32 }
+type source struct {
+	mir.Origin
+	node int32
+}
+
+func (in *inst) source() source {
+	if in.from == nil {
+		return source{}
+	}
+	return source{in.from.Origin, in.from.Node}
+}
 
 // Emitter turns allocated functions into code, one at a time, and keeps its memory for the next.
 // The zero value is ready to use.
@@ -55,6 +68,9 @@ type Emitter struct {
 	commented  source
 	frameBase  mir.Reg // the register from which the unwinder finds the caller's frame
 	outOfReach bool
+	prefixed   bool   // the next instruction has begun
+	destroyed  regSet // by the instruction at hand
+	tracing    tracing
 
 	firstStatement obj.Place   // that has text
 	fault          *diag.Error // of a statement
@@ -94,7 +110,7 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 		e.code.finish(code, FrameOf(f).Constants, e.tables)
 		code.Exits, code.Brief = e.finishExits(), e.isBrief()
 	}
-	if options.Assembly {
+	if e.finishTrace(); options.Assembly {
 		e.printData(FrameOf(f))
 		code.Assembly = slices.Clone(e.text)
 	}
@@ -111,16 +127,19 @@ func (e *Emitter) putFunction() {
 	e.frameBase = RSP
 	e.outOfReach, e.firstStatement, e.fault = false, obj.Place{}, nil
 	e.directive(".cfi_startproc")
+	e.startTrace()
 	e.startCallRanges()
-	if FrameOf(e.f).LandingMark {
+	if e.tracing.kind = obj.InPrologue; FrameOf(e.f).LandingMark {
 		e.put(&inst{form: formOf(opEndbr, 0)})
 	}
+	e.tracing.kind = obj.InBody
 	exitsRemain := e.putEarlyTests()
 	if exitsRemain {
 		e.unwind(unwinding{op: cfaRemember}, "remember_state")
 	}
-	e.source = source{}
+	e.source, e.tracing.kind = source{}, obj.InPrologue
 	e.prologue()
+	e.tracing.kind = obj.InBody
 	e.putAll(e.early.waiting)
 	e.jump(e.blocks[e.early.start].target, e.order[0])
 	for i, b := range e.order {
@@ -138,11 +157,14 @@ func (e *Emitter) putFunction() {
 		}
 		e.putBlock(b, next)
 	}
+	e.source = source{}
 	e.putSmashed()
 	if exitsRemain {
 		e.unwind(unwinding{op: cfaRestore}, "restore_state")
 		e.putUnlikelyExits()
 	}
+	e.source = source{}
+	e.mark()
 	e.directive(".cfi_endproc")
 }
 
@@ -150,13 +172,15 @@ func (e *Emitter) putFunction() {
 func (e *Emitter) putBlock(b, next mir.BlockID) {
 	dirty := e.blocks[b].dirtyIn
 	insts := e.instsOf(b)
+	e.traceDefined(e.f.Blocks[b].Merged)
 	for i := range insts {
 		in := &insts[i]
-		e.source = source{in.line, in.node}
+		e.source, e.destroyed = in.source(), in.defs
 		op := in.form.op
 		if op > FRAMEADDRESS {
 			dirty = dirty || in.size > 16
 			e.putSelected(in)
+			e.traceResults(in)
 			continue
 		}
 		if op <= RET {
@@ -175,6 +199,7 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 			return
 		case SWITCH:
 			e.putSwitch(b, r, int32(in.imm))
+			e.traceWays(b)
 			return
 		case CALL:
 			e.putCall(in, b)
@@ -192,12 +217,17 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 		default:
 			e.putSelected(in)
 		}
+		if e.traceResults(in); in.caught {
+			e.traceWays(b)
+		}
 	}
 	if len(e.f.Blocks[b].Succs) == 0 {
 		return
 	}
 	switch to, isWarm := e.succ(b, 0), e.f.Blocks[b].Freq >= warmFrequency; {
 	case to != next && !dirty && isWarm && e.isShortReturn(to):
+		e.source = e.instsOf(to)[0].source()
+		e.traceDefined(e.f.Blocks[to].Merged)
 		e.leave(&e.instsOf(to)[0], next >= 0)
 	case to != next && e.isShortDispatch(to):
 		e.putBlock(to, next)
@@ -280,7 +310,9 @@ func (e *Emitter) leave(in *inst, codeFollows bool) {
 	if remember {
 		e.unwind(unwinding{op: cfaRemember}, "remember_state")
 	}
+	e.tracing.kind = obj.InEpilogue
 	e.epilogue()
+	e.tracing.kind = obj.InBody
 	e.putDeparture(in)
 	if remember {
 		e.unwind(unwinding{op: cfaRestore}, "restore_state")

@@ -46,7 +46,7 @@ func (e *Emitter) decodeExit(tail []mir.Inst) {
 	leave := &tail[len(tail)-1]
 	x := exit{Exit: FrameOf(e.f).Exits[leave.Imm]}
 	x.Locations = slices.Clone(x.Locations)
-	call := inst{form: formOf(CALL, 0), imm: int64(len(e.exits) + 1), line: leave.Line, node: leave.Node}
+	call := inst{form: formOf(CALL, 0), imm: int64(len(e.exits) + 1), from: leave}
 	call.ref = leave.Ref
 	from := origins{map[mir.Reg]deopt.Location{}, map[int32]deopt.Location{}}
 	for i := range tail[:len(tail)-1] {
@@ -65,7 +65,7 @@ func (e *Emitter) decodeExit(tail []mir.Inst) {
 			panic("x86: " + OpName(tail[i].Op) + " stands among the states of an exit")
 		}
 	}
-	last := inst{form: formOf(UD2, 0), line: leave.Line, node: leave.Node}
+	last := inst{form: formOf(UD2, 0), from: leave}
 	if x.Sites[0].Complete {
 		last.form = formOf(RET, 0)
 	}

@@ -24,7 +24,17 @@ type Frame struct {
 	Compact     bool         // nothing is padded or copied for speed
 	LandingMark bool         // the function starts with the mark that a tracked indirect branch needs
 
+	// For debug information:
+	Homes  []Home    // by node
+	Copied []mir.Var // by variable: the one that it is a plain copy of, if any
+
 	File *obj.File // if the function is on its own, its symbols; the first is the function's
+}
+
+// Home is where a node's value is: it is in a variable, or is an address in the frame, or neither.
+type Home struct {
+	Var     mir.Var
+	Address Address
 }
 
 // FrameOf is the frame of a function that a Builder made.

@@ -211,10 +211,11 @@ func (e *Emitter) putText(s *Statement, index int64, pushed int32) {
 			text = e.appendOperand(text, s, piece, pushed)
 		}
 	}
+	e.mark()
 	at := obj.Place{Line: s.Line, Column: s.Column}
 	e.firstStatement = cmp.Or(e.firstStatement, at)
 	for line := range strings.Lines(string(obj.AppendStatement(nil, text, at))) {
-		e.endLine(append(e.text, strings.TrimSuffix(line, "\n")...), e.source.line, e.source.node)
+		e.endLine(append(e.text, strings.TrimSuffix(line, "\n")...), e.source.Line, e.source.node)
 	}
 }
 

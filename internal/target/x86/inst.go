@@ -62,7 +62,8 @@ type inst struct {
 	move     bool // it only copies a register, a slot or a constant, so it may be moved or dropped
 	caught   bool // it is a call that ends its block
 
-	line, node int32
+	updatesSlot bool      // it works on a slot, in place of a reload, an operation and a spill
+	from        *mir.Inst // nil if it is the emitter's own
 
 	uses, defs regSet
 	usedTwice  regSet

@@ -63,7 +63,8 @@ func (e *Emitter) putTLSCall(in *inst) {
 }
 
 func (e *Emitter) putPrefixes(prefixes ...byte) {
-	e.code.bytes = append(e.code.bytes, prefixes...)
+	e.mark()
+	e.code.bytes, e.prefixed = append(e.code.bytes, prefixes...), true
 	for _, prefix := range prefixes {
 		e.directive(fmt.Sprintf(".byte %#x", prefix))
 	}

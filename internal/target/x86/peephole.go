@@ -238,7 +238,7 @@ func changeSlot(reload, in, spill *inst) bool {
 		spill.regs[inReg] = in.regs[inRM]
 	}
 	spill.imm = in.imm
-	spill.line, spill.node = in.line, in.node
+	spill.from, spill.updatesSlot = in.from, true
 	spill.uses = in.uses &^ r.set()
 	spill.defs = flagsBit
 	reload.form = nil

@@ -19,11 +19,11 @@ func (e *Emitter) endLine(text []byte, line, node int32) {
 func (e *Emitter) endInstruction(text []byte) {
 	if e.options.Comment != nil && e.source != e.commented {
 		e.commented = e.source
-		if comment := e.options.Comment(e.source.line, e.source.node); comment != "" {
+		if comment := e.options.Comment(e.source.Line, e.source.node); comment != "" {
 			text = obj.AppendComment(append(text, "\t# "...), comment)
 		}
 	}
-	e.endLine(text, e.source.line, e.source.node)
+	e.endLine(text, e.source.Line, e.source.node)
 }
 
 func (e *Emitter) directive(text string) {

@@ -42,6 +42,10 @@ func (e *Emitter) put(in *inst) {
 	if in.form.accepts == signature(kindSymbol) && e.avoidsPLT(in.ref) {
 		in = regMem(formOf(in.form.op, formIndirect), 0, 0, memory{space: GOT, ref: in.ref})
 	}
+	if !e.prefixed {
+		e.mark()
+	}
+	e.prefixed = false
 	encoding := in.encoding(e.options.CPU)
 	switch {
 	case e.options.Bytes:
@@ -54,6 +58,9 @@ func (e *Emitter) put(in *inst) {
 	}
 	if e.options.Assembly {
 		e.print(in, encoding)
+	}
+	if e.options.Trace != nil {
+		e.traceWritten(in)
 	}
 }
 
@@ -73,14 +80,22 @@ func (e *Emitter) newLabel() label {
 }
 
 func (e *Emitter) label(l label) {
-	e.code.labels[l] = e.code.here()
+	if e.code.labels[l] = e.code.here(); e.options.Trace != nil {
+		e.options.Trace.Label(int32(l))
+	}
 	if e.options.Assembly {
 		e.endLine(append(e.appendLabel(e.text, l), ':'), 0, 0)
 	}
 }
 
 func (e *Emitter) branch(c Cond, to label) {
+	e.mark()
 	e.code.branch(c, to)
+	if t := e.options.Trace; t != nil {
+		if t.Branch(int32(to)); c == always {
+			t.Stop()
+		}
+	}
 	if !e.options.Assembly {
 		return
 	}

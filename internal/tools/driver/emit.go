@@ -140,7 +140,7 @@ func (j *Job) makeDot(r Request) (Product, error) {
 
 func (j *Job) makeHTML(r Request) (Product, error) {
 	page, options := view.NewPage(j.Source.Name, j.Source.Text), j.Options
-	options.Assembly, options.Debug.Inlining, options.Annotate = true, true, page.Annotate
+	options.Assembly, options.Debug.Places, options.Annotate = true, true, page.Annotate
 	options.Debug.Watch = func(g *graph.Graph) {
 		if f := module.FunctionOf(g); r.shows(f.Module.Symbols[f.Symbol].Name) {
 			page.Watch(g)

@@ -1,0 +1,187 @@
+// Package track follows the source's variables through the passes, for a debugger.
+//
+// A graph has no order, so nothing in it can say "from here on, x is this". Each position says
+// instead what the variables were at its line, and an instruction then shows the variables as its own
+// line saw them, wherever it was moved to. A variable that names a node is no use of it, and makes no
+// node, so tracking changes no code.
+//
+// A pass that replaces a node by an equal one, or removes it, has nothing to do. One that makes a second
+// version of a value, by copying blocks or by making a loop, calls Substitute.
+//
+// All methods of a nil Tracker do nothing.
+package track
+
+import (
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/base/dense"
+	"pablo/internal/obj"
+)
+
+// Part is what has a value: the operand of a record or, if Size is not zero, some bytes of what that points to.
+type Part struct {
+	Record       *obj.Record
+	Offset, Size int32
+}
+
+// Binding gives a part its value.
+type Binding struct {
+	Part
+	Value Value
+}
+
+// Resident is a variable that has one address for as long as its function, or an inlined call, runs.
+type Resident struct {
+	Binding
+	Call graph.Position // as Instance gives it
+}
+
+// place is what a negative position stands for, beyond its line.
+type place struct {
+	bindings []Binding // shared, and never changed
+	instance graph.Position
+}
+
+// Tracker holds the variables of one graph.
+type Tracker struct {
+	Residents []Resident
+
+	g      *graph.Graph
+	places []place // by the complement of a position
+	fates  []Value // by node, once it is removed
+	steps  map[obj.Step]*obj.Step
+	stale  map[graph.Node]bool
+}
+
+// New returns a Tracker that is told of each node that g loses.
+func New(g *graph.Graph) *Tracker {
+	t := &Tracker{g: g, steps: map[obj.Step]*obj.Step{}, stale: map[graph.Node]bool{}}
+	other := g.Trace.Removed
+	g.Trace.Removed = func(n, successor graph.Node, rule string) {
+		if t.noteRemoval(n, successor); other != nil {
+			other(n, successor, rule)
+		}
+	}
+	return t
+}
+
+func (t *Tracker) placeOf(p graph.Position) place {
+	if t == nil || p >= 0 || int(^p) >= len(t.places) {
+		return place{instance: p}
+	}
+	return t.places[^p]
+}
+
+func (t *Tracker) setPlace(p graph.Position, to place) {
+	if t != nil {
+		t.places = dense.Extended(t.places, 1+int(^p))
+		t.places[^p] = to
+	}
+}
+
+// At gives the variables of the innermost function at p. Those of its caller are at the call's position.
+func (t *Tracker) At(p graph.Position) []Binding { return t.placeOf(p).bindings }
+
+// Instance is the same for the positions that Substitute has made of one inlined call.
+func (t *Tracker) Instance(call graph.Position) graph.Position { return t.placeOf(call).instance }
+
+// Outdate says that the memory at an address no longer gets all that the source writes to it.
+func (t *Tracker) Outdate(base graph.Node) {
+	if t != nil {
+		t.stale[base] = true
+	}
+}
+
+// IsOutdated reports whether Outdate was called on a stack object.
+func (t *Tracker) IsOutdated(local graph.Node) bool { return t.stale[local] }
+
+// Named says, by node, which some variable needs.
+func (t *Tracker) Named() []bool {
+	named := make([]bool, t.g.Len())
+	seen := map[*Binding]bool{}
+	for _, at := range t.places {
+		if len(at.bindings) == 0 || seen[&at.bindings[0]] {
+			continue
+		}
+		seen[&at.bindings[0]] = true
+		for _, b := range at.bindings {
+			named[t.Current(b.Value).Node] = true
+		}
+	}
+	named[graph.None] = false
+	return named
+}
+
+// Substitute changes the values that nodes see in the variables. The nodes of one group see alike: where
+// a variable had a value, they see its version, or nothing if that is None.
+func (t *Tracker) Substitute(groupOf func(graph.Node) int32, version func(group int32, value graph.Node) graph.Node) {
+	if t == nil {
+		return
+	}
+	s := substitution{t, version, map[seenFrom[graph.Position]]graph.Position{}, map[seenFrom[*Binding]][]Binding{}}
+	for n := range graph.Node(t.g.Len()) {
+		if p := t.g.PositionOf(n); p < 0 && t.g.Op(n) != graph.Dead {
+			t.g.SetPosition(n, s.position(groupOf(n), p))
+		}
+	}
+}
+
+type seenFrom[T comparable] struct {
+	group int32
+	what  T
+}
+
+type substitution struct {
+	*Tracker
+	version   func(group int32, value graph.Node) graph.Node
+	positions map[seenFrom[graph.Position]]graph.Position
+	lists     map[seenFrom[*Binding]][]Binding
+}
+
+func (s *substitution) position(group int32, p graph.Position) graph.Position {
+	if p >= 0 {
+		return p
+	}
+	key := seenFrom[graph.Position]{group, p}
+	if known, ok := s.positions[key]; ok {
+		return known
+	}
+	line, call := s.g.Explain(p)
+	old := s.placeOf(p)
+	bindings, newCall := s.bindings(group, old.bindings), s.position(group, call)
+	if newCall != call || !isSame(bindings, old.bindings) {
+		p = s.g.NewPosition(line, newCall)
+		s.setPlace(p, place{bindings, old.instance})
+	}
+	s.positions[key] = p
+	return p
+}
+
+func isSame(x, y []Binding) bool { return len(x) == len(y) && (len(x) == 0 || &x[0] == &y[0]) }
+
+func (s *substitution) bindings(group int32, old []Binding) []Binding {
+	if len(old) == 0 {
+		return nil
+	}
+	key := seenFrom[*Binding]{group, &old[0]}
+	list, known := s.lists[key]
+	if known {
+		return list
+	}
+	list = old
+	for i, b := range old {
+		v := s.Current(b.Value)
+		if v.Node == graph.None {
+			continue
+		}
+		if version := s.version(group, v.Node); version != v.Node {
+			if isSame(list, old) {
+				list = slices.Clone(old)
+			}
+			list[i].Value = Value{Node: version, Steps: v.Steps}
+		}
+	}
+	s.lists[key] = list
+	return list
+}

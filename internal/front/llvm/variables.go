@@ -1,0 +1,317 @@
+package llvm
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"pablo/graph"
+	"pablo/internal/debug/track"
+	"pablo/internal/ir"
+	"pablo/internal/ir/module"
+	"pablo/internal/ir/ssa"
+	"pablo/internal/obj"
+)
+
+// watcher tells a track.Recorder what a function does to the source's variables. It makes no node.
+//
+// A variable that is declared to be in memory may leave it, now or in any later pass. So the watcher notes each
+// value that is stored to it or loaded from it too, and those are shown if the memory is not.
+type watcher struct {
+	*track.Recorder
+	b *builder
+
+	declared  map[int32][]*obj.Record // by local
+	promoted  map[ssa.Variable][]*obj.Record
+	objects   map[graph.Node][]*obj.Record // by Local
+	variables map[sourceVariable]track.Variable
+	memory    []graph.Node // by variable: the Local whose contents it stands for, or None
+}
+
+// sourceVariable is one copy of a variable or, if declaration is set, the memory of one.
+type sourceVariable struct {
+	variable, inlinedAt int32
+	declaration         *obj.Record
+}
+
+// maxWatchedBytes is the size of the largest stack object whose contents are followed.
+const maxWatchedBytes = 64
+
+// watch returns nil if the function tracks no variables.
+func (b *builder) watch() *watcher {
+	tracker, p := module.FunctionOf(b.Graph).Variables, b.p
+	if tracker == nil {
+		return nil
+	}
+	w := &watcher{
+		Recorder: tracker.Record(len(p.blocks)), b: b,
+		declared: map[int32][]*obj.Record{}, promoted: map[ssa.Variable][]*obj.Record{},
+		objects: map[graph.Node][]*obj.Record{}, variables: map[sourceVariable]track.Variable{},
+	}
+	w.declareAssigned()
+	for _, r := range p.records {
+		if local := p.localNamed(r.operand); r.Declares && local != 0 {
+			w.declared[local] = append(w.declared[local], r.Record)
+		}
+	}
+	return w
+}
+
+// declareAssigned takes the dbg_assigns of a variable as one declaration, if LLVM has kept all of its stores.
+func (w *watcher) declareAssigned() {
+	p := w.b.p
+	if !slices.ContainsFunc(p.records, func(r record) bool { return r.address != "" }) {
+		return
+	}
+	kept := map[int32]bool{}
+	for rest := range strings.SplitSeq(p.source[p.code[0].pos:p.end], "!DIAssignID ") {
+		number, _ := metadataNumber(rest)
+		kept[number] = true
+	}
+	inMemory := map[sourceVariable]bool{}
+	for _, r := range p.records {
+		store, _ := metadataNumber(r.store)
+		key := w.identify(r.Record)
+		soFar, isMet := inMemory[key]
+		inMemory[key] = (soFar || !isMet && r.Expression == "") && kept[store] && p.localNamed(r.address) != 0
+	}
+	declared := map[sourceVariable]bool{}
+	p.records = slices.DeleteFunc(p.records, func(r record) bool {
+		key := w.identify(r.Record)
+		isLater := declared[key]
+		declared[key] = inMemory[key]
+		return isLater
+	})
+	for i := range p.records {
+		if r := &p.records[i]; inMemory[w.identify(r.Record)] {
+			r.operand, r.Declares = r.address, true
+		}
+	}
+}
+
+func (w *watcher) identify(r *obj.Record) sourceVariable {
+	return sourceVariable{variable: r.Variable, inlinedAt: w.b.p.unit.inlinedAt(r.Location)}
+}
+
+func (w *watcher) variable(of sourceVariable, memory graph.Node) track.Variable {
+	v, known := w.variables[of]
+	if !known {
+		v = track.Variable(len(w.memory))
+		w.variables[of], w.memory = v, append(w.memory, memory)
+	}
+	return v
+}
+
+// enter precedes the building of a block.
+func (w *watcher) enter(block block) {
+	if w.b.block == 0 {
+		w.Reach(0, w.b.LineOf(graph.StartNode))
+	}
+	if block.line != w.b.p.code[block.first].line {
+		w.Reach(w.b.block, block.line)
+	}
+}
+
+// reach precedes the building of an instruction.
+func (w *watcher) reach(in *instruction) {
+	p := w.b.p
+	first, _ := slices.BinarySearchFunc(p.records, in.line, func(r record, line int32) int {
+		return cmp.Compare(r.before, line)
+	})
+	for _, r := range p.records[first:] {
+		if r.before != in.line {
+			break
+		}
+		w.apply(r)
+	}
+	w.Reach(w.b.block, in.line)
+}
+
+func (w *watcher) apply(r record) {
+	b, local := w.b, w.b.p.localNamed(r.operand)
+	if r.Declares && (b.states[local].variable != 0 || w.isResident(w.built(local))) {
+		return
+	}
+	bits := track.Bits{Variable: w.variable(w.identify(r.Record), graph.None)}
+	bits.From, bits.To = fragment(r.Expression)
+	binding := track.Binding{Part: track.Part{Record: r.Record}}
+	if n := w.built(local); n != graph.None {
+		binding.Value = w.Of(n)
+	} else if number, ok := literal(r.operand); ok {
+		binding.Value = track.Value{Kind: track.Constant, Number: number}
+	} else if g := b.p.unit.globals[strings.TrimPrefix(r.operand, "ptr @")]; g != nil && g.symbol != 0 {
+		binding.Value = track.Value{Kind: track.Symbol, Number: int64(g.symbol)}
+	} else {
+		w.Forget(b.block, bits)
+		return
+	}
+	w.assign(bits, binding)
+}
+
+// assign lets a variable that starts as a parameter be that from the function's first instruction on.
+func (w *watcher) assign(bits track.Bits, binding track.Binding) {
+	b, n := w.b, binding.Value.Node
+	if b.Op(n) == graph.Zext {
+		n = b.Left(n) // a bool is stored as a byte
+	}
+	if b.block == 0 && w.IsFirstInEntry(bits) && w.isParameter(n) {
+		w.AssignFirst(0, bits, binding)
+	}
+	w.Assign(b.block, bits, binding)
+}
+
+func (w *watcher) observe(bits track.Bits, binding track.Binding) {
+	w.Observe(w.b.block, bits, binding)
+}
+
+func (w *watcher) isParameter(n graph.Node) bool {
+	return w.b.Op(n) == graph.Proj && w.b.ControlOf(n) == graph.StartNode
+}
+
+// isResident reports whether n is an address in the frame, or that of an argument that was copied to the stack.
+func (w *watcher) isResident(n graph.Node) bool {
+	return w.b.Op(n) == graph.Local || w.isParameter(n) && w.b.signature.Params[w.b.Aux(n)-graph.ProjValue].Align != 0
+}
+
+// built is a local's node, or None if it has none here.
+func (w *watcher) built(local int32) graph.Node {
+	if b := w.b; local != 0 && b.isKnown(local) && !b.p.types[b.p.locals[local].typ].isAggregate() {
+		return graph.Node(b.states[local].value)
+	}
+	return graph.None
+}
+
+func (w *watcher) operand(o operand) graph.Node {
+	if o.kind != operandLocal {
+		return graph.None
+	}
+	return w.built(o.index)
+}
+
+// define follows the definition of a local.
+func (w *watcher) define(local int32) {
+	records, n := w.declared[local], w.built(local)
+	if v := w.b.states[local].variable; v != 0 && w.b.p.locals[local].isAlloca {
+		w.promoted[v] = records
+	}
+	if len(records) == 0 || !w.isResident(n) {
+		return
+	}
+	for _, r := range records {
+		w.Residents = append(w.Residents, track.Resident{Binding: track.Binding{Part: track.Part{Record: r}, Value: w.Of(n)}})
+	}
+	if w.b.Op(n) == graph.Local && ir.Object(w.b.Graph, n).Size <= maxWatchedBytes && w.b.Folder != nil {
+		w.objects[n] = records
+	}
+}
+
+// pointee gives the declarations of the memory that an operand points into, and how far.
+func (w *watcher) pointee(address operand) (records []*obj.Record, local graph.Node, offset int64) {
+	if s := w.b.promoted(address); s != nil {
+		return w.promoted[s.variable], graph.None, 0
+	}
+	if n := w.operand(address); n != graph.None {
+		local, offset = ir.SplitOffset(w.b.Graph, n)
+	}
+	return w.objects[local], local, offset
+}
+
+// contents names some bytes of a declaration's memory.
+func (w *watcher) contents(r *obj.Record, local graph.Node, offset, size int64) (track.Bits, track.Part) {
+	bits := track.Bits{Variable: w.variable(sourceVariable{declaration: r}, local), From: 8 * offset, To: 8 * (offset + size)}
+	return bits, track.Part{Record: r, Offset: int32(offset), Size: int32(size)}
+}
+
+// follow notes what an instruction has done to memory, which was as given before it.
+func (w *watcher) follow(in *instruction, memory graph.Node) {
+	b, operands := w.b, w.b.p.operandsOf(in)
+	isPlain := in.order == 0 && in.segment == noSegment
+	switch {
+	case in.opcode == opLoad && isPlain && !b.p.types[in.typ].isAggregate():
+		w.hold(operands[0], b.p.types[in.typ].value, w.Of(w.built(in.result)), w.observe)
+	case in.opcode == opStore && isPlain && !b.p.types[operands[1].typ].isAggregate():
+		if !w.hold(operands[0], b.typeOf(operands[1]), w.stored(operands[1]), w.assign) {
+			w.WriteAnywhere(b.block)
+		}
+	case in.opcode == opIntrinsic && ir.IsLifeMarker(b.p.called[in.aux].marks):
+		w.forget(b.markedObject(in))
+	case b.Memory != memory:
+		w.WriteAnywhere(b.block)
+		if b.Op(b.Memory) == graph.MemCopy {
+			operands = operands[:min(len(operands), 1)]
+		}
+		for _, o := range operands {
+			w.forget(o)
+		}
+	}
+}
+
+func (w *watcher) stored(o operand) track.Value {
+	switch t := w.b.typeOf(o); {
+	case o.kind == operandInt && t.Bytes() <= 8 && !t.IsVector():
+		return track.Value{Kind: track.Constant, Number: o.value}
+	case o.kind == operandSymbol:
+		return track.Value{Kind: track.Symbol, Number: int64(o.index)}
+	}
+	return w.Of(w.operand(o))
+}
+
+// hold notes the value that lies at an address, and reports whether that is in an object of its own.
+func (w *watcher) hold(address operand, t graph.Type, v track.Value, note func(track.Bits, track.Binding)) bool {
+	records, local, offset := w.pointee(address)
+	for _, r := range records {
+		bits, part := w.contents(r, local, offset, t.Bytes())
+		if offset >= 0 && offset < maxWatchedBytes {
+			note(bits, track.Binding{Part: part, Value: v})
+		}
+	}
+	return w.b.promoted(address) != nil || w.b.Op(local) == graph.Local
+}
+
+func (w *watcher) forget(address operand) {
+	records, local, _ := w.pointee(address)
+	for _, r := range records {
+		bits, _ := w.contents(r, local, 0, math.MaxInt32)
+		w.Forget(w.b.block, bits)
+	}
+}
+
+// finish follows the last block.
+func (w *watcher) finish() {
+	b := w.b
+	blockAt := map[graph.Node]int32{}
+	for block, head := range b.Heads {
+		if len(b.flow.Preds(int32(block))) > 1 {
+			blockAt[head] = int32(block)
+		}
+	}
+	for phi, v := range b.Renamer.Phis() {
+		for _, r := range w.promoted[v] {
+			bits, part := w.contents(r, graph.None, 0, b.Type(phi).Bytes())
+			w.AssignFirst(blockAt[b.ControlOf(phi)], bits, track.Binding{Part: part, Value: w.Of(phi)})
+		}
+	}
+	escapes := make([]bool, len(w.memory))
+	for v, local := range w.memory {
+		escapes[v] = local != graph.None && w.escapes(local)
+	}
+	w.Finish(&b.flow, func(v track.Variable) bool { return escapes[v] })
+}
+
+// escapes reports whether an address may be written through in ways that follow does not see.
+func (w *watcher) escapes(address graph.Node) bool {
+	g := w.b.Graph
+	for user, i := range g.Uses(address) {
+		switch op := g.Op(user); {
+		case op == graph.AddPtr && g.Op(g.Right(user)) == graph.Const && g.Op(address) == graph.Local:
+			if w.escapes(user) {
+				return true
+			}
+		case op == graph.Load, op == graph.MemCopy, ir.IsPlainWrite(op) && i == graph.InAddress:
+		default:
+			return true
+		}
+	}
+	return false
+}
