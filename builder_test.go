@@ -87,7 +87,7 @@ func TestVariablesFollowAnyControlFlow(t *testing.T) {
 		}
 		b.Return()
 
-		atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+		inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 			got := slices.Clone(start)
 			if call(t, code, "run", pablo.Slice(got)); !slices.Equal(got, want) {
 				t.Errorf("seed %d: got %v, want %v", seed, got, want)
@@ -114,7 +114,7 @@ func TestSwitchReadsCasesByTheirType(t *testing.T) {
 			b.Label(c.To)
 			b.Return(b.Int(pablo.I64, int64(i)))
 		}
-		atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+		inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 			for i, v := range append(values, 50) {
 				if got := call(t, code, "index", pablo.Int(v)); got.Int() != int64(i) {
 					t.Errorf("the %v %d took way %v, not %d", typ, v, got, i)
@@ -132,7 +132,7 @@ func TestForCountsUpToTheEndsOfItsType(t *testing.T) {
 		b.For(b.Param(0), func(i pablo.Value) { b.Set(sum, b.Add(b.Get(sum), b.Convert(pablo.I64, i))) })
 		b.Return(b.Get(sum))
 	}
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		for typ, bounds := range map[string][]int64{"I8": {-128, -1, 0, 1, 127}, "U8": {0, 128, 255}} {
 			for _, n := range bounds {
 				if got := call(t, code, typ, pablo.Int(n)); got.Int() != max(n, 0)*(n-1)/2 {
@@ -149,7 +149,7 @@ func TestVariableIsZeroUntilItIsAssigned(t *testing.T) {
 	var v pablo.Var
 	b.If(b.Param(0), func() { v = b.Var("v", b.Float(pablo.F64, 2.5)) }, nil)
 	b.Return(b.Get(v))
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		if set, unset := call(t, code, "f", pablo.Bool(true)), call(t, code, "f",
 			pablo.Bool(false)); set.Float() != 2.5 || unset.Bool() {
 			t.Errorf("got %v and %v", set, unset)
@@ -183,7 +183,7 @@ func TestCallsDataAndLocals(t *testing.T) {
 	b.Call("memcpy", b.Param(0), b.Address("empty"), b.Int(pablo.U64, 0))
 	b.Return()
 
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		for wantEven, want := range map[bool]string{true: "pab\x01.", false: "pab\x00."} {
 			got := []byte(".....")
 			if call(t, code, "spell", pablo.Slice(got), pablo.Int(4), pablo.Pointer(&wantEven)); string(got) != want {

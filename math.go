@@ -107,7 +107,7 @@ func (b *Builder) round(mode ir.Rounding, x Value) Value {
 }
 
 // Sin is the sine of a float. Like the other elementary functions, it calls the one that C has for the
-// type. Loaded code gets that from package math, and an object file needs the C library.
+// type. In loaded code that is a call into Go, and an object file needs the C library.
 func (b *Builder) Sin(x Value) Value { return b.elementary("sin", x) }
 
 // Cos is the cosine of a float.

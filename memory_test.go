@@ -44,7 +44,7 @@ func TestRefsFollowGoTypes(t *testing.T) {
 	})
 	b.Return(b.Get(letters))
 
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		open, closed := &tariff{true, [3]float32{1, 2, 0.5}}, &tariff{}
 		orders := []order{{2, "tea", 7, open, 0}, {0, "bun", 3, closed, -1}, {1, "x", -4, open, 0}}
 		got := call(t, code, "price", pablo.Pointer(&orders))
@@ -69,7 +69,7 @@ func TestStridesGoEitherWay(t *testing.T) {
 		b := m.Func(fmt.Sprint(stride), pablo.U8, pablo.Ptr, pablo.I8)
 		b.Return(b.Load(pablo.U8, b.Stride(b.Offset(b.Param(0), 13), b.Param(1), stride)))
 	}
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		const letters = "abcdefghijklmnopqrstuvwxyz"
 		for _, stride := range []int{-6, 0, 1, 6} {
 			got := call(t, code, fmt.Sprint(stride), pablo.String(letters), pablo.Int(-2))
@@ -93,7 +93,7 @@ func TestCopyAndFill(t *testing.T) {
 		b.Fill(b.Offset(b.Param(1), 700), b.Load(pablo.U8, b.Param(0)), length)
 		b.Return()
 	}
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		for _, n := range lengths {
 			for i, to := range []int{2, 9, 2, 9} {
 				got := bytes.Repeat([]byte("0123456789abc"), 110)
@@ -119,7 +119,7 @@ func TestStringsCompareAsInGo(t *testing.T) {
 		x, n, y, length := b.Param(0), b.Param(1), b.Address(fmt.Sprint("text", i)), b.Int(pablo.I64, int64(len(text)))
 		b.Return(b.EqualBytes(x, n, y, length), b.EqualBytes(y, length, x, n), b.CompareBytes(x, n, y, length))
 	}
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		for i, y := range texts {
 			for _, x := range texts {
 				got, err := find(t, code, fmt.Sprint(i)).CallMulti(t.Context(), pablo.String(x), pablo.Int(len(x)))
@@ -168,7 +168,7 @@ func TestNoOverlapSparesALoadAndKeepsStoresForAStop(t *testing.T) {
 		if graph := pablo.OptimizedGraph(t, &m, nil); strings.Count(graph, "Load") != loads {
 			t.Errorf("want %d loads in\n%s", loads, graph)
 		}
-		atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+		inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 			var x, y int64
 			_, err := find(t, code, "f").Call(t.Context(), pablo.Pointer(&x), pablo.Pointer(&y), pablo.Bool(false))
 			if !errors.Is(err, pablo.ErrGuard) || x != 1 || y != 2 {
@@ -191,7 +191,7 @@ func TestAtomicsGiveWhatGoDoes(t *testing.T) {
 		want := fmt.Sprint([]any{
 			w.Add(2), w.Swap(12), w.And(6), w.Or(9), w.CompareAndSwap(4, 1), w.CompareAndSwap(13, 2), w.Load(),
 		})
-		atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+		inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 			if got, err := find(t, code, "f").CallMulti(t.Context(), pablo.Pointer(new(uint64))); fmt.Sprint(got) != want {
 				t.Errorf("%v: got %v, %v, want %s", typ, got, err, want)
 			}
@@ -208,7 +208,7 @@ func TestAtomicsShareMemoryWithGo(t *testing.T) {
 		b.AtomicOr(b.Param(0), b.Int(pablo.I64, 1))
 	})
 	b.Return()
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		var total atomic.Int64
 		var group sync.WaitGroup
 		for range threads {

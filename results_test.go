@@ -43,7 +43,7 @@ func TestSeveralResults(t *testing.T) {
 
 		want := slices.Clone(args)
 		slices.Reverse(want)
-		atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+		inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 			f := find(t, code, "reverse")
 			if got, err := f.CallMulti(t.Context(), append(args, pablo.Int(5))...); fmt.Sprint(got) != fmt.Sprint(want) {
 				t.Errorf("got %v, %v, want %v", got, err, want)
