@@ -12,13 +12,36 @@ type batch struct {
 	list  pablo.Value // or else an array of their numbers
 }
 
+func (c *compiler) forBatches(rows pablo.Value, body func(all batch)) {
+	size := c.int(batchSize)
+	c.For(c.Div(c.Add(rows, c.int(batchSize-1)), size), func(i pablo.Value) {
+		first := c.Mul(i, size)
+		body(batch{count: c.Min(c.Sub(rows, first), size), first: first})
+	})
+}
+
+// addInPlace adds a term for every row, in loops that become vector code unless they read strings.
+// While batches add nothing, it tries the filter alone first, and so spares memory the other columns.
+func (c *compiler) addInPlace(rows pablo.Value, total sum) {
+	idle := c.Var("idle", c.Bool(false))
+	c.forBatches(rows, func(all batch) {
+		passed := c.Var("passed", c.Convert(pablo.I64, c.Not(c.Get(idle))))
+		c.If(c.Get(idle), func() {
+			c.forRows(all, func() { c.Set(passed, c.Add(c.Get(passed), c.Convert(pablo.I64, c.value(c.where)))) })
+		}, nil)
+		c.If(c.Ne(c.Get(passed), c.int(0)), func() {
+			before, zero := c.Get(total.total), c.constant(&expr{kind: c.sum.kind})
+			c.forRows(all, func() { total.add(c.Select(c.value(c.where), c.value(c.sum), zero)) })
+			c.Set(idle, c.Eq(c.Get(total.total), before))
+		}, nil)
+	})
+}
+
 // forPassingRows builds body for each row that passes the filter. Each stage of that lists the rows of a
 // batch that it keeps, which takes no branch.
 func (c *compiler) forPassingRows(rows pablo.Value, body func()) {
-	list, size := c.Local(8*batchSize), c.int(batchSize)
-	c.For(c.Div(c.Add(rows, c.int(batchSize-1)), size), func(i pablo.Value) {
-		first := c.Mul(i, size)
-		left := batch{count: c.Min(c.Sub(rows, first), size), first: first}
+	list := c.Local(8 * batchSize)
+	c.forBatches(rows, func(left batch) {
 		for _, stage := range stagesOf(c.where) {
 			c.callGo(left, stage)
 			kept := c.Var("kept", c.int(0))

@@ -179,6 +179,16 @@ func TestRandomQueriesAgreeWithATree(t *testing.T) {
 	}
 }
 
+func TestARareRowIsFoundAfterEmptyBatches(t *testing.T) {
+	csv := []byte("n\n")
+	for n := range 9 * batchSize {
+		csv = fmt.Appendln(csv, n)
+	}
+	if got := ask(t, string(csv), question{sum: "n", where: "n == 4000 || n == 5000 || n == 9215"}); got != "18215" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAQueryStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	rows := 0

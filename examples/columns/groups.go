@@ -77,9 +77,9 @@ func (c *compiler) addToGroup(x pablo.Value) {
 	total.Store(c.Bitcast(pablo.U64, c.binary("+", c.Bitcast(x.Type(), total.Load()), x)))
 }
 
-// key finds the key of the row at hand. Its hash has a random seed, so no file is slow each time.
+// key finds the key of the row at hand.
 func (c *compiler) key() (key, hash pablo.Value) {
-	hash = c.Uint(pablo.U64, rand.Uint64())
+	hash = c.Uint(pablo.U64, hashSeed)
 	switch c.by.kind {
 	case text:
 		key, hash = c.Convert(pablo.U64, c.row), c.mixText(hash, c.text(c.by, c.row))
@@ -96,6 +96,9 @@ func (c *compiler) key() (key, hash pablo.Value) {
 }
 
 const goldenRatio = 0x9e3779b97f4a7c15
+
+// hashSeed is random, so that no file is slow in every run.
+var hashSeed = rand.Uint64()
 
 func (c *compiler) mix(hash, word pablo.Value) pablo.Value {
 	x, k := c.Xor(hash, c.Convert(pablo.U64, word)), c.Uint(pablo.U64, goldenRatio)

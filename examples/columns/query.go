@@ -73,12 +73,8 @@ func (q *query) build() *pablo.Module {
 		c.prepareGroups()
 		c.forPassingRows(rows, func() { c.addToGroup(c.value(q.sum)) })
 	case q.where.isHarmless() && q.sum.isHarmless():
-		// One loop with no branch, which becomes vector code unless it reads strings.
 		total := c.newSum()
-		c.For(rows, func(row pablo.Value) {
-			c.row = row
-			total.add(c.Select(c.value(q.where), c.value(q.sum), c.constant(&expr{kind: q.sum.kind})))
-		})
+		c.addInPlace(rows, total)
 		total.store()
 	default:
 		total := c.newSum()
