@@ -48,6 +48,8 @@ func (e *Emitter) put(in *inst) {
 	e.prefixed = false
 	encoding := in.encoding(e.options.CPU)
 	switch {
+	case encoding == 0:
+		panic("x86: the function's processor has no encoding of " + OpName(in.form.op))
 	case e.options.Bytes:
 		e.code.encode(in, encoding)
 	case in.form.takesSymbol():
