@@ -18,6 +18,7 @@ type Origin struct {
 // Origins traces the lines of IR, laid out as LLVM prints it, to their source. The IR need not be valid.
 // It serves one goroutine at a time.
 type Origins struct {
+	text        string
 	nodes       *metadata.Index
 	definitions []definition
 	paths       map[metadata.Node]string // by scope or file
@@ -35,7 +36,7 @@ func FindOrigin(ir []byte, line int) Origin { return NewOrigins(ir).At(line) }
 // NewOrigins takes one pass over the text.
 func NewOrigins(ir []byte) *Origins {
 	text := string(ir)
-	o := &Origins{nodes: metadata.IndexAll("", text), paths: map[metadata.Node]string{}}
+	o := &Origins{text: text, nodes: metadata.IndexAll("", text), paths: map[metadata.Node]string{}}
 	number, inBody := int32(0), false
 	for line := range strings.Lines(text) {
 		if number++; strings.HasPrefix(line, "define ") {
@@ -58,13 +59,39 @@ func definedName(header string) string {
 	return name
 }
 
-// At gives the origin of a line. An instruction with no place of its own has that of its function.
+// At gives the origin of a line. An instruction with no place of its own has that of its function. A function with
+// none, as those of immintrin.h are, has that of a call of it.
 func (o *Origins) At(line int) Origin {
-	origin := o.Exactly(line)
-	if d := o.definitionAt(line); d != nil && origin.File == "" {
-		return o.Exactly(int(d.first))
+	const maxCallers = 8
+	own := o.Exactly(line)
+	for range maxCallers {
+		origin, d := o.Exactly(line), o.definitionAt(line)
+		if d != nil && origin.File == "" {
+			origin = o.Exactly(int(d.first))
+		}
+		if origin.File != "" {
+			return origin
+		}
+		if d == nil {
+			break
+		}
+		line = o.callOf(d)
 	}
-	return origin
+	return own
+}
+
+// callOf is the first line of another function that calls d, or zero.
+func (o *Origins) callOf(d *definition) int {
+	number := 1
+	for rest, found := o.text, true; found; {
+		var before string
+		before, rest, found = strings.Cut(rest, "@"+d.name+"(")
+		number += strings.Count(before, "\n")
+		if caller := o.definitionAt(number); found && caller != nil && caller != d {
+			return number
+		}
+	}
+	return 0
 }
 
 // Exactly is At, but gives an instruction with no place of its own no File.
