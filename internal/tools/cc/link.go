@@ -2,6 +2,7 @@ package cc
 
 import (
 	"bytes"
+	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,8 +19,13 @@ func (s *session) link(c command) error {
 	c = append(c[:1:1], expandResponses(c[1:], 0)...)
 	// As in LLVM's plugin, each symbol has its own section.
 	l := linking{session: s, settings: settings{level: 2, own: obj.OwnSections{Functions: true, Data: true}}}
+	for _, arg := range c {
+		if err := l.obeyPluginOption(arg); err != nil {
+			return err
+		}
+	}
 	if !slices.Contains(c, "-plugin") {
-		c = slices.DeleteFunc(c, l.takePluginOption)
+		c = slices.DeleteFunc(c, isPluginOption)
 	}
 	inputs, err := findBitcode(c)
 	if err == nil && len(inputs) > 0 {
@@ -47,16 +53,27 @@ type linking struct {
 	cache *objectCache
 }
 
-// takePluginOption reports whether arg is meant for LLVM's plugin, as those that rustc gives are.
-func (l *linking) takePluginOption(arg string) bool {
-	name, option, _ := strings.Cut(arg, "=")
-	if name != "-plugin-opt" && name != "--plugin-opt" {
-		return false
+// isPluginOption reports whether arg is meant for LLVM's plugin, as those that rustc gives are.
+func isPluginOption(arg string) bool {
+	return strings.HasPrefix(arg, "-plugin-opt=") || strings.HasPrefix(arg, "--plugin-opt=")
+}
+
+// idlePluginOptions start those that are advice, or ask for what is done anyway. Each function names its processor.
+var idlePluginOptions = []string{
+	"mcpu=", "jobs=", "cache-", "sample-profile=", "lto-partitions=", "-function-sections", "-data-sections",
+}
+
+func (l *linking) obeyPluginOption(arg string) error {
+	_, option, _ := strings.Cut(arg, "=")
+	starts := func(start string) bool { return strings.HasPrefix(option, start) }
+	switch level := slices.Index([]string{"O0", "O1", "O2", "O3"}, option); {
+	case !isPluginOption(arg), option == "thinlto", slices.ContainsFunc(idlePluginOptions, starts):
+	case level >= 0:
+		l.level = min(level, 2)
+	default:
+		return fmt.Errorf("%s is not supported, since pablo compiles the bitcode; leave it out", arg)
 	}
-	if level := slices.Index([]string{"O0", "O1", "O2"}, option); level >= 0 {
-		l.level = level
-	}
-	return true
+	return nil
 }
 
 func (l *linking) makeObjects(inputs []*bitcodeInput) error {
