@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -21,10 +20,10 @@ func startBrowser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")),
 		chromedp.Flag("disable-gpu", true), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-smooth-scrolling", true))
-	ctx, stopWaiting := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(stopWaiting)
-	ctx, stopProcess := chromedp.NewExecAllocator(ctx, options...)
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-smooth-scrolling", true),
+		// A new process for each page would take most of the time.
+		chromedp.Flag("process-per-site", true), chromedp.Flag("disable-back-forward-cache", true))
+	ctx, stopProcess := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stopProcess)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)

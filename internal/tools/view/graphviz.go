@@ -18,8 +18,13 @@ import (
 const (
 	mostPictureNodes = 250
 	mostPageNodes    = 4000
-	patience         = 5 * time.Second // for each picture
 )
+
+// patience is how long Graphviz may take on a graph. A busy machine needs several times what an idle one does.
+func (o pictureOrder) patience() time.Duration {
+	const least, nodesPerSecond = 5, 25
+	return time.Duration(least+len(o.stage.nodes)/nodesPerSecond) * time.Second
+}
 
 // A gallery is the graphs that are yet to be drawn.
 type gallery struct {
@@ -52,11 +57,7 @@ func (g *gallery) draw(functions []*history) error {
 	}
 	// If one is too much for it, the smaller ones are done by then.
 	slices.SortStableFunc(orders, func(a, b pictureOrder) int { return len(a.stage.nodes) - len(b.stage.nodes) })
-	var graphs strings.Builder
-	for _, o := range orders {
-		graphs.WriteString(drawStages([]*Stage{o.stage}, true))
-	}
-	pictures, err := runGraphviz(graphs.String())
+	pictures, err := runGraphviz(orders)
 	if err == nil && len(pictures) < len(orders) {
 		err = fmt.Errorf("dot drew only %d of %d", len(pictures), len(orders))
 	}
@@ -74,30 +75,37 @@ func (g *gallery) draw(functions []*history) error {
 }
 
 // runGraphviz returns the SVG of each graph up to the first that fails.
-func runGraphviz(graphs string) ([]string, error) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	defer cancel(nil)
-	out := pictureWriter{watchdog: time.AfterFunc(patience, func() {
-		cancel(fmt.Errorf("dot took over %v on one graph", patience))
-	})}
+func runGraphviz(orders []pictureOrder) ([]string, error) {
+	var graphs bytes.Buffer
+	for _, o := range orders {
+		graphs.WriteString(drawStages([]*Stage{o.stage}, true))
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	out := pictureWriter{orders: orders, watchdog: time.AfterFunc(orders[0].patience(), cancel)}
 	defer out.watchdog.Stop()
 	var complaints strings.Builder
 	cmd := exec.CommandContext(ctx, "dot", "-Tsvg")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(graphs), &out, &complaints, time.Second
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &graphs, &out, &complaints, time.Second
 	err := cmd.Run()
-	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+	if _, failed := errors.AsType[*exec.ExitError](err); ctx.Err() != nil {
+		err = fmt.Errorf("dot took over %v on one graph", out.next().patience())
+	} else if failed {
 		first, _, _ := strings.Cut(strings.TrimSpace(complaints.String()), "\n")
-		err = cmp.Or(context.Cause(ctx), fmt.Errorf("dot failed: %s", cmp.Or(diag.Printable(first), err.Error())))
+		err = fmt.Errorf("dot failed: %s", cmp.Or(diag.Printable(first), err.Error()))
 	}
 	return out.pictures, err
 }
 
 // A pictureWriter cuts Graphviz's output into pictures, and gives it more time for each.
 type pictureWriter struct {
+	orders   []pictureOrder
 	pictures []string
 	rest     []byte
 	watchdog *time.Timer
 }
+
+func (w *pictureWriter) next() pictureOrder { return w.orders[min(len(w.pictures), len(w.orders)-1)] }
 
 func (w *pictureWriter) Write(data []byte) (int, error) {
 	const start, end = "<svg", "</svg>"
@@ -109,6 +117,6 @@ func (w *pictureWriter) Write(data []byte) (int, error) {
 		}
 		_, svg, _ := bytes.Cut(document, []byte(start))
 		w.pictures, w.rest = append(w.pictures, start+string(svg)+end), after
-		w.watchdog.Reset(patience)
+		w.watchdog.Reset(w.next().patience())
 	}
 }

@@ -1,6 +1,7 @@
 package view_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -106,7 +108,9 @@ func TestPage(t *testing.T) {
 		{"Contrast", contrast},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			u := user{t, browser}
+			patient, stop := context.WithTimeout(browser, 3*time.Minute)
+			defer stop()
+			u := user{t, patient}
 			defer u.photograph()
 			c.run(u)
 		})

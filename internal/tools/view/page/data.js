@@ -19,7 +19,7 @@
  * @typedef {object} Item
  * @property {Row} row
  * @property {"added" | "changed" | "removed"} [mark]
- * @property {string} [event] the rule by which the column's pass made or removed it
+ * @property {string} [event] the rule by which the column's pass made or removed it; empty if it names none
  * @property {number} [number] of a line of source
  * @property {string} [place] how the status line names that line
  * @property {number[]} [lines] the lines of the input that it is, or that were made from it
@@ -129,7 +129,7 @@ function passItems(fn, pass) {
   /** @type {(index: number) => Item} */
   const kept = index => {
     const row = fn.Rows[index], maker = pass.Added?.[row.k ?? 0];
-    if (maker !== undefined) return {row, mark: "added", event: maker || "built anew"};
+    if (maker !== undefined) return {row, mark: "added", event: maker};
     return {row, mark: changed.has(row.k ?? 0) ? "changed" : undefined};
   };
   /** @type {(index: number) => Item[]} */

@@ -70,7 +70,7 @@ class Trail {
    * @param {Item} item
    */
   isEvent({row, mark, event}) {
-    if (!event) return false;
+    if (event === undefined) return false;
     return mark === "added" ? row.k === this.key : this.descendants.has(row.k ?? 0);
   }
 }
