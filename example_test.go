@@ -38,6 +38,30 @@ func Example() {
 	// Output: 11.25 <nil>
 }
 
+// A compiled function that Go calls, and that calls Go.
+func ExampleBind() {
+	var m pablo.Module
+	m.Import("weight", func(word string) int { return strings.Count(word, "a") })
+	b := m.Func("score", pablo.I64, pablo.Ptr, pablo.I64, pablo.I64)
+	b.Return(b.Mul(b.Call("weight", b.Param(0), b.Param(1)), b.Param(2)))
+
+	code, err := pablo.Compile(&m, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer code.Close()
+	f, err := code.Func("score")
+	if err != nil {
+		log.Fatal(err)
+	}
+	score, err := pablo.Bind[func(word string, factor int) int](f)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(score("banana", 10))
+	// Output: 30
+}
+
 // Euclid's algorithm, in blocks and variables.
 func ExampleBuilder() {
 	var m pablo.Module

@@ -1,5 +1,3 @@
-//go:build amd64 && (linux || darwin || windows)
-
 package pablo_test
 
 import (

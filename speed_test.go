@@ -171,19 +171,25 @@ func BenchmarkCompile(b *testing.B) {
 	}
 }
 
-// BenchmarkCallAgainstCgo calls a function that adds two integers. This module has no cgo, so the
+// BenchmarkCallAgainstCgo calls a function that adds two integers, in each way. This module has no cgo, so the
 // peer is a program of its own, which times as many calls as ours.
 func BenchmarkCallAgainstCgo(b *testing.B) {
 	const callsPerRound = 1_000_000
 	dir := b.TempDir()
 	writeFiles(b, dir, map[string]string{"go.mod": "module peer\n", "main.go": fmt.Sprintf(`package main
+// long goAdd(long, long);
 // static long add(long x, long y) { return x + y; }
+// static long callBack(long n) { long total = 0; while (n--) total = goAdd(total, 1); return total; }
 import "C"
 import "fmt"
+import "os"
 import "time"
+//export goAdd
+func goAdd(x, y C.long) C.long { return x + y }
 func main() {
 	started, total := time.Now(), C.long(0)
-	for i := 0; i < %d; i++ { total = C.add(total, 1) }
+	if os.Args[1] == "out" { total = C.callBack(%[1]d) }
+	for total < %[1]d { total = C.add(total, 1) }
 	fmt.Print(float64(time.Since(started)) / float64(total))
 }`, callsPerRound)})
 	b.Setenv("CGO_ENABLED", "1")
@@ -193,26 +199,58 @@ func main() {
 	var m pablo.Module
 	f := m.Func("add", pablo.I64, pablo.I64, pablo.I64)
 	f.Return(f.Add(f.Param(0), f.Param(1)))
-	add, ctx := find(b, load(b, &m, nil), "add"), b.Context()
-	var ours, theirs float64
-	for b.Loop() {
-		started, total := time.Now(), pablo.Int(0)
-		for range callsPerRound {
-			var err error
-			if total, err = add.Call(ctx, total, pablo.Int(1)); err != nil {
-				b.Fatal(err)
+	m.Import("goAdd", func(x, y int) int { return x + y })
+	f = m.Func("callBack", pablo.I64, pablo.I64)
+	total := f.Var("total", f.Int(pablo.I64, 0))
+	f.For(f.Param(0), func(pablo.Value) { f.Set(total, f.Call("goAdd", f.Get(total), f.Int(pablo.I64, 1))) })
+	f.Return(f.Get(total))
+	code, ctx := load(b, &m, nil), context.Background()
+	add, leaf := find(b, code, "add"), bind[func(int, int) int](b, code, "add")
+	onStack := bind[func(context.Context, int, int) int](b, code, "add") // a context keeps it off Go's own
+	for _, c := range []struct {
+		name, peer string
+		count      func(int) int
+	}{
+		{"Call", "in", func(n int) int {
+			total := pablo.Int(0)
+			for range n {
+				total, _ = add.Call(ctx, total, pablo.Int(1))
 			}
-		}
-		ours += float64(time.Since(started)) / total.Float()
-		each, err := strconv.ParseFloat(testenv.Run(b, dir, "./peer"), 64)
-		if err != nil {
-			b.Fatal(err)
-		}
-		theirs += each
+			return int(total.Int())
+		}},
+		{"Bind", "in", func(n int) (total int) {
+			for range n {
+				total = onStack(ctx, total, 1)
+			}
+			return total
+		}},
+		{"leaf", "in", func(n int) (total int) {
+			for range n {
+				total = leaf(total, 1)
+			}
+			return total
+		}},
+		{"callback", "out", bind[func(int) int](b, code, "callBack")},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var ours, theirs float64
+			for b.Loop() {
+				started := time.Now()
+				if got := c.count(callsPerRound); got != callsPerRound {
+					b.Fatalf("the sum is %d", got)
+				}
+				ours += float64(time.Since(started)) / callsPerRound
+				each, err := strconv.ParseFloat(testenv.Run(b, dir, "./peer", c.peer), 64)
+				if err != nil {
+					b.Fatal(err)
+				}
+				theirs += each
+			}
+			b.ReportMetric(ours/float64(b.N), "ns/op")
+			b.ReportMetric(theirs/float64(b.N), "cgo-ns/op")
+			b.ReportMetric(ours/theirs, "of-cgo's-time")
+		})
 	}
-	b.ReportMetric(ours/float64(b.N), "ns/op")
-	b.ReportMetric(theirs/float64(b.N), "cgo-ns/op")
-	b.ReportMetric(ours/theirs, "of-cgo's-time")
 }
 
 func readSample(b *testing.B, name string) string {
