@@ -204,9 +204,18 @@ func main() {
 	total := f.Var("total", f.Int(pablo.I64, 0))
 	f.For(f.Param(0), func(pablo.Value) { f.Set(total, f.Call("goAdd", f.Get(total), f.Int(pablo.I64, 1))) })
 	f.Return(f.Get(total))
+	f = m.Func("addInALoop", pablo.I64, pablo.I64, pablo.I64) // of one trip, so that it is no leaf
+	again, end := f.Block("again"), f.Block("end")
+	x, y := f.Var("x", f.Param(0)), f.Var("y", f.Param(1))
+	f.Label(again)
+	f.Set(x, f.Add(f.Get(x), f.Get(y)))
+	f.Set(y, f.Shr(f.Get(y), f.Int(pablo.I64, 1)))
+	f.Branch(f.Eq(f.Get(y), f.Int(pablo.I64, 0)), end, again)
+	f.Label(end)
+	f.Return(f.Get(x))
 	code, ctx := load(b, &m, nil), context.Background()
 	add, leaf := find(b, code, "add"), bind[func(int, int) int](b, code, "add")
-	onStack := bind[func(context.Context, int, int) int](b, code, "add") // a context keeps it off Go's own
+	onStack := bind[func(int, int) int](b, code, "addInALoop")
 	for _, c := range []struct {
 		name, peer string
 		count      func(int) int
@@ -220,7 +229,7 @@ func main() {
 		}},
 		{"Bind", "in", func(n int) (total int) {
 			for range n {
-				total = onStack(ctx, total, 1)
+				total = onStack(total, 1)
 			}
 			return total
 		}},

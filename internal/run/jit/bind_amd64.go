@@ -21,6 +21,12 @@ type binding struct {
 	// These are for a brief function, which the assembly calls on the goroutine's own stack.
 	briefEntry, briefEnd uintptr // zero for any other
 	closed               *atomic.Bool
+
+	// These let the assembly move the values of a call that is direct.
+	direct               bool // all are in registers, and nothing has to watch a context or hold a thread
+	inOrder              bool // Go has the integers in the same order, and none is narrow
+	takesFloats          bool
+	hasContext, hasError bool // as in the shape, which is a load further
 	intSources           [intArguments]move
 	intMasks             [2]uint64 // of the results
 
@@ -42,7 +48,7 @@ type move struct {
 
 // boundFrame is the frame of enterBound. The signal handler finds it by the frame pointer.
 type boundFrame struct {
-	_       uintptr // the argument of callBound
+	_       uintptr // where callBound may spill its argument
 	binding *binding
 
 	mark, entry, end, g           uintptr
@@ -75,6 +81,7 @@ func enterBoundAddress() uintptr
 // If the shape has no error, the function panics with it.
 func (f Func) Bind(shape *outside.Shape, signature *graph.Signature, explain Explainer) reflect.Value {
 	b := &binding{code: enterBoundAddress(), Func: f, shape: shape, errorPlace: shape.ErrorPlace(), explain: explain}
+	b.hasContext, b.hasError = shape.HasContext, shape.HasError
 	b.params, b.results = movesOf(shape.Params, signature.Params), movesOf(shape.Results, signature.Results)
 	if shape.HasContext {
 		b.pointers = append(b.pointers, 8) // the data of the interface
@@ -86,10 +93,17 @@ func (f Func) Bind(shape *outside.Shape, signature *graph.Signature, explain Exp
 		if b.params[i].slot >= registerArguments {
 			b.stackWords++
 		}
+		b.takesFloats = b.takesFloats || w.IsFloat()
 	}
 	returnsSlice := slices.ContainsFunc(shape.Results, func(w outside.Word) bool { return w.End() > w.Place+8 })
-	if f.briefSize > 0 && !shape.HasContext && b.stackWords == 0 && !returnsSlice {
-		b.planBriefCalls()
+	mayStop := shape.HasContext && f.module.canStop
+	if b.stackWords == 0 && !returnsSlice && !mayStop && !f.module.needsThread {
+		b.planDirectCalls()
+	}
+	// If faults cannot be caught, a call on a stack will report it.
+	if b.direct && f.briefSize > 0 && !shape.HasContext && catchFaultsOnce() == nil {
+		f.module.hasBriefCalls.Store(true)
+		b.briefEntry, b.briefEnd, b.closed = f.address, f.address+uintptr(f.briefSize), &f.module.closed
 	}
 	return reflect.NewAt(shape.Type, unsafe.Pointer(&b)).Elem()
 }
@@ -104,16 +118,13 @@ func movesOf(words []outside.Word, params []graph.Param) []move {
 	return moves
 }
 
-// planBriefCalls leaves the floats alone: both conventions have them in the same registers.
-func (b *binding) planBriefCalls() {
-	if catchFaultsOnce() != nil {
-		return // a call on a stack will report it
-	}
-	b.module.hasBriefCalls.Store(true)
-	b.briefEntry, b.briefEnd, b.closed = b.address, b.address+uintptr(b.briefSize), &b.module.closed
+// planDirectCalls leaves the floats alone: both conventions have them in the same registers.
+func (b *binding) planDirectCalls() {
+	b.direct, b.inOrder = true, true
 	for _, m := range b.params {
 		if m.slot < intArguments {
 			b.intSources[m.slot] = m
+			b.inOrder = b.inOrder && m.place == 8*uintptr(m.slot) && m.Mask == ^uint64(0)
 		}
 	}
 	for _, m := range b.results {
@@ -123,63 +134,118 @@ func (b *binding) planBriefCalls() {
 	}
 }
 
+// boundServer lets the assembly call by Go's own convention.
+var boundServer = callBound //nolint:unused
+
 // callBound serves enterBound. It shows the collector the pointers among the arguments before that
 // can run, and hides the results only once it no longer can: nothing here is preempted.
 //
 //go:nosplit
 //go:norace
 //go:nocheckptr
-func callBound(frame *boundFrame) { //nolint:unused // the assembly calls it
+func callBound(frame *boundFrame) {
 	b, base := frame.binding, unsafe.Pointer(&frame.Frame)
-	var pointers [outside.MaxParams]unsafe.Pointer
-	for i, place := range b.pointers {
-		pointers[i%outside.MaxParams] = *(*unsafe.Pointer)(unsafe.Add(base, place))
+	var live liveValues
+	for i := 0; i < len(b.pointers) && frame.signal == 0; i++ { // a brief function that faults has lost them
+		live.arguments[i%outside.MaxParams] = *(*unsafe.Pointer)(unsafe.Add(base, b.pointers[i]))
 	}
-	var results [2]unsafe.Pointer
-	err := b.call(frame, pointers[:len(b.pointers)], &results)
-	if b.shape.HasError {
-		*(*[2]uintptr)(unsafe.Add(base, b.errorPlace)) = *(*[2]uintptr)(unsafe.Pointer(&err))
+	if b.call(frame, &live); b.hasError {
+		*(*[2]uintptr)(unsafe.Add(base, b.errorPlace)) = *(*[2]uintptr)(unsafe.Pointer(&live.err))
 	}
-	runtime.KeepAlive(&pointers)
-	runtime.KeepAlive(&results)
+	runtime.KeepAlive(&live)
 }
 
+// liveValues are those of a boundFrame that the collector must see.
+type liveValues struct {
+	arguments [outside.MaxParams]unsafe.Pointer
+	results   [2]unsafe.Pointer
+	err       error
+}
+
+// call is callSlowly, but for the common case, which it spells out with the fewest calls.
+//
 //go:noinline
+//go:norace
 //go:nocheckptr
-func (b *binding) call(frame *boundFrame, pointers []unsafe.Pointer, results *[2]unsafe.Pointer) (err error) { //nolint:unused
+func (b *binding) call(frame *boundFrame, live *liveValues) {
+	m, s := b.module, recent[uint8(procPin())].Load()
+	procUnpin()
+	ready := b.direct && frame.signal == 0 && (!b.hasContext || b.contextIn(frame).Err() == nil)
+	// This is take, without a write barrier: the binding keeps the module alive.
+	if !ready || s == nil || !atomic.CompareAndSwapUintptr((*uintptr)(unsafe.Pointer(&s.user)), 0, uintptr(unsafe.Pointer(m))) {
+		b.callSlowly(frame, live, nil)
+		return
+	}
+	if s.size.Load() != m.stackSize || m.closed.Load() {
+		m.endCall(s)
+		b.callSlowly(frame, live, nil)
+		return
+	}
+	s.prepare(&b.Func, 0)
+	unlabelled := profileLabels() == nil
+	if unlabelled {
+		setProfileLabels(b.labels)
+	}
+	entersyscall()
+	ended := callNative(s, frame)
+	exitsyscall() // its atomic operation orders the release of the stack before the load below
+	if unlabelled {
+		setProfileLabels(nil)
+	}
+	if !ended {
+		b.callSlowly(frame, live, s)
+	} else if m.closed.Load() {
+		_ = m.unmapIfIdle() // the call's own outcome matters more
+	}
+}
+
+//go:nocheckptr
+func (b *binding) contextIn(frame *boundFrame) context.Context {
+	if b.hasContext {
+		return *(*context.Context)(unsafe.Pointer(&frame.Ints))
+	}
+	return context.Background()
+}
+
+// callSlowly makes any call, or finishes one that has begun on a stack, or has faulted without one.
+func (b *binding) callSlowly(frame *boundFrame, live *liveValues, begun *stack) {
+	var err error
 	if frame.signal != 0 {
 		err = b.module.fault(frame.signal, frame.faultPC, frame.faultAddress)
-	} else if err = b.callOnStack(&frame.Frame, results); err == nil {
-		return nil
+	} else if err = b.callOnStack(frame, live, begun); err == nil {
+		return
 	}
-	if err = b.explain(err, slices.Clone(pointers)); !b.shape.HasError {
-		panic(err)
+	if live.err = b.explain(err, slices.Clone(live.arguments[:len(b.pointers)])); !b.hasError {
+		panic(live.err)
 	}
 	for i := range b.results {
 		frame.Put(&b.shape.Results[i], 0)
 	}
-	return err
 }
 
 //go:nocheckptr
-func (b *binding) callOnStack(frame *outside.Frame, results *[2]unsafe.Pointer) error { //nolint:unused
-	ctx := context.Background()
-	if b.shape.HasContext {
-		if ctx = *(*context.Context)(unsafe.Pointer(&frame.Ints)); ctx.Err() != nil {
+func (b *binding) callOnStack(frame *boundFrame, live *liveValues, s *stack) (err error) {
+	ctx, hasBegun := b.contextIn(frame), s != nil
+	if !hasBegun {
+		if ctx.Err() != nil {
 			return outside.Failure{Err: context.Cause(ctx)}
 		}
-	}
-	s, err := acquireStack(b.module)
-	if err != nil {
-		return err
+		if s, err = acquireStack(b.module); err != nil {
+			return err
+		}
 	}
 	defer b.module.endCall(s)
-	s.prepare(&b.Func, b.stackWords)
-	for i := range b.params {
-		m := &b.params[i]
-		*s.argument(m.slot, s.sp) = m.Apply(*frame.At(m.place))
+	if hasBegun {
+		err = s.conclude(ctx, &b.Func, uintptr(unsafe.Pointer(s.control)))
+	} else {
+		s.prepare(&b.Func, b.stackWords)
+		for i := range b.params {
+			m := &b.params[i]
+			*s.argument(m.slot, s.sp) = m.Apply(*frame.At(m.place))
+		}
+		err = s.run(ctx, &b.Func)
 	}
-	if err := s.run(ctx, &b.Func); err != nil {
+	if err != nil {
 		return err
 	}
 	for i := range b.results {
@@ -187,7 +253,7 @@ func (b *binding) callOnStack(frame *outside.Frame, results *[2]unsafe.Pointer) 
 		if m.slot >= intArguments {
 			word = s.result.Floats[m.slot-intArguments]
 		} else if word = s.result.Ints[m.slot] & m.Mask; w.IsPointer() {
-			results[m.slot] = outside.Pointer(word)
+			live.results[m.slot] = outside.Pointer(word)
 		}
 		frame.Put(w, word)
 	}

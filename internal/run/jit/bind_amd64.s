@@ -1,18 +1,22 @@
 #include "go_asm.h"
 #include "funcdata.h"
 #include "textflag.h"
+#include "bind_amd64.h"
 
-// LOAD takes integer argument i from where the binding in R12 says, and extends it.
-#define LOAD(i, r) \
-	MOVQ (binding_intSources+i*move__size+move_place)(R12), r      \
-	MOVQ const_intsOffset(SP)(r*1), r                              \
-	ANDQ (binding_intSources+i*move__size+const_maskOffset)(R12), r \
-	XORQ (binding_intSources+i*move__size+const_signOffset)(R12), r \
-	SUBQ (binding_intSources+i*move__size+const_signOffset)(R12), r
+#define SPILL_INTS \
+	MOVQ AX, (const_intsOffset+0)(SP); \
+	MOVQ BX, (const_intsOffset+8)(SP); \
+	MOVQ CX, (const_intsOffset+16)(SP); \
+	MOVQ DI, (const_intsOffset+24)(SP); \
+	MOVQ SI, (const_intsOffset+32)(SP); \
+	MOVQ R8, (const_intsOffset+40)(SP); \
+	MOVQ R9, (const_intsOffset+48)(SP); \
+	MOVQ R10, (const_intsOffset+56)(SP); \
+	MOVQ R11, (const_intsOffset+64)(SP)
 
-// callLower calls R11 with the stack one word lower than its own caller would.
+// callLower calls R13 with the stack one word lower than its own caller would.
 TEXT callLower<>(SB), NOSPLIT|NOFRAME, $0-0
-	CALL R11
+	CALL R13
 	RET
 
 // This is called by Go's own convention, with a binding in DX. The frame is a boundFrame.
@@ -21,39 +25,34 @@ TEXT ·enterBound(SB), NOSPLIT, $264-0
 	NO_LOCAL_POINTERS
 	MOVQ DX, boundFrame_binding(SP)
 	MOVQ $0, boundFrame_signal(SP)
-	MOVQ AX, (const_intsOffset+0)(SP)
-	MOVQ BX, (const_intsOffset+8)(SP)
-	MOVQ CX, (const_intsOffset+16)(SP)
-	MOVQ DI, (const_intsOffset+24)(SP)
-	MOVQ SI, (const_intsOffset+32)(SP)
-	MOVQ R8, (const_intsOffset+40)(SP)
-	MOVQ R9, (const_intsOffset+48)(SP)
-	MOVQ R10, (const_intsOffset+56)(SP)
-	MOVQ R11, (const_intsOffset+64)(SP)
-	MOVQ  binding_briefEntry(DX), R11
-	TESTQ R11, R11
+	MOVQ  DX, R12
+	MOVQ  binding_briefEntry(R12), R13
+	TESTQ R13, R13
 	JZ    general
-	MOVQ  binding_closed(DX), AX
-	CMPL  (AX), $0
+	MOVQ  binding_closed(R12), DX
+	CMPL  (DX), $0
 	JNE   general
+	CMPB  binding_inOrder(R12), $0
+	JEQ   convert
+	MOVQ  R8, R9
+	MOVQ  SI, R8
+	MOVQ  CX, DX
+	MOVQ  DI, CX
+	MOVQ  BX, SI
+	MOVQ  AX, DI
 
-	MOVQ DX, R12
-	MOVQ binding_briefEnd(DX), AX
-	MOVQ $const_briefMark, boundFrame_mark(SP)
-	MOVQ R11, boundFrame_entry(SP)
-	MOVQ AX, boundFrame_end(SP)
-	MOVQ R14, boundFrame_g(SP)
-	LOAD(0, DI)
-	LOAD(1, SI)
-	LOAD(2, DX)
-	LOAD(3, CX)
-	LOAD(4, R8)
-	LOAD(5, R9)
+brief:
+	MOVQ  binding_briefEnd(R12), AX
+	MOVQ  $const_briefMark, boundFrame_mark(SP)
+	MOVQ  R13, boundFrame_entry(SP)
+	MOVQ  AX, boundFrame_end(SP)
+	MOVQ  R14, boundFrame_g(SP)
 	MOVQ  SP, AX
 	TESTQ $8, AX // Go aligns its stack to only 8 bytes
-	LEAQ  callLower<>(SB), AX
-	CMOVQEQ R11, AX
-	CALL  AX
+	JNZ   lower
+	CALL  R13
+
+returned:
 	CMPQ  boundFrame_signal(SP), $0
 	JNE   faulted
 	ANDQ  binding_intMasks(R12), AX
@@ -64,16 +63,28 @@ TEXT ·enterBound(SB), NOSPLIT, $264-0
 	XORPS X15, X15
 	RET
 
+lower:
+	CALL callLower<>(SB)
+	JMP  returned
+
+convert:
+	SPILL_INTS
+	LOAD_ALL(R12, SP)
+	JMP brief
+
 faulted:
+	XORPS X15, X15
+	MOVQ boundFrame_binding(SP), R12
 	MOVQ boundFrame_g(SP), R14
-	FSTCW (SP)
 	FINIT
-	FLDCW (SP)
 	CMPB ·hasAVX(SB), $0
 	JEQ  general
 	VZEROUPPER
 
 general:
+	SPILL_INTS
+	CMPB binding_takesFloats(R12), $0
+	JEQ  spilled
 	MOVQ X0, (const_floatsOffset+0)(SP)
 	MOVQ X1, (const_floatsOffset+8)(SP)
 	MOVQ X2, (const_floatsOffset+16)(SP)
@@ -89,9 +100,12 @@ general:
 	MOVQ X12, (const_floatsOffset+96)(SP)
 	MOVQ X13, (const_floatsOffset+104)(SP)
 	MOVQ X14, (const_floatsOffset+112)(SP)
+
+spilled:
 	MOVQ SP, AX
-	MOVQ AX, (SP)
-	CALL ·callBound(SB)
+	MOVQ ·boundServer(SB), DX
+	MOVQ (DX), R12
+	CALL R12
 	MOVQ (const_intsOffset+0)(SP), AX
 	MOVQ (const_intsOffset+8)(SP), BX
 	MOVQ (const_intsOffset+16)(SP), CX
@@ -99,7 +113,6 @@ general:
 	MOVQ (const_intsOffset+32)(SP), SI
 	MOVQ (const_floatsOffset+0)(SP), X0
 	MOVQ (const_floatsOffset+8)(SP), X1
-	XORPS X15, X15
 	RET
 
 TEXT ·enterBoundAddress(SB), NOSPLIT, $0-8

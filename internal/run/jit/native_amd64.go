@@ -25,8 +25,11 @@ func exitsyscall()
 // If the code leaves other than by returning, it also puts back the thread's state. That cannot
 // wait until Go runs, since the goroutine may then be on another thread.
 //
+// Given the frame of a direct call, it takes the arguments from there. If the code then returns, it leaves
+// the results there, frees the stack, and says so.
+//
 //go:noescape
-func callNative(s *stack)
+func callNative(s *stack, direct *boundFrame) (ended bool)
 
 // runNative makes the call with the goroutine marked as outside Go, where its stack may not grow.
 //
@@ -35,6 +38,6 @@ func callNative(s *stack)
 //go:noinline
 func runNative(s *stack) {
 	entersyscall()
-	callNative(s)
+	callNative(s, nil)
 	exitsyscall()
 }

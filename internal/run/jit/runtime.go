@@ -75,7 +75,7 @@ func (*thread) Words(address uint64, count int64) []uint64 {
 }
 
 // run makes a prepared call.
-func (s *stack) run(ctx context.Context, f *Func) (err error) {
+func (s *stack) run(ctx context.Context, f *Func) error {
 	m := f.module
 	// The stack now names the module, so either Close sees this call or this call sees Close.
 	if m.closed.Load() {
@@ -89,12 +89,18 @@ func (s *stack) run(ctx context.Context, f *Func) (err error) {
 		s.watch(ctx)
 		defer s.unwatch()
 	}
-	outermost := uint64(s.sp - 8) // the slot of the return address into enterCode
-	if s.runLabelled(f.labels); s.waitsForGo() {
-		err = s.serve(ctx, f, outermost)
+	top := s.sp
+	s.runLabelled(f.labels)
+	return s.conclude(ctx, f, top)
+}
+
+// conclude sees to its end a call that began with the stack pointer at top, and has left native code.
+func (s *stack) conclude(ctx context.Context, f *Func, top uintptr) (err error) {
+	if s.waitsForGo() {
+		err = s.serve(ctx, f, uint64(top-8)) // the slot of the return address into enterCode
 	}
 	if s.signal != 0 {
-		return s.fault(m)
+		return s.fault(f.module)
 	}
 	return err
 }

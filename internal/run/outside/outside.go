@@ -33,6 +33,8 @@ type Call struct {
 	Store func(address, bits uint64, size int64) error
 	// Kept holds the Go memory that results have pointed to, since the caller's values do not.
 	Kept map[unsafe.Pointer]struct{}
+
+	frame Frame // scratch, which it takes long to clear
 }
 
 // Keep adds to Kept.

@@ -33,7 +33,7 @@ func (g *goFunc) runner() func(*Call) error {
 }
 
 func (d *directFunc) run(c *Call) error {
-	var frame Frame
+	frame := &c.frame
 	if d.HasContext {
 		*(*[interfaceWords]uint64)(frame.Ints[:]) = *(*[interfaceWords]uint64)(unsafe.Pointer(&c.Context))
 	}
@@ -41,7 +41,7 @@ func (d *directFunc) run(c *Call) error {
 		frame.Put(&d.Params[i], d.params[i].Apply(c.Args[i]))
 	}
 	var pointers [MaxResults]unsafe.Pointer
-	if err := d.call(&frame, &pointers); err != nil {
+	if err := d.call(frame, &pointers); err != nil {
 		return Failure{err}
 	}
 	for i := range d.Results {
