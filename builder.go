@@ -26,8 +26,8 @@ type Builder struct {
 	variables []variable // parallel to code.Variables
 	farUses   []farUse
 
-	librarySites []*site // parallel to code.Library: the first call that needs each
-	isAdapter    bool    // only Go calls it, for a function with several results
+	librarySites []site // parallel to code.Library: the first call that needs each
+	isAdapter    bool   // only Go calls it, for a function with several results
 
 	current int32 // the block being built
 	open    bool  // it has not ended
@@ -44,7 +44,7 @@ type instruction struct {
 // farUse is the use of a value from another block, which must prove to dominate it.
 type farUse struct {
 	from, in int32
-	site     *site
+	site     site
 }
 
 type variable struct {
@@ -130,6 +130,7 @@ func (b *Builder) add(in instruction, operands ...Value) Value {
 		b.noteUse(b.code.Code[x.index].Block)
 	}
 	recorded := record.Instruction{Kind: in.kind, Op: in.op, Aux: in.aux, Type: in.typ.recorded(), Block: b.current}
+	recorded.Line = b.module.listing.line(b.code.Name)
 	return Value{b, b.code.Append(recorded, len(operands)), in.typ}
 }
 
@@ -205,7 +206,7 @@ type Block struct {
 
 // block is what the checks need to know of a block.
 type block struct {
-	site          *site // where it was made
+	site          site // where it was made
 	placed, ended bool
 	onlyFrom      int32 // if it is not 0, no other block can go here
 	usedIn        int32 // the last other block to use one of its values
@@ -221,7 +222,7 @@ func (b *Builder) Block(name string) Block {
 }
 
 // inner makes a block that the caller never sees, and that is sure to be placed and to end.
-// It needs no site, which takes longer to find than many operations do to record.
+// It needs no site.
 func (b *Builder) inner(name string, onlyFrom int32) Block {
 	return b.newBlock(name, block{onlyFrom: onlyFrom})
 }

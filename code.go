@@ -52,6 +52,7 @@ func Compile(source Source, o *Options) (*Code, error) {
 }
 
 func (o *Options) load(source Source, options pipeline.Options) (*Code, error) {
+	options.Debug.Places = !o.interprets() // for faults
 	unit, err := readSource(source, options)
 	if err != nil {
 		return nil, err

@@ -218,11 +218,11 @@ func TestFaultsAreErrors(t *testing.T) {
 		b.Return(b.Bitcast(pablo.I64,
 			b.Call("memset", b.Local(100<<20), b.Int(pablo.I32, 0), b.Int(pablo.I64, 100<<20))))
 	})
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		for name, kind := range kinds {
 			_, err := find(t, code, name).Call(t.Context(), pablo.Int(0))
 			if fault, ok := errors.AsType[*pablo.Fault](err); !ok || fault.Kind != kind ||
-				!strings.Contains(err.Error(), name+"+0x") {
+				fault.Function != name || code.IsNative() && !strings.Contains(err.Error(), name+"+0x") {
 				t.Errorf("%s: got %v, want %v", name, err, kind)
 			}
 			if got := call(t, code, "trap", pablo.Int(5)); got.Int() != 5 {
@@ -266,6 +266,7 @@ func TestCloseAndCollectorDoNotWaitForACall(t *testing.T) {
 }
 
 func TestCallDoesNotAllocate(t *testing.T) {
+	needNative(t)
 	var m pablo.Module
 	b := m.Func("first", pablo.F64, pablo.Ptr, pablo.I64)
 	b.Return(b.Load(pablo.F64, b.Element(pablo.F64, b.Param(0), b.Param(1))))

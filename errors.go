@@ -3,9 +3,6 @@ package pablo
 import (
 	"errors"
 	"fmt"
-	"reflect"
-	"runtime"
-	"strings"
 
 	"pablo/internal/base/diag"
 	"pablo/internal/ir/deopt"
@@ -37,6 +34,13 @@ func (e *Error) Error() string {
 // stored by then stays stored, and it may be called again.
 type Fault struct {
 	Kind FaultKind
+	// Function is the one whose source has the operation, even if that was inlined. It is empty for a
+	// fault in C code.
+	Function string
+	// File and Line are those of the operation in LLVM IR, or of the Go call that built it in a [Module].
+	// They are zero if no operation is to blame, as when a function finds no room for its frame.
+	File string
+	Line int
 
 	message string
 }
@@ -72,7 +76,7 @@ func exported(err error) error {
 		return (*Error)(mistake)
 	}
 	if fault, ok := errors.AsType[*jit.Fault](err); ok {
-		return &Fault{Kind: FaultKind(fault.Kind), message: fault.Error()}
+		return newFault(FaultKind(fault.Kind), fault.Place, fault)
 	}
 	if stop, ok := errors.AsType[*deopt.Stop](err); ok {
 		return exportStop(stop)
@@ -95,29 +99,13 @@ func asFault(err error) error {
 	default:
 		return err
 	}
-	return &Fault{Kind: kind, message: err.Error()}
-}
-
-// site is the top of the stack during a call to this package. It is cheap to take, and is
-// turned into a file and a line only if the call proves to be a mistake.
-type site [8]uintptr
-
-func here() *site {
-	var s site
-	runtime.Callers(2, s[:])
-	return &s
-}
-
-// errorf blames the innermost call from outside this package.
-func (s *site) errorf(format string, args ...any) *Error {
-	ours := reflect.TypeFor[site]().PkgPath() + "."
-	method, frames := "", runtime.CallersFrames(s[:])
-	for {
-		frame, more := frames.Next()
-		name, isOurs := strings.CutPrefix(frame.Function, ours)
-		if !isOurs || !more {
-			return &Error{File: frame.File, Line: frame.Line, Message: method + ": " + fmt.Sprintf(format, args...)}
-		}
-		method = strings.NewReplacer("(*", "", ")", "", "-fm", "").Replace(name)
+	var place diag.Place
+	if where, ok := errors.AsType[*interp.Error](err); ok {
+		place = where.Place
 	}
+	return newFault(kind, place, err)
+}
+
+func newFault(kind FaultKind, place diag.Place, from error) *Fault {
+	return &Fault{Kind: kind, Function: place.Function, File: place.File, Line: place.Line, message: from.Error()}
 }

@@ -141,11 +141,7 @@ func TestStackHasTheChosenSize(t *testing.T) {
 		for _, kibibytes := range []int{16, 512} {
 			code := load(t, source, &pablo.Options{StackSize: kibibytes << 10, Execution: execution})
 			call(t, code, "descend", pablo.Int(kibibytes*3/4))
-			tooDeep := kibibytes
-			if !code.IsNative() {
-				tooDeep *= 32 // the interpreter errs on the generous side
-			}
-			wantFault(t, code, "descend", tooDeep, pablo.StackOverflow)
+			wantFault(t, code, "descend", kibibytes, pablo.StackOverflow)
 		}
 	}
 	for _, size := range []int{-1, 4096, 1 << 30} {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"pablo/internal/base/diag"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
@@ -27,7 +28,8 @@ type Report struct {
 // Loop says what the vectorizer made of a loop.
 type Loop struct {
 	Function string
-	Line     int    // 0 in a Module
+	File     string // in a Module, the place is that of a Go call that built the start of the loop
+	Line     int
 	Lanes    int    // how many trips run at once; 0 if it was not vectorized, or became a fill or a copy
 	WhyNot   string // what kept it from being vectorized, if anything did
 }
@@ -40,7 +42,12 @@ func Explain(source Source, o *Options) (*Report, error) {
 		return nil, err
 	}
 	file, text := "module", ""
+	var calls listing
 	switch source := source.(type) {
+	case *Module:
+		if source != nil {
+			calls, text = source.listing, source.listing.text()
+		}
 	case LLVM:
 		file, text = source.File, source.Text
 	case Program:
@@ -52,7 +59,9 @@ func Explain(source Source, o *Options) (*Report, error) {
 	options.Debug = module.Debug{Names: true, Loops: true, Places: true, Watch: page.Watch}
 	options.Annotate = func(f *module.Function, emitter *x86.Options) {
 		view.Comment(f, emitter)
-		page.Annotate(f, emitter)
+		if page.Annotate(f, emitter); calls != nil {
+			emitter.Comment = calls.comment
+		}
 	}
 	options.Observe = func(s pipeline.Snapshot) {
 		if page.Observe(s); s.Pass == "optimize" {
@@ -68,7 +77,7 @@ func Explain(source Source, o *Options) (*Report, error) {
 	}
 	var assembly strings.Builder
 	err = obj.WriteAssembly(&assembly, &unit.Module.File)
-	r := &Report{Assembly: assembly.String(), Dot: view.Dot(graphs), Loops: loopsOf(unit.Module)}
+	r := &Report{Assembly: assembly.String(), Dot: view.Dot(graphs), Loops: loopsOf(unit.Module, file, calls)}
 	r.page = sync.OnceValue(func() *view.Page {
 		page.Finish(unit.Module) // the page has its own notes
 		return page
@@ -76,10 +85,14 @@ func Explain(source Source, o *Options) (*Report, error) {
 	return r, err
 }
 
-func loopsOf(m *module.Module) (loops []Loop) {
+func loopsOf(m *module.Module, file string, calls listing) (loops []Loop) {
 	for _, f := range m.Functions {
 		for _, l := range f.Loops {
-			loops = append(loops, Loop{m.Symbols[f.Symbol].Name, int(l.Line), l.Lanes, l.WhyNot})
+			place := diag.Place{File: file, Line: int(l.Line)}
+			if calls != nil && l.Line != 0 {
+				place = calls.locate(l.Line)
+			}
+			loops = append(loops, Loop{m.Symbols[f.Symbol].Name, place.File, place.Line, l.Lanes, l.WhyNot})
 		}
 	}
 	return loops

@@ -60,17 +60,17 @@ func (o *Options) compileLinked(source Source, unit *pipeline.Unit) (*linkage, e
 			unit.Module.Import(name) // so that it is among the symbols already
 		}
 	}
-	d, given := declarations{unit: unit}, Imports{}
+	d, given, locate := declarations{unit: unit}, Imports{}, unit.Locator()
 	if m, ok := source.(*Module); ok {
-		d.module = m
+		d.module, locate = m, m.listing.locate
 		maps.Copy(given, m.imports)
 	}
 	if o.Imports != nil {
 		maps.Copy(given, *o.Imports)
 	}
 	l := &linkage{
-		jit.Environment{Imports: map[string]jit.Import{}, StackSize: o.StackSize},
-		interp.Environment{Functions: map[string]*outside.Func{}, Data: map[string]uintptr{}},
+		jit.Environment{Imports: map[string]jit.Import{}, StackSize: o.StackSize, Locate: locate},
+		interp.Environment{Functions: map[string]*outside.Func{}, Data: map[string]uintptr{}, Locate: locate},
 	}
 	l.interpreted.StackSize = int64(cmp.Or(o.StackSize, jit.DefaultStackSize))
 	for i := range unit.Module.Symbols {

@@ -24,6 +24,7 @@ type Module struct {
 	members []member // the one at index i becomes the symbol i+1
 	byName  map[string]obj.SymbolID
 	imports Imports
+	listing listing
 	err     error
 }
 

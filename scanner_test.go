@@ -58,7 +58,7 @@ func TestScanReadsAnyReader(t *testing.T) {
 	wrappers := []func(io.Reader) io.Reader{iotest.HalfReader, iotest.OneByteReader, iotest.DataErrReader}
 	for program, streams := range map[string]bool{afterOdd: true, afterOddWhole: false} {
 		scanner := loadScanner(t, program)
-		if scanner.Streams() != streams || !slices.Equal(scanner.Outputs(), []string{"marks"}) {
+		if scanner.Streams() != (streams && scanner.IsNative()) || !slices.Equal(scanner.Outputs(), []string{"marks"}) {
 			t.Errorf("%q: Streams is %v, and the outputs %v", program, scanner.Streams(), scanner.Outputs())
 		}
 		for _, length := range []int{len(text), 0, 1, 64, 65} {

@@ -18,3 +18,15 @@ func (e *Error) Error() string {
 func (e *Error) Warning() string {
 	return fmt.Sprintf("%s:%d:%d: warning: %s", e.File, e.Line, e.Column, e.Message)
 }
+
+// Place is a line of a function.
+type Place struct {
+	Function, File string
+	Line           int
+}
+
+// String is as "f, query.go:31".
+func (p Place) String() string { return fmt.Sprintf("%s, %s:%d", p.Function, p.File, p.Line) }
+
+// Locator says what a line of the input stands for.
+type Locator func(line int32) Place

@@ -39,6 +39,7 @@ type Block struct {
 type Instruction struct {
 	Aux          int64
 	first, count int32 // in Function.Operands
+	Line         int32 // in what stands for the source's text
 	Block        cfg.Block
 	Type         Type
 	Op           graph.Op

@@ -39,6 +39,8 @@ func newTranslator(f *Function, g *graph.Graph, flow *cfg.Flow, features cpu.Fea
 	t := translators.Get().(*translator)
 	t.source, t.flow, t.machine = f, flow, x86.Machine{Features: features}
 	t.nodes, t.call, t.rest = dense.Zeroed(t.nodes, len(f.Code)), graph.None, nil
+	g.Position = graph.Position(f.Code[0].Line)
+	g.SetPosition(graph.StartNode, g.Position)
 	t.planSafepoints(g)
 	return t
 }
@@ -55,12 +57,15 @@ func (f *Function) Translate(g *graph.Graph, flow *cfg.Flow, features cpu.Featur
 }
 
 func (t *translator) block(block *Block) {
+	if block.First < block.End {
+		t.Position = graph.Position(t.source.Code[block.First].Line)
+	}
 	t.Label(block.Name)
 	for t.at = block.First; t.at < block.End; t.at++ {
-		if t.at == t.entrySafepoint {
+		in := &t.source.Code[t.at]
+		if t.Position = graph.Position(in.Line); t.at == t.entrySafepoint {
 			t.safepointBefore(0, deopt.Entry)
 		}
-		in := &t.source.Code[t.at]
 		t.operands = t.operands[:0]
 		for _, i := range t.source.operandsOf(in) {
 			t.operands = append(t.operands, t.nodes[i])

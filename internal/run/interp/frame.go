@@ -147,17 +147,17 @@ func (m *Machine) popTo(f *frame, length int) {
 
 // reserve allocates an object that counts as part of the stack.
 func (m *Machine) reserve(size int64) (uint64, error) {
-	if size > m.maxStackBytes-m.stackBytes {
+	if size > m.maxObjectBytes-m.objectBytes {
 		return 0, fmt.Errorf("%w with an object of %d bytes", ErrStackOverflow, size)
 	}
 	address, err := m.allocate(size)
-	m.stackBytes += int64(len(m.object(address)))
+	m.objectBytes += int64(len(m.object(address)))
 	return address, err
 }
 
 func (m *Machine) release(address uint64) {
 	if object := m.object(address); object != nil {
-		m.stackBytes -= int64(len(object))
+		m.objectBytes -= int64(len(object))
 		m.discard(address)
 	}
 }

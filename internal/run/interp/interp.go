@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"pablo/graph"
+	"pablo/internal/base/diag"
 	"pablo/internal/base/sysmem"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
@@ -32,10 +33,9 @@ var (
 
 // Error says where a run ended early, and why: a fault of the program, or its context's cause.
 type Error struct {
-	Cause    error
-	Function string
-	Block    string // its label, if the graph keeps names
-	Line     int
+	Cause      error
+	diag.Place        // with no File, unless a Program was told how to locate lines
+	Block      string // its label, if the graph keeps names
 }
 
 func (e *Error) Error() string {
@@ -43,7 +43,9 @@ func (e *Error) Error() string {
 	if e.Block != "" {
 		where = fmt.Sprintf("block %s of %s", e.Block, where)
 	}
-	if e.Line > 0 {
+	if e.File != "" {
+		where = e.Place.String()
+	} else if e.Line > 0 {
 		where += fmt.Sprintf(", line %d", e.Line)
 	}
 	return fmt.Sprintf("%v (in %s)", e.Cause, where)
@@ -62,12 +64,14 @@ type Machine struct {
 	module    *module.Module
 	functions map[uint64]*function // by address
 	memory
-	stack                     []*frame
-	stackBytes, maxStackBytes int64 // of all calls in progress but the outermost
-	outside                   outside.Call
-	standsIn                  bool    // it is a Program's
-	results                   []value // of the outermost call
-	scratch                   []value
+	stack                       []*frame
+	stackBytes, maxStackBytes   int64 // of all calls in progress but the outermost
+	objectBytes, maxObjectBytes int64 // of the objects that all of them have
+	locate                      diag.Locator
+	outside                     outside.Call
+	standsIn                    bool    // it is a Program's
+	results                     []value // of the outermost call
+	scratch                     []value
 
 	ctx      context.Context // of the run under way
 	stopping *atomic.Bool    // it has ended
@@ -78,7 +82,7 @@ func New(module *module.Module) (*Machine, error) {
 	if len(module.Verbatim.Text) > 0 {
 		return nil, module.FaultAt(module.FirstStatement(), noAssembly)
 	}
-	m := &Machine{module: module, maxStackBytes: defaultStackBytes}
+	m := &Machine{module: module, maxStackBytes: defaultStackBytes, maxObjectBytes: defaultStackBytes}
 	if err := m.layOut(&module.File, nil); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"pablo/internal/base/diag"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
@@ -23,6 +24,7 @@ type Environment struct {
 	Functions map[string]*outside.Func // for the names that it leaves undefined
 	Data      map[string]uintptr       // the same
 	StackSize int64                    // what native code would be given
+	Locate    diag.Locator             // if set, errors give what it says of their lines
 }
 
 // Program is a module that stands in for its native code: it lies in this process's memory, only
@@ -35,11 +37,11 @@ type Program struct {
 
 // Load lays out a module's data, and runs its constructors.
 func Load(source *module.Module, env Environment) (*Program, error) {
-	// The interpreter's frames are about this much larger than the machine's.
-	const frameRatio = 32
+	const frameRatio = 32 // the interpreter's frames are about this much larger than the machine's
 	p := &Program{byName: map[string]obj.SymbolID{}}
 	m := &p.template
 	m.module, m.Imports, m.host, m.maxStackBytes = source, env.Functions, map[uint64][]byte{}, frameRatio*env.StackSize
+	m.maxObjectBytes, m.locate = env.StackSize, env.Locate
 	if len(source.Verbatim.Text) > 0 {
 		return nil, source.FaultAt(source.FirstStatement(), noAssembly)
 	}

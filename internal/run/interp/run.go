@@ -11,6 +11,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/base/diag"
 	"pablo/internal/ir"
 	"pablo/internal/ir/deopt"
 )
@@ -30,13 +31,13 @@ func (m *Machine) run(ctx context.Context) ([]*big.Int, error) {
 		f := m.stack[len(m.stack)-1]
 		n := f.current()
 		if anywhere && stop.Load() {
-			return nil, f.errorAt(n, context.Cause(ctx))
+			return nil, m.errorAt(f, n, context.Cause(ctx))
 		}
 		if err := step(f, n); err != nil {
 			if stop, ok := errors.AsType[*deopt.Stop](err); ok {
 				return nil, stop
 			}
-			return nil, f.errorAt(n, err)
+			return nil, m.errorAt(f, n, err)
 		}
 	}
 	results := make([]*big.Int, len(m.results))
@@ -206,9 +207,12 @@ func (m *Machine) ordered(f *frame, n graph.Node, address uint64, in []value) er
 	return nil
 }
 
-func (f *frame) errorAt(n graph.Node, cause error) *Error {
+func (m *Machine) errorAt(f *frame, n graph.Node, cause error) *Error {
 	g := f.Graph
-	e := &Error{Cause: cause, Function: f.name, Line: int(g.LineOf(n))}
+	e := &Error{Cause: cause, Place: diag.Place{Function: f.name, Line: int(g.LineOf(n))}}
+	if m.locate != nil && e.Line != 0 {
+		e.Place = m.locate(g.LineOf(n))
+	}
 	// Blocks that the optimizer or the scheduler made take the label of the nearest above.
 	for b := f.block; b != cfg.None && e.Block == ""; b = f.schedule.Idom(b) {
 		head := f.schedule.Blocks[b].Head

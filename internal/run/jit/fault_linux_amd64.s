@@ -31,6 +31,7 @@ test:
 	CMPQ  R8, stack_high(AX)
 	JNE   next // its memory was replaced meanwhile
 
+	MOVQ CX, stack_faultSP(AX)
 	MOVL DI, CX
 	MOVQ CX, stack_signal(AX)
 	MOVQ SI_ADDR(SI), CX

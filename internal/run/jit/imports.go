@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"pablo/graph"
+	"pablo/internal/base/diag"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/run/outside"
 )
@@ -18,6 +19,8 @@ type Environment struct {
 	Imports map[string]Import
 	// StackSize is the room that each call has. If it is zero, that is DefaultStackSize.
 	StackSize int
+	// Locate, if set, explains the lines in the Places of the file's functions.
+	Locate diag.Locator
 	// Extends, if set, is a module that is being held. The file's undefined data and NoPLT functions are its
 	// symbols, at their own addresses, and a stop goes through the code of both.
 	Extends *Module

@@ -158,7 +158,7 @@ func (l *linker) supplyRoutine(id obj.SymbolID) bool {
 	}
 	if code != nil {
 		l.offsets[id] = l.reserve(int64(len(code)), align)
-		routine := symbol{name: s.Name, offset: l.offsets[id], size: int64(len(code)), function: true}
+		routine := symbol{name: s.Name, offset: l.offsets[id], size: int64(len(code)), function: true, supplied: true}
 		l.library = append(l.library, placedRoutine{routine, code})
 	}
 	return code != nil
@@ -275,9 +275,11 @@ func (l *linker) definitions() []symbol {
 		if s := &l.Symbols[id]; s.HasBody() || s.Kind == obj.Alias && s.Defined {
 			base, offset, _ := l.Resolve(obj.SymbolID(id)) // newLinker has checked it
 			size, _ := l.Symbols[base].Extent()
-			isFunction := l.Symbols[base].Kind == obj.Function
-			isBrief := isFunction && offset == 0 && l.Symbols[base].Code.Brief
-			symbols = append(symbols, symbol{s.Name, l.offsets[id], max(size-offset, 0), isFunction, isBrief})
+			it := symbol{name: s.Name, offset: l.offsets[id], size: max(size-offset, 0)}
+			if it.function = l.Symbols[base].Kind == obj.Function; it.function && offset == 0 {
+				it.brief, it.places = l.Symbols[base].Code.Brief, l.Symbols[base].Code.Places
+			}
+			symbols = append(symbols, it)
 		}
 	}
 	return symbols

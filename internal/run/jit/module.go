@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"pablo/internal/base/diag"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
 	"pablo/internal/run/outside"
@@ -42,6 +43,7 @@ type Module struct {
 	callbacks   []*callback // only its code points to them
 	imported    []*Module
 	extended    *Module // see Environment
+	locate      diag.Locator
 
 	// These count the modules that it imports.
 	canStop, callsC, callsGo bool
@@ -59,7 +61,9 @@ type symbol struct {
 	name         string
 	offset, size int64
 	function     bool
-	brief        bool // see obj.Code
+	brief        bool        // see obj.Code
+	supplied     bool        // it is the loader's own, and leaves the stack pointer alone wherever it can fault
+	places       *obj.Places // if they were asked for
 }
 
 // Load is Link with no imports.
@@ -84,7 +88,7 @@ func Link(f *obj.File, env Environment) (*Module, error) {
 	}
 	m := &Module{memory: memory, symbols: l.definitions(), runtime: l.runtimeOffset(), exits: l.exits()}
 	m.stackSize = obj.AlignUp(int64(cmp.Or(env.StackSize, DefaultStackSize)), pageSize)
-	m.extended = env.Extends
+	m.extended, m.locate = env.Extends, env.Locate
 	m.register()
 	if err := errors.Join(m.adopt(l), m.addToPerfMap()); err != nil {
 		return nil, errors.Join(err, m.Close())
@@ -214,20 +218,4 @@ func (m *Module) unmapIfIdle() error {
 		}
 	}
 	return err
-}
-
-// describe names an address for a message.
-func (m *Module) describe(address uintptr) string {
-	for _, other := range m.imported {
-		if other.contains(uint64(address)) {
-			return other.describe(address)
-		}
-	}
-	offset := int64(address - addressOf(m.memory))
-	for _, s := range m.symbols {
-		if s.offset <= offset && offset < s.offset+s.size {
-			return fmt.Sprintf("%s+%#x", s.name, offset-s.offset)
-		}
-	}
-	return fmt.Sprintf("%#x", address)
 }

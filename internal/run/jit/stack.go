@@ -30,10 +30,10 @@ type stack struct {
 	arguments       [registerArguments]uint64
 	result          Result
 
-	// Native code leaves through goSP. It sets the next three to call Go, and the signal handler the other three.
-	goSP                          uintptr
-	callback, sp, goPC            uintptr
-	signal, faultPC, faultAddress uintptr
+	// Native code leaves through goSP. It sets the next three to call Go, and the signal handler the other four.
+	goSP                                   uintptr
+	callback, sp, goPC                     uintptr
+	signal, faultPC, faultSP, faultAddress uintptr
 
 	user      atomic.Pointer[Module] // nil when free
 	size      atomic.Int64           // without the guard; zero while there is no memory
