@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"strings"
+	"sync"
 
 	"pablo/graph"
 	"pablo/internal/ir"
@@ -66,24 +67,25 @@ func (i *intrinsic) calling(library string) *intrinsic {
 	return i
 }
 
-var intrinsics = map[string]*intrinsic{}
-
-func init() {
+// intrinsics is made on first use, since a process that scans text needs none.
+var intrinsics = sync.OnceValue(func() map[string]*intrinsic {
+	all := map[string]*intrinsic{}
 	for _, table := range []map[string]*intrinsic{
 		generalIntrinsics(), integerIntrinsics(), floatIntrinsics(),
 		vectorIntrinsics(), laneIntrinsics(), frameIntrinsics(), fixedPointIntrinsics(), matrixIntrinsics(),
 		coroutineIntrinsics(),
 	} {
-		maps.Copy(intrinsics, table)
+		maps.Copy(all, table)
 	}
-}
+	return all
+})
 
 // intrinsicNamed is the meaning of what follows "llvm." in a name, or nil.
 func intrinsicNamed(name string) *intrinsic {
 	if strings.HasPrefix(name, "x86.") {
 		return x86Intrinsic(name)
 	}
-	return intrinsics[name]
+	return intrinsics()[name]
 }
 
 func generalIntrinsics() map[string]*intrinsic {
