@@ -140,7 +140,8 @@ func (b *builder) buildAssembly(in *instruction, args []operand) (result value, 
 	parts, next := make([]graph.Node, b.p.types[in.typ].parts), int64(graph.ProjValue)
 	way = b.Const(graph.I32, 0)
 	for i := range a.slots {
-		s, x := &a.slots[i], graph.None
+		s := &a.slots[i]
+		var x graph.Node
 		switch {
 		case !s.isOutput(), s.place == asm.InMemory && s.staged == 0 && s.address != asm.None:
 			continue

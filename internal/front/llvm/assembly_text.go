@@ -149,10 +149,10 @@ func (pl *planner) fillHole(t *template, piece asm.Piece, c *constraint) {
 	}
 	s := &pl.slots[c.slot]
 	size := uint8(min(powerOfTwoAbove(max(c.typ.Bytes(), 1)), 64))
-	switch letter := piece.Modifier; {
-	case s.registers.bank == vectorBank:
+	switch letter := piece.Modifier; s.registers.bank {
+	case vectorBank:
 		size = cmp.Or(map[byte]uint8{'x': 16, 't': 32, 'g': 64}[letter], size)
-	case s.registers.bank == generalBank:
+	case generalBank:
 		size = cmp.Or(map[byte]uint8{'b': 1, 'h': 1, 'w': 2, 'k': 4, 'q': 8, 'a': 8, 'V': 8}[letter], min(size, 8))
 	}
 	hasHighByte := s.staged == 0 && slices.Contains(withHighByte, s.register)

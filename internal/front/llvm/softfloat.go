@@ -22,10 +22,10 @@ func withLanes(elem, model graph.Type) graph.Type { return graph.Vector(elem, mo
 
 // passedAs is the type in which a float of type t has the register that the ABI gives it.
 func passedAs(t graph.Type) graph.Type {
-	switch {
-	case t == graph.I128:
+	switch t {
+	case graph.I128:
 		return graph.Vector(graph.I64, 2)
-	case t == graph.I16:
+	case graph.I16:
 		return graph.F32
 	}
 	return t
