@@ -105,7 +105,7 @@ func filterInGo(quantities, prices []float64) (total float64) {
 func TestFilterReadsOnlyTheRowsThatPass(t *testing.T) {
 	quantities, prices := filterData(1003)
 	for _, add := range []func(builder, value, value) value{builder.Add, builder.AddInAnyOrder} {
-		atEachEffort(t, filter(true, add), func(t *testing.T, code *pablo.Code) {
+		inEachWay(t, filter(true, add), func(t *testing.T, code *pablo.Code) {
 			got := call(t, code, "sum", pablo.Slice(quantities), pablo.Slice(prices), pablo.Int(len(prices)))
 			if want := filterInGo(quantities, prices); got.Float() != want {
 				t.Errorf("got %v, want %v", got, want)

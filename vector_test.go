@@ -56,7 +56,7 @@ func checkLanes[T number](t *testing.T, values []T, operations []operation[T]) {
 			b.Return()
 		}
 	}
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		for _, op := range operations {
 			for _, lanes := range lengths(op) {
 				got := reflect.MakeSlice(reflect.SliceOf(goTypes[op.result]), len(xs), len(xs))
@@ -86,7 +86,7 @@ func TestLanesMoveAndVectorsPassBetweenFunctions(t *testing.T) {
 	b.Store(b.Param(0), b.Add(parts[1], b.Splat(b.Param(1), 8)))
 	b.Return(b.MaskBits(parts[0]), b.Reduce(parts[1], b.Add), b.Reduce(parts[0], b.And), b.Lane(parts[1], 5))
 
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		xs := []int32{1, 2, 3, -4, 5, 6, 7, -8}
 		results, err := find(t, code, "f").CallMulti(t.Context(), pablo.Slice(xs), pablo.Int(-10))
 		if got, want := fmt.Sprint(results, err, xs), "[138 6 false 9] <nil> [-18 -3 -4 -5 -14 -1 -20 -9]"; got != want {
@@ -105,7 +105,7 @@ func TestOneLaneOfZeroFaultsADivision(t *testing.T) {
 	b := m.Func("f", pablo.I32, pablo.I32)
 	twelves := b.Int(pablo.Vector(pablo.I32, 4), 12)
 	b.Return(b.Lane(b.Div(twelves, b.WithLane(twelves, 2, b.Param(0))), 0))
-	atEachEffort(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
 		_, err := find(t, code, "f").Call(t.Context(), pablo.Int(0))
 		if fault, ok := errors.AsType[*pablo.Fault](err); !ok || fault.Kind != pablo.DivisionByZero {
 			t.Errorf("got %v", err)
