@@ -74,6 +74,16 @@ func (a *Analysis) Classes(byTag bool) []Class {
 	return classes
 }
 
+// Ahead is what a Load or a Store touches, to the earlier accesses that it is to be moved ahead of.
+// Unless a store is an update, its type says nothing about those.
+func (a *Analysis) Ahead(n graph.Node) Location {
+	l := a.Of(n)
+	if g := a.g; g.Op(n) == graph.Store && !a.updates(n, g.In(n, graph.InValue), maxUpdateDepth) {
+		l.Tag = 0
+	}
+	return l
+}
+
 // updates reports whether a store's value is made from what its place held, as the same type.
 // Any other store may give the memory a new type, so it must stay behind the accesses of the old one.
 func (a *Analysis) updates(store, value graph.Node, depth int) bool {

@@ -1,8 +1,12 @@
 package legalize
 
 import (
+	"math/bits"
+	"slices"
+
 	"pablo/graph"
 	"pablo/internal/ir"
+	"pablo/internal/target"
 )
 
 // fitToRegisters rewrites the masked accesses and intrinsics that the machine lacks, and those that this makes.
@@ -97,10 +101,16 @@ func (l *Legalizer) fitAccess(n graph.Node) {
 	}
 	var result graph.Node
 	isPacked := a.indices == graph.None && a.mode == ir.Packed
-	if l.hasMachineLanes(t) && longest > int64(l.machine.VectorBits()) && t.Lanes()%2 == 0 && !isPacked {
-		result = a.byHalves()
-	} else {
+	register, whole := int64(l.machine.VectorBits()), target.LaneOp{Op: a.op, To: t.Elem(), From: t.Elem()}
+	switch {
+	case isPacked || !l.hasMachineLanes(t):
 		result = a.byLanes(isPacked)
+	case longest > register:
+		result = a.inTwo()
+	case longest < register && a.indices == graph.None && l.machine.LaneTime(whole) != target.Unbounded:
+		result = a.padded()
+	default:
+		result = a.byLanes(false)
 	}
 	if !ir.IsMaskedRead(a.op) {
 		result = a.Memory
@@ -108,21 +118,48 @@ func (l *Legalizer) fitAccess(n graph.Node) {
 	g.Replace(n, result)
 }
 
-func (a *maskedAccess) byHalves() graph.Node {
+// inTwo gives the first access as many lanes as the greatest power of two that leaves some for the second.
+func (a *maskedAccess) inTwo() graph.Node {
 	g, t := a.Graph, a.Type(a.value)
-	halves := generate(2, func(which int) graph.Node {
-		operands := []graph.Node{a.address, halfOf(g, a.value, which), halfOf(g, a.mask, which)}
+	first := 1 << (bits.Len(uint(t.Lanes()-1)) - 1)
+	part := func(start, lanes int) graph.Node {
+		cut := func(x graph.Node) graph.Node { return pick(g, x, x, sequence(start, lanes)) }
 		if a.indices != graph.None {
-			operands = append(operands, halfOf(g, a.indices, which))
-		} else {
-			operands[0] = g.Offset(a.address, int64(which)*t.Bytes()/2)
+			return a.redo(a.address, cut(a.value), cut(a.mask), cut(a.indices))
 		}
-		return ir.AccessMasked(&a.Cursor, a.op, a.access, a.mode, operands...)
-	})
+		return a.redo(g.Offset(a.address, int64(start)*t.Elem().Bytes()), cut(a.value), cut(a.mask))
+	}
+	low, high := part(0, first), part(first, t.Lanes()-first)
 	if !ir.IsMaskedRead(a.op) {
 		return graph.None
 	}
-	return pick(g, halves[0], halves[1], sequence(0, t.Lanes()))
+	return pick(g, low, withZeros(g, high, first), sequence(0, t.Lanes()))
+}
+
+// padded adds lanes whose mask is off, up to the next power of two.
+func (a *maskedAccess) padded() graph.Node {
+	g, lanes := a.Graph, a.Type(a.value).Lanes()
+	more := 1 << bits.Len(uint(lanes))
+	loaded := a.redo(a.address, withZeros(g, a.value, more), withZeros(g, a.mask, more))
+	if !ir.IsMaskedRead(a.op) {
+		return graph.None
+	}
+	return pick(g, loaded, loaded, sequence(0, lanes))
+}
+
+// redo appends the same kind of access on other operands.
+func (a *maskedAccess) redo(operands ...graph.Node) graph.Node {
+	return ir.AccessMasked(&a.Cursor, a.op, a.access, a.mode, operands...)
+}
+
+// withZeros lengthens a vector to so many lanes.
+func withZeros(g *graph.Graph, x graph.Node, lanes int) graph.Node {
+	t := g.Type(x)
+	if t.Lanes() == lanes {
+		return x
+	}
+	zeros := slices.Repeat([]int64{int64(t.Lanes())}, lanes-t.Lanes())
+	return pick(g, x, g.Const(t, 0), append(sequence(0, t.Lanes()), zeros...))
 }
 
 // byLanes sends the lanes whose mask is off to a spare slot.

@@ -27,8 +27,13 @@ func (v *Vectorizer) makeVectorLoops() bool {
 	if v.short.lanes != 0 {
 		least = v.short.lanes
 	}
-	v.checkAssumptions(count, least)
-	v.checkHazards(hazards, g.Const(graph.I64, int64(v.long.lanes)), count)
+	// To read ahead is safe only if the next iteration also goes as the analysis says.
+	foreseen := count
+	if v.readsAhead {
+		foreseen, least = g.BinaryConst(graph.Add, count, 1), least+1
+	}
+	v.checkAssumptions(foreseen, least)
+	v.checkHazards(hazards, g.Const(graph.I64, int64(v.long.lanes)), foreseen)
 	if v.refused() || !v.permit("vectorize a loop") {
 		return false
 	}

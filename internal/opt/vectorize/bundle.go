@@ -187,17 +187,17 @@ func (p *Packer) planOperation(b *bundle) (time int, operands [][]graph.Node) {
 	}
 	operands = make([][]graph.Node, len(g.Operands(model)))
 	for lane, n := range b.lanes {
-		in := slices.Clone(g.Operands(n))
+		in, commutes := slices.Clone(g.Operands(n)), g.Op(n).Commutes()
 		switch neutral, hasNeutral := neutrals[op]; {
 		case g.Op(n) == op && g.Aux(n) == g.Aux(model):
 		case g.Op(n) == opposites[op] || op == opposites[g.Op(n)]:
 			kind = alternating
 		case hasNeutral && g.Op(g.Right(model)) == graph.Const:
-			in = []graph.Node{n, g.Const(t, neutral)}
+			in, commutes = []graph.Node{n, g.Const(t, neutral)}, false
 		default:
 			return 0, nil
 		}
-		if lane > 0 && g.Op(n).Commutes() && len(in) == 2 {
+		if lane > 0 && commutes && len(in) == 2 {
 			left, right := operands[0][lane-1], operands[1][lane-1]
 			crossed := p.likeness(left, in[1], 2) + p.likeness(right, in[0], 2)
 			if crossed > p.likeness(left, in[0], 2)+p.likeness(right, in[1], 2) {

@@ -150,12 +150,21 @@ func (v *Vectorizer) mayConflict(x, y access) bool {
 	if keepOrder || v.sliceOf(x.node) != v.sliceOf(y.node) {
 		return false
 	}
-	anywhere := func(n graph.Node) alias.Location {
-		l := v.alias.Of(n)
-		l.Offset, l.Size = 0, alias.UnknownSize
-		return l
+	if v.turnOf(x) > v.turnOf(y) {
+		x, y = y, x
 	}
-	return v.alias.MayOverlap(anywhere(x.node), anywhere(y.node))
+	first, second := v.alias.Ahead(x.node), v.alias.Of(y.node)
+	first.Offset, first.Size, second.Offset, second.Size = 0, alias.UnknownSize, 0, alias.UnknownSize
+	// The analysis has not seen the phis that follow the loops that were changed.
+	return max(first.Base, second.Base) >= v.firstNew || v.alias.MayOverlap(first, second)
+}
+
+// turnOf orders accesses as the new code does them. At a fixed address, a load goes before the loops and a store after.
+func (v *Vectorizer) turnOf(a access) int {
+	if a.group == noGroup && v.g.Op(a.node) == graph.Store {
+		return len(v.groups)
+	}
+	return a.group
 }
 
 // checkHazards requires that doing a number of iterations access by access changes no result.

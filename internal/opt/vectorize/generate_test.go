@@ -24,6 +24,15 @@ type array struct {
 	name          string
 	stride, extra int
 	backward      bool
+	wraps         bool // its index is a byte that starts at k
+}
+
+// touched describes the array to the driver. One whose index wraps has the same size at any trip count.
+func (a array) touched() array {
+	if a.wraps {
+		a.stride, a.extra = 0, 255*a.stride+a.extra
+	}
+	return a
 }
 
 // loop writes one random function. Its floats stay small multiples of a quarter, so sums are exact in any order.
@@ -45,7 +54,7 @@ func randomLoops(r *rand.Rand, count int) string {
 	for i := range count {
 		l := loop{Rand: r, belowM: pick(r, -1, -1, 0, 1)}
 		functions.WriteString(l.function(fmt.Sprint("loop", i)))
-		a, b, c := l.arrays[0], l.arrays[1], l.arrays[2]
+		a, b, c := l.arrays[0].touched(), l.arrays[1].touched(), l.arrays[2].touched()
 		fmt.Fprintf(&table, `{"loop%d", loop%[1]d, "%c%c%c", {%d, %d, %d}, {%d, %d, %d}, {%d, %d, %d}, %d, %d},`+"\n",
 			i, a.kind, b.kind, c.kind, a.size, b.size, c.size, a.stride, b.stride, c.stride,
 			a.extra, b.extra, c.extra, l.belowM, l.mayOverlap)
@@ -64,6 +73,7 @@ func (l *loop) function(name string) string {
 		a := &l.arrays[i]
 		*a = array{scalar: pick(l.Rand, common, common, pick(l.Rand, scalars...)), name: "abc"[i:][:1]}
 		a.stride, a.backward = pick(l.Rand, 1, 1, 1, 1, 1, 2, 2, 3, 4, 5, 6, 9), l.IntN(6) == 0 && i != l.belowM
+		a.wraps = l.IntN(6) == 0
 		if a.size == 8 {
 			a.stride = min(a.stride, 6)
 		}
@@ -79,13 +89,16 @@ func (l *loop) function(name string) string {
 	head := pick(l.Rand, "for (int i = 0; i < n; i++)", "for (long i = 0; i != n; i++)", "for (int i = n - 1; i >= 0; i--)",
 		"for (unsigned i = 0; i < n; i++)", "for (uint8_t j = k, i = 0; i < MIN(n, 255); i++, k = j++)")
 	exit := pick(l.Rand, "", "", "", "", "if (i >= m) return 7;\n", "if (k == 3) break;\n")
-	return fmt.Sprintf("static uint64_t %s(%s, int n, int m, uint8_t k) {\n%s%s {\n%s%s}\nreturn %s;\n}\n", name,
+	return fmt.Sprintf("static uint64_t %s(%s, int n, int m, uint8_t k) {\nuint8_t start = k;\n%s%s {\n%s%s}\nreturn %s;\n}\n", name,
 		strings.Join(params, ", "), &l.declarations, head, exit, &l.body, strings.Join(append(l.results, "0"), " + 31 * "))
 }
 
 // element is one of an array's that this iteration may touch.
 func (l *loop) element(a *array, field int) string {
 	a.extra = max(a.extra, field+1)
+	if a.wraps {
+		return fmt.Sprintf("%s[%dL * (uint8_t)(i + start) + %d]", a.name, a.stride, field)
+	}
 	if a.backward {
 		return fmt.Sprintf("%s[%d * (n - 1 - i) + %d]", a.name, a.stride, field)
 	}
@@ -114,7 +127,7 @@ func (l *loop) integer(depth int) string {
 	case 0:
 		return fmt.Sprintf("(%s %s %d)", x, pick(l.Rand, "/", "%"), pick(l.Rand, 2, 3, 7, 10, 16, 255, 1000))
 	case 1:
-		return fmt.Sprintf("(%s >> %d)", x, pick(l.Rand, 1, 4, 8, 16))
+		return fmt.Sprintf("(%s %s %s)", x, pick(l.Rand, ">>", ">>", "<<"), pick(l.Rand, "1", "4", "8", "16", "("+y+" & 7)"))
 	case 2:
 		return fmt.Sprintf("(%s ? %s : %s)", l.condition(), x, y)
 	case 3:

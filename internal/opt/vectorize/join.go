@@ -187,11 +187,11 @@ func (v *Vectorizer) noteVersions() {
 }
 
 // repairVariables keeps the source's variables from showing what the old loops compute in the new code, or after it.
-func (v *Vectorizer) repairVariables(firstNew graph.Node) {
+func (v *Vectorizer) repairVariables() {
 	const newCode, noLoop = -1, 0
 	s := v.Schedule
 	loopOf := func(n graph.Node) cfg.LoopID {
-		if n >= firstNew {
+		if n >= v.firstNew {
 			return newCode
 		}
 		if b := s.BlockOf(n); b != cfg.None {

@@ -149,6 +149,7 @@ func (p *Packer) packNeighbours(stores []neighbour) bool {
 }
 
 // maySink reports whether nothing between some stores and the last of them touches what they write.
+// That includes the loads that the tree takes back there from later on, to feed a loop's next iteration.
 func (p *Packer) maySink(stores []graph.Node, last graph.Node) bool {
 	g := p.g
 	var passed []graph.Node
@@ -158,13 +159,18 @@ func (p *Packer) maySink(stores []graph.Node, last graph.Node) bool {
 				passed = append(passed, user)
 			}
 		}
+		for _, b := range p.bundles {
+			if state != last && b.state == state {
+				passed = append(passed, b.lanes...)
+			}
+		}
 		if !slices.Contains(stores, state) {
 			passed = append(passed, state)
 			continue
 		}
 		conflicts := func(n graph.Node) bool {
 			isPlain := g.Op(n) == graph.Load || g.Op(n) == graph.Store
-			return !isPlain || p.alias.MayOverlap(p.alias.Of(n), p.alias.Of(state))
+			return !isPlain || p.alias.MayOverlap(p.alias.Ahead(n), p.alias.Of(state))
 		}
 		if left--; slices.ContainsFunc(passed, conflicts) {
 			return false

@@ -43,7 +43,8 @@ type Vectorizer struct {
 	alias    alias.Analysis
 	slot     []int32 // by node: 1 + its place in the body of the loop at hand
 	blocksOf dense.Groups[cfg.Block]
-	refusal  string // why the loop at hand stays as it is
+	firstNew graph.Node // neither the schedule nor alias knows of this node or a later one
+	refusal  string     // why the loop at hand stays as it is
 
 	induction.Loop
 	shape
@@ -74,8 +75,8 @@ func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 	s.Place(g)
 	v.alias.Analyze(f, hidden)
 	v.slot = ir.Table(g, v.slot)
-	done, firstNew := 0, graph.Node(g.Len())
-	v.versions = map[graph.Node]graph.Node{}
+	done := 0
+	v.firstNew, v.versions = graph.Node(g.Len()), map[graph.Node]graph.Node{}
 	for _, id := range candidates {
 		switch v.refusal = ""; {
 		case done == maxLoops:
@@ -93,16 +94,17 @@ func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 		v.body = v.body[:0]
 	}
 	if done > 0 {
-		v.repairVariables(firstNew)
+		v.repairVariables()
 	}
 }
 
-// findCandidates lists the innermost loops whose control flow allows a try.
+// findCandidates lists the innermost loops whose control flow allows a try. Each comes before those that
+// it dominates, whose new code may use its values in places that the schedule does not show.
 func (v *Vectorizer) findCandidates() (candidates []cfg.LoopID) {
 	g, s := v.g, v.Schedule
 	calls := func(b cfg.Block) bool { return s.Blocks[b].Last != s.Blocks[b].Head }
 	switches := func(b cfg.Block) bool { return g.Op(s.Blocks[b].End) == graph.Switch }
-	for id := cfg.LoopID(1); int(id) < len(s.Loops); id++ {
+	for id := cfg.LoopID(len(s.Loops) - 1); id > 0; id-- {
 		l, blocks := &s.Loops[id], v.blocksOf.Of(id)
 		switch v.refusal = ""; {
 		case !l.Innermost:

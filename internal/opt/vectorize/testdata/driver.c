@@ -41,7 +41,7 @@ static void fill(unsigned char *room, char kind) {
 /* Each array starts just after a page that is not mapped, or ends just before one. */
 static int differs(int t, int n, int at_end, int shift) {
   const struct Test *test = &ours[t];
-  int m = n - rand() % (n + 1) * (rand() % 2), k = rand() % 2 ? 250 : rand();
+  int m = n - rand() % (n + 1) * (rand() % 2), k = rand() % 2 ? 256 - n + rand() % 3 : rand(); /* it often wraps at the end */
   unsigned char *arrays[3];
   for (int i = 0; i < 3; i++) {
     int count = i == test->below_m ? m : n;
