@@ -1,7 +1,7 @@
 ; A loop is vectorized with a schedule and an alias analysis that are older than the changes to the loops around it.
 
 ; The second loop starts from %i + 7, which only the early exit of the first had needed.
-; CHECK @shared_start: Splat <2 x i64>|Splat <4 x i64>
+; CHECK @shared_start: Splat <2 x i64>
 define i64 @shared_start(ptr %a, ptr %b, i64 %n, i64 %m) noinline {
 entry:
   br label %first

@@ -224,7 +224,7 @@ func (v *Vectorizer) fitsGroup(a access, gr *group) bool {
 		distance := max(a.offset-other.offset, other.offset-a.offset)
 		isLikeLoad := distance != 0 && v.guardOf(a.block) == v.guardOf(other.block)
 		return distance%size != 0 || distance >= size*int64(gr.fields) ||
-			v.sliceOf(a.node) != v.sliceOf(other.node) || !gr.isStore && !isLikeLoad
+			sliceOf(v.g, a.node) != sliceOf(v.g, other.node) || !gr.isStore && !isLikeLoad
 	})
 }
 
@@ -245,6 +245,6 @@ func (v *Vectorizer) fieldOf(a access) int {
 }
 
 // sliceOf is an Access with the slice of n, and none of its promises of alignment or of type.
-func (v *Vectorizer) sliceOf(n graph.Node) graph.Access {
-	return graph.Access(0).InSlice(v.g.Access(n).Slice())
+func sliceOf(g *graph.Graph, n graph.Node) graph.Access {
+	return graph.Access(0).InSlice(ir.SliceOf(g, n))
 }

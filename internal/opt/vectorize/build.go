@@ -166,9 +166,9 @@ func (b *builder) makeStep(r ref) graph.Node {
 	case numbering:
 		return b.makeCounter(r, t, g.BinaryConst(graph.Add, b.from, 1), 1)
 	case accumulating:
-		reduction, copy := b.reductions[s.aux], len(b.parts[s.aux])
+		reduction, part := b.reductions[s.aux], len(b.parts[s.aux])
 		first := b.neutral(reduction, t, b.entry.values[b.slot[reduction.phi]-1])
-		return b.carry(first, 0, func() graph.Node { return b.parts[s.aux][copy] })
+		return b.carry(first, 0, func() graph.Node { return b.parts[s.aux][part] })
 	case delaying:
 		if b.ahead == 0 {
 			first := splat(g, t, b.entry.values[b.slot[b.recurrences[s.aux]]-1])

@@ -32,7 +32,7 @@ func (v *Vectorizer) bulkStore() graph.Node {
 		}
 	}
 	// A MemCopy touches one slice.
-	copies := g.Op(value) == graph.Load && !v.isFixed(value) && v.sliceOf(value) == v.sliceOf(store)
+	copies := g.Op(value) == graph.Load && !v.isFixed(value) && sliceOf(v.g, value) == sliceOf(v.g, store)
 	if copies && v.mayCall("memmove") || v.isRepeatedByte(value) && v.mayCall("memset") {
 		return store
 	}
@@ -79,12 +79,12 @@ func (v *Vectorizer) makeBulk(store graph.Node) bool {
 	to, length := lowest(store), g.BinaryConst(graph.Mul, count, bytes)
 	switch value := g.In(store, graph.InValue); {
 	case !v.isFixed(value):
-		at.Write(graph.MemCopy, v.sliceOf(store), to, lowest(value), length)
+		at.Write(graph.MemCopy, sliceOf(v.g, store), to, lowest(value), length)
 	case g.Op(value) == graph.Const:
 		k, _ := g.Int(value)
-		at.Write(graph.MemSet, v.sliceOf(store), to, g.Const(graph.I8, k), length)
+		at.Write(graph.MemSet, sliceOf(v.g, store), to, g.Const(graph.I8, k), length)
 	default:
-		at.Write(graph.MemSet, v.sliceOf(store), to, v.First(value), length)
+		at.Write(graph.MemSet, sliceOf(v.g, store), to, v.First(value), length)
 	}
 	*memory = at.Memory
 	v.join(skipped, p, count, finishes)

@@ -147,7 +147,7 @@ func (h hazard) mostLanes(step, bytes int64) int {
 func (v *Vectorizer) mayConflict(x, y access) bool {
 	op := v.g.Op(x.node)
 	keepOrder := op == v.g.Op(y.node) && (op == graph.Load || x.group == noGroup && y.group == noGroup)
-	if keepOrder || v.sliceOf(x.node) != v.sliceOf(y.node) {
+	if keepOrder || sliceOf(v.g, x.node) != sliceOf(v.g, y.node) {
 		return false
 	}
 	if v.turnOf(x) > v.turnOf(y) {

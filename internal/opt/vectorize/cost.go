@@ -185,7 +185,9 @@ func (v *Vectorizer) shuffleTime(elem graph.Type, sources int) int {
 }
 
 // isReversed reports whether a group's lowest address goes with the last lane.
-func (v *Vectorizer) isReversed(gr *group) bool { return v.families[gr.family].step < 0 != v.backward }
+func (v *Vectorizer) isReversed(gr *group) bool {
+	return (v.families[gr.family].step < 0) != v.backward
+}
 
 func countTrue(list []bool) int {
 	return len(slices.DeleteFunc(slices.Clone(list), func(b bool) bool { return !b }))

@@ -44,6 +44,10 @@ type loop struct {
 	locals             []string
 	declarations, body strings.Builder
 	results            []string
+
+	// While fields are written alike, each loads its own neighbour, and strays picks where it differs from the others.
+	field  int
+	strays *rand.Rand
 }
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -108,7 +112,7 @@ func (l *loop) element(a *array, field int) string {
 func (l *loop) load() string {
 	i := l.IntN(len(l.arrays))
 	if a := &l.arrays[i]; (i != l.belowM || l.guarded) && (i > 0 || a.kind == 'i') {
-		element := l.element(a, l.IntN(a.stride+l.IntN(2)*l.IntN(4)))
+		element := l.element(a, l.field+l.IntN(a.stride+l.IntN(2)*l.IntN(4)))
 		if a.kind != 'i' {
 			return "(int)" + element
 		}
@@ -118,6 +122,17 @@ func (l *loop) load() string {
 }
 
 func (l *loop) integer(depth int) string {
+	usual := l.expression(depth)
+	if l.strays == nil || l.strays.IntN(16) != 0 {
+		return usual
+	}
+	alike := l.Rand
+	defer func() { l.Rand = alike }()
+	l.Rand = l.strays
+	return l.expression(l.IntN(2))
+}
+
+func (l *loop) expression(depth int) string {
 	if depth == 0 {
 		leaves := append([]string{l.load(), l.load(), l.load(), l.load(), "i", "k", "3", "255"}, l.locals...)
 		return pick(l.Rand, leaves...)
@@ -217,7 +232,7 @@ func (l *loop) stores() {
 			continue
 		}
 		if alike {
-			l.Rand = rand.New(rand.NewPCG(seed, 0))
+			l.Rand, l.field, l.strays = rand.New(rand.NewPCG(seed, 0)), field, outer
 		}
 		value := l.real()
 		if a.kind == 'i' {
@@ -228,5 +243,5 @@ func (l *loop) stores() {
 		}
 		fmt.Fprintf(&l.body, "%s = %s;\n", l.element(a, field), value)
 	}
-	l.Rand = outer
+	l.Rand, l.field, l.strays = outer, 0, nil
 }

@@ -54,7 +54,7 @@ func (v *Vectorizer) branchOnChecks() (skipped, passed point) {
 // memoryPhi is the number of the header's phi for the slice of an access, or -1 if the loop does not write that.
 func (v *Vectorizer) memoryPhi(access graph.Node) int {
 	return slices.IndexFunc(v.body[:v.phis], func(phi member) bool {
-		return v.g.Type(phi.node) == graph.Memory && v.sliceOf(phi.node) == v.sliceOf(access)
+		return v.g.Type(phi.node) == graph.Memory && sliceOf(v.g, phi.node) == sliceOf(v.g, access)
 	})
 }
 
@@ -167,7 +167,7 @@ func (v *Vectorizer) joinEnding(p point, done graph.Node) {
 		}
 		slice := graph.Access(0)
 		if g.Type(m.node) == graph.Memory {
-			slice = v.sliceOf(m.node)
+			slice = sliceOf(v.g, m.node)
 		}
 		phi := g.Add(graph.Phi, g.Type(m.node), int64(slice), region, m.node, v.lastValue(m.node, p, done))
 		v.versions[m.node] = phi

@@ -7,6 +7,11 @@ import (
 	"pablo/internal/ir"
 )
 
+// isLane reports whether vectors are made of t. Masks are apart.
+func isLane(t graph.Type) bool {
+	return t == graph.I8 || t == graph.I16 || t == graph.I32 || t == graph.I64 || t == graph.F32 || t == graph.F64
+}
+
 // splat is a vector of type t with a scalar in every lane.
 func splat(g *graph.Graph, t graph.Type, scalar graph.Node) graph.Node {
 	k, constant := g.Int(scalar)
@@ -46,6 +51,14 @@ func foldLanes(g *graph.Graph, vector graph.Node, combine func(x, y graph.Node) 
 		vector = combine(low, shuffle(g, vector, vector, half, func(lane int) int { return half + lane }))
 	}
 	return combine(extract(g, vector, 0), extract(g, vector, 1))
+}
+
+// gathered combines values pair by pair.
+func gathered(values []graph.Node, combine func(x, y graph.Node) graph.Node) graph.Node {
+	for ; len(values) > 1; values = values[2:] {
+		values = append(values, combine(values[0], values[1]))
+	}
+	return values[0]
 }
 
 func reverse(g *graph.Graph, x graph.Node) graph.Node {

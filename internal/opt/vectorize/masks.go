@@ -104,7 +104,7 @@ func (v *Vectorizer) negated(mask ref) ref {
 		s.aux = int64(graph.Cond(s.aux).Negated())
 		return v.put(s)
 	case graph.FCmp:
-		s.aux ^= int64(2*graph.FloatUnordered - 1)
+		s.aux ^= int64(2*graph.FloatUnordered - 1) // every outcome
 		return v.put(s)
 	}
 	return v.withConst(graph.Xor, mask, -1)

@@ -12,7 +12,7 @@ func (b *builder) cursor(gr *group) (at graph.Cursor, access graph.Access) {
 	if phi := b.memoryPhi(n); phi >= 0 {
 		at.Memory = b.states[phi]
 	}
-	return at, b.sliceOf(n)
+	return at, sliceOf(b.g, n)
 }
 
 // addressOf is that of a field of a group, in an iteration of the copy at hand.
@@ -57,7 +57,10 @@ func (b *builder) wholeMask(gr *group, m *move) graph.Node {
 	t, fields := graph.Vector(graph.Int(gr.elem.Bits()), b.lanes), make([]graph.Node, gr.fields)
 	if m.masks == [maxFields]ref{} {
 		return laneConstants(g, graph.Vector(graph.I1, b.lanes*gr.fields), func(at int) int64 {
-			return -int64(countTrue(m.touched[at%gr.fields:][:1]))
+			if m.touched[at%gr.fields] {
+				return -1
+			}
+			return 0
 		})
 	}
 	for i := range fields {

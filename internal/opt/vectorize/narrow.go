@@ -187,13 +187,14 @@ func (v *Vectorizer) upperPart(n graph.Node, k int64, t graph.Type) ref {
 	if k != 16 {
 		return 0
 	}
-	for extend, upper := range [...]graph.Op{graph.Zext: graph.UMulHigh, graph.Sext: graph.SMulHigh} {
-		extendsAlike := graph.Op(extend) == graph.Sext == (g.Op(n) == graph.AShr)
-		if upper == graph.Dead || !extendsAlike && t.Bits() > 16 {
-			continue
+	for _, form := range [...]struct{ extend, shift, upper graph.Op }{
+		{graph.Zext, graph.LShr, graph.UMulHigh}, {graph.Sext, graph.AShr, graph.SMulHigh},
+	} {
+		if g.Op(n) != form.shift && t.Bits() > 16 {
+			continue // the bits that it shifts in would show
 		}
-		if short, a, b := v.shortOperands(x, graph.Mul, graph.Op(extend), graph.I16); a != 0 {
-			return v.resized(v.make(upper, short, 0, a, b), graph.Op(extend), t)
+		if short, a, b := v.shortOperands(x, graph.Mul, form.extend, graph.I16); a != 0 {
+			return v.resized(v.make(form.upper, short, 0, a, b), form.extend, t)
 		}
 	}
 	return 0

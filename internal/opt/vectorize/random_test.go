@@ -12,6 +12,7 @@ import (
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
+	"pablo/internal/target/cpu"
 	"pablo/internal/testing/testenv"
 )
 
@@ -24,6 +25,7 @@ var (
 const loopsPerFile = 40
 
 // Each loop runs at every trip count up to past its longest vectors, against unmapped pages and on arrays that overlap.
+// Code that this processor cannot run is only verified.
 func TestRandomLoops(t *testing.T) {
 	testenv.NeedELF(t)
 	clang, driver := testenv.Clang(t), filepath.Join(t.TempDir(), "driver.o")
@@ -44,14 +46,14 @@ func TestRandomLoops(t *testing.T) {
 			source = bytes.ReplaceAll(source, []byte("= fsub "), []byte("= fsub reassoc "))
 			source = bytes.ReplaceAll(source, []byte("= fcmp "), []byte("= fcmp nnan nsz "))
 			write(t, filepath.Join(dir, "loops.ll"), source)
-			for _, features := range testenv.Levels() {
-				if !testenv.CanRun(features) {
-					continue
-				}
+			for _, features := range []cpu.Features{cpu.Baseline, cpu.V2, cpu.V3, cpu.V4, cpu.V4 | cpu.VBMI} {
 				options := pipeline.Options{Level: 2, CPU: features, Bytes: true, Verify: true}
 				options.Debug = module.Debug{Loops: true}
 				if compile(t, source, options, filepath.Join(dir, "ours.o")) == 0 {
 					t.Errorf("%v: no loop is vectorized", features)
+				}
+				if !testenv.CanRun(features) {
+					continue
 				}
 				testenv.Run(t, dir, testenv.CC(t), driver, "ours.o", "theirs.o", "-lm", "-o", "run-"+features.String())
 				testenv.Run(t, dir, filepath.Join(dir, "run-"+features.String()))

@@ -182,7 +182,3 @@ func (v *Vectorizer) choices(n graph.Node) []graph.Node {
 	}
 	return nil
 }
-
-func isLane(t graph.Type) bool {
-	return t == graph.I8 || t == graph.I16 || t == graph.I32 || t == graph.I64 || t == graph.F32 || t == graph.F64
-}

@@ -127,6 +127,17 @@ func TestHarness(t *testing.T) {
 			t.Error(report.Table())
 		}
 	})
+	t.Run("loops agree, and a wrong one is caught", func(t *testing.T) {
+		c := config(t, Loops, samples+"../loops/fastmath.c")
+		c.PabloOpt, c.LoopCount, c.Pick = compiler, 100, regexp.MustCompile("f64_sum|f64_scale")
+		if report, _ := peers(t, c); len(report.Cases) != 2 || len(report.Failures) > 0 {
+			t.Error(report.Table())
+		}
+		c.PabloOpt = script(t, `sed -i 's/fadd/fsub/; s/fdiv/fmul/' "$1" && exec "`+compiler+`" "$@"`)
+		if report, _ := peers(t, c); len(report.Failures) != 2 {
+			t.Error(report.Table())
+		}
+	})
 	t.Run("programs", func(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "nothing.ll")
 		if err := os.WriteFile(file, []byte("define i32 @main() {\n  ret i32 0\n}\n"), 0o666); err != nil {

@@ -15,11 +15,14 @@ const (
 	maxBundles = 64
 )
 
-// tree is the vectors that would take the place of some scalars. Its first bundle is its root.
+// tree is the vectors that would take the place of some scalars.
 type tree struct {
 	bundles []bundle
 	time    float32 // of the vectors, each weighed by how often it runs
 }
+
+// rootBundle is the one that a tree grows from.
+const rootBundle = 0
 
 // bundle is one vector, and the scalars that its lanes stand for.
 type bundle struct {
@@ -42,10 +45,10 @@ const (
 	joined                        // by a phi
 )
 
-// grow starts a tree, and returns its root.
-func (p *Packer) grow(lanes []graph.Node, weight float32) int {
+// grow starts a new tree from its root's lanes.
+func (p *Packer) grow(lanes []graph.Node, weight float32) {
 	p.tree = tree{bundles: p.bundles[:0]}
-	return p.bundleOf(lanes, weight, 0)
+	p.bundleOf(lanes, weight, 0)
 }
 
 func (p *Packer) bundleOf(lanes []graph.Node, weight float32, depth int) int {
@@ -99,21 +102,6 @@ func (p *Packer) columns(lanes []graph.Node) [][]graph.Node {
 	return columns
 }
 
-func (p *Packer) insertTime(lanes []graph.Node) int {
-	const eachLane = 2
-	g := p.g
-	switch {
-	case p.areAll(lanes, graph.Const):
-		return min(int(slices.Max(lanes)-slices.Min(lanes)), 1)
-	case !isLane(g.Type(lanes[0])):
-		return target.Unbounded
-	case slices.Min(lanes) == slices.Max(lanes):
-		return 1
-	}
-	isConstant := func(n graph.Node) bool { return g.Op(n) == graph.Const }
-	return eachLane * len(slices.DeleteFunc(slices.Clone(lanes), isConstant))
-}
-
 // window gives the lowest of the addresses that some loads read, and for each the element that it reads from there.
 // It fails unless they cover a stretch whose length is a power of two.
 func (p *Packer) window(loads []graph.Node) (lowest graph.Node, picks []int, ok bool) {
@@ -140,7 +128,7 @@ func (p *Packer) planLoad(b *bundle) (time int) {
 	g, first := p.g, b.lanes[0]
 	_, picks, ok := p.window(b.lanes)
 	if !ok || !isLane(g.Type(first)) || slices.ContainsFunc(b.lanes, func(n graph.Node) bool {
-		return g.ControlOf(n) != g.ControlOf(first) || g.Access(n).Slice() != g.Access(first).Slice()
+		return g.ControlOf(n) != g.ControlOf(first) || sliceOf(g, n) != sliceOf(g, first)
 	}) {
 		return 0
 	}
@@ -254,113 +242,4 @@ func (p *Packer) likeness(x, y graph.Node, depth int) int {
 		return sameOp + p.likeness(g.Left(x), g.Left(y), depth-1)/2
 	}
 	return sameOp
-}
-
-// gains reports whether the tree is faster than the scalars that would go, once its users are replaced
-// and that has saved some time already.
-func (p *Packer) gains(users []graph.Node, saved float32) bool {
-	g := p.g
-	going := map[graph.Node]float32{}
-	for _, b := range p.bundles {
-		for _, n := range b.lanes {
-			if b.kind != inserted && (b.kind != computed || g.Op(n) == b.op) {
-				going[n] = b.weight
-			}
-		}
-	}
-	stay := []graph.Node{}
-	for _, b := range p.bundles {
-		for _, n := range b.lanes {
-			if b.kind == inserted {
-				stay = append(stay, n)
-			}
-			for user := range g.Uses(n) {
-				if going[n] == 0 {
-					break
-				}
-				if going[user] == 0 && !slices.Contains(users, user) {
-					stay = append(stay, n)
-					break
-				}
-			}
-		}
-	}
-	for ; len(stay) > 0; stay = stay[1:] {
-		if n := stay[0]; going[n] != 0 {
-			delete(going, n)
-			stay = append(stay, g.Operands(n)...)
-		}
-	}
-	for _, b := range p.bundles {
-		for _, n := range b.lanes {
-			saved += going[n] * float32(p.f.Machine.Time(g, n))
-			delete(going, n)
-		}
-	}
-	return saved > 1.2*p.time
-}
-
-// build makes the vector of a bundle.
-func (p *Packer) build(i int) graph.Node {
-	g, b := p.g, &p.bundles[i]
-	if b.made != graph.None {
-		return b.made
-	}
-	t := graph.Vector(g.Type(b.lanes[0]), len(b.lanes))
-	if b.kind == joined {
-		b.made = g.AddPhi(g.ControlOf(b.lanes[0]), t)
-	}
-	var operands []graph.Node
-	for k, in := range b.in {
-		if operands = append(operands, p.build(in)); b.kind == joined {
-			g.SetInput(b.made, 1+k, operands[k])
-		}
-	}
-	switch b.kind {
-	case inserted:
-		b.made = p.assemble(t, b.lanes)
-	case loaded:
-		lowest, picks, _ := p.window(b.lanes)
-		at := graph.Cursor{Graph: g, Control: g.ControlOf(b.lanes[0]), Memory: b.state}
-		access := graph.Access(0).InSlice(g.Access(b.lanes[0]).Slice())
-		whole := at.Load(graph.Vector(t.Elem(), slices.Max(picks)+1), lowest, access)
-		inOrder := slices.IsSorted(picks) && len(slices.Compact(slices.Clone(picks))) == len(picks)
-		if b.made = whole; g.Type(whole) != t || !inOrder {
-			b.made = shuffle(g, whole, whole, len(picks), func(lane int) int { return picks[lane] })
-		}
-	case computed:
-		b.made = g.Make(b.op, t, g.Aux(p.commonest(b.lanes)), graph.None, operands...)
-	case alternating:
-		sum, difference := graph.Add, graph.Sub
-		if t.Elem().IsFloat() {
-			sum, difference = graph.FAdd, graph.FSub
-		}
-		x, y := operands[0], operands[1]
-		b.made = shuffle(g, g.Binary(sum, x, y), g.Binary(difference, x, y), len(b.lanes),
-			func(lane int) int {
-				if g.Op(b.lanes[lane]) == difference {
-					return len(b.lanes) + lane
-				}
-				return lane
-			})
-	}
-	return b.made
-}
-
-// assemble puts scalars together. They may be of several types of one size.
-func (p *Packer) assemble(t graph.Type, lanes []graph.Node) graph.Node {
-	g := p.g
-	if slices.Min(lanes) == slices.Max(lanes) {
-		return splat(g, t, lanes[0])
-	}
-	vector := laneConstants(g, t, func(lane int) int64 {
-		k, _ := g.Int(lanes[lane])
-		return k
-	})
-	for lane, n := range lanes {
-		if g.Op(n) != graph.Const {
-			vector = insert(g, vector, lane, bitcast(g, t.Elem(), n))
-		}
-	}
-	return vector
 }
