@@ -146,10 +146,12 @@ func (v *Vectorizer) canFinish() bool {
 		}
 	}
 	for i := range v.body {
-		m, ok := &v.body[i], false
-		if m.after, ok = v.usesAfter(m.node); !ok || len(m.after) > 0 && !m.Affine && v.carrier(m.node) < 0 {
+		m := &v.body[i]
+		uses, ok := v.usesAfter(m.node)
+		if hasLastValue := m.Affine || v.carrier(m.node) >= 0; !ok || len(uses) > 0 && !hasLastValue {
 			return false
 		}
+		m.after = uses
 	}
 	return true
 }

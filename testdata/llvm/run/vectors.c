@@ -1,5 +1,6 @@
 // What vectors must not change: the order of accesses that give memory a new type, the side of an
-// operand, and the bytes that are read.
+// operand, and the bytes that are read. clang's own vectorizers get the first wrong.
+// FLAGS: -fno-vectorize -fno-slp-vectorize
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
