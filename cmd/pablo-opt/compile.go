@@ -57,6 +57,8 @@ and otherwise Pablo IR. A FILE of - is standard input.`,
 	flags.BoolVar(&f.request.Own.Functions, "function-sections", false,
 		"give each function a section, which the linker can drop")
 	flags.BoolVar(&f.request.Own.Data, "data-sections", false, "likewise each variable")
+	flags.BoolVarP(&f.options.Lines, "debug", "g", false,
+		"write debug information with the lines of FILE, unless it is LLVM IR that has its own")
 	f.add(cmd, "x86-64")
 	flags.BoolVar(&f.listPasses, "list-passes", false, "list the passes, and the -O level at which each runs")
 	flags.StringVar(&f.options.StopAfter, "after", "",
@@ -98,7 +100,7 @@ func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
 func (f *compileFlags) checkKind(cmd *cobra.Command, language driver.Language) error {
 	kind := f.request.Kind
 	if kind != driver.KindAssembly && kind != driver.KindObject {
-		if err := refuseFlags(cmd, "assembly and objects", "function-sections", "data-sections"); err != nil {
+		if err := refuseFlags(cmd, "assembly and objects", "function-sections", "data-sections", "debug"); err != nil {
 			return err
 		}
 	}
@@ -106,6 +108,8 @@ func (f *compileFlags) checkKind(cmd *cobra.Command, language driver.Language) e
 	switch {
 	case (kind == driver.KindHeader || kind == driver.KindLLVM) && !language.IsPablo():
 		return usagef("--emit %s is only for Pablo programs", kind)
+	case f.options.Lines && language == driver.MinIR:
+		return usagef("-g is not for MinIR, which keeps no lines")
 	case showsGraph && language == driver.MinIR:
 		return usagef("MinIR has no graph for --emit %s to show", kind)
 	case kind == driver.KindDot && f.request.Radius < 0:

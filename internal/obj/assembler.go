@@ -81,6 +81,9 @@ func assemble(out io.Writer, f *File) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	path := filepath.Join(dir, "out.o")
 	cmd := exec.Command("as", "--64", "-o", path)
+	if f.CompressDebug {
+		cmd.Args = append(cmd.Args, "--compress-debug-sections=zlib")
+	}
 	cmd.Stdin, cmd.Env = bytes.NewReader(text.Bytes()), append(os.Environ(), "LC_ALL=C")
 	said, err := cmd.CombinedOutput()
 	if errors.Is(err, exec.ErrNotFound) {

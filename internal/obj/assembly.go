@@ -17,7 +17,7 @@ const bufferSize = 64 << 10
 
 // WriteAssembly writes f for the GNU assembler. Functions need their Code.Assembly.
 func WriteAssembly(out io.Writer, f *File) error {
-	l, err := newLayout(f)
+	l, err := newLayout(f, true)
 	if err != nil {
 		return err
 	}
@@ -25,9 +25,11 @@ func WriteAssembly(out io.Writer, f *File) error {
 		return err
 	}
 	w := assemblyWriter{layout: l, out: bufio.NewWriterSize(out, bufferSize), labelled: l.findLabelled()}
+	w.debugLabels = l.findDebugLabels()
 	if f.Source != "" {
 		w.end(appendString(w.begin(".file"), []byte(f.Source)))
 	}
+	w.sourceFiles()
 	for id := 1; id < len(l.Symbols); id++ {
 		w.declare(SymbolID(id))
 	}
@@ -42,6 +44,9 @@ func WriteAssembly(out io.Writer, f *File) error {
 		if l.Symbols[id].isAlias() {
 			w.alias(SymbolID(id))
 		}
+	}
+	for i := range l.debug.Sections {
+		w.debugSection(uint8(i))
 	}
 	if note := f.propertyNote(); note != nil {
 		w.end(append(w.begin(".section"), propertySection+`,"a",@note`...))
@@ -75,6 +80,8 @@ type assemblyWriter struct {
 	*layout
 	out      *bufio.Writer // keeps the first error for Flush
 	labelled []bool        // by symbol: its local alias must be defined
+
+	debugLabels debugLabels
 }
 
 func (l *layout) findLabelled() []bool {

@@ -32,6 +32,8 @@ type elfWriter struct {
 	groups  map[string]uint32 // comdat -> its group section
 	strings []byte            // the names of sections and symbols alike
 	symbols symbolTable
+
+	debugIndex []uint32 // by debug section: its header, or zero
 }
 
 // WriteELF writes f as a relocatable x86-64 ELF object. Functions need their Code.Bytes.
@@ -40,7 +42,7 @@ func WriteELF(out io.Writer, f *File) error {
 	if f.FirstStatement() != (Place{}) {
 		return assemble(out, f)
 	}
-	l, err := newLayout(f)
+	l, err := newLayout(f, false)
 	if err != nil {
 		return err
 	}
@@ -56,6 +58,7 @@ func WriteELF(out io.Writer, f *File) error {
 	for _, sec := range l.sections {
 		w.addLaidOut(sec, symtab)
 	}
+	w.addDebugSections()
 	w.buildSymbols()
 	w.headers[symtab].Info = w.symbols.firstGlobal
 	w.headers[symtab].bytes = w.symbols.entries
@@ -65,6 +68,7 @@ func WriteELF(out io.Writer, f *File) error {
 	for _, sec := range l.sections {
 		w.addRelocations(sec.name, w.index[sec], sec.comdat, w.relocations(sec), symtab)
 	}
+	w.addDebugRelocations(symtab)
 	if frames, relocs := w.frames(); len(relocs) > 0 {
 		index := w.addSection(".eh_frame", elf.SHT_PROGBITS, elf.SHF_ALLOC, 8)
 		w.headers[index].bytes = frames

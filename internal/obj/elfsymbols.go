@@ -8,6 +8,7 @@ type symbolTable struct {
 	sections    []byte   // .symtab_shndx: each entry's section, where 16 bits do not hold it
 	index       []uint32 // by SymbolID; 0 if relocations go through the symbol's section
 	ofSection   map[*section]uint32
+	ofDebug     []uint32 // by debug section
 	firstGlobal uint32
 }
 
@@ -24,6 +25,12 @@ func (w *elfWriter) buildSymbols() {
 	for _, sec := range w.sections {
 		t.ofSection[sec] = t.add(elf.Sym64{Info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_SECTION)}, w.index[sec])
 	}
+	t.ofDebug = make([]uint32, len(w.debugIndex))
+	for i, index := range w.debugIndex {
+		if index != 0 {
+			t.ofDebug[i] = t.add(elf.Sym64{Info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_SECTION)}, index)
+		}
+	}
 
 	// Some relocations need even a private symbol to be listed.
 	named := make([]bool, len(w.Symbols))
@@ -33,6 +40,9 @@ func (w *elfWriter) buildSymbols() {
 				named[r.Symbol] = named[r.Symbol] || r.Kind.needsName()
 			}
 		}
+	}
+	for id, kind := range w.debugSymbols {
+		named[id] = named[id] || kind == ThreadOffset
 	}
 	var globals []SymbolID
 	signatures := map[string]SymbolID{}

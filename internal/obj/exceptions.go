@@ -196,7 +196,7 @@ func (w *assemblyWriter) dataArea(a *dataArea) {
 
 // function writes a function's code, and within its call-frame directives those that name its data area.
 func (w *assemblyWriter) function(id SymbolID) {
-	text := w.Symbols[id].Code.Assembly
+	text := w.markedAssembly(id)
 	if a := w.areas[id]; a != nil {
 		const start = "\t.cfi_startproc\n"
 		head := text[:bytes.Index(text, []byte(start))+len(start)]

@@ -46,6 +46,7 @@ type layout struct {
 	referenced []bool
 	areas      map[SymbolID]*dataArea // by function, and by the area's own symbol
 	pools      map[SymbolID][]byte    // the assembly of each
+	debug      *DebugInfo
 }
 
 // HasBody reports whether s occupies bytes of its own in the file.
@@ -125,7 +126,7 @@ func (s *Symbol) footprint() int64 {
 	return size
 }
 
-func newLayout(f *File) (*layout, error) {
+func newLayout(f *File, forAssembler bool) (*layout, error) {
 	l := &layout{File: *f}
 	l.Symbols = slices.Clone(l.Symbols)
 	l.addInitializers(".init_array", f.Constructors)
@@ -177,7 +178,7 @@ func newLayout(f *File) (*layout, error) {
 		}
 		l.places[id] = place{l.places[base].section, l.places[base].offset + offset}
 	}
-	return l, nil
+	return l, l.describe(f, forAssembler)
 }
 
 // findRetained says by symbol which the linker must keep. An alias keeps what it names.

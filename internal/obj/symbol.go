@@ -130,6 +130,9 @@ type File struct {
 
 	Own OwnSections
 
+	Describe      Describer // nil if it has no debug information
+	CompressDebug bool      // in an object
+
 	// ForLibrary says that it may be linked into a shared library.
 	ForLibrary bool
 	// AvoidsPLT says that the functions which the compiler itself declares are NoPLT.

@@ -19,6 +19,11 @@ type Options struct {
 	// Which forms of obj.Code to make.
 	Bytes, Assembly bool
 
+	// Lines asks for debug information with the lines of the input itself, unless that has its own.
+	Lines bool
+	// CompressDebug asks for debug information to be compressed in an object.
+	CompressDebug bool
+
 	// OnHost says that this processor will run the code, so no function may add a feature that it lacks.
 	OnHost bool
 	// InMemory says that this process will run it, with no C library.

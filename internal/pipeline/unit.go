@@ -71,11 +71,13 @@ func FromPablo(program *pablo.Program, options Options) (*Unit, error) {
 	w := u.takeWorker()
 	defer w.release()
 	var err error
-	build := pablo.Options{Debug: options.Debug}
+	describer := u.describer(nil)
+	build := pablo.Options{Debug: u.options.Debug}
 	if options.Piece == 0 { // a fold at the largest width may not hold at the text's
 		build.Folder, build.Safepoints = w.folder(), options.Safepoints
 	}
 	if u.Module, err = program.Build(options.Width, options.Name, build); err == nil {
+		u.Module.Describe = describer
 		u.findStreaming()
 	}
 	return u, err
@@ -93,11 +95,11 @@ func ReadLLVM(file string, source []byte, options Options) (*Unit, error) {
 	if unit.NeedsLoader != nil && (options.InMemory || unit.Interpreted) {
 		return nil, unit.NeedsLoader
 	}
-	unit.Module.Debug, unit.Module.Safepoints = options.Debug, options.Safepoints
-	if options.Safepoints {
-		unit.Module.DeclareRuntime()
-	}
 	u := &Unit{Module: unit.Module, Warnings: unit.TakeWarnings(), file: file, options: options, llvm: unit}
+	u.Module.Describe, u.Module.CompressDebug = u.describer(unit.Debug()), options.CompressDebug
+	if u.Module.Debug, u.Module.Safepoints = u.options.Debug, options.Safepoints; options.Safepoints {
+		u.Module.DeclareRuntime()
+	}
 	u.times.add("read", time.Since(started))
 	return u, nil
 }

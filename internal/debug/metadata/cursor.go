@@ -187,7 +187,8 @@ func (c *cursor) count() uint64 {
 }
 
 func (c *cursor) smallCount() uint32 {
-	start, n := c.at, c.count()
+	start := c.at
+	n := c.count()
 	if n > math.MaxUint32 {
 		c.failAt(start, "this number is not below 2^32")
 	}
@@ -240,7 +241,8 @@ func (c *cursor) constant(names map[string]uint16) uint16 {
 	if isDigit(c.peek()) {
 		return uint16(c.count())
 	}
-	start, name := c.at, c.word()
+	start := c.at
+	name := c.word()
 	value, known := names[name]
 	if !known {
 		c.failAt(start, "%s is not known as a value of '%s'", diag.Shorten(name), c.field)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"pablo/internal/base/diag"
 	"pablo/internal/front/llvm"
@@ -19,10 +20,11 @@ import (
 
 // settings are what a command line asks of the back end, beyond what the IR says.
 type settings struct {
-	level   int
-	disable []string
-	own     obj.OwnSections
-	quiet   bool
+	level      int
+	disable    []string
+	own        obj.OwnSections
+	quiet      bool
+	compresses bool
 }
 
 func verifies() bool { return os.Getenv("PABLO_VERIFY") != "" }
@@ -30,17 +32,20 @@ func verifies() bool { return os.Getenv("PABLO_VERIFY") != "" }
 // outcome is what the back end made of some IR.
 type outcome struct {
 	ir       *driver.Source
+	origins  func() *llvm.Origins
 	product  driver.Product
 	warnings []*diag.Error
 	err      error
 }
 
 func (s *settings) generate(ir *driver.Source, kind driver.Kind) (o outcome) {
-	o.ir = ir
+	o.ir, o.origins = ir, sync.OnceValue(func() *llvm.Origins { return llvm.NewOrigins(ir.Text) })
 	job := driver.Job{
 		Source: ir,
 		// Each function names its own processor.
-		Options: pipeline.Options{Level: s.level, CPU: cpu.Baseline, Disable: s.disable, Verify: verifies()},
+		Options: pipeline.Options{
+			Level: s.level, CPU: cpu.Baseline, Disable: s.disable, Verify: verifies(), CompressDebug: s.compresses,
+		},
 		Warn: func(w *diag.Error) {
 			if !s.quiet {
 				o.warnings = append(o.warnings, w)
@@ -59,7 +64,10 @@ func (s *settings) generate(ir *driver.Source, kind driver.Kind) (o outcome) {
 // needsLines reports whether there is something to say that source lines would make clearer.
 func (o *outcome) needsLines() bool {
 	_, refused := errors.AsType[*diag.Error](o.err)
-	isInFunction := func(w *diag.Error) bool { return llvm.FindOrigin(o.ir.Text, w.Line).Function != "" }
+	isInFunction := func(w *diag.Error) bool {
+		origin := o.origins().At(w.Line)
+		return origin.Function != "" && origin.File == ""
+	}
 	return refused || slices.ContainsFunc(o.warnings, isInFunction)
 }
 
@@ -86,7 +94,7 @@ func (o *outcome) report() error {
 }
 
 func (o *outcome) say(fault *diag.Error, severity string) {
-	origin := llvm.FindOrigin(o.ir.Text, fault.Line)
+	origin := o.origins().At(fault.Line)
 	if origin.File == "" {
 		where := ""
 		if origin.Function != "" {

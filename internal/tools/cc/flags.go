@@ -66,10 +66,21 @@ var rules = []rule{
 	honour("-mllvm_-x86-asm-syntax=intel --output-asm-variant=1",
 		"for inline assembly; refused with `-S`, since pablo writes AT&T syntax",
 		func(t *translation) { t.intelSyntax = true }),
+	honour("-debug-info-kind=* -debug-info-macro -gembed-source -fdebug-prefix-map=* -dwarf-version=4 -dwarf-version=5",
+		"the front end puts them in the IR, and pablo writes DWARF", nil),
+	honour("-compress-debug-sections=zlib --compress-debug-sections=zlib", "debug sections are compressed",
+		func(t *translation) { t.compresses = true }),
+	honour("-mllvm_-generate-arange-section", "`.debug_aranges` is always written", nil),
 
-	skip("-debug-info-kind=* -split-dwarf-file_ -split-dwarf-output_", "pablo writes no debug information").hide(),
-	skip("-compress-debug-sections* --compress-debug-sections* -fforce-dwarf-frame -fdebug-ranges-base-address "+
-		"-mllvm_-generate-arange-section -mllvm_-generate-type-units -mllvm_-dwarf-*", "likewise"),
+	skip("-split-dwarf-file_ -split-dwarf-output_",
+		"all debug information stays in the object, and no `.dwo` file is written").hide(),
+	skip("-compress-debug-sections* --compress-debug-sections* -fdebug-ranges-base-address "+
+		"-mllvm_-generate-type-units -mllvm_-dwarf-* -mllvm_-minimize-addr-in-v5=*",
+		"they only make debug information smaller"),
+	skip("-gpubnames -ggnu-pubnames", "a debugger makes its own index of names"),
+	skip("-fforce-dwarf-frame", "debuggers read `.eh_frame`, which covers every function"),
+	skip("-gkey-instructions -gstrict-dwarf -debugger-tuning=*",
+		"debug information has one style, which is tested with gdb"),
 	skip("-flto-unit -fsplit-lto-unit -funified-lto -ffat-lto-objects",
 		"`-flto` is cancelled: each file becomes machine code by itself"),
 	skip("-funroll-loops -floop-interchange -fexperimental-loop-fusion -falign-loops=* -fveclib=* "+
@@ -102,6 +113,7 @@ var rules = []rule{
 	refuse("-flto -flto=* -fthinlto-index=*", "give `-flto` to the driver, without `-Xclang`"),
 	refuse("-fbasic-block-sections=* -fbasic-block-address-map -fstack-size-section -stack-usage-file_ --gsframe "+
 		"-fexperimental-call-graph-section", "pablo does not write this; leave it out"),
+	refuse("-dwarf-ext-refs", "types cannot be left in modules; leave out `-gmodules`"),
 	refuse("-femulated-tls -fno-use-init-array -exception-model=* -exception-model_ -mrelax-relocations=no",
 		"pablo follows today's System V ABI; leave it out"),
 	refuse("-fno-zero-initialized-in-bss -fseparate-named-sections", "name the sections in the source"),

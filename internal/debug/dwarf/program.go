@@ -1,0 +1,112 @@
+package dwarf
+
+import (
+	dw "debug/dwarf"
+	"slices"
+
+	"pablo/internal/debug/metadata"
+)
+
+// maxDepth bounds the nesting of scopes, of inlined calls and of the names of one type.
+const maxDepth = 1 << 15
+
+// program is the metadata, with what has been learned of it that holds in any unit.
+type program struct {
+	*metadata.Module
+	entryOf     table // of the unit at hand
+	slotOf      table // likewise: an index of its scopes, its locals or its files
+	subprograms map[metadata.Node]*metadata.Entity
+	layouts     map[metadata.Node]layout
+	expressions map[string]*expression
+}
+
+func newProgram(m *metadata.Module) *program {
+	return &program{
+		Module: m, entryOf: newTable(m.Len()), slotOf: newTable(m.Len()),
+		subprograms: map[metadata.Node]*metadata.Entity{}, layouts: map[metadata.Node]layout{},
+		expressions: map[string]*expression{},
+	}
+}
+
+// table gives each node an index of some list. It is never cleared, so the list's item must say which node it is for.
+type table struct {
+	numbered []int32
+	inPlace  map[metadata.Node]int32
+}
+
+func newTable(size int) table { return table{make([]int32, size), map[metadata.Node]int32{}} }
+
+func (t *table) get(n metadata.Node) int {
+	if n < 0 {
+		return int(t.inPlace[n])
+	}
+	return int(t.numbered[n])
+}
+
+func (t *table) set(n metadata.Node, index int) {
+	if n < 0 {
+		t.inPlace[n] = int32(index)
+	} else {
+		t.numbered[n] = int32(index)
+	}
+}
+
+func (p *program) subprogram(n metadata.Node) *metadata.Entity {
+	e := p.subprograms[n]
+	if e == nil {
+		e = new(metadata.Entity)
+		p.ReadAs(n, e, metadata.Subprogram, "a function")
+		p.subprograms[n] = e
+	}
+	return e
+}
+
+// subprogramAt is that of the function which has a line of IR, or null.
+func (p *program) subprogramAt(line int32) metadata.Node {
+	after, _ := slices.BinarySearchFunc(p.Functions, line+1, func(f metadata.Function, line int32) int {
+		return int(f.Line - line)
+	})
+	if after == 0 {
+		return 0
+	}
+	return p.Functions[after-1].Subprogram
+}
+
+// layout is what it takes to place a value of some type.
+type layout struct {
+	bits   uint64 // zero if it is not known
+	signed bool
+}
+
+const (
+	encodingSigned     = 5
+	encodingSignedChar = 6
+	encodingUnsigned   = 7
+)
+
+func (p *program) layoutOf(typ metadata.Node) (l layout) {
+	l, known := p.layouts[typ]
+	if known {
+		return l
+	}
+	var e metadata.Entity
+	for n, depth := typ, 0; n != 0; n, depth = e.Type, depth+1 {
+		if p.Read(n, &e); depth > maxDepth {
+			p.Fail(typ, "this type leads to itself, or through more than %d others", maxDepth)
+		}
+		if l.bits == 0 {
+			l.bits = e.Size
+		}
+		l.signed = e.Encoding == encodingSigned || e.Encoding == encodingSignedChar
+		if isPointer(e.Tag) || e.Kind != metadata.DerivedType && e.Tag != dw.TagEnumerationType {
+			break
+		}
+	}
+	p.layouts[typ] = l
+	return l
+}
+
+func isPointer(tag dw.Tag) bool {
+	return tag == dw.TagPointerType || tag == dw.TagReferenceType || tag == dw.TagRvalueReferenceType ||
+		tag == dw.TagPtrToMemberType
+}

@@ -1,0 +1,262 @@
+package dwarf
+
+import (
+	dw "debug/dwarf"
+	"encoding/binary"
+	"slices"
+
+	"pablo/internal/base/dense"
+	"pablo/internal/debug/metadata"
+	"pablo/internal/obj"
+)
+
+// form is how an attribute's value is encoded.
+type form uint8
+
+const (
+	formAddress    form = 0x01
+	formLong       form = 0x06
+	formString     form = 0x08
+	formBlock      form = 0x09
+	formByte       form = 0x0b
+	formSigned     form = 0x0d
+	formSharedText form = 0x0e
+	formUnsigned   form = 0x0f
+	formReference  form = 0x13
+	formOffset     form = 0x17
+	formExpression form = 0x18
+	formPresent    form = 0x19
+	formSixteen    form = 0x1e
+)
+
+// entryID indexes tree.entries. Zero is none.
+type entryID int32
+
+const rootEntry entryID = 1
+
+// entry is a node of the tree. It can be referred to before it is begun.
+type entry struct {
+	node                      metadata.Node // what it stands for, if it is the only one that does
+	shape                     int32         // indexes tree.shapes; zero until it is begun
+	parent, first, last, next entryID
+	start, end                int32 // of its values
+	field                     int32 // the first of theirs
+	offset                    int32 // within the unit, once it is written
+}
+
+// shape is a tag with the names and forms of its attributes. It has an abbreviation for entries
+// with children, and one for those without.
+type shape struct {
+	encoded string
+	codes   [2]uint64
+}
+
+// entryReference is a kind of field that never leaves the tree. It holds the offset of the entry To.
+const entryReference = obj.Length + 1
+
+// tree is the entries of a unit. An entry's attributes are all given before the next entry is begun.
+type tree struct {
+	*writer
+	entries  []entry
+	values   buffer
+	current  entryID
+	encoding []byte // of the current entry's shape
+	shapes   []shape
+	shapeIDs map[string]int32
+}
+
+func newTree(w *writer) *tree {
+	return &tree{writer: w, entries: make([]entry, 1), shapes: make([]shape, 1), shapeIDs: map[string]int32{}}
+}
+
+func (t *tree) reserveEntry(n metadata.Node) entryID {
+	t.entries = append(dense.Roomy(t.entries, 1), entry{node: n})
+	return entryID(len(t.entries) - 1)
+}
+
+func (t *tree) isBegun(id entryID) bool { return id == t.current || t.entries[id].shape != 0 }
+
+func (t *tree) add(parent entryID, tag dw.Tag) entryID {
+	id := t.reserveEntry(0)
+	t.begin(id, parent, tag)
+	return id
+}
+
+// begin makes an entry the last child of its parent.
+func (t *tree) begin(id, parent entryID, tag dw.Tag) {
+	t.endEntry()
+	t.values.reserve(256)
+	e, above := &t.entries[id], &t.entries[parent]
+	e.parent, e.start, e.field = parent, t.values.size(), int32(len(t.values.fields))
+	if above.first == 0 {
+		above.first = id
+	} else {
+		t.entries[above.last].next = id
+	}
+	above.last, t.current, t.encoding = id, id, le.AppendUint16(t.encoding[:0], uint16(tag))
+}
+
+func (t *tree) endEntry() {
+	if t.current == 0 {
+		return
+	}
+	id := t.shapeIDs[string(t.encoding)]
+	if id == 0 {
+		id, t.shapes = int32(len(t.shapes)), append(t.shapes, shape{encoded: string(t.encoding)})
+		t.shapeIDs[t.shapes[id].encoded] = id
+	}
+	e := &t.entries[t.current]
+	e.shape, e.end, t.current = id, t.values.size(), 0
+}
+
+// attribute starts one, whose value the caller then appends to the buffer.
+func (t *tree) attribute(name dw.Attr, f form) *buffer {
+	t.encoding = append(binary.AppendUvarint(t.encoding, uint64(name)), byte(f))
+	return &t.values
+}
+
+func (t *tree) flag(name dw.Attr, isSet bool) {
+	if isSet {
+		t.attribute(name, formPresent)
+	}
+}
+
+func (t *tree) number(name dw.Attr, value uint64) { t.attribute(name, formUnsigned).unsigned(value) }
+
+func (t *tree) nonzero(name dw.Attr, value uint64) {
+	if value != 0 {
+		t.number(name, value)
+	}
+}
+
+func (t *tree) block(name dw.Attr, f form, bytes []byte) {
+	b := t.attribute(name, f)
+	b.unsigned(uint64(len(bytes)))
+	b.put(bytes...)
+}
+
+// string gives nothing for an empty one. A short one is not worth a relocation.
+func (t *tree) string(name dw.Attr, text string) {
+	const longestInPlace = 11
+	if text == "" {
+		return
+	}
+	if len(text) <= longestInPlace {
+		t.attribute(name, formString).text(text)
+		return
+	}
+	at, known := t.strings[text]
+	if shared := &t.sections[stringSection]; !known {
+		at, t.strings[text] = shared.size(), shared.size()
+		shared.reserve(len(text) + 1)
+		shared.text(text)
+	}
+	t.attribute(name, formSharedText).offset(stringSection, at)
+}
+
+func (t *tree) reference(name dw.Attr, to entryID) {
+	if to != 0 {
+		t.attribute(name, formReference).field(obj.DebugField{Kind: entryReference, To: int32(to)})
+	}
+}
+
+// extent says which of a function's instructions belong to the entry.
+func (t *tree) extent(function obj.SymbolID, stretches []stretch) {
+	if len(stretches) == 1 {
+		t.attribute(dw.AttrLowpc, formAddress).address(function, stretches[0].from)
+		t.distance(t.attribute(dw.AttrHighpc, formLong), obj.Distance32, function, stretches[0])
+		return
+	}
+	l := t.openList(rangeSection)
+	l.enter(function, baseOfRanges)
+	for _, s := range stretches {
+		l.stretch(s)
+	}
+	l.end()
+	t.attribute(dw.AttrRanges, formOffset).offset(rangeSection, l.start)
+}
+
+// beginUnit begins the root. The unit's lines must be the next to be written.
+func (t *tree) beginUnit(producer string, source metadata.File, functions []obj.SymbolID) {
+	t.add(0, dw.TagCompileUnit)
+	t.string(dw.AttrProducer, producer)
+	t.string(dw.AttrName, source.Name)
+	t.string(dw.AttrCompDir, source.Directory)
+	t.attribute(dw.AttrStmtList, formOffset).offset(lineSection, t.sections[lineSection].size())
+	if len(functions) == 0 {
+		return
+	}
+	l := t.openList(rangeSection)
+	for _, function := range functions {
+		l.wholeFunction(function)
+	}
+	l.end()
+	t.attribute(dw.AttrLowpc, formAddress).quad(0)
+	t.attribute(dw.AttrRanges, formOffset).offset(rangeSection, l.start)
+	t.writeAddresses(t.sections[infoSection].size(), functions)
+}
+
+// write appends the unit to its section. It gives an entry that the root does not lead to, if there is one.
+func (t *tree) write() (lost entryID) {
+	const compileUnit = 1
+	t.endEntry()
+	out, abbreviations := &t.sections[infoSection], &t.sections[abbreviationSection]
+	out.reserve(len(t.values.bytes) + 3*len(t.entries) + 16)
+	out.fields = dense.Roomy(out.fields, len(t.values.fields))
+	table := out.open(t.version)
+	if t.version >= 5 {
+		out.put(compileUnit, addressSize)
+	}
+	if out.offset(abbreviationSection, abbreviations.size()); t.version < 5 {
+		out.put(addressSize)
+	}
+	references, codes := t.values.fields[:0:0], uint64(0)
+	for id := rootEntry; id != 0; {
+		e := &t.entries[id]
+		e.offset = out.size() - table.at
+		hasChildren := min(e.first, 1)
+		code := &t.shapes[e.shape].codes[hasChildren]
+		if *code == 0 {
+			codes++
+			*code = codes
+			abbreviations.abbreviate(codes, t.shapes[e.shape].encoded, byte(hasChildren))
+		}
+		out.unsigned(*code)
+		references = t.copyValues(out, e, references)
+		for id = e.first; id == 0 && e.parent != 0; e = &t.entries[e.parent] {
+			if id = e.next; id == 0 {
+				out.put(0)
+			}
+		}
+	}
+	abbreviations.put(0)
+	for _, r := range references {
+		le.PutUint32(out.bytes[r.At:], uint32(t.entries[r.To].offset))
+	}
+	t.close(out, table)
+	return entryID(1 + slices.IndexFunc(t.entries[1:], func(e entry) bool { return e.offset == 0 && e.node != 0 }))
+}
+
+// copyValues sets aside the references to entries, which may not have their offsets yet.
+func (t *tree) copyValues(out *buffer, e *entry, references []obj.DebugField) []obj.DebugField {
+	for _, f := range t.values.fields[e.field:] {
+		if f.At >= e.end {
+			break
+		}
+		if f.At += out.size() - e.start; f.Kind == entryReference {
+			references = append(dense.Roomy(references, 1), f)
+		} else {
+			out.fields = append(out.fields, f)
+		}
+	}
+	out.put(t.values.bytes[e.start:e.end]...)
+	return references
+}
+
+func (b *buffer) abbreviate(code uint64, shape string, hasChildren byte) {
+	b.unsigned(code)
+	b.unsigned(uint64(shape[0]) | uint64(shape[1])<<8)
+	b.put(hasChildren)
+	b.text(shape[2:])
+	b.put(0)
+}

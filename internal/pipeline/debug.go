@@ -1,0 +1,20 @@
+package pipeline
+
+import (
+	"pablo/internal/debug/dwarf"
+	"pablo/internal/debug/metadata"
+	"pablo/internal/obj"
+)
+
+// describer chooses a file's debug information, and has the passes keep what that needs. The metadata may be nil.
+func (u *Unit) describer(m *metadata.Module) obj.Describer {
+	o := &u.options
+	if isForFile := (o.Bytes || o.Assembly) && !o.InMemory; !isForFile || m == nil && !o.Lines {
+		return nil
+	}
+	if o.Debug.Places = true; m == nil {
+		return dwarf.FromLines(u.file)
+	}
+	o.Debug.Variables = m.Detail == metadata.Everything
+	return dwarf.FromMetadata(m)
+}
