@@ -254,6 +254,7 @@ func comparisonRules() []rule {
 		{"comparison of a zero extension", compare(zext(x), c), compareUnsigned(x, c), where(narrow, fitsUnsigned)},
 		{"comparison of a sign extension", compare(sext(x), c), compare(x, c), where(narrow, fitsSigned(c, x))},
 		{"comparison of a select", compare(choose(z, x, y), c), choose(z, compare(x, c), compare(y, c)), where(folds)},
+		{"comparison of complements", compare(not(x), not(y)), compare(y, x), nil},
 		{"x + k == c", equality(add(x, d), c), equality(x, c.minus(d)), where(sole(lhs))},
 		{"x - y == 0", isZero(sub(x, y)), equality(x, y), where(sole(lhs))},
 		{"x ^ y == 0", isZero(xor(x, y)), equality(x, y), where(sole(lhs))},
@@ -277,6 +278,8 @@ func selectRules() []rule {
 		{"x < c ? x : c - 1", choose(strict(x, c), x, d), extreme(x, d), otherLimit},
 		{"x < c ? c - 1 : x", choose(strict(x, c), d, x), opposite(x, d), otherLimit},
 		{"clamp", choose(strict(x, c), c, extreme(x, d).as(z)), opposite(z, c), where(compute(strict(c, d)))},
+		{"x == c ? c : x", choose(eq(x, c), c, x), x, nil},
+		{"x != c ? x : c", choose(ne(x, c), x, c), x, nil},
 		{"c ? x + 1 : x", choose(z, add(x, one), x), add(x, zext(z)), nil},
 		{"c ? x : x + 1", choose(z, x, add(x, one)), add(x, zext(not(z))), nil},
 	}

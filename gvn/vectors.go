@@ -1,6 +1,8 @@
 package gvn
 
 import (
+	"slices"
+
 	"pablo/graph"
 	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
@@ -19,6 +21,9 @@ func hasFewWords(t graph.Type) bool {
 func (o *Optimizer) vector(n graph.Node) rewrite {
 	g := o.g
 	op, t, x := g.Op(n), g.Type(n), g.Left(n)
+	if op == graph.Trunc && t.Elem() == graph.I1 {
+		return o.signs(x)
+	}
 	if !hasFewWords(t) {
 		return keep
 	}
@@ -36,6 +41,22 @@ func (o *Optimizer) vector(n graph.Node) rewrite {
 		}
 	}
 	return keep
+}
+
+// signs rewrites the lowest bits of x's lanes if those are signs that were shifted down, as Rust gathers a mask.
+func (o *Optimizer) signs(x graph.Node) rewrite {
+	g, t := o.g, o.g.Type(x)
+	if g.Op(x) != graph.LShr || g.Op(g.Right(x)) != graph.Const || !hasFewWords(t) {
+		return keep
+	}
+	if slices.ContainsFunc(ir.Lanes(g, g.Right(x)), func(amount int64) bool { return amount != t.Elem().Bits()-1 }) {
+		return keep
+	}
+	signed := g.Left(x)
+	if g.Op(signed) == graph.Sext && g.Type(g.Left(signed)).Elem() == graph.I1 {
+		return rewrite{"signs of a mask", g.Left(signed)}
+	}
+	return rewrite{"signs of lanes", g.Compare(graph.Slt, signed, g.Const(t, 0))}
 }
 
 func (o *Optimizer) insert(n graph.Node) rewrite {
