@@ -60,6 +60,46 @@ no:
 
 !0 = !{!"branch_weights", i32 1, i32 2000}
 
+@node = global [3 x i32] [i32 10, i32 20, i32 30]
+
+; CHECK-NOT @child: If
+; CHECK-2 @child: Load
+define i32 @child(ptr %node, i32 %wanted) noinline {
+entry:
+  %key = load i32, ptr %node
+  %less = icmp slt i32 %wanted, %key
+  br i1 %less, label %left, label %right
+left:
+  %at.left = getelementptr i32, ptr %node, i64 1
+  %l = load i32, ptr %at.left
+  br label %done
+right:
+  %at.right = getelementptr i32, ptr %node, i64 2
+  %r = load i32, ptr %at.right
+  br label %done
+done:
+  %next = phi i32 [%r, %right], [%l, %left]
+  ret i32 %next
+}
+
+; Only the way on which both conditions hold knows anything of either.
+; CHECK-1 @tested: Select
+define i32 @tested(i1 %a, i1 %b, i32 %new, i32 %old, ptr %p) noinline {
+entry:
+  %one = select i1 %a, i32 %new, i32 %old
+  %other = select i1 %b, i32 %new, i32 %old
+  %both = and i1 %a, %b
+  br i1 %both, label %yes, label %no
+yes:
+  store i32 10, ptr %p
+  br label %done
+no:
+  br label %done
+done:
+  %r = phi i32 [%one, %yes], [%other, %no]
+  ret i32 %r
+}
+
 define i32 @main() {
   %got1 = call i32 @nested(i32 -3)
   %ok1 = icmp eq i32 %got1, 0
@@ -85,5 +125,20 @@ define i32 @main() {
   %got8 = call i32 @digit(i32 58)
   %ok8 = icmp eq i32 %got8, 0
   %status8 = select i1 %ok8, i32 %status7, i32 8
-  ret i32 %status8
+  %got9 = call i32 @child(ptr @node, i32 9)
+  %ok9 = icmp eq i32 %got9, 20
+  %status9 = select i1 %ok9, i32 %status8, i32 9
+  %got10 = call i32 @child(ptr @node, i32 10)
+  %ok10 = icmp eq i32 %got10, 30
+  %status10 = select i1 %ok10, i32 %status9, i32 10
+  %got11 = call i32 @tested(i1 true, i1 true, i32 1, i32 2, ptr @node)
+  %ok11 = icmp eq i32 %got11, 1
+  %status11 = select i1 %ok11, i32 %status10, i32 11
+  %got12 = call i32 @tested(i1 false, i1 true, i32 1, i32 2, ptr @node)
+  %ok12 = icmp eq i32 %got12, 1
+  %status12 = select i1 %ok12, i32 %status11, i32 12
+  %got13 = call i32 @tested(i1 true, i1 false, i32 1, i32 2, ptr @node)
+  %ok13 = icmp eq i32 %got13, 2
+  %status13 = select i1 %ok13, i32 %status12, i32 13
+  ret i32 %status13
 }

@@ -49,6 +49,7 @@ func (c *Converter) Run(g *graph.Graph) {
 	}
 	for n := range graph.Node(g.Len()) {
 		if g.Op(n) == graph.Select {
+			c.settleOnEdges(n)
 			c.shortenSum(n)
 		}
 	}
@@ -63,7 +64,7 @@ func (c *Converter) target(way graph.Node) (region graph.Node, input int) {
 	return region, slices.Index(c.g.Inputs(region), way)
 }
 
-// convert removes a branch whose two ways meet, and are empty but for the loads of a filter.
+// convert removes a branch whose two ways meet, and are empty but for the loads of a filter or of a field.
 func (c *Converter) convert(branch graph.Node) bool {
 	g := c.g
 	ifTrue, ifFalse := g.FindProj(branch, graph.ProjTrue), g.FindProj(branch, graph.ProjFalse)
@@ -78,12 +79,16 @@ func (c *Converter) convert(branch graph.Node) bool {
 	i, j := slices.Index(g.Inputs(region), ifTrue), slices.Index(g.Inputs(region), ifFalse)
 	c.phis = g.Phis(c.phis[:0], region)
 	isFilter, budget := c.isFilter(branch, region, i, j), maxCost
+	picksField := c.picksField(i, j)
 	if isFilter {
 		budget = maxFilterCost
-	} else if len(c.loads) > 0 {
+	} else if len(c.loads) > 0 && !picksField {
 		return false
 	}
 	cost := len(c.loads)
+	if picksField {
+		cost = 0 // the loads and their phi count for enough
+	}
 	for _, phi := range c.phis {
 		if a, b := g.In(phi, i), g.In(phi, j); a != b {
 			cost += c.armCost(a, budget) + c.armCost(b, budget)
@@ -95,7 +100,11 @@ func (c *Converter) convert(branch graph.Node) bool {
 	if cost > budget || !g.Permit("diamond to select") {
 		return false
 	}
-	c.raiseLoads(branch)
+	if picksField {
+		c.loadPickedField(branch)
+	} else {
+		c.raiseLoads(branch)
+	}
 	for _, phi := range c.phis {
 		if a, b := g.In(phi, i), g.In(phi, j); a != b {
 			g.SetInput(phi, i, g.Select(cond, a, b))
