@@ -47,6 +47,15 @@ func Successor(g *graph.Graph, c graph.Node) graph.Node {
 	return graph.None
 }
 
+// IsNeverTaken reports whether control leads straight to a Halt that is never reached.
+func IsNeverTaken(g *graph.Graph, control graph.Node) bool {
+	next := Successor(g, control)
+	if g.Op(next) == graph.Region && g.UseCount(control) == 1 {
+		next = Successor(g, next)
+	}
+	return g.Op(next) == graph.Halt && g.Aux(next) == 0
+}
+
 // SplitOffset takes the constant part off an address.
 func SplitOffset(g *graph.Graph, address graph.Node) (base graph.Node, offset int64) {
 	for g.Op(address) == graph.AddPtr {

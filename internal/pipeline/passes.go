@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"pablo/internal/opt/branches"
 	"pablo/internal/opt/calls"
 	"pablo/internal/opt/floats"
 	"pablo/lower"
@@ -122,6 +123,8 @@ var stages = [stageCount]stage{
 			run: does(func(w *worker) { w.packer.Run(w.fn, w.unit.hidden) })},
 		{name: "combine", level: 2, skips: returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.memory.Combine(w.fn) })},
+		{name: "lookups", level: 2, needs: swept,
+			run: does(func(w *worker) { branches.SkipLookups(w.fn) })},
 		{name: "optimize", needs: noSigmas | noMarkers | noQueries, run: (*worker).reportCalls},
 
 		{name: "macros", leaves: noMacros,

@@ -134,7 +134,7 @@ func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
 		value:      g.In(n, graph.InCondition),
 		edges:      make([][]graph.Node, table.Ways),
 		tableWay:   make([]int32, table.Ways),
-		exhaustive: isNeverTaken(g, projs[0]),
+		exhaustive: ir.IsNeverTaken(g, projs[0]),
 	}
 	if g.Type(d.value) != graph.I64 {
 		d.value = g.Resize(graph.Sext, roundedUp(g.Type(d.value)), d.value)
@@ -158,15 +158,6 @@ func lowerSwitch(g *graph.Graph, n graph.Node, tables bool) {
 		g.Replace(projs[way], head)
 	}
 	g.Remove(n)
-}
-
-// isNeverTaken reports whether control leads straight to a Halt that is never reached.
-func isNeverTaken(g *graph.Graph, control graph.Node) bool {
-	next := ir.Successor(g, control)
-	if g.Op(next) == graph.Region && g.UseCount(control) == 1 {
-		next = ir.Successor(g, next)
-	}
-	return g.Op(next) == graph.Halt && g.Aux(next) == 0
 }
 
 func (d *dispatch) branch(control, cond graph.Node, taken, other float64) (ifTrue, ifFalse graph.Node) {

@@ -86,10 +86,10 @@ func (t *Threader) findBranches() bool {
 	return len(t.branches) > 0
 }
 
-// testedPhi is the phi of the branch's block that it tests, directly or by a comparison, or None.
+// testedPhi is the phi of the branch's block that it tests, whole, by a comparison or by its low bits, or None.
 func (t *Threader) testedPhi(branch graph.Node) graph.Node {
 	g, n := t.g, t.g.In(branch, graph.InCondition)
-	if g.Op(n) == graph.Cmp && g.Op(g.Right(n)) == graph.Const {
+	if g.Op(n) == graph.Cmp && g.Op(g.Right(n)) == graph.Const || g.Op(n) == graph.Trunc {
 		n = g.Left(n)
 	}
 	if g.Op(n) == graph.Phi && g.ControlOf(n) == g.ControlOf(branch) {
