@@ -95,6 +95,8 @@ type CallSite struct {
 
 	// SizeArguments are the arguments, counted from 1, whose product is the size of the object that it returns.
 	SizeArguments [2]uint8
+	// Borrowed has bit i set if the callee neither keeps nor returns an address that comes from argument i.
+	Borrowed uint16
 }
 
 // StackObject is an object in the function's frame.

@@ -62,6 +62,9 @@ var stages = [stageCount]stage{
 			run: does(func(w *worker) { calls.ExpandBuiltins(w.fn) })},
 		{name: "loads", level: 1, skips: returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.memory.Forward(w.fn) })},
+		// A callee that went through memory may be known by now.
+		{name: "devirtualize", level: 2, with: "inline", needs: swept | oneChain, ends: noQueries | noMarkers | noMacros,
+			then: []string{"split", "loads"}, run: does((*worker).inline)},
 		{name: "escape", level: 1, needs: swept | oneChain, then: []string{"split"},
 			repeat: true, run: does(func(w *worker) { w.macros.Eliminate(w.fn.Graph) })},
 		{name: "thread", level: 2, skips: smallest, needs: swept | noSigmas,

@@ -88,6 +88,40 @@ define i32 @reads_unwritten() noinline {
   ret i32 %r
 }
 
+@methods = private constant [1 x ptr] [ptr @method]
+
+define internal i32 @through_table(ptr %object, i32 %x) {
+  %table = load ptr, ptr %object
+  %f = load ptr, ptr %table
+  %r = call i32 %f(i32 %x)
+  ret i32 %r
+}
+
+; The callee is known only once the object is split.
+; CHECK-NOT @dynamic: Call
+define i32 @dynamic(i32 %x) noinline {
+  %object = alloca ptr
+  store ptr @methods, ptr %object
+  %r = call i32 @through_table(ptr %object, i32 %x)
+  ret i32 %r
+}
+
+define internal i32 @method(i32 %x) {
+  %a = call i32 @method_step(i32 %x)
+  %b = call i32 @method_step2(i32 %a)
+  ret i32 %b
+}
+
+define internal i32 @method_step(i32 %x) {
+  %r = mul i32 %x, 3
+  ret i32 %r
+}
+
+define internal i32 @method_step2(i32 %x) {
+  %r = call i32 @method_step(i32 %x)
+  ret i32 %r
+}
+
 define i32 @main() {
   %p = alloca %pair
   store i64 7, ptr %p
@@ -109,5 +143,8 @@ define i32 @main() {
   %got6 = call i32 @reads_unwritten()
   %ok6 = icmp eq i32 %got6, 77
   %status6 = select i1 %ok6, i32 %status5, i32 6
-  ret i32 %status6
+  %got7 = call i32 @dynamic(i32 5)
+  %ok7 = icmp eq i32 %got7, 45
+  %status7 = select i1 %ok7, i32 %status6, i32 7
+  ret i32 %status7
 }

@@ -2,6 +2,7 @@ package alias
 
 import (
 	"math"
+	"slices"
 
 	"pablo/graph"
 	"pablo/internal/ir"
@@ -87,8 +88,11 @@ func (a *Analysis) areDistinct(x, y *Object) bool {
 	case x.Kind == Parameter && y.Kind != Parameter && y.Kind != Global:
 		return true
 	}
-	return !y.Escapes
+	return y.isConfined()
 }
+
+// isConfined reports whether every address of o is seen to come from its root, but within calls that borrow one.
+func (o *Object) isConfined() bool { return !o.Captured && o.Kind != Parameter }
 
 // IsPrivate reports whether no other function can touch l while this one runs.
 func (a *Analysis) IsPrivate(l Location) bool {
@@ -130,6 +134,16 @@ func (a *Analysis) MayWrite(effect graph.Node, l Location) bool {
 	case op == graph.Call && a.g.Calls[a.g.Aux(effect)].Attrs&graph.NoWrites != 0:
 		return false
 	}
+	return a.reaches(effect, l)
+}
+
+// reaches reports whether an effect that names no location may touch l.
+func (a *Analysis) reaches(effect graph.Node, l Location) bool {
+	o := &a.Objects[l.Object]
+	if isOnlyLent := o.Escapes && o.isConfined() && o.Kind != Global; isOnlyLent && a.g.Op(effect) == graph.Call {
+		pointsThere := func(arg graph.Node) bool { return a.ObjectOf(arg) == l.Object }
+		return slices.ContainsFunc(a.g.Inputs(effect)[graph.InArgs:], pointsThere)
+	}
 	return !a.IsPrivate(l)
 }
 
@@ -147,5 +161,5 @@ func (a *Analysis) MayRead(n graph.Node, l Location) bool {
 	case graph.Store, graph.MemSet, graph.LifeStart, graph.LifeEnd:
 		return false
 	}
-	return !a.IsPrivate(l)
+	return a.reaches(n, l)
 }

@@ -1,7 +1,8 @@
 // Package alias says which memory operations may touch the same bytes.
 //
-// It knows distinct objects, objects whose address never escapes, offsets from one base,
-// noalias parameters and type tags. It needs a swept graph and does not change it.
+// It knows distinct objects, objects whose address never escapes or is only lent to calls, offsets
+// from one base, noalias parameters and type tags.
+// It needs a swept graph and does not change it.
 package alias
 
 import (
@@ -26,11 +27,12 @@ const (
 
 // Object is something that addresses point into.
 type Object struct {
-	Root    graph.Node // its address
-	Kind    Kind
-	Escapes bool // an address that is not seen to come from Root may point into it
-	Read    bool
-	Written bool
+	Root     graph.Node // its address
+	Kind     Kind
+	Escapes  bool // it is Captured, or a parameter's, or a call borrows it
+	Captured bool // an address that is not seen to come from Root may point into it
+	Read     bool
+	Written  bool
 }
 
 // Analysis holds the objects of one function. The zero value is ready, and may be reused.
@@ -54,14 +56,14 @@ func (a *Analysis) Analyze(f *module.Function, hidden []bool) {
 	g := f.Graph
 	a.g, a.module = g, f.Module
 	a.owner = ir.Table(g, a.owner)
-	a.Objects = append(a.Objects[:0], Object{Escapes: true})
+	a.Objects = append(a.Objects[:0], Object{Escapes: true, Captured: true})
 	a.merges = a.merges[:0]
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		if kind := kindOf(f, n); kind != Unknown {
 			symbol := ir.SymbolOf(g, n)
 			isHidden := int(symbol) < len(hidden) && hidden[symbol]
 			escapes := kind == Parameter || kind == Global && !isHidden
-			a.Objects = append(a.Objects, Object{Root: n, Kind: kind, Escapes: escapes})
+			a.Objects = append(a.Objects, Object{Root: n, Kind: kind, Escapes: escapes, Captured: escapes && kind == Global})
 			a.follow(n, int32(len(a.Objects)-1))
 		}
 	}
@@ -125,16 +127,32 @@ func (a *Analysis) follow(root graph.Node, id int32) {
 					a.merges = append(a.merges, user)
 				}
 			case derives(op, i):
-				object.Escapes = object.Escapes || a.owner[user] != id
+				if a.owner[user] != id {
+					object.capture()
+				}
 			case op == graph.Load, op == graph.MemCopy && i == graph.InValue:
 				object.Read = true
 			case ir.IsPlainWrite(op) && i == graph.InAddress:
 				object.Written = true
-			case op != graph.Cmp:
+			case op == graph.Call && i >= graph.InArgs && g.Calls[g.Aux(user)].Borrowed>>(i-graph.InArgs)&1 != 0:
 				object.Escapes = true
+			case op != graph.Cmp:
+				object.capture()
 			}
 		}
 	}
+}
+
+func (o *Object) capture() { o.Escapes, o.Captured = true, true }
+
+// BorrowedParams gives what graph.CallSite.Borrowed may say of a call of the function.
+func (a *Analysis) BorrowedParams() (borrowed uint16) {
+	for _, o := range a.Objects {
+		if (o.Kind == Parameter || o.Kind == Restricted) && !o.Captured {
+			borrowed |= 1 << (a.g.Aux(o.Root) - graph.ProjValue)
+		}
+	}
+	return borrowed
 }
 
 // disown gives up on n and all that derives from it.
@@ -144,7 +162,8 @@ func (a *Analysis) disown(n graph.Node) {
 		if a.owner[n] <= 0 {
 			continue
 		}
-		a.Objects[a.owner[n]].Escapes, a.owner[n] = true, mixed
+		a.Objects[a.owner[n]].capture()
+		a.owner[n] = mixed
 		for user, i := range a.g.Uses(n) {
 			if derives(a.g.Op(user), i) {
 				a.stack = append(a.stack, user)

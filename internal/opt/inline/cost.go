@@ -38,6 +38,7 @@ const (
 type summary struct {
 	function *module.Function
 	attrs    graph.Attrs  // that its body was found to have
+	borrowed uint16       // as in graph.CallSite
 	order    []graph.Node // its live nodes, inputs first; nil if it is not to be inlined
 	size     int
 	growth
@@ -52,7 +53,7 @@ type growth struct {
 	copied     int   // the size of all large bodies that were copied into it, or into those
 	own, added int64 // at least what its own objects need, and those of its callees once they share slots
 	inlined    bool
-	indirect   []graph.Node // calls whose callees were not known when they were last looked at
+	open       []graph.Node // calls to look at again: the indirect ones, and hinted ones that came with a callee
 }
 
 // saving is how much of a function folds away if an argument is a constant, or a stack object.
@@ -95,6 +96,9 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	}
 	if f.Borrowed {
 		s.attrs = 0 // a call that stays reaches another body, which may do more on its way to the same result
+	} else if !in.OnlyForced {
+		in.alias.Analyze(f, nil)
+		s.borrowed = in.alias.BorrowedParams()
 	}
 	s.frame = min(s.frame, s.own+s.added)
 	s.onlyCall = plan.isOnlyCall(index) && s.copied <= maxRecopies*s.size
@@ -224,7 +228,7 @@ func (in *Inliner) isWorthIt(s site, left allowance) bool {
 	if attrs&(graph.Cold|graph.NoReturn) != 0 {
 		return false
 	}
-	if callee.onlyCall {
+	if s.isOnly {
 		return true
 	}
 	cost := callee.size - callSize

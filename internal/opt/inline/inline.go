@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/analysis/alias"
 	"pablo/internal/base/dense"
 	"pablo/internal/debug/track"
 	"pablo/internal/ir"
@@ -25,6 +26,7 @@ type Inliner struct {
 
 	f       *module.Function
 	g       *graph.Graph
+	alias   alias.Analysis
 	grown   *growth
 	sites   []site
 	places  *track.Inlining // of the call at hand, if the module keeps places
@@ -37,16 +39,18 @@ type Inliner struct {
 type site struct {
 	call   graph.Node
 	callee *summary
+	isOnly bool // the callee goes away once it is inlined here
 }
 
 // Run inlines the calls in the plan's ith function that are worth it. It waits for the callees'
-// summaries. When it is run again, it takes only the calls that have become direct.
+// summaries. When it is run again, it takes only the calls that have become direct, and the
+// hinted ones that inlining has brought, which may now be in a loop or have better arguments.
 func (in *Inliner) Run(plan *Plan, index int) {
 	f, grown := plan.module.Functions[index], &plan.growth[index]
 	g := f.Graph
 	in.f, in.g, in.grown, in.sites = f, g, grown, in.sites[:0]
-	calls, size := grown.indirect, 0
-	if grown.inlined && len(calls) == 0 {
+	calls, size := grown.open, 0
+	if grown.inlined && !slices.ContainsFunc(calls, in.isDirect) {
 		return
 	}
 	for n := range graph.Node(g.Len()) {
@@ -58,10 +62,11 @@ func (in *Inliner) Run(plan *Plan, index int) {
 			calls = append(calls, n)
 		}
 	}
-	grown.inlined, grown.indirect = true, nil
+	grown.open = nil
 	for _, call := range calls {
 		in.consider(plan, index, call)
 	}
+	grown.inlined = true
 	if len(in.sites) == 0 {
 		return
 	}
@@ -96,7 +101,10 @@ func (in *Inliner) Run(plan *Plan, index int) {
 // consider lists a call among the sites if it can be inlined.
 func (in *Inliner) consider(plan *Plan, index int, call graph.Node) {
 	g := in.g
-	if g.Op(call) != graph.Call || in.noteIfIndirect(g, call, call) {
+	if !in.isDirect(call) {
+		if g.Op(call) == graph.Call {
+			in.grown.open = append(in.grown.open, call)
+		}
 		return
 	}
 	callee, made := plan.summaryFor(index, ir.SymbolOf(g, g.In(call, graph.InCallee))), &g.Calls[g.Aux(call)]
@@ -106,18 +114,14 @@ func (in *Inliner) consider(plan *Plan, index int, call graph.Node) {
 	if callee.attrs&graph.NoUnwind != 0 {
 		g.Touch(ir.CatchOf(g, call))
 	}
-	if made.Attrs |= callee.attrs; callee.order != nil && made.Attrs&(graph.NoInline|graph.MustTail) == 0 {
-		in.sites = append(in.sites, site{call, callee})
+	made.Attrs, made.Borrowed = made.Attrs|callee.attrs, callee.borrowed
+	if callee.order != nil && made.Attrs&(graph.NoInline|graph.MustTail) == 0 {
+		in.sites = append(in.sites, site{call, callee, callee.onlyCall && !in.grown.inlined})
 	}
 }
 
-// noteIfIndirect keeps the copy of a call for the next round, if the call has no known callee.
-func (in *Inliner) noteIfIndirect(from *graph.Graph, call, copied graph.Node) bool {
-	indirect := from.Op(from.In(call, graph.InCallee)) != graph.Global
-	if indirect {
-		in.grown.indirect = append(in.grown.indirect, copied)
-	}
-	return indirect
+func (in *Inliner) isDirect(n graph.Node) bool {
+	return in.g.Op(n) == graph.Call && in.g.Op(in.g.In(n, graph.InCallee)) == graph.Global
 }
 
 // inherit has a caller ask for what the code of a callee needs. One that has opted out of the
@@ -257,7 +261,10 @@ func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) g
 	}
 	if op == graph.Call {
 		g.Calls[g.Aux(clone)].Attrs &^= lost
-		in.noteIfIndirect(from, n, clone)
+		isIndirect := from.Op(from.In(n, graph.InCallee)) != graph.Global
+		if isIndirect || from.Calls[from.Aux(n)].Attrs&graph.InlineHint != 0 {
+			in.grown.open = append(in.grown.open, clone)
+		}
 		if in.landing != graph.None && ir.MayUnwind(from.Calls[from.Aux(n)].Attrs) {
 			in.throwers = append(in.throwers, clone)
 		}

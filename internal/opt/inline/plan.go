@@ -50,6 +50,7 @@ func NewPlan(m *module.Module, refs []References) *Plan {
 				p.calls[i] += r.calls
 				p.addressed[i] = p.addressed[i] || r.escapes
 			}
+			callees[caller] = p.appendMethods(callees[caller], &m.Symbols[r.symbol])
 		}
 	}
 	// Functions of one height do not wait for each other.
@@ -59,6 +60,20 @@ func NewPlan(m *module.Module, refs []References) *Plan {
 		p.rank[i] = rank
 	}
 	return p
+}
+
+// appendMethods adds the functions in a small private table, such as Rust makes for a dyn value.
+// A call through it may become direct.
+func (p *Plan) appendMethods(callees []int, table *obj.Symbol) []int {
+	const maxMethods = 8
+	if table.IsLocal() && table.ReadOnly && len(table.Relocs) <= maxMethods {
+		for _, r := range table.Relocs {
+			if i := p.indexOf[r.Symbol] - 1; i >= 0 {
+				callees = append(callees, i)
+			}
+		}
+	}
+	return callees
 }
 
 // findHeights gives each function the length of its longest chain of callees, with cycles
