@@ -140,6 +140,9 @@ func (t *trace) compute(x *traced, at int) {
 		if _, isVariable := t.variables[x.signal]; !isVariable {
 			x.bit = bit{fresh: byteset.All}
 		}
+		if t.heads[x.signal] {
+			x.bit.zero = byteset.All
+		}
 	case logic.And:
 		x.bit = t.of(x.A).and(t.of(x.B))
 	case logic.Xor:

@@ -15,13 +15,17 @@ const (
 	maxConstantBits = 1 << 16
 )
 
-// A circuit is a program as it acts well within a text, where constants are all zeros or all ones.
-// Its inputs are the bits of a byte, the variables of loops, and streams that repeat in each word.
+// A circuit is a program as it acts before the end of a text. Its inputs are the bits of a byte, the
+// variables of loops, streams that repeat in each word, and the heads of constants.
 type circuit struct {
 	*logic.Network
 	outputs   []logic.Signal
 	variables map[logic.Signal]variable
-	from      int64 // where the constants have become uniform
+
+	// A head is the bits in which a constant differs from its sign. It must not be folded to zero, as
+	// a marker that starts there may be carried any distance.
+	heads map[logic.Signal]bool
+	from  int64 // where every head has ended
 }
 
 // A variable is first, or next of the round before. Its input stands for it in any round, and after the last.
@@ -42,7 +46,7 @@ const unmade logic.Signal = -1
 func newCircuit(p *stream.Program, text *module.Text) (*circuit, bool) {
 	inputs := byteBits + len(text.Inputs)
 	for i := range p.Nodes {
-		if p.Nodes[i].Op == stream.Phi {
+		if op := p.Nodes[i].Op; op == stream.Phi || op == stream.Constant {
 			inputs++
 		}
 	}
@@ -51,6 +55,7 @@ func newCircuit(p *stream.Program, text *module.Text) (*circuit, bool) {
 	}
 	c := &converter{program: p, text: text, inputs: byteBits, made: dense.Filled(nil, len(p.Nodes), unmade)}
 	c.Network, c.variables = logic.New(inputs, byteBits, len(p.Nodes)/4), map[logic.Signal]variable{}
+	c.heads = map[logic.Signal]bool{}
 	for _, v := range p.Outputs {
 		c.outputs = append(c.outputs, c.signal(v))
 	}
@@ -72,12 +77,14 @@ func (c *converter) signal(v stream.Value) logic.Signal {
 func (c *converter) convert(v stream.Value) logic.Signal {
 	switch n := &c.program.Nodes[v]; n.Op {
 	case stream.Constant:
-		value := c.program.Constant(v)
+		value, head := c.program.Constant(v), logic.Zero
 		if v > stream.Ones {
+			head = c.newInput()
+			c.heads[head] = true
 			c.from = max(c.from, int64(value.BitLen()))
 			c.failed = c.failed || c.from > maxConstantBits
 		}
-		return logic.Zero.Flip(value.Sign() < 0)
+		return head.Flip(value.Sign() < 0)
 	case stream.Input:
 		return c.input(c.text.Inputs[n.Aux])
 	case stream.And:

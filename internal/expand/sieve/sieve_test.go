@@ -60,6 +60,7 @@ func TestWhatIsFound(t *testing.T) {
 		{kernel(`m = Class(b, "@") while m { r |= m m = Advance(Advance(m) & Class(b, "a")) & Class(b, "b") }`),
 			"[@]", '.', 'a'},
 		{kernel(`r = ScanTo(Class(b, "@"), Class(b, ";"))`), "[@]", ';', '\n'},
+		{kernel(`r = MatchStar(~Advance(<1>) | Advance(Class(b, ";")), Class(b, " ")) & Class(b, "@")`), "[@]", '.', ' '},
 		{kernel(`r = MatchStar(Class(b, "@"), <1>)`), "", 0, 0},
 		{kernel(`r = ~Advance(Class(b, "@"))`), "", 0, 0},
 	} {

@@ -138,6 +138,27 @@ func TestMatchAtEveryEdge(t *testing.T) {
 	}
 }
 
+// TestMarkerFromAConstant has one that is still on its way long after the constant has ended.
+func TestMarkerFromAConstant(t *testing.T) {
+	line := strings.Repeat("x", 50_000) + "\n"
+	input := []byte(line + line + "@" + line)
+	for _, marker := range []string{
+		"ScanTo(first, newline)",
+		"MatchStar(first, ~newline)",
+		"ScanThru(first | ScanThru(first, ~newline), ~newline)", // the two collide, and cross the newline
+		"Advance(first, 40000)",
+	} {
+		source := `kernel K :: [<i1>[8] b] -> [<i1> r] {
+			first = ~Advance(<1>)
+			newline = Class(b, "\n")
+			r = Advance(Class(b, "@")) & Class(b, "x") | ` + marker + `
+		}`
+		if got := feed(t, load(t, source, cpu.Host()), input, atOnce); !got.equals(interpret(t, source, input)) {
+			t.Errorf("wrong bits from %s", marker)
+		}
+	}
+}
+
 // TestSkippingFollowsTheText has two clauses, of which the one that seems rarer is all over part of the text.
 func TestSkippingFollowsTheText(t *testing.T) {
 	const source = `kernel K :: [<i1>[8] b] -> [<i1> r] {
