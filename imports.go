@@ -1,12 +1,19 @@
 package pablo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"runtime"
 	"slices"
-	"strings"
 
+	"pablo/graph"
+	"pablo/internal/obj"
+	"pablo/internal/pipeline"
+	"pablo/internal/run/interp"
+	"pablo/internal/run/jit"
 	"pablo/internal/run/outside"
 )
 
@@ -60,31 +67,170 @@ func describe(function any) (*signature, *outside.Shape, error) {
 	return signatureOfShape(shape), shape, nil
 }
 
-func signatureOfShape(shape *outside.Shape) *signature {
-	typeOfWord := func(w outside.Word) Type {
-		if w.Kind == reflect.Uintptr {
-			return Ptr
+// linkage is what a source's undefined names mean, to native code and to the interpreter.
+type linkage struct {
+	native      jit.Environment
+	interpreted interp.Environment
+}
+
+// declarations finds the signatures with which a source declares functions.
+type declarations struct {
+	module *Module // nil for LLVM IR
+	unit   *pipeline.Unit
+}
+
+// of is nil if the function passes what Go cannot. One that only the compiler declares has math.h's.
+func (d declarations) of(name string) (s *signature, known bool) {
+	var declared *graph.Signature
+	if d.module == nil {
+		if declared, known = d.unit.SignatureOf(name); known && declared == nil {
+			return nil, true
 		}
-		return typesOfKinds[w.Kind]
+	} else if id := d.module.byName[name]; id != 0 {
+		if s = d.module.members[id-1].signature; s == nil || s.hasVectors() {
+			return nil, true
+		}
+		return s, true
 	}
-	return newSignature(mapped(shape.Params, typeOfWord), mapped(shape.Results, typeOfWord))
+	if declared == nil && outside.Math(name) != nil {
+		declared = outside.Math(name).Signature
+	}
+	if declared == nil {
+		return nil, false
+	}
+	return signatureOf(declared), true
 }
 
-// matches ignores signs, and the difference between pointers and integers, if either signature does.
-func (s *signature) matches(other *signature) bool {
-	same := func(t, u Type) bool { return t == u || (s.signless || other.signless) && t.inGraph() == u.inGraph() }
-	return slices.EqualFunc(s.params, other.params, same) && slices.EqualFunc(s.results(), other.results(), same)
+// compileLinked compiles a source that has been read, and checks its imports.
+func (o *Options) compileLinked(source Source, unit *pipeline.Unit) (*linkage, error) {
+	o = o.orDefault()
+	for _, pass := range o.Passes.list() {
+		for _, name := range pass.Imports {
+			unit.Module.Import(name) // so that it is among the symbols already
+		}
+	}
+	d, given, locate := declarations{unit: unit}, Imports{}, unit.Locator()
+	if m, ok := source.(*Module); ok {
+		d.module, locate = m, m.listing.locate
+		maps.Copy(given, m.imports)
+	}
+	if o.Imports != nil {
+		maps.Copy(given, *o.Imports)
+	}
+	l := &linkage{
+		jit.Environment{Imports: map[string]jit.Import{}, StackSize: o.StackSize, Locate: locate},
+		interp.Environment{Functions: map[string]*outside.Func{}, Data: map[string]uintptr{}, Locate: locate},
+	}
+	l.interpreted.StackSize = int64(cmp.Or(o.StackSize, jit.DefaultStackSize))
+	for i := range unit.Module.Symbols {
+		s := &unit.Module.Symbols[i]
+		if meaning, ok := given[s.Name]; ok && !s.Defined && i > 0 {
+			if err := l.add(s, meaning, d, o.interprets()); err != nil {
+				return nil, fmt.Errorf("%q cannot be imported: %w", s.Name, err)
+			}
+		}
+	}
+	if err := o.compile(unit); err != nil {
+		return nil, err
+	}
+	return l, l.checkMath(d)
 }
 
-// text is as "func(Ptr, I64) F64".
-func (s *signature) text() string {
-	list := func(types []Type) string { return strings.Join(mapped(types, Type.String), ", ") }
-	text := "func(" + list(s.params) + ")"
+func (l *linkage) add(s *obj.Symbol, meaning any, d declarations, interpreted bool) error {
+	if address, ok := meaning.(uintptr); ok {
+		return l.addAddress(s, address, interpreted)
+	}
+	own, shape, err := describe(meaning)
+	if err != nil {
+		return err
+	}
+	declared, known := d.of(s.Name)
 	switch {
-	case s.several != nil:
-		return text + " (" + list(s.several) + ")"
-	case s.result != Void:
-		return text + " " + s.result.String()
+	case s.Kind != obj.Function:
+		return errors.New("the source declares it as data, so it needs a uintptr")
+	case !known:
+		declared = own
+	case declared == nil:
+		return unsupported(notForGo)
+	case !declared.matches(own):
+		return fmt.Errorf("it is a %s, but the source declares a %s", spell(own, shape), declared.text())
 	}
-	return text
+	if shape != nil {
+		l.addGo(s.Name, shape.Func(reflect.ValueOf(meaning), declared.inGraph()))
+		return nil
+	}
+	f := meaning.(*Func)
+	if err := f.code.hold(func() error { return nil }); err != nil {
+		return err
+	}
+	if !fitRegisters(declared.results()) {
+		return unsupported("it returns more than two floats, or more than two other scalars")
+	}
+	l.addGo(s.Name, &outside.Func{Signature: declared.inGraph(), Run: f.serve(declared)})
+	extendsAlike := slices.EqualFunc(declared.params, f.params, passAlike) &&
+		slices.EqualFunc(declared.results(), f.results(), passAlike)
+	if f.code.IsNative() && extendsAlike {
+		l.native.Imports[s.Name] = jit.Import{Func: f.entry}
+	}
+	return nil
+}
+
+// serve calls f for code that has imported it with some signature, and cannot jump to it.
+func (f *Func) serve(declared *signature) func(*outside.Call) error {
+	return func(c *outside.Call) error {
+		args := make([]Scalar, len(c.Args))
+		for i, t := range f.params {
+			args[i] = scalarOf(t, c.Args[i])
+		}
+		results, err := f.CallMulti(c.Context, args...)
+		if stop, ok := errors.AsType[*Stop](err); ok {
+			stop.owner = nil // its caller's state is lost
+		}
+		if err != nil {
+			return outside.Failure{Err: err}
+		}
+		for i, t := range declared.results() {
+			c.Results[i] = t.extend(results[i].bits)
+		}
+		return nil
+	}
+}
+
+func fitRegisters(results []Type) bool {
+	others := len(slices.DeleteFunc(slices.Clone(results), func(t Type) bool { return t.is(floats) }))
+	return max(others, len(results)-others) <= outside.MaxResults/2
+}
+
+func passAlike(t, u Type) bool { return t.asParam() == u.asParam() }
+
+func (l *linkage) addGo(name string, f *outside.Func) {
+	l.native.Imports[name], l.interpreted.Functions[name] = jit.Import{Go: f}, f
+}
+
+func (l *linkage) addAddress(s *obj.Symbol, address uintptr, interpreted bool) error {
+	switch {
+	case address == 0:
+		return errors.New("its address is null")
+	case s.Kind == obj.Function && interpreted:
+		return unsupported("the interpreter cannot call an address")
+	case s.Kind == obj.Function && runtime.GOOS == "windows":
+		return unsupported("compiled code follows the System V convention, which C on Windows does not")
+	}
+	l.native.Imports[s.Name], l.interpreted.Data[s.Name] = jit.Import{Address: address}, address
+	return nil
+}
+
+// checkMath holds the functions of math.h that compiled code calls against its declarations of them.
+func (l *linkage) checkMath(d declarations) error {
+	for _, id := range d.unit.Module.Undefined() {
+		name := d.unit.Module.Symbols[id].Name
+		if _, isImported := l.native.Imports[name]; isImported || outside.Math(name) == nil {
+			continue
+		}
+		ours := signatureOf(outside.Math(name).Signature)
+		if declared, _ := d.of(name); declared == nil || !declared.matches(ours) {
+			return fmt.Errorf("%q must be imported, or else declared as in math.h: %s", name, ours.text())
+		}
+	}
+	return nil
 }

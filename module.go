@@ -132,35 +132,22 @@ func (it *member) symbol() obj.Symbol {
 	return s
 }
 
-func (m *Module) signatures() map[string]*signature {
-	signatures := make(map[string]*signature, len(m.members))
-	for _, it := range m.members {
-		if it.body != nil {
-			s := *it.signature // a copy, so that loaded code does not keep the builder alive
-			if signatures[it.name] = &s; s.hasVectors() {
-				signatures[it.name] = nil
-			}
-		}
+// need notes that the function may call one of the C library, and returns its index in the record's Library.
+func (b *Builder) need(name string) int64 {
+	i := slices.Index(b.code.Library, name)
+	if i < 0 {
+		i, b.code.Library, b.librarySites = len(b.code.Library), append(b.code.Library, name), append(b.librarySites, here())
 	}
-	return signatures
+	return int64(i)
 }
 
-func (s *signature) inGraph() *graph.Signature {
-	out := &graph.Signature{Params: make([]graph.Param, len(s.params))}
-	for i, t := range s.params {
-		out.Params[i] = t.asParam()
-	}
-	for _, i := range s.apart {
-		out.Params[i].NoAlias = true
-	}
-	inVectorRegisters := 0
-	for _, t := range s.results() {
-		if out.Results = append(out.Results, t.asParam()); t.is(floats) || t.isVector() {
-			inVectorRegisters++
+// importLibrary declares what the function needs. A member of the same name would be called in its place.
+func (b *Builder) importLibrary(out *module.Module) error {
+	for i, name := range b.code.Library {
+		if id := b.module.byName[name]; id != 0 && out.Symbols[id].Defined {
+			return b.librarySites[i].errorf("this needs C's %s, so the module cannot define that name", name)
 		}
+		out.Import(name)
 	}
-	if inVectorRegisters > 2 {
-		out.ResultAlign = record.Align // or a float could go by the x87 stack, which changes a signalling NaN
-	}
-	return out
+	return nil
 }

@@ -114,6 +114,22 @@ const (
 	Native   CPU = "native"
 )
 
+// Execution says what runs loaded code.
+type Execution int
+
+// The processor can on x86-64 under Linux, macOS and Windows. The interpreter gives the same results
+// anywhere, but is hundreds of times slower.
+const (
+	PreferNative  Execution = iota // the processor if it can, and else the interpreter
+	RequireNative                  // the processor, or an error that matches [errors.ErrUnsupported]
+	Interpret                      // the interpreter
+)
+
+func (o *Options) interprets() bool {
+	o = o.orDefault()
+	return o.Execution == Interpret || o.Execution == PreferNative && !jit.Supported()
+}
+
 func (o *Options) orDefault() *Options {
 	if o == nil {
 		return &Options{}

@@ -41,18 +41,6 @@ func (m *Module) adapt(name string, s *signature) {
 	b.Return()
 }
 
-// results lists the types of the results, however many they are.
-func (s *signature) results() []Type {
-	if s.result != Void {
-		return []Type{s.result}
-	}
-	return s.several
-}
-
-func (s *signature) hasVectors() bool {
-	return slices.ContainsFunc(s.params, Type.isVector) || slices.ContainsFunc(s.results(), Type.isVector)
-}
-
 // CallMulti is [Builder.Call] for a function with any number of results. There is a Value for each,
 // even after a misuse, so long as the module has the function.
 func (b *Builder) CallMulti(name string, args ...Value) []Value {

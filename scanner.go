@@ -62,6 +62,9 @@ func compileScanner(parse func() (*pir.Program, error), o *Options) (*Scanner, e
 	return s, nil
 }
 
+// IsNative reports whether the processor runs the scanner, and not the interpreter.
+func (s *Scanner) IsNative() bool { return s.whyInterpreted == nil }
+
 // Outputs names the outputs, in order and without %.
 func (s *Scanner) Outputs() []string {
 	names := make([]string, len(s.outputs))
