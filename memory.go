@@ -170,8 +170,8 @@ func (b *Builder) AtomicAnd(address, mask Value) Value {
 // AtomicOr sets the bits of an integer that mask has, and is the old value.
 func (b *Builder) AtomicOr(address, mask Value) Value { return b.atomicUpdate(graph.Or, address, mask) }
 
-// CompareAndSwap writes x if the address holds old, and is an I1 that says whether it did.
-func (b *Builder) CompareAndSwap(address, old, x Value) Value {
+// AtomicCompareAndSwap writes x if the address holds old, and is an I1 that says whether it did.
+func (b *Builder) AtomicCompareAndSwap(address, old, x Value) Value {
 	return b.Eq(b.atomic(graph.AtomicCompareSwap, address, old, x), old)
 }
 
@@ -182,7 +182,7 @@ func (b *Builder) atomicUpdate(op graph.Op, address, x Value) Value {
 	retry, after := b.inner("atomic", 0), b.Block("after atomic")
 	b.Label(retry)
 	old := b.AtomicLoad(x.typ, address)
-	b.Branch(b.CompareAndSwap(address, old, b.binary(integers, op, old, x)), after, retry)
+	b.Branch(b.AtomicCompareAndSwap(address, old, b.binary(integers, op, old, x)), after, retry)
 	b.Label(after)
 	return old
 }

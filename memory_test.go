@@ -185,7 +185,7 @@ func TestAtomicsGiveWhatGoDoes(t *testing.T) {
 		p, k := b.Param(0), func(n int64) value { return b.Int(typ, n) }
 		b.AtomicStore(p, k(5))
 		b.Return(b.AtomicAdd(p, k(2)), b.AtomicSwap(p, k(12)), b.AtomicAnd(p, k(6)), b.AtomicOr(p, k(9)),
-			b.CompareAndSwap(p, k(4), k(1)), b.CompareAndSwap(p, k(13), k(2)), b.AtomicLoad(typ, p))
+			b.AtomicCompareAndSwap(p, k(4), k(1)), b.AtomicCompareAndSwap(p, k(13), k(2)), b.AtomicLoad(typ, p))
 		var w atomic.Int32
 		w.Store(5)
 		want := fmt.Sprint([]any{
