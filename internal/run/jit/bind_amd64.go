@@ -30,6 +30,10 @@ type binding struct {
 	intSources           [intArguments]move
 	intMasks             [2]uint64 // of the results
 
+	// To ask which processor this is takes a tenth of a direct call, so those use one stack until two of them meet.
+	usual    atomic.Pointer[stack]
+	isShared atomic.Bool
+
 	Func
 	shape           *outside.Shape
 	params, results []move
@@ -48,10 +52,11 @@ type move struct {
 
 // boundFrame is the frame of enterBound. The signal handler finds it by the frame pointer.
 type boundFrame struct {
-	_       uintptr // where callBound may spill its argument
-	binding *binding
+	_       [2]uintptr // where a server may spill its arguments
+	binding *binding   //nolint:unused // the assembly keeps it here
+	begun   uintptr    // the stack of a call that callDirect has left unfinished
 
-	mark, entry, end, g           uintptr
+	mark, entry, end, g           uintptr //nolint:unused // only the assembly needs them
 	signal, faultPC, faultAddress uintptr
 
 	outside.Frame
@@ -71,7 +76,7 @@ const (
 	signOffset      = unsafe.Offsetof(move{}.Extension) + unsafe.Offsetof(outside.Extension{}.Sign)
 )
 
-var _ = [1]int{}[boundFrameBytes-264] // the size that the assembly spells out
+var _ = [1]int{}[boundFrameBytes-280] // the size that the assembly spells out
 
 func enterBound() //nolint:unused // the assembly takes its address
 
@@ -85,6 +90,8 @@ func (f Func) Bind(shape *outside.Shape, signature *graph.Signature, explain Exp
 	b.params, b.results = movesOf(shape.Params, signature.Params), movesOf(shape.Results, signature.Results)
 	if shape.HasContext {
 		b.pointers = append(b.pointers, 8) // the data of the interface
+	} else {
+		b.labels = nil // they would make it dearer than a call by cgo
 	}
 	for i, w := range shape.Params {
 		if w.IsPointer() {
@@ -134,8 +141,67 @@ func (b *binding) planDirectCalls() {
 	}
 }
 
-// boundServer lets the assembly call by Go's own convention.
-var boundServer = callBound //nolint:unused
+// The assembly calls these through closures, and so by Go's own convention.
+var directServer, boundServer = callDirect, callBound
+
+var _, _ = directServer, boundServer // or they and all that they call would seem unused
+
+// callDirect is the common case of callBound, with the fewest calls. Like that, it is preempted only within a
+// call. What it cannot begin or finish, it leaves to callBound.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func callDirect(frame *boundFrame, b *binding) (ended bool) {
+	var live [intArguments + 1]unsafe.Pointer // and a context
+	for i, place := range b.pointers {
+		live[i] = *(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(&frame.Frame), place))
+	}
+	m, s := b.module, b.usual.Load()
+	if s == nil {
+		s = b.recentStack()
+	}
+	switch {
+	case s == nil || b.hasContext && b.contextIn(frame).Err() != nil:
+	// This is take, without a write barrier: the binding keeps the module alive.
+	case !atomic.CompareAndSwapUintptr((*uintptr)(unsafe.Pointer(&s.user)), 0, uintptr(unsafe.Pointer(m))):
+		if b.usual.Load() != nil { // or else many cores would write here
+			b.isShared.Store(true)
+			b.usual.Store(nil)
+		}
+	case s.size.Load() != m.stackSize || m.closed.Load():
+		b.usual.Store(nil)
+		m.endCall(s)
+	default:
+		s.prepare(&b.Func, 0)
+		frame.begun = uintptr(unsafe.Pointer(s))
+		labels := b.labels != nil && profileLabels() == nil
+		if labels {
+			setProfileLabels(b.labels)
+		}
+		entersyscall()
+		ended = callNative(s, frame)
+		exitsyscall() // its atomic operation orders the release of the stack before the load below
+		if labels {
+			setProfileLabels(nil)
+		}
+		if ended && b.module.closed.Load() {
+			_ = b.module.unmapIfIdle() // the call's own outcome matters more
+		}
+	}
+	runtime.KeepAlive(&live)
+	runtime.KeepAlive(b)
+	return ended
+}
+
+// recentStack is this processor's, and becomes the usual one unless calls have overlapped.
+func (b *binding) recentStack() *stack {
+	s := recent[uint8(procPin())].Load()
+	if procUnpin(); !b.isShared.Load() {
+		b.usual.Store(s)
+	}
+	return s
+}
 
 // callBound serves enterBound. It shows the collector the pointers among the arguments before that
 // can run, and hides the results only once it no longer can: nothing here is preempted.
@@ -143,11 +209,11 @@ var boundServer = callBound //nolint:unused
 //go:nosplit
 //go:norace
 //go:nocheckptr
-func callBound(frame *boundFrame) {
-	b, base := frame.binding, unsafe.Pointer(&frame.Frame)
+func callBound(frame *boundFrame, b *binding) {
+	base := unsafe.Pointer(&frame.Frame)
 	var live liveValues
 	for i := 0; i < len(b.pointers) && frame.signal == 0; i++ { // a brief function that faults has lost them
-		live.arguments[i%outside.MaxParams] = *(*unsafe.Pointer)(unsafe.Add(base, b.pointers[i]))
+		live.arguments[i] = *(*unsafe.Pointer)(unsafe.Add(base, b.pointers[i]))
 	}
 	if b.call(frame, &live); b.hasError {
 		*(*[2]uintptr)(unsafe.Add(base, b.errorPlace)) = *(*[2]uintptr)(unsafe.Pointer(&live.err))
@@ -162,43 +228,6 @@ type liveValues struct {
 	err       error
 }
 
-// call is callSlowly, but for the common case, which it spells out with the fewest calls.
-//
-//go:noinline
-//go:norace
-//go:nocheckptr
-func (b *binding) call(frame *boundFrame, live *liveValues) {
-	m, s := b.module, recent[uint8(procPin())].Load()
-	procUnpin()
-	ready := b.direct && frame.signal == 0 && (!b.hasContext || b.contextIn(frame).Err() == nil)
-	// This is take, without a write barrier: the binding keeps the module alive.
-	if !ready || s == nil || !atomic.CompareAndSwapUintptr((*uintptr)(unsafe.Pointer(&s.user)), 0, uintptr(unsafe.Pointer(m))) {
-		b.callSlowly(frame, live, nil)
-		return
-	}
-	if s.size.Load() != m.stackSize || m.closed.Load() {
-		m.endCall(s)
-		b.callSlowly(frame, live, nil)
-		return
-	}
-	s.prepare(&b.Func, 0)
-	unlabelled := profileLabels() == nil
-	if unlabelled {
-		setProfileLabels(b.labels)
-	}
-	entersyscall()
-	ended := callNative(s, frame)
-	exitsyscall() // its atomic operation orders the release of the stack before the load below
-	if unlabelled {
-		setProfileLabels(nil)
-	}
-	if !ended {
-		b.callSlowly(frame, live, s)
-	} else if m.closed.Load() {
-		_ = m.unmapIfIdle() // the call's own outcome matters more
-	}
-}
-
 //go:nocheckptr
 func (b *binding) contextIn(frame *boundFrame) context.Context {
 	if b.hasContext {
@@ -207,12 +236,14 @@ func (b *binding) contextIn(frame *boundFrame) context.Context {
 	return context.Background()
 }
 
-// callSlowly makes any call, or finishes one that has begun on a stack, or has faulted without one.
-func (b *binding) callSlowly(frame *boundFrame, live *liveValues, begun *stack) {
+// call makes any call, or finishes one that has begun on a stack, or has faulted without one.
+//
+//go:noinline
+func (b *binding) call(frame *boundFrame, live *liveValues) {
 	var err error
 	if frame.signal != 0 {
 		err = b.module.fault(frame.signal, frame.faultPC, frame.faultAddress)
-	} else if err = b.callOnStack(frame, live, begun); err == nil {
+	} else if err = b.callOnStack(frame, live); err == nil {
 		return
 	}
 	if live.err = b.explain(err, slices.Clone(live.arguments[:len(b.pointers)])); !b.hasError {
@@ -224,8 +255,8 @@ func (b *binding) callSlowly(frame *boundFrame, live *liveValues, begun *stack) 
 }
 
 //go:nocheckptr
-func (b *binding) callOnStack(frame *boundFrame, live *liveValues, s *stack) (err error) {
-	ctx, hasBegun := b.contextIn(frame), s != nil
+func (b *binding) callOnStack(frame *boundFrame, live *liveValues) (err error) {
+	ctx, s, hasBegun := b.contextIn(frame), pointerTo[stack](uint64(frame.begun)), frame.begun != 0
 	if !hasBegun {
 		if ctx.Err() != nil {
 			return outside.Failure{Err: context.Cause(ctx)}
@@ -249,7 +280,8 @@ func (b *binding) callOnStack(frame *boundFrame, live *liveValues, s *stack) (er
 		return err
 	}
 	for i := range b.results {
-		m, w, word := &b.results[i], &b.shape.Results[i], uint64(0)
+		m, w := &b.results[i], &b.shape.Results[i]
+		var word uint64
 		if m.slot >= intArguments {
 			word = s.result.Floats[m.slot-intArguments]
 		} else if word = s.result.Ints[m.slot] & m.Mask; w.IsPointer() {

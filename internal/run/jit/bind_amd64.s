@@ -14,6 +14,17 @@
 	MOVQ R10, (const_intsOffset+56)(SP); \
 	MOVQ R11, (const_intsOffset+64)(SP)
 
+// STACK_GUARD is where a goroutine has the word that every prologue tests.
+#define STACK_GUARD 16
+
+// SERVE calls a Go function with the frame and its binding.
+#define SERVE(closure) \
+	MOVQ SP, AX;                     \
+	MOVQ boundFrame_binding(SP), BX; \
+	MOVQ closure(SB), DX;            \
+	MOVQ (DX), R12;                  \
+	CALL R12
+
 // callLower calls R13 with the stack one word lower than its own caller would.
 TEXT callLower<>(SB), NOSPLIT|NOFRAME, $0-0
 	CALL R13
@@ -21,7 +32,7 @@ TEXT callLower<>(SB), NOSPLIT|NOFRAME, $0-0
 
 // This is called by Go's own convention, with a binding in DX. The frame is a boundFrame.
 // It and that of a brief function fit in the room that Go keeps for code that does not split.
-TEXT ·enterBound(SB), NOSPLIT, $264-0
+TEXT ·enterBound(SB), NOSPLIT, $280-0
 	NO_LOCAL_POINTERS
 	MOVQ DX, boundFrame_binding(SP)
 	MOVQ $0, boundFrame_signal(SP)
@@ -82,6 +93,7 @@ faulted:
 	VZEROUPPER
 
 general:
+	MOVQ $0, boundFrame_begun(SP)
 	SPILL_INTS
 	CMPB binding_takesFloats(R12), $0
 	JEQ  spilled
@@ -102,10 +114,25 @@ general:
 	MOVQ X14, (const_floatsOffset+112)(SP)
 
 spilled:
-	MOVQ SP, AX
-	MOVQ ·boundServer(SB), DX
-	MOVQ (DX), R12
-	CALL R12
+	CMPB  binding_direct(R12), $0
+	JEQ   serve
+	CMPQ  boundFrame_signal(SP), $0
+	JNE   serve
+	CMPQ  SP, STACK_GUARD(R14) // as a prologue would, since callDirect has none
+	JLS   serve
+	SERVE(·directServer)
+	TESTB AX, AX
+	JZ    serve
+	MOVQ  (const_intsOffset+0)(SP), AX
+	MOVQ  (const_intsOffset+8)(SP), BX
+	XORL  CX, CX // the rest of a nil error
+	XORL  DI, DI
+	MOVQ  (const_floatsOffset+0)(SP), X0
+	MOVQ  (const_floatsOffset+8)(SP), X1
+	RET
+
+serve:
+	SERVE(·boundServer)
 	MOVQ (const_intsOffset+0)(SP), AX
 	MOVQ (const_intsOffset+8)(SP), BX
 	MOVQ (const_intsOffset+16)(SP), CX

@@ -22,9 +22,9 @@ func labelsFor(function string) unsafe.Pointer {
 	return profileLabels()
 }
 
-// runLabelled is runNative under a function's labels, unless the goroutine has its own.
+// runLabelled is runNative under a function's labels, if any, unless the goroutine has its own.
 func (s *stack) runLabelled(labels unsafe.Pointer) {
-	if profileLabels() != nil {
+	if labels == nil || profileLabels() != nil {
 		runNative(s)
 		return
 	}
