@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -59,9 +62,9 @@ func TestBoundLeavesGiveWhatGoDoes(t *testing.T) {
 		isOdd := bind[func(int) (bool, error)](t, code, "isOdd")
 		q, r, err := bind[func(*int, int) (int, int, error)](t, code, "divide")(new(-17), 5)
 		odd, _ := isOdd(0x7fff)
-		bytes := bind[func([]byte) []byte](t, code, "rest")([]byte{1, 2, 3})
+		rest := bind[func([]byte) []byte](t, code, "rest")([]byte{1, 2, 3})
 		got := fmt.Sprintln(weigh(-1, 0.5, 60000, true, -2, -3, 200, -4), q, r, err, odd,
-			bind[func(string) string](t, code, "rest")("abc"), bytes, cap(bytes))
+			bind[func(string) string](t, code, "rest")("abc"), fmt.Sprintf("%d", rest), cap(rest))
 		want := fmt.Sprintln(float64(((((((-1*4+0.5)*4+60000)*4+1)*4-2)*4-3)*4+200)*4-4), "-3 -2 <nil> true bc [2 3] 2")
 		if got != want {
 			t.Errorf("got %swant %s", got, want)
@@ -158,6 +161,33 @@ func TestBoundCallStopsAndResumes(t *testing.T) {
 			t.Errorf("after %d trips, got %v and the error %v", p.trips.Load(), got, err)
 		}
 	}
+}
+
+// The assembly holds the only pointers to the arguments, while the collector runs and the stack moves.
+func TestBoundCallsKeepTheirArgumentsFromTheCollector(t *testing.T) {
+	needNative(t)
+	var m pablo.Module
+	b := m.Func("sum", pablo.I64, pablo.Ptr, pablo.I64)
+	total := b.Var("total", b.Int(pablo.I64, 0))
+	b.For(b.Param(1), func(i pablo.Value) {
+		b.Set(total, b.Add(b.Get(total), b.AtomicLoad(pablo.I64, b.Element(pablo.I64, b.Param(0), i))))
+	})
+	b.Return(b.Get(total))
+	sum := bind[func([]int) int](t, load(t, &m, nil), "sum")
+	defer debug.SetGCPercent(debug.SetGCPercent(5))
+	var group sync.WaitGroup
+	for k := range stressGoroutines {
+		group.Go(func() {
+			for depth := range 200 { // one of them ends just short of the stack's guard
+				lower(depth, func() {
+					if got := sum(slices.Repeat([]int{k}, 2000)); got != 2000*k {
+						t.Errorf("got %d, want %d", got, 2000*k)
+					}
+				})
+			}
+		})
+	}
+	group.Wait()
 }
 
 func refusalToBind[F any](f *pablo.Func) error {

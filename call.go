@@ -30,6 +30,11 @@ type Func struct {
 // Call runs the function and returns its result. It does not start if the context is done. [Bind] makes
 // calls cheaper.
 func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
+	return f.call(ctx, nil, args)
+}
+
+// call may be part of a longer call, and then adds to what that keeps alive.
+func (f *Func) call(ctx context.Context, kept deopt.Kept, args []Scalar) (Scalar, error) {
 	if f.several != nil {
 		return Scalar{}, fmt.Errorf("%s has %d results: use CallMulti", f.name, len(f.several))
 	}
@@ -49,7 +54,7 @@ func (f *Func) Call(ctx context.Context, args ...Scalar) (Scalar, error) {
 	if ctx.Err() != nil {
 		return Scalar{}, context.Cause(ctx)
 	}
-	result, err := f.run(ctx, native)
+	result, err := f.run(ctx, kept, native)
 	runtime.KeepAlive(args)
 	switch {
 	case err != nil:
@@ -94,11 +99,11 @@ func count(n int, noun string) string {
 }
 
 // run calls f by whichever runs its code.
-func (f *Func) run(ctx context.Context, args []jit.Arg) (result jit.Result, err error) {
+func (f *Func) run(ctx context.Context, kept deopt.Kept, args []jit.Arg) (result jit.Result, err error) {
 	if f.code.IsNative() {
-		return f.entry.CallContext(ctx, args...)
+		return f.entry.CallKeeping(ctx, kept, args...)
 	}
-	c := outside.Call{Context: ctx}
+	c := outside.Call{Context: ctx, Kept: kept}
 	for _, arg := range args {
 		c.Args = append(c.Args, arg.Bits())
 	}
@@ -112,7 +117,7 @@ func (f *Func) interpret(c *outside.Call) error {
 	for i, word := range c.Args {
 		args[i] = big.NewInt(int64(word))
 	}
-	results, err := f.code.interpreted.Call(c.Context, f.name, args...)
+	results, err := f.code.interpreted.CallKeeping(c.Context, c.Kept, f.name, args...)
 	for i, result := range results {
 		c.Results[i] = deopt.Unsigned(result, 64).Uint64()
 	}
@@ -128,7 +133,10 @@ func (f *Func) interpret(c *outside.Call) error {
 // sizes count. F may have 16 parameters, and return two floats and two other scalars.
 //
 // F may also take a context.Context first, and return an error last. They are those of [Func.Call].
-// If it returns no error, it panics with one.
+// If it returns no error, it panics with one. [Func.Resume] can finish a call that stops, unless the function
+// has several results.
+//
+// Go's profiles name the function only if F takes a context.
 //
 // A short function with no loop and no call runs like one of Go's, on the goroutine's stack, unless F takes
 // a context. The memory of its code then outlasts [Code.Close] by a cycle of the collector.
@@ -150,6 +158,7 @@ func Bind[F any](f *Func) (bound F, err error) {
 		if c.Context.Err() != nil {
 			return context.Cause(c.Context)
 		}
+		c.Keeping() // a result may point to what a callback has made
 		if err := f.interpret(c); err != nil {
 			return f.explain(err, slices.Collect(maps.Keys(c.Kept)))
 		}

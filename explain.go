@@ -1,6 +1,7 @@
 package pablo
 
 import (
+	"errors"
 	"io"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"pablo/internal/ir/module"
 	"pablo/internal/obj"
 	"pablo/internal/pipeline"
+	"pablo/internal/run/jit"
 	"pablo/internal/target/x86"
 	"pablo/internal/tools/view"
 )
@@ -100,4 +102,13 @@ func loopsOf(m *module.Module, file string, calls listing) (loops []Loop) {
 
 // WriteHTML writes the page that shows each function after every pass. It has pictures if Graphviz
 // is installed.
-func (r *Report) WriteHTML(w io.Writer) error { return r.page().Write(w) }
+func (r *Report) WriteHTML(w io.Writer) error {
+	if r.page == nil {
+		return errors.New("the Report was not made by Explain")
+	}
+	return r.page().Write(w)
+}
+
+// StartPerfMap names the functions of all native code that this process loads from now on in /tmp/perf-PID.map,
+// where Linux's perf looks for them.
+func StartPerfMap() { jit.StartPerfMap() }

@@ -31,7 +31,7 @@ import (
 type Imports map[string]any
 
 // Import declares a function with the signature of a Go function or a *[Func], and gives it that
-// meaning, as [Imports] would. [Builder.Call] calls it.
+// meaning, as [Imports] would. [Builder.Call] calls it. In assembly or an object, a linker must find the name.
 func (m *Module) Import(name string, function any) {
 	if m.failed() {
 		return
@@ -182,7 +182,7 @@ func (f *Func) serve(declared *signature) func(*outside.Call) error {
 		for i, t := range f.params {
 			args[i] = scalarOf(t, c.Args[i])
 		}
-		results, err := f.CallMulti(c.Context, args...)
+		results, err := f.callMulti(c.Context, c.Keeping(), args)
 		if stop, ok := errors.AsType[*Stop](err); ok {
 			stop.owner = nil // its caller's state is lost
 		}

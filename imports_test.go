@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 	"unsafe"
+	"weak"
 
 	"pablo"
 	"pablo/internal/testing/testenv"
@@ -46,7 +47,7 @@ func TestEveryKindOfValuePassesBothWays(t *testing.T) {
 	type key struct{}
 	g := func(ctx context.Context, a int8, b string, c float32, d []uint16, e bool, f uint8, g *int, h int16, i []byte,
 		j uint32, k float64, l int32, m string, n uint16, o int64) (string, float32, error) {
-		return fmt.Sprint(ctx.Value(key{}), a, b, c, d, e, f, *g, h, i, j, k, l, m, n, o), -c, nil
+		return fmt.Sprint(ctx.Value(key{}), a, b, c, d, e, f, *g, h, string(i), j, k, l, m, n, o), -c, nil
 	}
 	const p, n = pablo.Ptr, pablo.I64
 	m := forward(g, []pablo.Type{p, n, pablo.F32}, pablo.I8, p, n, pablo.F32, p, n, pablo.I1, pablo.U8, p, pablo.I16,
@@ -175,6 +176,29 @@ func TestMemoryFromACallbackLastsForTheCallAndItsResumption(t *testing.T) {
 		}
 		if stopIt(); err != nil || got.Int() != count*1000+count*(count-1)/2 {
 			t.Errorf("got %v and the error %v", got, err)
+		}
+	}
+}
+
+// Where one function cannot jump to another, Go calls it. That call must not take the memory with it when it ends.
+func TestMemoryFromACallbackOutlastsTheImportedFuncThatGotIt(t *testing.T) {
+	for _, inner := range executions {
+		for _, outer := range executions {
+			var made weak.Pointer[[100]int]
+			library := load(t, forward(func() *[100]int {
+				p := new([100]int)
+				made = weak.Make(p)
+				return p
+			}, []pablo.Type{pablo.Ptr}), &pablo.Options{Execution: inner})
+			var m pablo.Module
+			m.Import("fresh", find(t, library, "f"))
+			m.Import("isAlive", func() bool { runtime.GC(); return made.Value() != nil })
+			b := m.Func("f", pablo.I1)
+			b.Call("fresh")
+			b.Return(b.Call("isAlive"))
+			if !call(t, load(t, &m, &pablo.Options{Execution: outer}), "f").Bool() {
+				t.Errorf("Execution %d calling %d: the memory was freed during the call", outer, inner)
+			}
 		}
 	}
 }

@@ -41,16 +41,12 @@ type Options struct {
 	// Imports are what loaded code may call besides itself. It is a pointer so that Options can be compared.
 	Imports *Imports
 
-	// Execution chooses between the processor and the interpreter.
+	// Execution chooses between native code and the interpreter.
 	Execution Execution
 
 	// StackSize is how many bytes of stack each call of a [Func] or a [Kernel] has: from 16 KiB to 16 MiB,
 	// or 8 MiB if it is zero. A call under way takes 1 MiB more than that of address space.
 	StackSize int
-
-	// PerfMap names native functions in /tmp/perf-PID.map, where Linux's perf looks for them. It holds
-	// for all code that the process loads from then on.
-	PerfMap bool
 }
 
 // Passes are rewrites to plug into a compilation. Those that follow the same pass of the compiler
@@ -117,11 +113,11 @@ const (
 // Execution says what runs loaded code.
 type Execution int
 
-// The processor can on x86-64 under Linux, macOS and Windows. The interpreter gives the same results
-// anywhere, but is hundreds of times slower.
+// Native code runs on x86-64 under Linux, macOS and Windows. The interpreter gives the same results
+// on any host, but is hundreds of times slower.
 const (
-	PreferNative  Execution = iota // the processor if it can, and else the interpreter
-	RequireNative                  // the processor, or an error that matches [errors.ErrUnsupported]
+	PreferNative  Execution = iota // native code where it can run, and else the interpreter
+	RequireNative                  // native code, or an error that matches [errors.ErrUnsupported]
 	Interpret                      // the interpreter
 )
 
@@ -192,8 +188,6 @@ func (o *Options) forLoading() (pipeline.Options, error) {
 		err = unsupported(jit.ErrUnsupported.Error())
 	case !cpu.Host().Has(options.CPU):
 		err = unsupported(fmt.Sprintf("this processor cannot run %v code", options.CPU))
-	case o.PerfMap:
-		jit.StartPerfMap()
 	}
 	return options, err
 }

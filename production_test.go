@@ -229,13 +229,13 @@ func TestProfileNamesTheFunction(t *testing.T) {
 	x := b.Var("x", b.Param(0))
 	b.For(b.Param(0), func(i pablo.Value) { b.Set(x, b.Xor(b.Mul(b.Get(x), b.Get(x)), i)) })
 	b.Return(b.Get(x))
-	churn := bind[func(uint) uint](t, load(t, &m, nil), "churnForTheProfile")
+	churn := bind[func(context.Context, uint) uint](t, load(t, &m, nil), "churnForTheProfile")
 
 	var compressed bytes.Buffer
 	if err := pprof.StartCPUProfile(&compressed); err != nil {
 		t.Skip(err)
 	}
-	churn(200_000_000)
+	churn(t.Context(), 200_000_000)
 	pprof.StopCPUProfile()
 	reader, err := gzip.NewReader(&compressed)
 	if err != nil {
@@ -252,7 +252,7 @@ func TestProfileNamesTheFunction(t *testing.T) {
 }
 
 func TestPerfMapListsFunctions(t *testing.T) {
-	const inChild = "PABLO_TEST_PERF_MAP" // the option holds for the rest of a process
+	const inChild = "PABLO_TEST_PERF_MAP" // it holds for the rest of a process
 	if os.Getenv(inChild) == "" {
 		t.Setenv(inChild, "1")
 		testenv.Run(t, ".", os.Args[0], "-test.run=^"+t.Name()+"$")
@@ -260,7 +260,8 @@ func TestPerfMapListsFunctions(t *testing.T) {
 	}
 	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
 	defer os.Remove(path)
-	code := load(t, pablo.LLVM{Text: `define ptr @"two\0Dlines"() { ret ptr @"two\0Dlines" }`}, &pablo.Options{PerfMap: true})
+	pablo.StartPerfMap()
+	code := load(t, pablo.LLVM{Text: `define ptr @"two\0Dlines"() { ret ptr @"two\0Dlines" }`}, nil)
 	want := fmt.Sprintf(`(?m)^%x [0-9a-f]+ two\\rlines$`, call(t, code, "two\rlines").Uint())
 	if text, err := os.ReadFile(path); err != nil || !regexp.MustCompile(want).Match(text) {
 		t.Errorf("the map is %q, with the error %v", text, err)

@@ -101,7 +101,7 @@ func (r Ref) Next(i Value) Ref {
 	return r
 }
 
-// Load reads a bool, an integer, a float or a pointer.
+// Load reads a bool, an integer, a float or a pointer. A uintptr is a U64.
 func (r Ref) Load() Value {
 	if t := r.scalar(); t != Void {
 		return r.b.Load(t, r.address)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pablo/internal/front/record"
+	"pablo/internal/ir/deopt"
 )
 
 // FuncMulti is [Module.Func] for a function with any number of results. [Builder.Return] takes them
@@ -60,14 +61,18 @@ func (b *Builder) CallMulti(name string, args ...Value) []Value {
 
 // CallMulti is [Func.Call] for a function with any number of results.
 func (f *Func) CallMulti(ctx context.Context, args ...Scalar) ([]Scalar, error) {
+	return f.callMulti(ctx, nil, args)
+}
+
+func (f *Func) callMulti(ctx context.Context, kept deopt.Kept, args []Scalar) ([]Scalar, error) {
 	if f.adapter == nil {
-		return listed(f.Call(ctx, args...))
+		return listed(f.call(ctx, kept, args))
 	}
 	if err := f.checkCount(args); err != nil {
 		return nil, err
 	}
 	words := make([]uint64, len(f.several))
-	_, err := f.adapter.Call(ctx, append(slices.Clip(args), Slice(words))...)
+	_, err := f.adapter.call(ctx, kept, append(slices.Clip(args), Slice(words)))
 	return f.collect(words, err)
 }
 

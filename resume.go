@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"math/big"
@@ -26,6 +27,9 @@ import (
 // have, as fast: the first stop at each place compiles the code that goes on from there. If the context ends it
 // stops again, but never without having made progress, unless it waits for a lock.
 func (f *Func) Resume(ctx context.Context, stop *Stop) (Scalar, error) {
+	if f.several != nil {
+		return Scalar{}, fmt.Errorf("%s has %d results: use ResumeMulti", f.name, len(f.several))
+	}
 	if err := stop.checkResumer(f); err != nil {
 		return Scalar{}, err
 	}

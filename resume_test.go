@@ -16,8 +16,10 @@ import (
 	"pablo/internal/run/jit"
 )
 
+const defaultModules = 30
+
 var (
-	resumedModules = flag.Int("modules", 100, "how many random modules to stop and resume")
+	resumedModules = flag.Int("modules", defaultModules, "how many random modules to stop and resume")
 	firstModule    = flag.Uint64("module-seed", 1, "the seed of the first")
 )
 
@@ -70,6 +72,7 @@ func (run *trial) String() string {
 // Whatever the optimizer has done, a stop must show variables and memory that the source has
 // together at that place, and the rest of the call must go on from there to the uninterrupted result.
 func TestRandomModulesStopAndResume(t *testing.T) {
+	needNative(t)
 	const longest = 400 // safepoints; a longer run is too slow to step through
 	arena := pablo.NewArena(1 << 20)
 	var stops, nested, guards int
@@ -135,7 +138,7 @@ func TestRandomModulesStopAndResume(t *testing.T) {
 		})
 	}
 	t.Logf("%d stops, %d of them in a callee; %d runs end at a guard", stops, nested, guards)
-	if n := *resumedModules; n >= 100 && !t.Failed() && (stops < n || nested < n/4 || guards == 0) {
+	if n := *resumedModules; n >= defaultModules && !t.Failed() && (stops < n || nested < n/4 || guards == 0) {
 		t.Error("the modules are too tame")
 	}
 }

@@ -81,6 +81,7 @@ func (endless) Read(buffer []byte) (int, error) {
 }
 
 func TestStreamingTakesLittleMemory(t *testing.T) {
+	needNative(t)
 	scanner := loadScanner(t, afterOdd)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -94,6 +95,7 @@ func TestStreamingTakesLittleMemory(t *testing.T) {
 }
 
 func TestScanEndsEarly(t *testing.T) {
+	needNative(t)
 	scanner, enough := loadScanner(t, afterOdd), errors.New("enough")
 	if err := scanner.Scan(t.Context(), endless{}, func(pablo.Marks) error { return enough }); !errors.Is(err, enough) {
 		t.Errorf("with an error from found: %v", err)
@@ -116,6 +118,7 @@ func TestScanEndsEarly(t *testing.T) {
 }
 
 func TestScanPassesOnAPanic(t *testing.T) {
+	needNative(t)
 	defer func() {
 		if cause := recover(); cause != "mine" {
 			t.Errorf("recovered %v", cause)
@@ -149,6 +152,7 @@ func TestScannerRefuses(t *testing.T) {
 }
 
 func TestScannerSaysWhyNot(t *testing.T) {
+	needNative(t)
 	if err := loadScanner(t, afterOdd).WhyNotStream(); err != nil {
 		t.Error(err)
 	}
@@ -160,6 +164,7 @@ func TestScannerSaysWhyNot(t *testing.T) {
 
 // Each write waits until the marks of the one before have been found.
 func TestScanIsLive(t *testing.T) {
+	needNative(t)
 	text := make([]byte, 3000)
 	_, _ = rand.NewChaCha8([32]byte{1}).Read(text)
 	reader, writer := io.Pipe()
@@ -211,6 +216,7 @@ func TestScanBytesAndOffsets(t *testing.T) {
 }
 
 func TestShortScanMakesNoGarbage(t *testing.T) {
+	needNative(t)
 	scanner, text, reader := loadScanner(t, afterOdd), make([]byte, 200), new(bytes.Reader)
 	found := func(pablo.Marks) error { return nil }
 	// The race detector's pools drop things at random, which the average rounds away.

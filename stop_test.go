@@ -49,8 +49,8 @@ func spinner() *pablo.Module {
 	b.Label(again)
 	b.Set(trips, b.Add(b.Get(trips), b.Int(pablo.I64, 1)))
 	b.Set(twice, b.Add(b.Get(twice), b.Float(pablo.F64, 2)))
-	b.Store(b.Param(0), b.Get(trips))
-	b.Branch(b.Eq(b.Load(pablo.I64, b.Param(1)), b.Int(pablo.I64, 0)), again, done)
+	b.AtomicStore(b.Param(0), b.Get(trips))
+	b.Branch(b.Eq(b.AtomicLoad(pablo.I64, b.Param(1)), b.Int(pablo.I64, 0)), again, done)
 	b.Label(done)
 	b.Return(b.Get(twice))
 

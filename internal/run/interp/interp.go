@@ -44,7 +44,7 @@ func (e *Error) Error() string {
 		where = fmt.Sprintf("block %s of %s", e.Block, where)
 	}
 	if e.File != "" {
-		where = e.Place.String()
+		where = fmt.Sprint(e.Place)
 	} else if e.Line > 0 {
 		where += fmt.Sprintf(", line %d", e.Line)
 	}

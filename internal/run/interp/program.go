@@ -95,6 +95,11 @@ func (p *Program) callAll(ids []obj.SymbolID) (err error) {
 
 // Call is Machine.Call for a function or its alias, by name.
 func (p *Program) Call(ctx context.Context, name string, args ...*big.Int) ([]*big.Int, error) {
+	return p.CallKeeping(ctx, nil, name, args...)
+}
+
+// CallKeeping is Call for a part of a longer call. It adds to what that keeps alive.
+func (p *Program) CallKeeping(ctx context.Context, kept deopt.Kept, name string, args ...*big.Int) ([]*big.Int, error) {
 	m := p.template
 	f := m.functions[p.addressOf(name)]
 	switch {
@@ -103,7 +108,7 @@ func (p *Program) Call(ctx context.Context, name string, args ...*big.Int) ([]*b
 	case f == nil:
 		return nil, fmt.Errorf("no function is named %q", name)
 	}
-	m.host, m.standsIn = map[uint64][]byte{}, true
+	m.host, m.standsIn, m.outside.Kept = map[uint64][]byte{}, true, kept
 	results, err := m.Call(ctx, f.Function, args...)
 	runtime.KeepAlive(p)
 	return results, err

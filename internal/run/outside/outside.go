@@ -38,11 +38,14 @@ type Call struct {
 }
 
 // Keep adds to Kept.
-func (c *Call) Keep(p unsafe.Pointer) {
+func (c *Call) Keep(p unsafe.Pointer) { c.Keeping()[p] = struct{}{} }
+
+// Keeping is Kept, for a call within this one to add to.
+func (c *Call) Keeping() map[unsafe.Pointer]struct{} {
 	if c.Kept == nil {
 		c.Kept = map[unsafe.Pointer]struct{}{}
 	}
-	c.Kept[p] = struct{}{}
+	return c.Kept
 }
 
 // Failure is the error that a Go function returned. It does not unwrap, so that the fault or stop of

@@ -48,25 +48,6 @@ func zeros(count int, typeOf func(int) reflect.Type) []reflect.Value {
 	return values
 }
 
-// runReflectively serves where Go's convention is not known.
-func (g *goFunc) runReflectively(c *Call) error {
-	in := zeros(g.Type.NumIn(), g.Type.In)
-	if g.HasContext {
-		in[0].Set(reflect.ValueOf(c.Context))
-	}
-	for i := range g.Params {
-		g.Params[i].store(in, c.Args[i])
-	}
-	out := g.function.Call(in)
-	if g.HasError && !out[len(out)-1].IsNil() {
-		return Failure{out[len(out)-1].Interface().(error)}
-	}
-	for i := range g.Results {
-		c.Results[i] = g.results[i].Apply(g.Results[i].load(out, c))
-	}
-	return nil
-}
-
 // Implement makes a Go function of this shape that runs f. If the shape has no error, it panics with f's.
 func (s *Shape) Implement(signature *graph.Signature, f func(*Call) error) reflect.Value {
 	params := extensionsOf(signature.Params)
