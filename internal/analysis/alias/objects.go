@@ -62,8 +62,9 @@ func (a *Analysis) Analyze(f *module.Function, hidden []bool) {
 		if kind := kindOf(f, n); kind != Unknown {
 			symbol := ir.SymbolOf(g, n)
 			isHidden := int(symbol) < len(hidden) && hidden[symbol]
-			escapes := kind == Parameter || kind == Global && !isHidden
-			a.Objects = append(a.Objects, Object{Root: n, Kind: kind, Escapes: escapes, Captured: escapes && kind == Global})
+			captured := kind == Global && !isHidden
+			object := Object{Root: n, Kind: kind, Escapes: captured || kind == Parameter, Captured: captured}
+			a.Objects = append(a.Objects, object)
 			a.follow(n, int32(len(a.Objects)-1))
 		}
 	}
