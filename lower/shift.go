@@ -116,16 +116,16 @@ func (s *Selector) leadingZeros(x graph.Node) mir.Var {
 		return count
 	}
 	if width&(width-1) == 0 {
-		return s.gpr(x86.XOR, 4, x86.R(s.scan(x86.BSR, size, v, 2*width-1)), x86.Imm(width-1))
+		return s.gpr(x86.XOR, 4, x86.R(s.highestBit(size, v, 2*width-1)), x86.Imm(width-1))
 	}
-	highest := s.scan(x86.BSR, size, v, -1)
+	highest := s.highestBit(size, v, -1)
 	return s.gpr(x86.SUB, 4, x86.R(s.number(width-1)), x86.R(highest))
 }
 
-// scan finds a set bit of v with BSF or BSR, and gives ifZero if there is none.
-func (s *Selector) scan(op mir.Op, size int, v x86.Arg, ifZero int64) mir.Var {
+// highestBit finds the highest set bit of v, and gives ifZero if there is none.
+func (s *Selector) highestBit(size int, v x86.Arg, ifZero int64) mir.Var {
 	otherwise := x86.R(s.number(ifZero))
-	return s.gpr(x86.CMOV, 4, otherwise, x86.R(s.gpr(op, size, v)), x86.If(x86.NotEqual))
+	return s.gpr(x86.CMOV, 4, otherwise, x86.R(s.gpr(x86.BSR, size, v)), x86.If(x86.NotEqual))
 }
 
 func (s *Selector) trailingZeros(x graph.Node) mir.Var {
@@ -134,13 +134,10 @@ func (s *Selector) trailingZeros(x graph.Node) mir.Var {
 	if width < 8*size {
 		v = x86.R(s.gpr(x86.OR, size, v, s.numberArg(1<<width, size)))
 	}
-	switch {
-	case s.has(cpu.BMI):
+	if s.has(cpu.BMI) {
 		return s.gpr(x86.TZCNT, size, v)
-	case width < 8*size:
-		return s.gpr(x86.BSF, size, v)
 	}
-	return s.scan(x86.BSF, size, v, int64(width))
+	return s.gpr(x86.REPBSF, size, x86.R(s.number(int64(width))), v) // a plain BSF is microcoded on AMD's cores
 }
 
 func (s *Selector) byteSwap(x graph.Node) mir.Var {

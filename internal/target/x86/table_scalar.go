@@ -84,12 +84,14 @@ var (
 	SARX = define("sarx%", 0, "=G E B: F3.0F38.F7 size=dq vex needs=bmi2")
 	RORX = define("rorx%", 0, "=G E Ib: F2.0F3A.F0 size=dq vex needs=bmi2")
 
-	BT     = define("bt%", writesFlags, "R G: 0F.A3 size=wdq", "E Ib: 0F.BA/4 size=wdq")
-	BTS    = defineBitChange("bts%", "AB", "/5")
-	BTR    = defineBitChange("btr%", "B3", "/6")
-	BTC    = defineBitChange("btc%", "BB", "/7")
-	BSF    = define("bsf%", writesFlags, "=G E: 0F.BC size=wdq") // d, x; d is undefined if x is zero
-	BSR    = define("bsr%", writesFlags, "=G E: 0F.BD size=wdq")
+	BT  = define("bt%", writesFlags, "R G: 0F.A3 size=wdq", "E Ib: 0F.BA/4 size=wdq")
+	BTS = defineBitChange("bts%", "AB", "/5")
+	BTR = defineBitChange("btr%", "B3", "/6")
+	BTC = defineBitChange("btc%", "BB", "/7")
+	BSF = define("bsf%", writesFlags, "=G E: 0F.BC size=wdq") // d, x; d is undefined if x is zero
+	BSR = define("bsr%", writesFlags, "=G E: 0F.BD size=wdq")
+	// REPBSF is TZCNT where there is one, and otherwise BSF. If x is zero, d is the width or stays as it was.
+	REPBSF = named("repbsf", define("rep bsf%", writesFlags, "=G ^ E: F3.0F.BC size=dq")) // d, the width, x
 	POPCNT = define("popcnt%", writesFlags, "=G E: F3.0F.B8 size=wdq needs=popcnt")
 	LZCNT  = define("lzcnt%", writesFlags, "=G E: F3.0F.BD size=wdq needs=lzcnt")
 	TZCNT  = define("tzcnt%", writesFlags, "=G E: F3.0F.BC size=wdq needs=bmi")

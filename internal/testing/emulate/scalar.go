@@ -141,6 +141,13 @@ func scan(find func(uint64) int) semantics {
 	}
 }
 
+// scanOrCount leaves only what a bsf and a tzcnt agree on, given a destination that holds the width.
+func scanOrCount(m *machine, in *instruction) {
+	a := m.read(&in.args[1], in.size)
+	m.setFlags(0, allFlags)
+	m.write(&in.args[0], in.size, uint64(min(8*in.size, bits.TrailingZeros64(a))))
+}
+
 func countZeros(count func(a uint64, size int) int) semantics {
 	return unaryOp(func(m *machine, a uint64, size int) uint64 {
 		n := count(a, size)
@@ -227,6 +234,7 @@ var sized = map[string]semantics{
 		}
 		return x
 	}),
+	"rep bsf":  scanOrCount,
 	"rep movs": repeat(true), "rep stos": repeat(false),
 }
 
