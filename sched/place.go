@@ -34,6 +34,14 @@ func (s *Schedule) Place(g *graph.Graph) {
 	s.blockOf, s.placed = s.chosen, true
 }
 
+// PlaceEarly is the first half of Place. It is enough for Live and Earliest, and for the blocks of control and effects.
+func (s *Schedule) PlaceEarly(g *graph.Graph) {
+	if s.FindBlocks(g); !s.placed {
+		s.placeEarly()
+	}
+	s.blockOf = s.chosen
+}
+
 // Run does what Place does, then orders each block and lays the blocks out.
 func (s *Schedule) Run(g *graph.Graph) {
 	cloneBudget := g.Len()/2 + 64
@@ -50,9 +58,6 @@ func (s *Schedule) Run(g *graph.Graph) {
 
 func (s *Schedule) place(cloneBudget int, random *rand.Rand) {
 	g := s.g
-	s.EstimateFrequencies()
-	s.chosen = append(s.chosen[:0], s.fixed...)
-	s.blockOf = s.chosen
 	s.cloneBudget, s.clones, s.random = cloneBudget, s.clones[:0], random
 	s.placeEarly()
 	s.late = dense.Filled(s.late, g.Len(), cfg.None)
@@ -77,7 +82,9 @@ func (s *Schedule) place(cloneBudget int, random *rand.Rand) {
 // placeEarly finds the live nodes and, for each, the first block where its inputs are known.
 func (s *Schedule) placeEarly() {
 	g := s.g
-	s.Live = s.Live[:0]
+	s.EstimateFrequencies()
+	s.chosen = append(s.chosen[:0], s.fixed...)
+	s.blockOf, s.Live = s.chosen, s.Live[:0]
 	s.seen = ir.Table(g, s.seen)
 	s.early = append(s.early[:0], s.blockOf...)
 	s.deferCaughtResults()
@@ -264,5 +271,5 @@ func (s *Schedule) beforeWriters(load graph.Node) cfg.Block {
 	return late
 }
 
-// Earliest is the first block in which all of n's inputs are known. It follows Place.
+// Earliest is the first block in which all of n's inputs are known. It follows PlaceEarly.
 func (s *Schedule) Earliest(n graph.Node) cfg.Block { return s.early[n] }

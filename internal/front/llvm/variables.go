@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pablo/graph"
+	"pablo/graph/cfg"
 	"pablo/internal/debug/track"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
@@ -280,13 +281,13 @@ func (w *watcher) forget(address operand) {
 // finish follows the last block.
 func (w *watcher) finish() {
 	b := w.b
-	blockAt := map[graph.Node]int32{}
-	for block, head := range b.Heads {
-		if len(b.flow.Preds(int32(block))) > 1 {
-			blockAt[head] = int32(block)
+	blockAt := map[graph.Node]cfg.Block{}
+	for _, block := range b.flow.Order {
+		if len(b.flow.Preds(block)) > 1 {
+			blockAt[b.Heads[block]] = block
 		}
 	}
-	for phi, v := range b.Renamer.Phis() {
+	for phi, v := range b.Renamer.Phis() { //nolint:staticcheck // the graph has a Phis too
 		for _, r := range w.promoted[v] {
 			bits, part := w.contents(r, graph.None, 0, b.Type(phi).Bytes())
 			w.AssignFirst(blockAt[b.ControlOf(phi)], bits, track.Binding{Part: part, Value: w.Of(phi)})

@@ -41,7 +41,7 @@ type query struct {
 func (o *Optimizer) Forward(f *module.Function) {
 	o.g = f.Graph
 	g, s := o.g, o.Schedule
-	s.Place(g)
+	s.PlaceEarly(g)
 	o.alias.Analyze(f, o.Hidden)
 	o.resetVisits(g)
 	o.findRisks()

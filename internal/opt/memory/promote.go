@@ -28,7 +28,7 @@ type promoter struct {
 
 // startEvents prepares to rename variables at loads and stores.
 func (o *Optimizer) startEvents() {
-	o.Schedule.Place(o.g)
+	o.Schedule.PlaceEarly(o.g)
 	o.renamer.Reset(o.g, &o.Schedule.Flow)
 	o.types, o.owners = o.types[:0], o.owners[:0]
 	o.rank, o.events = ir.Table(o.g, o.rank), o.events[:0]

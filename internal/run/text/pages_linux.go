@@ -2,14 +2,6 @@ package text
 
 import "golang.org/x/sys/unix"
 
-// preferHugePages spares a large, untouched buffer most of its page faults, which would cost more
-// than the kernel's work on it.
-func preferHugePages(buffer []byte) {
-	if len(buffer) >= 4<<20 {
-		_ = unix.Madvise(buffer, unix.MADV_HUGEPAGE) // it is only advice
-	}
-}
-
 const hugePage = 2 << 20
 
 // window maps a little of one file at a time, which saves copying it out of the page cache.

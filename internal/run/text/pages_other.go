@@ -2,8 +2,6 @@
 
 package text
 
-func preferHugePages([]byte) {}
-
 // window maps nothing: only on Linux does a fault in native code become an error.
 type window struct{}
 

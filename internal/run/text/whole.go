@@ -132,7 +132,7 @@ func cut(words []uint64, from, length int64) []uint64 {
 func aligned[T byte | uint64](length int) []T {
 	buffer := kernel.Aligned[T](int64(length))
 	if length > 0 {
-		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buffer[0])), length*int(unsafe.Sizeof(buffer[0]))))
+		sysmem.PreferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buffer[0])), length*int(unsafe.Sizeof(buffer[0]))))
 	}
 	return buffer
 }
