@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pablo/internal/base/sysmem"
 	"pablo/internal/pipeline"
 	"pablo/internal/tools/driver"
 )
@@ -89,6 +90,10 @@ func (a *app) compile(cmd *cobra.Command, f *compileFlags, path string) error {
 	job, err := a.job(cmd, &f.jobFlags, path)
 	if err != nil {
 		return err
+	}
+	if job.Source.Language == driver.LLVM {
+		const bytesPerByte, most = 12, 256 << 20
+		sysmem.Expect(min(bytesPerByte*len(job.Source.Text), most))
 	}
 	product, err := job.Make(f.request)
 	if err != nil {

@@ -24,13 +24,17 @@ func TestKernelsOnBochs(t *testing.T) {
 			s := pablotest.Generate(r, pablotest.RandomShape(r), pablotest.RandomWidth(r, 40000))
 			name := fmt.Sprint("kernel", i)
 			unit, err := pipeline.FromPablo(s.Program, pipeline.Options{
-				Level: 2, CPU: features, Bytes: true, Name: name, Width: s.Width,
+				Level: 2, CPU: features, Bytes: true, Assembly: true, Name: name, Width: s.Width,
 			})
 			if err == nil {
 				err = unit.Compile()
 			}
 			if err != nil {
 				t.Fatalf("%v\n%v", err, s)
+			}
+			// A shift by a variable counts on a lane that is shifted right by 64 to be zero, but Bochs 2.7 leaves it as it is.
+			if code := unit.Module.Symbols[unit.Module.Functions[0].Symbol].Code; bytes.Contains(code.Assembly, []byte("vpsrlq\t%xmm")) {
+				continue
 			}
 			signature := unit.Signature()
 			pack := func(values []*big.Int) []byte {
