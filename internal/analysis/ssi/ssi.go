@@ -18,6 +18,7 @@ import (
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/sched"
 )
 
@@ -107,6 +108,9 @@ func (f *Form) Insert(g *graph.Graph, s *sched.Schedule, wanted func(value graph
 				g.SetInput(u.user, int(u.input), f.materialize(id))
 			}
 		}
+	}
+	if function, ok := g.Host.(*module.Function); ok && function.Variables != nil {
+		f.confine(function.Variables)
 	}
 }
 

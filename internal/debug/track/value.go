@@ -135,6 +135,15 @@ func (t *Tracker) noteRemoval(n, successor graph.Node) {
 	t.fates[n] = fate
 }
 
+// ForgetUnusedParameters says that the function has become a loop, whose later rounds have other arguments.
+func (t *Tracker) ForgetUnusedParameters() {
+	for n := 0; t != nil && n < len(t.fates); n++ {
+		if t.fates[n].Kind == Parameter {
+			t.fates[n] = Value{}
+		}
+	}
+}
+
 // Derive gives v in terms of its node's operand, if a debugger can do what the node does.
 func (t *Tracker) Derive(v Value) Value {
 	g, n := t.g, v.Node

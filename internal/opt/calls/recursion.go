@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/debug/track"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 )
@@ -130,13 +131,7 @@ func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []
 		g.MoveUses(entry, standIns[i])
 		g.SetInput(standIns[i], entryWay, entry)
 	}
-	f.Variables.Substitute(func(n graph.Node) int32 { return int32(min(n, 1+graph.EntryMemory)) },
-		func(user int32, value graph.Node) graph.Node {
-			if i := slices.Index(entries, value); i >= 0 && graph.Node(user) > graph.EntryMemory {
-				return standIns[i]
-			}
-			return value
-		})
+	repairVariables(f.Variables, entries, standIns)
 	total := graph.None
 	if gather != graph.Dead {
 		total = g.AddPhi(header, f.Signature.Results[0].Type)
@@ -164,6 +159,24 @@ func makeLoop(f *module.Function, found []recursion, gather graph.Op, returns []
 	}
 	// What was known of the parameters' users holds for the first round only.
 	g.Folder = nil
+}
+
+// repairVariables lets all but Start see the phis in place of the parameters.
+func repairVariables(t *track.Tracker, entries, standIns []graph.Node) {
+	const atStart, inLoop = 0, 1
+	groupOf := func(n graph.Node) int32 {
+		if n == graph.StartNode {
+			return atStart
+		}
+		return inLoop
+	}
+	t.ForgetUnusedParameters()
+	t.Substitute(groupOf, func(group int32, value graph.Node) graph.Node {
+		if i := slices.Index(entries, value); i >= 0 && group == inLoop {
+			return standIns[i]
+		}
+		return value
+	})
 }
 
 // gathered is the accumulator after this round.

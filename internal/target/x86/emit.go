@@ -172,7 +172,7 @@ func (e *Emitter) putFunction() {
 func (e *Emitter) putBlock(b, next mir.BlockID) {
 	dirty := e.blocks[b].dirtyIn
 	insts := e.instsOf(b)
-	e.traceDefined(e.f.Blocks[b].Merged)
+	e.traceMerged(b)
 	for i := range insts {
 		in := &insts[i]
 		e.source, e.destroyed = in.source(), in.defs
@@ -227,7 +227,7 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 	switch to, isWarm := e.succ(b, 0), e.f.Blocks[b].Freq >= warmFrequency; {
 	case to != next && !dirty && isWarm && e.isShortReturn(to):
 		e.source = e.instsOf(to)[0].source()
-		e.traceDefined(e.f.Blocks[to].Merged)
+		e.traceMerged(to)
 		e.leave(&e.instsOf(to)[0], next >= 0)
 	case to != next && e.isShortDispatch(to):
 		e.putBlock(to, next)

@@ -138,12 +138,20 @@ func (e *Emitter) traceResults(in *inst) {
 	}
 }
 
-func (e *Emitter) traceDefs(from *mir.Inst) { e.traceDefined(e.f.OperandsOf(from)) }
+func (e *Emitter) traceDefs(from *mir.Inst) {
+	for _, o := range e.f.OperandsOf(from) {
+		if o.Role != mir.Use && o.Var != 0 {
+			e.options.Trace.Define(cellOf(&o), e.original(o.Var))
+		}
+	}
+}
 
-func (e *Emitter) traceDefined(operands []mir.Operand) {
-	for i := range operands {
-		if o := &operands[i]; e.options.Trace != nil && o.Role != mir.Use && o.Var != 0 {
-			e.options.Trace.Define(cellOf(o), e.original(o.Var))
+// traceMerged starts a block. The moves into a register that nothing reads have been dropped.
+func (e *Emitter) traceMerged(b mir.BlockID) {
+	for _, o := range e.f.Blocks[b].Merged {
+		isFilled := o.Slot != 0 || e.options.Quick || e.blocks[b].liveIn&reg(o.Reg).set() != 0
+		if isFilled && e.options.Trace != nil {
+			e.options.Trace.Define(cellOf(&o), e.original(o.Var))
 		}
 	}
 }
