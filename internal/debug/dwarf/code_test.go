@@ -48,7 +48,7 @@ func TestDescribingChangesNoInstruction(t *testing.T) {
 				if m := regexp.MustCompile(`(?m)^// FLAGS: (.*)`).FindSubmatch(readFile(t, file)); m != nil {
 					flags = append(flags, strings.Fields(string(m[1]))...)
 				}
-				described := frontEnd(t, "clang-19", file, f, true, append(flags, "-g")...)
+				described := frontEnd(t, "clang-22", file, f, true, append(flags, "-g")...)
 				// At -O0 clang itself adds stores for a debugger, so it is the same IR that must give the same code.
 				plain := testenv.Run(t, ".", testenv.Tool(t, "opt-22"), "-S", "--strip-debug", writeFile(t, "g.ll", described))
 				got, want := instructions(t, described, level), instructions(t, []byte(plain), level)
