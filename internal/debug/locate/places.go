@@ -80,7 +80,9 @@ func (l *locator) callID(call graph.Position) obj.CallID {
 func (l *locator) findVariables() {
 	l.variables, l.resides = map[instance]int{}, map[instance]bool{}
 	l.lists, l.cellOf = map[seenIn][]sought{}, map[mir.Var]Cell{}
-	l.placeResidents()
+	if l.placeResidents(); !l.tracker.HasBindings() {
+		return
+	}
 	var flow cfg.Flow
 	blocks := l.blocks(&flow)
 	atStart := facts.Solve(&flow, func(b cfg.Block, held *facts.Set) {

@@ -125,6 +125,9 @@ func (r *Recorder) WriteAnywhere(block cfg.Block) {
 
 // Finish gives each node, in place of its line, a position that knows the variables.
 func (r *Recorder) Finish(flow *cfg.Flow, escapes func(Variable) bool) {
+	if len(r.bindings) == 0 { // all variables are in the frame
+		return
+	}
 	atStart := facts.Solve(flow, func(b cfg.Block, known *facts.Set) {
 		for _, e := range r.events[b] {
 			r.apply(e, known, escapes)

@@ -52,6 +52,10 @@ type Tracker struct {
 	fates  []Value // by node, once it is removed
 	steps  map[obj.Step]*obj.Step
 	stale  map[graph.Node]bool
+
+	// firstSeen is what Substitute has made of each position, by its complement, for the first group that has it.
+	// Few have a second.
+	firstSeen []seenFrom[graph.Position]
 }
 
 // New returns a Tracker that is told of each node that g loses.
@@ -82,6 +86,11 @@ func (t *Tracker) setPlace(p graph.Position, to place) {
 
 // At gives the variables of the innermost function at p. Those of its caller are at the call's position.
 func (t *Tracker) At(p graph.Position) []Binding { return t.placeOf(p).bindings }
+
+// HasBindings reports whether any position has variables, beyond the Residents.
+func (t *Tracker) HasBindings() bool {
+	return slices.ContainsFunc(t.places, func(at place) bool { return len(at.bindings) > 0 })
+}
 
 // Instance is the same for the positions that Substitute has made of one inlined call.
 func (t *Tracker) Instance(call graph.Position) graph.Position { return t.placeOf(call).instance }
@@ -119,6 +128,7 @@ func (t *Tracker) Substitute(groupOf func(graph.Node) int32, version func(group 
 	if t == nil {
 		return
 	}
+	t.firstSeen = dense.Zeroed(t.firstSeen, len(t.places))
 	s := substitution{t, version, map[seenFrom[graph.Position]]graph.Position{}, map[seenFrom[*Binding]][]Binding{}}
 	for n := range graph.Node(t.g.Len()) {
 		if p := t.g.PositionOf(n); p < 0 && t.g.Op(n) != graph.Dead {
@@ -143,9 +153,16 @@ func (s *substitution) position(group int32, p graph.Position) graph.Position {
 	if p >= 0 {
 		return p
 	}
-	key := seenFrom[graph.Position]{group, p}
-	if known, ok := s.positions[key]; ok {
-		return known
+	key, first := seenFrom[graph.Position]{group, p}, &seenFrom[graph.Position]{}
+	if int(^p) < len(s.firstSeen) {
+		first = &s.firstSeen[^p]
+	}
+	if first.what != 0 && first.group == group {
+		return first.what
+	}
+	isFirst := first.what == 0 && int(^p) < len(s.firstSeen)
+	if !isFirst && s.positions[key] != 0 {
+		return s.positions[key]
 	}
 	line, call := s.g.Explain(p)
 	old := s.placeOf(p)
@@ -154,7 +171,11 @@ func (s *substitution) position(group int32, p graph.Position) graph.Position {
 		p = s.g.NewPosition(line, newCall)
 		s.setPlace(p, place{bindings, old.instance})
 	}
-	s.positions[key] = p
+	if isFirst {
+		*first = seenFrom[graph.Position]{group, p}
+	} else {
+		s.positions[key] = p
+	}
 	return p
 }
 

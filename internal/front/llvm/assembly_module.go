@@ -52,8 +52,8 @@ func (t *topLevel) noteAssembly() {
 			t.module.Symbols[g.symbol].Used = true
 		}
 	}
-	verbatim.InFunctions = strings.Contains(t.source, "addrspace(25") || strings.Contains(t.source, "@llvm.thread.p")
-	for rest := t.source; !verbatim.InFunctions; {
+	verbatim.InFunctions = strings.Contains(t.defining, "addrspace(25") || strings.Contains(t.defining, "@llvm.thread.p")
+	for rest := t.defining; !verbatim.InFunctions; {
 		before, after, found := strings.Cut(rest, "asm")
 		if !found {
 			return

@@ -24,27 +24,27 @@ type debugAttachment struct {
 }
 
 func (p *parser) noteDebugUnits(string) {
-	p.unit.flags.debug.unitLists = append(p.unit.flags.debug.unitLists, p.start)
+	p.unit.debug.unitLists = append(p.unit.debug.unitLists, p.start)
 }
 
 func writesDWARF(version int) func(*parser, string) {
-	return func(p *parser, _ string) { p.unit.flags.debug.version = version }
+	return func(p *parser, _ string) { p.unit.debug.version = version }
 }
 
 // parseGlobalAttachment reads "!kind !node" of a function or a variable.
 func (t *topLevel) parseGlobalAttachment(g *global) {
 	if t.is("!dbg") && g.symbol != 0 {
-		t.unit.flags.debug.attachments = append(t.unit.flags.debug.attachments, debugAttachment{g, t.ahead().start})
+		t.unit.debug.attachments = append(t.unit.debug.attachments, debugAttachment{g, t.ahead().start})
 	}
 	t.parseAttachment()
 }
 
 // Debug is nil unless some compile unit asks to be described.
-func (u *Unit) Debug() *metadata.Module { return u.flags.debug.module }
+func (u *Unit) Debug() *metadata.Module { return u.debug.module }
 
 func (t *topLevel) readDebug() {
-	u, notes := t.unit, t.unit.flags.debug
-	m := &metadata.Module{Index: u.flags.debug.nodes, Version: max(notes.version, 4), Globals: map[metadata.Node]graph.Symbol{}}
+	u, notes := t.unit, t.unit.debug
+	m := &metadata.Module{Index: u.debug.nodes, Version: max(notes.version, 4), Globals: map[metadata.Node]graph.Symbol{}}
 	for _, pos := range notes.unitLists {
 		for n := range m.Elements(m.NodeAt(pos)) {
 			if n == 0 {
@@ -73,13 +73,13 @@ func (t *topLevel) readDebug() {
 			})
 		}
 	}
-	u.flags.debug.module = m
+	u.debug.module = m
 }
 
 // inlinedAt gives the number of a DILocation's inlinedAt, or -1. Any goroutine may call it.
 func (u *Unit) inlinedAt(location int32) int32 {
-	if n := metadata.Numbered(location); u.flags.debug.nodes.Has(n) {
-		return max(int32(u.flags.debug.nodes.Location(n).InlinedAt)-1, -1)
+	if n := metadata.Numbered(location); u.debug.nodes.Has(n) {
+		return max(int32(u.debug.nodes.Location(n).InlinedAt)-1, -1)
 	}
 	return -1
 }

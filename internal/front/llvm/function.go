@@ -176,7 +176,7 @@ func (t *topLevel) declareIntrinsic(g *global) {
 // It searches the plain text, because the C functions that they need must have symbols before any
 // body is parsed. A match in a comment or a string at worst wastes one.
 func (t *topLevel) declareImpliedIntrinsics() {
-	for rest := t.source; ; {
+	for rest := t.defining; ; {
 		_, after, found := strings.Cut(rest, "@")
 		if !found {
 			return

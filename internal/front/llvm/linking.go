@@ -10,7 +10,6 @@ import (
 
 // moduleFlags are what the module's flags say about all of its symbols.
 type moduleFlags struct {
-	debug          debugInfo
 	executable     bool // it was compiled for a program, not for a library
 	interposition  bool
 	libraryUsesGOT bool

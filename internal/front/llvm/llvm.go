@@ -57,6 +57,7 @@ type Unit struct {
 	warnings      warnings
 	flags         moduleFlags
 	metadata      []metadataNode // by number
+	debug         debugInfo
 	labels        map[labelKey]int64
 	bodies        []body // parallel to Module.Functions
 	needed        func() map[*global]bool

@@ -28,7 +28,7 @@ type metadataItem struct {
 
 func (t *topLevel) scanMetadata() {
 	// Debug information can be most of a file, and comes one node to a line.
-	if end, lines := t.unit.flags.debug.nodes.Scan(int(t.start)); lines > 0 {
+	if end, lines := t.unit.debug.nodes.Scan(int(t.start)); lines > 0 {
 		t.seek(place{int32(end), t.line + lines})
 		return
 	}
@@ -40,7 +40,7 @@ func (t *topLevel) scanMetadata() {
 	}
 	distinct := t.acceptWord("distinct")
 	// Leaving a node out is safe, so a number too large for a table is ignored.
-	if numbered && t.unit.flags.debug.nodes.Define(number, t.start) && t.is("!") {
+	if numbered && t.unit.debug.nodes.Define(number, t.start) && t.is("!") {
 		if ahead := t.ahead(); ahead.token == '{' {
 			t.tuples = dense.Extended(t.tuples, int(number)+1)
 			if t.tuples[number] = ahead.start; !distinct {
@@ -68,7 +68,10 @@ func (p *parser) skipMetadata() {
 // parseAttachment reads "!kind !node", and returns the node if it is of a kind that we use.
 func (p *parser) parseAttachment() metadataNode {
 	pos, kind := p.start, p.text()
-	p.next()
+	if p.next(); kind == "!dbg" { // nearly every instruction may have one, and it is read only for the output
+		p.skipMetadata()
+		return metadataNode{}
+	}
 	p.node = metadataNode{}
 	p.ask(onAttachment, pos, kind, "")
 	p.skipMetadata()

@@ -22,6 +22,8 @@ type topLevel struct {
 	aliases   []entity
 	nextClose int // the positions of the next braces, as far as skipBody has looked
 	nextOpen  int
+	// defining is the text up to the metadata at its end. No search for words may be swayed by debug information.
+	defining string
 
 	libraryNames []string
 }
@@ -48,7 +50,7 @@ func readTopLevel(name, source string) *Unit {
 		requests:   indexRequests(),
 		labels:     map[labelKey]int64{},
 	}
-	u.flags.debug.nodes = metadata.NewIndex(name, source)
+	u.debug.nodes = metadata.NewIndex(name, source)
 	t := &topLevel{module: u.Module}
 	t.parser = parser{lexer: lexer{file: name, source: source}, unit: u, typeTable: newTypeTable()}
 	t.scan()
@@ -86,6 +88,7 @@ func (t *topLevel) scan() {
 	}
 	start := len(t.source) - len(strings.TrimPrefix(t.source, "\ufeff"))
 	for t.seek(place{int32(start), 1}); t.token != tokenEnd; {
+		isMetadata := t.token == tokenMetadata
 		switch t.token {
 		case tokenWord:
 			t.scanKeyword()
@@ -113,6 +116,9 @@ func (t *topLevel) scan() {
 			t.skipLine()
 		default:
 			t.expected("a definition")
+		}
+		if !isMetadata {
+			t.defining = t.source[:t.start]
 		}
 	}
 }
@@ -256,7 +262,7 @@ func (t *topLevel) numberLabels() {
 	const keyword = "blockaddress"
 	const rare = len("bloc") // the search is fastest from a byte that seldom occurs
 	for i := 0; ; {
-		n := strings.Index(t.source[i:], keyword[rare:])
+		n := strings.Index(t.defining[i:], keyword[rare:])
 		if n < 0 {
 			return
 		}
