@@ -63,8 +63,9 @@ func (u *unit) trace(d metadata.Function) *function {
 	f.traceMarks()
 	u.lines.add(d.Symbol, u.rows.list)
 	if u.Unit.Detail == metadata.Everything {
-		f.findVariables()
-		f.findLabels(d.Line)
+		if f.findVariables(); u.hasLabels[d.Subprogram] {
+			f.findLabels(d.Line)
+		}
 	}
 	f.instances = nil
 	return f
@@ -180,9 +181,6 @@ func (f *function) findVariables() {
 // findLabels puts each of the function's own at the first instruction that is left of its block.
 func (f *function) findLabels(line int32) {
 	labels := f.Labels(line)
-	if labels == nil {
-		return
-	}
 	marks := make([]int32, len(labels))
 	for i, m := range slices.Backward(f.Marks) {
 		after, _ := slices.BinarySearchFunc(labels, m.Line, func(l metadata.LabelledLines, line int32) int {

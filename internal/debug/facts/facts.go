@@ -3,7 +3,6 @@
 package facts
 
 import (
-	"cmp"
 	"slices"
 
 	"pablo/graph/cfg"
@@ -19,7 +18,16 @@ type Set []Fact
 const Limit = 512
 
 func (s Set) search(key int32) (int, bool) {
-	return slices.BinarySearchFunc(s, key, func(f Fact, key int32) int { return cmp.Compare(f.Key, key) })
+	// The library's search calls a function for each comparison, and this is done for each instruction.
+	low, high := 0, len(s)
+	for low < high {
+		if middle := (low + high) >> 1; s[middle].Key < key {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, low < len(s) && s[low].Key == key
 }
 
 // Get is a key's value, or zero.

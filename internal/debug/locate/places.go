@@ -3,6 +3,7 @@ package locate
 import (
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
 	"pablo/internal/debug/facts"
 	"pablo/internal/debug/track"
 	"pablo/internal/obj"
@@ -28,9 +29,18 @@ type locator struct {
 	resides   map[instance]bool
 	lastCells []Cell // by variable: where it was last found
 	lists     map[seenIn][]sought
+	soughtAt  [][]sought // by the complement of a position
 
-	held   facts.Set
-	cellOf map[mir.Var]Cell // the best for each that is held, if not empty
+	held    facts.Set
+	cellOf  []heldIn // by virtual register
+	visits  int32    // of marks, so far
+	indexed int32    // the last visit that has filled cellOf
+}
+
+// heldIn is the best cell for a virtual register, as of one visit.
+type heldIn struct {
+	cell  Cell
+	visit int32
 }
 
 type seenIn struct {
@@ -53,9 +63,12 @@ type way struct {
 // Places gives the result for the graph whose code was traced. The tracker may be nil.
 func (t *Trace) Places(g *graph.Graph, tracker *track.Tracker) *obj.Places {
 	l := &locator{Trace: t, g: g, tracker: tracker, calls: map[graph.Position]obj.CallID{}}
+	lastCall, lastID := graph.Position(0), obj.CallID(0)
 	for i, p := range t.positions {
-		_, call := g.Explain(p)
-		t.Marks[i].Call = l.callID(call)
+		if _, call := g.Explain(p); call != lastCall {
+			lastCall, lastID = call, l.callID(call)
+		}
+		t.Marks[i].Call = lastID
 	}
 	if tracker != nil {
 		l.findVariables()
@@ -79,7 +92,7 @@ func (l *locator) callID(call graph.Position) obj.CallID {
 
 func (l *locator) findVariables() {
 	l.variables, l.resides = map[instance]int{}, map[instance]bool{}
-	l.lists, l.cellOf = map[seenIn][]sought{}, map[mir.Var]Cell{}
+	l.lists = map[seenIn][]sought{}
 	if l.placeResidents(); !l.tracker.HasBindings() {
 		return
 	}
@@ -178,10 +191,14 @@ func (l *locator) soughtIn(bindings []track.Binding, call obj.CallID) []sought {
 
 // visit finds the variables of each frame that a mark stands in.
 func (l *locator) visit(mark int32) {
-	clear(l.cellOf)
-	for p := l.positions[mark]; p != 0; {
+	l.visits++
+	for p := l.positions[mark]; p < 0; {
 		_, call := l.g.Explain(p)
-		for _, s := range l.soughtIn(l.tracker.At(p), l.callID(call)) {
+		l.soughtAt = dense.Extended(l.soughtAt, 1+int(^p))
+		if bindings := l.tracker.At(p); l.soughtAt[^p] == nil && len(bindings) > 0 {
+			l.soughtAt[^p] = l.soughtIn(bindings, l.callID(call))
+		}
+		for _, s := range l.soughtAt[^p] {
 			if v := l.find(s); v.Kind != obj.Unavailable {
 				l.extend(s.variable, mark, mark+1, v)
 			}
@@ -214,14 +231,19 @@ func (l *locator) find(s sought) obj.Value {
 
 // bestCell prefers a slot, which outlasts calls.
 func (l *locator) bestCell(v mir.Var) Cell {
-	if len(l.cellOf) == 0 {
+	if l.indexed != l.visits {
+		l.indexed = l.visits
 		for _, f := range l.held {
 			if l.Cells[f.Key].Kind != obj.Unavailable {
-				l.cellOf[mir.Var(f.Value)] = Cell(f.Key)
+				l.cellOf = dense.Extended(l.cellOf, 1+int(f.Value))
+				l.cellOf[f.Value] = heldIn{Cell(f.Key), l.visits}
 			}
 		}
 	}
-	return l.cellOf[v]
+	if int(v) < len(l.cellOf) && l.cellOf[v].visit == l.visits {
+		return l.cellOf[v].cell
+	}
+	return 0
 }
 
 func (l *locator) extend(variable int, from, to int32, v obj.Value) {

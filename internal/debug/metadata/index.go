@@ -22,7 +22,7 @@ func Numbered(number int32) Node { return Node(number + 1) }
 type Index struct {
 	name, text string
 	starts     []int32 // by Node: the position of the ! that starts its definition
-	hasLabels  bool
+	labels     []Node
 	lines      []int32 // where they start, as far as any has been asked for
 }
 
@@ -76,8 +76,9 @@ func (x *Index) Scan(pos int) (end int, lines int32) {
 		if !isDefinition || !isDigit(line[1]) || !isDebugNode(rest) {
 			return pos, lines
 		}
-		x.hasLabels = x.hasLabels || strings.HasPrefix(rest, "!DILabel")
-		x.Define(int64(number), int32(pos+len(line)-len(rest)))
+		if x.Define(int64(number), int32(pos+len(line)-len(rest))) && strings.HasPrefix(rest, "!DILabel") {
+			x.labels = append(x.labels, Numbered(number))
+		}
 		pos += length + 1
 	}
 }
@@ -96,8 +97,8 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 // cutNumber takes up to nine digits.
 func cutNumber(text string) (number int32, rest string, ok bool) {
 	i := 0
-	for ; i < len(text) && i < 9 && isDigit(text[i]); i++ {
-		number = number*10 + int32(text[i]-'0')
+	for head := text[:min(len(text), 9)]; i < len(head) && isDigit(head[i]); i++ {
+		number = number*10 + int32(head[i]-'0')
 	}
 	return number, text[i:], i > 0
 }

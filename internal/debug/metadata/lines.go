@@ -41,6 +41,9 @@ func (x *Index) Attached(line int32) Node {
 	for inCases := false; ; line++ {
 		text, pos, ok := x.Line(line)
 		if at := findAttachment(text); at >= 0 {
+			if number, _, ok := cutNumber(text[at+1:]); ok && x.Has(Numbered(number)) {
+				return Numbered(number)
+			}
 			return x.NodeAt(pos + int32(at))
 		}
 		text = strings.TrimSpace(text)
@@ -91,9 +94,12 @@ type LabelledLines struct {
 	First, Last int32
 }
 
+// LabelNodes lists every DILabel.
+func (x *Index) LabelNodes() []Node { return x.labels }
+
 // Labels finds the records of labels in the function that starts at a line.
 func (x *Index) Labels(line int32) (labels []LabelledLines) {
-	for open := 0; x.hasLabels; line++ {
+	for open := 0; ; line++ {
 		text, pos, ok := x.Line(line)
 		if !strings.HasPrefix(text, " ") {
 			for ; open < len(labels); open++ {

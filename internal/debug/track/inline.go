@@ -1,13 +1,17 @@
 package track
 
-import "pablo/graph"
+import (
+	"pablo/graph"
+	"pablo/internal/base/dense"
+)
 
 // Inlining gives the positions of a callee to its copy, at one call. It needs no Trackers.
 type Inlining struct {
 	g, from        *graph.Graph
 	caller, callee *Tracker
-	positions      map[graph.Position]graph.Position
-	copied         []graph.Position // the callee's, in the order of their first use
+	lines          map[graph.Position]graph.Position // for the positions that are no more than a line
+	others         []graph.Position                  // by the complement of each other
+	copied         []graph.Position                  // the callee's, in the order of their first use
 }
 
 // Inline starts on the copy of from that takes the place of a call at a position of g.
@@ -15,17 +19,33 @@ func Inline(g, from *graph.Graph, caller, callee *Tracker, at graph.Position) *I
 	// The call may share its position with its own copies, which are other calls.
 	call := g.NewPosition(g.Explain(at))
 	caller.setPlace(call, place{caller.At(at), call})
-	return &Inlining{g: g, from: from, caller: caller, callee: callee, positions: map[graph.Position]graph.Position{0: call}}
+	return &Inlining{g: g, from: from, caller: caller, callee: callee, lines: map[graph.Position]graph.Position{0: call}}
 }
 
 // Position is what a position of the callee becomes.
 func (in *Inlining) Position(p graph.Position) graph.Position {
-	if in.positions[p] == 0 {
-		line, call := in.from.Explain(p)
-		in.positions[p] = in.g.NewPosition(line, in.Position(call))
-		in.copied = append(in.copied, p)
+	if known := in.known(p); known != 0 {
+		return known
 	}
-	return in.positions[p]
+	line, call := in.from.Explain(p)
+	made := in.g.NewPosition(line, in.Position(call))
+	if in.copied = append(in.copied, p); p >= 0 {
+		in.lines[p] = made
+	} else {
+		in.others = dense.Extended(in.others, 1+int(^p))
+		in.others[^p] = made
+	}
+	return made
+}
+
+func (in *Inlining) known(p graph.Position) graph.Position {
+	switch {
+	case p >= 0:
+		return in.lines[p]
+	case int(^p) < len(in.others):
+		return in.others[^p]
+	}
+	return 0
 }
 
 // Finish brings over the callee's variables, once each of its nodes has its copy or None.
@@ -65,7 +85,7 @@ func (in *Inlining) Finish(copyOf, args []graph.Node) {
 			}
 			at.bindings = lists[&old[0]]
 		}
-		in.caller.setPlace(in.positions[in.copied[i]], place{at.bindings, in.Position(at.instance)})
+		in.caller.setPlace(in.known(in.copied[i]), place{at.bindings, in.Position(at.instance)})
 	}
 }
 

@@ -1,6 +1,7 @@
 package track
 
 import (
+	"math"
 	"slices"
 
 	"pablo/graph"
@@ -56,12 +57,14 @@ type Recorder struct {
 	bindings []Binding
 	meanings map[meaning]int32
 	assigned map[int32]bool // by key, in the entry block
+
+	firstLine, lastLine int32 // that have been reached
 }
 
 // Record starts on a function of so many blocks.
 func (t *Tracker) Record(blocks int) *Recorder {
 	return &Recorder{
-		Tracker: t, events: make([][]event, blocks),
+		Tracker: t, events: make([][]event, blocks), firstLine: math.MaxInt32,
 		keys: map[Bits]int32{}, meanings: map[meaning]int32{}, assigned: map[int32]bool{},
 	}
 }
@@ -85,6 +88,11 @@ func (r *Recorder) assignment(bits Bits, b Binding) event {
 
 // Reach notes that a block goes on with a line, which sees what has been noted so far.
 func (r *Recorder) Reach(block cfg.Block, line int32) {
+	const usualEvents = 12
+	if r.events[block] == nil {
+		r.events[block] = make([]event, 0, usualEvents)
+	}
+	r.firstLine, r.lastLine = min(r.firstLine, line), max(r.lastLine, line)
 	r.events[block] = append(r.events[block], event{kind: reachesLine, line: line})
 }
 
@@ -133,7 +141,12 @@ func (r *Recorder) Finish(flow *cfg.Flow, escapes func(Variable) bool) {
 			r.apply(e, known, escapes)
 		}
 	})
-	seenAt := map[int32][]Binding{}
+	type view struct {
+		bindings  []Binding
+		position  graph.Position
+		isReached bool
+	}
+	views := make([]view, max(r.lastLine-r.firstLine+1, 0)) // by line
 	var listed facts.Set
 	var list []Binding
 	for _, b := range flow.Order {
@@ -148,22 +161,26 @@ func (r *Recorder) Finish(flow *cfg.Flow, escapes func(Variable) bool) {
 					list[i] = r.bindings[fact.Value-1]
 				}
 			}
-			if _, twice := seenAt[e.line]; !twice {
-				seenAt[e.line] = list
+			if v := &views[e.line-r.firstLine]; !v.isReached {
+				*v = view{bindings: list, isReached: true}
 			}
 		}
 	}
-	g, positions := r.g, map[int32]graph.Position{}
+	g := r.g
 	for n := range graph.Node(g.Len()) {
 		line := g.LineOf(n)
-		if len(seenAt[line]) == 0 || g.Op(n) == graph.Dead {
+		if line < r.firstLine || line > r.lastLine || g.Op(n) == graph.Dead {
 			continue
 		}
-		if positions[line] == 0 {
-			positions[line] = g.NewPosition(line, 0)
-			r.setPlace(positions[line], place{seenAt[line], positions[line]})
+		v := &views[line-r.firstLine]
+		if len(v.bindings) == 0 {
+			continue
 		}
-		g.SetPosition(n, positions[line])
+		if v.position == 0 {
+			v.position = g.NewPosition(line, 0)
+			r.setPlace(v.position, place{v.bindings, v.position})
+		}
+		g.SetPosition(n, v.position)
 	}
 }
 

@@ -65,13 +65,27 @@ func (p *parser) skipMetadata() {
 	}
 }
 
+// skipReference passes the token and a numbered node, if one follows it as LLVM prints them.
+func (p *parser) skipReference() bool {
+	rest, end := p.source[p.end:], len(" !")
+	for end < len(rest) && isDigit(rest[end]) {
+		end++
+	}
+	if end == len(" !") || end >= len(rest) || rest[:2] != " !" || isNameByte[rest[end]] {
+		return false
+	}
+	p.end += int32(end)
+	p.next()
+	return true
+}
+
 // parseAttachment reads "!kind !node", and returns the node if it is of a kind that we use.
 func (p *parser) parseAttachment() metadataNode {
 	pos, kind := p.start, p.text()
-	if p.next(); kind == "!dbg" { // nearly every instruction may have one, and it is read only for the output
-		p.skipMetadata()
+	if kind == "!dbg" && p.skipReference() { // nearly every instruction may have one, and only the output needs it
 		return metadataNode{}
 	}
+	p.next()
 	p.node = metadataNode{}
 	p.ask(onAttachment, pos, kind, "")
 	p.skipMetadata()
