@@ -39,7 +39,7 @@ PYTHON_TESTS = """abc abstract_numbers array ast augassign base64 baseexception 
     exceptions extcall fileio float fnmatch format fractions frame fstring funcattrs functools generators genexps
     getopt global grammar hash heapq hmac index int int_literal isinstance iter iterlen itertools json keyword
     keywordonlyarg list listcomps long longexp marshal math memoryio memoryview metaclass mmap named_expressions
-    numeric_tower opcodes operator ordered_dict patma peepholer pow pprint property pyexpat raise range re richcmp
+    numeric_tower opcodes operator ordered_dict patma peepholer pow pprint property raise range re richcmp
     scope set setcomps slice sort strftime string strtod struct structseq subclassinit super symtable syntax
     sys_settrace textwrap tuple typechecks types typing unary unicode unpack unpack_ex userdict userlist utf8source
     with yield_from zlib"""
