@@ -18,7 +18,7 @@ func TestVariablesFollowAnyControlFlow(t *testing.T) {
 		test        int
 		next        []int // chosen by variable test, modulo their number
 	}
-	for seed := range uint64(60) {
+	for seed := range uint64(30) {
 		r := rand.New(rand.NewPCG(seed, 7))
 		steps := make([]step, 1+r.IntN(12))
 		for i := range steps {

@@ -44,6 +44,7 @@ func TestExplainShowsTheCodeAndItsLoops(t *testing.T) {
 	if want := fmt.Sprintf(`vpmulld.*explain_test.go:%d\n`, loopLine+2); !regexp.MustCompile(want).MatchString(report.Assembly) {
 		t.Errorf("%s is not in %s", want, report.Assembly)
 	}
+	t.Setenv("PATH", "") // Graphviz takes seconds, and package view tests the pictures
 	var page strings.Builder
 	if err := report.WriteHTML(&page); err != nil {
 		t.Fatal(err)

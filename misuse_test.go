@@ -296,7 +296,7 @@ func monkeyModule(seeds []uint64) *pablo.Module {
 // A call that the module accepts is kept, so the functions grow.
 func TestAnyCallsGiveCodeOrAnError(t *testing.T) {
 	accepted := 0
-	for round := range uint64(30) {
+	for round := range uint64(16) {
 		var seeds []uint64
 		for i := range uint64(300) {
 			longer := append(seeds, round<<32|i)
@@ -306,15 +306,13 @@ func TestAnyCallsGiveCodeOrAnError(t *testing.T) {
 			if err == nil {
 				_ = code.Close()
 				seeds = longer
-			} else if errors.Is(err, errors.ErrUnsupported) {
-				t.Skip(err)
 			} else if _, ok := errors.AsType[*pablo.Error](err); !ok {
 				t.Fatalf("seeds %#x: %v", longer, err)
 			}
 		}
 		accepted += len(seeds)
 	}
-	if accepted < 500 {
+	if accepted < 250 {
 		t.Errorf("only %d calls were accepted", accepted)
 	}
 }

@@ -30,13 +30,14 @@ func TestPassesRunInOrderOnEverySource(t *testing.T) {
 	var built pablo.Module
 	b := built.Func("f", pablo.I64, pablo.I64, pablo.I64)
 	b.Return(b.Xor(b.Param(0), b.Param(1)))
-	for effort := range pablo.Least + 1 {
+	for _, way := range []pablo.Options{{}, {Effort: pablo.Quick}, {Effort: pablo.Least}, {Execution: pablo.Interpret}} {
 		for _, after := range []string{"parse", "loads", "vectorize", "optimize"} {
 			passes := pablo.Passes{replacing(graph.Xor, graph.Or, after), replacing(graph.Or, graph.And, after)}
-			o := &pablo.Options{Effort: effort, Passes: &passes, Verify: true}
+			passes[0].Name, passes[1].Name = "optimize", "vectorize" // which must not be taken for the compiler's
+			o := &pablo.Options{Effort: way.Effort, Execution: way.Execution, Passes: &passes, Verify: true}
 			for _, source := range []pablo.Source{&built, exclusiveOr} {
 				if got := call(t, load(t, source, o), "f", pablo.Int(12), pablo.Int(10)); got.Int() != 12&10 {
-					t.Errorf("%T at effort %d after %s gives %v", source, effort, after, got)
+					t.Errorf("%T with %+v after %s gives %v", source, way, after, got)
 				}
 			}
 			kernel, err := pablo.CompileKernel(pablo.Program{Text: "%z = xor %x, %y", Width: 1000}, o)
@@ -45,7 +46,7 @@ func TestPassesRunInOrderOnEverySource(t *testing.T) {
 			}
 			got, err := kernel.Run(t.Context(), big.NewInt(12), big.NewInt(10))
 			if err = errors.Join(err, kernel.Close()); err != nil || got[0].Int64() != 12&10 {
-				t.Errorf("a kernel at effort %d after %s gives %v, %v", effort, after, got, err)
+				t.Errorf("a kernel with %+v after %s gives %v, %v", way, after, got, err)
 			}
 		}
 	}

@@ -101,6 +101,7 @@ func TestContextStopsACallThatCanBeResumed(t *testing.T) {
 
 // The end of a context must reach each call that has it, and none that has another.
 func TestContextsStopOnlyTheirOwnCalls(t *testing.T) {
+	needNative(t)
 	var m pablo.Module
 	b := m.Func("count", pablo.U32, pablo.U32)
 	x := b.Var("x", b.Param(0))

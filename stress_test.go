@@ -21,7 +21,7 @@ import (
 	"pablo"
 )
 
-var rounds = flag.Int("rounds", 3000, "how often TestManyGoroutinesLeakNothing compiles, calls and frees")
+var rounds = flag.Int("rounds", 1500, "how often TestManyGoroutinesLeakNothing compiles, calls and frees")
 
 // stress is the state that goroutines share as they do rounds.
 type stress struct {

@@ -46,7 +46,7 @@ type Options struct {
 
 	Plugins []Plugin
 
-	// StopAfter, if set, names the last pass to run.
+	// StopAfter, if set, names the last of our passes to run. The plugins that follow it run too.
 	StopAfter string
 	// Observe, if set, is called after every pass on every function, one function at a time.
 	Observe func(Snapshot)

@@ -36,39 +36,60 @@ func (o *Options) Check() error {
 	return err
 }
 
-// plan gives the stages, with the plugins, up to StopAfter.
+// plan gives the stages, with the plugins, up to StopAfter and the plugins that follow it.
 func (o *Options) plan() ([stageCount]stage, error) {
 	plan := stages
-	for _, plugin := range slices.Backward(o.Plugins) {
-		// What follows "ssi" has sigmas, and what follows "optimize" must stay legal.
-		takesPlugins := func(p *pass) bool { return p.name != "ssi" && !follows(p.name, "optimize") }
-		s, i, err := find(&plan, plugin.After, "pass over graphs", takesPlugins)
+	for _, name := range o.Disable {
+		if _, _, err := find(name, "optional pass", func(p *pass) bool { return p.level > 0 }); err != nil {
+			return plan, err
+		}
+	}
+	if o.StopAfter != "" {
+		s, i, err := find(o.StopAfter, "pass", func(*pass) bool { return true })
 		if err != nil {
-			if slices.ContainsFunc(Passes(), func(p PassInfo) bool { return p.Name == plugin.After }) {
-				err = fmt.Errorf("pass %q cannot follow %q: it must come after a pass up to \"optimize\", "+
-					"other than \"ssi\"", plugin.Name, plugin.After)
-			}
+			return plan, err
+		}
+		plan[s] = plan[s][:i+1]
+		clear(plan[s+1:])
+	}
+	if len(o.Plugins) == 0 {
+		return plan, nil
+	}
+	followers := map[*pass][]pass{}
+	for _, plugin := range o.Plugins {
+		leader, err := plugin.leader()
+		if err != nil {
 			return plan, err
 		}
 		row := pass{name: plugin.Name, needs: oneChain, ends: noMarkers | noQueries, run: plugin.run}
-		plan[s] = slices.Insert(slices.Clone(plan[s]), i+1, row)
+		followers[leader] = append(followers[leader], row)
 	}
-	for _, name := range o.Disable {
-		if _, _, err := find(&plan, name, "optional pass", func(p *pass) bool { return p.level > 0 }); err != nil {
-			return plan, err
+	for s, ours := range plan {
+		plan[s] = nil
+		for i := range ours {
+			plan[s] = append(append(plan[s], ours[i]), followers[&ours[i]]...)
 		}
 	}
-	if o.StopAfter == "" {
-		return plan, nil
+	return plan, nil
+}
+
+// leader is the pass of ours that a plugin follows.
+func (p *Plugin) leader() (*pass, error) {
+	// What follows "ssi" has sigmas, and what follows "optimize" must stay legal.
+	takesPlugins := func(it *pass) bool { return it.name != "ssi" && !follows(it.name, "optimize") }
+	s, i, err := find(p.After, "pass over graphs", takesPlugins)
+	switch {
+	case err == nil:
+		return &stages[s][i], nil
+	case slices.ContainsFunc(Passes(), func(it PassInfo) bool { return it.Name == p.After }):
+		return nil, fmt.Errorf("pass %q cannot follow %q: it must come after a pass up to \"optimize\", "+
+			"other than \"ssi\"", p.Name, p.After)
 	}
-	s, i, err := find(&plan, o.StopAfter, "pass", func(*pass) bool { return true })
-	plan[s] = plan[s][:i+1]
-	clear(plan[s+1:])
-	return plan, err
+	return nil, err
 }
 
 func named(name string) *pass {
-	s, i, _ := find(&stages, name, "pass", func(p *pass) bool { return p.name == name })
+	s, i, _ := find(name, "pass", func(p *pass) bool { return p.name == name })
 	return &stages[s][i]
 }
 
@@ -81,11 +102,11 @@ func follows(name, other string) bool {
 }
 
 // find looks for a pass among those of a kind.
-func find(plan *[stageCount]stage, name, kind string, isOfKind func(*pass) bool) (stage, index int, err error) {
+func find(name, kind string, isOfKind func(*pass) bool) (stage, index int, err error) {
 	var names []string
-	for s := range plan {
-		for i := range plan[s] {
-			if p := &plan[s][i]; isOfKind(p) && p.name == name {
+	for s := range stages {
+		for i := range stages[s] {
+			if p := &stages[s][i]; isOfKind(p) && p.name == name {
 				return s, i, nil
 			} else if isOfKind(p) {
 				names = append(names, p.name)
@@ -119,10 +140,12 @@ func fillPositions(g *graph.Graph, first graph.Node) {
 }
 
 func (o *Options) enables(p *pass) bool {
-	isOff := slices.Contains(o.Disable, p.name) || slices.Contains(o.Disable, cmp.Or(p.with, p.name))
+	isOptional := p.level > 0 // a plugin is not, whatever its name
+	isOff := isOptional && slices.Contains(o.Disable, p.name) || p.with != "" && slices.Contains(o.Disable, p.with)
 	// A plugin is promised memory in one chain.
 	seesSlices := func(plugin Plugin) bool { return follows(plugin.After, "frame") }
-	return o.Level >= p.level && !isOff && (p.name != "slices" || !slices.ContainsFunc(o.Plugins, seesSlices))
+	splitsMemory := isOptional && p.name == "slices"
+	return o.Level >= p.level && !isOff && (!splitsMemory || !slices.ContainsFunc(o.Plugins, seesSlices))
 }
 
 func (o *Options) numbersValues() bool { return o.Level > 0 && !slices.Contains(o.Disable, "gvn") }
