@@ -51,15 +51,24 @@ func call(t testing.TB, code *pablo.Code, name string, args ...pablo.Scalar) pab
 	return result
 }
 
+type way struct {
+	name    string
+	options pablo.Options
+}
+
+var efforts = []way{
+	{"Full", pablo.Options{Verify: true}},
+	{"Quick", pablo.Options{Effort: pablo.Quick, CPU: pablo.Baseline, Verify: true}},
+	{"Safepoints", pablo.Options{Safepoints: true, Verify: true}},
+	{"Least", pablo.Options{Effort: pablo.Least, Verify: true}},
+}
+
 // atEachEffort compiles a source in each way, with the compiler checking itself.
 func atEachEffort(t *testing.T, source pablo.Source, check func(*testing.T, *pablo.Code)) {
 	t.Helper()
-	t.Run("Full", func(t *testing.T) { check(t, load(t, source, &pablo.Options{Verify: true})) })
-	t.Run("Quick", func(t *testing.T) {
-		check(t, load(t, source, &pablo.Options{Effort: pablo.Quick, CPU: pablo.Baseline, Verify: true}))
-	})
-	t.Run("Safepoints", func(t *testing.T) { check(t, load(t, source, &pablo.Options{Safepoints: true, Verify: true})) })
-	t.Run("Least", func(t *testing.T) { check(t, load(t, source, &pablo.Options{Effort: pablo.Least, Verify: true})) })
+	for _, way := range efforts {
+		t.Run(way.name, func(t *testing.T) { check(t, load(t, source, &way.options)) })
+	}
 }
 
 func wantError(t *testing.T, err error, want string) {

@@ -32,6 +32,16 @@ func inEachWay(t *testing.T, source pablo.Source, check func(*testing.T, *pablo.
 	}
 }
 
+// inEachWayButSafepoints is inEachWay for much code with no loop and no call, to which they make no difference.
+func inEachWayButSafepoints(t *testing.T, source pablo.Source, check func(*testing.T, *pablo.Code)) {
+	t.Helper()
+	for _, way := range slices.Concat(efforts, []way{{"Interpret", pablo.Options{Execution: pablo.Interpret}}}) {
+		if !way.options.Safepoints {
+			t.Run(way.name, func(t *testing.T) { check(t, load(t, source, &way.options)) })
+		}
+	}
+}
+
 type loaded interface {
 	IsNative() bool
 	Close() error

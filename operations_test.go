@@ -219,7 +219,7 @@ func checkOperations[T number](t *testing.T, values []T, operations []operation[
 			b.Return(op.build(b, b.Param(0), constant(b, y)))
 		}
 	}
-	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWayButSafepoints(t, &m, func(t *testing.T, code *pablo.Code) {
 		check := func(name string, op operation[T], x, y T) {
 			if want := op.want(x, y); want != "" {
 				if got := call(t, code, name, argument(x), argument(y)); got.String() != want ||

@@ -56,7 +56,7 @@ func checkLanes[T number](t *testing.T, values []T, operations []operation[T]) {
 			b.Return()
 		}
 	}
-	inEachWay(t, &m, func(t *testing.T, code *pablo.Code) {
+	inEachWayButSafepoints(t, &m, func(t *testing.T, code *pablo.Code) {
 		for _, op := range operations {
 			for _, lanes := range lengths(op) {
 				got := reflect.MakeSlice(reflect.SliceOf(goTypes[op.result]), len(xs), len(xs))
