@@ -37,8 +37,8 @@ func (s *Selector) shuffleLong(p picks, vars [2]mir.Var, in, bytes int) (mir.Var
 	}
 	l, a, b := lanes{s, size}, cmp.Or(vars[0], vars[1]), cmp.Or(vars[1], vars[0])
 	for _, way := range [...]func(lanes, picks, mir.Var, mir.Var) (mir.Var, bool){
-		lanes.movePieces, lanes.withinPieces, lanes.everyOther, lanes.acrossPieces, lanes.mergeWithinPieces,
-		lanes.inTwoSteps,
+		lanes.movePieces, lanes.withinPieces, lanes.everyOther, lanes.slide, lanes.acrossPieces,
+		lanes.mergeWithinPieces, lanes.inTwoSteps,
 	} {
 		if v, ok := way(l, whole, a, b); ok {
 			return s.resized(v, out), true
@@ -133,6 +133,22 @@ func (l lanes) withinPieces(p picks, a, b mir.Var) (mir.Var, bool) {
 		return l.shuffleBytes(p, a), true
 	}
 	return 0, false
+}
+
+// slide takes a run of bytes that starts in the first source and ends in the second, on a machine that cannot
+// permute two at once.
+func (l lanes) slide(p picks, a, b mir.Var) (mir.Var, bool) {
+	const upperThenLower = 0x21
+	start := p[0]
+	if l.size != ymmBytes || l.s.has(cpu.AVX512) || start <= 0 || start >= ymmBytes ||
+		!p.follows(func(i int) int { return start + i }) {
+		return 0, false
+	}
+	middle := l.both(x86.VPERM2I128, a, b, upperThenLower)
+	if start < xmmBytes {
+		return l.both(x86.PALIGNR, middle, a, int64(start)), true
+	}
+	return l.both(x86.PALIGNR, b, middle, int64(start-xmmBytes)), true
 }
 
 // everyOther takes the even or the odd lanes of two sources, on a machine that cannot permute two at once.

@@ -57,33 +57,17 @@ func (f *Form) findUses() {
 	f.uses.Seal()
 }
 
-// confine hides what is computed from Sigmas from the lines outside its block. It may become a
-// constant that is right only there, though the source computes it earlier.
+// confine keeps what the Sigmas prove from the source's variables, wherever it does not hold.
 func (f *Form) confine(t *track.Tracker) {
-	g := f.g
-	relies := make([]bool, g.Len())
-	var work []graph.Node
+	var sigmas []graph.Node
 	for _, n := range f.names[1:] {
-		work = append(work, n.node)
+		sigmas = append(sigmas, n.node)
 	}
-	for len(work) > 0 {
-		for user := range g.Uses(dense.Pop(&work)) {
-			if op := g.Op(user); op.IsPure() && op != graph.Phi && int(user) < len(f.block) && !relies[user] {
-				relies[user], work = true, append(work, user)
-			}
-		}
-	}
-	blockOf := func(n graph.Node) cfg.Block {
+	t.Confine(sigmas, &f.schedule.Flow, func(n graph.Node) cfg.Block {
 		if int(n) >= len(f.block) {
 			return cfg.None
 		}
 		return f.block[n]
-	}
-	t.Substitute(blockOf, func(b cfg.Block, value graph.Node) graph.Node {
-		if home := blockOf(value); relies[value] && (b == cfg.None || home == cfg.None || !f.schedule.Dominates(home, b)) {
-			return graph.None
-		}
-		return value
 	})
 }
 

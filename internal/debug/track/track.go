@@ -125,6 +125,14 @@ func (t *Tracker) Named() []bool {
 // Substitute changes the values that nodes see in the variables. The nodes of one group see alike: where
 // a variable had a value, they see its version, or nothing if that is None.
 func (t *Tracker) Substitute(groupOf func(graph.Node) int32, version func(group int32, value graph.Node) graph.Node) {
+	t.restate(groupOf, func(group int32, v Value) Value {
+		v.Node = version(group, v.Node)
+		return v
+	})
+}
+
+// restate is Substitute for versions that may have other steps too. It is shown only values that have a node.
+func (t *Tracker) restate(groupOf func(graph.Node) int32, version func(group int32, v Value) Value) {
 	if t == nil {
 		return
 	}
@@ -144,7 +152,7 @@ type seenFrom[T comparable] struct {
 
 type substitution struct {
 	*Tracker
-	version   func(group int32, value graph.Node) graph.Node
+	version   func(group int32, v Value) Value
 	positions map[seenFrom[graph.Position]]graph.Position
 	lists     map[seenFrom[*Binding]][]Binding
 }
@@ -196,11 +204,11 @@ func (s *substitution) bindings(group int32, old []Binding) []Binding {
 		if v.Node == graph.None {
 			continue
 		}
-		if version := s.version(group, v.Node); version != v.Node {
+		if version := s.version(group, v); version != v {
 			if isSame(list, old) {
 				list = slices.Clone(old)
 			}
-			list[i].Value = Value{Node: version, Steps: v.Steps}
+			list[i].Value = version
 		}
 	}
 	s.lists[key] = list

@@ -152,7 +152,7 @@ func (t *Tracker) Derive(v Value) Value {
 		return Value{}
 	}
 	x, from := operands[0], g.Type(operands[0])
-	if g.Op(n) == graph.Freeze || g.Op(n) == graph.Bitcast && !from.IsVector() && !g.Type(n).IsVector() {
+	if g.Op(n) == graph.Freeze || g.Op(n) == graph.Sigma || g.Op(n) == graph.Bitcast && !from.IsVector() && !g.Type(n).IsVector() {
 		return t.Current(Value{Node: x, Steps: v.Steps})
 	}
 	if !g.Type(n).IsWord() || !from.IsWord() {

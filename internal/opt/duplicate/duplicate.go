@@ -18,15 +18,16 @@ type Duplicator struct {
 	// Schedule describes the graph as it was at Start, until Repair.
 	*sched.Schedule
 
-	g       *graph.Graph
-	members dense.Groups[graph.Node] // by block
-	inSet   []bool                   // by block
-	copyOf  []graph.Node             // by original node, for the copy being made
-	home    []graph.Node             // by node: a control value in its block
-	joins   []graph.Node             // by way out of a branch: the Region that joins it with its copies
-	rounds  []graph.Node             // the first node of each call of Copy
-	phis    []graph.Node
-	inputs  []graph.Node
+	g         *graph.Graph
+	members   dense.Groups[graph.Node] // by block
+	inSet     []bool                   // by block
+	copyOf    []graph.Node             // by original node, for the copy being made
+	home      []graph.Node             // by node: a control value in its block
+	joins     []graph.Node             // by way out of a branch: the Region that joins it with its copies
+	rounds    []graph.Node             // the first node of each call of Copy
+	originals []graph.Node             // by each node from the first copy on, or None
+	phis      []graph.Node
+	inputs    []graph.Node
 	repairer
 }
 
@@ -48,7 +49,7 @@ func (d *Duplicator) Start(g *graph.Graph) {
 	}
 	d.members.Seal()
 	d.inSet = dense.Zeroed(d.inSet, len(d.Blocks))
-	d.copies, d.rounds = d.copies[:0], d.rounds[:0]
+	d.copies, d.rounds, d.originals = d.copies[:0], d.rounds[:0], d.originals[:0]
 }
 
 // Nodes lists what lies in b, constants aside, each node after its inputs unless it is a phi.
@@ -111,6 +112,7 @@ func (d *Duplicator) copyNode(n graph.Node, b cfg.Block) {
 	clone := g.Add(op, g.Type(n), ir.CopyAux(g, g, n), d.inputs[0], d.inputs[1:]...)
 	g.SetFlags(clone, g.Flags(n))
 	g.SetName(clone, g.Name(n))
+	d.originals = append(dense.Extended(d.originals, int(clone)-len(d.copyOf)), n)
 	d.record(n, clone, b)
 	d.setHome(clone, d.copyOf[d.Blocks[b].Head])
 }

@@ -4,6 +4,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/debug/track"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
@@ -44,6 +45,11 @@ func (d *Duplicator) Repair() {
 		return
 	}
 	g, r := d.g, &d.renamer
+	var variables *track.Tracker
+	if f, ok := g.Host.(*module.Function); ok && f.Variables != nil {
+		variables = f.Variables
+		d.confine(variables)
+	}
 	d.FindBlocks(g)
 	r.Reset(g, &d.Flow)
 	d.variableOf = ir.Table(g, d.variableOf)
@@ -83,8 +89,8 @@ func (d *Duplicator) Repair() {
 			g.SetAux(phi, int64(d.slices[v]))
 		}
 	}
-	if f, ok := g.Host.(*module.Function); ok && f.Variables != nil {
-		d.repairVariables(f.Variables)
+	if variables != nil {
+		d.repairVariables(variables)
 	}
 }
 

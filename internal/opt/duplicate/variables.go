@@ -24,6 +24,24 @@ type stretch struct {
 	round int
 }
 
+// confine goes by the blocks as they were. A node that sank below some line would show that line the
+// version from another trip or another way.
+func (d *Duplicator) confine(t *track.Tracker) {
+	var originals []graph.Node
+	for _, c := range d.copies {
+		if d.g.Type(c.original).IsValue() {
+			originals = append(originals, c.original)
+		}
+	}
+	blockOf := func(n graph.Node) cfg.Block {
+		if clone := int(n) - len(d.copyOf); clone >= 0 && clone < len(d.originals) {
+			n = d.originals[clone]
+		}
+		return d.BlockOf(n)
+	}
+	t.Confine(originals, &d.Flow, blockOf)
+}
+
 // repairVariables does for the source's variables what Repair has done for uses, but makes no phi:
 // where two versions meet and nothing else needs one, the variable is lost.
 func (d *Duplicator) repairVariables(t *track.Tracker) {
