@@ -104,6 +104,7 @@ func frontEnd(t *testing.T, tool, file string, f form, forIR bool, flags ...stri
 func link(t *testing.T, args ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "test")
-	testenv.Run(t, ".", testenv.CC(t), append(args, "testdata/stop.c", "-Wl,--as-needed,--fatal-warnings", "-lstdc++", "-o", program)...)
+	args = append(args, "testdata/stop.c", "-Wl,--as-needed,--fatal-warnings", "-lstdc++", "-o", program)
+	testenv.Run(t, ".", testenv.CC(t), args...)
 	return program
 }

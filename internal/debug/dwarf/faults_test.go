@@ -41,6 +41,20 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestWhiteSpaceChangesNothing(t *testing.T) {
+	small := string(readFile(t, "testdata/small.ll"))
+	want, err := translate([]byte(small), pipeline.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, ending := range []string{"  \n", "\r\n", " ; note\n"} {
+		got, err := translate([]byte(strings.ReplaceAll(small, "\n", ending)), pipeline.Options{})
+		if err != nil || string(got) != string(want) {
+			t.Errorf("lines that end in %q give another object, or %v", ending, err)
+		}
+	}
+}
+
 // checkOutcome accepts a result, or an error with a place.
 func checkOutcome(t *testing.T, source []byte, options pipeline.Options) (failed bool) {
 	t.Helper()

@@ -160,7 +160,8 @@ func TestAgainstLLVM(t *testing.T) {
 					if b.form != unoptimized {
 						showsLive := b.form == forOptimizer && b.options.Stress == 0
 						compare(t, inspect(t, ours, source, filter), want, func(got, want string) bool {
-							return got == want || !(showsLive && strings.HasPrefix(got, "live")) && agrees(got, want)
+							mustShow := showsLive && strings.HasPrefix(got, "live")
+							return got == want || !mustShow && agrees(got, want)
 						})
 						return
 					}

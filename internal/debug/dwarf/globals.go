@@ -16,11 +16,11 @@ type globalPart struct {
 func (u *unit) findGlobals() {
 	u.globals = map[metadata.Node][]globalPart{}
 	var e metadata.Entity
-	for n := range u.Elements(u.Unit.Globals) {
-		if u.readElement(u.Unit.Globals, n, &e); e.Kind != metadata.GlobalExpression || e.Target == 0 {
+	for n := range u.Elements(u.info.Globals) {
+		if u.readElement(u.info.Globals, n, &e); e.Kind != metadata.GlobalExpression || e.Target == 0 {
 			u.Fail(n, "this is used as a global variable with its expression, but is none")
 		}
-		u.globals[e.Target] = append(u.globals[e.Target], globalPart{u.Module.Globals[n], u.Expression(e.Expression)})
+		u.globals[e.Target] = append(u.globals[e.Target], globalPart{u.Globals[n], u.Expression(e.Expression)})
 		u.entryFor(e.Target)
 	}
 }

@@ -14,7 +14,7 @@ const (
 // describeMacros must come before the unit's lines are written. Both versions spell a macro alike.
 func (u *unit) describeMacros() {
 	const hasLineTable = 2
-	if u.Macros == 0 {
+	if u.info.Macros == 0 {
 		return
 	}
 	out := &u.sections[macroSection]
@@ -26,7 +26,7 @@ func (u *unit) describeMacros() {
 		out.put(hasLineTable)
 		out.offset(lineSection, u.sections[lineSection].size())
 	}
-	u.writeMacros(out, u.Macros, map[metadata.Node]bool{})
+	u.writeMacros(out, u.info.Macros, map[metadata.Node]bool{})
 	out.put(0)
 }
 

@@ -47,7 +47,7 @@ func (u *unit) describeResult(types metadata.Node, mayBePrototyped bool) {
 		}
 	}
 	hasOnlyDots := count == 2 && last == 0
-	u.flag(dw.AttrPrototyped, mayBePrototyped && !hasOnlyDots && slices.Contains(dialectsOfC, u.Language))
+	u.flag(dw.AttrPrototyped, mayBePrototyped && !hasOnlyDots && slices.Contains(dialectsOfC, u.info.Language))
 }
 
 func (u *unit) describeParameterTypes(parent entryID, typ metadata.Node) {

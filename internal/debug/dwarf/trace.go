@@ -62,7 +62,7 @@ func (u *unit) trace(d metadata.Function) *function {
 	}
 	f.traceMarks()
 	u.lines.add(d.Symbol, u.rows.list)
-	if u.Unit.Detail == metadata.Everything {
+	if u.info.Detail == metadata.Everything {
 		if f.findVariables(); u.hasLabels[d.Subprogram] {
 			f.findLabels(d.Line)
 		}

@@ -12,7 +12,7 @@ import (
 type unit struct {
 	*tree
 	*program
-	metadata.Unit
+	info  metadata.Unit
 	lines *lineTable
 
 	files  []numberedFile
@@ -35,7 +35,7 @@ type numberedFile struct {
 
 func describeUnit(w *writer, p *program, info metadata.Unit, definitions []metadata.Function) {
 	source := p.File(info.File)
-	u := &unit{tree: newTree(w), program: p, Unit: info}
+	u := &unit{tree: newTree(w), program: p, info: info}
 	u.lines = newLineTable(w, source, w.forAssembler && len(p.Units) == 1 && source.Source == "")
 	symbols := make([]obj.SymbolID, len(definitions))
 	for i, d := range definitions {
@@ -193,7 +193,7 @@ func (u *unit) fileNumber(n metadata.Node) int32 {
 	if i := u.slotOf.get(n); i < len(u.files) && u.files[i].node == n {
 		return u.files[i].number
 	}
-	number := u.lines.numberOf(u.Index.File(n))
+	number := u.lines.numberOf(u.File(n))
 	u.slotOf.set(n, len(u.files))
 	u.files = append(u.files, numberedFile{n, number})
 	return number

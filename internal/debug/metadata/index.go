@@ -57,7 +57,9 @@ func (x *Index) Define(number int64, pos int32) bool {
 	if number+1 >= int64(len(x.starts)) {
 		x.starts = dense.Extended(x.starts, int(number)+1024)
 	}
-	x.starts[number+1] = pos
+	if x.starts[number+1] = pos; strings.HasPrefix(x.text[pos:], "!DILabel") {
+		x.labels = append(x.labels, Node(number+1))
+	}
 	return true
 }
 
@@ -76,9 +78,7 @@ func (x *Index) Scan(pos int) (end int, lines int32) {
 		if !isDefinition || !isDigit(line[1]) || !isDebugNode(rest) {
 			return pos, lines
 		}
-		if x.Define(int64(number), int32(pos+len(line)-len(rest))) && strings.HasPrefix(rest, "!DILabel") {
-			x.labels = append(x.labels, Numbered(number))
-		}
+		x.Define(int64(number), int32(pos+len(line)-len(rest)))
 		pos += length + 1
 	}
 }

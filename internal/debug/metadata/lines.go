@@ -46,6 +46,7 @@ func (x *Index) Attached(line int32) Node {
 			}
 			return x.NodeAt(pos + int32(at))
 		}
+		text, _, _ = strings.Cut(text, " ;")
 		text = strings.TrimSpace(text)
 		inCases = inCases && !strings.Contains(text, "]") || strings.HasSuffix(text, "[")
 		if next, _, _ := x.Line(line + 1); !ok || !inCases && !isClause(next) {
