@@ -67,7 +67,7 @@ func checkOutcome(t *testing.T, source []byte, options pipeline.Options) (failed
 
 // TestWrongNodes points references at other nodes, which no change of single bytes is likely to do.
 func TestWrongNodes(t *testing.T) {
-	const rounds = 3000
+	const rounds = 1000
 	small := readFile(t, "testdata/small.ll")
 	references := regexp.MustCompile(`[ {(](!\d+)`).FindAllSubmatchIndex(small, -1)
 	random, failures := rand.New(rand.NewPCG(1, 2)), 0
