@@ -79,7 +79,8 @@ func (v vectors) shuffleBits(n graph.Node) graph.Node {
 	length, lanes := g.Type(g.Left(n)).Lanes(), g.Type(n).Lanes()
 	source := func(lane int) int { return int(uint32(ir.Lane(g, g.In(n, graph.InPicks), lane))) % (2 * length) }
 	bits, runs := g.Const(graph.I64, 0), 0
-	for first, end := 0, 0; first < lanes; first = end {
+	var end int
+	for first := 0; first < lanes; first = end {
 		from := source(first)
 		for end = first + 1; end < lanes && source(end) == from+end-first && source(end) != length; {
 			end++
