@@ -45,7 +45,7 @@ var (
 	question = regexp.MustCompile(`(?m)^// gdb: (.*\n)`)
 	variable = regexp.MustCompile(`^\w+ = `)
 	// unreadable is what gdb says if the part that is lost is a pointer, a length or the tag of an enum.
-	unreadable = regexp.MustCompile(`<error.*(optimized out|at address \))>`)
+	unreadable = regexp.MustCompile(`<invalid address>|<error.*(optimized out|at address \))>`)
 	// A thunk has a frame only if it does not jump to its method.
 	noise = regexp.MustCompile(`(?m)^(\[|Using host|Breakpoint|__vla_expr|.*thunk to ).*\n|0x\w+|^#\d+ `)
 )

@@ -1,11 +1,14 @@
 package locate
 
 import (
+	"slices"
+
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 	"pablo/internal/debug/facts"
 	"pablo/internal/debug/track"
+	"pablo/internal/ir"
 	"pablo/internal/obj"
 	"pablo/regalloc/mir"
 )
@@ -25,9 +28,9 @@ type locator struct {
 	Variables []obj.Variable
 
 	calls     map[graph.Position]obj.CallID
-	variables map[instance]int // indices of Variables
-	resides   map[instance]bool
-	lastCells []Cell // by variable: where it was last found
+	variables map[instance]int           // indices of Variables
+	resides   map[instance][]track.Lines // but for these lines
+	lastCells []Cell                     // by variable: where it was last found
 	lists     map[seenIn][]sought
 	soughtAt  [][]sought // by the complement of a position
 
@@ -52,6 +55,7 @@ type seenIn struct {
 type sought struct {
 	variable int
 	ways     []way
+	only     []track.Lines // if set, its memory shows it at all other lines
 }
 
 // way is what steps make of a home.
@@ -91,7 +95,7 @@ func (l *locator) callID(call graph.Position) obj.CallID {
 }
 
 func (l *locator) findVariables() {
-	l.variables, l.resides = map[instance]int{}, map[instance]bool{}
+	l.variables, l.resides = map[instance]int{}, map[instance][]track.Lines{}
 	l.lists = map[seenIn][]sought{}
 	if l.placeResidents(); !l.tracker.HasBindings() {
 		return
@@ -121,10 +125,24 @@ func (l *locator) placeResidents() {
 		if len(ways) == 0 || ways[0].Var != 0 || r.Call != 0 && !hasCode {
 			continue
 		}
-		whole := instance{r.Part, call}
-		l.resides[whole] = true
-		l.extend(l.variable(whole), 0, int32(len(l.positions)-1), ways[0].through(ways[0].Fixed))
+		whole, end := instance{r.Part, call}, int32(len(l.positions)-1)
+		variable, address := l.variable(whole), ways[0].through(ways[0].Fixed)
+		local, _ := ir.SplitOffset(l.g, l.tracker.Current(r.Value).Node)
+		if l.resides[whole] = l.tracker.Outdated(local); l.resides[whole] == nil {
+			l.extend(variable, 0, end, address)
+			continue
+		}
+		for mark, outdated := int32(0), l.resides[whole]; mark < end; mark++ {
+			if !l.isAmong(mark, outdated) {
+				l.extend(variable, mark, mark+1, address)
+			}
+		}
 	}
+}
+
+func (l *locator) isAmong(mark int32, ranges []track.Lines) bool {
+	line := track.OwnLine(l.g, l.positions[mark])
+	return slices.ContainsFunc(ranges, func(r track.Lines) bool { return r.First <= line && line <= r.Last })
 }
 
 func (l *locator) variable(of instance) int {
@@ -140,7 +158,6 @@ func (l *locator) variable(of instance) int {
 // waysTo ends with the first way that is always open, and gives that alone if it is in the frame.
 func (l *locator) waysTo(b track.Binding) (ways []way) {
 	const maxWays = 4
-	isAddress := b.Record.Declares && b.Size == 0
 	for v := l.tracker.Current(b.Value); len(ways) < maxWays; v = l.tracker.Derive(v) {
 		switch {
 		case v.Kind == track.Constant:
@@ -149,14 +166,29 @@ func (l *locator) waysTo(b track.Binding) (ways []way) {
 			return append(ways, way{Home{Fixed: obj.Value{Kind: obj.SymbolAddress, Symbol: obj.SymbolID(v.Number)}}, v.Steps})
 		case v.Node == graph.None || int(v.Node) >= len(l.Homes):
 			return ways
-		case isAddress && l.tracker.IsOutdated(v.Node):
-			return nil
 		case l.Homes[v.Node].Fixed.Kind != obj.Unavailable:
 			return []way{{Home{Fixed: l.Homes[v.Node].Fixed}, v.Steps}}
 		}
 		ways = append(ways, way{l.Homes[v.Node], v.Steps})
+		if wider := l.extensionOf(v.Node); wider != graph.None {
+			ways = append(ways, way{l.Homes[wider], v.Steps})
+		}
 	}
 	return ways
+}
+
+// extensionOf is a node whose low bits are n, or None. An index often outlasts the int that it was made of.
+func (l *locator) extensionOf(n graph.Node) graph.Node {
+	const few = 8
+	if l.g.UseCount(n) > few || !l.g.Type(n).IsWord() {
+		return graph.None
+	}
+	for user := range l.g.Uses(n) {
+		if op := l.g.Op(user); (op == graph.Sext || op == graph.Zext) && l.Homes[user].Var != 0 {
+			return user
+		}
+	}
+	return graph.None
 }
 
 // through is what w's steps make of v.
@@ -178,11 +210,13 @@ func (l *locator) soughtIn(bindings []track.Binding, call obj.CallID) []sought {
 		return list
 	}
 	for _, b := range bindings {
-		if l.resides[instance{track.Part{Record: b.Record}, call}] {
+		outdated, resides := l.resides[instance{track.Part{Record: b.Record}, call}]
+		isAddress := b.Record.Declares && b.Size == 0
+		if resides && outdated == nil || isAddress && l.tracker.Outdated(l.tracker.Current(b.Value).Node) != nil {
 			continue
 		}
 		if ways := l.waysTo(b); len(ways) > 0 {
-			list = append(list, sought{l.variable(instance{b.Part, call}), ways})
+			list = append(list, sought{l.variable(instance{b.Part, call}), ways, outdated})
 		}
 	}
 	l.lists[key] = list
@@ -199,6 +233,9 @@ func (l *locator) visit(mark int32) {
 			l.soughtAt[^p] = l.soughtIn(bindings, l.callID(call))
 		}
 		for _, s := range l.soughtAt[^p] {
+			if s.only != nil && !l.isAmong(mark, s.only) {
+				continue
+			}
 			if v := l.find(s); v.Kind != obj.Unavailable {
 				l.extend(s.variable, mark, mark+1, v)
 			}

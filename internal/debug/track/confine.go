@@ -24,7 +24,7 @@ func (t *Tracker) Confine(values []graph.Node, flow *cfg.Flow, blockOf func(grap
 			}
 		}
 	}
-	t.restate(blockOf, func(b cfg.Block, v Value) Value {
+	t.restate(func(n graph.Node) bool { return confined[n] }, blockOf, func(b cfg.Block, v Value) Value {
 		for confined[v.Node] {
 			if home := blockOf(v.Node); b != cfg.None && home != cfg.None && flow.Dominates(home, b) {
 				break

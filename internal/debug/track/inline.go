@@ -58,16 +58,14 @@ func (in *Inlining) Finish(copyOf, args []graph.Node) {
 	reader := Tracker{steps: in.caller.steps}
 	if in.callee != nil {
 		reader.g, reader.fates, reader.places = in.from, in.callee.fates, in.callee.places
-		reader.Residents, reader.stale = in.callee.Residents, in.callee.stale
+		reader.Residents = in.callee.Residents
 	}
 	adopt := func(b Binding) Binding {
 		switch v := reader.Current(b.Value); {
 		case v.Kind == Parameter:
 			b.Value = Value{Node: args[v.Number], Steps: v.Steps}
 		case v.Node != graph.None:
-			if b.Value = (Value{Node: copyOf[v.Node], Steps: v.Steps}); reader.stale[v.Node] {
-				in.caller.Outdate(b.Value.Node)
-			}
+			b.Value = Value{Node: copyOf[v.Node], Steps: v.Steps}
 		default:
 			b.Value = v
 		}

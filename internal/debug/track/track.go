@@ -12,6 +12,7 @@
 package track
 
 import (
+	"math"
 	"slices"
 
 	"pablo/graph"
@@ -51,7 +52,7 @@ type Tracker struct {
 	places []place // by the complement of a position
 	fates  []Value // by node, once it is removed
 	steps  map[obj.Step]*obj.Step
-	stale  map[graph.Node]bool
+	stale  map[graph.Node][]Lines
 
 	// firstSeen is what Substitute has made of each position, by its complement, for the first group that has it.
 	// Few have a second.
@@ -60,7 +61,7 @@ type Tracker struct {
 
 // New returns a Tracker that is told of each node that g loses.
 func New(g *graph.Graph) *Tracker {
-	t := &Tracker{g: g, steps: map[obj.Step]*obj.Step{}, stale: map[graph.Node]bool{}}
+	t := &Tracker{g: g, steps: map[obj.Step]*obj.Step{}, stale: map[graph.Node][]Lines{}}
 	other := g.Trace.Removed
 	g.Trace.Removed = func(n, successor graph.Node, rule string) {
 		if t.noteRemoval(n, successor); other != nil {
@@ -95,15 +96,39 @@ func (t *Tracker) HasBindings() bool {
 // Instance is the same for the positions that Substitute has made of one inlined call.
 func (t *Tracker) Instance(call graph.Position) graph.Position { return t.placeOf(call).instance }
 
-// Outdate says that the memory at an address no longer gets all that the source writes to it.
-func (t *Tracker) Outdate(base graph.Node) {
-	if t != nil {
-		t.stale[base] = true
+// Lines is a range of the function's own lines. What was inlined counts as the line of its call.
+type Lines struct{ First, Last int32 }
+
+// OwnLine is the line of the function itself that a position lies in.
+func OwnLine(g *graph.Graph, p graph.Position) (line int32) {
+	for p != 0 {
+		line, p = g.Explain(p)
+	}
+	return line
+}
+
+// Outdate says that a stack object has lost a store, and so is not what the source has between the lines of some nodes.
+// It follows the last pass that inlines or moves objects.
+func (t *Tracker) Outdate(local graph.Node, nodes []graph.Node) {
+	if t == nil {
+		return
+	}
+	lines := Lines{First: math.MaxInt32}
+	for _, n := range nodes {
+		if line := OwnLine(t.g, t.g.PositionOf(n)); line != 0 {
+			lines = Lines{min(lines.First, line), max(lines.Last, line)}
+		}
+	}
+	const most = 16 // past which the last range takes in the others
+	if all := t.stale[local]; len(all) == most {
+		all[most-1] = Lines{min(lines.First, all[most-1].First), max(lines.Last, all[most-1].Last)}
+	} else {
+		t.stale[local] = append(all, lines)
 	}
 }
 
-// IsOutdated reports whether Outdate was called on a stack object.
-func (t *Tracker) IsOutdated(local graph.Node) bool { return t.stale[local] }
+// Outdated lists what Outdate was told of a stack object.
+func (t *Tracker) Outdated(local graph.Node) []Lines { return t.stale[local] }
 
 // Named says, by node, which some variable needs.
 func (t *Tracker) Named() []bool {
@@ -123,26 +148,76 @@ func (t *Tracker) Named() []bool {
 }
 
 // Substitute changes the values that nodes see in the variables. The nodes of one group see alike: where
-// a variable had a value, they see its version, or nothing if that is None.
-func (t *Tracker) Substitute(groupOf func(graph.Node) int32, version func(group int32, value graph.Node) graph.Node) {
-	t.restate(groupOf, func(group int32, v Value) Value {
+// a variable had a value that varies, they see its version, or nothing if that is None.
+func (t *Tracker) Substitute(
+	varies func(graph.Node) bool, groupOf func(graph.Node) int32, version func(group int32, value graph.Node) graph.Node,
+) {
+	t.restate(varies, groupOf, func(group int32, v Value) Value {
 		v.Node = version(group, v.Node)
 		return v
 	})
 }
 
-// restate is Substitute for versions that may have other steps too. It is shown only values that have a node.
-func (t *Tracker) restate(groupOf func(graph.Node) int32, version func(group int32, v Value) Value) {
+// restate is Substitute for versions that may have other steps too.
+func (t *Tracker) restate(varies func(graph.Node) bool, groupOf func(graph.Node) int32, version func(group int32, v Value) Value) {
 	if t == nil {
 		return
 	}
 	t.firstSeen = dense.Zeroed(t.firstSeen, len(t.places))
-	s := substitution{t, version, map[seenFrom[graph.Position]]graph.Position{}, map[seenFrom[*Binding]][]Binding{}}
+	s := substitution{
+		Tracker: t, varies: varies, version: version, reaches: make([]reach, len(t.places)), varying: map[*Binding][]varying{},
+		positions: map[seenFrom[graph.Position]]graph.Position{}, lists: map[seenFrom[*Binding]][]Binding{},
+	}
 	for n := range graph.Node(t.g.Len()) {
-		if p := t.g.PositionOf(n); p < 0 && t.g.Op(n) != graph.Dead {
+		if p := t.g.PositionOf(n); t.g.Op(n) != graph.Dead && s.isReached(p) {
 			t.g.SetPosition(n, s.position(groupOf(n), p))
 		}
 	}
+}
+
+// reach says whether any variable varies at a position.
+type reach uint8
+
+const (
+	unasked reach = iota
+	unreached
+	reached
+)
+
+// varying is such a variable: its place in a list, and its current value.
+type varying struct {
+	index int
+	value Value
+}
+
+func (s *substitution) isReached(p graph.Position) bool {
+	if p >= 0 || int(^p) >= len(s.reaches) {
+		return false
+	}
+	if s.reaches[^p] == unasked {
+		_, call := s.g.Explain(p)
+		if s.reaches[^p] = unreached; len(s.varyingIn(s.At(p))) > 0 || s.isReached(call) {
+			s.reaches[^p] = reached
+		}
+	}
+	return s.reaches[^p] == reached
+}
+
+func (s *substitution) varyingIn(bindings []Binding) []varying {
+	if len(bindings) == 0 {
+		return nil
+	}
+	found, known := s.varying[&bindings[0]]
+	if known {
+		return found
+	}
+	for i := range bindings {
+		if v := s.Current(bindings[i].Value); v.Node != graph.None && s.varies(v.Node) {
+			found = append(found, varying{i, v})
+		}
+	}
+	s.varying[&bindings[0]] = found
+	return found
 }
 
 type seenFrom[T comparable] struct {
@@ -152,23 +227,23 @@ type seenFrom[T comparable] struct {
 
 type substitution struct {
 	*Tracker
+	varies    func(graph.Node) bool
 	version   func(group int32, v Value) Value
+	reaches   []reach // by the complement of a position
+	varying   map[*Binding][]varying
 	positions map[seenFrom[graph.Position]]graph.Position
 	lists     map[seenFrom[*Binding]][]Binding
 }
 
 func (s *substitution) position(group int32, p graph.Position) graph.Position {
-	if p >= 0 {
+	if !s.isReached(p) {
 		return p
 	}
-	key, first := seenFrom[graph.Position]{group, p}, &seenFrom[graph.Position]{}
-	if int(^p) < len(s.firstSeen) {
-		first = &s.firstSeen[^p]
-	}
+	key, first := seenFrom[graph.Position]{group, p}, &s.firstSeen[^p]
 	if first.what != 0 && first.group == group {
 		return first.what
 	}
-	isFirst := first.what == 0 && int(^p) < len(s.firstSeen)
+	isFirst := first.what == 0
 	if !isFirst && s.positions[key] != 0 {
 		return s.positions[key]
 	}
@@ -190,8 +265,9 @@ func (s *substitution) position(group int32, p graph.Position) graph.Position {
 func isSame(x, y []Binding) bool { return len(x) == len(y) && (len(x) == 0 || &x[0] == &y[0]) }
 
 func (s *substitution) bindings(group int32, old []Binding) []Binding {
-	if len(old) == 0 {
-		return nil
+	changing := s.varyingIn(old)
+	if len(changing) == 0 {
+		return old
 	}
 	key := seenFrom[*Binding]{group, &old[0]}
 	list, known := s.lists[key]
@@ -199,16 +275,12 @@ func (s *substitution) bindings(group int32, old []Binding) []Binding {
 		return list
 	}
 	list = old
-	for i, b := range old {
-		v := s.Current(b.Value)
-		if v.Node == graph.None {
-			continue
-		}
-		if version := s.version(group, v); version != v {
+	for _, v := range changing {
+		if version := s.version(group, v.value); version != v.value {
 			if isSame(list, old) {
 				list = slices.Clone(old)
 			}
-			list[i].Value = version
+			list[v.index].Value = version
 		}
 	}
 	s.lists[key] = list

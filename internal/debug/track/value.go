@@ -120,10 +120,6 @@ func (t *Tracker) noteRemoval(n, successor graph.Node) {
 		if to := g.Type(successor); to == typ || to.IsWord() && typ.IsWord() && to.Bits() >= typ.Bits() {
 			fate.Node = successor
 		}
-		if t.stale[n] {
-			base, _ := ir.SplitOffset(g, successor)
-			t.stale[base] = true
-		}
 	case g.Op(n) == graph.Const, g.Op(n) == graph.Global:
 		fate = t.Current(Value{Node: n})
 	case g.Op(n) == graph.Proj && g.ControlOf(n) == graph.StartNode:

@@ -19,6 +19,7 @@ type record struct {
 
 	// Of a dbg_assign: the memory that holds the variable, and the mark of the store that it speaks of.
 	address, store string
+	isAtStart      bool // the address is that of the whole variable
 }
 
 // noteRecord reads the record that starts at pos, if it is one. One that it cannot make out tells a debugger nothing.
@@ -49,8 +50,8 @@ func (p *parser) noteRecord(pos int32) {
 	if !isSpelled {
 		r.operand, r.Expression = "", ""
 	}
-	if kind == "assign" && len(fields) >= 6 && fields[5] == "!DIExpression()" {
-		r.store, r.address = fields[3], fields[4]
+	if kind == "assign" && len(fields) >= 6 {
+		r.store, r.address, r.isAtStart = fields[3], fields[4], fields[5] == "!DIExpression()"
 	}
 	p.records = append(p.records, r)
 }

@@ -75,7 +75,7 @@ func (w *watcher) declareAssigned() {
 		store, _ := metadataNumber(r.store)
 		key := w.identify(r.Record)
 		soFar, isMet := inMemory[key]
-		inMemory[key] = (soFar || !isMet && r.Expression == "") && kept[store] && p.localNamed(r.address) != 0
+		inMemory[key] = (soFar || !isMet && r.Expression == "" && r.isAtStart) && kept[store] && p.localNamed(r.address) != 0
 	}
 	declared := map[sourceVariable]bool{}
 	p.records = slices.DeleteFunc(p.records, func(r record) bool {

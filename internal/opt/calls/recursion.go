@@ -171,11 +171,12 @@ func repairVariables(t *track.Tracker, entries, standIns []graph.Node) {
 		return inLoop
 	}
 	t.ForgetUnusedParameters()
-	t.Substitute(groupOf, func(group int32, value graph.Node) graph.Node {
-		if i := slices.Index(entries, value); i >= 0 && group == inLoop {
-			return standIns[i]
+	isEntry := func(n graph.Node) bool { return slices.Contains(entries, n) }
+	t.Substitute(isEntry, groupOf, func(group int32, value graph.Node) graph.Node {
+		if group == atStart {
+			return value
 		}
-		return value
+		return standIns[slices.Index(entries, value)]
 	})
 }
 

@@ -60,10 +60,8 @@ func (d *Duplicator) repairVariables(t *track.Tracker) {
 		}
 		return groups[in]
 	}
-	t.Substitute(groupOf, func(group int32, value graph.Node) graph.Node {
-		if !v.wanted[value] {
-			return value
-		}
+	varies := func(n graph.Node) bool { return v.wanted[n] }
+	t.Substitute(varies, groupOf, func(group int32, value graph.Node) graph.Node {
 		return graph.Node(seen[group].Get(int32(value)))
 	})
 }

@@ -22,7 +22,7 @@ func (o *Optimizer) RemoveDeadStores(f *module.Function) {
 	for _, n := range o.Schedule.Live {
 		if ir.IsPlainWrite(g.Op(n)) && !ir.IsLifeMarker(g.Op(n)) && o.isDead(n, unwinds) && g.Permit("dead store") {
 			if object := &o.alias.Objects[o.alias.Of(n).Object]; object.Kind == alias.Local {
-				f.Variables.Outdate(object.Root)
+				f.Variables.Outdate(object.Root, o.passed)
 			}
 			g.Replace(n, g.In(n, graph.InMemory))
 		}
@@ -33,7 +33,7 @@ func (o *Optimizer) isDead(write graph.Node, unwinds bool) bool {
 	g, where := o.g, o.alias.Of(write)
 	object := &o.alias.Objects[where.Object]
 	isLocal := object.Kind == alias.Local
-	if isLocal && !object.Escapes && !object.Read {
+	if o.passed = append(o.passed[:0], write); isLocal && !object.Escapes && !object.Read {
 		return true
 	}
 	if !isLocal && g.UseCount(g.In(write, graph.InAddress)) == 1 {
@@ -57,6 +57,7 @@ func (o *Optimizer) isDead(write graph.Node, unwinds bool) bool {
 			if steps++; steps > maxSteps || seenOnUnwinding && mayFollowCall {
 				return false
 			}
+			o.passed = append(o.passed, user)
 			if next, safe := o.stateAfter(user, where, isLocal); !safe {
 				return false
 			} else if next != graph.None && o.visit(next) {

@@ -14,6 +14,7 @@ import (
 // Optimizer holds scratch memory, and may be reused.
 type Optimizer struct {
 	Schedule *sched.Schedule
+	passed   []graph.Node // a dead store, and what follows it until nothing can read it
 	// Hidden says by symbol which globals escape from no function of the module.
 	Hidden []bool
 

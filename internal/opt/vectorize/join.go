@@ -201,9 +201,10 @@ func (v *Vectorizer) repairVariables() {
 		}
 		return noLoop
 	}
-	v.f.Variables.Substitute(loopOf, func(loop cfg.LoopID, value graph.Node) graph.Node {
-		switch version, varies := v.versions[value]; {
-		case !varies || loop == loopOf(value):
+	varies := func(n graph.Node) bool { _, is := v.versions[n]; return is }
+	v.f.Variables.Substitute(varies, loopOf, func(loop cfg.LoopID, value graph.Node) graph.Node {
+		switch version := v.versions[value]; {
+		case loop == loopOf(value):
 			return value
 		case loop != newCode:
 			return version

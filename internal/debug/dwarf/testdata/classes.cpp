@@ -89,7 +89,7 @@ __attribute__((noinline)) int recover(int live_code) {
 
 int main() {
   using namespace outer;
-  Derived &derived = *new Derived(6);
+  Derived derived(6);
   Box<short, 2> live_box = {{7, 8}};
   int total = setting + Base::instances;
   auto add = [&total, step = 2](int times) {
