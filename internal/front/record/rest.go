@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 
 	"pablo/graph"
@@ -52,6 +53,10 @@ func (f *Function) TranslateRest(g *graph.Graph, flow *cfg.Flow, features cpu.Fe
 			blocks[0].First++
 		}
 	}
+	next := blocks[0].First // the first instruction of start that has not run
+	if site.Reason != deopt.Entry && startsBlock(site.Reason) {
+		next = blocks[start].First
+	}
 	t.rest = &rest{outward: make([]bool, len(blocks))}
 	for _, b := range flow.Order[1 : 1+flow.Rank(start)] {
 		if b != start || !startsBlock(site.Reason) {
@@ -63,7 +68,7 @@ func (f *Function) TranslateRest(g *graph.Graph, flow *cfg.Flow, features cpu.Fe
 	t.declareVariables(blocks, state)
 	for b := range t.Blocks() {
 		if b == 0 {
-			t.restore(state, site)
+			t.restore(state, site, t.remakeConstants(flow, start, next))
 		}
 		switch t.block(&blocks[b]); {
 		case t.rest.outward[b]:
@@ -88,18 +93,13 @@ func FlowOf(flow *cfg.Flow, blocks []Block) *cfg.Flow {
 	return flow
 }
 
-func (t *translator) restore(state []holder, site *deopt.Site) {
+func (t *translator) restore(state []holder, site *deopt.Site, remade map[holder]graph.Node) {
 	t.rest.state, t.rest.results = t.Param(0, graph.Ptr), t.Param(1, graph.Ptr)
 	for _, h := range state {
 		if i := h - t.valueHolder(0); i < 0 {
-			t.Set(t.variables[h], t.nextWords(t.source.Variables[h].Type.Graph))
+			t.Set(t.variables[h], cmp.Or(remade[h], t.nextWords(t.source.Variables[h].Type.Graph)))
 		} else {
-			t.nodes[i] = t.nextWords(t.source.Code[i].Type.Graph)
-		}
-	}
-	for i, in := range t.source.Code {
-		if in.Kind == Constant {
-			t.nodes[i] = t.number(in.Type.Graph, in.Aux)
+			t.nodes[i] = cmp.Or(remade[h], t.nextWords(t.source.Code[i].Type.Graph))
 		}
 	}
 	if site.Reason == deopt.InCall && t.source.Code[site.Place].Type.Graph != graph.Void {

@@ -66,16 +66,21 @@ func (t *translator) block(block *Block) {
 		if t.Position = graph.Position(in.Line); t.at == t.entrySafepoint {
 			t.safepointBefore(0, deopt.Entry)
 		}
-		t.operands = t.operands[:0]
-		for _, i := range t.source.operandsOf(in) {
-			t.operands = append(t.operands, t.nodes[i])
-		}
 		if in.Type.Graph == graph.Void && in.Kind != Call {
-			t.statement(in, t.operands)
+			t.statement(in, t.operandsFor(in))
 		} else {
-			t.nodes[t.at] = t.value(in, t.operands)
+			t.nodes[t.at] = t.value(in, t.operandsFor(in))
 		}
 	}
+}
+
+// operandsFor begins the translation of an instruction.
+func (t *translator) operandsFor(in *Instruction) []graph.Node {
+	t.operands = t.operands[:0]
+	for _, i := range t.source.operandsOf(in) {
+		t.operands = append(t.operands, t.nodes[i])
+	}
+	return t.operands
 }
 
 // declareVariables is told which holders have values from the start.
