@@ -3,6 +3,7 @@ package pablo
 import (
 	"context"
 	"errors"
+	"math/big"
 	"slices"
 
 	"pablo/internal/front/record"
@@ -84,8 +85,20 @@ func (f *Func) ResumeMulti(ctx context.Context, stop *Stop) ([]Scalar, error) {
 	if err := stop.checkResumer(f.adapter); err != nil {
 		return nil, err
 	}
-	_, err := f.adapter.Resume(ctx, stop)
-	return f.collect(stop.results, err)
+	words := make([]uint64, len(f.several))
+	_, err := f.adapter.Resume(ctx, stop.storingIn(words))
+	return f.collect(words, err)
+}
+
+// storingIn is a copy of an adapter's stop that leaves the results in other words, since many goroutines may
+// resume one Stop. Their address is the adapter's last argument, and so the last value of its state.
+func (s *Stop) storingIn(words []uint64) *Stop {
+	stop, state, address := *s, *s.state, Slice(words)
+	stop.state, stop.args = &state, append(slices.Clone(s.args[:len(s.args)-1]), address)
+	state.Frames = slices.Clone(state.Frames)
+	adapter := &state.Frames[len(state.Frames)-1]
+	adapter.Values = append(slices.Clone(adapter.Values[:len(adapter.Values)-1]), new(big.Int).SetUint64(address.bits))
+	return &stop
 }
 
 func listed(result Scalar, err error) ([]Scalar, error) {
@@ -95,10 +108,9 @@ func listed(result Scalar, err error) ([]Scalar, error) {
 	return []Scalar{result}, err
 }
 
-// collect reads the words that the adapter has stored, or leaves them with the Stop for later.
+// collect reads the words that the adapter has stored, or hides the adapter from a Stop.
 func (f *Func) collect(words []uint64, err error) ([]Scalar, error) {
 	if stop, ok := errors.AsType[*Stop](err); ok && stop.owner == resumer(f.adapter) {
-		stop.results = words
 		stop.Frames = slices.DeleteFunc(stop.Frames, func(it Frame) bool { return it.Function == f.name+adapterSuffix })
 	}
 	if err != nil {

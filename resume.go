@@ -24,7 +24,7 @@ import (
 )
 
 // Resume finishes a call of f that has stopped. It works on the same memory, and gives what the call would
-// have, as fast: the first stop at each place compiles the code that goes on from there. If the context ends it
+// have. The first stop at each place compiles the code that goes on from there. If the context ends it
 // stops again, but never without having made progress, unless it waits for a lock.
 func (f *Func) Resume(ctx context.Context, stop *Stop) (Scalar, error) {
 	if f.several != nil {
@@ -223,9 +223,8 @@ func (f *frozen) readRest(site *deopt.Site, native bool) (*pipeline.Unit, *graph
 	out := &module.Module{File: file, Safepoints: true, Debug: f.options.Debug}
 	unit := pipeline.FromModule(out.Source, out, f.options)
 	for id := 1; id < len(out.Symbols) && native; id++ {
-		if s := &out.Symbols[id]; s.Defined {
-			*s = obj.Symbol{Name: s.Name, Kind: s.Kind, NoPLT: true}
-		}
+		s := &out.Symbols[id]
+		*s = obj.Symbol{Name: s.Name, Kind: s.Kind, NoPLT: true}
 	}
 	define := func(function *module.Function, code *record.Function, translate func(*graph.Graph, *cfg.Flow)) {
 		for _, name := range code.Library {

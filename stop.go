@@ -28,8 +28,6 @@ type Stop struct {
 	state *deopt.Stop
 	owner resumer
 	args  []Scalar // keeps alive the memory that the state points to
-
-	results []uint64 // where a call with several will leave them
 }
 
 // Frame is a call in progress, in the terms of its source.
@@ -64,7 +62,7 @@ func (s *Stop) Unwrap() error { return s.Cause }
 
 // Resumable reports whether [Func.Resume] or [Kernel.Resume] can finish the call. That needs
 // [Options.Safepoints], a stop by the context, and a Program or a Module. No function that was
-// under way may have a [Builder.Local].
+// under way may be imported or have a [Builder.Local], and a very wide Program must have reached a safepoint in time.
 func (s *Stop) Resumable() bool { return s.owner != nil && s.state.Resumable() }
 
 func exportStop(from *deopt.Stop) *Stop {
@@ -112,18 +110,21 @@ func owned(err error, owner resumer, args []Scalar) error {
 	}
 	_, isImports := errors.AsType[outside.Failure](err) // any Stop in it is that of a call within this one
 	err = exported(err)
-	if stop, ok := errors.AsType[*Stop](err); ok && !isImports {
+	switch stop, ok := errors.AsType[*Stop](err); {
+	case ok && !isImports:
 		stop.owner, stop.args = owner, args
+	case ok && stop.owner == owner:
+		stop.owner = nil // to resume it would pass off the inner call's result as this one's
 	}
 	return err
 }
 
 func (s *Stop) checkResumer(r resumer) error {
 	switch {
+	case s != nil && !s.Resumable():
+		return errors.New("the Stop is not resumable: its variables are not all that the rest of the call needs")
 	case s == nil || s.owner != r:
 		return errors.New("a Stop must be resumed by the Func or Kernel that returned it")
-	case !s.Resumable():
-		return errors.New("the Stop is not resumable: its variables are not all that the rest of the call needs")
 	}
 	return nil
 }
