@@ -12,9 +12,10 @@ func (t *translator) remakeConstants(flow *cfg.Flow, block cfg.Block, end int32)
 	source, remade := t.source, map[holder]graph.Node{}
 	sets := make([]int, len(source.Variables))
 	for i, in := range source.Code {
-		if in.Kind == Constant {
+		switch in.Kind {
+		case Constant:
 			t.nodes[i] = t.number(in.Type.Graph, in.Aux)
-		} else if in.Kind == Set {
+		case Set:
 			sets[in.Aux]++
 		}
 	}
