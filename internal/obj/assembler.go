@@ -23,6 +23,8 @@ type Verbatim struct {
 
 	// InFunctions says that a function may have one too, so that all need their Code.Assembly.
 	InFunctions bool
+
+	Includes []string // the folders in which .include and .incbin look
 }
 
 // Place is a line and a column of Verbatim.Origin. The zero value is none.
@@ -83,6 +85,9 @@ func assemble(out io.Writer, f *File) (err error) {
 	cmd := exec.Command("as", "--64", "-o", path)
 	if f.CompressDebug {
 		cmd.Args = append(cmd.Args, "--compress-debug-sections=zlib")
+	}
+	for _, folder := range f.Verbatim.Includes {
+		cmd.Args = append(cmd.Args, "-I", folder)
 	}
 	cmd.Stdin, cmd.Env = bytes.NewReader(text.Bytes()), append(os.Environ(), "LC_ALL=C")
 	said, err := cmd.CombinedOutput()

@@ -23,6 +23,7 @@ type settings struct {
 	level      int
 	disable    []string
 	own        obj.OwnSections
+	includes   []string
 	quiet      bool
 	compresses bool
 }
@@ -57,7 +58,7 @@ func (s *settings) generate(ir *driver.Source, kind driver.Kind) (o outcome) {
 			o.err = &pipeline.InternalError{Pass: "read", Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}
 		}
 	}()
-	o.product, o.err = job.Make(driver.Request{Kind: kind, Own: s.own})
+	o.product, o.err = job.Make(driver.Request{Kind: kind, Own: s.own, Includes: s.includes})
 	return o
 }
 

@@ -51,6 +51,7 @@ func translate(c command) (*translation, error) {
 		}
 		args = args[length:]
 	}
+	t.includes = includeFolders(c)
 	if !t.packs {
 		t.disable = append(t.disable, "pack")
 	}
@@ -61,6 +62,18 @@ func translate(c command) (*translation, error) {
 		return nil, errors.New("-masm=intel is not supported with -S; pablo writes AT&T syntax")
 	}
 	return t, nil
+}
+
+// includeFolders lists those of a command that clang's assembler searches too.
+func includeFolders(c command) (folders []string) {
+	for i, arg := range c[:len(c)-1] {
+		if arg == "-I" || arg == "-iquote" || arg == "-isystem" {
+			folders = append(folders, c[i+1])
+		} else if folder, joined := strings.CutPrefix(arg, "-I"); joined {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // checkSanitizers looks up each member of a list.

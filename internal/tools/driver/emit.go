@@ -49,6 +49,7 @@ type Request struct {
 	Focus    string // if set, the value whose neighbourhood a picture shows
 	Radius   int    // of that neighbourhood, in edges
 	Own      obj.OwnSections
+	Includes []string // where inline assembly finds the files that it names
 	MinIRRequest
 }
 
@@ -108,7 +109,7 @@ func (j *Job) makeCode(r Request) (Product, error) {
 
 // codeProduct writes a compiled file as assembly or as an object.
 func codeProduct(f *obj.File, r Request) Product {
-	if f.Own = r.Own; r.Kind == KindAssembly {
+	if f.Own, f.Verbatim.Includes = r.Own, r.Includes; r.Kind == KindAssembly {
 		return func(w io.Writer) error { return obj.WriteAssembly(w, f) }
 	}
 	return func(w io.Writer) error { return obj.WriteELF(w, f) }
