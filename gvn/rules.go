@@ -78,6 +78,7 @@ func booleanRules() []rule {
 		{"two tests of one value", twoTests, shared, where(aHoldsB, onePiece, areSpans)},
 		{"test that a condition holds", equality(x, number(-1, 0)), x, nil},
 		{"test that a condition fails", equality(x, number(0, -1)), not(x), nil},
+		{"conditions that differ", ne(x, y), xor(x, y), where(widthOf(x).is(one))},
 		// These hold because false & poison is false, and true | poison is true.
 		{"c ? true : y", choose(z, ones, y), or(z, y), nil},
 		{"c ? c : y", choose(z, z, y), or(z, y), nil},
@@ -126,6 +127,8 @@ func shiftRules() []rule {
 func conversionRules() []rule {
 	convert, cut, ring := each(zext, sext, trunc), each(add, sub, or, xor), each(add, sub, mul, and, or, xor)
 	inWords, fits := isWord(self).and(isWord(x)), most(x).shr(widthOf(lhs)).is(zero)
+	logic := each(and, or, xor)
+	truthValues := where(isWord(self), widthOf(x).is(one), sameType(x, y), sole(lhs), sole(rhs))
 	wasExtended := where(isWord(self), sameType(y, self), sole(lhs))
 	return []rule{
 		{"extension of a zero extension", extend(zext(x)), zext(x), nil},
@@ -139,6 +142,7 @@ func conversionRules() []rule {
 		{"operand is cut off", trunc(cut(x, y)), trunc(x), where(zerosOf(y).covers(lowBits(width)), isWord(self))},
 		{"narrower operation on a zext", trunc(ring(x, zext(y))), ring(trunc(x), y), wasExtended},
 		{"narrower operation on a sext", trunc(ring(x, sext(y))), ring(trunc(x), y), wasExtended},
+		{"logic on two truth values", logic(zext(x), zext(y)), zext(logic(x, y)), truthValues},
 		{"narrower difference", trunc(sub(extend(y), x)), sub(y, trunc(x)), wasExtended},
 	}
 }

@@ -111,6 +111,8 @@ var stages = [stageCount]stage{
 			run: does(func(w *worker) { floats.Relax(w.fn, &w.schedule) })},
 		{name: "strips", level: 2, only: looping, skips: wideValues, needs: swept | noSigmas,
 			run: does(func(w *worker) { w.macros.MineStrips(w.fn.Graph) })},
+		{name: "words", level: 2, with: "vectorize", only: looping, skips: pabloProgram | returnsTwice | small,
+			needs: swept, run: does(func(w *worker) { w.memory.CombineWords(w.fn) })},
 		{name: "vectorize", level: 2, only: looping, skips: pabloProgram | returnsTwice | small,
 			needs: swept | noMarkers, ends: noPoisonTests,
 			run: does(func(w *worker) { w.vectorizer.Run(w.fn, w.unit.hidden) })},

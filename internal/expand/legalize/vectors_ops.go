@@ -1,12 +1,14 @@
 package legalize
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
 	"pablo/graph"
 	"pablo/internal/ir"
 	"pablo/internal/ir/divide"
+	"pablo/internal/ir/eval"
 	"pablo/internal/target"
 )
 
@@ -34,6 +36,26 @@ func (v vectors) step(op graph.Op, t graph.Type, aux int64, in ...graph.Node) gr
 		if v.g.Type(in[0]).Elem().Bits() < 32 {
 			return v.try(graph.SIntToFloat, t, 0, v.try(extend, graph.Vector(graph.I32, t.Lanes()), 0, in[0]))
 		}
+		if op == graph.UIntToFloat && v.g.Type(in[0]).Elem() == graph.I32 {
+			return v.unsignedToFloat(t, in[0])
+		}
+	}
+	return graph.None
+}
+
+// unsignedToFloat converts lanes of 32 bits by way of signed ones. All steps but the last are exact.
+func (v vectors) unsignedToFloat(t graph.Type, x graph.Node) graph.Node {
+	g := divide.Lanewise{Graph: v.g}
+	signed := func(x graph.Node) graph.Node { return v.try(graph.SIntToFloat, t, 0, x) }
+	number := func(k float64) graph.Node {
+		return ir.VectorConst(v.g, t, slices.Repeat([]int64{eval.FloatPattern(t.Elem(), k)}, t.Lanes()))
+	}
+	switch t.Elem() {
+	case graph.F64:
+		return v.try(graph.FAdd, t, 0, signed(g.BinaryConst(graph.Xor, x, math.MinInt32)), number(1<<31))
+	case graph.F32:
+		upper := v.try(graph.FMul, t, 0, signed(g.BinaryConst(graph.LShr, x, 16)), number(1<<16))
+		return v.try(graph.FAdd, t, 0, upper, signed(g.BinaryConst(graph.And, x, math.MaxUint16)))
 	}
 	return graph.None
 }
@@ -53,8 +75,11 @@ func (v vectors) try(op graph.Op, t graph.Type, aux int64, operands ...graph.Nod
 
 func (v vectors) swapBytes(x graph.Node) graph.Node {
 	t := v.g.Type(x)
-	if v.machine.LaneTime(target.LaneOp{Op: graph.ByteSwap, To: t.Elem(), From: t.Elem()}) == target.Unbounded {
+	switch time := v.machine.LaneTime(target.LaneOp{Op: graph.ByteSwap, To: t.Elem(), From: t.Elem()}); {
+	case time == target.Unbounded:
 		return graph.None
+	case time > 1: // no instruction shuffles bytes
+		return v.swapByRotating(x)
 	}
 	picks := sequence(0, int(t.Bytes()))
 	for lane := range slices.Chunk(picks, int(t.Elem().Bytes())) {
@@ -62,6 +87,16 @@ func (v vectors) swapBytes(x graph.Node) graph.Node {
 	}
 	bytes := v.reinterpret(graph.Vector(graph.I8, len(picks)), x)
 	return v.reinterpret(t, pick(v.g, bytes, bytes, picks))
+}
+
+// swapByRotating exchanges the halves of each lane, then those of each half, and so on down to bytes.
+func (v vectors) swapByRotating(x graph.Node) graph.Node {
+	g, t := divide.Lanewise{Graph: v.g}, v.g.Type(x)
+	for width := t.Elem().Bits(); width > 8; width /= 2 {
+		x = v.reinterpret(graph.Vector(graph.Int(width), int(t.Bits()/width)), x)
+		x = g.Binary(graph.Or, g.BinaryConst(graph.Shl, x, width/2), g.BinaryConst(graph.LShr, x, width/2))
+	}
+	return v.reinterpret(t, x)
 }
 
 // countOnes looks each nibble up, and adds the counts within a lane.

@@ -10,9 +10,11 @@ import (
 
 // SimplifyInduction makes each counter that is used as an index 64 bits wide, so that no
 // iteration extends it, and replaces a counter's product with an invariant by a counter of its own.
+// It also carries a truth value as one bit.
 func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 	o.GiveEntries(g)
 	placed := false
+	var others []graph.Node
 	for id := cfg.LoopID(1); int(id) < len(o.Loops); id++ {
 		if o.Loops[id].Irreducible {
 			continue
@@ -21,6 +23,7 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 		for _, phi := range o.phis {
 			v, ok := induction.CounterOf(g, phi)
 			if !ok {
+				others = append(others, phi)
 				continue
 			}
 			if !placed {
@@ -35,6 +38,31 @@ func (o *Optimizer) SimplifyInduction(g *graph.Graph) {
 			o.widen(v, id)
 		}
 	}
+	for _, phi := range others {
+		narrowTruth(g, phi)
+	}
+}
+
+// narrowTruth replaces a phi of extended conditions, as a bool of C is, by a phi of the conditions.
+// The conversions then leave the cycle, which shows it to be a reduction.
+func narrowTruth(g *graph.Graph, phi graph.Node) {
+	t := g.Type(phi)
+	isOther := func(n graph.Node) bool {
+		isCondition := g.Op(n) == graph.Zext && g.Type(g.Left(n)) == graph.I1
+		return !isCondition && !g.Is(n, 0) && !g.Is(n, 1)
+	}
+	if g.Op(phi) != graph.Phi || !t.IsWord() || t == graph.I1 || slices.ContainsFunc(g.Operands(phi), isOther) {
+		return
+	}
+	if !g.Permit("carry a truth value as one bit") {
+		return
+	}
+	g.Position = g.PositionOf(phi)
+	bit := g.AddPhi(g.ControlOf(phi), graph.I1)
+	for i := 1; i < len(g.Inputs(phi)); i++ {
+		g.SetInput(bit, i, g.Convert(graph.Trunc, graph.I1, g.In(phi, i)))
+	}
+	g.Replace(phi, g.Convert(graph.Zext, t, bit))
 }
 
 // newCounter makes a phi that starts at start and goes up by step where v does.

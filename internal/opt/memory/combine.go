@@ -17,20 +17,35 @@ type source struct {
 
 // Combine finds words that are put together from single bytes, or stored a part at a time, as
 // portable C does it. Each becomes one load or store, with a byte swap if it is big-endian.
-func (o *Optimizer) Combine(f *module.Function) {
+func (o *Optimizer) Combine(f *module.Function) { o.combine(f, anyParts) }
+
+// CombineWords is Combine for whole words alone. It suits loops that are yet to be vectorized, where
+// to merge some fields of a record and not others would leave them of different sizes.
+func (o *Optimizer) CombineWords(f *module.Function) { o.combine(f, wholeWords) }
+
+// extent says what may be combined.
+type extent bool
+
+const anyParts, wholeWords extent = false, true
+
+func (o *Optimizer) combine(f *module.Function, e extent) {
 	o.g = f.Graph
+	depth := maxByteDepth
+	if e == wholeWords {
+		depth = 1
+	}
 	g := o.g
 	for n := range graph.Node(g.Len()) {
 		switch g.Op(n) {
 		case graph.Or:
 			if g.Op(ir.SoleUser(g, n)) != graph.Or {
-				o.combineBytes(n, maxByteDepth)
+				o.combineBytes(n, depth)
 			}
 		case graph.Store:
 			// Walk each run of stores once, from its end.
 			if next := ir.SoleUser(g, n); !o.follows(next, n) {
 				for n != graph.None {
-					n = o.combineStores(n)
+					n = o.combineStores(n, e)
 				}
 			}
 		}
@@ -188,7 +203,7 @@ func (o *Optimizer) follows(store, before graph.Node) bool {
 
 // combineStores merges the most stores that end with last and fill a word.
 // It returns the store that the run goes on with, or None.
-func (o *Optimizer) combineStores(last graph.Node) graph.Node {
+func (o *Optimizer) combineStores(last graph.Node, e extent) graph.Node {
 	g := o.g
 	var room [wordBytes]graph.Node
 	run, size := room[:0], int64(0)
@@ -204,7 +219,7 @@ func (o *Optimizer) combineStores(last graph.Node) graph.Node {
 		}
 	}
 	for ; len(run) > 1; run = run[:len(run)-1] {
-		if merged := o.mergeStores(run, base, size); merged != graph.None {
+		if merged := o.mergeStores(run, base, size, e); merged != graph.None {
 			last = merged
 			break
 		}
@@ -217,7 +232,7 @@ func (o *Optimizer) combineStores(last graph.Node) graph.Node {
 }
 
 // mergeStores replaces a run of stores, given from the last back, by one of size bytes, or gives None.
-func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64) graph.Node {
+func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64, e extent) graph.Node {
 	g := o.g
 	offsetOf := func(store graph.Node) int64 {
 		_, offset := ir.SplitOffset(g, g.In(store, graph.InAddress))
@@ -242,6 +257,9 @@ func (o *Optimizer) mergeStores(run []graph.Node, base graph.Node, size int64) g
 		}
 	}
 	if size&(size-1) != 0 || filled != 1<<size-1 {
+		return graph.None
+	}
+	if from := bytes[0].value; e == wholeWords && (constant || from == graph.None || g.Type(from).Bytes() != size) {
 		return graph.None
 	}
 	g.Position = g.PositionOf(run[0])

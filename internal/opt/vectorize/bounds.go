@@ -58,6 +58,9 @@ func (v *Vectorizer) findBounds(n graph.Node) ranges.Interval {
 	case !ranges.Follows(op) || !t.IsWord() || !g.Type(g.Left(n)).IsWord():
 		return ranges.Full(t)
 	}
+	if bounds, ok := v.interpolationBounds(n); ok {
+		return bounds
+	}
 	in := g.Operands(n)
 	found := ranges.Transfer(eval.Of(g, n), 0, v.boundsOf(in[0]), v.boundsOf(in[min(1, len(in)-1)]))
 	// Only the least number has a negative magnitude.
@@ -65,6 +68,35 @@ func (v *Vectorizer) findBounds(n graph.Node) ranges.Interval {
 		return ranges.Signed(t, 0, found.High)
 	}
 	return found
+}
+
+// interpolationBounds is for x * w + y * (k - w), which lies between x * k and y * k if w is from 0 to k.
+// The bounds of the two products would not show that they cannot both be large.
+func (v *Vectorizer) interpolationBounds(n graph.Node) (ranges.Interval, bool) {
+	const factorBits = 31 // so that the products here do not overflow
+	g, t := v.g, v.g.Type(n)
+	if g.Op(n) != graph.Add || g.Op(g.Left(n)) != graph.Mul || g.Op(g.Right(n)) != graph.Mul {
+		return ranges.Empty, false
+	}
+	operands := func(n graph.Node, swap int) (graph.Node, graph.Node) {
+		return g.Operands(n)[swap], g.Operands(n)[1-swap]
+	}
+	for order := range 8 { // of the operands of all three
+		first, second := operands(n, order&1)
+		x, weight := operands(first, order>>1&1)
+		y, rest := operands(second, order>>2)
+		if g.Op(rest) != graph.Sub || g.Right(rest) != weight {
+			continue
+		}
+		k, constant := g.Int(g.Left(rest))
+		weights, ends := v.boundsOf(weight), v.boundsOf(x).Union(v.boundsOf(y))
+		isShare := constant && weights.IsNonNegative() && weights.High <= k
+		isSmall := k < 1<<factorBits && -1<<factorBits <= ends.Low && ends.High < 1<<factorBits
+		if all := ranges.Full(t); isShare && isSmall && all.Low <= k*ends.Low && k*ends.High <= all.High {
+			return ranges.Signed(t, k*ends.Low, k*ends.High), true
+		}
+	}
+	return ranges.Empty, false
 }
 
 // magnitudeOf is x if n is the greater of x and -x, and else None.

@@ -138,7 +138,7 @@ func (l *loop) expression(depth int) string {
 		return pick(l.Rand, leaves...)
 	}
 	x, y := l.integer(depth-1), l.integer(l.IntN(depth))
-	switch l.IntN(12) {
+	switch l.IntN(14) {
 	case 0:
 		return fmt.Sprintf("(%s %s %d)", x, pick(l.Rand, "/", "%"), pick(l.Rand, 2, 3, 7, 10, 16, 255, 1000))
 	case 1:
@@ -159,6 +159,14 @@ func (l *loop) expression(depth int) string {
 		}
 	case 7:
 		return fmt.Sprintf(pick(l.Rand, "__builtin_popcountl(%s)", "(int)((float)(int16_t)%s * .5f)"), x)
+	case 8:
+		const blend = "({ int w = (%s)%s; (%s)%s * w + (%[3]s)%[5]s * (%d - w); })"
+		weight, value := pick(l.Rand, scalars[:3]...).name, pick(l.Rand, scalars[:4]...).name
+		mixed := fmt.Sprintf(blend, weight, l.load(), value, x, y, pick(l.Rand, 127, 255, 256))
+		return "(" + mixed + pick(l.Rand, " / 255)", " >> 8)")
+	case 9:
+		return fmt.Sprintf(pick(l.Rand, "__builtin_bswap16(%s)", "__builtin_bswap32(%s)",
+			"(int)((float)(uint32_t)%s * .25f)", "(int)((double)(uint32_t)%s * .25)"), x)
 	}
 	return fmt.Sprintf("(%s %s %s)", x, pick(l.Rand, "+", "+", "-", "*", "&", "|", "^"), y)
 }
@@ -188,7 +196,13 @@ func (l *loop) statement(depth int) {
 		fmt.Fprintf(&l.declarations, "%s %s = %s;\n", t, variable, start)
 		l.results = append(l.results, "(uint64_t)(int64_t)"+variable)
 	}
-	switch kind := l.IntN(10); {
+	switch kind := l.IntN(12); {
+	case kind == 10 && depth > 0:
+		l.cases(depth)
+	case kind == 11:
+		test := l.condition()
+		declare("_Bool", pick(l.Rand, "0", "1"))
+		fmt.Fprintf(out, "%s %s= !%s;\n", variable, pick(l.Rand, "&", "|", "^"), test)
 	case kind < 3 && depth > 0:
 		locals, guarded := l.locals, l.guarded
 		if l.belowM >= 0 && !guarded {
@@ -221,6 +235,22 @@ func (l *loop) statement(depth int) {
 		update := pick(l.Rand, "%s += %s", "%s += %s", "%s -= %s", "%s *= %s | 1", "%s ^= %s", "%s |= %s", "%s = MIN(%[1]s, %s)")
 		fmt.Fprintf(out, update+";\n", variable, value)
 	}
+}
+
+// cases writes a switch, in which some labels share a statement and some fall through.
+func (l *loop) cases(depth int) {
+	labels, locals := []string{"case 0", "case 1", "case 3", "case -1", "case 255", "case 257", "default"}, l.locals
+	l.Shuffle(len(labels), func(i, j int) { labels[i], labels[j] = labels[j], labels[i] })
+	fmt.Fprintf(&l.body, "switch (%s%s) {\n", l.integer(l.IntN(2)), pick(l.Rand, "", " & 3", " % 4"))
+	for _, label := range labels[:2+l.IntN(3)] {
+		l.body.WriteString(label + ": {\n")
+		if l.IntN(4) > 0 {
+			l.statement(depth - 1)
+		}
+		l.locals = locals
+		l.body.WriteString(pick(l.Rand, "}\n", "} break;\n", "} break;\n"))
+	}
+	l.body.WriteString("}\n")
 }
 
 // stores writes some fields of the first array, often alike, so that straight code is packed too.

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/analysis/ranges"
 )
 
 // All of a loop's blocks run one after the other. A mask says for which lanes each would have.
@@ -89,13 +90,42 @@ func (v *Vectorizer) maskBetween(from, b cfg.Block) ref {
 	return mask
 }
 
-// taking is the mask of the lanes for which an If would go a given way.
+// taking is the mask of the lanes for which an If or a Switch would go a given way.
 func (v *Vectorizer) taking(way graph.Node) ref {
+	if v.g.Op(v.g.ControlOf(way)) == graph.Switch {
+		return v.takingCase(way)
+	}
 	mask := v.widen(v.conditionOf(way))
 	if v.g.Aux(way) == graph.ProjTrue {
 		return mask
 	}
 	return v.negated(mask)
+}
+
+// takingCase is taking for a Switch. Its default is for the lanes that match no case of another way.
+func (v *Vectorizer) takingCase(way graph.Node) ref {
+	g, x := v.g, v.conditionOf(way)
+	if !isLane(g.Type(x)) {
+		return v.giveUp(graph.I1, "it switches on a value of type "+g.Type(x).String())
+	}
+	t, extend := v.shortestLane(g.Type(x), x)
+	never, isDefault := v.constant(graph.I1, 0), g.Aux(way) == 0
+	matches := never
+	for _, c := range g.Switches[g.Aux(g.ControlOf(way))].Cases {
+		counts := c.Way != 0 && (isDefault || int64(c.Way) == g.Aux(way))
+		if !counts || !ranges.Exactly(g.Type(x), c.Value).Survives(t, extend) {
+			continue
+		}
+		equal := v.make(graph.Cmp, graph.I1, int64(graph.Eq), v.low(x, t), v.constant(t, c.Value))
+		if matches != never {
+			equal = v.either(matches, equal)
+		}
+		matches = equal
+	}
+	if isDefault {
+		return v.negated(matches)
+	}
+	return matches
 }
 
 func (v *Vectorizer) negated(mask ref) ref {

@@ -41,7 +41,7 @@ func (v *Vectorizer) classifyPhis() bool {
 	}
 	for _, b := range v.blocks {
 		branch := v.Schedule.Blocks[b].End
-		sound = sound && (g.Op(branch) != graph.If || v.chainOf(g.In(branch, graph.InCondition)) == 0)
+		sound = sound && (!isBranch(g.Op(branch)) || v.chainOf(g.In(branch, graph.InCondition)) == 0)
 	}
 	for _, phi := range v.recurrences {
 		sound = sound && v.chainOf(v.next(phi)) == 0

@@ -13,6 +13,7 @@ import (
 const (
 	maxBody   = 400
 	maxBlocks = 48
+	maxCases  = 32 // of one Switch
 	maxPhis   = 64
 )
 
@@ -80,6 +81,9 @@ func (v *Vectorizer) findExits(id cfg.LoopID) bool {
 			if s.LoopOf(next) == id {
 				continue
 			}
+			if g.Op(s.Blocks[b].End) == graph.Switch {
+				return v.refuse("a switch leaves it")
+			}
 			way := s.Blocks[next].Head
 			test, counted := v.ExitTest(way)
 			if !counted {
@@ -100,7 +104,9 @@ func (v *Vectorizer) findExits(id cfg.LoopID) bool {
 	return true
 }
 
-// conditionOf is what the If of a way tests.
+func isBranch(op graph.Op) bool { return op == graph.If || op == graph.Switch }
+
+// conditionOf is what the If or the Switch of a way tests.
 func (v *Vectorizer) conditionOf(way graph.Node) graph.Node {
 	return v.g.In(v.g.ControlOf(way), graph.InCondition)
 }
@@ -120,7 +126,7 @@ func (v *Vectorizer) collectBody() bool {
 			switch op := g.Op(n); {
 			case op == graph.Store:
 				fits = fits && v.collect(n, 0)
-			case op == graph.If:
+			case isBranch(op):
 				fits = fits && v.collect(g.In(n, graph.InCondition), 0)
 			case op.IsEffect():
 				return v.refuse("it has a " + op.String())

@@ -103,7 +103,10 @@ func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 func (v *Vectorizer) findCandidates() (candidates []cfg.LoopID) {
 	g, s := v.g, v.Schedule
 	calls := func(b cfg.Block) bool { return s.Blocks[b].Last != s.Blocks[b].Head }
-	switches := func(b cfg.Block) bool { return g.Op(s.Blocks[b].End) == graph.Switch }
+	hasManyCases := func(b cfg.Block) bool {
+		end := s.Blocks[b].End
+		return g.Op(end) == graph.Switch && len(g.Switches[g.Aux(end)].Cases) > maxCases
+	}
 	for id := cfg.LoopID(len(s.Loops) - 1); id > 0; id-- {
 		l, blocks := &s.Loops[id], v.blocksOf.Of(id)
 		switch v.refusal = ""; {
@@ -113,7 +116,7 @@ func (v *Vectorizer) findCandidates() (candidates []cfg.LoopID) {
 			v.refuse("it has several ways in or round")
 		case slices.ContainsFunc(blocks, calls):
 			v.refuse("it makes a call")
-		case len(blocks) > maxBlocks || slices.ContainsFunc(blocks, switches):
+		case len(blocks) > maxBlocks || slices.ContainsFunc(blocks, hasManyCases):
 			v.refuse("it has too many branches")
 		default:
 			candidates = append(candidates, id)

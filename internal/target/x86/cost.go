@@ -135,10 +135,15 @@ func (m Machine) LaneTime(o target.LaneOp) int {
 			return 3
 		}
 	case graph.ByteSwap:
-		return oneIf(sse4, target.Unbounded)
+		if sse4 || bits <= 32 {
+			return oneIf(sse4, 3*int(bits)/16)
+		}
 	case graph.Bitcast:
 		return oneIf(o.From != graph.I1, target.Unbounded)
 	case graph.SIntToFloat, graph.UIntToFloat, graph.FloatToSInt, graph.FloatToUInt:
+		if o.Op == graph.UIntToFloat && o.From == graph.I32 && (o.To == graph.F32 || o.To == graph.F64) {
+			return oneIf(m.LaneInstruction(o.Op, o.To, o.From) != 0, 6*32/int(o.To.Bits()))
+		}
 		return oneIf(m.LaneInstruction(o.Op, o.To, o.From) != 0, target.Unbounded)
 	}
 	return target.Unbounded
