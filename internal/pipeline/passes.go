@@ -116,6 +116,8 @@ var stages = [stageCount]stage{
 		{name: "vectorize", level: 2, only: looping, skips: pabloProgram | returnsTwice | small,
 			needs: swept | noMarkers, ends: noPoisonTests,
 			run: does(func(w *worker) { w.vectorizer.Run(w.fn, w.unit.hidden) })},
+		{name: "filters", level: 2, only: looping | fastMath, skips: returnsTwice | small, needs: swept,
+			run: does(func(w *worker) { w.selects.RunOnFilters(w.fn.Graph) })},
 		{name: "carry", level: 2, only: looping, skips: wideValues | returnsTwice, needs: swept,
 			run: does(func(w *worker) { w.loops.Carry(w.fn.Graph) })},
 		{name: "addresses", level: 2, only: looping, skips: wideValues, needs: swept,

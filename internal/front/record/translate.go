@@ -157,6 +157,7 @@ func (t *translator) value(in *Instruction, args []graph.Node) graph.Node {
 		}
 		return t.Add(graph.Proj, typ, graph.ProjValue+in.Aux, t.call)
 	case Regroupable:
+		module.FunctionOf(t.Graph).FastMath = true
 		return t.MakeFlagged(in.Op, graph.Reassociates, typ, 0, graph.None, args...)
 	case Round:
 		return t.round(ir.Rounding(in.Aux), args[0])

@@ -7,6 +7,7 @@ import (
 	"pablo/graph"
 	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
+	"pablo/internal/ir/module"
 )
 
 // A filter is a branch on a loop's data that guards a sum of floats. Its order keeps the loop scalar, and
@@ -16,6 +17,24 @@ const (
 	maxFilterSteps = 8 // from the branch to the loop's header, either way
 	maxFilterDepth = 8 // of the condition, and of the sum
 )
+
+// RunOnFilters takes the filters whose sums may be regrouped, once the vectorizer has left them scalar.
+// It converts no other diamond, whose branch may by then be on poison.
+func (c *Converter) RunOnFilters(g *graph.Graph) {
+	c.g, c.machine, c.spare, c.isLate = g, module.FunctionOf(g).Machine, graph.None, true
+	for n := graph.Node(g.Len() - 1); n > 0; n-- {
+		if g.Op(n) == graph.If {
+			g.Position = g.PositionOf(n)
+			c.convert(n)
+		}
+	}
+	c.isLate = false
+	for n := range graph.Node(g.Len()) {
+		if g.Op(n) == graph.Select {
+			c.shortenSum(n, graph.Reassociates)
+		}
+	}
+}
 
 // isFilter reports whether a diamond that ends in region, with c.phis, is a filter.
 func (c *Converter) isFilter(branch, region graph.Node, i, j int) bool {
@@ -36,7 +55,7 @@ func (c *Converter) isFilter(branch, region graph.Node, i, j int) bool {
 	return false
 }
 
-// addsTo reports whether n is sum after additions that must keep their order.
+// addsTo reports whether n is sum after additions that will stay scalar.
 func (c *Converter) addsTo(sum, n graph.Node, depth int) bool {
 	g := c.g
 	adds := func(in graph.Node) bool { return c.addsTo(sum, in, depth/2) }
@@ -46,7 +65,7 @@ func (c *Converter) addsTo(sum, n graph.Node, depth int) bool {
 	case op == graph.Select:
 		return adds(g.In(n, graph.InIfTrue)) && adds(g.In(n, graph.InIfFalse))
 	case op == graph.FAdd || op == graph.FSub:
-		return g.Flags(n)&graph.Reassociates == 0 && slices.ContainsFunc(g.Operands(n), adds)
+		return (c.isLate || g.Flags(n)&graph.Reassociates == 0) && slices.ContainsFunc(g.Operands(n), adds)
 	}
 	return false
 }
@@ -122,20 +141,24 @@ func (c *Converter) raiseLoads(branch graph.Node) {
 	if c.spare == graph.None {
 		c.spare = g.NewLocal(8, 8)
 		store := g.Add(graph.Store, graph.Memory, 0, graph.EntryControl, graph.None, c.spare, g.Const(graph.I64, 0))
-		g.MoveUses(graph.EntryMemory, store)
+		for user, i := range g.Uses(graph.EntryMemory) {
+			if ir.SliceTaken(g, user, i) == 0 {
+				g.SetInput(user, i, store)
+			}
+		}
 		g.SetInput(store, graph.InMemory, graph.EntryMemory)
 	}
 	for _, load := range c.loads {
 		address := g.Select(c.taken(g.ControlOf(load)), g.In(load, graph.InAddress), c.spare)
 		g.SetInput(load, graph.InAddress, address)
 		g.SetInput(load, graph.InControl, g.ControlOf(branch))
-		g.SetAux(load, int64(graph.NewAccess(1, g.Access(load).Tag())))
+		g.SetAux(load, int64(graph.NewAccess(1, g.Access(load).Tag()).InSlice(g.Access(load).Slice())))
 	}
 }
 
 // shortenSum turns cond ? sum + x : sum into sum + (cond ? x : -0), which takes the choice out of a loop's
-// chain of dependences.
-func (c *Converter) shortenSum(n graph.Node) {
+// chain of dependences. The sum may have no flags but those allowed.
+func (c *Converter) shortenSum(n graph.Node, allowed graph.Flags) {
 	g, t := c.g, c.g.Type(n)
 	if t != graph.F32 && t != graph.F64 {
 		return
@@ -143,8 +166,8 @@ func (c *Converter) shortenSum(n graph.Node) {
 	for _, arms := range [...][2]int{{graph.InIfTrue, graph.InIfFalse}, {graph.InIfFalse, graph.InIfTrue}} {
 		add, sum := g.In(n, arms[0]), g.In(n, arms[1])
 		at := slices.Index(g.Operands(add), sum)
-		isOrderedSum := g.Op(add) == graph.FAdd && g.Flags(add) == 0 && at >= 0 && g.UseCount(add) == 1
-		if !isOrderedSum || g.Op(sum) != graph.Phi || !c.isQuiet(sum, graph.None, maxFilterDepth) ||
+		isSum := g.Op(add) == graph.FAdd && g.Flags(add)&^allowed == 0 && at >= 0 && g.UseCount(add) == 1
+		if !isSum || g.Op(sum) != graph.Phi || !c.isQuiet(sum, graph.None, maxFilterDepth) ||
 			!g.Permit("choose what to add") {
 			continue
 		}

@@ -29,6 +29,7 @@ type Converter struct {
 	phis    []graph.Node
 	loads   []graph.Node // in the arms of the diamond at hand
 	spare   graph.Node   // what they read once they are raised, if their arm is not taken
+	isLate  bool         // the vectorizer has run
 }
 
 // Run converts what it can in g, inner diamonds first.
@@ -50,7 +51,7 @@ func (c *Converter) Run(g *graph.Graph) {
 	for n := range graph.Node(g.Len()) {
 		if g.Op(n) == graph.Select {
 			c.settleOnEdges(n)
-			c.shortenSum(n)
+			c.shortenSum(n, 0)
 		}
 	}
 }
@@ -82,7 +83,7 @@ func (c *Converter) convert(branch graph.Node) bool {
 	picksField := c.picksField(i, j)
 	if isFilter {
 		budget = maxFilterCost
-	} else if len(c.loads) > 0 && !picksField {
+	} else if c.isLate || len(c.loads) > 0 && !picksField {
 		return false
 	}
 	cost := len(c.loads)
