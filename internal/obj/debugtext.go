@@ -4,6 +4,7 @@ package obj
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 )
@@ -64,6 +65,9 @@ func (w *assemblyWriter) sourceFiles() {
 				continue
 			}
 			b = append(appendString(b, []byte(w.debug.Directory)), ' ')
+			// File 1 is the same, and clang's assembler would leave it without a number if it were spelled alike.
+			folder, name := path.Split(file.Path)
+			file.Path = folder + "./" + name
 		}
 		if b = appendString(b, []byte(file.Path)); file.MD5 != "" {
 			b = fmt.Appendf(b, " md5 %#x", file.MD5)

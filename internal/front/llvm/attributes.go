@@ -17,6 +17,7 @@ type functionAttrs struct {
 	graph.Attrs
 	noPLT        bool
 	strictFloats bool
+	unoptimized  bool
 	isCoroutine  bool
 	naked        bool
 	probes       bool
@@ -48,6 +49,7 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 	a.thrift = max(a.thrift, other.thrift)
 	a.isCoroutine = a.isCoroutine || other.isCoroutine
 	a.strictFloats = a.strictFloats || other.strictFloats
+	a.unoptimized = a.unoptimized || other.unoptimized
 	a.probes = a.probes || other.probes
 	a.hardening.Protector = max(a.hardening.Protector, other.hardening.Protector)
 	a.hardening.BufferSize = cmp.Or(a.hardening.BufferSize, other.hardening.BufferSize)

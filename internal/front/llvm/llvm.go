@@ -116,6 +116,7 @@ func (u *Unit) Size(index int) int { return int(u.bodies[index].end - u.bodies[i
 // BodyReader builds the graphs of a Unit's functions. Each goroutine needs its own.
 type BodyReader struct {
 	// KeepsLocals leaves each alloca in memory, where a debugger can read and change it at any time.
+	// The sizes of objects cannot be followed through memory, so in a module that asks for any it holds only under optnone.
 	KeepsLocals bool
 
 	parser    parser
@@ -157,7 +158,8 @@ func (r *BodyReader) Build(index int) (err error) {
 	if r.newFolder != nil {
 		g.Folder = r.newFolder(g)
 	}
-	if r.builder.keepsLocals = r.KeepsLocals; f.Module.Debug.Variables {
+	r.builder.keepsLocals = r.KeepsLocals && (!f.Module.HasQueries || p.function.attrs.unoptimized)
+	if f.Module.Debug.Variables {
 		f.Variables = track.New(g)
 	}
 	r.builder.name = p.unit.Module.Symbols[f.Symbol].Name

@@ -82,7 +82,9 @@ var functionRequests = []request{
 	honour(`presplitcoroutine "coroutine.presplit"`, "it is cut into plain functions",
 		func(p *parser, _ string) { p.attrs.isCoroutine = true }),
 	honour(`noinline`, "never inlined", sets(graph.NoInline)),
-	honour(`optnone`, "never inlined, but optimized at the level given to pablo", sets(graph.NoInline)),
+	honour(`optnone`, "never inlined, but optimized at the level given to pablo", func(p *parser, _ string) {
+		p.attrs.Attrs, p.attrs.unoptimized = p.attrs.Attrs|graph.NoInline, true
+	}),
 	honour(`alwaysinline`, "inlined where possible, at every level", sets(graph.AlwaysInline)),
 	honour(`inlinehint`, "inlined more readily", sets(graph.InlineHint)),
 	honour(`optsize`, "as `-Os`", func(p *parser, _ string) { p.attrs.thrift = max(p.attrs.thrift, module.Small) }),
