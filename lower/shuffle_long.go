@@ -138,17 +138,25 @@ func (l lanes) withinPieces(p picks, a, b mir.Var) (mir.Var, bool) {
 // slide takes a run of bytes that starts in the first source and ends in the second, on a machine that cannot
 // permute two at once.
 func (l lanes) slide(p picks, a, b mir.Var) (mir.Var, bool) {
-	const upperThenLower = 0x21
 	start := p[0]
 	if l.size != ymmBytes || l.s.has(cpu.AVX512) || start <= 0 || start >= ymmBytes ||
 		!p.follows(func(i int) int { return start + i }) {
 		return 0, false
 	}
-	middle := l.both(x86.VPERM2I128, a, b, upperThenLower)
-	if start < xmmBytes {
-		return l.both(x86.PALIGNR, middle, a, int64(start)), true
+	return l.alignHalves(a, b, int64(start)), true
+}
+
+// alignHalves is the 32 bytes that start so far into low, and go on in high.
+func (l lanes) alignHalves(low, high mir.Var, by int64) mir.Var {
+	const middleHalves = 0x21
+	middle := l.both(x86.VPERM2I128, low, high, middleHalves)
+	switch {
+	case by < xmmBytes:
+		return l.both(x86.PALIGNR, middle, low, by)
+	case by > xmmBytes:
+		return l.both(x86.PALIGNR, high, middle, by-xmmBytes)
 	}
-	return l.both(x86.PALIGNR, b, middle, int64(start-xmmBytes)), true
+	return middle
 }
 
 // everyOther takes the even or the odd lanes of two sources, on a machine that cannot permute two at once.

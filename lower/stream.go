@@ -103,7 +103,6 @@ func exchangeInputs(table int64, i, j int) int64 {
 }
 
 func (s *Selector) alignBytes(n graph.Node) mir.Var {
-	const middleHalves = 0x21
 	g := s.g
 	size, high, low, by := vectorSize(g.Type(n)), g.Left(n), g.Right(n), g.Aux(n)
 	switch {
@@ -114,14 +113,7 @@ func (s *Selector) alignBytes(n graph.Node) mir.Var {
 	case s.has(cpu.AVX512) && by%4 == 0:
 		return s.vec(x86.VALIGND, size, s.r(high), s.vm(low, size), x86.Imm(by/4))
 	}
-	middle := s.vec(x86.VPERM2I128, size, s.r(low), s.r(high), x86.Imm(middleHalves))
-	switch {
-	case by < xmmBytes:
-		return s.vec(x86.PALIGNR, size, x86.R(middle), s.r(low), x86.Imm(by))
-	case by > xmmBytes:
-		return s.vec(x86.PALIGNR, size, s.r(high), x86.R(middle), x86.Imm(by-xmmBytes))
-	}
-	return middle
+	return lanes{s, size}.alignHalves(s.reg(low), s.reg(high), by)
 }
 
 func (s *Selector) shiftQuadwords(op mir.Op, n graph.Node) mir.Var {

@@ -12,15 +12,6 @@ import (
 	"pablo/internal/testing/testenv"
 )
 
-func readFile(t testing.TB, path string) []byte {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
-}
-
 func writeFile(t testing.TB, name string, content []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
@@ -97,7 +88,7 @@ func frontEnd(t *testing.T, tool, file string, f form, forIR bool, flags ...stri
 		})
 	}
 	testenv.Run(t, ".", testenv.Tool(t, tool), args...)
-	return readFile(t, out)
+	return testenv.ReadFile(t, out)
 }
 
 // link adds stop.c.

@@ -45,7 +45,7 @@ func TestDescribingChangesNoInstruction(t *testing.T) {
 			t.Run(fmt.Sprint(filepath.Base(file), "/O", level), func(t *testing.T) {
 				t.Parallel()
 				flags := []string{"-DPART=1"}
-				if m := regexp.MustCompile(`(?m)^// FLAGS: (.*)`).FindSubmatch(readFile(t, file)); m != nil {
+				if m := regexp.MustCompile(`(?m)^// FLAGS: (.*)`).FindSubmatch(testenv.ReadFile(t, file)); m != nil {
 					flags = append(flags, strings.Fields(string(m[1]))...)
 				}
 				described := frontEnd(t, "clang-22", file, f, true, append(flags, "-g")...)

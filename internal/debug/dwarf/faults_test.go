@@ -10,10 +10,11 @@ import (
 
 	"pablo/internal/base/diag"
 	"pablo/internal/pipeline"
+	"pablo/internal/testing/testenv"
 )
 
 func TestFaults(t *testing.T) {
-	small := string(readFile(t, "testdata/small.ll"))
+	small := string(testenv.ReadFile(t, "testdata/small.ll"))
 	for _, c := range []struct{ right, wrong, at, message string }{
 		{"baseType: !17", "baseType: !99", "!99", "!99 is not defined"},
 		{"!dbg !25", "!dbg !98", "!98", "!98 is not defined"},
@@ -42,7 +43,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestWhiteSpaceChangesNothing(t *testing.T) {
-	small := string(readFile(t, "testdata/small.ll"))
+	small := string(testenv.ReadFile(t, "testdata/small.ll"))
 	want, err := translate([]byte(small), pipeline.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -68,7 +69,7 @@ func checkOutcome(t *testing.T, source []byte, options pipeline.Options) (failed
 // TestWrongNodes points references at other nodes, which no change of single bytes is likely to do.
 func TestWrongNodes(t *testing.T) {
 	const rounds = 1000
-	small := readFile(t, "testdata/small.ll")
+	small := testenv.ReadFile(t, "testdata/small.ll")
 	references := regexp.MustCompile(`[ {(](!\d+)`).FindAllSubmatchIndex(small, -1)
 	random, failures := rand.New(rand.NewPCG(1, 2)), 0
 	for range rounds {
@@ -94,7 +95,7 @@ func TestWrongNodes(t *testing.T) {
 }
 
 func FuzzMetadata(f *testing.F) {
-	code, nodes, _ := strings.Cut(string(readFile(f, "testdata/small.ll")), "!llvm.dbg.cu")
+	code, nodes, _ := strings.Cut(string(testenv.ReadFile(f, "testdata/small.ll")), "!llvm.dbg.cu")
 	f.Add(nodes)
 	f.Fuzz(func(t *testing.T, nodes string) {
 		checkOutcome(t, []byte(code+"!llvm.dbg.cu"+nodes), pipeline.Options{})

@@ -61,7 +61,7 @@ func debug(t *testing.T, program, script string) []string {
 func inspect(t *testing.T, program, source, filter string) []string {
 	t.Helper()
 	script := "tbreak main\nrun\necho ==\\n\n"
-	for _, m := range question.FindAllSubmatch(readFile(t, source), -1) {
+	for _, m := range question.FindAllSubmatch(testenv.ReadFile(t, source), -1) {
 		script += string(m[1])
 	}
 	said := debug(t, program, script+fmt.Sprintf(atEachStop, filter))
@@ -81,7 +81,7 @@ func inspect(t *testing.T, program, source, filter string) []string {
 // step leaves out the braces that close inner blocks. Their jumps, to the next instruction, are not written.
 func step(t *testing.T, program, source string) []string {
 	t.Helper()
-	lines := strings.Split(string(readFile(t, source)), "\n")
+	lines := strings.Split(string(testenv.ReadFile(t, source)), "\n")
 	return slices.DeleteFunc(debug(t, program, eachStep), func(said string) bool {
 		_, place, _ := strings.Cut(said, source+":")
 		line, _ := strconv.Atoi(place)

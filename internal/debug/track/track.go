@@ -8,7 +8,7 @@
 // A pass that replaces a node by an equal one, or removes it, has nothing to do. One that makes a second
 // version of a value, by copying blocks or by making a loop, calls Substitute.
 //
-// All methods of a nil Tracker do nothing.
+// Substitute, Outdate and ForgetUnusedParameters do nothing on a nil Tracker.
 package track
 
 import (

@@ -33,12 +33,10 @@ const maxSteps = 8
 func (t *Tracker) Of(n graph.Node) Value {
 	v, typ := Value{Node: n}, t.g.Type(n)
 	if typ.IsWord() && typ.Bits()%8 != 0 {
-		v.Steps = t.before(nil, obj.And, lowBits(typ))
+		v.Steps = t.before(nil, obj.And, int64(typ.Mask()))
 	}
 	return v
 }
-
-func lowBits(t graph.Type) int64 { return int64(^uint64(0) >> (64 - t.Bits())) }
 
 // before gives the steps that do one more thing first. Equal steps are one pointer.
 func (t *Tracker) before(rest *obj.Step, op obj.StepOp, number int64) *obj.Step {
@@ -168,7 +166,7 @@ func (t *Tracker) stepsOf(n graph.Node, from graph.Type) (steps *obj.Step, ok bo
 	case graph.Trunc:
 		return nil, true
 	case graph.Zext:
-		return t.before(nil, obj.And, lowBits(from)), true
+		return t.before(nil, obj.And, int64(from.Mask())), true
 	case graph.Sext:
 		return t.before(nil, obj.SignExtend, from.Bits()), true
 	}
@@ -196,7 +194,7 @@ func (t *Tracker) stepsOf(n graph.Node, from graph.Type) (steps *obj.Step, ok bo
 	case graph.Xor:
 		return t.before(nil, obj.Xor, k), true
 	case graph.LShr:
-		return t.before(t.before(nil, obj.ShiftRight, k&63), obj.And, lowBits(from)), true
+		return t.before(t.before(nil, obj.ShiftRight, k&63), obj.And, int64(from.Mask())), true
 	}
 	return nil, false
 }

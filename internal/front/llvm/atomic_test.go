@@ -129,7 +129,7 @@ func TestAtomics(t *testing.T) {
 				t.Error(out)
 			}
 			got := libatomicCalls(assemblyOf(t, source, options))
-			want := libatomicCalls(string(readFile(t, filepath.Join(dir, "theirs.s"))))
+			want := libatomicCalls(string(testenv.ReadFile(t, filepath.Join(dir, "theirs.s"))))
 			types, instructions := atomicCases()
 			for i, instruction := range instructions {
 				if name := fmt.Sprintf("case%d:", i); got[name] != want[name] {

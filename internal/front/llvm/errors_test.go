@@ -12,6 +12,7 @@ import (
 	"pablo/internal/front/llvm"
 	"pablo/internal/ir/module"
 	"pablo/internal/target/cpu"
+	"pablo/internal/testing/testenv"
 	"pablo/sched"
 )
 
@@ -44,7 +45,7 @@ func read(t testing.TB, source string) (*module.Module, error) {
 
 // faults lists the cases of errors.txt, each without its marker.
 func faults(t testing.TB) (sources []string, wants []diag.Error) {
-	for text := range strings.SplitSeq(string(readFile(t, testdata+"errors.txt")), "\n\n") {
+	for text := range strings.SplitSeq(string(testenv.ReadFile(t, testdata+"errors.txt")), "\n\n") {
 		before, after, ok := strings.Cut(text, "‸")
 		if !ok {
 			continue
@@ -100,7 +101,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(source)
 	}
 	for _, file := range programs(f, "*.ll") {
-		f.Add(string(readFile(f, file)))
+		f.Add(string(testenv.ReadFile(f, file)))
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		_, err := read(t, source)

@@ -32,7 +32,7 @@ func TestCxxPrograms(t *testing.T) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
 			file, _ := filepath.Abs(file)
-			flags := append(directivesOf(readFile(t, file))["FLAGS"], file)
+			flags := append(directivesOf(testenv.ReadFile(t, file))["FLAGS"], file)
 			want := linkAndRun(t, flags...)
 			for _, form := range []string{"raw", "O2"} {
 				source := cxx(t, ".", slices.Concat([]string{"-S", "-emit-llvm", "-o", "-"}, clangForms[form], flags)...)

@@ -230,7 +230,7 @@ func writeCases(t *testing.T, cases []headerCase) string {
 	for i, c := range cases {
 		fmt.Fprintln(text, strings.Replace(c.text, "#", fmt.Sprint(i), 1))
 	}
-	writeFile(t, filepath.Join(dir, "cases.h"), readFile(t, testdata+"headers/cases.h"))
+	writeFile(t, filepath.Join(dir, "cases.h"), testenv.ReadFile(t, testdata+"headers/cases.h"))
 	writeFile(t, filepath.Join(dir, "cases.c"), text.Bytes())
 	return dir
 }

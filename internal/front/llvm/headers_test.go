@@ -63,10 +63,10 @@ func compareCases(t *testing.T, clang string, cases []headerCase) {
 		fmt.Fprintf(&table, "COMPARE(%d, %s, %q)\n", i, supported, c.call)
 	}
 	writeFile(t, filepath.Join(dir, "table.h"), []byte(table.String()))
-	writeFile(t, filepath.Join(dir, "driver.c"), readFile(t, testdata+"headers/driver.c.txt"))
+	writeFile(t, filepath.Join(dir, "driver.c"), testenv.ReadFile(t, testdata+"headers/driver.c.txt"))
 	testenv.Run(t, dir, clang, "-w", "-O2", "-S", "-DSIDE=theirs", "cases.c", "-o", "theirs.s")
 	testenv.Run(t, dir, clang, "-w", "-c", "-DDRIVER", "driver.c", "theirs.s")
-	theirs := instructionCounts(readFile(t, filepath.Join(dir, "theirs.s")))
+	theirs := instructionCounts(testenv.ReadFile(t, filepath.Join(dir, "theirs.s")))
 	for build, flags := range headerBuilds {
 		args := append([]string{"-w", "-O2", "-S", "-emit-llvm", "-DSIDE=ours", "cases.c", "-o", "-"}, flags...)
 		source := []byte(testenv.Run(t, dir, clang, args...))

@@ -39,15 +39,6 @@ func describe(o pipeline.Options) string {
 	return fmt.Sprintf("O%d,stress=%d,assembly=%t", o.Level, o.Stress, o.Assembly)
 }
 
-func readFile(t testing.TB, path string) []byte {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
-}
-
 func writeFile(t testing.TB, path string, content []byte) string {
 	t.Helper()
 	if err := os.WriteFile(path, content, 0o600); err != nil {
@@ -145,7 +136,7 @@ func TestIRPrograms(t *testing.T) {
 	for _, file := range programs(t, "*.ll") {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
-			source := readFile(t, file)
+			source := testenv.ReadFile(t, file)
 			directivesOf(source).run(t, source)
 		})
 	}
@@ -153,7 +144,7 @@ func TestIRPrograms(t *testing.T) {
 
 func TestCPrograms(t *testing.T) {
 	for _, file := range programs(t, "*.c") {
-		d := directivesOf(readFile(t, file))
+		d := directivesOf(testenv.ReadFile(t, file))
 		for form, flags := range clangForms {
 			if form == "O0" && !d.allows(0) {
 				continue
@@ -199,7 +190,7 @@ func compareWithRustc(t *testing.T, file, build string) {
 	testenv.Run(t, ".", testenv.Tool(t, "rustc"), "--edition=2021", build, "-Cpanic=abort", "-Clto=fat",
 		"--emit=llvm-ir,link", "--crate-name=want", "--out-dir", dir, file)
 	want := testenv.Run(t, dir, filepath.Join(dir, "want"))
-	source := readFile(t, filepath.Join(dir, "want.ll"))
+	source := testenv.ReadFile(t, filepath.Join(dir, "want.ll"))
 	for _, options := range []pipeline.Options{{Level: 0, Assembly: true}, {Level: 2, Bytes: true}} {
 		if got := compileAndRun(t, source, options); got != want {
 			t.Errorf("%s prints\n%s\nbut rustc's build prints\n%s", describe(options), got, want)

@@ -105,3 +105,13 @@ func PythonWith(t testing.TB, module string) string {
 	}
 	return python
 }
+
+// ReadFile fails the test if it cannot.
+func ReadFile(t testing.TB, path string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
