@@ -187,7 +187,7 @@ func (g *Graph) MakeFlagged(op Op, flags Flags, t Type, aux int64, control Node,
 		return n
 	}
 	var folded Node
-	if g.Trace.Removed == nil {
+	if g.Trace.Folded == nil || g.Trace.Removed == nil {
 		folded = g.Folder.Fold(n)
 	} else {
 		folded = g.foldTraced(n)

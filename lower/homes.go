@@ -2,31 +2,32 @@ package lower
 
 import (
 	"pablo/graph"
+	"pablo/internal/base/dense"
 	"pablo/internal/target/x86"
 	"pablo/regalloc/mir"
 )
 
-// noteHomes says where each value is, for debug information.
+// noteHomes lets debug information ask where each value is, until s is used again.
 func (s *Selector) noteHomes() {
-	g, frame := s.g, x86.FrameOf(&s.f)
-	frame.Copied = make([]mir.Var, len(s.f.Vars))
+	s.copied = dense.Zeroed(s.copied, len(s.f.Vars))
 	for i := range s.code {
 		if s.code[i].Op == mir.Copy {
 			operands := s.f.OperandsOf(&s.code[i])
-			frame.Copied[operands[0].Var] = operands[1].Var
+			s.copied[operands[0].Var] = operands[1].Var
 		}
 	}
-	params := s.conventionOf(s.fn.Signature).Params
-	frame.Homes = make([]x86.Home, g.Len())
-	for n := range graph.Node(g.Len()) {
-		home, isParam := &frame.Homes[n], g.Op(n) == graph.Proj && g.ControlOf(n) == graph.StartNode
+	g, frame, params := s.g, x86.FrameOf(&s.f), s.conventionOf(s.fn.Signature).Params
+	frame.Copied = s.copied
+	frame.HomeOf = func(n graph.Node) x86.Home {
+		isParam := g.Op(n) == graph.Proj && g.ControlOf(n) == graph.StartNode
 		switch i := g.Aux(n) - graph.ProjValue; {
 		case g.Op(n) == graph.Local:
-			home.Address = s.frame.locals[g.Aux(n)]
+			return x86.Home{Address: s.frame.locals[g.Aux(n)]}
 		case isParam && i >= 0 && s.fn.Signature.Params[i].Align != 0 && params[i].Reg == 0:
-			home.Address = incoming(params[i].Offset)
+			return x86.Home{Address: incoming(params[i].Offset)}
 		case g.Type(n).IsValue() && g.Type(n).Bytes() <= xmmBytes && !x86.IsLaneMask(g.Type(n)):
-			home.Var = s.nodes[s.nodes[n].root].v
+			return x86.Home{Var: s.nodes[s.nodes[n].root].v}
 		}
+		return x86.Home{}
 	}
 }

@@ -39,6 +39,7 @@ type Selector struct {
 	blocks []blockInfo
 	phis   []graph.Node // those that have a value, block by block
 	frame  frame
+	copied []mir.Var   // for debug information
 	fault  *diag.Error // a request that cannot be honoured
 
 	moduleBaseOf map[graph.Node]*moduleBase

@@ -110,7 +110,7 @@ func (w *worker) selectInstructions() (err error) {
 
 func (w *worker) allocate() error {
 	o := w.options
-	options := regalloc.Options{Stress: o.Stress, Verify: o.Verify, Fast: o.Level == 0, Merged: w.fn.Variables != nil}
+	options := regalloc.Options{Stress: o.Stress, Verify: o.Verify, Fast: o.Level == 0, Merged: w.fn.Variables.HasBindings()}
 	return w.blameAssembly(w.allocator.Allocate(w.machine, options))
 }
 
@@ -121,7 +121,7 @@ func (w *worker) emit() error {
 	}
 	options.Assembly = options.Assembly || options.File.Verbatim.InFunctions
 	if w.unit.Module.Debug.Places {
-		options.Trace = &w.trace
+		options.Trace, w.trace.FollowsValues = &w.trace, w.fn.Variables.HasBindings()
 	}
 	if w.options.Annotate != nil {
 		w.options.Annotate(w.fn, &options)

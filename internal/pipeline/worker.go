@@ -153,7 +153,7 @@ func (w *worker) run(index int, passes []pass) (err error) {
 	switch {
 	case w.unit.code[index] != nil:
 		w.fn.Graph.Release()
-		w.fn.Graph = nil
+		w.fn.Graph, w.fn.Variables = nil, nil
 	case len(w.unit.code) > 1 || w.options.StopAfter != "":
 		w.fn.Graph.Folder = nil // a lone function keeps its value numbers for the next stage
 	}

@@ -109,7 +109,7 @@ func (f *Form) Insert(g *graph.Graph, s *sched.Schedule, wanted func(value graph
 			}
 		}
 	}
-	if function, ok := g.Host.(*module.Function); ok && function.Variables != nil {
+	if function, ok := g.Host.(*module.Function); ok && function.Variables.HasBindings() {
 		f.confine(function.Variables)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
 )
 
 // Fact gives a key's value, which is not zero.
@@ -54,42 +55,74 @@ func (s *Set) Put(key, value int32) {
 }
 
 // Drop takes away the facts that are no longer so.
-func (s *Set) Drop(isPast func(Fact) bool) { *s = slices.DeleteFunc(*s, isPast) }
+func (s *Set) Drop(isPast func(Fact) bool) {
+	kept := (*s)[:0] // unlike the library's function, this one is inlined, and isPast with it
+	for _, f := range *s {
+		if !isPast(f) {
+			kept = append(kept, f)
+		}
+	}
+	*s = kept
+}
 
-// keepShared drops what other lacks, and reports whether there was any.
-func (s *Set) keepShared(other Set) bool {
-	before := len(*s)
+// sharedWith drops, in place, what other lacks.
+func (s Set) sharedWith(other Set) Set {
 	s.Drop(func(f Fact) bool {
 		for len(other) > 0 && other[0].Key < f.Key {
 			other = other[1:]
 		}
 		return len(other) == 0 || other[0] != f
 	})
-	return len(*s) < before
+	return s
 }
 
-// Solve gives the facts at the start of each block. Transfer turns those into the facts at its end.
-func Solve(flow *cfg.Flow, transfer func(cfg.Block, *Set)) []Set {
-	atStart := make([]Set, flow.Len())
-	reached, pending := make([]bool, flow.Len()), make([]bool, flow.Len())
-	reached[0], pending[0] = true, true
-	var facts Set
+// Solver finds the facts at the start of each block. It may be reused.
+type Solver struct {
+	blocks  []block
+	all     []Fact // the sets, which only shrink once they are made
+	current Set
+}
+
+type block struct {
+	first, end           int32 // in Solver.all
+	isReached, isPending bool
+}
+
+// AtStart gives a result of Solve, which is not to be changed.
+func (s *Solver) AtStart(b cfg.Block) Set { return s.all[s.blocks[b].first:s.blocks[b].end] }
+
+// Solve takes a function that turns the facts at the start of a block into those at its end.
+func (s *Solver) Solve(flow *cfg.Flow, transfer func(cfg.Block, *Set)) {
+	s.blocks, s.all = dense.Zeroed(s.blocks, flow.Len()), s.all[:0]
+	s.blocks[0] = block{isReached: true, isPending: true}
 	for again := true; again; {
 		again = false
 		for _, b := range flow.Order {
-			if !pending[b] {
+			if !s.blocks[b].isPending {
 				continue
 			}
-			pending[b], facts = false, append(facts[:0], atStart[b]...)
-			transfer(b, &facts)
+			s.blocks[b].isPending, s.current = false, append(s.current[:0], s.AtStart(b)...)
+			transfer(b, &s.current)
 			for _, next := range flow.Succs(b) {
-				if !reached[next] {
-					reached[next], pending[next], atStart[next] = true, true, slices.Clone(facts)
-				} else if atStart[next].keepShared(facts) {
-					pending[next], again = true, again || flow.IsBackEdge(b, next)
-				}
+				again = s.flowTo(next) && flow.IsBackEdge(b, next) || again
 			}
 		}
 	}
-	return atStart
+}
+
+// flowTo brings the current facts to the start of a block, and reports whether that changes anything.
+func (s *Solver) flowTo(b cfg.Block) bool {
+	to := &s.blocks[b]
+	if !to.isReached {
+		first := len(s.all)
+		s.all = append(dense.Roomy(s.all, len(s.current)), s.current...)
+		*to = block{int32(first), int32(len(s.all)), true, true}
+		return true
+	}
+	end := to.first + int32(len(s.AtStart(b).sharedWith(s.current)))
+	if end == to.end {
+		return false
+	}
+	to.end, to.isPending = end, true
+	return true
 }

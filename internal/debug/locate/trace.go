@@ -5,8 +5,11 @@
 package locate
 
 import (
+	"math/bits"
+
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
 	"pablo/internal/debug/facts"
 	"pablo/internal/obj"
 	"pablo/regalloc/mir"
@@ -44,29 +47,37 @@ type event struct {
 
 // Trace is a function's code, as far as debug information needs it. It may be reused.
 type Trace struct {
-	Marks []obj.Mark  // without their calls
-	Homes []Home      // by node; empty if the function tracks no variables
-	Cells []obj.Value // by Cell: how a debugger reads it
+	// FollowsValues says that the cells matter, and not just the marks. Reset keeps it.
+	FollowsValues bool
+
+	Marks  []obj.Mark            // without their calls
+	HomeOf func(graph.Node) Home // if the function tracks variables
+	Cells  []obj.Value           // by Cell: how a debugger reads it
 
 	positions []graph.Position // by mark
 	events    []event
+
+	blocks  [][]event
+	blockAt []cfg.Block // by label: 1 + its block, once it is placed
+	calls   inlinedCalls
+	locator locator
 }
 
 // Reset empties t.
 func (t *Trace) Reset() {
-	*t = Trace{Homes: t.Homes[:0], Cells: t.Cells[:0], positions: t.positions[:0], events: t.events[:0]}
+	t.Marks, t.Cells, t.positions, t.events = t.Marks[:0], t.Cells[:0], t.positions[:0], t.events[:0]
 }
 
 func (t *Trace) add(e event) {
-	if len(t.Homes) > 0 {
-		t.events = append(t.events, e)
+	if t.FollowsValues {
+		t.events = append(dense.Roomy(t.events, 1), e)
 	}
 }
 
 // Mark starts an instruction. What it does follows.
 func (t *Trace) Mark(m obj.Mark, p graph.Position) {
 	t.add(event{kind: marks, to: int32(len(t.Marks))})
-	t.Marks, t.positions = append(t.Marks, m), append(t.positions, p)
+	t.Marks, t.positions = append(dense.Roomy(t.Marks, 1), m), append(dense.Roomy(t.positions, 1), p)
 }
 
 // Define puts a virtual register's value in a cell, or something else if that is zero.
@@ -76,7 +87,14 @@ func (t *Trace) Define(c Cell, v mir.Var) { t.add(event{kind: defines, to: int32
 func (t *Trace) Move(to, from Cell) { t.add(event{kind: moves, to: int32(to), from: int32(from)}) }
 
 // Clobber destroys the registers whose bits are set.
-func (t *Trace) Clobber(registers uint64) { t.add(event{kind: clobbers, registers: registers}) }
+func (t *Trace) Clobber(registers uint64) {
+	switch last := len(t.events) - 1; {
+	case last >= 0 && t.events[last].kind == clobbers:
+		t.events[last].registers |= registers
+	case registers != 0:
+		t.add(event{kind: clobbers, registers: registers})
+	}
+}
 
 // Label gives a number to the place that the code has reached.
 func (t *Trace) Label(label int32) { t.add(event{kind: labels, to: label}) }
@@ -87,16 +105,16 @@ func (t *Trace) Branch(label int32) { t.add(event{kind: branches, to: label}) }
 // Stop says that control does not go on to what follows.
 func (t *Trace) Stop() { t.add(event{kind: stops}) }
 
-// blocks cuts the events where control joins or parts.
-func (t *Trace) blocks(flow *cfg.Flow) (blocks [][]event) {
-	blockAt := map[int32]cfg.Block{}
-	start := 0
+// cutBlocks cuts the events where control joins or parts.
+func (t *Trace) cutBlocks(flow *cfg.Flow) [][]event {
+	blocks, blockAt, start := t.blocks[:0], t.blockAt[:0], 0
 	for i, e := range t.events {
 		if e.kind == labels || i > start && e.kind < labels && t.events[i-1].kind > labels {
 			blocks, start = append(blocks, t.events[start:i]), i
 		}
 		if e.kind == labels {
-			blockAt[e.to] = cfg.Block(len(blocks))
+			blockAt = dense.Extended(blockAt, 1+int(e.to))
+			blockAt[e.to] = cfg.Block(1 + len(blocks))
 		}
 	}
 	blocks = append(blocks, t.events[start:])
@@ -104,8 +122,8 @@ func (t *Trace) blocks(flow *cfg.Flow) (blocks [][]event) {
 	for b, events := range blocks {
 		goesOn := b+1 < len(blocks)
 		for _, e := range events {
-			if to, isPlaced := blockAt[e.to]; e.kind == branches && isPlaced {
-				flow.AddEdge(cfg.Block(b), to)
+			if e.kind == branches && int(e.to) < len(blockAt) && blockAt[e.to] != 0 {
+				flow.AddEdge(cfg.Block(b), blockAt[e.to]-1)
 			}
 			goesOn = goesOn && e.kind != stops
 		}
@@ -114,6 +132,7 @@ func (t *Trace) blocks(flow *cfg.Flow) (blocks [][]event) {
 		}
 	}
 	flow.Analyze()
+	t.blocks, t.blockAt = blocks, blockAt
 	return blocks
 }
 
@@ -126,6 +145,8 @@ func (e *event) apply(held *facts.Set) {
 	case moves:
 		held.Put(e.to, held.Get(e.from))
 	case clobbers:
-		held.Drop(func(f facts.Fact) bool { return Cell(f.Key) < FirstSlot && e.registers>>f.Key&1 != 0 })
+		for left := e.registers; left != 0; left &= left - 1 {
+			held.Put(int32(bits.TrailingZeros64(left)), 0)
+		}
 	}
 }

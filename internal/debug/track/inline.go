@@ -5,21 +5,33 @@ import (
 	"pablo/internal/base/dense"
 )
 
-// Inlining gives the positions of a callee to its copy, at one call. It needs no Trackers.
+// Inlining gives the positions of a callee to its copy, at one call. It needs no Trackers, and may be reused.
 type Inlining struct {
 	g, from        *graph.Graph
 	caller, callee *Tracker
+	call           graph.Position
 	lines          map[graph.Position]graph.Position // for the positions that are no more than a line
 	others         []graph.Position                  // by the complement of each other
 	copied         []graph.Position                  // the callee's, in the order of their first use
+
+	copyOf, args []graph.Node
+	lists        []copied[List]      // by the callee's
+	bindings     []copied[BindingID] // likewise
+	members      []BindingID
 }
 
-// Inline starts on the copy of from that takes the place of a call at a position of g.
-func Inline(g, from *graph.Graph, caller, callee *Tracker, at graph.Position) *Inlining {
+type copied[T any] struct {
+	copy   T
+	isMade bool
+}
+
+// Start starts on the copy of from that takes the place of a call at a position of g.
+func (in *Inlining) Start(g, from *graph.Graph, caller, callee *Tracker, at graph.Position) {
+	in.g, in.from, in.caller, in.callee = g, from, caller, callee
+	in.lines, in.others, in.copied = map[graph.Position]graph.Position{}, in.others[:0], in.copied[:0]
 	// The call may share its position with its own copies, which are other calls.
-	call := g.NewPosition(g.Explain(at))
-	caller.setPlace(call, place{caller.At(at), call})
-	return &Inlining{g: g, from: from, caller: caller, callee: callee, lines: map[graph.Position]graph.Position{0: call}}
+	in.call = g.NewPosition(g.Explain(at))
+	caller.setPlace(in.call, place{caller.At(at), in.call})
 }
 
 // Position is what a position of the callee becomes.
@@ -40,7 +52,9 @@ func (in *Inlining) Position(p graph.Position) graph.Position {
 
 func (in *Inlining) known(p graph.Position) graph.Position {
 	switch {
-	case p >= 0:
+	case p == 0:
+		return in.call
+	case p > 0:
 		return in.lines[p]
 	case int(^p) < len(in.others):
 		return in.others[^p]
@@ -54,45 +68,50 @@ func (in *Inlining) Finish(copyOf, args []graph.Node) {
 	if in.caller == nil {
 		return
 	}
-	// A reader of the callee's tables that shares steps with the caller.
-	reader := Tracker{steps: in.caller.steps}
-	if in.callee != nil {
-		reader.g, reader.fates, reader.places = in.from, in.callee.fates, in.callee.places
-		reader.Residents = in.callee.Residents
-	}
-	adopt := func(b Binding) Binding {
-		switch v := reader.Current(b.Value); {
-		case v.Kind == Parameter:
-			b.Value = Value{Node: args[v.Number], Steps: v.Steps}
-		case v.Node != graph.None:
-			b.Value = Value{Node: copyOf[v.Node], Steps: v.Steps}
-		default:
-			b.Value = v
+	if in.copyOf, in.args = copyOf, args; in.callee != nil {
+		reader := *in.callee
+		reader.steps, in.callee = in.caller.sharedSteps(), &reader
+		lists, bindings := reader.Len()
+		in.lists, in.bindings = dense.Zeroed(in.lists, lists), dense.Zeroed(in.bindings, bindings)
+		for _, r := range reader.Residents {
+			in.caller.Residents = append(in.caller.Residents, Resident{in.adopt(r.Binding), in.Position(r.Call)})
 		}
-		return b
 	}
-	for _, r := range reader.Residents {
-		in.caller.Residents = append(in.caller.Residents, Resident{adopt(r.Binding), in.Position(r.Call)})
-	}
-	lists := map[*Binding][]Binding{}
 	for i := 0; i < len(in.copied); i++ {
-		at := reader.placeOf(in.copied[i])
-		if old := at.bindings; len(old) > 0 {
-			if _, known := lists[&old[0]]; !known {
-				lists[&old[0]] = adoptAll(old, adopt)
-			}
-			at.bindings = lists[&old[0]]
-		}
-		in.caller.setPlace(in.known(in.copied[i]), place{at.bindings, in.Position(at.instance)})
+		at := in.callee.placeOf(in.copied[i])
+		in.caller.setPlace(in.known(in.copied[i]), place{in.list(at.list), in.Position(at.instance)})
 	}
 }
 
-func adoptAll(old []Binding, adopt func(Binding) Binding) []Binding {
-	list := make([]Binding, 0, len(old))
-	for _, b := range old {
-		if b = adopt(b); b.Value.Node != graph.None || b.Value.Kind != Lost {
-			list = append(list, b)
-		}
+func (in *Inlining) list(l List) List {
+	if l == 0 {
+		return 0
 	}
-	return list
+	if !in.lists[l].isMade {
+		in.members = in.members[:0]
+		for _, id := range in.callee.Members(l) {
+			b := &in.bindings[id]
+			if !b.isMade {
+				*b = copied[BindingID]{in.caller.bind(in.adopt(in.callee.bindings[id])), true}
+			}
+			if b.copy != 0 {
+				in.members = append(in.members, b.copy)
+			}
+		}
+		in.lists[l] = copied[List]{in.caller.newList(in.members), true}
+	}
+	return in.lists[l].copy
+}
+
+// adopt puts a binding of the callee in the caller's terms.
+func (in *Inlining) adopt(b Binding) Binding {
+	switch v := in.callee.Current(b.Value); {
+	case v.Kind == Parameter:
+		b.Value = Value{Node: in.args[v.Number], Steps: v.Steps}
+	case v.Node != graph.None:
+		b.Value = Value{Node: in.copyOf[v.Node], Steps: v.Steps}
+	default:
+		b.Value = v
+	}
+	return b
 }

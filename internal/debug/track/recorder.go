@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
 	"pablo/internal/debug/facts"
 )
 
@@ -25,175 +26,249 @@ func (x Bits) overlaps(y Bits) bool {
 type eventKind uint8
 
 const (
-	reachesLine eventKind = iota
-	assigns
+	assigns eventKind = iota
 	observes
 	forgets
 	writesAnywhere
 )
 
+// event is something that a block does to the variables.
 type event struct {
 	kind    eventKind
-	line    int32
-	key     int32 // 1 + an index of Recorder.ranges
-	binding int32 // 1 + an index of Recorder.bindings
+	key     key
+	binding BindingID
 }
+
+// key names some Bits. Zero is none.
+type key = int32
+
+// keyed is what is known of a key.
+type keyed struct {
+	Bits
+	last      BindingID // that it was given
+	isInEntry bool      // IsFirstInEntry has been asked
+}
+
+// keysOf gives a variable's first key. Most have no other.
+type keysOf struct {
+	first     key
+	hasOthers bool
+}
+
+// stop is a line that a block reaches, after so many of its events.
+type stop struct{ line, events int32 }
 
 // meaning is the same for two bindings that show a debugger the same.
 type meaning struct {
-	key        int32
+	key        key
 	expression string
 	declares   bool
 	value      Value
 }
 
+func meaningOf(k key, b Binding) meaning {
+	return meaning{k, b.Record.Expression, b.Record.Declares, b.Value}
+}
+
 // Recorder notes what a function's blocks do to its variables as a reader builds them, and then works out
-// what each line sees. It serves one function.
+// what each line sees. It may be reused.
 type Recorder struct {
 	*Tracker
-	events   [][]event // by block
-	ranges   []Bits
-	keys     map[Bits]int32
-	bindings []Binding
-	meanings map[meaning]int32
-	assigned map[int32]bool // by key, in the entry block
+	first, events dense.Groups[event] // by block
+	stops         dense.Groups[stop]  // by block
+	counts        []int32             // by block: its events so far
+	keys          []keyed             // by key
+	variables     []keysOf            // by Variable
+	otherKeys     map[Bits]key
+	meanings      map[meaning]BindingID
 
 	firstLine, lastLine int32 // that have been reached
+
+	solver     facts.Solver
+	views      []view // by line, from firstLine
+	newMembers []BindingID
 }
 
-// Record starts on a function of so many blocks.
+// view is what a line sees.
+type view struct {
+	position graph.Position
+	isWanted bool // it has a node, and has not been reached yet
+}
+
+// Record returns a Recorder that has started.
 func (t *Tracker) Record(blocks int) *Recorder {
-	return &Recorder{
-		Tracker: t, events: make([][]event, blocks), firstLine: math.MaxInt32,
-		keys: map[Bits]int32{}, meanings: map[meaning]int32{}, assigned: map[int32]bool{},
-	}
+	r := new(Recorder)
+	r.Start(t, blocks)
+	return r
 }
 
-func (r *Recorder) key(bits Bits) int32 {
-	if r.keys[bits] == 0 {
-		r.ranges = append(r.ranges, bits)
-		r.keys[bits] = int32(len(r.ranges))
-	}
-	return r.keys[bits]
+// Start starts on a function of so many blocks.
+func (r *Recorder) Start(t *Tracker, blocks int) {
+	r.Tracker, r.firstLine, r.lastLine = t, math.MaxInt32, 0
+	r.first.Reset(blocks)
+	r.events.Reset(blocks)
+	r.stops.Reset(blocks)
+	r.counts, r.keys, r.variables = dense.Zeroed(r.counts, blocks), dense.Zeroed(r.keys, 1), r.variables[:0]
+	r.otherKeys, r.meanings = map[Bits]key{}, map[meaning]BindingID{}
 }
 
-func (r *Recorder) assignment(bits Bits, b Binding) event {
-	m := meaning{r.key(bits), b.Record.Expression, b.Record.Declares, b.Value}
-	if r.meanings[m] == 0 {
-		r.bindings = append(r.bindings, b)
-		r.meanings[m] = int32(len(r.bindings))
+func (r *Recorder) key(bits Bits) key {
+	r.variables = dense.Extended(r.variables, 1+int(bits.Variable))
+	v, next := &r.variables[bits.Variable], key(len(r.keys))
+	switch {
+	case v.first == 0:
+		v.first = next
+	case r.keys[v.first].Bits == bits:
+		return v.first
+	case r.otherKeys[bits] != 0:
+		return r.otherKeys[bits]
+	default:
+		v.hasOthers, r.otherKeys[bits] = true, next
 	}
-	return event{kind: assigns, key: m.key, binding: r.meanings[m]}
+	r.keys = append(r.keys, keyed{Bits: bits})
+	return next
 }
+
+func (r *Recorder) event(kind eventKind, bits Bits, b Binding) event {
+	k := r.key(bits)
+	m, last := meaningOf(k, b), &r.keys[k].last
+	if *last == 0 || meaningOf(k, r.bindings[*last]) != m {
+		if *last = r.meanings[m]; *last == 0 {
+			*last = r.bind(b)
+			r.meanings[m] = *last
+		}
+	}
+	return event{kind, k, *last}
+}
+
+func (r *Recorder) add(block cfg.Block, e event) { r.counts[block] = 1 + r.events.Add(block, e) }
 
 // Reach notes that a block goes on with a line, which sees what has been noted so far.
 func (r *Recorder) Reach(block cfg.Block, line int32) {
-	const usualEvents = 12
-	if r.events[block] == nil {
-		r.events[block] = make([]event, 0, usualEvents)
-	}
 	r.firstLine, r.lastLine = min(r.firstLine, line), max(r.lastLine, line)
-	r.events[block] = append(r.events[block], event{kind: reachesLine, line: line})
+	r.stops.Add(block, stop{line, r.counts[block]})
 }
 
 // Assign gives some bits a value.
 func (r *Recorder) Assign(block cfg.Block, bits Bits, b Binding) {
-	r.events[block] = append(r.events[block], r.assignment(bits, b))
+	r.add(block, r.event(assigns, bits, b))
 }
 
 // Observe gives some bits a value unless they have one, which is then the same.
 func (r *Recorder) Observe(block cfg.Block, bits Bits, b Binding) {
-	e := r.assignment(bits, b)
-	e.kind = observes
-	r.events[block] = append(r.events[block], e)
+	r.add(block, r.event(observes, bits, b))
 }
 
 // AssignFirst is Assign before all else in a block: for a phi, or for a parameter in the entry.
 func (r *Recorder) AssignFirst(block cfg.Block, bits Bits, b Binding) {
-	r.events[block] = slices.Insert(r.events[block], 0, r.assignment(bits, b))
+	r.first.Add(block, r.event(assigns, bits, b))
 }
 
 // IsFirstInEntry reports whether it has not been asked about these bits before.
 func (r *Recorder) IsFirstInEntry(bits Bits) bool {
-	key := r.key(bits)
-	first := !r.assigned[key]
-	r.assigned[key] = true
+	k := r.key(bits)
+	first := !r.keys[k].isInEntry
+	r.keys[k].isInEntry = true
 	return first
 }
 
 // Forget takes away the values of some bits.
 func (r *Recorder) Forget(block cfg.Block, bits Bits) {
-	r.events[block] = append(r.events[block], event{kind: forgets, key: r.key(bits)})
+	r.add(block, event{kind: forgets, key: r.key(bits)})
 }
 
 // WriteAnywhere takes away the values of the variables whose addresses escape.
-func (r *Recorder) WriteAnywhere(block cfg.Block) {
-	r.events[block] = append(r.events[block], event{kind: writesAnywhere})
-}
+func (r *Recorder) WriteAnywhere(block cfg.Block) { r.add(block, event{kind: writesAnywhere}) }
 
 // Finish gives each node, in place of its line, a position that knows the variables.
-func (r *Recorder) Finish(flow *cfg.Flow, escapes func(Variable) bool) {
-	if len(r.bindings) == 0 { // all variables are in the frame
+func (r *Recorder) Finish(flow *cfg.Flow, isEscaping func(Variable) bool) {
+	escapes := make([]bool, len(r.variables))
+	for v := range escapes {
+		escapes[v] = isEscaping(Variable(v))
+	}
+	if len(r.meanings) == 0 { // all variables are in the frame
 		return
 	}
-	atStart := facts.Solve(flow, func(b cfg.Block, known *facts.Set) {
-		for _, e := range r.events[b] {
-			r.apply(e, known, escapes)
-		}
+	if !slices.Contains(escapes, true) {
+		escapes = nil
+	}
+	r.first.Seal()
+	r.events.Seal()
+	r.stops.Seal()
+	r.solver.Solve(flow, func(b cfg.Block, known *facts.Set) {
+		r.apply(r.first.Of(b), known, escapes)
+		r.apply(r.events.Of(b), known, escapes)
 	})
-	type view struct {
-		bindings  []Binding
-		position  graph.Position
-		isReached bool
-	}
-	views := make([]view, max(r.lastLine-r.firstLine+1, 0)) // by line
-	var listed facts.Set
-	var list []Binding
-	for _, b := range flow.Order {
-		known := atStart[b]
-		for _, e := range r.events[b] {
-			if r.apply(e, &known, escapes); e.kind != reachesLine {
-				continue
-			}
-			if !slices.Equal(known, listed) {
-				listed, list = append(listed[:0], known...), make([]Binding, len(known))
-				for i, fact := range known {
-					list[i] = r.bindings[fact.Value-1]
-				}
-			}
-			if v := &views[e.line-r.firstLine]; !v.isReached {
-				*v = view{bindings: list, isReached: true}
-			}
+	r.views = dense.Zeroed(r.views, int(max(r.lastLine-r.firstLine+1, 0)))
+	for n := range graph.Node(r.g.Len()) {
+		if v := r.viewOf(n); v != nil {
+			v.isWanted = true
 		}
 	}
-	g := r.g
-	for n := range graph.Node(g.Len()) {
-		line := g.LineOf(n)
-		if line < r.firstLine || line > r.lastLine || g.Op(n) == graph.Dead {
-			continue
+	r.fillViews(flow, escapes)
+	for n := range graph.Node(r.g.Len()) {
+		if v := r.viewOf(n); v != nil && v.position != 0 {
+			r.g.SetPosition(n, v.position)
 		}
-		v := &views[line-r.firstLine]
-		if len(v.bindings) == 0 {
-			continue
-		}
-		if v.position == 0 {
-			v.position = g.NewPosition(line, 0)
-			r.setPlace(v.position, place{v.bindings, v.position})
-		}
-		g.SetPosition(n, v.position)
 	}
 }
 
-func (r *Recorder) apply(e event, known *facts.Set, escapes func(Variable) bool) {
-	switch e.kind {
-	case assigns, observes, forgets:
-		if e.kind == observes && known.Get(e.key) != 0 {
-			return
+// viewOf is nil for a node that is gone, or whose line no block has.
+func (r *Recorder) viewOf(n graph.Node) *view {
+	if line := r.g.LineOf(n); line >= r.firstLine && line <= r.lastLine && r.g.Op(n) != graph.Dead {
+		return &r.views[line-r.firstLine]
+	}
+	return nil
+}
+
+func (r *Recorder) fillViews(flow *cfg.Flow, escapes []bool) {
+	var known facts.Set
+	var list List
+	for _, b := range flow.Order {
+		known = append(known[:0], r.solver.AtStart(b)...)
+		r.apply(r.first.Of(b), &known, escapes)
+		applied, isListed := int32(0), false
+		for _, s := range r.stops.Of(b) {
+			v := &r.views[s.line-r.firstLine]
+			if !v.isWanted {
+				continue
+			}
+			if !isListed || applied < s.events {
+				r.apply(r.events.Of(b)[applied:s.events], &known, escapes)
+				list, applied, isListed = r.listOf(known, list), s.events, true
+			}
+			if v.isWanted = false; list != 0 {
+				v.position = r.g.NewPosition(s.line, 0)
+				r.setPlace(v.position, place{list, v.position})
+			}
 		}
-		bits := r.ranges[e.key-1]
-		known.Drop(func(f facts.Fact) bool { return r.ranges[f.Key-1].overlaps(bits) })
-		known.Put(e.key, e.binding)
-	case writesAnywhere:
-		known.Drop(func(f facts.Fact) bool { return escapes(r.ranges[f.Key-1].Variable) })
+	}
+}
+
+// listOf gives a list of the bindings that are known, which is the last one if that will do.
+func (r *Recorder) listOf(known facts.Set, last List) List {
+	r.newMembers = r.newMembers[:0]
+	for _, f := range known {
+		r.newMembers = append(r.newMembers, BindingID(f.Value))
+	}
+	if slices.Equal(r.newMembers, r.Members(last)) {
+		return last
+	}
+	return r.newList(r.newMembers)
+}
+
+func (r *Recorder) apply(events []event, known *facts.Set, escapes []bool) {
+	for _, e := range events {
+		switch bits := &r.keys[e.key].Bits; {
+		case e.kind == writesAnywhere:
+			if escapes != nil {
+				known.Drop(func(f facts.Fact) bool { return escapes[r.keys[f.Key].Variable] })
+			}
+		case e.kind != observes || known.Get(e.key) == 0:
+			if r.variables[bits.Variable].hasOthers {
+				known.Drop(func(f facts.Fact) bool { return r.keys[f.Key].overlaps(*bits) })
+			}
+			known.Put(e.key, int32(e.binding))
+		}
 	}
 }

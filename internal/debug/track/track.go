@@ -12,9 +12,6 @@
 package track
 
 import (
-	"math"
-	"slices"
-
 	"pablo/graph"
 	"pablo/internal/base/dense"
 	"pablo/internal/obj"
@@ -32,6 +29,12 @@ type Binding struct {
 	Value Value
 }
 
+// BindingID names a Binding, which belongs to the function itself or to one inlined call. Zero is none.
+type BindingID int32
+
+// List names the bindings that some positions share. It never changes. Zero is the empty one.
+type List int32
+
 // Resident is a variable that has one address for as long as its function, or an inlined call, runs.
 type Resident struct {
 	Binding
@@ -40,7 +43,7 @@ type Resident struct {
 
 // place is what a negative position stands for, beyond its line.
 type place struct {
-	bindings []Binding // shared, and never changed
+	list     List
 	instance graph.Position
 }
 
@@ -48,20 +51,20 @@ type place struct {
 type Tracker struct {
 	Residents []Resident
 
-	g      *graph.Graph
-	places []place // by the complement of a position
-	fates  []Value // by node, once it is removed
-	steps  map[obj.Step]*obj.Step
-	stale  map[graph.Node][]Lines
-
-	// firstSeen is what Substitute has made of each position, by its complement, for the first group that has it.
-	// Few have a second.
-	firstSeen []seenFrom[graph.Position]
+	g        *graph.Graph
+	places   []place     // by the complement of a position
+	bindings []Binding   // by BindingID
+	members  []BindingID // of all the lists
+	starts   []int32     // by List, in members; and then the end of the last
+	fates    []fate      // by node, once it is removed
+	derived  []Value     // the fates that are more than a node
+	steps    map[obj.Step]*obj.Step
+	stale    map[graph.Node][]Lines
 }
 
 // New returns a Tracker that is told of each node that g loses.
 func New(g *graph.Graph) *Tracker {
-	t := &Tracker{g: g, steps: map[obj.Step]*obj.Step{}, stale: map[graph.Node][]Lines{}}
+	t := &Tracker{g: g, bindings: make([]Binding, 1), starts: make([]int32, 2)}
 	other := g.Trace.Removed
 	g.Trace.Removed = func(n, successor graph.Node, rule string) {
 		if t.noteRemoval(n, successor); other != nil {
@@ -86,203 +89,56 @@ func (t *Tracker) setPlace(p graph.Position, to place) {
 }
 
 // At gives the variables of the innermost function at p. Those of its caller are at the call's position.
-func (t *Tracker) At(p graph.Position) []Binding { return t.placeOf(p).bindings }
-
-// HasBindings reports whether any position has variables, beyond the Residents.
-func (t *Tracker) HasBindings() bool {
-	return slices.ContainsFunc(t.places, func(at place) bool { return len(at.bindings) > 0 })
-}
+func (t *Tracker) At(p graph.Position) List { return t.placeOf(p).list }
 
 // Instance is the same for the positions that Substitute has made of one inlined call.
 func (t *Tracker) Instance(call graph.Position) graph.Position { return t.placeOf(call).instance }
 
-// Lines is a range of the function's own lines. What was inlined counts as the line of its call.
-type Lines struct{ First, Last int32 }
+// Members gives the bindings in a list.
+func (t *Tracker) Members(l List) []BindingID { return t.members[t.starts[l]:t.starts[l+1]] }
 
-// OwnLine is the line of the function itself that a position lies in.
-func OwnLine(g *graph.Graph, p graph.Position) (line int32) {
-	for p != 0 {
-		line, p = g.Explain(p)
+// Binding gives what an id names.
+func (t *Tracker) Binding(id BindingID) Binding { return t.bindings[id] }
+
+// Len gives the sizes of tables by List and by BindingID.
+func (t *Tracker) Len() (lists, bindings int) { return len(t.starts) - 1, len(t.bindings) }
+
+// HasBindings reports whether any position has variables, beyond the Residents.
+func (t *Tracker) HasBindings() bool { return t != nil && len(t.members) > 0 }
+
+// bind gives zero if the value is lost.
+func (t *Tracker) bind(b Binding) BindingID {
+	if b.Value.isLost() {
+		return 0
 	}
-	return line
+	t.bindings = append(dense.Roomy(t.bindings, 1), b)
+	return BindingID(len(t.bindings) - 1)
 }
 
-// Outdate says that a stack object has lost a store, and so is not what the source has between the lines of some nodes.
-// It follows the last pass that inlines or moves objects.
-func (t *Tracker) Outdate(local graph.Node, nodes []graph.Node) {
-	if t == nil {
-		return
+func (t *Tracker) newList(members []BindingID) List {
+	if len(members) == 0 {
+		return 0
 	}
-	lines := Lines{First: math.MaxInt32}
-	for _, n := range nodes {
-		if line := OwnLine(t.g, t.g.PositionOf(n)); line != 0 {
-			lines = Lines{min(lines.First, line), max(lines.Last, line)}
-		}
-	}
-	const most = 16 // past which the last range takes in the others
-	if all := t.stale[local]; len(all) == most {
-		all[most-1] = Lines{min(lines.First, all[most-1].First), max(lines.Last, all[most-1].Last)}
-	} else {
-		t.stale[local] = append(all, lines)
-	}
+	t.members = append(dense.Roomy(t.members, len(members)), members...)
+	t.starts = append(dense.Roomy(t.starts, 1), int32(len(t.members)))
+	return List(len(t.starts) - 2)
 }
 
-// Outdated lists what Outdate was told of a stack object.
-func (t *Tracker) Outdated(local graph.Node) []Lines { return t.stale[local] }
+// current is the value of a binding, which it brings up to date.
+func (t *Tracker) current(id BindingID) *Value {
+	v := &t.bindings[id].Value
+	if op := t.g.Op(v.Node); v.Node != graph.None && (op == graph.Dead || op == graph.Top || op == graph.Const || op == graph.Global) {
+		*v = t.Current(*v)
+	}
+	return v
+}
 
-// Named says, by node, which some variable needs.
-func (t *Tracker) Named() []bool {
-	named := make([]bool, t.g.Len())
-	seen := map[*Binding]bool{}
-	for _, at := range t.places {
-		if len(at.bindings) == 0 || seen[&at.bindings[0]] {
-			continue
-		}
-		seen[&at.bindings[0]] = true
-		for _, b := range at.bindings {
-			named[t.Current(b.Value).Node] = true
-		}
+// Named says, by node, which some variable may need. It reuses a table.
+func (t *Tracker) Named(named []bool) []bool {
+	named = dense.Zeroed(named, t.g.Len())
+	for id := range BindingID(len(t.bindings)) {
+		named[t.current(id).Node] = true
 	}
 	named[graph.None] = false
 	return named
-}
-
-// Substitute changes the values that nodes see in the variables. The nodes of one group see alike: where
-// a variable had a value that varies, they see its version, or nothing if that is None.
-func (t *Tracker) Substitute(
-	varies func(graph.Node) bool, groupOf func(graph.Node) int32, version func(group int32, value graph.Node) graph.Node,
-) {
-	t.restate(varies, groupOf, func(group int32, v Value) Value {
-		v.Node = version(group, v.Node)
-		return v
-	})
-}
-
-// restate is Substitute for versions that may have other steps too.
-func (t *Tracker) restate(varies func(graph.Node) bool, groupOf func(graph.Node) int32, version func(group int32, v Value) Value) {
-	if t == nil {
-		return
-	}
-	t.firstSeen = dense.Zeroed(t.firstSeen, len(t.places))
-	s := substitution{
-		Tracker: t, varies: varies, version: version, reaches: make([]reach, len(t.places)), varying: map[*Binding][]varying{},
-		positions: map[seenFrom[graph.Position]]graph.Position{}, lists: map[seenFrom[*Binding]][]Binding{},
-	}
-	for n := range graph.Node(t.g.Len()) {
-		if p := t.g.PositionOf(n); t.g.Op(n) != graph.Dead && s.isReached(p) {
-			t.g.SetPosition(n, s.position(groupOf(n), p))
-		}
-	}
-}
-
-// reach says whether any variable varies at a position.
-type reach uint8
-
-const (
-	unasked reach = iota
-	unreached
-	reached
-)
-
-// varying is such a variable: its place in a list, and its current value.
-type varying struct {
-	index int
-	value Value
-}
-
-func (s *substitution) isReached(p graph.Position) bool {
-	if p >= 0 || int(^p) >= len(s.reaches) {
-		return false
-	}
-	if s.reaches[^p] == unasked {
-		_, call := s.g.Explain(p)
-		if s.reaches[^p] = unreached; len(s.varyingIn(s.At(p))) > 0 || s.isReached(call) {
-			s.reaches[^p] = reached
-		}
-	}
-	return s.reaches[^p] == reached
-}
-
-func (s *substitution) varyingIn(bindings []Binding) []varying {
-	if len(bindings) == 0 {
-		return nil
-	}
-	found, known := s.varying[&bindings[0]]
-	if known {
-		return found
-	}
-	for i := range bindings {
-		if v := s.Current(bindings[i].Value); v.Node != graph.None && s.varies(v.Node) {
-			found = append(found, varying{i, v})
-		}
-	}
-	s.varying[&bindings[0]] = found
-	return found
-}
-
-type seenFrom[T comparable] struct {
-	group int32
-	what  T
-}
-
-type substitution struct {
-	*Tracker
-	varies    func(graph.Node) bool
-	version   func(group int32, v Value) Value
-	reaches   []reach // by the complement of a position
-	varying   map[*Binding][]varying
-	positions map[seenFrom[graph.Position]]graph.Position
-	lists     map[seenFrom[*Binding]][]Binding
-}
-
-func (s *substitution) position(group int32, p graph.Position) graph.Position {
-	if !s.isReached(p) {
-		return p
-	}
-	key, first := seenFrom[graph.Position]{group, p}, &s.firstSeen[^p]
-	if first.what != 0 && first.group == group {
-		return first.what
-	}
-	isFirst := first.what == 0
-	if !isFirst && s.positions[key] != 0 {
-		return s.positions[key]
-	}
-	line, call := s.g.Explain(p)
-	old := s.placeOf(p)
-	bindings, newCall := s.bindings(group, old.bindings), s.position(group, call)
-	if newCall != call || !isSame(bindings, old.bindings) {
-		p = s.g.NewPosition(line, newCall)
-		s.setPlace(p, place{bindings, old.instance})
-	}
-	if isFirst {
-		*first = seenFrom[graph.Position]{group, p}
-	} else {
-		s.positions[key] = p
-	}
-	return p
-}
-
-func isSame(x, y []Binding) bool { return len(x) == len(y) && (len(x) == 0 || &x[0] == &y[0]) }
-
-func (s *substitution) bindings(group int32, old []Binding) []Binding {
-	changing := s.varyingIn(old)
-	if len(changing) == 0 {
-		return old
-	}
-	key := seenFrom[*Binding]{group, &old[0]}
-	list, known := s.lists[key]
-	if known {
-		return list
-	}
-	list = old
-	for _, v := range changing {
-		if version := s.version(group, v.value); version != v.value {
-			if isSame(list, old) {
-				list = slices.Clone(old)
-			}
-			list[v.index].Value = version
-		}
-	}
-	s.lists[key] = list
-	return list
 }

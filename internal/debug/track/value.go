@@ -1,6 +1,8 @@
 package track
 
 import (
+	"cmp"
+
 	"pablo/graph"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
@@ -26,6 +28,11 @@ const (
 	Parameter // its index; nothing uses it, but a caller that inlines the function may have it
 )
 
+func (v Value) isLost() bool { return v.Node == graph.None && v.Kind == Lost }
+
+// fate is the node that took a removed one's place or, if negative, the complement of an index of Tracker.derived.
+type fate int32
+
 // maxSteps bounds how far a value is traced back.
 const maxSteps = 8
 
@@ -41,19 +48,28 @@ func (t *Tracker) Of(n graph.Node) Value {
 // before gives the steps that do one more thing first. Equal steps are one pointer.
 func (t *Tracker) before(rest *obj.Step, op obj.StepOp, number int64) *obj.Step {
 	step := obj.Step{Op: op, Number: number, Next: rest}
-	if t.steps[step] == nil {
-		t.steps[step] = &step
+	shared := t.steps[step]
+	if shared == nil {
+		shared = new(step)
+		t.sharedSteps()[step] = shared
 	}
-	return t.steps[step]
+	return shared
+}
+
+func (t *Tracker) sharedSteps() map[obj.Step]*obj.Step {
+	if t.steps == nil {
+		t.steps = map[obj.Step]*obj.Step{}
+	}
+	return t.steps
 }
 
 // then is what steps make of v.
 func (t *Tracker) then(v Value, steps *obj.Step) Value {
-	if v.Steps == nil {
-		v.Steps = steps
+	if v.Steps == nil || steps == nil {
+		v.Steps = cmp.Or(v.Steps, steps)
 		return v
 	}
-	var first []*obj.Step
+	first := make([]*obj.Step, 0, maxSteps)
 	for s := v.Steps; s != nil; s = s.Next {
 		first = append(first, s)
 	}
@@ -101,7 +117,11 @@ func (t *Tracker) fateOf(n graph.Node) Value {
 		if int(v.Node) >= len(t.fates) {
 			return Value{}
 		}
-		v = t.then(t.fates[v.Node], v.Steps)
+		if f := t.fates[v.Node]; f >= 0 {
+			v.Node = graph.Node(f)
+		} else {
+			v = t.then(t.derived[^f], v.Steps)
+		}
 	}
 	return t.Current(v)
 }
@@ -111,30 +131,41 @@ func (t *Tracker) noteRemoval(n, successor graph.Node) {
 	if !typ.IsValue() {
 		return
 	}
-	var fate Value
+	var v Value
 	switch {
 	case successor != graph.None:
 		// Legalization may put a longer word in a word's place.
 		if to := g.Type(successor); to == typ || to.IsWord() && typ.IsWord() && to.Bits() >= typ.Bits() {
-			fate.Node = successor
+			v.Node = successor
 		}
 	case g.Op(n) == graph.Const, g.Op(n) == graph.Global:
-		fate = t.Current(Value{Node: n})
+		v = t.Current(Value{Node: n})
 	case g.Op(n) == graph.Proj && g.ControlOf(n) == graph.StartNode:
-		fate = Value{Kind: Parameter, Number: g.Aux(n) - graph.ProjValue}
+		v = Value{Kind: Parameter, Number: g.Aux(n) - graph.ProjValue}
 	default:
-		fate = t.Derive(Value{Node: n})
+		v = t.Derive(Value{Node: n})
 	}
 	t.fates = dense.Extended(t.fates, g.Len())
-	t.fates[n] = fate
+	if t.fates[n] = fate(v.Node); !v.isLost() && v != (Value{Node: v.Node}) {
+		t.fates[n], t.derived = ^fate(len(t.derived)), append(dense.Roomy(t.derived, 1), v)
+	}
 }
 
 // ForgetUnusedParameters says that the function has become a loop, whose later rounds have other arguments.
 func (t *Tracker) ForgetUnusedParameters() {
-	for n := 0; t != nil && n < len(t.fates); n++ {
-		if t.fates[n].Kind == Parameter {
-			t.fates[n] = Value{}
+	if t == nil {
+		return
+	}
+	forget := func(v *Value) {
+		if v.Kind == Parameter {
+			*v = Value{}
 		}
+	}
+	for i := range t.derived {
+		forget(&t.derived[i])
+	}
+	for i := range t.bindings {
+		forget(&t.bindings[i].Value)
 	}
 }
 

@@ -37,6 +37,7 @@ type repairer struct {
 	uses       dense.Groups[use]
 	edgeUses   dense.Groups[use]
 	defs       dense.Groups[definition]
+	versions   versions
 }
 
 // Repair restores SSA form: each use of a copied value gets the version that reaches it.
@@ -46,7 +47,7 @@ func (d *Duplicator) Repair() {
 	}
 	g, r := d.g, &d.renamer
 	var variables *track.Tracker
-	if f, ok := g.Host.(*module.Function); ok && f.Variables != nil {
+	if f, ok := g.Host.(*module.Function); ok && f.Variables.HasBindings() {
 		variables = f.Variables
 		d.confine(variables)
 	}

@@ -29,7 +29,7 @@ type Inliner struct {
 	alias   alias.Analysis
 	grown   *growth
 	sites   []site
-	places  *track.Inlining // of the call at hand, if the module keeps places
+	places  track.Inlining // of the call at hand, if the module keeps places
 	copyOf  []graph.Node
 	inputs  []graph.Node
 	returns []graph.Node
@@ -163,8 +163,8 @@ func (in *Inliner) confine(local, call graph.Node, entry *graph.Cursor, hasStart
 
 func (in *Inliner) inline(s site) {
 	g, from := in.g, s.callee.function.Graph
-	if g.Position, in.places = g.PositionOf(s.call), nil; in.f.Module.Debug.Places {
-		in.places = track.Inline(g, from, in.f.Variables, s.callee.function.Variables, g.Position)
+	if g.Position = g.PositionOf(s.call); in.f.Module.Debug.Places {
+		in.places.Start(g, from, in.f.Variables, s.callee.function.Variables, g.Position)
 	}
 	entry := graph.Cursor{Graph: g, Control: g.ControlOf(s.call), Memory: g.In(s.call, graph.InMemory)}
 	args := slices.Clone(g.Inputs(s.call)[graph.InArgs:])
@@ -218,7 +218,7 @@ func (in *Inliner) inline(s site) {
 			}
 		}
 	}
-	if in.places != nil {
+	if in.f.Module.Debug.Places {
 		in.places.Finish(in.copyOf, args)
 	}
 	g.Because("inline")
@@ -246,7 +246,7 @@ func (in *Inliner) copyNode(from *graph.Graph, n graph.Node, lost graph.Attrs) g
 	for _, input := range from.Inputs(n) {
 		in.inputs = append(in.inputs, in.copyOf[input])
 	}
-	if g.Position = from.PositionOf(n); in.places != nil {
+	if g.Position = from.PositionOf(n); in.f.Module.Debug.Places {
 		g.Position = in.places.Position(g.Position)
 	}
 	var clone graph.Node

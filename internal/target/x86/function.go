@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"pablo/graph"
 	"pablo/internal/ir/deopt"
 	"pablo/internal/obj"
 	"pablo/internal/target/cpu"
@@ -25,7 +26,7 @@ type Frame struct {
 	LandingMark bool         // the function starts with the mark that a tracked indirect branch needs
 
 	// For debug information:
-	Homes  []Home    // by node
+	HomeOf func(graph.Node) Home
 	Copied []mir.Var // by variable: the one that it is a plain copy of, if any
 
 	File *obj.File // if the function is on its own, its symbols; the first is the function's

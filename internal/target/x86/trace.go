@@ -23,13 +23,7 @@ func (e *Emitter) startTrace() {
 	}
 	t.Reset()
 	e.tracing = tracing{spots: e.tracing.spots[:0]}
-	for _, home := range FrameOf(e.f).Homes {
-		found := locate.Home{Var: e.original(home.Var)}
-		if a := home.Address; a.Space == Object || a.Space == Incoming {
-			found.Fixed = e.frame.describe(obj.FrameAddress, memory{space: a.Space, ref: a.Ref, disp: a.Disp})
-		}
-		t.Homes = append(t.Homes, found)
-	}
+	t.HomeOf = e.homeOf
 	for r := range mir.Reg(locate.FirstSlot) {
 		t.Cells = append(t.Cells, describeRegister(r))
 	}
@@ -43,6 +37,14 @@ func (e *Emitter) startTrace() {
 			e.traceDefs(entry)
 		}
 	}
+}
+
+func (e *Emitter) homeOf(n graph.Node) locate.Home {
+	home := FrameOf(e.f).HomeOf(n)
+	if a := home.Address; a.Space == Object || a.Space == Incoming {
+		return locate.Home{Fixed: e.frame.describe(obj.FrameAddress, memory{space: a.Space, ref: a.Ref, disp: a.Disp})}
+	}
+	return locate.Home{Var: e.original(home.Var)}
 }
 
 // original is the variable whose value v has.
@@ -104,7 +106,7 @@ func (e *Emitter) markAs(kind obj.MarkKind, at spot) {
 // traceWritten follows each instruction, the emitter's own too.
 func (e *Emitter) traceWritten(in *inst) {
 	t, written := e.options.Trace, regSet(0)
-	for i := range in.form.params {
+	for i := 0; t.FollowsValues && i < len(in.form.params); i++ {
 		if p := &in.form.params[i]; p.role != mir.Use && p.kinds&kindRegister != 0 {
 			written |= in.regs[p.place].set()
 		}
@@ -124,7 +126,7 @@ func (e *Emitter) traceWritten(in *inst) {
 // traceResults follows all that was written for one of the function's own instructions.
 func (e *Emitter) traceResults(in *inst) {
 	t := e.options.Trace
-	if t == nil || in.from == nil {
+	if t == nil || !t.FollowsValues || in.from == nil {
 		return
 	}
 	switch operands := e.f.OperandsOf(in.from); {
