@@ -47,6 +47,7 @@ type Options struct {
 	Plugins []Plugin
 
 	// StopAfter, if set, names the last of our passes to run. The plugins that follow it run too.
+	// So do the passes up to "summarize", unobserved, if it is one of those among which inlining goes on.
 	StopAfter string
 	// Observe, if set, is called after every pass on every function, one function at a time.
 	Observe func(Snapshot)

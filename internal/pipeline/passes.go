@@ -23,6 +23,8 @@ type pass struct {
 	repeat bool     // it runs until it changes nothing, up to maxRounds times
 	with   string   // a pass without which it is left out
 	raw    bool     // no value numbering follows it
+
+	unseen bool // in a plan, it comes after Options.StopAfter, and runs only for the sake of callers
 }
 
 // Splitting one object can reveal that another's address goes nowhere, and so on.

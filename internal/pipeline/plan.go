@@ -51,23 +51,33 @@ func (o *Options) plan() ([stageCount]stage, error) {
 		}
 		plan[s] = plan[s][:i+1]
 		clear(plan[s+1:])
+		if s == simplifying { // a callee is inlined only once it has been through all of this stage
+			plan[s] = slices.Clone(stages[s])
+			for later := i + 1; later < len(plan[s]); later++ {
+				plan[s][later].unseen = true
+			}
+		}
 	}
 	if len(o.Plugins) == 0 {
 		return plan, nil
 	}
-	followers := map[*pass][]pass{}
+	followers := map[string][]pass{}
 	for _, plugin := range o.Plugins {
 		leader, err := plugin.leader()
 		if err != nil {
 			return plan, err
 		}
 		row := pass{name: plugin.Name, needs: oneChain, ends: noMarkers | noQueries, run: plugin.run}
-		followers[leader] = append(followers[leader], row)
+		followers[leader.name] = append(followers[leader.name], row)
 	}
 	for s, ours := range plan {
 		plan[s] = nil
-		for i := range ours {
-			plan[s] = append(append(plan[s], ours[i]), followers[&ours[i]]...)
+		for _, row := range ours {
+			plan[s] = append(plan[s], row)
+			for _, follower := range followers[row.name] {
+				follower.unseen = row.unseen
+				plan[s] = append(plan[s], follower)
+			}
 		}
 	}
 	return plan, nil

@@ -211,7 +211,7 @@ func (u *Unit) runStages(plan [stageCount]stage) error {
 			u.plan = inline.NewPlan(m, refs)
 			order = u.plan.Order
 		}
-		if s == finishing {
+		if isLast := len(slices.Concat(plan[s+1:]...)) == 0; isLast {
 			refs = nil
 		}
 		if err := u.each(order, passes, refs); err != nil {

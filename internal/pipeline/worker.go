@@ -127,10 +127,14 @@ func (w *worker) run(index int, passes []pass) (err error) {
 	}
 	w.gvn.Stress, w.schedule.Stress = stress, stress
 	w.memory.Hidden = w.unit.hidden
+	unseen := false
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = &InternalError{w.name(), w.pass, fmt.Errorf("%v", cause), debug.Stack()}
 			w.tools, w.reader, w.broken = newTools(), nil, true
+		}
+		if unseen {
+			err = nil // so that one can look at the graph before a pass that fails
 		}
 	}()
 	if g := w.fn.Graph; g != nil && g.Folder != &w.gvn {
@@ -139,6 +143,7 @@ func (w *worker) run(index int, passes []pass) (err error) {
 		}
 	}
 	for i := range passes {
+		unseen = passes[i].unseen
 		if err := w.options.Interrupted(); err != nil {
 			return err
 		}
@@ -165,7 +170,7 @@ func (w *worker) runPass(p *pass) error {
 	if err := w.apply(p); err != nil {
 		return err
 	}
-	if w.options.Observe != nil && (w.options.enables(p) || p.name == w.options.StopAfter) {
+	if w.options.Observe != nil && !p.unseen && (w.options.enables(p) || p.name == w.options.StopAfter) {
 		s := Snapshot{Pass: p.name, Name: w.name(), Function: w.fn, Machine: w.machine, Note: w.note}
 		if w.reached&scheduled != 0 {
 			s.Schedule = &w.schedule
