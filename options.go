@@ -32,7 +32,7 @@ type Options struct {
 	// Warnings, if set, gets a line for each warning about the source, as pablo-opt prints it.
 	Warnings io.Writer
 
-	// Passes are the caller's own. It is a pointer so that Options can be compared.
+	// Passes are rewrites of the caller's own. It is a pointer so that Options can be compared.
 	Passes *Passes
 
 	// Context, if set, ends the compilation early, with its cause. It has no bearing on calls.

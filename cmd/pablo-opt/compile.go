@@ -26,16 +26,17 @@ func (a *app) compileCommand() *cobra.Command {
 		Short: "Compile Pablo programs, LLVM IR or MinIR to x86-64",
 		Long: `Compile Pablo programs, LLVM IR or MinIR to x86-64. Assembly goes to standard output.
 
-FILE is in the kernel language if it ends in .pablo, LLVM IR if in .ll, MinIR if in .min,
+FILE is in the kernel language if it ends in .pablo, LLVM IR if in .ll or .bc, MinIR if in .min,
 and otherwise Pablo IR. A FILE of - is standard input.`,
 		Example: `  pablo-opt sum.pir                                   print assembly
   pablo-opt email.pir --width 4096 --cpu x86-64-v3 -o email.o
   pablo-opt email.pir --width 4096 -o email.h         its C header
-  pablo-opt email.pir --scanner -o email.o            for a text that comes in pieces
+  pablo-opt xml.pablo --scanner -o xml.o              a scanner for C, fed a text in pieces
   pablo-opt main.ll -o main.o && cc main.o            compile LLVM IR, and link it
   pablo-opt sum.pir --emit dot | dot -Tsvg > sum.svg  draw the graph
   pablo-opt main.ll --func main -o main.html          browse every pass
-  pablo-opt run sum.pir --set n=100                   compile in memory and run`,
+  pablo-opt run sum.pir --set n=100                   compile in memory and run
+  pablo-opt run xml.pablo --text feed.xml             scan a text`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -57,7 +58,7 @@ and otherwise Pablo IR. A FILE of - is standard input.`,
 		"compile a text program to NAME_open, NAME_feed and NAME_close, for C")
 	flags.BoolVar(&f.request.Own.Functions, "function-sections", false,
 		"give each function a section, which the linker can drop")
-	flags.BoolVar(&f.request.Own.Data, "data-sections", false, "likewise each variable")
+	flags.BoolVar(&f.request.Own.Data, "data-sections", false, "give each variable a section, which the linker can drop")
 	flags.BoolVarP(&f.options.Lines, "debug", "g", false,
 		"write debug information with the lines of FILE, unless it is LLVM IR that has its own")
 	f.add(cmd, "x86-64")

@@ -74,8 +74,7 @@ type jobFlags struct {
 func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
 	flags, o := cmd.Flags(), &f.options
 	flags.VarP(newLevelFlag(o), "opt-level", "O", "optimization `LEVEL`: -O0, -O1, -O2, or -Os and -Oz for size")
-	flags.StringVar(&f.cpu, "cpu", defaultCPU,
-		"the `CPU` to compile for: x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or native")
+	flags.StringVar(&f.cpu, "cpu", defaultCPU, "the `CPU` to compile for: "+strings.Join(cpu.Names(), ", "))
 	addChoice(cmd, &f.language, "lang", driver.Languages, "the `LANGUAGE` of FILE, whatever its name")
 	flags.Func("width", "Pablo's width `N` (default: the file's .width, else 64)", f.setWidth)
 	flags.StringVar(&o.Name, "name", "", "the `NAME` of the kernel's symbol (default: the file's stem)")
@@ -89,7 +88,7 @@ func (f *jobFlags) add(cmd *cobra.Command, defaultCPU string) {
 	flags.BoolVar(&o.Timed, "time-passes", false, "print the time of each pass on standard error")
 	flags.StringSliceVar(&o.Disable, "disable", nil, "leave out an optional `PASS`")
 	flags.Int64Var(&f.rewrites, "max-rewrites", 0, "stop optimizing after `K` rewrites, and name the last")
-	complete(cmd, "cpu", []string{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "native"})
+	complete(cmd, "cpu", cpu.Names())
 	complete(cmd, "disable", passNames(1))
 }
 

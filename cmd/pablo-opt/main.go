@@ -1,4 +1,4 @@
-// Pablo-opt compiles Pablo IR, LLVM IR and MinIR to x86-64, and runs programs.
+// Pablo-opt compiles the kernel language, Pablo IR, LLVM IR and MinIR to x86-64, and runs programs.
 // This package holds only flags and printing: the work is done by internal/tools/driver.
 package main
 

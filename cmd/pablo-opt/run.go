@@ -28,11 +28,11 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Compile in memory and run.
 
 A Pablo program takes its inputs from --set and --text, and its outputs are printed.
-An LLVM program is linked by cc and its main gets ARGS; its exit status becomes ours.`,
+An LLVM program is linked by cc and its main gets ARGS; pablo-opt exits with its status.`,
 		Example: `  pablo-opt run sum.pir --set n=100
   pablo-opt run multiply.pir --width 256 --set a=0xffffffffffffffffff --set b=-3 --json
   pablo-opt run email.pir --text mail.txt --positions
-  pablo-opt run xml.pablo --text feed.xml --output Tags.names
+  pablo-opt run xml.pablo --text feed.xml --output Tags.name
   pablo-opt run main.ll --timeout 2s -- first second`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			files := len(args)
@@ -49,7 +49,7 @@ An LLVM program is linked by cc and its main gets ARGS; its exit status becomes 
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.sets, "set", nil, "an input's value, as `a=5`: decimal or 0x, signed, of any size")
 	flags.StringVar(&f.text, "text", "",
-		"run on the bytes of `FILE` (in Pablo IR, %basis0 to %basis7), and count the set bits of each output")
+		"scan the bytes of `FILE`, or of standard input for -, and count the set bits of each output")
 	flags.BoolVar(&f.positions, "positions", false, "with --text, print the byte offsets of the set bits")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	addChoice(cmd, &f.run.Engine, "engine", driver.Engines, "the `ENGINE`, native code or the graph interpreter")

@@ -3,6 +3,8 @@ package cpu
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	host "golang.org/x/sys/cpu"
 )
@@ -153,7 +155,15 @@ func Parse(name string) (Features, error) {
 			return level.features, nil
 		}
 	}
-	return 0, fmt.Errorf("unknown CPU %q: use x86-64, x86-64-v2, x86-64-v3, x86-64-v4, x86-64-v4+vbmi or native", name)
+	return 0, fmt.Errorf("unknown CPU %q: use one of %s", name, strings.Join(Names(), ", "))
+}
+
+// Names lists what Parse takes.
+func Names() (names []string) {
+	for _, level := range slices.Backward(levels[:]) {
+		names = append(names, level.name)
+	}
+	return append(names, "native")
 }
 
 // Host is what this machine can run. It is Baseline on other architectures.

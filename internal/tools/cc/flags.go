@@ -49,7 +49,7 @@ const (
 var rules = []rule{
 	honour("-O0", "as `pablo-opt -O0`; the default", level(0)),
 	honour("-O1 -Og", "as `pablo-opt -O1`", level(1)),
-	honour("-O*", "as `pablo-opt -O2`", level(2)),
+	honour("-O*", "as `pablo-opt -O2`; `-Os` and `-Oz` act through each function's attributes", level(2)),
 	honour("-ffunction-sections", "a section for each function", func(t *translation) { t.own.Functions = true }),
 	honour("-fdata-sections", "a section for each variable", func(t *translation) { t.own.Data = true }),
 	honour("-vectorize-loops", "without it, as after `-fno-vectorize` or `-Oz`, no loop is vectorized",
