@@ -16,24 +16,16 @@ type program struct {
 	entryOf     table // of the unit at hand
 	slotOf      table // likewise: an index of its scopes, its locals or its files
 	subprograms map[metadata.Node]*metadata.Entity
-	hasLabels   map[metadata.Node]bool // by subprogram, and by the blocks on the way there
 	layouts     map[metadata.Node]layout
 	expressions map[string]*expression
 }
 
 func newProgram(m *metadata.Module) *program {
-	p := &program{
+	return &program{
 		Module: m, entryOf: newTable(m.Len()), slotOf: newTable(m.Len()),
 		subprograms: map[metadata.Node]*metadata.Entity{}, layouts: map[metadata.Node]layout{},
-		expressions: map[string]*expression{}, hasLabels: map[metadata.Node]bool{},
+		expressions: map[string]*expression{},
 	}
-	var e metadata.Entity
-	for _, n := range m.LabelNodes() {
-		for p.Read(n, &e); e.Kind != metadata.Subprogram && e.Scope != 0 && !p.hasLabels[e.Scope]; p.Read(e.Scope, &e) {
-			p.hasLabels[e.Scope] = true
-		}
-	}
-	return p
 }
 
 // table gives each node an index of some list. It is never cleared, so the list's item must say which node it is for.

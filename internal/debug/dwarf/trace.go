@@ -63,9 +63,8 @@ func (u *unit) trace(d metadata.Function) *function {
 	f.traceMarks()
 	u.lines.add(d.Symbol, u.rows.list)
 	if u.info.Detail == metadata.Everything {
-		if f.findVariables(); u.hasLabels[d.Subprogram] {
-			f.findLabels(d.Line)
-		}
+		f.findVariables()
+		f.findLabels(d.Labels)
 	}
 	f.instances = nil
 	return f
@@ -96,12 +95,8 @@ func (f *function) traceMarks() {
 // locate finds the DILocation for a line of IR. The code of a function that is not to be described counts as its call.
 func (f *function) locate(line int32, call obj.CallID) (metadata.Node, obj.CallID) {
 	for {
-		n := f.Attached(line)
-		switch {
-		case n != 0 && (f.IsLocation(n) || n != f.subprogramAt(line)):
+		if n := f.Locations[line]; n != 0 || call == 0 || f.subprogramAt(line) != 0 {
 			return n, call
-		case call == 0 || f.subprogramAt(line) != 0:
-			return 0, call
 		}
 		line, call = f.Calls[call-1].Line, f.Calls[call-1].Within
 	}
@@ -179,8 +174,10 @@ func (f *function) findVariables() {
 }
 
 // findLabels puts each of the function's own at the first instruction that is left of its block.
-func (f *function) findLabels(line int32) {
-	labels := f.Labels(line)
+func (f *function) findLabels(labels []metadata.LabelledLines) {
+	if len(labels) == 0 {
+		return
+	}
 	marks := make([]int32, len(labels))
 	for i, m := range slices.Backward(f.Marks) {
 		after, _ := slices.BinarySearchFunc(labels, m.Line, func(l metadata.LabelledLines, line int32) int {

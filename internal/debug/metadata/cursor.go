@@ -161,7 +161,7 @@ func (c *cursor) node() Node {
 		c.word()
 		return 0
 	}
-	number, rest, ok := cutNumber(c.text[start+1:])
+	number, rest, ok := CutNumber(c.text[start+1:])
 	if !ok {
 		return Node(-c.skip())
 	}
@@ -173,7 +173,7 @@ func (c *cursor) node() Node {
 
 // count reads a number that is not negative.
 func (c *cursor) count() uint64 {
-	short, rest, ok := cutNumber(c.text[c.at:])
+	short, rest, ok := CutNumber(c.text[c.at:])
 	if ok && rest != "" && !isWordByte[rest[0]] {
 		c.moveTo(len(c.text) - len(rest))
 		return uint64(short)

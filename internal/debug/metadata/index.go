@@ -18,11 +18,16 @@ type Node int32
 // Numbered is the node !number.
 func Numbered(number int32) Node { return Node(number + 1) }
 
+// InPlace is the node whose text starts at a position.
+func InPlace(pos int32) Node { return Node(-pos) }
+
+// Number undoes Numbered.
+func (n Node) Number() int32 { return int32(n - 1) }
+
 // Index finds the nodes of a text. Once it is complete, any number of goroutines may read nodes.
 type Index struct {
 	name, text string
 	starts     []int32 // by Node: the position of the ! that starts its definition
-	labels     []Node
 	lines      []int32 // where they start, as far as any has been asked for
 }
 
@@ -57,9 +62,7 @@ func (x *Index) Define(number int64, pos int32) bool {
 	if number+1 >= int64(len(x.starts)) {
 		x.starts = dense.Extended(x.starts, int(number)+1024)
 	}
-	if x.starts[number+1] = pos; strings.HasPrefix(x.text[pos:], "!DILabel") {
-		x.labels = append(x.labels, Node(number+1))
-	}
+	x.starts[number+1] = pos
 	return true
 }
 
@@ -72,7 +75,7 @@ func (x *Index) Scan(pos int) (end int, lines int32) {
 			return pos, lines
 		}
 		line := strings.TrimSuffix(x.text[pos:pos+length], "\r")
-		number, rest, _ := cutNumber(line[1:])
+		number, rest, _ := CutNumber(line[1:])
 		rest, isDefinition := strings.CutPrefix(rest, " = ")
 		rest = strings.TrimPrefix(rest, "distinct ")
 		if !isDefinition || !isDigit(line[1]) || !isDebugNode(rest) {
@@ -94,8 +97,8 @@ func isDebugNode(text string) bool {
 
 func isDigit(c byte) bool { return c-'0' < 10 }
 
-// cutNumber takes up to nine digits.
-func cutNumber(text string) (number int32, rest string, ok bool) {
+// CutNumber takes up to nine digits.
+func CutNumber(text string) (number int32, rest string, ok bool) {
 	i := 0
 	for head := text[:min(len(text), 9)]; i < len(head) && isDigit(head[i]); i++ {
 		number = number*10 + int32(head[i]-'0')

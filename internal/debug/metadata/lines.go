@@ -1,16 +1,15 @@
 package metadata
 
-// The back end knows an instruction by its line of IR. These find its metadata, for one goroutine at a time.
+// These find the metadata of a line of IR that no reader has parsed, for one goroutine at a time.
 
 import (
-	"slices"
 	"strings"
 
 	"pablo/internal/base/dense"
 )
 
-// Line gives a line of the text, counted from 1, and its position.
-func (x *Index) Line(number int32) (text string, pos int32, ok bool) {
+// line gives a line of the text, counted from 1, and its position.
+func (x *Index) line(number int32) (text string, pos int32, ok bool) {
 	if int(number) >= len(x.lines) {
 		x.findLines(int(number))
 	}
@@ -39,9 +38,9 @@ func (x *Index) findLines(count int) {
 // Attached gives the !dbg of the instruction or the definition that starts at a line, or null.
 func (x *Index) Attached(line int32) Node {
 	for inCases := false; ; line++ {
-		text, pos, ok := x.Line(line)
+		text, pos, ok := x.line(line)
 		if at := findAttachment(text); at >= 0 {
-			if number, _, ok := cutNumber(text[at+1:]); ok && x.Has(Numbered(number)) {
+			if number, _, ok := CutNumber(text[at+1:]); ok && x.Has(Numbered(number)) {
 				return Numbered(number)
 			}
 			return x.NodeAt(pos + int32(at))
@@ -49,7 +48,7 @@ func (x *Index) Attached(line int32) Node {
 		text, _, _ = strings.Cut(text, " ;")
 		text = strings.TrimSpace(text)
 		inCases = inCases && !strings.Contains(text, "]") || strings.HasSuffix(text, "[")
-		if next, _, _ := x.Line(line + 1); !ok || !inCases && !isClause(next) {
+		if next, _, _ := x.line(line + 1); !ok || !inCases && !isClause(next) {
 			return 0
 		}
 	}
@@ -87,38 +86,4 @@ func isCode(start string) bool {
 func isClause(line string) bool {
 	word, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 	return word == "to" || word == "catch" || word == "filter" || word == "cleanup" || word == "cleanup,"
-}
-
-// LabelledLines is a DILabel, and the lines of IR from its record to the end of its block.
-type LabelledLines struct {
-	Label       Node
-	First, Last int32
-}
-
-// LabelNodes lists every DILabel.
-func (x *Index) LabelNodes() []Node { return x.labels }
-
-// Labels finds the records of labels in the function that starts at a line.
-func (x *Index) Labels(line int32) (labels []LabelledLines) {
-	for open := 0; ; line++ {
-		text, pos, ok := x.Line(line)
-		if !strings.HasPrefix(text, " ") {
-			for ; open < len(labels); open++ {
-				labels[open].Last = line - 1
-			}
-		}
-		if !ok || strings.HasPrefix(text, "}") {
-			break
-		}
-		record := strings.TrimLeft(text, " ")
-		starts := func(prefix string) bool { return strings.HasPrefix(record, prefix) }
-		if slices.ContainsFunc(labelRecords, starts) {
-			labels = append(labels, LabelledLines{Label: x.NodeAt(pos + int32(strings.IndexByte(text, '!'))), First: line})
-		}
-	}
-	return labels
-}
-
-var labelRecords = []string{
-	"#dbg_label(!", "call void @llvm.dbg.label(metadata !", "tail call void @llvm.dbg.label(metadata !",
 }

@@ -9,6 +9,7 @@ type Module struct {
 	Units     []Node // those that ask for something
 	Detail    Detail // the most that any asks for
 	Functions []Function
+	Locations []Node                // by line of IR: the !dbg of the instruction that starts there, once its function has been read
 	Globals   map[Node]graph.Symbol // by DIGlobalVariableExpression
 }
 
@@ -17,4 +18,11 @@ type Function struct {
 	Symbol     graph.Symbol
 	Subprogram Node // null if it is not to be described
 	Line       int32
+	Labels     []LabelledLines // once it has been read
+}
+
+// LabelledLines is a DILabel, and the lines of IR from its record to the end of its block.
+type LabelledLines struct {
+	Label       Node
+	First, Last int32
 }

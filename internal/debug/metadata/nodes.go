@@ -51,20 +51,20 @@ func (x *Index) printedLocation(text string) (l Location, ok bool) {
 	if text, ok = strings.CutPrefix(text, "!DILocation(line: "); !ok {
 		return l, false
 	}
-	line, text, _ = cutNumber(text)
+	line, text, _ = CutNumber(text)
 	if text, ok = strings.CutPrefix(text, ", column: "); ok {
-		column, text, _ = cutNumber(text)
+		column, text, _ = CutNumber(text)
 	}
 	if text, ok = strings.CutPrefix(text, ", scope: !"); !ok {
 		return l, false
 	}
-	if scope, text, ok = cutNumber(text); !ok || !x.Has(Numbered(scope)) {
+	if scope, text, ok = CutNumber(text); !ok || !x.Has(Numbered(scope)) {
 		return l, false
 	}
 	l = Location{Line: uint32(line), Column: uint32(column), Scope: Numbered(scope)}
 	if text, ok = strings.CutPrefix(text, ", inlinedAt: !"); ok {
 		var call int32
-		if call, text, ok = cutNumber(text); !ok || !x.Has(Numbered(call)) {
+		if call, text, ok = CutNumber(text); !ok || !x.Has(Numbered(call)) {
 			return l, false
 		}
 		l.InlinedAt = Numbered(call)
@@ -186,7 +186,7 @@ func (x *Index) Elements(tuple Node) iter.Seq[Node] {
 func (x *Index) NodeAt(pos int32) Node {
 	c := cursor{Index: x, at: int(pos)}
 	if rest := x.text[pos:]; len(rest) > 1 && rest[0] == '!' && !isDigit(rest[1]) {
-		return Node(-pos)
+		return InPlace(pos)
 	}
 	return c.node()
 }

@@ -53,7 +53,7 @@ func (x *Index) Value(o Operand) (v Value) {
 	if bits := floatBits[typ]; bits != 0 {
 		return Value{Number: parseFloat(typ, literal), Bits: bits, IsFloat: true}
 	}
-	width, _, _ := cutNumber(strings.TrimPrefix(typ, "i"))
+	width, _, _ := CutNumber(strings.TrimPrefix(typ, "i"))
 	v.Bits = min(int(width), 1<<16)
 	switch literal {
 	case "true":

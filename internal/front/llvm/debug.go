@@ -1,6 +1,8 @@
 package llvm
 
 import (
+	"strings"
+
 	"pablo/graph"
 	"pablo/internal/debug/metadata"
 	"pablo/internal/obj"
@@ -67,13 +69,64 @@ func (t *topLevel) readDebug() {
 		}
 	}
 	for i, b := range u.bodies {
-		if b.entrance != toDoNothing {
+		if b.entrance != toDoNothing { // which is the last
 			m.Functions = append(m.Functions, metadata.Function{
 				Symbol: t.module.Functions[i].Symbol, Subprogram: subprograms[b.function.symbol], Line: b.header.line,
 			})
 		}
 	}
+	m.Locations = make([]metadata.Node, t.lastBodyLine+1)
 	u.debug.module = m
+}
+
+// parseDescribedBody also completes the Debug module, if that is to be written.
+func (p *parser) parseDescribedBody(index int) {
+	m, b := p.unit.debug.module, p.unit.bodies[index]
+	isDescribed := m != nil && p.unit.Module.Describe != nil
+	if p.locations = nil; isDescribed && b.entrance == fromStart { // a coroutine's other entrances have the same lines
+		p.locations = m.Locations
+	}
+	if p.parseBody(b); isDescribed {
+		m.Functions[index].Labels = p.notes.labels
+	}
+}
+
+// parseNode reads a reference to a debug node, or passes one that is written in place.
+func (p *parser) parseNode() metadata.Node {
+	p.want(tokenMetadata, "metadata")
+	number, rest, ok := metadata.CutNumber(p.text()[1:])
+	if !ok || rest != "" {
+		n := metadata.InPlace(p.start)
+		p.skipMetadata()
+		return n
+	}
+	n := p.definedNode(number, p.start)
+	p.next()
+	return n
+}
+
+func (p *parser) definedNode(number, pos int32) metadata.Node {
+	n := metadata.Numbered(number)
+	if p.locations != nil && !p.unit.debug.nodes.Has(n) {
+		p.failAt(pos, "!%d is not defined", number)
+	}
+	return n
+}
+
+// Nearly every instruction may end thus, so it is read without tokens.
+const printedLocation = ", !dbg !"
+
+func (p *parser) atLocation() bool {
+	return p.token == ',' && strings.HasPrefix(p.source[p.start:], printedLocation)
+}
+
+// parsePrintedLocation leaves all but a numbered node.
+func (p *parser) parsePrintedLocation() {
+	digits := p.start + int32(len(printedLocation))
+	if number, rest, ok := metadata.CutNumber(p.source[digits:]); ok && rest != "" && !isNameByte[rest[0]] {
+		p.notes.location, p.end = p.definedNode(number, digits-1), int32(len(p.source)-len(rest))
+		p.next()
+	}
 }
 
 // inlinedAt gives the number of a DILocation's inlinedAt, or -1. Any goroutine may call it.

@@ -146,7 +146,7 @@ func (r *BodyReader) Build(index int) (err error) {
 		buildIdle(f)
 		return nil
 	}
-	p.parseBody(p.unit.bodies[index])
+	p.parseDescribedBody(index)
 	if f.FastMath = p.fastMath; p.callsReturnsTwice {
 		f.Attrs |= graph.CallsReturnsTwice
 	}

@@ -65,26 +65,36 @@ func (p *parser) skipMetadata() {
 	}
 }
 
-// skipReference passes the token and a numbered node, if one follows it as LLVM prints them.
-func (p *parser) skipReference() bool {
-	rest, end := p.source[p.end:], len(" !")
-	for end < len(rest) && isDigit(rest[end]) {
-		end++
+// parseAttachments reads those of an instruction.
+func (p *parser) parseAttachments(in *instruction) {
+	p.notes.location = 0
+	if p.atLocation() {
+		p.parsePrintedLocation()
 	}
-	if end == len(" !") || end >= len(rest) || rest[:2] != " !" || isNameByte[rest[end]] {
-		return false
+	for p.token == tokenMetadata || p.accept(',') {
+		p.want(tokenMetadata, "metadata")
+		switch {
+		case p.acceptWord("!dbg"):
+			p.notes.location = p.parseNode()
+		case p.acceptWord("!DIAssignID"):
+			p.notes.stores = append(p.notes.stores, p.parseNode())
+		default:
+			if node := p.parseAttachment(); node.nontemporal {
+				in.metadata.nontemporal = true
+			} else if node != (metadataNode{}) {
+				in.metadata.tag, in.metadata.probability = node.tag, node.probability
+			}
+		}
 	}
-	p.end += int32(end)
-	p.next()
-	return true
+	// The line of a header may be shared with the end of another body, which another goroutine reads.
+	if p.locations != nil && in.line != p.header.line {
+		p.locations[in.line] = p.notes.location
+	}
 }
 
 // parseAttachment reads "!kind !node", and returns the node if it is of a kind that we use.
 func (p *parser) parseAttachment() metadataNode {
 	pos, kind := p.start, p.text()
-	if kind == "!dbg" && p.skipReference() { // nearly every instruction may have one, and only the output needs it
-		return metadataNode{}
-	}
 	p.next()
 	p.node = metadataNode{}
 	p.ask(onAttachment, pos, kind, "")

@@ -194,9 +194,13 @@ func (p *parser) parseIntrinsicCall(in *instruction, callee *global) {
 		p.refuse("the intrinsic @%s is not supported", shorten(callee.name))
 	}
 	in.opcode, in.aux = opIntrinsic, int64(len(p.called))
-	if p.next(); (meaning.pattern == "" || meaning.skipsArguments) && p.token == '(' {
+	kind, isRecord := strings.CutPrefix(callee.name, "llvm.dbg.")
+	switch p.next(); {
+	case isRecord && p.unit.Module.Debug.Variables:
+		p.parseCalledRecord(kind)
+	case (meaning.pattern == "" || meaning.skipsArguments) && p.token == '(':
 		p.skip()
-	} else {
+	default:
 		p.parseArguments(false, meaning.takesMetadata)
 	}
 	if !p.matches(meaning.pattern, xmmBytes<<meaning.doublings, in.typ, p.stack) {

@@ -7,6 +7,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/debug/metadata"
 	"pablo/internal/target/cpu"
 )
 
@@ -57,7 +58,8 @@ type parser struct {
 	vagueLifetimes    bool      // some lifetime starts at a pointer that is not an alloca
 	callTargets       []operand // the labels of the invoke at hand
 	pads              []landingPad
-	records           []record // if the module tracks variables
+	notes             debugNotes
+	locations         []metadata.Node // by line, if those of this body are wanted
 
 	typeStack    []typeID
 	partScratch  []part
@@ -100,7 +102,8 @@ func (p *parser) operandsOf(in *instruction) []operand {
 
 func (p *parser) reset(b body) {
 	p.function, p.depth, p.callsReturnsTwice, p.fastMath = b.function, 0, false, false
-	p.callTargets, p.pads, p.records = p.callTargets[:0], p.pads[:0], p.records[:0]
+	p.callTargets, p.pads = p.callTargets[:0], p.pads[:0]
+	p.notes.reset()
 	p.stack, p.operands, p.expressions, p.bigs = p.stack[:0], p.operands[:0], p.expressions[:0], p.bigs[:0]
 	p.code, p.blocks, p.locals = p.code[:0], p.blocks[:0], append(p.locals[:0], local{})
 	p.sites, p.called, p.assemblies, p.typeStack = p.sites[:0], p.called[:0], p.assemblies[:0], p.typeStack[:0]
@@ -151,6 +154,7 @@ func (p *parser) parseBody(b body) {
 	if p.end != b.end {
 		p.fail("the braces of this function do not match")
 	}
+	p.finishRecords()
 	for _, l := range p.locals[1:] {
 		if l.block == cfg.None {
 			p.failAt(l.pos, "%s is not defined", p.textAt(l.pos))
@@ -174,8 +178,11 @@ func (p *parser) parseBlock() {
 		}
 		pastPhis = pastPhis || in.opcode != opPhi
 		if in.opcode == opNothing {
-			p.noteRecord(dense.Pop(&p.code).pos)
-		} else if p.placeRecords(in.line); in.opcode.endsBlock() {
+			dense.Pop(&p.code)
+			p.addRecord(p.notes.called, p.notes.location)
+			p.notes.called.Record = nil
+		} else if p.notes.placeRecords(in.line); in.opcode.endsBlock() {
+			p.notes.endBlock(in.line)
 			break
 		}
 	}
@@ -184,9 +191,8 @@ func (p *parser) parseBlock() {
 }
 
 func (p *parser) parseInstruction() *instruction {
-	for p.token == tokenGroup { // a debug record
-		p.noteRecord(p.start)
-		p.skipWord()
+	for p.token == tokenGroup {
+		p.parseRecord()
 	}
 	var result, namePos int32
 	line := p.line
@@ -209,14 +215,7 @@ func (p *parser) parseInstruction() *instruction {
 		p.checkSegment(in)
 	}
 	p.takeOperands(in, 0)
-	for p.token == tokenMetadata || p.accept(',') {
-		p.want(tokenMetadata, "metadata")
-		if node := p.parseAttachment(); node.nontemporal {
-			in.metadata.nontemporal = true
-		} else if node != (metadataNode{}) {
-			in.metadata.tag, in.metadata.probability = node.tag, node.probability
-		}
-	}
+	p.parseAttachments(in)
 	if in.typ != typeVoid {
 		in.result = p.define(result, namePos, in.typ)
 	} else if result != 0 {
@@ -229,7 +228,9 @@ func (p *parser) parseInstruction() *instruction {
 }
 
 // acceptComma takes a comma, and reports whether more than metadata follows it.
-func (p *parser) acceptComma() bool { return p.accept(',') && p.token != tokenMetadata }
+func (p *parser) acceptComma() bool {
+	return !p.atLocation() && p.accept(',') && p.token != tokenMetadata
+}
 
 // number is the token's value, if it is a local or a label that is numbered rather than named.
 func (p *parser) number() (int64, bool) {

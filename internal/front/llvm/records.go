@@ -2,144 +2,195 @@ package llvm
 
 import (
 	"math"
-	"strconv"
-	"strings"
+	"slices"
 
-	"pablo/graph"
+	"pablo/internal/base/dense"
 	"pablo/internal/debug/metadata"
 	"pablo/internal/obj"
 )
 
-// record is a debug record, in either of LLVM's spellings. Its operands are kept as text, since to parse
-// them as others are would count them as uses, and so change the code.
+// record is a debug record of a variable, in either of LLVM's spellings. What it names is no use of that,
+// as it must not change the code.
 type record struct {
 	*obj.Record
-	operand string
-	before  int32 // the line of the next instruction
+	subject  operand // a local, a symbol or a number of a word or less; any other has noType
+	from, to int64   // the bits of the variable that it speaks of
+	before   int32   // the line of the next instruction
 
-	// Of a dbg_assign: the memory that holds the variable, and the mark of the store that it speaks of.
-	address, store string
-	isAtStart      bool // the address is that of the whole variable
+	// Of a dbg_assign.
+	address   operand // the memory that holds the variable
+	store     metadata.Node
+	isAtStart bool // the address is that of the whole variable
+	isStored  bool // the body still has the store that it speaks of
 }
 
-// noteRecord reads the record that starts at pos, if it is one. One that it cannot make out tells a debugger nothing.
-func (p *parser) noteRecord(pos int32) {
+// local is the index of the local that a record's operand is, or zero.
+func (o operand) local() int32 {
+	if o.kind != operandLocal {
+		return 0
+	}
+	return o.index
+}
+
+// debugNotes is what the body at hand tells a debugger.
+type debugNotes struct {
+	records  []record
+	labels   []metadata.LabelledLines
+	stores   []metadata.Node // the DIAssignIDs of its instructions
+	location metadata.Node   // of the last instruction
+	called   record          // one that is spelled as a call, until its location is known
+	slab     dense.Slab[obj.Record]
+}
+
+func (n *debugNotes) reset() {
+	n.records, n.labels, n.stores, n.called = n.records[:0], nil, n.stores[:0], record{}
+}
+
+// parseRecord reads one that is spelled #dbg_kind(operands, location).
+func (p *parser) parseRecord() {
 	if !p.unit.Module.Debug.Variables {
+		p.skipWord()
 		return
 	}
-	text, _, _ := strings.Cut(p.source[pos:], "\n")
-	name, rest, _ := strings.Cut(text, "(")
-	fields := splitFields(rest)
-	_, location, isCall := strings.Cut(rest, "!dbg ")
-	if !isCall && len(fields) > 0 {
-		location = fields[len(fields)-1]
+	kind := p.text()[min(len("#dbg_"), len(p.text())):]
+	p.next()
+	r := p.parseRecordOperands(kind)
+	p.addRecord(r, p.parseNextNode())
+	p.expect(')')
+}
+
+// parseCalledRecord reads the arguments of llvm.dbg.kind.
+func (p *parser) parseCalledRecord(kind string) {
+	p.notes.called = p.parseRecordOperands(kind)
+	p.expect(')')
+}
+
+// parseRecordOperands gives no Record for a label, or for a variable that has no number.
+func (p *parser) parseRecordOperands(kind string) (r record) {
+	line := p.line
+	if p.expect('('); kind == "label" {
+		p.acceptWord("metadata")
+		p.notes.labels = append(p.notes.labels, metadata.LabelledLines{Label: p.parseNode(), First: line})
+		return r
 	}
-	kind := name[strings.LastIndexAny(name, "._")+1:]
-	if len(fields) < 3 || !strings.Contains(name, "dbg") || kind == "label" {
-		return
-	}
-	variable, isVariable := metadataNumber(fields[1])
-	at, isPlaced := metadataNumber(location)
-	expression, isSpelled := strings.CutPrefix(fields[2], "!DIExpression(")
-	if !isVariable || !isPlaced {
-		return
-	}
-	r := record{operand: fields[0], Record: &obj.Record{
-		Variable: variable, Location: at, Expression: strings.TrimSuffix(expression, ")"), Declares: kind == "declare",
-	}}
+	r.subject = p.parseSubject()
+	variable := p.parseNextNode()
+	expression, isSpelled := p.parseNextExpression(&r)
 	if !isSpelled {
-		r.operand, r.Expression = "", ""
+		r.subject = operand{}
 	}
-	if kind == "assign" && len(fields) >= 6 {
-		r.store, r.address, r.isAtStart = fields[3], fields[4], fields[5] == "!DIExpression()"
+	if kind == "assign" {
+		r.store = p.parseNextNode()
+		p.expect(',')
+		r.address = p.parseSubject()
+		offset, isSpelled := p.parseNextExpression(new(record))
+		r.isAtStart = isSpelled && offset == ""
 	}
-	p.records = append(p.records, r)
+	if variable > 0 {
+		r.Record = p.notes.slab.New()
+		*r.Record = obj.Record{Variable: variable.Number(), Expression: expression, Declares: kind == "declare"}
+	}
+	return r
+}
+
+func (p *parser) addRecord(r record, location metadata.Node) {
+	if r.Record != nil && location > 0 {
+		r.Location = location.Number()
+		p.notes.records = append(p.notes.records, r)
+	}
+}
+
+// parseSubject leaves a local to finishRecords, since its definition may come later.
+func (p *parser) parseSubject() (o operand) {
+	const wordSize = 8
+	p.acceptWord("metadata")
+	id := noType
+	if p.token == tokenWord {
+		id = p.simpleType()
+	}
+	switch p.skip(); {
+	case p.token == tokenLocal:
+		o = operand{kind: operandLocal, pos: p.start}
+	case p.token == tokenGlobal:
+		if g := p.parseGlobalName(); g.symbol != 0 {
+			o = operand{kind: operandSymbol, typ: typePtr, index: int32(g.symbol)}
+		}
+	case id == noType || p.types[id].size > wordSize:
+	case p.token == tokenNumber || p.is("null") || p.is("true") || p.is("false"):
+		if o = p.parseOperand(id); id == typeI1 {
+			o.value &= 1 // a debugger reads a whole byte
+		}
+	}
+	for p.token != ',' && p.token != ')' {
+		p.skip()
+	}
+	return o
+}
+
+func (p *parser) parseNextNode() metadata.Node {
+	p.expect(',')
+	p.acceptWord("metadata")
+	return p.parseNode()
+}
+
+// parseNextExpression gives what is between the parentheses of a DIExpression, and gives r its fragment.
+func (p *parser) parseNextExpression(r *record) (text string, isSpelled bool) {
+	r.from, r.to = 0, math.MaxInt64
+	p.expect(',')
+	if p.acceptWord("metadata"); !p.acceptWord("!DIExpression") {
+		p.skipMetadata()
+		return "", false
+	}
+	start := p.end
+	for p.expect('('); p.token != ')'; {
+		if p.acceptWord("DW_OP_LLVM_fragment") {
+			p.expect(',')
+			r.from = p.parseCount()
+			p.expect(',')
+			r.to = r.from + p.parseCount()
+		} else {
+			p.skip()
+		}
+	}
+	text = p.source[start:p.start]
+	p.next()
+	return text, true
 }
 
 // placeRecords puts those that wait in front of an instruction.
-func (p *parser) placeRecords(line int32) {
-	for i := len(p.records) - 1; i >= 0 && p.records[i].before == 0; i-- {
-		p.records[i].before = line
+func (n *debugNotes) placeRecords(line int32) {
+	for i := len(n.records) - 1; i >= 0 && n.records[i].before == 0; i-- {
+		n.records[i].before = line
 	}
 }
 
-// splitFields cuts text at its outer commas, up to the parenthesis that ends it.
-func splitFields(text string) (fields []string) {
-	start, depth, quoted := 0, 0, false
-	for i, c := range []byte(text) {
-		switch {
-		case c == '"' || quoted:
-			quoted = quoted != (c == '"')
-		case c == '(' || c == '<' || c == '{' || c == '[':
-			depth++
-		case depth > 0 && (c == ')' || c == '>' || c == '}' || c == ']'):
-			depth--
-		case depth == 0 && (c == ',' || c == ')'):
-			fields, start = append(fields, strings.TrimPrefix(strings.TrimSpace(text[start:i]), "metadata ")), i+1
-			if c == ')' {
-				return fields
-			}
+// endBlock ends the labels that are open at its last line.
+func (n *debugNotes) endBlock(line int32) {
+	for i := len(n.labels) - 1; i >= 0 && n.labels[i].Last == 0; i-- {
+		n.labels[i].Last = line
+	}
+}
+
+// finishRecords follows the body's last block.
+func (p *parser) finishRecords() {
+	end := p.lexer
+	slices.Sort(p.notes.stores)
+	for i := range p.notes.records {
+		r := &p.notes.records[i]
+		p.resolveSubject(&r.subject)
+		if r.store != 0 {
+			p.resolveSubject(&r.address)
+			_, r.isStored = slices.BinarySearch(p.notes.stores, r.store)
 		}
 	}
-	return nil
+	p.lexer = end
 }
 
-func metadataNumber(text string) (int32, bool) {
-	digits, isNode := strings.CutPrefix(text, "!")
-	if end := strings.IndexAny(digits, ", \r;"); end >= 0 {
-		digits = digits[:end]
+func (p *parser) resolveSubject(o *operand) {
+	if o.kind != operandLocal {
+		return
 	}
-	number, err := strconv.ParseInt(digits, 10, 32)
-	return int32(number), isNode && err == nil
-}
-
-// localNamed is the local that an operand's text names, or zero.
-func (p *parser) localNamed(operand string) int32 {
-	_, name, isLocal := strings.Cut(operand, " %")
-	number, isNumbered := decimal(name)
-	switch {
-	case !isLocal || strings.HasPrefix(operand, "!"):
-		return 0
-	case isNumbered && number < int64(len(p.numbered)):
-		return p.numbered[number]
-	}
-	return p.named[string(metadata.Unescape(nil, strings.Trim(name, `"`)))]
-}
-
-// literal gives the bits of an operand's text, if that is a number of a word or less.
-func literal(operand string) (bits int64, ok bool) {
-	typ, text, _ := strings.Cut(operand, " ")
-	if typ == "float" || typ == "double" {
-		f, err := strconv.ParseFloat(text, 64)
-		if hex, isHex := strings.CutPrefix(text, "0x"); isHex {
-			var raw uint64
-			raw, err = strconv.ParseUint(hex, 16, 64)
-			f = math.Float64frombits(raw)
-		}
-		if typ == "float" {
-			return int64(math.Float32bits(float32(f))), err == nil
-		}
-		return int64(math.Float64bits(f)), err == nil
-	}
-	switch width, _ := decimal(strings.TrimPrefix(typ, "i")); {
-	case text == "null", text == "false":
-		return 0, true
-	case text == "true":
-		return 1, true
-	case width == 0 || width > graph.I64.Bits():
-		return 0, false
-	}
-	bits, err := strconv.ParseInt(text, 10, 64)
-	return bits, err == nil
-}
-
-// fragment is the range of its variable's bits that an expression speaks of.
-func fragment(expression string) (from, to int64) {
-	_, numbers, isFragment := strings.Cut(expression, "DW_OP_LLVM_fragment, ")
-	first, second, _ := strings.Cut(numbers, ", ")
-	from, isOffset := decimal(first)
-	if size, isSize := decimal(second); isFragment && isOffset && isSize {
-		return from, from + size
-	}
-	return 0, math.MaxInt64
+	p.seek(place{pos: o.pos})
+	o.index = p.findLocal()
+	o.typ = p.locals[o.index].typ
 }

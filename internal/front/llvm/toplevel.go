@@ -15,13 +15,14 @@ type topLevel struct {
 	parser
 	module *module.Module
 
-	typeNames []place
-	entities  []entity
-	nodes     []int32 // the numbers of the tuples, in source order
-	tuples    []int32 // by number: the position of the opening brace
-	aliases   []entity
-	nextClose int // the positions of the next braces, as far as skipBody has looked
-	nextOpen  int
+	typeNames    []place
+	entities     []entity
+	nodes        []int32 // the numbers of the tuples, in source order
+	tuples       []int32 // by number: the position of the opening brace
+	aliases      []entity
+	nextClose    int // the positions of the next braces, as far as skipBody has looked
+	nextOpen     int
+	lastBodyLine int32
 	// defining is the text up to the metadata at its end. No search for words may be swayed by debug information.
 	defining string
 
@@ -243,7 +244,8 @@ func (t *topLevel) skipBody() int32 {
 			}
 		}
 		if depth == 0 {
-			t.seek(place{int32(i), open.line + int32(strings.Count(s[open.pos:i], "\n"))})
+			t.lastBodyLine = open.line + int32(strings.Count(s[open.pos:i], "\n"))
+			t.seek(place{int32(i), t.lastBodyLine})
 			return int32(i)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"pablo/graph"
 	"pablo/graph/cfg"
@@ -51,8 +50,8 @@ func (b *builder) watch() *watcher {
 		objects: map[graph.Node][]*obj.Record{}, variables: map[sourceVariable]track.Variable{},
 	}
 	w.declareAssigned()
-	for _, r := range p.records {
-		if local := p.localNamed(r.operand); r.Declares && local != 0 {
+	for _, r := range p.notes.records {
+		if local := r.subject.local(); r.Declares && local != 0 {
 			w.declared[local] = append(w.declared[local], r.Record)
 		}
 	}
@@ -62,31 +61,25 @@ func (b *builder) watch() *watcher {
 // declareAssigned takes the dbg_assigns of a variable as one declaration, if LLVM has kept all of its stores.
 func (w *watcher) declareAssigned() {
 	p := w.b.p
-	if !slices.ContainsFunc(p.records, func(r record) bool { return r.address != "" }) {
+	if !slices.ContainsFunc(p.notes.records, func(r record) bool { return r.store != 0 }) {
 		return
 	}
-	kept := map[int32]bool{}
-	for rest := range strings.SplitSeq(p.source[p.code[0].pos:p.end], "!DIAssignID ") {
-		number, _ := metadataNumber(rest)
-		kept[number] = true
-	}
 	inMemory := map[sourceVariable]bool{}
-	for _, r := range p.records {
-		store, _ := metadataNumber(r.store)
+	for _, r := range p.notes.records {
 		key := w.identify(r.Record)
 		soFar, isMet := inMemory[key]
-		inMemory[key] = (soFar || !isMet && r.Expression == "" && r.isAtStart) && kept[store] && p.localNamed(r.address) != 0
+		inMemory[key] = (soFar || !isMet && r.Expression == "" && r.isAtStart) && r.isStored && r.address.local() != 0
 	}
 	declared := map[sourceVariable]bool{}
-	p.records = slices.DeleteFunc(p.records, func(r record) bool {
+	p.notes.records = slices.DeleteFunc(p.notes.records, func(r record) bool {
 		key := w.identify(r.Record)
 		isLater := declared[key]
 		declared[key] = inMemory[key]
 		return isLater
 	})
-	for i := range p.records {
-		if r := &p.records[i]; inMemory[w.identify(r.Record)] {
-			r.operand, r.Declares = r.address, true
+	for i := range p.notes.records {
+		if r := &p.notes.records[i]; inMemory[w.identify(r.Record)] {
+			r.subject, r.Declares = r.address, true
 		}
 	}
 }
@@ -117,10 +110,10 @@ func (w *watcher) enter(block block) {
 // reach precedes the building of an instruction.
 func (w *watcher) reach(in *instruction) {
 	p := w.b.p
-	first, _ := slices.BinarySearchFunc(p.records, in.line, func(r record, line int32) int {
+	first, _ := slices.BinarySearchFunc(p.notes.records, in.line, func(r record, line int32) int {
 		return cmp.Compare(r.before, line)
 	})
-	for _, r := range p.records[first:] {
+	for _, r := range p.notes.records[first:] {
 		if r.before != in.line {
 			break
 		}
@@ -130,19 +123,16 @@ func (w *watcher) reach(in *instruction) {
 }
 
 func (w *watcher) apply(r record) {
-	b, local := w.b, w.b.p.localNamed(r.operand)
+	b, local := w.b, r.subject.local()
 	if r.Declares && (b.states[local].variable != 0 || w.isResident(w.built(local))) {
 		return
 	}
-	bits := track.Bits{Variable: w.variable(w.identify(r.Record), graph.None)}
-	bits.From, bits.To = fragment(r.Expression)
+	bits := track.Bits{Variable: w.variable(w.identify(r.Record), graph.None), From: r.from, To: r.to}
 	binding := track.Binding{Part: track.Part{Record: r.Record}}
 	if n := w.built(local); n != graph.None {
 		binding.Value = w.Of(n)
-	} else if number, ok := literal(r.operand); ok {
-		binding.Value = track.Value{Kind: track.Constant, Number: number}
-	} else if g := b.p.unit.globals[strings.TrimPrefix(r.operand, "ptr @")]; g != nil && g.symbol != 0 {
-		binding.Value = track.Value{Kind: track.Symbol, Number: int64(g.symbol)}
+	} else if r.subject.kind != operandLocal && r.subject.typ != noType {
+		binding.Value = w.stored(r.subject)
 	} else {
 		w.Forget(b.block, bits)
 		return
