@@ -24,6 +24,7 @@ import (
 type options struct {
 	bench.Config
 	suites, settings    []string
+	saved               []string
 	pick                string
 	textMB              int
 	cpu                 string
@@ -39,7 +40,7 @@ func main() {
 		Short: "Time pablo-opt beside its peers, and check that they agree",
 		Long: `Time pablo-opt beside its peers, and check that they agree.
 
-Each FILE is a Pablo program that reads text, a whole LLVM program (.ll), or hot loops (.c).
+Each FILE is a Pablo program that reads text, a whole LLVM program (.ll), or C (.c).
 The default is the samples in testdata.
 
   kernel     Pablo IR at each --width, against LLVM and a hand-written loop
@@ -51,11 +52,15 @@ The default is the samples in testdata.
   lexer      a FILE named lexer*, against plain C
   xml        a FILE named xml*, against expat's xmlwf
   positions  --positions for a FILE named json*, against copying its output
-  latency    a FILE named json* on 200 bytes, and its compile`,
+  latency    a FILE named json* on 200 bytes, and its compile
+  hard       processor time and memory of a FILE named json*, lexer* or xml*, and of
+             examples/grep, on 20 times --size of one string, from a pipe
+  debug      our compile of a .c file's IR with debug metadata, against that without`,
 		Example: `  pablo-bench --suite kernel --width 999936 testdata/pablo/email.pir
   pablo-bench --suite text --text big.txt --json text.json --svg text.svg
   pablo-bench --suite json --case json.pir --setting one-core --keep /tmp/bench
-  pablo-bench javascript.ll`,
+  pablo-bench javascript.ll
+  pablo-bench --from kernels.json,text.json --svg both.svg`,
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if err := o.complete(files, cmd.Flags().Changed("suite")); err != nil {
@@ -81,9 +86,11 @@ The default is the samples in testdata.
 	flags.StringVar(&o.Clang, "clang", "clang-19", "the clang to compare with")
 	flags.StringVar(&o.cpu, "cpu", "native", "the CPU that kernels and loops are compiled for")
 	flags.IntVar(&o.Rounds, "rounds", 5, "how many turns each contender gets")
+	flags.DurationVar(&o.CompileBudget, "compile-budget", 20*time.Second, "the time after which a contender's compile is not repeated")
 	flags.DurationVar(&o.TimeCap, "time-cap", 2*time.Minute, "the time that a process may take")
 	flags.Int64Var(&o.memoryMiB, "memory-cap", 4096, "the memory that a process may take, in MiB")
 	flags.StringVar(&o.jsonPath, "json", "", "write every sample and ratio to this `file`")
+	flags.StringSliceVar(&o.saved, "from", nil, "measure nothing, and show the reports that --json wrote to these `files`")
 	flags.StringVar(&o.chartPath, "svg", "", "write a chart to this `file`")
 
 	ctx, stop := signal.NotifyContext(context.Background(), driver.EndingSignals()...)
@@ -104,6 +111,12 @@ The default is the samples in testdata.
 func (o *options) complete(files []string, namesSuites bool) (err error) {
 	if o.Rounds < 1 || o.TimeCap <= 0 || o.memoryMiB < 1 {
 		return errors.New("--rounds, --time-cap and --memory-cap must be positive")
+	}
+	if o.CompileBudget < 0 {
+		return errors.New("--compile-budget must not be negative")
+	}
+	if len(o.saved) > 0 && (namesSuites || len(files) > 0 || o.pick != "") {
+		return errors.New("--from measures nothing, so it takes no FILE, --suite or --case")
 	}
 	if o.LoopCount < 1 || o.LoopCount > 1e7 {
 		return errors.New("--elements must be from 1 to 10000000")
@@ -158,8 +171,15 @@ func choose[T ~string](kind string, given []string, known []T) (chosen []T, err 
 	return chosen, nil
 }
 
+func (o *options) report(ctx context.Context) (*bench.Report, error) {
+	if len(o.saved) > 0 {
+		return bench.ReadReports(o.saved)
+	}
+	return bench.Run(ctx, o.Config)
+}
+
 func (o *options) run(ctx context.Context) error {
-	report, err := bench.Run(ctx, o.Config)
+	report, err := o.report(ctx)
 	if err != nil {
 		return err
 	}

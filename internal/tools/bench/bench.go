@@ -43,10 +43,14 @@ const (
 	Positions Suite = "positions"
 	// Latency measures compiling for a short text, and scanning it.
 	Latency Suite = "latency"
+	// Hard measures the processor time and memory of scans of one short string, repeated, from a pipe.
+	Hard Suite = "hard"
+	// Debug compares our compiles of C with debug metadata and without.
+	Debug Suite = "debug"
 )
 
 // Suites lists them all.
-var Suites = []Suite{Kernels, Text, Programs, Loops, Grep, JSON, Lexer, XML, Positions, Latency}
+var Suites = []Suite{Kernels, Text, Programs, Loops, Grep, JSON, Lexer, XML, Positions, Latency, Hard, Debug}
 
 // formats are the suites whose programs are known by how their names start.
 var formats = map[Suite]struct {
@@ -63,25 +67,26 @@ var formats = map[Suite]struct {
 
 // Config says what to measure.
 type Config struct {
-	Files        []string // .ll for Programs, .c for Loops, and the rest are Pablo programs that read text
-	Samples      string   // the folder whose programs are used if there are no Files
-	Patterns     []string // for Grep
-	Suites       []Suite
-	Settings     []Setting      // for the suites that scan
-	Pick         *regexp.Regexp // if set, only the cases whose titles match are run
-	Keep         string         // if set, a folder in which texts and builds outlast the run
-	TextBytes    int            // of each generated text
-	LoopCount    int            // the elements that a hot loop is given
-	Widths       []int64
-	MaxLLVMWidth int64
-	Text         string // a file; if empty, Go's own sources are joined
-	PabloOpt     string // if empty, it is built from the module in the current directory
-	Clang        string
-	CPU          cpu.Features // for kernels and run --text
-	Rounds       int
-	TimeCap      time.Duration // for each process
-	MemoryCap    int64
-	Progress     io.Writer
+	Files         []string // .ll for Programs, .c for Loops and Debug, and the rest are Pablo programs that read text
+	Samples       string   // the folder whose programs are used if there are no Files
+	Patterns      []string // for Grep
+	Suites        []Suite
+	Settings      []Setting      // for the suites that scan
+	Pick          *regexp.Regexp // if set, only the cases whose titles match are run
+	Keep          string         // if set, a folder in which texts and builds outlast the run
+	TextBytes     int            // of each generated text
+	LoopCount     int            // the elements that a hot loop is given
+	Widths        []int64
+	MaxLLVMWidth  int64
+	Text          string // a file; if empty, Go's own sources are joined
+	PabloOpt      string // if empty, it is built from the module in the current directory
+	Clang         string
+	CPU           cpu.Features // for kernels and run --text
+	Rounds        int
+	CompileBudget time.Duration // the time after which a contender's compile is not repeated
+	TimeCap       time.Duration // for each process
+	MemoryCap     int64
+	Progress      io.Writer
 }
 
 // harness is a run in progress.
@@ -131,6 +136,10 @@ func (h *harness) subjects(suite Suite) (files []string) {
 		return h.Files
 	case suite == Loops:
 		files, _ = filepath.Glob(filepath.Join(h.Samples, "loops/*.c"))
+	case suite == Debug:
+		files, _ = filepath.Glob(filepath.Join(h.Samples, "workloads/*.c"))
+	case suite == Hard:
+		return h.hardSubjects()
 	case suite == Kernels || suite == Text:
 		files, _ = filepath.Glob(filepath.Join(h.Samples, "pablo/*.pir")) // it fails only for a bad pattern
 	}
@@ -147,10 +156,14 @@ func (h *harness) measure(suite Suite, file string) error {
 	switch {
 	case suite == Grep:
 		return h.grep(file)
-	case (suite == Programs) != (filepath.Ext(file) == ".ll"), (suite == Loops) != (filepath.Ext(file) == ".c"):
+	case (suite == Programs) != (filepath.Ext(file) == ".ll"), (suite == Loops || suite == Debug) != (filepath.Ext(file) == ".c"):
 		return nil
 	case suite == Loops:
 		return h.loops(file)
+	case suite == Debug:
+		return h.debug(file)
+	case suite == Hard:
+		return h.hard(file)
 	case suite == Programs:
 		return h.program(file)
 	case isFormat && strings.HasPrefix(stem(file), format.prefix):
@@ -197,16 +210,13 @@ type contender struct {
 // errWrong marks a result that differs from the right one.
 var errWrong = errors.New("wrong result")
 
-// compileBudget is the time after which a contender's compile is not repeated.
-const compileBudget = 20 * time.Second
-
 // race gives each contender a turn in every round, so that a change in the machine's speed
 // falls on all alike.
 func (h *harness) race(c Case, contenders []*contender) error {
 	for round := range h.Rounds {
 		fmt.Fprintf(h.Progress, "%s: round %d of %d\n", c.title(), round+1, h.Rounds)
 		for _, next := range contenders {
-			err := next.takeTurn()
+			err := next.takeTurn(h.CompileBudget)
 			if h.ctx.Err() != nil {
 				return context.Cause(h.ctx)
 			}
@@ -234,7 +244,7 @@ func (h *harness) race(c Case, contenders []*contender) error {
 	return nil
 }
 
-func (c *contender) takeTurn() error {
+func (c *contender) takeTurn(compileBudget time.Duration) error {
 	if c.dropped {
 		return nil
 	}
@@ -242,7 +252,7 @@ func (c *contender) takeTurn() error {
 	for _, seconds := range c.CompileSeconds {
 		spent += seconds
 	}
-	if c.compile != nil && spent < compileBudget.Seconds() {
+	if c.compile != nil && spent <= compileBudget.Seconds() {
 		if err := c.compile(); err != nil {
 			return err
 		}

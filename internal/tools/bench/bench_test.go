@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"encoding/json"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -59,8 +60,16 @@ func TestHarness(t *testing.T) {
 		c := config(t, Kernels, samples+"csv.pir", samples+"call.pir", samples+"sum.pir")
 		c.PabloOpt, c.Widths, c.MaxLLVMWidth = compiler, []int64{100, 1024}, 100
 		report, names := peers(t, c)
-		if len(report.Failures) > 0 || !slices.Contains(names, "LLVM on iN") || !slices.Contains(names, "block loop") ||
+		blockLoop := widestVectors(c.CPU).name + " block loop"
+		if len(report.Failures) > 0 || !slices.Contains(names, "LLVM on iN") || !slices.Contains(names, blockLoop) ||
 			slices.ContainsFunc(report.Summary, func(s Summary) bool { return s.Programs != 2 }) {
+			t.Error(report.Table())
+		}
+	})
+	t.Run("the block loop has the vectors of the level that is asked for", func(t *testing.T) {
+		c := config(t, Kernels, samples+"email.pir")
+		c.PabloOpt, c.Widths, c.CPU = compiler, []int64{512}, cpu.V3
+		if report, names := peers(t, c); len(report.Failures) > 0 || !slices.Equal(names, []string{"AVX2 block loop"}) {
 			t.Error(report.Table())
 		}
 	})
@@ -138,6 +147,25 @@ func TestHarness(t *testing.T) {
 			t.Error(report.Table())
 		}
 	})
+	t.Run("a hard text is piped in whole", func(t *testing.T) {
+		c, piped := config(t, Hard, samples+"xml.pablo", samples+"email.pir"), filepath.Join(t.TempDir(), "piped")
+		c.PabloOpt = script(t, `tee "`+piped+`" | "`+compiler+`" "$@"`)
+		report, _ := peers(t, c)
+		text, err := os.ReadFile(piped)
+		if want := strings.Repeat(`<a b="1" `, 500_000)[:4_000_000]; string(text) != want || len(report.Cases) != 1 || report.Failures != nil {
+			t.Error(len(text), err, report.Table())
+		}
+	})
+	t.Run("half of the debug suite's compiles have metadata", func(t *testing.T) {
+		c, counts := config(t, Debug, samples+"../loops/fastmath.c"), filepath.Join(t.TempDir(), "counts")
+		c.PabloOpt = script(t, `echo "$1" $(grep -c DICompileUnit "$2") >>"`+counts+`"; exec "`+compiler+`" "$@"`)
+		report, names := peers(t, c)
+		got, err := os.ReadFile(counts)
+		if string(got) != "-O0 0\n-O0 1\n-O2 0\n-O2 1\n" || !slices.Equal(names, []string{"pablo -O0 -g", "pablo -O2 -g"}) ||
+			report.Summary[0].Ratios[CompileProcessorTime].Value <= 0 {
+			t.Error(string(got), err, report.Table())
+		}
+	})
 	t.Run("programs", func(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "nothing.ll")
 		if err := os.WriteFile(file, []byte("define i32 @main() {\n  ret i32 0\n}\n"), 0o666); err != nil {
@@ -169,5 +197,42 @@ func TestRatios(t *testing.T) {
 	}
 	if err := xml.Unmarshal([]byte(r.Chart()), &chart); err != nil || !slices.Contains(chart.Texts, "text: <peer>") {
 		t.Errorf("the chart has %q, %v", chart.Texts, err)
+	}
+}
+
+func TestSavedReportsAreJoined(t *testing.T) {
+	save := func(suite Suite, cores int) string {
+		a, b := &Entry{Name: "ours", RunSeconds: []float64{1}}, &Entry{Name: "peer", RunSeconds: []float64{3}}
+		c := Case{Suite: suite, Entries: []*Entry{a, b}, Comparisons: []Comparison{compare(a, b)}}
+		data, err := json.Marshal(Report{Machine: Machine{Cores: cores}, Cases: []Case{c}})
+		file := filepath.Join(t.TempDir(), "report.json")
+		if err = errors.Join(err, os.WriteFile(file, data, 0o666)); err != nil {
+			t.Fatal(err)
+		}
+		return file
+	}
+	r, err := ReadReports([]string{save(Text, 2), save(Loops, 2)})
+	if err != nil || len(r.Summary) != 2 || r.Summary[1].Group != "loops" || r.Summary[1].Ratios[RunTime].Low != 3 {
+		t.Errorf("got %+v, %v", r, err)
+	}
+	if _, err := ReadReports([]string{save(Text, 2), save(Loops, 4)}); !strings.Contains(fmt.Sprint(err), "4 cores") {
+		t.Errorf("two machines give %v", err)
+	}
+}
+
+// A machine without AVX-512 would not otherwise notice a fault in that half of the header.
+func TestBlockLoopCompilesForAVX512(t *testing.T) {
+	p, err := new(harness).readTextProgram(samples + "csv.pir")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := blockLoop(p.Program, 4096, widestVectors(cpu.V4))
+	dir := t.TempDir()
+	if err = errors.Join(err, os.WriteFile(filepath.Join(dir, "kernel.c"), []byte(source), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	assembly := testenv.Run(t, dir, testenv.Clang(t), "-O2", "-march="+march(cpu.V4), "-S", "-o", "-", "kernel.c")
+	if !strings.Contains(assembly, "%zmm") {
+		t.Error(assembly)
 	}
 }

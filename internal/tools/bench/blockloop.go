@@ -7,15 +7,30 @@ import (
 	"strings"
 
 	"pablo/internal/front/pablo"
+	"pablo/internal/target/cpu"
 )
 
 //go:embed c/blockloop.h
 var blockLoopHeader string
 
+// vectors are the instructions that a block loop is written with.
+type vectors struct {
+	name  string
+	lanes int // of 64 bits
+}
+
+// widestVectors needs at least x86-64-v3.
+func widestVectors(level cpu.Features) vectors {
+	if level.Has(cpu.V4) {
+		return vectors{"AVX-512", 8}
+	}
+	return vectors{"AVX2", 4}
+}
+
 // blockLoop writes a program in C as an expert would, with the kernel ABI and the name kernel.
 // Each block is one pass over the streams, with its carries in registers and its branch's test
 // fused in. Only what outlives a pass is stored, in place if it can be, and a phi moves a pointer.
-func blockLoop(p *pablo.Program, width int64) (string, error) {
+func blockLoop(p *pablo.Program, width int64, v vectors) (string, error) {
 	if width%512 != 0 {
 		return "", errors.New("a block loop needs a multiple of 512 bits")
 	}
@@ -24,6 +39,7 @@ func blockLoop(p *pablo.Program, width int64) (string, error) {
 		return "", err
 	}
 	w := loopWriter{blockPlan: plan, words: width / 64}
+	w.printf("#define LANES %d", v.lanes)
 	w.printf("%s\nvoid kernel(const word *restrict in, word *restrict out, void *scratch) {", blockLoopHeader)
 	buffers := int64(0)
 	for _, s := range plan.streams {
@@ -33,7 +49,7 @@ func blockLoop(p *pablo.Program, width int64) (string, error) {
 		case s.counter:
 			w.printf("word m%d;", s.id)
 		case s.stored:
-			w.printf("const word *m%d = 0;", s.id)
+			w.printf("const word *m%d = 0; word *to%[1]d = 0;", s.id)
 			buffers++
 		}
 	}
@@ -117,7 +133,7 @@ func (w *loopWriter) pass(block int) {
 	// A step stores last of all, so it may use the buffer of a stream that it has just loaded.
 	for _, s := range stored {
 		busy := strings.Join(inUse, ", ")
-		w.printf("word *to%d = unused(scratch, %d, (const word *[]){%s}, %d);", s.id, w.words, busy, len(inUse))
+		w.printf("to%d = unused(to%[1]d, scratch, %d, (const word *[]){%s}, %d);", s.id, w.words, busy, len(inUse))
 		inUse = append(inUse, fmt.Sprintf("to%d", s.id))
 		stores = append(stores, fmt.Sprintf("store(to%d + i, v%[1]d);", s.id))
 	}

@@ -46,7 +46,7 @@ func (h *harness) buildGo(command string) (string, error) {
 	}
 	fmt.Fprintln(h.Progress, "building", path.Base(command))
 	static := []string{"CGO_ENABLED=0"} // as the README has it, since loading the C library takes a millisecond
-	if _, err := h.toolWith(static, "go", "build", "-buildvcs=false", "-o", file, command); err != nil {
+	if _, err := h.toolWith(launch{environment: static}, "go", "build", "-buildvcs=false", "-o", file, command); err != nil {
 		return "", err
 	}
 	h.built = append(h.built, command)

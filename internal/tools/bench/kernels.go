@@ -93,11 +93,12 @@ func (h *harness) kernel(p *textProgram, width int64) error {
 		source, err := p.LLVM(width, "kernel")
 		baseline("LLVM on iN", "kernel.ll", source, err)
 	}
-	if h.Clang != "" && width%512 == 0 && h.CPU.Has(cpu.V3) {
-		source, err := blockLoop(p.Program, width)
-		baseline("block loop", "kernel.c", []byte(source), err)
-	} else if !h.CPU.Has(cpu.V3) {
+	if !h.CPU.Has(cpu.V3) {
 		h.note("the block loop is left out: it needs AVX2")
+	} else if h.Clang != "" && width%512 == 0 {
+		v := widestVectors(h.CPU)
+		source, err := blockLoop(p.Program, width, v)
+		baseline(v.name+" block loop", "kernel.c", []byte(source), err)
 	}
 	return h.race(c, contenders)
 }

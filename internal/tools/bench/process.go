@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -62,13 +63,16 @@ func firstLine(text string) string {
 
 // tool runs a program that is not timed, and returns its output.
 func (h *harness) tool(program string, args ...string) (string, error) {
-	return h.toolWith(nil, program, args...)
+	return h.toolWith(launch{}, program, args...)
 }
 
-func (h *harness) toolWith(environment []string, program string, args ...string) (string, error) {
+func (h *harness) toolWith(l launch, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(h.ctx, program, args...)
-	cmd.Env = append(os.Environ(), environment...)
+	cmd.Env = append(os.Environ(), l.environment...)
+	if l.input != nil {
+		cmd.Stdin = l.input()
+	}
 	cmd.Stderr = &stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = time.Second
@@ -81,17 +85,19 @@ func (h *harness) toolWith(environment []string, program string, args ...string)
 
 // usage is what a process took, and what it printed.
 type usage struct {
-	seconds float64
-	memory  int64
-	output  string
+	seconds          float64
+	processorSeconds float64 // user and system
+	memory           int64
+	output           string
 }
 
 // launch says how to start a process.
 type launch struct {
 	oneCore        bool
 	environment    []string
-	output         string // if set, the file for what it prints
-	mayFindNothing bool   // whether the exit status 1 is no failure
+	input          func() io.Reader // if set, what is piped into it
+	output         string           // if set, the file for what it prints
+	mayFindNothing bool             // whether the exit status 1 is no failure
 }
 
 // timed runs a command under the caps.
@@ -101,7 +107,7 @@ func (h *harness) timedWith(l launch, command ...string) (usage, error) {
 	const outOfTime = 124
 	seconds := int64(math.Ceil(h.TimeCap.Seconds()))
 	caps := []string{h.path("usage"), fmt.Sprint(seconds), fmt.Sprint(h.MemoryCap), fmt.Sprint(l.oneCore), l.output}
-	output, err := h.toolWith(l.environment, h.timer, append(caps, command...)...)
+	output, err := h.toolWith(l, h.timer, append(caps, command...)...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == outOfTime {
 		return usage{}, fmt.Errorf("it took more than %v", h.TimeCap)
 	} else if ok && exit.ExitCode() == 1 && l.mayFindNothing {
@@ -115,8 +121,7 @@ func (h *harness) timedWith(l launch, command ...string) (usage, error) {
 		return usage{}, err
 	}
 	u := usage{output: output}
-	_, err = fmt.Sscan(string(report), &u.seconds, &u.memory)
-	u.seconds /= 1e9
+	_, err = fmt.Sscan(string(report), &u.seconds, &u.processorSeconds, &u.memory)
 	return u, err
 }
 
@@ -132,6 +137,7 @@ func (h *harness) compiler(name, rival string, command []string, link ...string)
 			return err
 		}
 		c.CompileSeconds, c.CompileMemory = append(c.CompileSeconds, u.seconds), max(c.CompileMemory, u.memory)
+		c.CompileProcessorSeconds = append(c.CompileProcessorSeconds, u.processorSeconds)
 		if len(c.CompileSeconds) > 1 {
 			return nil
 		}

@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 )
 
@@ -13,6 +15,30 @@ type Report struct {
 	Summary  []Summary `json:"summary"`
 	Notes    []string  `json:"notes,omitempty"`
 	Failures []string  `json:"failures,omitempty"`
+}
+
+// ReadReports joins reports that were saved as JSON. They must be of one machine.
+func ReadReports(files []string) (*Report, error) {
+	var all Report
+	for i, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		var r Report
+		switch err := json.Unmarshal(data, &r); {
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", file, err)
+		case len(r.Cases) == 0 || slices.ContainsFunc(r.Cases, func(c Case) bool { return slices.Contains(c.Entries, nil) }):
+			return nil, fmt.Errorf("%s is not a report of pablo-bench", file)
+		case i > 0 && r.Machine != all.Machine:
+			return nil, fmt.Errorf("%s is from %q, and %s from %q", file, r.Machine, files[0], all.Machine)
+		}
+		all.Machine, all.Cases = r.Machine, append(all.Cases, r.Cases...)
+		all.Notes, all.Failures = append(all.Notes, r.Notes...), append(all.Failures, r.Failures...)
+	}
+	all.summarize()
+	return &all, nil
 }
 
 // Machine says where the figures were taken.
@@ -48,12 +74,13 @@ func (c *Case) title() string { return fmt.Sprintf("%s (%s)", c.Program, c.group
 
 // Entry is what one contender took. Times are by round, and memory is the peak in bytes.
 type Entry struct {
-	Name           string    `json:"name"`
-	CompileSeconds []float64 `json:"compileSeconds,omitempty"`
-	RunSeconds     []float64 `json:"runSeconds,omitempty"`
-	CodeBytes      int64     `json:"codeBytes,omitempty"`
-	CompileMemory  int64     `json:"compileMemory,omitempty"`
-	RunMemory      int64     `json:"runMemory,omitempty"`
+	Name                    string    `json:"name"`
+	CompileSeconds          []float64 `json:"compileSeconds,omitempty"`
+	CompileProcessorSeconds []float64 `json:"compileProcessorSeconds,omitempty"`
+	RunSeconds              []float64 `json:"runSeconds,omitempty"`
+	CodeBytes               int64     `json:"codeBytes,omitempty"`
+	CompileMemory           int64     `json:"compileMemory,omitempty"`
+	RunMemory               int64     `json:"runMemory,omitempty"`
 }
 
 func (e *Entry) addRun(u usage) {
@@ -65,14 +92,15 @@ type Measure string
 
 // The measures.
 const (
-	RunTime       Measure = "run time"
-	CompileTime   Measure = "compile time"
-	CodeSize      Measure = "code size"
-	CompileMemory Measure = "compile memory"
-	RunMemory     Measure = "run memory"
+	RunTime              Measure = "run time"
+	CompileTime          Measure = "compile time"
+	CodeSize             Measure = "code size"
+	CompileMemory        Measure = "compile memory"
+	RunMemory            Measure = "run memory"
+	CompileProcessorTime Measure = "compile processor time"
 )
 
-var measures = []Measure{RunTime, CompileTime, CodeSize, CompileMemory, RunMemory}
+var measures = []Measure{RunTime, CompileTime, CodeSize, CompileMemory, RunMemory, CompileProcessorTime}
 
 func (e *Entry) samples(m Measure) []float64 {
 	var bytes int64
@@ -81,6 +109,8 @@ func (e *Entry) samples(m Measure) []float64 {
 		return e.RunSeconds
 	case CompileTime:
 		return e.CompileSeconds
+	case CompileProcessorTime:
+		return e.CompileProcessorSeconds
 	case CodeSize:
 		bytes = e.CodeBytes
 	case CompileMemory:

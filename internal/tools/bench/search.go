@@ -13,6 +13,8 @@ import (
 	"sync"
 )
 
+const grepPackage = "pablo/examples/grep"
+
 // A program whose first line ends like this is compared with Hyperscan and ripgrep. The pattern has no
 // space outside brackets, which tells it from prose.
 var patternComment = regexp.MustCompile(`^;.* ends a match of ((?:\[[^]\n]*]|[^\s\[])+)\r?\n`)
@@ -169,7 +171,7 @@ func (h *harness) grep(pattern string) error {
 		return nil
 	}
 	return h.inEachSetting(Case{Suite: Grep, Program: pattern}, func(s *stage) error {
-		program, ok := s.ourGo("pablo/examples/grep")
+		program, ok := s.ourGo(grepPackage)
 		if !ok {
 			return nil
 		}

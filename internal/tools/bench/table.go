@@ -57,7 +57,7 @@ func figure(e *Entry, m Measure) string {
 		return "-"
 	}
 	v := median(samples)
-	if m != RunTime && m != CompileTime {
+	if m == CodeSize || m == CompileMemory || m == RunMemory {
 		return sysmem.Format(int64(v))
 	}
 	units := []string{"s", "ms", "µs", "ns"}

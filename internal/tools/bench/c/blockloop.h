@@ -1,14 +1,12 @@
-/* What a block loop is written with: the widest vectors that the compiler is allowed. */
+/* What a block loop is written with. LANES, the words in a vector, is 8 for AVX-512 and 4 for AVX2. */
 #include <immintrin.h>
 #include <string.h>
 
 typedef unsigned long long word;
 
-#ifdef __AVX512F__
-#define LANES 8
+#if LANES == 8
 typedef __m512i machine;
 #else
-#define LANES 4
 typedef __m256i machine;
 #endif
 
@@ -50,7 +48,9 @@ static inline V add(V a, V b, unsigned *carry) {
 }
 
 static inline V lanes_below(V x, V previous) {
-  return (V)_mm256_alignr_epi8((machine)x, _mm256_permute2x128_si256((machine)previous, (machine)x, 0x21), 8);
+  machine halves_below = _mm256_permute2x128_si256((machine)previous, (machine)x, 0x21);
+  __asm__("" : "+x"(halves_below)); /* or clang makes the two a blend and a vpermq, which is slow on Zen */
+  return (V)_mm256_alignr_epi8((machine)x, halves_below, 8);
 }
 
 static inline int any(V x) { return !_mm256_testz_si256((machine)x, (machine)x); }
@@ -69,6 +69,8 @@ static inline V load_shifted(const word *stream, long i, word by) {
   V high = Z, low = Z;
   if (__builtin_expect(from > 0, 1)) {
     high = load(stream + from), low = load(stream + from - 1);
+  } else if (from == 0) {
+    high = load(stream), low = lanes_below(high, Z);
   } else if (from > -LANES) {
     word edge[2 * LANES] = {0};
     store(edge + LANES, load(stream));
@@ -77,9 +79,16 @@ static inline V load_shifted(const word *stream, long i, word by) {
   return by % 64 ? high << by % 64 | low >> (64 - by % 64) : high;
 }
 
-/* unused finds the first buffer in scratch that is not among those in use. */
-static inline word *unused(word *scratch, long words, const word *const *in_use, int count) {
+static inline int is_among(const word *buffer, const word *const *buffers, int count) {
+#pragma unroll
   for (int k = 0; k < count; k++)
-    if (in_use[k] == scratch) scratch += words, k = -1;
+    if (buffers[k] == buffer) return 1;
+  return 0;
+}
+
+/* unused finds a buffer in scratch that is not in use. In a loop, that is mostly the last trip's. */
+static inline word *unused(word *last, word *scratch, long words, const word *const *in_use, int count) {
+  if (last && !is_among(last, in_use, count)) return last;
+  while (is_among(scratch, in_use, count)) scratch += words;
   return scratch;
 }

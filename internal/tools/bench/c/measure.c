@@ -1,8 +1,8 @@
 /* measure REPORT SECONDS BYTES ONE_CORE OUTPUT PROGRAM ARGS...
  *
- * Runs a program under caps on time and memory, and writes its wall time in nanoseconds and its
- * peak memory in bytes to REPORT. A child's peak starts at its parent's, so the parent must be
- * as small as this. Exit status 124 means that time ran out. If ONE_CORE is "true", the program
+ * Runs a program under caps on time and memory, and writes to REPORT its wall and processor
+ * time in seconds and its peak memory in bytes. A child's peak starts at its parent's, so the parent
+ * must be as small as this. Exit status 124 means that time ran out. If ONE_CORE is "true", the program
  * is held to one. Unless OUTPUT is empty, it prints to a new file of that name. */
 #define _GNU_SOURCE
 #include <sched.h>
@@ -54,7 +54,9 @@ int main(int argc, char **argv) {
   clock_gettime(CLOCK_MONOTONIC, &end);
   FILE *report = fopen(argv[1], "w");
   if (!report) return perror(argv[1]), 1;
-  fprintf(report, "%lld %lld\n", (end.tv_sec - start.tv_sec) * 1000000000LL + end.tv_nsec - start.tv_nsec, usage.ru_maxrss * 1024LL);
+  double wall = end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) * 1e-9;
+  double processor = usage.ru_utime.tv_sec + usage.ru_stime.tv_sec + (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+  fprintf(report, "%.9f %.6f %lld\n", wall, processor, usage.ru_maxrss * 1024LL);
   fclose(report);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
