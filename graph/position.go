@@ -1,6 +1,10 @@
 package graph
 
-import "errors"
+import (
+	"errors"
+
+	"pablo/internal/base/dense"
+)
 
 // Position says where a node came from. A positive one is that line of the input, and its reader knows
 // the file and column that the line stands for. A negative one, which only its own graph can
@@ -39,7 +43,7 @@ func (g *Graph) Explain(p Position) (line int32, call Position) {
 
 // NewPosition makes a position, unlike any other, that Explain turns into line and call.
 func (g *Graph) NewPosition(line int32, call Position) Position {
-	g.positions = append(g.positions, lineUse{line, call})
+	g.positions = append(dense.Roomy(g.positions, 1), lineUse{line, call})
 	return -Position(len(g.positions))
 }
 

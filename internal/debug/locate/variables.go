@@ -23,6 +23,7 @@ type locator struct {
 	numbers   map[instance]int32         // indices of variables
 	outdated  map[instance][]track.Lines // for each that resides in the frame: the lines at which it is not what lies there
 	spans     []span
+	runs      []run // once they are needed
 
 	isPrepared []bool            // by the complement of a position
 	lists      []extent          // by track.List, in members
@@ -80,7 +81,7 @@ type asOf[T any] struct {
 
 func (l *locator) findVariables(t *Trace) []obj.Variable {
 	l.Trace, l.g, l.tracker = t, t.calls.g, t.calls.tracker
-	l.variables, l.spans = l.variables[:0], l.spans[:0]
+	l.variables, l.spans, l.runs = l.variables[:0], l.spans[:0], l.runs[:0]
 	l.numbers, l.outdated = map[instance]int32{}, map[instance][]track.Lines{}
 	if l.placeResidents(); l.tracker.HasBindings() {
 		l.prepare()
@@ -104,16 +105,31 @@ func (l *locator) placeResidents() {
 			l.extend(variable, 0, end, address)
 			continue
 		}
-		for mark := range end {
-			if !l.isAmong(mark, outdated) {
-				l.extend(variable, mark, mark+1, address)
+		for _, run := range l.runsOfLines() {
+			if !isAmong(run.line, outdated) {
+				l.extend(variable, run.from, run.to, address)
 			}
 		}
 	}
 }
 
-func (l *locator) isAmong(mark int32, ranges []track.Lines) bool {
-	line := track.OwnLine(l.g, l.positions[mark])
+// run is a range of marks that have one of the function's own lines.
+type run struct{ from, to, line int32 }
+
+func (l *locator) runsOfLines() []run {
+	if len(l.runs) > 0 {
+		return l.runs
+	}
+	for mark, p := range l.positions[:len(l.positions)-1] {
+		if line := track.OwnLine(l.g, p); mark == 0 || l.runs[len(l.runs)-1].line != line {
+			l.runs = append(l.runs, run{int32(mark), int32(mark), line})
+		}
+		l.runs[len(l.runs)-1].to++
+	}
+	return l.runs
+}
+
+func isAmong(line int32, ranges []track.Lines) bool {
 	return slices.ContainsFunc(ranges, func(r track.Lines) bool { return r.First <= line && line <= r.Last })
 }
 
@@ -214,7 +230,7 @@ func (l *locator) visit(mark int32) {
 		for _, id := range l.members[list.first:list.end] {
 			s := &l.sought[id]
 			v := &l.variables[s.variable]
-			if s.resides && !l.isAmong(mark, l.outdated[instance{track.Part{Record: v.Record}, v.call}]) {
+			if s.resides && !isAmong(track.OwnLine(l.g, l.positions[mark]), l.outdated[instance{track.Part{Record: v.Record}, v.call}]) {
 				continue
 			}
 			isStillThere := v.binding == id && (v.held == 0 || l.varIn[v.cell] == asOf[mir.Var]{v.held, mark + 1})

@@ -1,6 +1,8 @@
 package track
 
 import (
+	"slices"
+
 	"pablo/graph"
 	"pablo/internal/base/dense"
 )
@@ -31,7 +33,24 @@ func (in *Inlining) Start(g, from *graph.Graph, caller, callee *Tracker, at grap
 	in.lines, in.others, in.copied = map[graph.Position]graph.Position{}, in.others[:0], in.copied[:0]
 	// The call may share its position with its own copies, which are other calls.
 	in.call = g.NewPosition(g.Explain(at))
-	caller.setPlace(in.call, place{caller.At(at), in.call})
+	before := caller.placeOf(at)
+	if before.list != 0 && mayWrite(from) {
+		in.members = append(in.members[:0], caller.Members(before.list)...)
+		kept := slices.DeleteFunc(in.members, func(id BindingID) bool { return caller.bindings[id].isExposed })
+		if len(kept) < len(in.members) {
+			before.list = caller.newList(kept)
+		}
+	}
+	caller.setPlace(in.call, place{before.list, in.call, before.guard})
+}
+
+func mayWrite(g *graph.Graph) bool {
+	for user := range g.Uses(graph.EntryMemory) {
+		if op := g.Op(user); op != graph.Load && op != graph.Return {
+			return true
+		}
+	}
+	return false
 }
 
 // Position is what a position of the callee becomes.
@@ -68,7 +87,17 @@ func (in *Inlining) Finish(copyOf, args []graph.Node) {
 	if in.caller == nil {
 		return
 	}
+	ofCall, guards := in.caller.placeOf(in.call).guard, guard(len(in.caller.within)-1)
+	guardOf := func(x guard) guard {
+		if x == 0 {
+			return ofCall
+		}
+		return guards + x
+	}
 	if in.copyOf, in.args = copyOf, args; in.callee != nil {
+		for _, within := range in.callee.within[1:] {
+			in.caller.newGuard(guardOf(within))
+		}
 		reader := *in.callee
 		reader.steps, in.callee = in.caller.sharedSteps(), &reader
 		lists, bindings := reader.Len()
@@ -79,7 +108,7 @@ func (in *Inlining) Finish(copyOf, args []graph.Node) {
 	}
 	for i := 0; i < len(in.copied); i++ {
 		at := in.callee.placeOf(in.copied[i])
-		in.caller.setPlace(in.known(in.copied[i]), place{in.list(at.list), in.Position(at.instance)})
+		in.caller.setPlace(in.known(in.copied[i]), place{in.list(at.list), in.Position(at.instance), guardOf(at.guard)})
 	}
 }
 

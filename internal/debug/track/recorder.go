@@ -85,7 +85,9 @@ type Recorder struct {
 	firstLine, lastLine int32 // that have been reached
 
 	solver     facts.Solver
-	views      []view // by line, from firstLine
+	backward   cfg.Flow
+	guards     []guard // by block
+	views      []view  // by line, from firstLine
 	newMembers []BindingID
 }
 
@@ -186,11 +188,14 @@ func (r *Recorder) Finish(flow *cfg.Flow, isEscaping func(Variable) bool) {
 	for v := range escapes {
 		escapes[v] = isEscaping(Variable(v))
 	}
-	if len(r.meanings) == 0 { // all variables are in the frame
+	if len(r.meanings) == 0 && r.g.Folder == nil { // all variables are in the frame, and nothing will move
 		return
 	}
 	if !slices.Contains(escapes, true) {
 		escapes = nil
+	}
+	for m, id := range r.meanings {
+		r.bindings[id].isExposed = escapes != nil && escapes[r.keys[m.key].Variable]
 	}
 	r.first.Seal()
 	r.events.Seal()
@@ -205,6 +210,7 @@ func (r *Recorder) Finish(flow *cfg.Flow, isEscaping func(Variable) bool) {
 			v.isWanted = true
 		}
 	}
+	r.findGuards(flow)
 	r.fillViews(flow, escapes)
 	for n := range graph.Node(r.g.Len()) {
 		if v := r.viewOf(n); v != nil && v.position != 0 {
@@ -237,9 +243,9 @@ func (r *Recorder) fillViews(flow *cfg.Flow, escapes []bool) {
 				r.apply(r.events.Of(b)[applied:s.events], &known, escapes)
 				list, applied, isListed = r.listOf(known, list), s.events, true
 			}
-			if v.isWanted = false; list != 0 {
+			if v.isWanted = false; list != 0 || r.guards[b] != 0 {
 				v.position = r.g.NewPosition(s.line, 0)
-				r.setPlace(v.position, place{list, v.position})
+				r.setPlace(v.position, place{list, v.position, r.guards[b]})
 			}
 		}
 	}

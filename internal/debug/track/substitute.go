@@ -169,7 +169,9 @@ func (s *substitution) position(group int32, p graph.Position) graph.Position {
 		}
 	}
 	made := s.g.NewPosition(line, call)
-	s.setPlace(made, place{list, s.Instance(p)})
+	at := s.placeOf(p)
+	at.list = list
+	s.setPlace(made, at)
 	return m.remember(group, made)
 }
 
@@ -204,11 +206,12 @@ func (s *substitution) binding(group int32, id BindingID) BindingID {
 	if m.isFor(group) {
 		return m.version
 	}
-	value := s.version(group, s.bindings[id].Value)
+	b := s.bindings[id]
+	b.Value = s.version(group, b.Value)
 	for _, known := range [...]BindingID{id, m.version} {
-		if s.bindings[known].Value == value {
+		if s.bindings[known].Value == b.Value {
 			return m.remember(group, known)
 		}
 	}
-	return m.remember(group, s.bind(Binding{s.bindings[id].Part, value}))
+	return m.remember(group, s.bind(b))
 }

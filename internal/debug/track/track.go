@@ -27,6 +27,8 @@ type Part struct {
 type Binding struct {
 	Part
 	Value Value
+
+	isExposed bool // it lies in memory that a callee may write
 }
 
 // BindingID names a Binding, which belongs to the function itself or to one inlined call. Zero is none.
@@ -45,6 +47,7 @@ type Resident struct {
 type place struct {
 	list     List
 	instance graph.Position
+	guard    guard
 }
 
 // Tracker holds the variables of one graph.
@@ -56,6 +59,7 @@ type Tracker struct {
 	bindings []Binding   // by BindingID
 	members  []BindingID // of all the lists
 	starts   []int32     // by List, in members; and then the end of the last
+	within   []guard     // by guard
 	fates    []fate      // by node, once it is removed
 	derived  []Value     // the fates that are more than a node
 	steps    map[obj.Step]*obj.Step
@@ -64,7 +68,7 @@ type Tracker struct {
 
 // New returns a Tracker that is told of each node that g loses.
 func New(g *graph.Graph) *Tracker {
-	t := &Tracker{g: g, bindings: make([]Binding, 1), starts: make([]int32, 2)}
+	t := &Tracker{g: g, bindings: make([]Binding, 1), starts: make([]int32, 2), within: make([]guard, 1)}
 	other := g.Trace.Removed
 	g.Trace.Removed = func(n, successor graph.Node, rule string) {
 		if t.noteRemoval(n, successor); other != nil {
