@@ -34,9 +34,18 @@ const (
 
 // event is something that a block does to the variables.
 type event struct {
-	kind    eventKind
-	key     key
-	binding BindingID
+	kind eventKind
+	key  key
+	note note
+}
+
+// note is an index of Recorder.notes. Zero is none.
+type note = int32
+
+// noted is a binding, which the Tracker is given only if some node can see it.
+type noted struct {
+	Binding
+	id BindingID
 }
 
 // key names some Bits. Zero is none.
@@ -45,8 +54,8 @@ type key = int32
 // keyed is what is known of a key.
 type keyed struct {
 	Bits
-	last      BindingID // that it was given
-	isInEntry bool      // IsFirstInEntry has been asked
+	last      note // that it was given
+	isInEntry bool // IsFirstInEntry has been asked
 }
 
 // keysOf gives a variable's first key. Most have no other.
@@ -80,7 +89,9 @@ type Recorder struct {
 	keys          []keyed             // by key
 	variables     []keysOf            // by Variable
 	otherKeys     map[Bits]key
-	meanings      map[meaning]BindingID
+	meanings      map[meaning]note
+	notes         []noted
+	escapes       []bool // by Variable, or nil if none does
 
 	firstLine, lastLine int32 // that have been reached
 
@@ -97,13 +108,6 @@ type view struct {
 	isWanted bool // it has a node, and has not been reached yet
 }
 
-// Record returns a Recorder that has started.
-func (t *Tracker) Record(blocks int) *Recorder {
-	r := new(Recorder)
-	r.Start(t, blocks)
-	return r
-}
-
 // Start starts on a function of so many blocks.
 func (r *Recorder) Start(t *Tracker, blocks int) {
 	r.Tracker, r.firstLine, r.lastLine = t, math.MaxInt32, 0
@@ -111,7 +115,7 @@ func (r *Recorder) Start(t *Tracker, blocks int) {
 	r.events.Reset(blocks)
 	r.stops.Reset(blocks)
 	r.counts, r.keys, r.variables = dense.Zeroed(r.counts, blocks), dense.Zeroed(r.keys, 1), r.variables[:0]
-	r.otherKeys, r.meanings = map[Bits]key{}, map[meaning]BindingID{}
+	r.otherKeys, r.meanings, r.notes = map[Bits]key{}, map[meaning]note{}, dense.Zeroed(r.notes, 1)
 }
 
 func (r *Recorder) key(bits Bits) key {
@@ -134,9 +138,9 @@ func (r *Recorder) key(bits Bits) key {
 func (r *Recorder) event(kind eventKind, bits Bits, b Binding) event {
 	k := r.key(bits)
 	m, last := meaningOf(k, b), &r.keys[k].last
-	if *last == 0 || meaningOf(k, r.bindings[*last]) != m {
-		if *last = r.meanings[m]; *last == 0 {
-			*last = r.bind(b)
+	if *last == 0 || meaningOf(k, r.notes[*last].Binding) != m {
+		if *last = r.meanings[m]; *last == 0 && !b.Value.isLost() {
+			*last, r.notes = note(len(r.notes)), append(dense.Roomy(r.notes, 1), noted{Binding: b})
 			r.meanings[m] = *last
 		}
 	}
@@ -182,27 +186,20 @@ func (r *Recorder) Forget(block cfg.Block, bits Bits) {
 // WriteAnywhere takes away the values of the variables whose addresses escape.
 func (r *Recorder) WriteAnywhere(block cfg.Block) { r.add(block, event{kind: writesAnywhere}) }
 
-// Finish gives each node, in place of its line, a position that knows the variables.
-func (r *Recorder) Finish(flow *cfg.Flow, isEscaping func(Variable) bool) {
-	escapes := make([]bool, len(r.variables))
-	for v := range escapes {
-		escapes[v] = isEscaping(Variable(v))
-	}
+// Finish gives each node, in place of its line, a position that knows the variables. Escapes is by Variable.
+func (r *Recorder) Finish(flow *cfg.Flow, escapes []bool) {
 	if len(r.meanings) == 0 && r.g.Folder == nil { // all variables are in the frame, and nothing will move
 		return
 	}
-	if !slices.Contains(escapes, true) {
-		escapes = nil
-	}
-	for m, id := range r.meanings {
-		r.bindings[id].isExposed = escapes != nil && escapes[r.keys[m.key].Variable]
+	if r.escapes = escapes; !slices.Contains(escapes, true) {
+		r.escapes = nil
 	}
 	r.first.Seal()
 	r.events.Seal()
 	r.stops.Seal()
 	r.solver.Solve(flow, func(b cfg.Block, known *facts.Set) {
-		r.apply(r.first.Of(b), known, escapes)
-		r.apply(r.events.Of(b), known, escapes)
+		r.apply(r.first.Of(b), known)
+		r.apply(r.events.Of(b), known)
 	})
 	r.views = dense.Zeroed(r.views, int(max(r.lastLine-r.firstLine+1, 0)))
 	for n := range graph.Node(r.g.Len()) {
@@ -210,8 +207,9 @@ func (r *Recorder) Finish(flow *cfg.Flow, isEscaping func(Variable) bool) {
 			v.isWanted = true
 		}
 	}
+	r.bindings = slices.Grow(r.bindings, len(r.notes))
 	r.findGuards(flow)
-	r.fillViews(flow, escapes)
+	r.fillViews(flow)
 	for n := range graph.Node(r.g.Len()) {
 		if v := r.viewOf(n); v != nil && v.position != 0 {
 			r.g.SetPosition(n, v.position)
@@ -227,12 +225,12 @@ func (r *Recorder) viewOf(n graph.Node) *view {
 	return nil
 }
 
-func (r *Recorder) fillViews(flow *cfg.Flow, escapes []bool) {
+func (r *Recorder) fillViews(flow *cfg.Flow) {
 	var known facts.Set
 	var list List
 	for _, b := range flow.Order {
 		known = append(known[:0], r.solver.AtStart(b)...)
-		r.apply(r.first.Of(b), &known, escapes)
+		r.apply(r.first.Of(b), &known)
 		applied, isListed := int32(0), false
 		for _, s := range r.stops.Of(b) {
 			v := &r.views[s.line-r.firstLine]
@@ -240,7 +238,7 @@ func (r *Recorder) fillViews(flow *cfg.Flow, escapes []bool) {
 				continue
 			}
 			if !isListed || applied < s.events {
-				r.apply(r.events.Of(b)[applied:s.events], &known, escapes)
+				r.apply(r.events.Of(b)[applied:s.events], &known)
 				list, applied, isListed = r.listOf(known, list), s.events, true
 			}
 			if v.isWanted = false; list != 0 || r.guards[b] != 0 {
@@ -255,7 +253,12 @@ func (r *Recorder) fillViews(flow *cfg.Flow, escapes []bool) {
 func (r *Recorder) listOf(known facts.Set, last List) List {
 	r.newMembers = r.newMembers[:0]
 	for _, f := range known {
-		r.newMembers = append(r.newMembers, BindingID(f.Value))
+		n := &r.notes[f.Value]
+		if n.id == 0 {
+			n.isExposed = r.escapes != nil && r.escapes[r.keys[f.Key].Variable]
+			n.id = r.bind(n.Binding)
+		}
+		r.newMembers = append(r.newMembers, n.id)
 	}
 	if slices.Equal(r.newMembers, r.Members(last)) {
 		return last
@@ -263,18 +266,18 @@ func (r *Recorder) listOf(known facts.Set, last List) List {
 	return r.newList(r.newMembers)
 }
 
-func (r *Recorder) apply(events []event, known *facts.Set, escapes []bool) {
+func (r *Recorder) apply(events []event, known *facts.Set) {
 	for _, e := range events {
 		switch bits := &r.keys[e.key].Bits; {
 		case e.kind == writesAnywhere:
-			if escapes != nil {
-				known.Drop(func(f facts.Fact) bool { return escapes[r.keys[f.Key].Variable] })
+			if r.escapes != nil {
+				known.Drop(func(f facts.Fact) bool { return r.escapes[r.keys[f.Key].Variable] })
 			}
 		case e.kind != observes || known.Get(e.key) == 0:
 			if r.variables[bits.Variable].hasOthers {
 				known.Drop(func(f facts.Fact) bool { return r.keys[f.Key].overlaps(*bits) })
 			}
-			known.Put(e.key, int32(e.binding))
+			known.Put(e.key, e.note)
 		}
 	}
 }

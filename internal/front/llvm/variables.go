@@ -7,10 +7,10 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/base/dense"
 	"pablo/internal/debug/track"
 	"pablo/internal/ir"
 	"pablo/internal/ir/module"
-	"pablo/internal/ir/ssa"
 	"pablo/internal/obj"
 )
 
@@ -19,20 +19,25 @@ import (
 // A variable that is declared to be in memory may leave it, now or in any later pass. So the watcher notes each
 // value that is stored to it or loaded from it too, and those are shown if the memory is not.
 type watcher struct {
-	*track.Recorder
+	track.Recorder
 	b *builder
 
-	declared  map[int32][]*obj.Record // by local
-	promoted  map[ssa.Variable][]*obj.Record
-	objects   map[graph.Node][]*obj.Record // by Local
-	variables map[sourceVariable]track.Variable
-	memory    []graph.Node // by variable: the Local whose contents it stands for, or None
+	declared   dense.Groups[declaration] // by local
+	promoted   []int32                   // by ssa.Variable: the local of its alloca
+	objects    []int32                   // likewise by stack object, if its contents are followed
+	variables  map[sourceVariable]track.Variable
+	memory     []graph.Node // by variable: the Local whose contents it stands for, or None
+	blockAt    []cfg.Block  // by Region
+	nextRecord int          // the first after the last line that was reached
 }
 
-// sourceVariable is one copy of a variable or, if declaration is set, the memory of one.
-type sourceVariable struct {
-	variable, inlinedAt int32
-	declaration         *obj.Record
+// sourceVariable is one copy of a variable.
+type sourceVariable struct{ variable, inlinedAt int32 }
+
+// declaration is a record that gives a variable's address.
+type declaration struct {
+	*obj.Record
+	contents track.Variable
 }
 
 // maxWatchedBytes is the size of the largest stack object whose contents are followed.
@@ -44,17 +49,21 @@ func (b *builder) watch() *watcher {
 	if tracker == nil {
 		return nil
 	}
-	w := &watcher{
-		Recorder: tracker.Record(len(p.blocks)), b: b,
-		declared: map[int32][]*obj.Record{}, promoted: map[ssa.Variable][]*obj.Record{},
-		objects: map[graph.Node][]*obj.Record{}, variables: map[sourceVariable]track.Variable{},
+	w := b.watcher
+	if w == nil {
+		w = new(watcher)
 	}
+	w.Start(tracker, len(p.blocks))
+	w.b, w.variables, w.nextRecord = b, map[sourceVariable]track.Variable{}, 0
+	w.promoted, w.objects, w.memory = w.promoted[:0], w.objects[:0], w.memory[:0]
 	w.declareAssigned()
+	w.declared.Reset(len(p.locals))
 	for _, r := range p.notes.records {
 		if local := r.subject.local(); r.Declares && local != 0 {
-			w.declared[local] = append(w.declared[local], r.Record)
+			w.declared.Add(local, declaration{r.Record, w.newVariable()})
 		}
 	}
+	w.declared.Seal()
 	return w
 }
 
@@ -88,11 +97,16 @@ func (w *watcher) identify(r *obj.Record) sourceVariable {
 	return sourceVariable{variable: r.Variable, inlinedAt: w.b.p.unit.inlinedAt(r.Location)}
 }
 
-func (w *watcher) variable(of sourceVariable, memory graph.Node) track.Variable {
+func (w *watcher) newVariable() track.Variable {
+	w.memory = append(w.memory, graph.None)
+	return track.Variable(len(w.memory) - 1)
+}
+
+func (w *watcher) variable(of sourceVariable) track.Variable {
 	v, known := w.variables[of]
 	if !known {
-		v = track.Variable(len(w.memory))
-		w.variables[of], w.memory = v, append(w.memory, memory)
+		v = w.newVariable()
+		w.variables[of] = v
 	}
 	return v
 }
@@ -109,25 +123,23 @@ func (w *watcher) enter(block block) {
 
 // reach precedes the building of an instruction.
 func (w *watcher) reach(in *instruction) {
-	p := w.b.p
-	first, _ := slices.BinarySearchFunc(p.notes.records, in.line, func(r record, line int32) int {
-		return cmp.Compare(r.before, line)
-	})
-	for _, r := range p.notes.records[first:] {
-		if r.before != in.line {
-			break
-		}
-		w.apply(r)
+	records, i := w.b.p.notes.records, w.nextRecord
+	if hasJumped := i > 0 && records[i-1].before > in.line || i < len(records) && records[i].before < in.line; hasJumped {
+		i, _ = slices.BinarySearchFunc(records, in.line, func(r record, line int32) int { return cmp.Compare(r.before, line) })
 	}
+	for ; i < len(records) && records[i].before == in.line; i++ {
+		w.apply(&records[i])
+	}
+	w.nextRecord = i
 	w.Reach(w.b.block, in.line)
 }
 
-func (w *watcher) apply(r record) {
+func (w *watcher) apply(r *record) {
 	b, local := w.b, r.subject.local()
 	if r.Declares && (b.states[local].variable != 0 || w.isResident(w.built(local))) {
 		return
 	}
-	bits := track.Bits{Variable: w.variable(w.identify(r.Record), graph.None), From: r.from, To: r.to}
+	bits := track.Bits{Variable: w.variable(w.identify(r.Record)), From: r.from, To: r.to}
 	binding := track.Binding{Part: track.Part{Record: r.Record}}
 	if n := w.built(local); n != graph.None {
 		binding.Value = w.Of(n)
@@ -182,36 +194,53 @@ func (w *watcher) operand(o operand) graph.Node {
 
 // define follows the definition of a local.
 func (w *watcher) define(local int32) {
-	records, n := w.declared[local], w.built(local)
-	if v := w.b.states[local].variable; v != 0 && w.b.p.locals[local].isAlloca {
-		w.promoted[v] = records
-	}
-	if len(records) == 0 || !w.isResident(n) {
+	b, declarations := w.b, w.declared.Of(local)
+	if len(declarations) == 0 {
 		return
 	}
-	for _, r := range records {
-		w.Residents = append(w.Residents, track.Resident{Binding: track.Binding{Part: track.Part{Record: r}, Value: w.Of(n)}})
+	if v := b.states[local].variable; v != 0 && b.p.locals[local].isAlloca {
+		w.promoted = dense.Extended(w.promoted, 1+int(v))
+		w.promoted[v] = local
 	}
-	if w.b.Op(n) == graph.Local && ir.Object(w.b.Graph, n).Size <= maxWatchedBytes && w.b.Folder != nil {
-		w.objects[n] = records
+	n := w.built(local)
+	if !w.isResident(n) {
+		return
+	}
+	isFollowed := b.Op(n) == graph.Local && ir.Object(b.Graph, n).Size <= maxWatchedBytes && b.Folder != nil
+	for _, d := range declarations {
+		w.Residents = append(w.Residents, track.Resident{Binding: track.Binding{Part: track.Part{Record: d.Record}, Value: w.Of(n)}})
+		if isFollowed {
+			w.objects = dense.Extended(w.objects, 1+int(b.Aux(n)))
+			w.objects[b.Aux(n)], w.memory[d.contents] = local, n
+		}
 	}
 }
 
-// pointee gives the declarations of the memory that an operand points into, and how far.
-func (w *watcher) pointee(address operand) (records []*obj.Record, local graph.Node, offset int64) {
+// declarationsOf looks in w.promoted or w.objects.
+func (w *watcher) declarationsOf(locals []int32, i int) []declaration {
+	if i >= len(locals) {
+		return nil
+	}
+	return w.declared.Of(locals[i])
+}
+
+// pointee gives the declarations of the memory that an operand points into, how far, and whether that is an object of its own.
+func (w *watcher) pointee(address operand) (declarations []declaration, offset int64, isObject bool) {
 	if s := w.b.promoted(address); s != nil {
-		return w.promoted[s.variable], graph.None, 0
+		return w.declarationsOf(w.promoted, int(s.variable)), 0, true
 	}
 	if n := w.operand(address); n != graph.None {
-		local, offset = ir.SplitOffset(w.b.Graph, n)
+		if local, offset := ir.SplitOffset(w.b.Graph, n); w.b.Op(local) == graph.Local {
+			return w.declarationsOf(w.objects, int(w.b.Aux(local))), offset, true
+		}
 	}
-	return w.objects[local], local, offset
+	return nil, 0, false
 }
 
-// contents names some bytes of a declaration's memory.
-func (w *watcher) contents(r *obj.Record, local graph.Node, offset, size int64) (track.Bits, track.Part) {
-	bits := track.Bits{Variable: w.variable(sourceVariable{declaration: r}, local), From: 8 * offset, To: 8 * (offset + size)}
-	return bits, track.Part{Record: r, Offset: int32(offset), Size: int32(size)}
+// bytes names some of a declaration's memory.
+func (d declaration) bytes(offset, size int64) (track.Bits, track.Part) {
+	return track.Bits{Variable: d.contents, From: 8 * offset, To: 8 * (offset + size)},
+		track.Part{Record: d.Record, Offset: int32(offset), Size: int32(size)}
 }
 
 // follow notes what an instruction has done to memory, which was as given before it.
@@ -219,6 +248,7 @@ func (w *watcher) follow(in *instruction, memory graph.Node) {
 	b, operands := w.b, w.b.p.operandsOf(in)
 	isPlain := in.order == 0 && in.segment == noSegment
 	switch {
+	case len(w.promoted) == 0 && len(w.objects) == 0:
 	case in.opcode == opLoad && isPlain && !b.p.types[in.typ].isAggregate():
 		w.hold(operands[0], b.p.types[in.typ].value, w.Of(w.built(in.result)), w.observe)
 	case in.opcode == opStore && isPlain && !b.p.types[operands[1].typ].isAggregate():
@@ -250,20 +280,19 @@ func (w *watcher) stored(o operand) track.Value {
 
 // hold notes the value that lies at an address, and reports whether that is in an object of its own.
 func (w *watcher) hold(address operand, t graph.Type, v track.Value, note func(track.Bits, track.Binding)) bool {
-	records, local, offset := w.pointee(address)
-	for _, r := range records {
-		bits, part := w.contents(r, local, offset, t.Bytes())
-		if offset >= 0 && offset < maxWatchedBytes {
+	declarations, offset, isObject := w.pointee(address)
+	for _, d := range declarations {
+		if bits, part := d.bytes(offset, t.Bytes()); offset >= 0 && offset < maxWatchedBytes {
 			note(bits, track.Binding{Part: part, Value: v})
 		}
 	}
-	return w.b.promoted(address) != nil || w.b.Op(local) == graph.Local
+	return isObject
 }
 
 func (w *watcher) forget(address operand) {
-	records, local, _ := w.pointee(address)
-	for _, r := range records {
-		bits, _ := w.contents(r, local, 0, math.MaxInt32)
+	declarations, _, _ := w.pointee(address)
+	for _, d := range declarations {
+		bits, _ := d.bytes(0, math.MaxInt32)
 		w.Forget(w.b.block, bits)
 	}
 }
@@ -271,23 +300,23 @@ func (w *watcher) forget(address operand) {
 // finish follows the last block.
 func (w *watcher) finish() {
 	b := w.b
-	blockAt := map[graph.Node]cfg.Block{}
+	w.blockAt = ir.Table(b.Graph, w.blockAt)
 	for _, block := range b.flow.Order {
 		if len(b.flow.Preds(block)) > 1 {
-			blockAt[b.Heads[block]] = block
+			w.blockAt[b.Heads[block]] = block
 		}
 	}
 	for phi, v := range b.Renamer.Phis() { //nolint:staticcheck // the graph has a Phis too
-		for _, r := range w.promoted[v] {
-			bits, part := w.contents(r, graph.None, 0, b.Type(phi).Bytes())
-			w.AssignFirst(blockAt[b.ControlOf(phi)], bits, track.Binding{Part: part, Value: w.Of(phi)})
+		for _, d := range w.declarationsOf(w.promoted, int(v)) {
+			bits, part := d.bytes(0, b.Type(phi).Bytes())
+			w.AssignFirst(w.blockAt[b.ControlOf(phi)], bits, track.Binding{Part: part, Value: w.Of(phi)})
 		}
 	}
 	escapes := make([]bool, len(w.memory))
 	for v, local := range w.memory {
 		escapes[v] = local != graph.None && w.escapes(local)
 	}
-	w.Finish(&b.flow, func(v track.Variable) bool { return escapes[v] })
+	w.Finish(&b.flow, escapes)
 }
 
 // escapes reports whether an address may be written through in ways that follow does not see.
