@@ -113,6 +113,9 @@ func (m *Module) endCall(s *stack) {
 }
 
 // prepare aims at a function, and leaves room for some arguments on the stack.
+// The race detector must not look, as it does not see the assembly free the stack after a direct call.
+//
+//go:norace
 func (s *stack) prepare(f *Func, words int) {
 	s.enter, s.function = addressOf(f.module.memory), f.address
 	s.signal, s.goPC, s.idle = 0, 0, false
