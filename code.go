@@ -83,9 +83,12 @@ func (c *Code) Func(name string) (*Func, error) {
 		}
 	}
 	if s.several != nil {
-		f.adapter, err = c.Func(name + adapterSuffix)
+		if f.adapter, err = c.Func(name + adapterSuffix); err != nil {
+			return nil, err
+		}
+		f.adapter.entry = f.adapter.entry.Labelled(name)
 	}
-	return f, err
+	return f, nil
 }
 
 // hold runs use as if it were a call: not at all if the code has been closed.

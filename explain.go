@@ -3,6 +3,7 @@ package pablo
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,10 +46,11 @@ func Explain(source Source, o *Options) (*Report, error) {
 	}
 	file, text := "module", ""
 	var calls listing
+	var adapters map[string]bool
 	switch source := source.(type) {
 	case *Module:
 		if source != nil {
-			calls, text = source.listing, source.listing.text()
+			calls, text, adapters = source.listing, source.listing.text(), source.adapters()
 		}
 	case LLVM:
 		file, text = source.File, source.Text
@@ -80,6 +82,7 @@ func Explain(source Source, o *Options) (*Report, error) {
 	var assembly strings.Builder
 	err = obj.WriteAssembly(&assembly, &unit.Module.File)
 	r := &Report{Assembly: assembly.String(), Dot: view.Dot(graphs), Loops: loopsOf(unit.Module, file, calls)}
+	r.Loops = slices.DeleteFunc(r.Loops, func(l Loop) bool { return adapters[l.Function] }) // theirs are inlined copies
 	r.page = sync.OnceValue(func() *view.Page {
 		page.Finish(unit.Module) // the page has its own notes
 		return page

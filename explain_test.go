@@ -26,9 +26,9 @@ func TestExplainShowsTheCodeAndItsLoops(t *testing.T) {
 		b.Store(at, b.Mul(b.Load(pablo.I32, at), b.Int(pablo.I32, 77)))
 	})
 	b.Return()
-	b = m.Func("tell", pablo.Void, pablo.I64)
+	b = m.FuncMulti("tell", []pablo.Type{pablo.I64, pablo.I64}, pablo.I64)
 	b.For(b.Param(0), func(i pablo.Value) { b.Call("note", i) })
-	b.Return()
+	b.Return(b.Param(0), b.Param(0))
 
 	report, err := pablo.Explain(&m, &pablo.Options{CPU: pablo.V3, Safepoints: true})
 	if err != nil {

@@ -229,21 +229,30 @@ func TestProfileNamesTheFunction(t *testing.T) {
 	x := b.Var("x", b.Param(0))
 	b.For(b.Param(0), func(i pablo.Value) { b.Set(x, b.Xor(b.Mul(b.Get(x), b.Get(x)), i)) })
 	b.Return(b.Get(x))
-	churn := bind[func(context.Context, uint) uint](t, load(t, &m, nil), "churnForTheProfile")
+	b = m.FuncMulti("pairForTheProfile", []pablo.Type{pablo.U64, pablo.U64}, pablo.U64)
+	b.Return(b.Call("churnForTheProfile", b.Param(0)), b.Param(0))
+	code := load(t, &m, nil)
+	churn, pair := bind[func(context.Context, uint) uint](t, code, "churnForTheProfile"), find(t, code, "pairForTheProfile")
 
 	var compressed bytes.Buffer
 	if err := pprof.StartCPUProfile(&compressed); err != nil {
 		t.Skip(err)
 	}
 	churn(t.Context(), 200_000_000)
+	if _, err := pair.CallMulti(t.Context(), pablo.Int[uint](200_000_000)); err != nil {
+		t.Error(err)
+	}
 	pprof.StopCPUProfile()
 	reader, err := gzip.NewReader(&compressed)
 	if err != nil {
 		t.Fatal(err)
 	}
 	// A profile has only the strings that its samples use.
-	if profile, err := io.ReadAll(reader); err != nil || !bytes.Contains(profile, []byte("churnForTheProfile")) {
-		t.Errorf("no sample names the function (%v)", err)
+	profile, err := io.ReadAll(reader)
+	for _, name := range []string{"churnForTheProfile", "pairForTheProfile"} {
+		if withLength := append([]byte{byte(len(name))}, name...); err != nil || !bytes.Contains(profile, withLength) {
+			t.Errorf("no sample names %s (%v)", name, err)
+		}
 	}
 	var goroutines strings.Builder
 	if _ = pprof.Lookup("goroutine").WriteTo(&goroutines, 1); strings.Contains(goroutines.String(), "churnFor") {

@@ -43,6 +43,15 @@ func (m *Module) adapt(name string, s *signature) {
 	b.Return()
 }
 
+// adapters holds the names of what adapt has added.
+func (m *Module) adapters() map[string]bool {
+	names := map[string]bool{}
+	for _, it := range m.members {
+		names[it.name] = it.body != nil && it.body.isAdapter
+	}
+	return names
+}
+
 // CallMulti is [Builder.Call] for a function with any number of results. There is a Value for each,
 // even after a misuse, so long as the module has the function.
 func (b *Builder) CallMulti(name string, args ...Value) []Value {

@@ -22,6 +22,12 @@ func labelsFor(function string) unsafe.Pointer {
 	return profileLabels()
 }
 
+// Labelled is f under another name in profiles.
+func (f Func) Labelled(name string) Func {
+	f.labels = labelsFor(name)
+	return f
+}
+
 // runLabelled is runNative under a function's labels, if any, unless the goroutine has its own.
 func (s *stack) runLabelled(labels unsafe.Pointer) {
 	if labels == nil || profileLabels() != nil {
