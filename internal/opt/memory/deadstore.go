@@ -18,12 +18,11 @@ func (o *Optimizer) RemoveDeadStores(f *module.Function) {
 	o.Schedule.Place(g)
 	o.alias.Analyze(f, o.Hidden)
 	o.resetVisits(g)
+	o.staleness = staleness{variables: f.Variables, passed: o.passed}
 	unwinds := slices.ContainsFunc(g.Calls, func(site graph.CallSite) bool { return ir.MayUnwind(site.Attrs) })
 	for _, n := range o.Schedule.Live {
 		if ir.IsPlainWrite(g.Op(n)) && !ir.IsLifeMarker(g.Op(n)) && o.isDead(n, unwinds) && g.Permit("dead store") {
-			if object := &o.alias.Objects[o.alias.Of(n).Object]; object.Kind == alias.Local {
-				f.Variables.Outdate(object.Root, o.passed)
-			}
+			o.outdate(n)
 			g.Replace(n, g.In(n, graph.InMemory))
 		}
 	}
@@ -33,7 +32,8 @@ func (o *Optimizer) isDead(write graph.Node, unwinds bool) bool {
 	g, where := o.g, o.alias.Of(write)
 	object := &o.alias.Objects[where.Object]
 	isLocal := object.Kind == alias.Local
-	if o.passed = append(o.passed[:0], write); isLocal && !object.Escapes && !object.Read {
+	o.passed = o.passed[:0]
+	if o.pass(write); isLocal && !object.Escapes && !object.Read {
 		return true
 	}
 	if !isLocal && g.UseCount(g.In(write, graph.InAddress)) == 1 {
@@ -57,7 +57,7 @@ func (o *Optimizer) isDead(write graph.Node, unwinds bool) bool {
 			if steps++; steps > maxSteps || seenOnUnwinding && mayFollowCall {
 				return false
 			}
-			o.passed = append(o.passed, user)
+			o.pass(user)
 			if next, safe := o.stateAfter(user, where, isLocal); !safe {
 				return false
 			} else if next != graph.None && o.visit(next) {

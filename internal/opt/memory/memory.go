@@ -14,7 +14,6 @@ import (
 // Optimizer holds scratch memory, and may be reused.
 type Optimizer struct {
 	Schedule *sched.Schedule
-	passed   []graph.Node // a dead store, and what follows it until nothing can read it
 	// Hidden says by symbol which globals escape from no function of the module.
 	Hidden []bool
 
@@ -24,6 +23,7 @@ type Optimizer struct {
 
 	splitter
 	forwarder
+	staleness
 	visits
 }
 

@@ -114,6 +114,25 @@ __attribute__((noinline)) int sized(int live_n) {
   return squares[opaque(1)] + opaque(live_n);
 }
 
+// Each store of 7 is dead, and no call can see the array.
+__attribute__((noinline)) int stale(int n, int i) {
+  int cells[20] = {0};
+  for (int k = 0; cells[0] = 5, counter += cells[i], k < n; k++) {
+    cells[0] = 7;
+    stop();
+  }
+  cells[1] = 7;
+  if (n) goto away;
+back:
+  cells[1] = 2;
+  counter += cells[i];
+  cells[2] = 7;
+  stop();
+  return n;
+away:
+  stop(); goto back;
+}
+
 int main(void) {
   counter += scalars(opaque(5), opaque(5) / 2.0, 200, 1);
   counter += aggregates((struct pair){opaque(3), opaque(4)});
@@ -121,6 +140,7 @@ int main(void) {
   counter += nested(opaque(20));
   counter += nested(opaque(30));
   counter += sized(opaque(4));
+  stale(opaque(2), opaque(1));
   counter += opaque(0) ? sum(2, 1, 2) : 0;
   return opaque(counter + per_thread) == 0;
 }

@@ -1,0 +1,88 @@
+package memory
+
+import (
+	"cmp"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/debug/track"
+	"pablo/internal/ir"
+)
+
+// maxStaleControls is how far a dead store is followed. Past that, a debugger sees its object nowhere.
+const maxStaleControls = 512
+
+// staleness finds the lines at which a debugger must not read an object that has lost a store.
+type staleness struct {
+	variables *track.Tracker // may be nil, and then the others are not filled
+	passed    []graph.Node   // the store, and the users of its slice until nothing can read it
+	lastLine  graph.Node     // one of the function's last line, once that is needed
+}
+
+func (s *staleness) pass(n graph.Node) {
+	if s.variables != nil {
+		s.passed = append(s.passed, n)
+	}
+}
+
+// outdate follows control from a dead write to those that cover it. The users of its slice
+// are not enough, since a call or a whole loop may have nothing to do with that.
+func (o *Optimizer) outdate(write graph.Node) {
+	g, where := o.g, o.alias.Of(write)
+	root := o.alias.Objects[where.Object].Root
+	if o.variables == nil || root == graph.None {
+		return
+	}
+	o.walk++
+	goesRound := false
+	for _, n := range o.passed[1:] {
+		if goesRound = goesRound || g.Op(n) == graph.Phi; ir.IsPlainWrite(g.Op(n)) && o.alias.Of(n).Covers(where) {
+			o.visit(g.ControlOf(n))
+		}
+	}
+	if start := g.ControlOf(write); (o.visit(start) || goesRound) && !o.passControls(start) {
+		o.passed = append(o.passed[:0], graph.StartNode, o.lastByLine())
+	}
+	o.variables.Outdate(root, o.passed)
+}
+
+// passControls adds the controls that follow start, up to those that are visited. It reports whether they are few.
+func (o *Optimizer) passControls(start graph.Node) bool {
+	g, s := o.g, o.Schedule
+	controls := []graph.Node{start}
+	for i := 0; i < len(controls); i++ {
+		for next, way := range g.Uses(controls[i]) {
+			if !g.IsControl(next) {
+				continue
+			}
+			if g.Op(next) == graph.Region && s.IsBackEdge(s.BlockOf(controls[i]), s.BlockOf(next)) {
+				o.passSteps(next, way)
+			}
+			if o.visit(next) {
+				controls = append(controls, next)
+			}
+			if o.pass(next); len(controls) > maxStaleControls {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// passSteps adds the next values of a loop's phis, whose lines may follow all of its controls.
+func (o *Optimizer) passSteps(header graph.Node, way int) {
+	for phi := range o.g.Uses(header) {
+		if o.g.Op(phi) == graph.Phi && len(o.g.Operands(o.g.In(phi, way))) > 0 {
+			o.pass(o.g.In(phi, way))
+		}
+	}
+}
+
+func (o *Optimizer) lastByLine() graph.Node {
+	if g := o.g; o.lastLine == graph.None {
+		o.lastLine = slices.MaxFunc(o.Schedule.Live, func(a, b graph.Node) int {
+			return cmp.Compare(track.OwnLine(g, g.PositionOf(a)), track.OwnLine(g, g.PositionOf(b)))
+		})
+	}
+	return o.lastLine
+}
