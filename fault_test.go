@@ -32,7 +32,18 @@ func TestFaultNamesTheCallThatBuiltTheOperation(t *testing.T) {
 		b.Return(b.Not(b.Call(name, b.Param(0), b.Param(1))))
 		lines[name] = line
 	}
-	define("load", lineNumber(), func(b builder, p, n value) value { return b.Mul(b.Load(pablo.I64, p), n) })
+	define("load", lineNumber()+1, func(b builder, p, n value) value {
+		factor := b.Load(pablo.I64, p)
+		return b.Mul(factor, n)
+	})
+	define("float", lineNumber()+1, func(b builder, p, n value) value {
+		term := b.Load(pablo.F64, p)
+		return b.Bitcast(pablo.I64, b.Add(b.Bitcast(pablo.F64, n), term))
+	})
+	define("test", lineNumber()+1, func(b builder, p, n value) value {
+		bits := b.Load(pablo.I64, p)
+		return b.Select(b.Eq(b.And(bits, b.Int(pablo.I64, 1<<20)), b.Int(pablo.I64, 0)), n, b.Not(n))
+	})
 	define("divide", lineNumber(), func(b builder, p, n value) value { return b.Div(n, b.Bitcast(pablo.I64, p)) })
 	define("trap", lineNumber()+2, func(b builder, p, n value) value {
 		b.If(b.Gt(n, b.Int(pablo.I64, 0)), func() {
@@ -47,7 +58,8 @@ func TestFaultNamesTheCallThatBuiltTheOperation(t *testing.T) {
 	define("loop", lineNumber()+3, func(b builder, p, n value) value {
 		total := b.Var("total", n)
 		b.For(n, func(i value) {
-			b.Set(total, b.Add(b.Get(total), b.Load(pablo.I64, b.Element(pablo.I64, p, i))))
+			term := b.Load(pablo.I64, b.Element(pablo.I64, p, i))
+			b.Set(total, b.Add(b.Get(total), term))
 		})
 		return b.Get(total)
 	})

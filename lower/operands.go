@@ -201,8 +201,27 @@ func (s *Selector) isMemory(n graph.Node, size int) bool {
 	return s.foldableLoad(n, size) != graph.None
 }
 
-func (s *Selector) addressOf(load graph.Node) x86.Address {
-	return s.address(s.g.In(load, graph.InAddress))
+// foldedLoad is a Load that some instruction of another node does.
+type foldedLoad struct {
+	load, into graph.Node
+	address    x86.Address
+}
+
+func (s *Selector) addressOf(access graph.Node) x86.Address {
+	a := s.address(s.g.In(access, graph.InAddress))
+	// A call keeps its place, by which a debugger knows the caller's frame.
+	if s.g.Op(access) == graph.Load && s.g.Op(s.node) != graph.Call {
+		s.folded = foldedLoad{access, s.node, a}
+	}
+	return a
+}
+
+// originOf is the node whose line an instruction takes. One that does a load can fault or stall there, so it takes the load's.
+func (s *Selector) originOf(args []x86.Arg) graph.Node {
+	if s.folded.into == s.node && slices.ContainsFunc(args, func(a x86.Arg) bool { return a.IsNear(s.folded.address) }) {
+		return s.folded.load
+	}
+	return s.node
 }
 
 // rm is an integer in a register or memory, for an instruction that reads size bytes.

@@ -45,8 +45,9 @@ type Selector struct {
 	moduleBaseOf map[graph.Node]*moduleBase
 	resultAreas  map[graph.Node]x86.Address // by call
 
-	block cfg.Block  // the block at hand
-	node  graph.Node // the node at hand, into which all others are folded
+	block  cfg.Block  // the block at hand
+	node   graph.Node // the node at hand, into which all others are folded
+	folded foldedLoad // the last
 
 	args       []x86.Arg
 	registers  []x86.Arg // a call's or return's fixed registers
@@ -126,7 +127,7 @@ func (s *Selector) reset(schedule *sched.Schedule) {
 	x86.FrameOf(&s.f).Catching = s.fn.Catching
 	s.resultAreas = map[graph.Node]x86.Address{}
 	s.code, s.phis = slices.Grow(s.code[:0], len(schedule.Live)), s.phis[:0]
-	s.nodes, s.fault = ir.Table(s.g, s.nodes), nil
+	s.nodes, s.fault, s.folded = ir.Table(s.g, s.nodes), nil, foldedLoad{}
 	s.blocks = dense.Zeroed(s.blocks, len(schedule.Blocks))
 	s.frame = frame{locals: dense.Zeroed(s.frame.locals, len(s.g.Locals))}
 	for i, b := range schedule.Layout {
@@ -240,13 +241,15 @@ func (s *Selector) bind(want, result mir.Var, start int) {
 	}
 }
 
-func (s *Selector) add(inst mir.Inst) {
-	inst.Line, inst.Position, inst.Node = s.g.LineOf(s.node), int32(s.g.PositionOf(s.node)), int32(s.node)
+func (s *Selector) add(inst mir.Inst) { s.addFrom(s.node, inst) }
+
+func (s *Selector) addFrom(origin graph.Node, inst mir.Inst) {
+	inst.Line, inst.Position, inst.Node = s.g.LineOf(origin), int32(s.g.PositionOf(origin)), int32(s.node)
 	s.code = append(s.code, inst)
 }
 
 func (s *Selector) emit(op mir.Op, size int, args ...x86.Arg) {
-	s.add(s.builder.Inst(op, size, args...))
+	s.addFrom(s.originOf(args), s.builder.Inst(op, size, args...))
 }
 
 // define emits an instruction whose first argument is the result d.

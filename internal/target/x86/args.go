@@ -142,6 +142,12 @@ func Imm(value int64) Arg { return Arg{kind: kindImm, imm: value} }
 // M is memory.
 func M(a Address) Arg { return Arg{kind: kindMemory, address: a} }
 
+// IsNear reports whether a is memory at some offset from an address.
+func (a Arg) IsNear(at Address) bool {
+	at.Disp = a.address.Disp
+	return a.kind == kindMemory && a.address == at
+}
+
 // Direct is the target of a call, near or not.
 func Direct(symbol obj.SymbolID) Arg {
 	return Arg{kind: kindSymbol, address: Address{Ref: int32(symbol)}}
