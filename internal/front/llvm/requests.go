@@ -8,7 +8,7 @@ import (
 )
 
 // requests is all that the IR can ask of a back end, and what becomes of it. The parser knows
-// attributes, flags and the like only from here. A test keeps docs/llvm.md the same.
+// attributes, flags and the like only from here. A test keeps docs/llvm-requests.md the same.
 var requests = []requestGroup{
 	{"Attributes of functions and calls", onSymbol, functionRequests},
 	{"Placement of functions and variables", onSymbol, placementRequests},
@@ -55,7 +55,7 @@ var functionRequests = []request{
 	honour(`nonlazybind`, "calls go through the GOT", func(p *parser, _ string) { p.attrs.noPLT = true }),
 	honour(`"dontcall-error"`, "an error if a call is left after optimization", complains(true)),
 	honour(`"dontcall-warn"`, "likewise a warning", complains(false)),
-	honour(`"target-features"`, "see the features below", (*parser).setFeatures),
+	honour(`"target-features"`, "the function's [extensions](llvm.md#processor-features)", (*parser).setFeatures),
 	honour(`"target-cpu"`, "likewise", func(p *parser, v string) { p.attrs.processor.CPU = cpu.Named(v) }),
 	honour(`"min-legal-vector-width"`, "up to 256, it may keep vectors out of the AVX-512 registers at a call",
 		func(p *parser, v string) { p.attrs.processor.NeededWidth = max(bitsOf(v), 1) }),

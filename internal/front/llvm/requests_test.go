@@ -10,26 +10,34 @@ import (
 	"pablo/internal/testing/testenv"
 )
 
-var updateManual = flag.Bool("update", false, "TestManualHasTheTable rewrites the table in docs/llvm.md")
+var updateManual = flag.Bool("update", false, "TestManualHasTheTable rewrites the table in docs/llvm-requests.md")
 
 var verdictNames = map[verdict]string{honoured: "Honoured", skipped: "Skipped", warned: "Warning", refused: "Refused"}
 
+// outcome is the last two cells of a request's line in the manual.
+func outcome(r request) string {
+	if r.unless != nil {
+		return verdictNames[r.verdict] + ", unless done | " + r.note
+	}
+	return verdictNames[r.verdict] + " | " + r.note
+}
+
 func TestManualHasTheTable(t *testing.T) {
 	const (
-		page  = "../../../docs/llvm.md"
+		page  = "../../../docs/llvm-requests.md"
 		start = "<!-- From internal/front/llvm/requests.go: go test ./internal/front/llvm -run TestManual -update -->\n"
 	)
 	var table strings.Builder
 	for _, group := range requests {
 		fmt.Fprintf(&table, "\n### %s\n\n", group.title)
 		table.WriteString("| Request | Verdict | Effect, reason or way round |\n|---|---|---|\n")
-		for _, r := range group.rows {
-			names := strings.Join(r.spellings(), "` `")
-			verdict := verdictNames[r.verdict]
-			if r.unless != nil {
-				verdict += ", unless done"
+		var names []string // of neighbours that share a line
+		for i, r := range group.rows {
+			names = append(names, r.spellings()...)
+			if i+1 == len(group.rows) || outcome(group.rows[i+1]) != outcome(r) {
+				fmt.Fprintf(&table, "| `%s` | %s |\n", strings.Join(names, "` `"), outcome(r))
+				names = nil
 			}
-			fmt.Fprintf(&table, "| `%s` | %s | %s |\n", names, verdict, r.note)
 		}
 	}
 	table.WriteString("\n")
