@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -12,10 +13,14 @@ import (
 
 	"pablo/internal/run/jit"
 	"pablo/internal/testing/testenv"
+	"pablo/internal/tools/cc"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"pablo-opt": main})
+	testscript.Main(m, map[string]func(){
+		"pablo-opt": main,
+		"pablo-cc":  func() { os.Exit(cc.Main(os.Args)) }, // for the manual's examples
+	})
 }
 
 // TestScripts runs testdata/*.txtar, in which $PABLO is the folder of sample programs. Besides
