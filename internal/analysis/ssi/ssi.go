@@ -91,6 +91,7 @@ func (f *Form) Insert(g *graph.Graph, s *sched.Schedule, wanted func(value graph
 	if f.findTests(); f.tests.Len() == 0 {
 		return
 	}
+	g.Because("SSI form")
 	f.findUses()
 	f.current, f.atEnd = ir.Table(g, f.current), dense.Zeroed(f.atEnd, len(s.Blocks))
 	for _, b := range s.TreeOrder[1:] {

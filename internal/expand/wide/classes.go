@@ -99,6 +99,7 @@ func (c *Classes) Take(m *module.Module, o Options) {
 	params := slices.Repeat([]graph.Param{{Type: graph.Int(m.Kernel.Width)}}, len(c.Inputs))
 	f.Signature, o.Program = &graph.Signature{Params: params, Results: f.Signature.Results}, c.program
 	s := newStraightener(f, o, 2*(len(c.program.Body)-c.Gates))
+	s.Because("take classes as inputs")
 	for i, v := range c.program.Body {
 		index, isRead := c.reads[v]
 		set, isClass := c.sets[v]

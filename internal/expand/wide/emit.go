@@ -71,6 +71,7 @@ func emit(p *plan, o Options) *graph.Graph {
 	e.made, e.numbers = make([]graph.Node, p.g.Len()), make([]int32, p.g.Len())
 
 	g := module.FunctionOf(p.g).NewGraph(2 * len(p.s.Live))
+	g.Because(expansion)
 	if o.Folder != nil {
 		g.Folder = o.Folder(g)
 	}

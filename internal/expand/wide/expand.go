@@ -39,6 +39,9 @@ const (
 	// A Piece, and scratch memory, come in whole vectors of the largest size.
 	maxVectorBytes = 64
 
+	// expansion is the rule that makes a kernel's nodes, as the HTML page names it.
+	expansion = "expand wide values"
+
 	// readOnly is the slice of the inputs and tables. Nothing writes it, so its loads move freely.
 	readOnly graph.Slice = 1
 )
@@ -50,7 +53,7 @@ func Expand(m *module.Module, o Options) error {
 		return fmt.Errorf("%s cannot be computed in pieces of %d bits", k.Name, o.Piece)
 	}
 	f.Graph.Folder = nil
-	f.Graph.Because("expand wide values")
+	f.Graph.Because(expansion)
 	if o.shouldStraighten(f.Graph) {
 		f.Graph = straighten(f, o)
 	}

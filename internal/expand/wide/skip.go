@@ -47,6 +47,7 @@ func (p *pass) findSkip(network *logic.Network, roots []logic.Signal) *skip {
 		}
 		results, ok := network.WhenZero(i, roots)
 		if ok && p.listCleared(&s, network, i, results) && p.Permit("skip zeros") {
+			p.Because(expansion) // most of what follows is made with or without a skip
 			return &s
 		}
 	}

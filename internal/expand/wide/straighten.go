@@ -64,6 +64,7 @@ func straighten(f *module.Function, o Options) *graph.Graph {
 	if o.Folder != nil {
 		s.Graph.Folder = o.Folder(s.Graph)
 	}
+	s.Because("stream")
 	s.add(o.Program.Body)
 	return s.finish()
 }

@@ -61,6 +61,8 @@ func keepInWords(g *graph.Graph, live []graph.Node, k *module.Kernel, o Options)
 		}
 	}
 	stored, access := graph.Int((k.Width+63)&^63), graph.NewAccess(8, 0)
+	g.Because("pass values in memory")
+	g.Position = g.PositionOf(graph.StartNode)
 	in, out := pointerParam(g, 0), pointerParam(g, 1)
 	entry := graph.Cursor{Graph: g, Control: graph.EntryControl, Memory: graph.EntryMemory}
 	for _, param := range params {

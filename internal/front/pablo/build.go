@@ -98,27 +98,31 @@ func (b *builder) function(g *graph.Graph) {
 		b.Jump()
 	}
 	if b.IsWatched() {
-		b.explainUnreachable(flow)
+		b.explainOmissions(flow)
 	}
 	g.Position = 0
 }
 
-func (b *builder) explainUnreachable(flow *cfg.Flow) {
-	omit := func(at Position) {
+func (b *builder) explainOmissions(flow *cfg.Flow) {
+	const unreachable = "unreachable code"
+	omit := func(at Position, reason string) {
 		b.Position = graph.Position(at.Line)
-		b.Omit(graph.None, "unreachable code")
+		b.Omit(graph.None, reason)
+	}
+	for _, at := range b.source.Unused {
+		omit(at, "no output needs it")
 	}
 	for i, block := range b.source.Blocks {
 		if flow.Reachable(flowBlock(i)) {
 			continue
 		}
 		for _, phi := range block.Phis {
-			omit(phi.Position)
+			omit(phi.Position, unreachable)
 		}
 		for _, in := range block.Code {
-			omit(in.Position)
+			omit(in.Position, unreachable)
 		}
-		omit(block.Exit.Position)
+		omit(block.Exit.Position, unreachable)
 	}
 }
 

@@ -37,6 +37,7 @@ type Program struct {
 	// The reader of the kernel language makes a Program too, and sets these. See [module.Kernel].
 	Text     *module.Text
 	Promises bool
+	Unused   []Position // of what it has left out, as no output needs it
 }
 
 // Variable indexes Program.Variables.

@@ -14,6 +14,7 @@ type code struct {
 	inputs  []input
 	steps   []step
 	outputs []output
+	unused  []position // of the steps that were pruned
 }
 
 // value is an integer as wide as the kernel.
@@ -78,7 +79,7 @@ func (c *code) prune() {
 			live[v], todo = true, append(todo, needs[v]...)
 		}
 	}
-	c.steps = keepLive(c.steps, live)
+	c.steps = c.keepLive(c.steps, live)
 	c.inputs = slices.DeleteFunc(c.inputs, func(in input) bool { return !live[in.value] })
 }
 
@@ -96,14 +97,17 @@ func noteNeeds(needs [][]value, steps []step) {
 	}
 }
 
-func keepLive(steps []step, live []bool) []step {
+func (c *code) keepLive(steps []step, live []bool) []step {
 	return slices.DeleteFunc(steps, func(s step) bool {
-		b := s.body
-		if b == nil {
-			return !live[s.result]
+		isDead := !live[s.result]
+		if b := s.body; b != nil {
+			b.phis = slices.DeleteFunc(b.phis, func(p phi) bool { return !live[p.result] })
+			b.test, b.steps = c.keepLive(b.test, live), c.keepLive(b.steps, live)
+			isDead = len(b.phis) == 0
 		}
-		b.phis = slices.DeleteFunc(b.phis, func(p phi) bool { return !live[p.result] })
-		b.test, b.steps = keepLive(b.test, live), keepLive(b.steps, live)
-		return len(b.phis) == 0
+		if isDead {
+			c.unused = append(c.unused, s.at)
+		}
+		return isDead
 	})
 }

@@ -23,7 +23,7 @@ func (c *code) flatten(file string) *pablo.Program {
 	for _, out := range c.outputs { // they have the first choice of names
 		p.Outputs, p.Text.Outputs = append(p.Outputs, f.newVariable(out.name)), append(p.Text.Outputs, out.TextOutput)
 	}
-	p.InputLines = map[pablo.Variable]int32{}
+	p.InputLines, p.Unused = map[pablo.Variable]int32{}, c.unused
 	for _, in := range c.inputs {
 		v := f.variable(in.value)
 		p.Inputs, p.Text.Inputs, p.InputLines[v] = append(p.Inputs, v), append(p.Text.Inputs, in.TextInput), in.at.Line

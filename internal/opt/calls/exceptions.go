@@ -55,6 +55,7 @@ func SettleExceptions(f *module.Function) {
 }
 
 func dropSelector(g *graph.Graph, resume graph.Node) {
+	g.Because("resume without the selector")
 	g.Position = g.PositionOf(resume)
 	at, site := ir.Before(g, resume), graph.CallSite{Signature: plainResume, Attrs: graph.NoReturn | graph.NoTail}
 	at.Call(site, g.In(resume, graph.InCallee), g.In(resume, graph.InArgs))

@@ -70,6 +70,7 @@ func (o *Optimizer) findPlaced(g *graph.Graph, wanted func(graph.Node) bool) []g
 // joinEntries leads the edges into a loop through a Region of their own.
 func (o *Optimizer) joinEntries(header graph.Node) {
 	g := o.g
+	g.Because("one entry for a loop")
 	g.Position = g.PositionOf(header)
 	slices.Sort(o.entries)
 	entering := func(n graph.Node) []graph.Node {

@@ -169,8 +169,10 @@ func (c *Converter) combine(inner graph.Node) bool {
 		if slices.ContainsFunc(c.phis, func(phi graph.Node) bool { return g.In(phi, i) != g.In(phi, j) }) {
 			continue
 		}
+		const rule = "two tests of one value"
+		g.Because(rule) // only by making the test does it learn whether that folds
 		leaves := g.Binary(graph.Or, c.taken(outerExit), c.taken(innerExit))
-		if g.Op(leaves) != graph.Cmp || !g.Permit("two tests of one value") {
+		if g.Op(leaves) != graph.Cmp || !g.Permit(rule) {
 			continue
 		}
 		if g.Aux(innerExit) == graph.ProjFalse {

@@ -78,6 +78,7 @@ func (v *Vectorizer) Run(f *module.Function, hidden []bool) {
 	done := 0
 	v.firstNew, v.versions = graph.Node(g.Len()), map[graph.Node]graph.Node{}
 	for _, id := range candidates {
+		g.Because("count the trips and check the assumptions")
 		switch v.refusal = ""; {
 		case done == maxLoops:
 			v.refuse("the function has too many")

@@ -47,6 +47,9 @@ func (j *journal) turnPage() {
 }
 
 func (j *journal) rewriting(rule string) {
+	if j.makers == nil {
+		j.rule = rule // the first has made the graph itself
+	}
 	j.credit()
 	j.rule, j.unclaimed, j.lastEvent = rule, j.lastEvent, graph.Node(j.g.Len())
 }
