@@ -157,7 +157,8 @@ func (p *picture) drawInput(v *node, i int) {
 		e = p.graph.EdgeWithPorts(p.drawn[v], from, side(toPort, "n"), side(fromPort, "s"))
 		e.Attrs("dir", "back", "style", "dashed", "weight", "0")
 		if v.op == graph.Region {
-			e.Attrs("label", " back", "fontname", font, "fontsize", "10", "fontcolor", palettes[controlFlow].ink)
+			// A plain label would double the ranks of the whole graph, and make the layout five times slower.
+			e.Attrs("xlabel", "back", "fontname", font, "fontsize", "10", "fontcolor", palettes[controlFlow].ink)
 		}
 	} else {
 		e = p.graph.EdgeWithPorts(from, p.drawn[v], side(fromPort, "s"), side(toPort, "n"))
