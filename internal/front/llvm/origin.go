@@ -95,31 +95,45 @@ func (o *Origins) callOf(d *definition) int {
 }
 
 // Exactly is At, but gives an instruction with no place of its own no File.
-func (o *Origins) Exactly(line int) (origin Origin) {
+func (o *Origins) Exactly(line int) Origin {
+	var origin Origin
+	if places := o.Places(line); len(places) > 0 {
+		origin = places[0]
+	}
 	if d := o.definitionAt(line); d != nil {
 		origin.Function = d.name
 	}
+	return origin
+}
+
+// Places gives the place of a line and then, outwards, those of the calls by which LLVM has inlined it.
+// They name no Function, and one that is unknown is zero.
+func (o *Origins) Places(line int) (places []Origin) {
+	const deepest = 100 // invalid IR may have a cycle
 	var ignored error
 	defer metadata.Catch(&ignored)
-	n := o.nodes.Attached(int32(line))
-	if n == 0 {
-		return origin
-	}
-	var at metadata.Location
-	if o.nodes.IsLocation(n) {
-		at = o.nodes.Location(n)
-	} else {
-		var e metadata.Entity
-		if o.nodes.Read(n, &e); e.Target != 0 {
-			n = e.Target
-			o.nodes.Read(n, &e)
+	for n := o.nodes.Attached(int32(line)); n != 0 && len(places) < deepest; {
+		var place Origin
+		at := o.locationOf(n)
+		if at.Line != 0 {
+			place = Origin{File: o.pathOf(at.Scope), Line: int(at.Line), Column: int(at.Column)}
 		}
-		at = metadata.Location{Line: e.Line, Scope: n}
+		places, n = append(places, place), at.InlinedAt
 	}
-	if at.Line != 0 {
-		origin.File, origin.Line, origin.Column = o.pathOf(at.Scope), int(at.Line), int(at.Column)
+	return places
+}
+
+// locationOf takes a location, a function or a variable.
+func (o *Origins) locationOf(n metadata.Node) metadata.Location {
+	if o.nodes.IsLocation(n) {
+		return o.nodes.Location(n)
 	}
-	return origin
+	var e metadata.Entity
+	if o.nodes.Read(n, &e); e.Target != 0 {
+		n = e.Target
+		o.nodes.Read(n, &e)
+	}
+	return metadata.Location{Line: e.Line, Scope: n}
 }
 
 func (o *Origins) definitionAt(line int) *definition {

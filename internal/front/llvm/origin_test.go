@@ -1,6 +1,8 @@
 package llvm_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"pablo/internal/front/llvm"
@@ -25,7 +27,7 @@ define void @plain() {
 !3 = distinct !DISubprogram(name: "f", file: !0, line: 2)
 !4 = !DILocation(line: 3, column: 4, scope: !3)
 !8 = !{i32 1}
-!5 = !DILocation(line: 5, column: 6, scope: !6)
+!5 = !DILocation(line: 5, column: 6, scope: !6, inlinedAt: !4)
 !6 = !DILexicalBlockFile(scope: !3, file: !7, discriminator: 0)
 !7 = !DIFile(filename: "/include/c.h", directory: "/source")
 `
@@ -46,6 +48,14 @@ func TestOrigins(t *testing.T) {
 		if got := origins.At(line); got != want {
 			t.Errorf("line %d comes from %v, and not %v", line, got, want)
 		}
+	}
+	inlined := []llvm.Origin{{File: "/include/c.h", Line: 5, Column: 6}, {File: "/source/a b.c", Line: 3, Column: 4}}
+	if got := origins.Places(6); !slices.Equal(got, inlined) {
+		t.Errorf("an inlined instruction has the places %v", got)
+	}
+	cyclic := strings.Replace(described, "inlinedAt: !4", "inlinedAt: !5", 1)
+	if got := llvm.FindOrigin([]byte(cyclic), 6); got.Line != 5 {
+		t.Errorf("an instruction that is inlined at itself comes from %v", got)
 	}
 	if got := origins.Exactly(3); got.File != "" {
 		t.Errorf("an instruction with no place comes from %v", got)

@@ -143,57 +143,21 @@ func (j *Job) makeHTML(r Request) (Product, error) {
 	page, options := view.NewPage(j.Source.Name, j.Source.Text), j.Options
 	options.Assembly, options.Debug.Places, options.Annotate = true, true, page.Annotate
 	options.Debug.Watch = func(g *graph.Graph) {
-		if f := module.FunctionOf(g); r.shows(f.Module.Symbols[f.Symbol].Name) {
+		if f := module.FunctionOf(g); r.mayShow(f.Module.Symbols[f.Symbol].Name) {
 			page.Watch(g)
 		}
+	}
+	if page.Demangle = sourceName; j.Source.Language == LLVM {
+		page.ReadSources()
 	}
 	unit, err := j.observe(r, options, page.Observe)
 	if err != nil {
 		return nil, err
 	}
-	page.KeepsDropped, page.ReadsSources = r.Function != "", j.Source.Language == LLVM
 	for _, note := range page.Finish(unit.Module) {
 		j.Note(note)
 	}
 	return page.Write, nil
-}
-
-// observe compiles, and shows the functions that the request asks for to see after every pass.
-func (j *Job) observe(r Request, options pipeline.Options, see func(pipeline.Snapshot)) (*pipeline.Unit, error) {
-	options.Debug.Names = true
-	options.Observe = func(s pipeline.Snapshot) {
-		if r.shows(s.Name) {
-			see(s)
-		}
-	}
-	unit, err := j.read(options)
-	if err == nil {
-		err = r.checkFunction(unit.Module)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return unit, j.finish(unit)
-}
-
-func (r Request) shows(function string) bool {
-	return r.Function == "" || function == r.Function || "@"+function == r.Function
-}
-
-func (r Request) checkFunction(m *module.Module) error {
-	const listed = 8
-	var names []string
-	for _, f := range m.Functions {
-		names = append(names, m.Symbols[f.Symbol].Name)
-	}
-	if r.Function == "" || slices.ContainsFunc(names, r.shows) {
-		return nil
-	}
-	if len(names) > listed {
-		names = append(names[:listed], "...")
-	}
-	defined := cmp.Or(strings.Join(names, ", "), "none")
-	return fmt.Errorf("no function is named %q: the file defines %s", r.Function, defined)
 }
 
 // dump renders functions after the job's last pass, or else once they are optimized, in source order.
@@ -214,9 +178,6 @@ func dump[T any](j *Job, r Request, render func(pipeline.Snapshot) T) ([]T, erro
 		if item, ok := rendered[f]; ok {
 			list = append(list, item)
 		}
-	}
-	if len(list) == 0 && r.Function != "" {
-		return nil, fmt.Errorf("function %q was inlined or dropped before pass %s: try --after gvn", r.Function, pass)
 	}
 	return list, nil
 }

@@ -71,10 +71,15 @@ func (j *Job) document(r Request) (*minir.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc.Functions = slices.DeleteFunc(doc.Functions, func(fn *minir.Function) bool { return !r.shows(fn.Label) })
-	if len(doc.Functions) == 0 && r.Function != "" {
-		return nil, fmt.Errorf("no function is named %q", r.Function)
+	var symbols []string
+	for _, fn := range doc.Functions {
+		symbols = append(symbols, fn.Label)
 	}
+	shown, err := r.choose(symbols)
+	if err != nil {
+		return nil, err
+	}
+	doc.Functions = slices.DeleteFunc(doc.Functions, func(fn *minir.Function) bool { return !shown(fn.Label) })
 	return doc, nil
 }
 
@@ -111,9 +116,6 @@ func (j *Job) export(r Request) (*minir.Document, error) {
 	})
 	if err != nil {
 		return nil, err
-	}
-	if len(functions) == 0 && r.Function != "" {
-		return nil, fmt.Errorf("function %q was inlined or dropped: try --disable inline", r.Function)
 	}
 	slices.SortFunc(functions, func(a, b amd64.Selected) int { return cmp.Compare(a.Symbol, b.Symbol) })
 	if err := amd64.CheckExport(&unit.Module.File, functions); err != nil {

@@ -15,6 +15,8 @@ import (
 	"pablo/internal/testing/testenv"
 )
 
+const windowWidth, windowHeight = 1280, 720
+
 // startBrowser needs no --no-sandbox: chromedp adds that for root, as whom Chromium does not start without.
 func startBrowser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
@@ -27,7 +29,7 @@ func startBrowser(t *testing.T) context.Context {
 	t.Cleanup(stopProcess)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
-	if err := chromedp.Do(ctx, chromedp.EmulateViewport(1280, 720)); err != nil {
+	if err := chromedp.Do(ctx, chromedp.EmulateViewport(windowWidth, windowHeight)); err != nil {
 		t.Fatal(err)
 	}
 	return ctx

@@ -63,10 +63,24 @@ type kin struct {
 
 func (v *node) trait() string { return cmp.Or(v.name, v.op.String()) }
 
+// A lineUse is what a position stands for. The inliner gives each call a new position that stands for the same.
+type lineUse struct {
+	line int32
+	call graph.Position
+}
+
+func (c *change) useOf(p graph.Position) lineUse {
+	line, call := c.g.Explain(p)
+	return lineUse{line, call}
+}
+
 // findHeirs has each new node descend from its closest kin, or else from the call that was inlined for it.
 func (c *change) findHeirs() {
-	families, fates := map[kin][]*node{}, map[kin]*fate{}
+	families, fates, calls := map[kin][]*node{}, map[kin]*fate{}, map[lineUse]graph.Position{}
 	for _, v := range c.before {
+		if v.op.IsEffect() && !c.isOfOldGraph(v) {
+			calls[c.useOf(v.source)] = v.source
+		}
 		for _, k := range []kin{{v.source, ""}, {v.source, v.trait()}} {
 			families[k] = append(families[k], v)
 		}
@@ -85,7 +99,8 @@ func (c *change) findHeirs() {
 			k.trait = ""
 		}
 		for families[k] == nil && k.source != 0 {
-			_, k.source = c.g.Explain(k.source)
+			call := c.useOf(k.source).call
+			k.source = cmp.Or(calls[c.useOf(call)], call)
 		}
 		if k.source == 0 {
 			continue

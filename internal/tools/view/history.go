@@ -2,7 +2,9 @@ package view
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
+	"strings"
 
 	"pablo/graph"
 	"pablo/regalloc/mir"
@@ -13,11 +15,12 @@ import (
 // A pass may build a new graph, whose numbers start again. A node's key is its number plus the
 // base of its graph, so no two have the same. What has no number has a negative key.
 type history struct {
-	Name     string
-	Rows     []row // each is stored once, however many columns show it
-	Columns  []*column
-	Lineage  [][2]int32 // a key, and one that descends from it
-	Assembly []int32
+	Name       string // of its symbol
+	SourceName string
+	Rows       []row // each is stored once, however many columns show it
+	Columns    []*column
+	Lineage    [][2]int32 // a key, and one that descends from it
+	Assembly   []int32
 
 	input    *sourceFile
 	index    map[row]int32
@@ -138,6 +141,18 @@ func (h *history) addAssembly(text []byte, line int32, n graph.Node) {
 		r.Look = "directive"
 	} else if !bytes.HasPrefix(text, []byte("\t")) {
 		r.Look = "heading"
+	} else {
+		r.Text = tabulate(r.Text)
 	}
 	h.Assembly = append(h.Assembly, h.intern(r))
+}
+
+// tabulate lines up the operands and comments of instructions in less room than tab stops would take.
+func tabulate(instruction string) string {
+	code, comment, hasComment := strings.Cut(instruction[1:], "\t#")
+	mnemonic, operands, _ := strings.Cut(code, "\t")
+	if !hasComment {
+		return strings.TrimRight(fmt.Sprintf("\t%-7s %s", mnemonic, operands), " ")
+	}
+	return fmt.Sprintf("\t%-25s #%s", fmt.Sprintf("%-7s %s", mnemonic, operands), comment)
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"html/template"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/base/diag"
 	"pablo/internal/ir/module"
 	"pablo/internal/pipeline"
 	"pablo/internal/target/x86"
@@ -22,22 +24,18 @@ var scripts = []string{"data.js", "picture.js", "column.js", "board.js", "select
 // Page collects every pass of a compile for one HTML page. Give its Watch, Observe and Annotate to
 // the pipeline, with Debug.Names and Assembly set, and then call Finish and Write.
 type Page struct {
-	// KeepsDropped shows the only function observed as far as it gets, if it is inlined or never called.
-	KeepsDropped bool
-	// ReadsSources shows the files that the input, which is LLVM IR, names in its debug information.
-	ReadsSources bool
+	// Demangle, if set, gives the name by which the source knows a symbol.
+	Demangle func(symbol string) string
 
 	data      pageData
 	histories map[*module.Function]*history
-	observed  []*module.Function
 	gallery
 }
 
 // pageData is what the script gets. page/data.js has the same types.
 type pageData struct {
 	Input     *sourceFile
-	Sources   []*sourceFile    `json:",omitempty"`
-	Origins   map[int32]origin `json:",omitempty"` // by line of the input
+	Sources   *sources `json:",omitempty"`
 	Context   int
 	Functions []*history
 	Notes     []string
@@ -47,6 +45,13 @@ type pageData struct {
 func NewPage(file string, text []byte) *Page {
 	data := pageData{Input: newSourceFile(file, text), Context: sourceContext, Functions: []*history{}, Notes: []string{}}
 	return &Page{data: data, histories: map[*module.Function]*history{}}
+}
+
+// ReadSources has the page show the files that its input, which is LLVM IR, names in its debug information.
+func (p *Page) ReadSources() {
+	if ir := p.data.Input.text; bytes.Contains(ir, []byte("!dbg")) {
+		p.data.Sources = newSources(ir)
+	}
 }
 
 // Watch starts to record the rewrites of a new graph.
@@ -62,7 +67,7 @@ func (p *Page) Watch(g *graph.Graph) {
 func (p *Page) Observe(s pipeline.Snapshot) {
 	h := p.histories[s.Function]
 	if h.Columns == nil {
-		h.Name, p.observed = s.Name, append(p.observed, s.Function)
+		h.Name, h.SourceName = s.Name, s.Name
 		if read := h.journals[0].g; read != s.Function.Graph { // a scanner has taken its classes out since
 			p.addGraph(h, s, read)
 			s.Pass = "classes"
@@ -86,8 +91,10 @@ func (p *Page) addGraph(h *history, s pipeline.Snapshot, g *graph.Graph) {
 
 // Annotate records the assembly of a function that has been observed.
 func (p *Page) Annotate(f *module.Function, options *x86.Options) {
-	if h := p.histories[f]; h != nil {
-		Comment(f, options)
+	if h := p.histories[f]; h != nil && h.Columns != nil {
+		if Comment(f, options); p.data.Sources != nil {
+			options.Comment = commenter(f, p.data.Sources.place)
+		}
 		options.Listing = func(text []byte, line, node int32) { h.addAssembly(text, line, graph.Node(node)) }
 	}
 }
@@ -100,32 +107,35 @@ func (p *Page) Finish(m *module.Module) (notes []string) {
 			p.data.Functions = append(p.data.Functions, h)
 		}
 	}
-	switch {
-	case len(p.data.Functions) > 0:
-	case len(p.observed) == 0:
-		p.note("the file defines no function")
-	case p.KeepsDropped:
-		h := p.histories[p.observed[0]]
-		p.data.Functions = append(p.data.Functions, h)
-		p.note("function %q was inlined wherever it is called, or is never called, so its page ends at pass %s",
-			h.Name, h.Columns[len(h.Columns)-1].Title)
-	default:
-		p.note("nothing uses the file's functions, so they were dropped: --func shows one until then")
+	if len(m.Functions) == 0 {
+		p.note("the file defines no function that is used")
 	}
 	for _, h := range p.data.Functions {
-		for _, r := range h.Rows {
-			if r.Line != 0 {
-				p.data.Input.keep(int(r.Line))
-			}
+		p.keepLines(h)
+		if p.Demangle != nil {
+			h.SourceName = p.Demangle(h.Name)
 		}
 	}
-	if p.ReadsSources {
-		p.traceSources()
+	if p.data.Sources != nil {
+		for _, note := range p.data.Sources.notes() {
+			p.note("%s", diag.Printable(note))
+		}
 	}
 	if err := p.draw(p.data.Functions); err != nil {
 		p.note("pictures are missing: %v", err)
 	}
 	return slices.Clone(p.data.Notes)
+}
+
+func (p *Page) keepLines(h *history) {
+	for _, r := range h.Rows {
+		if r.Line == 0 {
+			continue
+		}
+		if p.data.Input.keep(int(r.Line)); p.data.Sources != nil {
+			p.data.Sources.trace(r.Line)
+		}
+	}
 }
 
 func (p *Page) note(format string, args ...any) {

@@ -2,6 +2,7 @@ package view_test
 
 import (
 	"context"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math"
@@ -99,6 +100,8 @@ func TestPage(t *testing.T) {
 		{"PhisAndParameters", phisAndParameters},
 		{"RebuiltNodes", rebuiltNodes},
 		{"Inlining", inlining},
+		{"InliningInCPlusPlus", inliningInCPlusPlus},
+		{"KernelLanguage", kernelLanguage},
 		{"SourceInC", sourceInC},
 		{"LargePicture", largePicture},
 		{"PartnersComeIntoView", partnersComeIntoView},
@@ -106,6 +109,7 @@ func TestPage(t *testing.T) {
 		{"History", history},
 		{"Keyboard", keyboard},
 		{"Contrast", contrast},
+		{"NarrowWindow", narrowWindow},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			patient, stop := context.WithTimeout(browser, 3*time.Minute)
@@ -207,6 +211,11 @@ func rebuiltNodes(u user) {
 	u.sees(in("assembly", ".lit"), `(?s)imul.*imul.*imul`)
 	u.click(in("unroll", ".added"), "Mul")
 	u.sees(story, `^unroll ?added .*Mul.*unroll a loop$`)
+
+	// The vectorizer removes nothing, as the old loop takes the last trips.
+	u.visit(request{path: irOf(u.T, "testdata/folded.c"), function: "h"})
+	u.click(in("source", ".row:not(.unused)"), "= xor")
+	u.sees(story, `(?m)^vectorize ?added .*Xor <4 x i32>.*, and \d+ more ?vectorize a loop$`)
 }
 
 func inlining(u user) {
@@ -215,12 +224,37 @@ func inlining(u user) {
 	u.click(in("source", ".row"), "call i32 @twice")
 	u.sees(in("assembly", ".lit"), `lea`)
 
-	page, notes := request{path: ir, function: "twice"}.write(u.T)
-	const message = `function "twice" was inlined`
-	u.match("the notes", notes, message)
-	u.open(page)
-	u.sees(".note", message)
+	u.visit(request{path: ir, function: "twice", after: "summarize"})
 	u.sees(in("source", ".row"), `define internal i32 @twice`)
+}
+
+// A call stands for all that is inlined for it, whether we do that or LLVM has.
+func inliningInCPlusPlus(u user) {
+	const source = "testdata/calls.cpp"
+	inlinedByLLVM := filepath.Join(u.TempDir(), "inlined.ll")
+	testenv.Run(u.T, "", testenv.Clang(u.T), "-O1", "-g", "-S", "-emit-llvm", source, "-o", inlinedByLLVM)
+	for _, ir := range []string{irOf(u.T, source, "-g"), inlinedByLLVM} {
+		u.visit(request{path: ir, function: "area"})
+		u.finds("option", `^shapes::area\(int, int\)\nshapes::area\(int\)$`)
+		u.sees(in("source", ".heading"), `^calls.cpp .*\ncalls.h `)
+		u.click(in("source", ".row"), `= scramble\(`)
+		u.sees(in("assembly", ".kin"), `(?s)imul[^\n]*# calls.h:2.*xor`)
+		u.click(in("assembly", ".row"), "imul")
+		u.sees(status, `^calls.h:2, IR line \d+: `)
+		u.sees(in("source", own), `^int product = a \* b;$`)
+		u.sees(in("source", ".kin"), `^int mixed = scramble`)
+	}
+}
+
+func kernelLanguage(u user) {
+	u.visit(request{path: "testdata/words.pablo"})
+	u.click(in("source", ".row"), "spare =")
+	u.sees(story, `^parse ?removed spare = .*no output needs it$`)
+	u.click(in("source", ".row"), "ends = ScanThru")
+	u.sees(in("assembly", own), `not`)
+	if told := u.texts(story, false); strings.Contains(told, "%out") {
+		u.Errorf("a parameter comes from a statement:\n%s", told)
+	}
 }
 
 func sourceInC(u user) {
@@ -247,10 +281,15 @@ func sourceInC(u user) {
 	u.click(in("LLVM IR", ".title"), "")
 	u.sees(in("LLVM IR", own), `mul nsw i32 %0, 6`)
 
-	if err := os.Remove(source); err != nil {
+	if err := os.Truncate(source, 0); err != nil {
 		u.Fatal(err)
 	}
 	_, notes := request{path: ir, function: "f", after: "parse"}.write(u.T)
+	u.match("the notes", notes, `folded.c has no line \d+, so it may have changed`)
+	if err := os.Remove(source); err != nil {
+		u.Fatal(err)
+	}
+	_, notes = request{path: ir, function: "f", after: "parse"}.write(u.T)
 	u.match("the notes", notes, `^the page lacks 1 of the 1 source files: .*folded.c`)
 }
 
@@ -417,6 +456,15 @@ func contrast(u user) {
 	}
 }
 
+func narrowWindow(u user) {
+	u.do(chromedp.EmulateViewport(700, 600))
+	defer u.do(chromedp.EmulateViewport(windowWidth, windowHeight))
+	u.visit(request{path: rebuilt, function: "divide"})
+	u.click(in("source", ".row"), "%square =")
+	u.sees(in("assembly", own), `mulss`)
+	u.sees("header strong, .legend .removed", `rebuilt.ll\n− removed`)
+}
+
 func TestBrokenGraphviz(t *testing.T) {
 	shell, sleep := testenv.Tool(t, "sh"), testenv.Tool(t, "sleep")
 	for script, want := range map[string]string{
@@ -432,6 +480,43 @@ func TestBrokenGraphviz(t *testing.T) {
 		page, notes := request{path: rebuilt, function: "name"}.write(t)
 		if notes != want || !strings.Contains(read(t, page), "Note: "+strings.TrimSpace(want)) {
 			t.Errorf("%s: got the notes %q, want %q, and on the page too", script, notes, want)
+		}
+	}
+}
+
+func TestEveryNewNodeNamesItsRule(t *testing.T) {
+	t.Setenv("PATH", "") // no pictures
+	requests := []request{{path: csv}, {path: csv, width: 4096}, {path: csv, scanner: true}}
+	for _, name := range []string{"selects", "threading", "ranges", "vectorize", "unswitch", "inline"} {
+		requests = append(requests, request{path: "../../../testdata/opt/" + name + ".ll"})
+	}
+	for _, r := range requests {
+		page, _ := r.write(t)
+		_, text, _ := strings.Cut(read(t, page), `type="application/json">`)
+		var data struct {
+			Functions []struct {
+				Name    string
+				Columns []struct {
+					Title string
+					Added map[int]string
+				}
+			}
+		}
+		if err := json.NewDecoder(strings.NewReader(text)).Decode(&data); err != nil {
+			t.Fatal(err)
+		}
+		added := 0
+		for _, f := range data.Functions {
+			for _, c := range f.Columns {
+				for key, rule := range c.Added {
+					if added++; rule == "" {
+						t.Errorf("%s: %s adds node %d to %s by no rule", r.path, c.Title, key, f.Name)
+					}
+				}
+			}
+		}
+		if added == 0 {
+			t.Errorf("%s: no pass adds a node", r.path)
 		}
 	}
 }

@@ -3,9 +3,8 @@ package view
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
+	"path/filepath"
 
 	"pablo/internal/base/diag"
 	"pablo/internal/base/sysmem"
@@ -56,39 +55,83 @@ func (f *sourceFile) keep(line int) {
 	}
 }
 
-// An origin is the line of a source file that a line of the input was made from.
+// An origin is a line of one of the sources.
 type origin struct{ File, Line int }
 
-// traceSources follows the lines of the input that the page shows to the files that they were made from.
-func (p *Page) traceSources() {
-	input := p.data.Input
-	if !bytes.Contains(input.text, []byte("!dbg")) {
-		return
+// sources are the files that LLVM IR was made from, as its debug information says. The page's script reads the
+// exported fields.
+type sources struct {
+	Files []*sourceFile
+	// Origins has, for a line of the IR, its own line and then those of the calls by which it was inlined.
+	// It leaves out those in files that cannot be read.
+	Origins map[int32][]origin
+
+	places  *llvm.Origins
+	indexOf map[string]int // by path
+	faults  []error
+	pastEnd llvm.Origin // a place that its file does not have
+}
+
+const unreadable = -1
+
+func newSources(ir []byte) *sources {
+	return &sources{Origins: map[int32][]origin{}, places: llvm.NewOrigins(ir), indexOf: map[string]int{}}
+}
+
+// trace finds the origins of a line of the IR, and puts them in the excerpts.
+func (s *sources) trace(line int32) []origin {
+	if origins, isKnown := s.Origins[line]; isKnown {
+		return origins
 	}
-	const unreadable = -1
-	origins, files := llvm.NewOrigins(input.text), map[string]int{}
-	var faults []error
-	p.data.Origins = map[int32]origin{}
-	for _, line := range slices.Sorted(maps.Keys(input.isKept)) {
-		at := origins.Exactly(line)
+	var origins []origin
+	for _, at := range s.places.Places(int(line)) {
 		if at.File == "" || at.Line < 1 {
 			continue
 		}
-		if _, isKnown := files[at.File]; !isKnown {
-			if text, err := readSource(at.File); err != nil {
-				files[at.File], faults = unreadable, append(faults, err)
-			} else {
-				files[at.File], p.data.Sources = len(p.data.Sources), append(p.data.Sources, newSourceFile(at.File, text))
-			}
-		}
-		if file := files[at.File]; file != unreadable {
-			p.data.Origins[int32(line)] = origin{file, at.Line}
-			p.data.Sources[file].keep(at.Line)
+		switch file := s.open(at.File); {
+		case file == unreadable:
+		case at.Line > len(s.Files[file].lines):
+			s.pastEnd = at
+		default:
+			origins = append(origins, origin{file, at.Line})
+			s.Files[file].keep(at.Line)
 		}
 	}
-	if len(faults) > 0 {
-		p.note("the page lacks %d of the %d source files: %s", len(faults), len(files), diag.Printable(faults[0].Error()))
+	if origins != nil {
+		s.Origins[line] = origins
 	}
+	return origins
+}
+
+func (s *sources) open(path string) int {
+	if _, isKnown := s.indexOf[path]; !isKnown {
+		if text, err := readSource(path); err != nil {
+			s.indexOf[path], s.faults = unreadable, append(s.faults, err)
+		} else {
+			s.indexOf[path], s.Files = len(s.Files), append(s.Files, newSourceFile(filepath.Clean(path), text))
+		}
+	}
+	return s.indexOf[path]
+}
+
+// notes say what is missing.
+func (s *sources) notes() (notes []string) {
+	if s.faults != nil {
+		notes = append(notes, fmt.Sprintf("the page lacks %d of the %d source files: %v", len(s.faults), len(s.indexOf), s.faults[0]))
+	}
+	if at := s.pastEnd; at.File != "" {
+		notes = append(notes, fmt.Sprintf("%s has no line %d, so it may have changed since the IR was made", at.File, at.Line))
+	}
+	return notes
+}
+
+// place names the source of a line of the IR.
+func (s *sources) place(line int32) string {
+	origins := s.trace(line)
+	if origins == nil {
+		return "IR " + inputLine(line)
+	}
+	return fmt.Sprintf("%s:%d", diag.Printable(filepath.Base(s.Files[origins[0].File].Name)), origins[0].Line)
 }
 
 // readSource reads no pipe or device, such as the /dev/stdin that a compiler once read from.

@@ -33,8 +33,12 @@ func Text(s pipeline.Snapshot) string {
 
 // Comment has the emitter tie instructions to the lines and names of the source. It serves as
 // pipeline.Options.Annotate.
-func Comment(f *module.Function, options *x86.Options) {
-	options.Comment = func(line, node int32) string {
+func Comment(f *module.Function, options *x86.Options) { options.Comment = commenter(f, inputLine) }
+
+func inputLine(line int32) string { return "line " + strconv.Itoa(int(line)) }
+
+func commenter(f *module.Function, place func(line int32) string) func(line, node int32) string {
+	return func(line, node int32) string {
 		name := f.Graph.Name(graph.Node(node))
 		switch {
 		case line == 0 && name == "":
@@ -42,8 +46,8 @@ func Comment(f *module.Function, options *x86.Options) {
 		case line == 0:
 			return "%" + name
 		case name == "":
-			return "line " + strconv.Itoa(int(line))
+			return place(line)
 		}
-		return "line " + strconv.Itoa(int(line)) + ": %" + name
+		return place(line) + ": %" + name
 	}
 }

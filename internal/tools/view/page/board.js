@@ -33,7 +33,7 @@ class Board {
     }
     this.resizes.observe(main);
     this.pin();
-    for (const column of this.columns) column.reveal(column.items.find(item => item.lines?.length));
+    for (const column of this.columns) column.reveal(column.items.find(item => item.lines?.length || item.inlined?.length));
   }
 
   close() {

@@ -232,7 +232,8 @@ class Column {
    * @param {number} step
    */
   move(step) {
-    const isTied = (/** @type {Item} */ item) => item.lines?.length || item.row.c !== "why" && (item.row.k || item.row.l);
+    const isTied = (/** @type {Item} */ item) => item.lines?.length || item.inlined?.length ||
+      item.row.c !== "why" && (item.row.k || item.row.l);
     const stops = [...this.cells.keys()].filter(item => item === this.cursor || isTied(item));
     const at = this.cursor ? stops.indexOf(this.cursor) : -1;
     this.choose(stops[Math.min(Math.max(at + step, 0), stops.length - 1)]);

@@ -6,12 +6,12 @@
  * @typedef {{t: string, k?: number, n?: number, l?: number, c?: string, w?: string}} Row
  * @typedef {{Title: string, Rows?: number[], Removed?: number[], Omitted?: number[], Changed?: number[],
  *   Added?: Record<number, string>, Picture?: string, NoPicture?: string}} Pass
- * @typedef {{Name: string, Rows: Row[], Columns: Pass[], Lineage: [number, number][] | null,
+ * @typedef {{Name: string, SourceName: string, Rows: Row[], Columns: Pass[], Lineage: [number, number][] | null,
  *   Assembly: number[] | null}} FunctionHistory
  * @typedef {{Name: string, Excerpt: Record<number, string>}} SourceFile
  * @typedef {{File: number, Line: number}} Origin
- * @typedef {{Input: SourceFile, Sources?: SourceFile[], Origins?: Record<number, Origin>, Context: number,
- *   Functions: FunctionHistory[]}} PageData
+ * @typedef {{Files: SourceFile[] | null, Origins: Record<number, Origin[]>}} Sources
+ * @typedef {{Input: SourceFile, Sources?: Sources, Context: number, Functions: FunctionHistory[]}} PageData
  */
 
 /**
@@ -23,6 +23,7 @@
  * @property {number} [number] of a line of source
  * @property {string} [place] how the status line names that line
  * @property {number[]} [lines] the lines of the input that it is, or that were made from it
+ * @property {number[]} [inlined] the lines of the input that were inlined for its calls
  * @property {"own" | "kin"} [light] how the selection bears on it
  * @property {[number, number][]} [found] where the search matches its text
  */
@@ -84,9 +85,22 @@ const page = JSON.parse(byId("data", HTMLScriptElement).text);
  */
 const heading = text => ({row: {t: text, c: "heading"}});
 
+/** @param {SourceFile} file */
+const baseName = file => file.Name.split(/[/\\]/).at(-1) ?? "";
+
+/**
+ * How the status line names a line of the input.
+ * @param {number} line
+ */
+function placeOf(line) {
+  if (!page.Sources) return `Line ${line}`;
+  const origin = page.Sources.Origins[line]?.[0], file = origin && page.Sources.Files?.[origin.File];
+  return file ? `${baseName(file)}:${origin.Line}, IR line ${line}` : `IR line ${line}`;
+}
+
 /**
  * @param {SourceFile} file
- * @param {Map<number, number[]>} used for some lines of the file, the lines of the input that come from them
+ * @param {Map<number, Pick<Item, "lines" | "inlined">>} used what some lines of the file have become
  */
 function excerptItems(file, used) {
   /** @type {Item[]} */
@@ -95,12 +109,31 @@ function excerptItems(file, used) {
   for (const line of [...used.keys()].sort((a, b) => a - b)) {
     if (line - page.Context > next) items.push(heading("…"));
     for (next = Math.max(next, line - page.Context); next <= line + page.Context && next in file.Excerpt; next++) {
-      const place = file === page.Input ? `Line ${next}` : `${file.Name.split(/[/\\]/).at(-1)}:${next}`;
+      const place = file === page.Input ? placeOf(next) : `${baseName(file)}:${next}`;
       const row = {t: file.Excerpt[next], c: used.has(next) ? "" : "unused"};
-      items.push({row, number: next, place, lines: used.get(next) ?? []});
+      items.push({row, number: next, place, lines: [], ...used.get(next)});
     }
   }
   return items;
+}
+
+/**
+ * The source of some lines of IR, file by file.
+ * @param {number[]} lines
+ * @param {Sources} sources
+ */
+function sourceItems(lines, {Files, Origins}) {
+  const uses = lines.flatMap(input => (Origins[input] ?? []).map((origin, depth) => ({...origin, input, depth})));
+  return [...grouped(uses.map(use => [Files?.[use.File], use]))].flatMap(([file, inFile]) => {
+    if (!file) return [];
+    const used = new Map([...grouped(inFile.map(use => [use.Line, use]))].map(([line, ofLine]) => [line, {
+      lines: ofLine.flatMap(use => use.depth ? [] : use.input),
+      inlined: ofLine.flatMap(use => use.depth ? use.input : []),
+    }]));
+    // The name comes first, as a column is narrower than most paths.
+    const name = baseName(file);
+    return [heading(name === file.Name ? name : `${name}  (${file.Name})`), ...excerptItems(file, used)];
+  });
 }
 
 /**
@@ -109,13 +142,10 @@ function excerptItems(file, used) {
  * @returns {Content[]}
  */
 function sourceContents(fn) {
-  const lines = [...new Set(fn.Rows.flatMap(row => row.l ?? []))].sort((a, b) => a - b);
-  const input = excerptItems(page.Input, new Map(lines.map(line => [line, [line]])));
-  const traced = lines.flatMap(line => page.Origins?.[line] ? [{...page.Origins[line], input: line}] : []);
-  const items = [...grouped(traced.map(origin => [origin.File, origin]))].flatMap(([index, origins]) => {
-    const file = page.Sources?.[index];
-    return file ? [heading(file.Name), ...excerptItems(file, grouped(origins.map(o => [o.Line, o.input])))] : [];
-  });
+  // The function's own line is in its first row, and so its own file comes first.
+  const lines = [...new Set(fn.Rows.flatMap(row => row.l ?? []))];
+  const input = excerptItems(page.Input, new Map(lines.map(line => [line, {lines: [line]}])));
+  const items = page.Sources ? sourceItems(lines, page.Sources) : [];
   if (items.length) return [{title: "source", items, startsOpen: true}, {title: "LLVM IR", items: input}];
   return input.length ? [{title: "source", items: input, startsOpen: true}] : [];
 }

@@ -7,7 +7,7 @@ class Viewer {
   status = byId("status", HTMLOutputElement);
 
   constructor() {
-    for (const fn of page.Functions) this.chooser.append(new Option(fn.Name));
+    for (const fn of page.Functions) this.chooser.append(new Option(fn.SourceName));
     this.shown = this.show();
     this.chooser.onchange = () => {
       location.hash = new URLSearchParams({function: page.Functions[this.chooser.selectedIndex].Name}).toString();

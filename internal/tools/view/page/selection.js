@@ -10,6 +10,8 @@ function closure(keys, edges) {
   return reached;
 }
 
+/** @typedef {{column: Column, item: Item, more: number}} PassEvent an item, and how many more there are like it */
+
 /** A lineage knows what each node of a function came from, and what it became. */
 class Lineage {
   /** @param {FunctionHistory} fn */
@@ -32,25 +34,25 @@ class Trail {
    * @param {Item} item
    * @param {Lineage} lineage
    */
-  constructor({row, lines, place}, lineage) {
+  constructor({row, lines, inlined, place}, lineage) {
     this.key = row.k;
-    this.place = place ?? (row.l ? `Line ${row.l}` : "No line");
+    this.place = place ?? (row.l ? placeOf(row.l) : "No line");
     this.lines = new Set(lines ?? (row.l ? [row.l] : []));
-    const keys = row.k ? [row.k] : [...this.lines].flatMap(line => lineage.keysOf.get(line) ?? []);
+    const keys = row.k ? [row.k] : [...this.lines, ...inlined ?? []].flatMap(line => lineage.keysOf.get(line) ?? []);
     const nodes = keys.filter(key => !lineage.aliases.has(key)), own = nodes.length ? nodes : keys;
     this.descendants = closure(own, lineage.successors);
     this.ancestors = closure(row.k ? own : [], lineage.predecessors);
-    this.ancestralLines = new Set([...this.ancestors].map(key => lineage.lineOf.get(key)));
+    this.relatedLines = new Set([...this.lines, ...inlined ?? [], ...[...this.ancestors].map(key => lineage.lineOf.get(key))]);
   }
 
   /**
    * @param {Item} item
    * @returns {Item["light"]}
    */
-  lightOf({row: {k = 0, l = 0}, lines}) {
+  lightOf({row: {k = 0, l = 0}, lines, inlined = []}) {
     if (lines) {
       if (lines.some(line => this.lines.has(line))) return "own";
-      return lines.some(line => this.ancestralLines.has(line)) ? "kin" : undefined;
+      return [...lines, ...inlined].some(line => this.relatedLines.has(line)) ? "kin" : undefined;
     }
     if (this.key ? k === this.key : this.lines.has(l)) return "own";
     return this.descendants.has(k) || this.ancestors.has(k) ? "kin" : undefined;
@@ -62,16 +64,24 @@ class Trail {
     const lit = assembly.filter(item => item.light && item.row.c === "instruction");
     const shared = lit.filter(item => !this.lines.has(item.row.l ?? 0)).length;
     const count = `${this.place}: ${lit.length} instruction${lit.length === 1 ? "" : "s"}`;
-    return shared ? `${count}, ${shared} of them shared with other lines` : count;
+    if (!shared) return count;
+    return `${count}, ${shared < lit.length ? `${shared} of them ` : ""}shared with other lines`;
   }
 
   /**
-   * Whether an item tells how the selection was made, or what became of it.
-   * @param {Item} item
+   * What a pass did to the selection. Of the nodes that one rule made from it, the first stands for all.
+   * @param {Column} column
+   * @returns {PassEvent[]}
    */
-  isEvent({row, mark, event}) {
-    if (event === undefined) return false;
-    return mark === "added" ? row.k === this.key : this.descendants.has(row.k ?? 0);
+  eventsIn(column) {
+    const items = column.items.filter(item => item.event !== undefined && this.descendants.has(item.row.k ?? 0));
+    const removed = items.filter(item => item.mark === "removed");
+    // A removal names what took its place.
+    const added = items.filter(item => item.mark === "added" && (!removed.length || item.row.k === this.key));
+    return [
+      ...[...grouped(added.map(item => [item.event, item])).values()].map(([item, ...rest]) => ({column, item, more: rest.length})),
+      ...removed.map(item => ({column, item, more: 0})),
+    ];
   }
 }
 
@@ -128,10 +138,9 @@ class Selector {
 
   /** @param {Trail} trail */
   tell(trail) {
-    const events = this.board.columns.flatMap(column =>
-      column.items.filter(item => trail.isEvent(item)).map(item => ({column, item})));
-    const told = events.slice(0, Selector.longestStory).map(({column, item}) => {
-      const what = `${item.mark === "added" ? "added  " : "removed"} ${item.row.t}`;
+    const events = this.board.columns.flatMap(column => trail.eventsIn(column));
+    const told = events.slice(0, Selector.longestStory).map(({column, item, more}) => {
+      const what = `${item.mark === "added" ? "added  " : "removed"} ${item.row.t}${more ? `, and ${more} more` : ""}`;
       const button = element("button", "", element("span", "pass", column.title), what, element("span", "why", item.event ?? ""));
       button.onclick = () => {
         column.goTo(item);

@@ -13,3 +13,8 @@ int g(int *p, int y) {
     sum ^= p[i] * y;
   return twice(sum);
 }
+
+void h(int *p, long n) {
+  for (long i = 0; i < n; i++)
+    p[i] ^= 5;
+}
