@@ -146,24 +146,10 @@ func (w *assemblyWriter) debugSection(index uint8) {
 			if len(labels) > 0 {
 				stop = min(stop, labels[0])
 			}
-			w.debugBytes(sec.Bytes[at:stop], sec.Strings)
+			// The assembler reads a string far sooner than a list of numbers.
+			w.end(appendString(w.begin(".ascii"), sec.Bytes[at:stop]))
 			at = stop
 		}
-	}
-}
-
-func (w *assemblyWriter) debugBytes(data []byte, isText bool) {
-	const bytesPerLine = 24
-	if isText {
-		w.end(appendString(w.begin(".ascii"), data))
-		return
-	}
-	for line := range slices.Chunk(data, bytesPerLine) {
-		b := w.begin(".byte")
-		for _, c := range line {
-			b = append(strconv.AppendUint(b, uint64(c), 10), ',')
-		}
-		w.end(b[:len(b)-1])
 	}
 }
 

@@ -60,6 +60,9 @@ func (g *Groups[T]) Reset(n int) {
 	g.starts = Zeroed(g.starts, n+2)
 }
 
+// AddKey makes one more key.
+func (g *Groups[T]) AddKey() { g.starts = append(g.starts, 0) }
+
 // Grow makes room for n more items.
 func (g *Groups[T]) Grow(n int) { g.keys, g.added = slices.Grow(g.keys, n), slices.Grow(g.added, n) }
 

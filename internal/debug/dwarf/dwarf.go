@@ -1,8 +1,9 @@
 // Package dwarf writes DWARF 5 or 4 for a compiled file, from its obj.Places and LLVM's debug metadata.
 //
-// Each unit stands alone, and describes again what it shares with another. It takes three steps. The marks of
-// each function give the rows of its lines and a tree of scopes. Those trees become entries. Then come all the types
-// and declarations that these have named, from a queue, so that no other node is ever parsed.
+// First each function is traced, on all cores: its marks give the rows of its lines, a tree of scopes, and the places of
+// its variables. Then each unit makes entries of those trees, in the functions' order. Last come all the types and
+// declarations that these have named, from a queue, so that no other node is ever parsed. A unit stands alone, and
+// describes again what it shares with another.
 package dwarf
 
 import (
@@ -13,18 +14,23 @@ import (
 	"pablo/internal/obj"
 )
 
-// writer holds what the units of a file share.
-type writer struct {
+// format is all that it takes to encode the code's addresses. It never changes.
+type format struct {
 	file         *obj.File
 	version      int
 	forAssembler bool
-	sections     [sectionCount]buffer
-	strings      map[string]int32 // offsets in their section
-	result       obj.DebugInfo
+}
+
+// writer holds what the units of a file share.
+type writer struct {
+	format
+	sections [sectionCount]buffer
+	strings  map[string]int32 // offsets in their section
+	result   obj.DebugInfo
 }
 
 func newWriter(f *obj.File, version int, forAssembler bool) *writer {
-	return &writer{file: f, version: version, forAssembler: forAssembler, strings: map[string]int32{}}
+	return &writer{format: format{f, version, forAssembler}, strings: map[string]int32{}}
 }
 
 func (w *writer) finish() *obj.DebugInfo {
@@ -49,19 +55,13 @@ func FromMetadata(m *metadata.Module) obj.Describer {
 	return func(f *obj.File, forAssembler bool) (_ *obj.DebugInfo, err error) {
 		defer metadata.Catch(&err)
 		w := newWriter(f, m.Version, forAssembler)
-		p := newProgram(m)
-		functions := map[metadata.Node][]metadata.Function{}
-		for _, fn := range m.Functions {
-			if fn.Subprogram != 0 && isPlaced(&f.Symbols[fn.Symbol]) {
-				home := p.subprogram(fn.Subprogram).Unit
-				if home == 0 {
-					m.Fail(fn.Subprogram, "this function has no unit")
-				}
-				functions[home] = append(functions[home], fn)
-			}
+		functions, err := traceAll(&w.format, m)
+		if err != nil {
+			return nil, err
 		}
+		d := newDescriber(w, m)
 		for _, n := range m.Units {
-			describeUnit(w, p, m.Unit(n), functions[n])
+			d.describeUnit(m.Unit(n), functions[n])
 			delete(functions, n) // it may be listed twice
 		}
 		return w.finish(), nil

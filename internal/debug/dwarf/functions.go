@@ -8,38 +8,39 @@ import (
 
 // describeAbstract describes what the instances of a function share. Its blocks are left to each of them,
 // since gdb would show the variables of one that has lost its code in the scope around it.
-func (u *unit) describeAbstract(s *scope) {
+func (u *unit) describeAbstract(s *listedScope) {
 	const inlined = 1
 	id := u.beginDefinition(s)
 	u.number(dw.AttrInline, inlined)
 	u.describeTemplate(id, s.subprogram.TemplateParams)
-	for _, l := range s.locals {
+	for _, i := range s.locals {
+		l := u.listedLocals[i].local
 		u.beginLocal(u.entryFor(l.node), id, l)
 	}
 	u.describeDots(id, s)
 }
 
-func (u *unit) beginDefinition(s *scope) entryID {
-	s.sortLocals()
+func (u *unit) beginDefinition(s *listedScope) entryID {
+	u.sortLocals(s)
 	id, parent := u.entryFor(s.node), rootEntry
 	if s.subprogram.Declaration == 0 {
 		parent = u.parentFor(s.subprogram.Scope)
 	}
-	u.beginSubprogram(id, parent, s.subprogram)
+	u.beginSubprogram(id, parent, &s.subprogram.Entity)
 	return id
 }
 
-func (u *unit) describeDots(parent entryID, s *scope) {
-	if u.isVariadic(s.subprogram) {
+func (u *unit) describeDots(parent entryID, s *listedScope) {
+	if u.isVariadic(&s.subprogram.Entity) {
 		u.add(parent, dw.TagUnspecifiedParameters)
 	}
 }
 
 func (l *local) tag() dw.Tag {
 	switch {
-	case l.Kind == metadata.Label:
+	case l.isLabel:
 		return dw.TagLabel
-	case l.Arg != 0:
+	case l.arg != 0:
 		return dw.TagFormalParameter
 	}
 	return dw.TagVariable
@@ -47,13 +48,14 @@ func (l *local) tag() dw.Tag {
 
 func (u *unit) beginLocal(id, parent entryID, l *local) {
 	u.begin(id, parent, l.tag())
-	u.named(&l.Entity)
-	u.refer(dw.AttrType, l.Type)
-	u.properties(&l.Entity)
+	e := metadata.Entity{Name: l.name, File: l.file, Line: l.line, Flags: l.flags, Align: l.align}
+	u.named(&e)
+	u.refer(dw.AttrType, l.typ)
+	u.properties(&e)
 }
 
 func (u *unit) describeFunction(f *function) {
-	s := f.root.scope
+	s := u.listed(f.root.scope)
 	var id entryID
 	if s.isShared() {
 		id = u.add(rootEntry, dw.TagSubprogram)
@@ -65,57 +67,55 @@ func (u *unit) describeFunction(f *function) {
 	if u.block(dw.AttrFrameBase, formExpression, []byte{opCallFrame}); !s.isShared() {
 		u.describeTemplate(id, s.subprogram.TemplateParams)
 	}
-	if f.describeContents(f.root, id); !s.isShared() {
+	if u.describeContents(f, f.root, s, id); !s.isShared() {
 		u.describeDots(id, s)
 	}
 }
 
 // describeContents describes every local of a scope, even one with no place, lest its name mean another.
-func (f *function) describeContents(in *instance, parent entryID) {
-	for _, use := range in.uses {
-		use.local.uses = append(use.local.uses, use)
+func (u *unit) describeContents(f *function, in *instance, s *listedScope, parent entryID) {
+	for i := range in.placed {
+		u.listedLocal(in.placed[i].node).where = &in.placed[i].encodedAttribute
 	}
-	for _, l := range in.scope.locals {
+	isShared := u.listed(s.function).isShared()
+	for _, i := range s.locals {
+		l := &u.listedLocals[i]
 		switch {
-		case !l.scope.function.isShared():
-			f.beginLocal(f.entryFor(l.node), parent, l)
-		case l.scope.parent != nil:
-			f.beginLocal(f.reserveEntry(0), parent, l)
+		case !isShared:
+			u.beginLocal(u.entryFor(l.node), parent, l.local)
+		case s.parent != nil:
+			u.beginLocal(u.reserveEntry(0), parent, l.local)
 		default:
-			f.add(parent, l.tag())
-			f.refer(dw.AttrAbstractOrigin, l.node)
+			u.add(parent, l.tag())
+			u.refer(dw.AttrAbstractOrigin, l.node)
 		}
-		switch {
-		case len(l.uses) == 0:
-		case l.Kind == metadata.Label:
-			f.attribute(dw.AttrLowpc, formAddress).address(f.symbol, l.uses[0].mark)
-		default:
-			f.describeLocation(in, l)
+		if l.where != nil {
+			u.encoded(*l.where)
+			l.where = nil
 		}
-		l.uses = l.uses[:0]
 	}
-	for _, child := range in.children {
-		f.describeContents(child, f.beginInstance(child, parent))
+	for child := in.first; child != nil; child = child.next {
+		inner := u.listed(child.scope)
+		u.describeContents(f, child, inner, u.beginInstance(f, child, inner, parent))
 	}
 }
 
 // beginInstance gives the parent itself for a block that declares nothing.
-func (f *function) beginInstance(in *instance, parent entryID) entryID {
-	s := in.scope
+func (u *unit) beginInstance(f *function, in *instance, s *listedScope, parent entryID) entryID {
 	switch {
 	case s.parent == nil:
-		f.add(parent, dw.TagInlinedSubroutine)
-		f.refer(dw.AttrAbstractOrigin, s.node)
-		f.number(dw.AttrCallFile, uint64(f.scope(in.call.Scope).file))
-		f.number(dw.AttrCallLine, uint64(in.call.Line))
-		f.nonzero(dw.AttrCallColumn, uint64(in.call.Column))
+		u.add(parent, dw.TagInlinedSubroutine)
+		u.refer(dw.AttrAbstractOrigin, s.node)
+		u.number(dw.AttrCallFile, uint64(u.fileNumber(in.call.file)))
+		u.number(dw.AttrCallLine, uint64(in.call.line))
+		u.nonzero(dw.AttrCallColumn, uint64(in.call.column))
 	case len(s.locals) == 0:
 		return parent
-	case s.function.isShared():
-		f.add(parent, dw.TagLexDwarfBlock)
+	case u.listed(s.function).isShared():
+		u.add(parent, dw.TagLexDwarfBlock)
 	default:
-		f.begin(f.entryFor(s.node), parent, dw.TagLexDwarfBlock)
+		u.begin(u.entryFor(s.node), parent, dw.TagLexDwarfBlock)
 	}
-	f.extent(f.symbol, in.extent)
-	return f.current
+	u.extent(f.symbol, in.extent)
+	return u.current
 }

@@ -42,7 +42,8 @@ func (u *unit) describeGlobal(id, parent entryID, e *metadata.Entity) {
 }
 
 func (u *unit) locateGlobal(typ metadata.Node, parts []globalPart) {
-	l := u.startLocation(typ)
+	l := &u.locator
+	l.start(typ)
 	for _, p := range parts {
 		x, value := u.parseExpression(p.expression), obj.Value{Kind: obj.SymbolAddress, Symbol: p.symbol}
 		if x == nil {
@@ -54,6 +55,6 @@ func (u *unit) locateGlobal(typ metadata.Node, parts []globalPart) {
 		l.add(x, true, 0, 0, []obj.Span{{To: 1, Value: value}})
 	}
 	if l.compose(); len(l.places) > 0 {
-		l.writeOnly()
+		u.encoded(l.onlyPlace())
 	}
 }

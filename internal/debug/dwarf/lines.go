@@ -130,9 +130,10 @@ func ownRows(marks []obj.Mark) []obj.LineRow {
 	return r.list
 }
 
+// add may keep the rows.
 func (t *lineTable) add(function obj.SymbolID, rows []obj.LineRow) {
 	if t.byDirectives {
-		t.result.Rows[function] = slices.Clone(rows)
+		t.result.Rows[function] = rows
 		return
 	}
 	b, marks := &t.program, t.marks(function)
@@ -212,8 +213,8 @@ func (t *lineTable) write() {
 		t.writeOlderFiles(&header)
 	}
 	out.long(header.size())
-	out.append(&header)
-	out.append(&t.program)
+	out.append(header.all())
+	out.append(t.program.all())
 	t.close(out, table)
 }
 

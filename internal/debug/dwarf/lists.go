@@ -14,7 +14,7 @@ const (
 // list writes ranges or locations, as offsets from the start of a function. If the linker drops that,
 // it has one address to cross out.
 type list struct {
-	*writer
+	*format
 	*buffer
 	function obj.SymbolID
 	start    int32
@@ -27,7 +27,7 @@ func (w *writer) openList(section sectionID) list {
 		b.put(addressSize, 0)
 		b.long(0) // there is no table of offsets
 	}
-	return list{writer: w, buffer: b, start: b.size()}
+	return list{format: &w.format, buffer: b, start: b.size()}
 }
 
 func (w *writer) closeLists() {

@@ -13,7 +13,8 @@ import (
 
 // locator composes the location of one variable from its parts. What it cannot express, it leaves unavailable.
 type locator struct {
-	unit   *unit
+	*program
+	*format
 	typ    metadata.Node
 	parts  []part
 	spans  []partSpan
@@ -21,6 +22,7 @@ type locator struct {
 
 	places []located // in order
 	code   buffer    // their expressions; its fields have what they stand for as their bytes, so that equal ones compare so
+	out    buffer    // the values of all the attributes that it has made
 }
 
 // part says how some bits of a variable follow from a value.
@@ -38,18 +40,15 @@ type partSpan struct {
 // located is the expression for a stretch.
 type located struct {
 	stretch
-	start, end int32 // in locator.code
-	field      int
+	portion // of locator.code
 }
 
-func (u *unit) startLocation(typ metadata.Node) *locator {
-	l := &u.locator
-	l.unit, l.typ, l.parts, l.spans, l.places = u, typ, l.parts[:0], l.spans[:0], l.places[:0]
+func (l *locator) start(typ metadata.Node) {
+	l.typ, l.parts, l.spans, l.places = typ, l.parts[:0], l.spans[:0], l.places[:0]
 	l.code = buffer{l.code.bytes[:0], l.code.fields[:0]}
-	return l
 }
 
-func (l *locator) totalBits() uint64 { return l.unit.layoutOf(l.typ).bits }
+func (l *locator) totalBits() uint64 { return l.layoutOf(l.typ).bits }
 
 // add takes the spans of an operand or, if size is not zero, those of some bytes that it points to.
 func (l *locator) add(x *expression, declares bool, offset, size int32, spans []obj.Span) {
@@ -122,7 +121,7 @@ func (l *locator) canExpress(p *part, bits uint64, v *obj.Value) bool {
 		return bits <= 64 || inVector || v.Kind == obj.InFrame
 	case v.Kind == obj.SymbolAddress:
 		// To name a symbol that the code does not need could break the link.
-		if s := &l.unit.file.Symbols[v.Symbol]; !s.HasBody() || v.Number != int64(int32(v.Number)) {
+		if s := &l.file.Symbols[v.Symbol]; !s.HasBody() || v.Number != int64(int32(v.Number)) {
 			return false
 		}
 	}
@@ -164,13 +163,13 @@ func (l *locator) compose() {
 
 func (l *locator) addPlace(s stretch, pieces []partSpan) {
 	b := &l.code
-	place := located{stretch: s, start: b.size(), field: len(b.fields)}
+	place := located{s, b.rest()}
 	if first := &l.parts[pieces[0].part]; first.bits == 0 {
 		l.encode(first, &pieces[0].Value)
 	} else {
 		l.encodePieces(pieces)
 	}
-	if place.end = b.size(); len(l.places) > 0 {
+	if place.finish(); len(l.places) > 0 {
 		last := &l.places[len(l.places)-1]
 		if last.to == s.from && bytes.Equal(b.bytes[last.start:last.end], b.bytes[place.start:]) {
 			last.to, b.bytes, b.fields = s.to, b.bytes[:place.start], b.fields[:place.field]
@@ -251,7 +250,7 @@ func (l *locator) push(v *obj.Value) {
 
 func (l *locator) pushSymbol(id obj.SymbolID, offset int32) {
 	b, f := &l.code, obj.DebugField{At: l.code.size() + 1, Kind: obj.DataAddress, Symbol: id, To: offset}
-	isThreadLocal := l.unit.file.Symbols[id].ThreadLocal
+	isThreadLocal := l.file.Symbols[id].ThreadLocal
 	if isThreadLocal {
 		f.Kind = obj.ThreadOffset
 		b.put(opConstant64)
@@ -274,62 +273,62 @@ func (b *buffer) based(register uint8, offset int64) {
 	b.signed(offset)
 }
 
-// writeOnly gives the current entry its one place.
-func (l *locator) writeOnly() {
+func (l *locator) begin(name dw.Attr, f form) encodedAttribute {
+	l.out.reserve(64)
+	return encodedAttribute{name, f, l.out.rest()}
+}
+
+// onlyPlace is for what has just one.
+func (l *locator) onlyPlace() (where encodedAttribute) {
 	s, p := l.spans[0], &l.parts[l.spans[0].part]
 	if s.Value.Kind == obj.Constant && s.Value.Steps == nil && len(p.operations) == 0 && !p.isAddress && p.bits == 0 {
-		l.unit.attribute(dw.AttrConstValue, formSigned).signed(s.Value.Number)
-		return
+		where = l.begin(dw.AttrConstValue, formSigned)
+		where.signed(s.Value.Number)
+	} else {
+		where = l.begin(dw.AttrLocation, formExpression)
+		l.writeExpression(&l.places[0], false)
 	}
-	l.writeExpression(l.unit.attribute(dw.AttrLocation, formExpression), l.places[0], false)
+	where.finish()
+	return where
 }
 
 // writeExpression starts with its length, which in a list of DWARF 4 has two bytes.
-func (l *locator) writeExpression(out *buffer, place located, inOlderList bool) {
+func (l *locator) writeExpression(place *located, inOlderList bool) {
+	out := &l.out
 	if size := place.end - place.start; !inOlderList {
 		out.unsigned(uint64(size))
 	} else if out.half(int(size)); size > math.MaxUint16 {
 		le.PutUint16(out.bytes[out.size()-2:], 0)
 		return
 	}
-	shift := out.size() - place.start
-	out.put(l.code.bytes[place.start:place.end]...)
-	for _, f := range l.code.fields[place.field:] {
-		if f.At >= place.end {
-			break
-		}
-		f.At += shift
+	copied := len(out.fields)
+	out.append(place.portion)
+	for _, f := range out.fields[copied:] {
 		clear(out.bytes[f.At:][:addressSize])
-		out.fields = append(out.fields, f)
 	}
 }
 
-// describeLocation gives the current entry the places of a variable in an instance of its scope.
-func (f *function) describeLocation(in *instance, v *local) {
-	l := f.startLocation(v.Type)
-	for _, use := range v.uses {
-		if x := f.parseExpression(use.variable.Record.Expression); x != nil {
+// locateVariable takes the uses of one variable, in an instance of its scope.
+func (l *locator) locateVariable(function obj.SymbolID, extent []stretch, uses []use) (_ encodedAttribute, ok bool) {
+	l.start(uses[0].local.typ)
+	for _, use := range uses {
+		if x := l.parseExpression(use.variable.Record.Expression); x != nil {
 			l.add(x, use.variable.Record.Declares, use.variable.Offset, use.variable.Size, use.variable.Spans)
 		}
 	}
 	if l.compose(); len(l.places) == 0 {
-		return
+		return encodedAttribute{}, false
 	}
-	if len(l.places) == 1 && f.isThroughout(in, l.places[0].stretch) {
-		l.writeOnly()
-		return
+	if only := &l.places[0]; len(l.places) == 1 && only.from <= extent[0].from && only.to >= extent[len(extent)-1].to {
+		return l.onlyPlace(), true
 	}
-	list := f.openList(locationSection)
-	list.enter(f.symbol, baseOfLocations)
-	for _, place := range l.places {
-		list.stretch(place.stretch)
-		l.writeExpression(list.buffer, place, f.version < 5)
+	where, list := l.begin(dw.AttrLocation, formOffset), list{format: l.format, buffer: &l.out}
+	list.enter(function, baseOfLocations)
+	for i := range l.places {
+		list.stretch(l.places[i].stretch)
+		l.writeExpression(&l.places[i], l.version < 5)
 	}
 	list.end()
-	f.attribute(dw.AttrLocation, formOffset).offset(locationSection, list.start)
-}
-
-// isThroughout reports whether a stretch has all of a scope's instructions.
-func (f *function) isThroughout(in *instance, s stretch) bool {
-	return s.from <= in.extent[0].from && s.to >= in.extent[len(in.extent)-1].to
+	where.finish()
+	return where, true
 }

@@ -4,27 +4,37 @@ import (
 	dw "debug/dwarf"
 	"slices"
 
+	"pablo/internal/base/dense"
 	"pablo/internal/debug/metadata"
 )
 
 // maxDepth bounds the nesting of scopes, of inlined calls and of the names of one type.
 const maxDepth = 1 << 15
 
-// program is the metadata, with what has been learned of it that holds in any unit.
+// program is the metadata, with what one goroutine has learned of it.
 type program struct {
 	*metadata.Module
-	entryOf     table // of the unit at hand
-	slotOf      table // likewise: an index of its scopes, its locals or its files
-	subprograms map[metadata.Node]*metadata.Entity
-	layouts     map[metadata.Node]layout
+	slotOf      table // an index of scopes or of locals
+	layoutAt    table
+	scopes      []*scope
+	locals      []*local
+	layouts     []layout
 	expressions map[string]*expression
+	depth       int
+
+	scopeSlab      dense.Slab[scope]
+	localSlab      dense.Slab[local]
+	subprogramSlab dense.Slab[subprogram]
 }
 
 func newProgram(m *metadata.Module) *program {
-	return &program{
-		Module: m, entryOf: newTable(m.Len()), slotOf: newTable(m.Len()),
-		subprograms: map[metadata.Node]*metadata.Entity{}, layouts: map[metadata.Node]layout{},
-		expressions: map[string]*expression{},
+	return &program{Module: m, slotOf: newTable(m.Len()), layoutAt: newTable(m.Len()), expressions: map[string]*expression{}}
+}
+
+// descend counts a level of nesting below a node, until the caller takes it back.
+func (p *program) descend(n metadata.Node) {
+	if p.depth++; p.depth > maxDepth {
+		p.Fail(n, "this lies within itself, or within more than %d others", maxDepth)
 	}
 }
 
@@ -37,28 +47,18 @@ type table struct {
 func newTable(size int) table { return table{make([]int32, size), map[metadata.Node]int32{}} }
 
 func (t *table) get(n metadata.Node) int {
-	if n < 0 {
-		return int(t.inPlace[n])
+	if uint(n) < uint(len(t.numbered)) {
+		return int(t.numbered[n])
 	}
-	return int(t.numbered[n])
+	return int(t.inPlace[n])
 }
 
 func (t *table) set(n metadata.Node, index int) {
-	if n < 0 {
-		t.inPlace[n] = int32(index)
-	} else {
+	if uint(n) < uint(len(t.numbered)) {
 		t.numbered[n] = int32(index)
+	} else {
+		t.inPlace[n] = int32(index)
 	}
-}
-
-func (p *program) subprogram(n metadata.Node) *metadata.Entity {
-	e := p.subprograms[n]
-	if e == nil {
-		e = new(metadata.Entity)
-		p.ReadAs(n, e, metadata.Subprogram, "a function")
-		p.subprograms[n] = e
-	}
-	return e
 }
 
 // subprogramAt is that of the function which has a line of IR, or null.
@@ -74,6 +74,7 @@ func (p *program) subprogramAt(line int32) metadata.Node {
 
 // layout is what it takes to place a value of some type.
 type layout struct {
+	typ    metadata.Node
 	bits   uint64 // zero if it is not known
 	signed bool
 }
@@ -84,11 +85,11 @@ const (
 	encodingUnsigned   = 7
 )
 
-func (p *program) layoutOf(typ metadata.Node) (l layout) {
-	l, known := p.layouts[typ]
-	if known {
-		return l
+func (p *program) layoutOf(typ metadata.Node) layout {
+	if i := p.layoutAt.get(typ); i < len(p.layouts) && p.layouts[i].typ == typ {
+		return p.layouts[i]
 	}
+	l := layout{typ: typ}
 	var e metadata.Entity
 	for n, depth := typ, 0; n != 0; n, depth = e.Type, depth+1 {
 		if p.Read(n, &e); depth > maxDepth {
@@ -102,7 +103,8 @@ func (p *program) layoutOf(typ metadata.Node) (l layout) {
 			break
 		}
 	}
-	p.layouts[typ] = l
+	p.layoutAt.set(typ, len(p.layouts))
+	p.layouts = append(p.layouts, l)
 	return l
 }
 

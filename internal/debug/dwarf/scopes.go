@@ -1,123 +1,124 @@
 package dwarf
 
-import (
-	"cmp"
-	"slices"
+import "pablo/internal/debug/metadata"
 
-	"pablo/internal/debug/metadata"
-)
-
-// scope is a function or a block of the source.
+// scope is a function or a block of the source. Each goroutine that meets one parses a copy of its own.
 type scope struct {
-	node     metadata.Node
-	file     int32
-	parent   *scope // nil for a function
-	function *scope
-	block    *scope // itself, unless it only says that a part of that block is in another file
-	locals   []*local
-
-	// These are for a function.
-	subprogram *metadata.Entity
-	copies     int // that stand by themselves
-	isInlined  bool
+	node, file metadata.Node
+	nesting    int32
+	parent     *scope // nil for a function
+	function   *scope
+	block      *scope      // itself, unless it only says that a part of that block is in another file
+	subprogram *subprogram // nil for a block
 }
 
-// isShared reports whether a function's instances refer to an abstract entry for what they have in common.
-func (s *scope) isShared() bool { return s.isInlined || s.copies > 1 }
+// subprogram has what a function declares, even if none of its code is left to show for it.
+type subprogram struct {
+	metadata.Entity
+	locals []*local
+	others []metadata.Node
+}
 
 // local is a variable, a parameter or a label.
 type local struct {
-	metadata.Entity
-	node  metadata.Node
-	scope *scope
-	uses  []use // in the instance at hand
+	node, typ, file metadata.Node
+	line, arg       uint32
+	flags           metadata.Flags
+	align           uint64
+	name            string
+	scope           *scope
+	isLabel         bool
 }
 
-func (u *unit) knownScope(n metadata.Node) *scope {
-	if i := u.slotOf.get(n); i < len(u.scopes) && u.scopes[i].node == n {
-		return u.scopes[i]
+func (p *program) knownScope(n metadata.Node) *scope {
+	if i := p.slotOf.get(n); i < len(p.scopes) && p.scopes[i].node == n {
+		return p.scopes[i]
 	}
 	return nil
 }
 
-func (u *unit) scope(n metadata.Node) *scope {
-	if s := u.knownScope(n); s != nil {
+func (p *program) scope(n metadata.Node) *scope {
+	if s := p.knownScope(n); s != nil {
 		return s
 	}
-	u.descend(n)
-	s := &scope{node: n}
-	if s.block = s; u.KindOf(n) == metadata.Subprogram {
-		s.function, s.subprogram = s, u.subprogram(n)
-		u.addScope(s, s.subprogram.File)
-		u.retain(s.subprogram.Elements)
-	} else {
-		s = u.readBlock(s)
-	}
-	u.depth--
+	p.descend(n)
+	s := p.readScope(n)
+	p.depth--
 	return s
 }
 
-func (u *unit) addScope(s *scope, file metadata.Node) {
-	s.file = u.fileNumber(file)
-	u.slotOf.set(s.node, len(u.scopes))
-	u.scopes = append(u.scopes, s)
-}
-
-func (u *unit) readBlock(s *scope) *scope {
+func (p *program) readScope(n metadata.Node) *scope {
 	var e metadata.Entity
-	if u.Read(s.node, &e); e.Kind != metadata.Block && e.Kind != metadata.BlockFile || e.Scope == 0 {
-		u.Fail(s.node, "this is used as a function or as a block within one, but is neither")
+	if p.Read(n, &e); e.Kind == metadata.Subprogram {
+		s := p.addScope(n, e.File)
+		s.function, s.subprogram = s, p.subprogramSlab.New()
+		s.subprogram.Entity = e
+		p.retain(s.subprogram)
+		return s
 	}
-	s.parent = u.scope(e.Scope).block
-	if known := u.knownScope(s.node); known != nil { // its function has retained something in it
+	if e.Kind != metadata.Block && e.Kind != metadata.BlockFile || e.Scope == 0 {
+		p.Fail(n, "this is used as a function or as a block within one, but is neither")
+	}
+	parent := p.scope(e.Scope).block
+	if known := p.knownScope(n); known != nil { // its function has retained something in it
 		return known
 	}
-	if s.function = s.parent.function; e.Kind == metadata.BlockFile {
-		s.block = s.parent
+	s := p.addScope(n, e.File)
+	if s.parent, s.function, s.nesting = parent, parent.function, parent.nesting+1; s.nesting > maxDepth {
+		p.Fail(n, "this lies within more than %d scopes", maxDepth)
 	}
-	u.addScope(s, e.File)
+	if e.Kind == metadata.BlockFile {
+		s.block = parent
+	}
 	return s
 }
 
-// retain notes what a function declares, even if none of its code is left to show for it.
-func (u *unit) retain(list metadata.Node) {
-	for n := range u.Elements(list) {
+func (p *program) addScope(n, file metadata.Node) *scope {
+	s := p.scopeSlab.New()
+	s.node, s.file, s.block = n, file, s
+	p.slotOf.set(n, len(p.scopes))
+	p.scopes = append(p.scopes, s)
+	return s
+}
+
+func (p *program) retain(s *subprogram) {
+	for n := range p.Elements(s.Elements) {
 		if n == 0 {
 			continue
 		}
-		if kind := u.KindOf(n); kind == metadata.LocalVariable || kind == metadata.Label {
-			u.local(n)
+		if kind := p.KindOf(n); kind == metadata.LocalVariable || kind == metadata.Label {
+			s.locals = append(s.locals, p.local(n))
 		} else {
-			u.entryFor(n)
+			s.others = append(s.others, n)
 		}
 	}
 }
 
-func (u *unit) knownLocal(n metadata.Node) *local {
-	if i := u.slotOf.get(n); i < len(u.locals) && u.locals[i].node == n {
-		return u.locals[i]
+func (p *program) knownLocal(n metadata.Node) *local {
+	if i := p.slotOf.get(n); i < len(p.locals) && p.locals[i].node == n {
+		return p.locals[i]
 	}
 	return nil
 }
 
-func (u *unit) local(n metadata.Node) *local {
-	if l := u.knownLocal(n); l != nil {
+func (p *program) local(n metadata.Node) *local {
+	if l := p.knownLocal(n); l != nil {
 		return l
 	}
-	l := &local{node: n}
-	if u.Read(n, &l.Entity); l.Kind != metadata.LocalVariable && l.Kind != metadata.Label || l.Scope == 0 {
-		u.Fail(n, "this is used as a variable or a label in some scope, but is neither")
+	var e metadata.Entity
+	if p.Read(n, &e); e.Kind != metadata.LocalVariable && e.Kind != metadata.Label || e.Scope == 0 {
+		p.Fail(n, "this is used as a variable or a label in some scope, but is neither")
 	}
-	l.scope = u.scope(l.Scope).block
-	if known := u.knownLocal(n); known != nil { // its function has retained it
+	home := p.scope(e.Scope).block
+	if known := p.knownLocal(n); known != nil { // its function has retained it
 		return known
 	}
-	u.slotOf.set(n, len(u.locals))
-	u.locals, l.scope.locals = append(u.locals, l), append(l.scope.locals, l)
+	l := p.localSlab.New()
+	*l = local{
+		node: n, typ: e.Type, file: e.File, line: e.Line, arg: e.Arg, flags: e.Flags, align: e.Align, name: e.Name,
+		scope: home, isLabel: e.Kind == metadata.Label,
+	}
+	p.slotOf.set(n, len(p.locals))
+	p.locals = append(p.locals, l)
 	return l
-}
-
-// sortLocals puts the parameters first, in their order. Zero wraps round to the greatest number.
-func (s *scope) sortLocals() {
-	slices.SortStableFunc(s.locals, func(a, b *local) int { return cmp.Compare(a.Arg-1, b.Arg-1) })
 }

@@ -71,13 +71,32 @@ func (b *buffer) offset(section sectionID, at int32) {
 	b.field(obj.DebugField{Kind: obj.SectionOffset, Section: uint8(section), To: at})
 }
 
-// append adds all of another buffer.
-func (b *buffer) append(other *buffer) {
-	for _, f := range other.fields {
-		f.At += b.size()
-		b.fields = append(b.fields, f)
+// portion is some of a buffer's bytes, with their fields.
+type portion struct {
+	*buffer
+	start, end int32
+	field      int32 // the first
+}
+
+// rest is empty until finish is called.
+func (b *buffer) rest() portion { return portion{b, b.size(), b.size(), int32(len(b.fields))} }
+
+// finish takes in all that has been written since the start.
+func (p *portion) finish() { p.end = p.size() }
+
+func (b *buffer) all() portion { return portion{buffer: b, end: b.size()} }
+
+func (b *buffer) append(p portion) {
+	shift := b.size() - p.start
+	for _, f := range p.fields[p.field:] {
+		if f.At >= p.end {
+			break
+		}
+		f.At += shift
+		b.fields = append(dense.Roomy(b.fields, 1), f)
 	}
-	b.put(other.bytes...)
+	b.reserve(int(p.end - p.start))
+	b.put(p.bytes[p.start:p.end]...)
 }
 
 // open starts a table with room for its length, and with its version.
@@ -106,16 +125,16 @@ func (w *writer) close(b *buffer, table extent) {
 // stretch is the instructions from one mark of a function up to another.
 type stretch struct{ from, to int32 }
 
-func (w *writer) marks(function obj.SymbolID) []obj.Mark {
+func (w *format) marks(function obj.SymbolID) []obj.Mark {
 	return w.file.Symbols[function].Code.Places.Marks
 }
 
-func (w *writer) whole(function obj.SymbolID) stretch {
+func (w *format) whole(function obj.SymbolID) stretch {
 	return stretch{0, int32(len(w.marks(function)) - 1)}
 }
 
 // distance writes the size of a stretch.
-func (w *writer) distance(b *buffer, kind obj.FieldKind, function obj.SymbolID, s stretch) {
+func (w *format) distance(b *buffer, kind obj.FieldKind, function obj.SymbolID, s stretch) {
 	if w.forAssembler {
 		b.field(obj.DebugField{Kind: kind, Symbol: function, From: s.from, To: s.to})
 		return

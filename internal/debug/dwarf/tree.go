@@ -160,6 +160,23 @@ func (t *tree) reference(name dw.Attr, to entryID) {
 	}
 }
 
+// encodedAttribute is one that was made before its entry. With formOffset it holds the list of locations itself.
+type encodedAttribute struct {
+	name dw.Attr
+	form form
+	portion
+}
+
+func (t *tree) encoded(a encodedAttribute) {
+	if a.form != formOffset {
+		t.attribute(a.name, a.form).append(a.portion)
+		return
+	}
+	l := t.openList(locationSection)
+	l.append(a.portion)
+	t.attribute(a.name, a.form).offset(locationSection, l.start)
+}
+
 // extent says which of a function's instructions belong to the entry.
 func (t *tree) extent(function obj.SymbolID, stretches []stretch) {
 	if len(stretches) == 1 {

@@ -185,7 +185,7 @@ func (u *unit) bound(name dw.Attr, o metadata.Operand) {
 	}
 	switch v := u.Value(o); {
 	case v.Node != 0:
-		if l := u.knownLocal(v.Node); l != nil && !l.scope.function.isShared() {
+		if l := u.listedLocal(v.Node); l != nil && !u.listed(l.scope.function).isShared() {
 			u.reference(name, u.knownEntry(v.Node))
 		}
 	case v.Number != nil && (v.Number.Sign() >= 0 || name != dw.AttrCount):

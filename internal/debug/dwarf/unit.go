@@ -4,28 +4,42 @@ import (
 	dw "debug/dwarf"
 	"strings"
 
+	"pablo/internal/base/dense"
 	"pablo/internal/debug/metadata"
 	"pablo/internal/obj"
 )
 
+// describer holds what serves one unit after another.
+type describer struct {
+	*program
+	writer    *writer
+	entryOf   table
+	listingOf table // an index of the unit's scopes, its locals or its files
+	locator   locator
+}
+
+func newDescriber(w *writer, m *metadata.Module) *describer {
+	d := &describer{program: newProgram(m), writer: w, entryOf: newTable(m.Len()), listingOf: newTable(m.Len())}
+	d.locator = locator{program: d.program, format: &w.format}
+	return d
+}
+
 // unit describes one compile unit.
 type unit struct {
 	*tree
-	*program
+	*describer
 	info  metadata.Unit
 	lines *lineTable
 
-	files  []numberedFile
-	scopes []*scope
-	locals []*local
-	queue  []entryID // those that have been referred to, and perhaps not begun
-	depth  int
+	files        []numberedFile
+	listedScopes []*listedScope
+	listedLocals []listedLocal
+	scopeSlab    dense.Slab[listedScope]
+	queue        []entryID // those that have been referred to, and perhaps not begun
 
 	globals   map[metadata.Node][]globalPart // by DIGlobalVariable
 	indexType entryID
 	signature signature
-	rows      rows
-	locator   locator
 }
 
 type numberedFile struct {
@@ -33,23 +47,22 @@ type numberedFile struct {
 	number int32
 }
 
-func describeUnit(w *writer, p *program, info metadata.Unit, definitions []metadata.Function) {
-	source := p.File(info.File)
-	u := &unit{tree: newTree(w), program: p, info: info}
-	u.lines = newLineTable(w, source, w.forAssembler && len(p.Units) == 1 && source.Source == "")
-	symbols := make([]obj.SymbolID, len(definitions))
-	for i, d := range definitions {
-		symbols[i] = d.Symbol
+func (d *describer) describeUnit(info metadata.Unit, functions []*function) {
+	w, source := d.writer, d.File(info.File)
+	u := &unit{tree: newTree(w), describer: d, info: info}
+	u.lines = newLineTable(w, source, w.forAssembler && len(d.Units) == 1 && source.Source == "")
+	symbols := make([]obj.SymbolID, len(functions))
+	for i, f := range functions {
+		symbols[i] = f.symbol
 	}
 	u.beginUnit(strings.TrimSpace(info.Producer+" "+info.Flags)+"; "+obj.Producer, source, symbols)
 	u.nonzero(dw.AttrLanguage, uint64(info.Language))
 	u.describeMacros()
 
-	functions := make([]*function, len(definitions))
-	for i, d := range definitions {
-		functions[i] = u.trace(d)
+	for _, f := range functions {
+		u.listFunction(f)
 	}
-	for _, s := range u.scopes {
+	for _, s := range u.listedScopes {
 		if s.isShared() {
 			u.describeAbstract(s)
 		}
@@ -122,8 +135,8 @@ func (u *unit) describeQueued(id entryID, e *metadata.Entity) {
 		return
 	}
 	n := u.entries[id].node
-	if known := u.knownScope(n); known != nil && known.subprogram != nil {
-		*e = *known.subprogram
+	if known := u.listedScope(n); known != nil && known.subprogram != nil {
+		*e = known.subprogram.Entity
 	} else {
 		u.Read(n, e)
 	}
@@ -190,18 +203,11 @@ func (u *unit) fileNumber(n metadata.Node) int32 {
 	if n == 0 {
 		return 1
 	}
-	if i := u.slotOf.get(n); i < len(u.files) && u.files[i].node == n {
+	if i := u.listingOf.get(n); i < len(u.files) && u.files[i].node == n {
 		return u.files[i].number
 	}
 	number := u.lines.numberOf(u.File(n))
-	u.slotOf.set(n, len(u.files))
+	u.listingOf.set(n, len(u.files))
 	u.files = append(u.files, numberedFile{n, number})
 	return number
-}
-
-// descend counts a level of nesting below a node, until the caller takes it back.
-func (u *unit) descend(n metadata.Node) {
-	if u.depth++; u.depth > maxDepth {
-		u.Fail(n, "this lies within itself, or within more than %d others", maxDepth)
-	}
 }

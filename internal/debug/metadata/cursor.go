@@ -8,7 +8,7 @@ import (
 	"pablo/internal/base/diag"
 )
 
-// cursor is a position within a node. It rests on no white space.
+// cursor is a position within a node. White space is passed before a value, and may be left after it.
 type cursor struct {
 	*Index
 	at     int
@@ -16,19 +16,19 @@ type cursor struct {
 	inList bool   // an item has been read, so a comma must come before the next
 }
 
-var isWordByte = func() (table [256]bool) {
-	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-+" {
-		table[c] = true
-	}
-	return table
-}()
-
 // peek gives zero at the end of the text.
 func (c *cursor) peek() byte {
 	if uint(c.at) < uint(len(c.text)) {
 		return c.text[c.at]
 	}
 	return 0
+}
+
+// settle goes to the next token.
+func (c *cursor) settle() {
+	if isBlank[c.peek()] {
+		c.moveTo(c.at)
+	}
 }
 
 // moveTo goes to the first token from pos on.
@@ -45,10 +45,11 @@ func (c *cursor) moveTo(pos int) {
 }
 
 func (c *cursor) accept(b byte) bool {
-	if c.peek() != b {
+	if c.settle(); c.peek() != b {
 		return false
 	}
-	c.moveTo(c.at + 1)
+	c.at++
+	c.settle()
 	return true
 }
 
@@ -65,20 +66,14 @@ func (c *cursor) expected(what string) {
 	c.failAt(c.at, "expected %s, found %q", what, diag.Shorten(c.text[c.at:max(c.wordEnd(), c.at+1)]))
 }
 
-func (c *cursor) wordEnd() int {
-	text, i := c.text, c.at
-	for uint(i) < uint(len(text)) && isWordByte[text[i]] {
-		i++
-	}
-	return i
-}
+func (c *cursor) wordEnd() int { return c.at + wordLength(c.text[c.at:]) }
 
 func (c *cursor) word() string {
 	start, end := c.at, c.wordEnd()
 	if start == end {
 		c.expected("a word or a number")
 	}
-	c.moveTo(end)
+	c.at = end
 	return c.text[start:end]
 }
 
@@ -99,9 +94,19 @@ func (x *Index) openAs(n Node, c *cursor, kind string) {
 	}
 }
 
+// passComma takes the short way to the next item, if that is laid out as LLVM prints it.
+func (c *cursor) passComma() bool {
+	rest := c.text[c.at:]
+	isPrinted := c.inList && len(rest) > 2 && rest[:2] == ", " && !isBlank[rest[2]]
+	if isPrinted {
+		c.at += 2
+	}
+	return isPrinted
+}
+
 // more reports whether a list has another item.
 func (c *cursor) more(closing byte) bool {
-	if c.peek() == closing {
+	if c.settle(); c.peek() == closing {
 		return false
 	}
 	if c.inList {
@@ -113,17 +118,18 @@ func (c *cursor) more(closing byte) bool {
 
 // nextField moves to the value of the next field, if there is one.
 func (c *cursor) nextField() bool {
-	// The layout that LLVM prints takes the short way.
-	if rest := c.text[c.at:]; c.inList && len(rest) > 2 && rest[:2] == ", " && isWordByte[rest[2]] {
-		c.at += 2
-	} else if !c.more(')') {
+	if !c.passComma() && !c.more(')') {
 		return false
 	}
-	end := c.wordEnd()
-	if c.field = c.text[c.at:end]; end == len(c.text) || c.text[end] != ':' {
+	text := c.text[c.at:]
+	length := wordLength(text)
+	if c.field = text[:length]; length+2 < len(text) && text[length] == ':' && text[length+1] == ' ' && !isBlank[text[length+2]] {
+		c.at += length + 2
+	} else if length < len(text) && text[length] == ':' {
+		c.moveTo(c.at + length + 1)
+	} else {
 		c.expected("the name of a field")
 	}
-	c.moveTo(end + 1)
 	return true
 }
 
@@ -134,6 +140,7 @@ func (c *cursor) skip() Operand {
 		switch c.peek() {
 		case '"':
 			c.rawString()
+			c.settle()
 			continue
 		case '(', '{', '[', '<':
 			depth++
@@ -165,7 +172,7 @@ func (c *cursor) node() Node {
 	if !ok {
 		return Node(-c.skip())
 	}
-	if c.moveTo(len(c.text) - len(rest)); !c.Has(Numbered(number)) {
+	if c.at = len(c.text) - len(rest); !c.Has(Numbered(number)) {
 		c.failAt(start, "!%d is not defined", number)
 	}
 	return Numbered(number)
@@ -175,7 +182,7 @@ func (c *cursor) node() Node {
 func (c *cursor) count() uint64 {
 	short, rest, ok := CutNumber(c.text[c.at:])
 	if ok && rest != "" && !isWordByte[rest[0]] {
-		c.moveTo(len(c.text) - len(rest))
+		c.at = len(c.text) - len(rest)
 		return uint64(short)
 	}
 	long, err := strconv.ParseUint(c.text[c.at:c.wordEnd()], 10, 64)
@@ -220,7 +227,7 @@ func (c *cursor) rawString() string {
 	if length < 0 {
 		c.failAt(c.at, "this string has no end")
 	}
-	c.moveTo(start + length + 1)
+	c.at = start + length + 1
 	return c.text[start : start+length]
 }
 

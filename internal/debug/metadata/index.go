@@ -6,6 +6,7 @@ package metadata
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"pablo/internal/base/dense"
@@ -69,59 +70,62 @@ func (x *Index) Define(number int64, pos int32) bool {
 // Scan passes the lines from pos on that each define one debug node, or a tuple of nothing but nodes.
 // It gives the position after them, and how many there were.
 func (x *Index) Scan(pos int) (end int, lines int32) {
+	const shortest, distinct = len("!0 = !{}"), "distinct "
 	for ; ; lines++ {
-		length := strings.IndexByte(x.text[pos:], '\n')
-		if length < 1 || x.text[pos] != '!' {
+		text := x.text[pos:]
+		length := strings.IndexByte(text, '\n')
+		if length < shortest || text[0] != '!' {
 			return pos, lines
 		}
-		line := strings.TrimSuffix(x.text[pos:pos+length], "\r")
-		number, rest, _ := CutNumber(line[1:])
-		rest, isDefinition := strings.CutPrefix(rest, " = ")
-		rest = strings.TrimPrefix(rest, "distinct ")
-		if !isDefinition || !isDigit(line[1]) || !isDebugNode(rest) {
+		number, rest, isNumbered := CutNumber(text[1:length])
+		if !isNumbered || len(rest) <= len(" = ") || rest[:3] != " = " {
 			return pos, lines
 		}
-		x.Define(int64(number), int32(pos+len(line)-len(rest)))
+		if rest = rest[3:]; len(rest) > len(distinct) && rest[:len(distinct)] == distinct {
+			rest = rest[len(distinct):]
+		}
+		if !isDebugNode(rest) {
+			return pos, lines
+		}
+		if start := int32(pos + length - len(rest)); int(number)+1 < len(x.starts) {
+			x.starts[number+1] = start
+		} else {
+			x.Define(int64(number), start)
+		}
 		pos += length + 1
 	}
 }
 
+// isDebugNode takes the rest of a line.
 func isDebugNode(text string) bool {
-	if strings.HasPrefix(text, "!DI") {
-		return text[len(text)-1] == ')'
+	if len(text) < len("!{}") {
+		return false
+	}
+	last := text[len(text)-1]
+	if last == '\r' {
+		last = text[len(text)-2]
 	}
 	// Every other tuple has a string or a typed value.
-	return strings.HasPrefix(text, "!{") && text[len(text)-1] == '}' &&
-		strings.IndexByte(text, '"') < 0 && strings.IndexByte(text, 'i') < 0
-}
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-// CutNumber takes up to nine digits.
-func CutNumber(text string) (number int32, rest string, ok bool) {
-	i := 0
-	for head := text[:min(len(text), 9)]; i < len(head) && isDigit(head[i]); i++ {
-		number = number*10 + int32(head[i]-'0')
-	}
-	return number, text[i:], i > 0
-}
-
-// Numbered is the node !number, which a debug record has named.
-func (x *Index) Numbered(number int32) Node {
-	if !x.Has(Numbered(number)) {
-		x.failAt(max(strings.Index(x.text, fmt.Sprintf("!%d", number)), 0), "!%d is not defined", number)
-	}
-	return Numbered(number)
+	return text[:3] == "!DI" && last == ')' ||
+		text[:2] == "!{" && last == '}' && strings.IndexByte(text, '"') < 0 && strings.IndexByte(text, 'i') < 0
 }
 
 // Has reports whether a numbered node is defined.
 func (x *Index) Has(n Node) bool { return uint(n) < uint(len(x.starts)) && x.starts[n] != 0 }
 
 func (x *Index) position(n Node) int {
-	if n < 0 {
-		return int(-n)
+	if x.Has(n) {
+		return int(x.starts[n])
 	}
-	return int(x.starts[n])
+	return x.otherPosition(n)
+}
+
+func (x *Index) otherPosition(n Node) int {
+	if n > 0 { // a function has named it
+		mention := regexp.MustCompile(fmt.Sprintf(`!%d\b|$`, n.Number())).FindStringIndex(x.text)
+		x.failAt(mention[0], "!%d is not defined", n.Number())
+	}
+	return int(-n)
 }
 
 // Fail reports a fault of a node.

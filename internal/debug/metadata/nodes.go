@@ -47,29 +47,27 @@ func (x *Index) Location(n Node) Location {
 
 // printedLocation reads the one spelling that LLVM prints. Half of all nodes are such.
 func (x *Index) printedLocation(text string) (l Location, ok bool) {
-	var line, column, scope int32
-	if text, ok = strings.CutPrefix(text, "!DILocation(line: "); !ok {
+	const start, column, scope, inlinedAt = "!DILocation(line: ", ", column: ", ", scope: !", ", inlinedAt: !"
+	// These comparisons compile to a few instructions, where strings.CutPrefix would make a call.
+	var number int32
+	if len(text) <= len(start) || text[:len(start)] != start {
 		return l, false
 	}
-	line, text, _ = CutNumber(text)
-	if text, ok = strings.CutPrefix(text, ", column: "); ok {
-		column, text, _ = CutNumber(text)
+	number, text, _ = CutNumber(text[len(start):])
+	if l.Line = uint32(number); len(text) > len(column) && text[:len(column)] == column {
+		number, text, _ = CutNumber(text[len(column):])
+		l.Column = uint32(number)
 	}
-	if text, ok = strings.CutPrefix(text, ", scope: !"); !ok {
+	if len(text) <= len(scope) || text[:len(scope)] != scope {
 		return l, false
 	}
-	if scope, text, ok = CutNumber(text); !ok || !x.Has(Numbered(scope)) {
-		return l, false
+	number, text, ok = CutNumber(text[len(scope):])
+	if l.Scope = Numbered(number); ok && len(text) > len(inlinedAt) && text[:len(inlinedAt)] == inlinedAt {
+		number, text, ok = CutNumber(text[len(inlinedAt):])
+		l.InlinedAt = Numbered(number)
 	}
-	l = Location{Line: uint32(line), Column: uint32(column), Scope: Numbered(scope)}
-	if text, ok = strings.CutPrefix(text, ", inlinedAt: !"); ok {
-		var call int32
-		if call, text, ok = CutNumber(text); !ok || !x.Has(Numbered(call)) {
-			return l, false
-		}
-		l.InlinedAt = Numbered(call)
-	}
-	return l, strings.HasPrefix(text, ")") || strings.HasPrefix(text, ", atomGroup: ")
+	isDefined := x.Has(l.Scope) && (l.InlinedAt == 0 || x.Has(l.InlinedAt))
+	return l, ok && isDefined && (strings.HasPrefix(text, ")") || strings.HasPrefix(text, ", atomGroup: "))
 }
 
 // File is a source file.
@@ -177,7 +175,7 @@ func (x *Index) Elements(tuple Node) iter.Seq[Node] {
 		if c.moveTo(x.position(tuple) + 1); !c.accept('{') {
 			x.Fail(tuple, "this is used as a list, but is none")
 		}
-		for c.more('}') && yield(c.node()) {
+		for (c.passComma() || c.more('}')) && yield(c.node()) {
 		}
 	}
 }

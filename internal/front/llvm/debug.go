@@ -100,33 +100,28 @@ func (p *parser) parseNode() metadata.Node {
 		p.skipMetadata()
 		return n
 	}
-	n := p.definedNode(number, p.start)
 	p.next()
-	return n
+	return metadata.Numbered(number)
 }
 
-func (p *parser) definedNode(number, pos int32) metadata.Node {
-	n := metadata.Numbered(number)
-	if p.locations != nil && !p.unit.debug.nodes.Has(n) {
-		p.failAt(pos, "!%d is not defined", number)
+// What LLVM prints after nearly every instruction, and in every record, is read without tokens.
+const (
+	printedLocation   = ", !dbg !"
+	printedNode       = ", !"
+	printedExpression = ", !DIExpression()"
+)
+
+func (p *parser) atPrinted(text string) bool { return strings.HasPrefix(p.source[p.start:], text) }
+
+// acceptNumbered passes the length of some text and the number of a node. It gives null if there is no such number.
+func (p *parser) acceptNumbered(length int) metadata.Node {
+	number, rest, ok := metadata.CutNumber(p.source[int(p.start)+length:])
+	if !ok || rest == "" || isNameByte[rest[0]] {
+		return 0
 	}
-	return n
-}
-
-// Nearly every instruction may end thus, so it is read without tokens.
-const printedLocation = ", !dbg !"
-
-func (p *parser) atLocation() bool {
-	return p.token == ',' && strings.HasPrefix(p.source[p.start:], printedLocation)
-}
-
-// parsePrintedLocation leaves all but a numbered node.
-func (p *parser) parsePrintedLocation() {
-	digits := p.start + int32(len(printedLocation))
-	if number, rest, ok := metadata.CutNumber(p.source[digits:]); ok && rest != "" && !isNameByte[rest[0]] {
-		p.notes.location, p.end = p.definedNode(number, digits-1), int32(len(p.source)-len(rest))
-		p.next()
-	}
+	p.end = int32(len(p.source) - len(rest))
+	p.next()
+	return metadata.Numbered(number)
 }
 
 // inlinedAt gives the number of a DILocation's inlinedAt, or -1. Any goroutine may call it.

@@ -67,9 +67,8 @@ func (p *parser) skipMetadata() {
 
 // parseAttachments reads those of an instruction.
 func (p *parser) parseAttachments(in *instruction) {
-	p.notes.location = 0
-	if p.atLocation() {
-		p.parsePrintedLocation()
+	if p.atPrinted(printedLocation) {
+		p.notes.location = p.acceptNumbered(len(printedLocation))
 	}
 	for p.token == tokenMetadata || p.accept(',') {
 		p.want(tokenMetadata, "metadata")

@@ -215,7 +215,9 @@ func (p *parser) parseInstruction() *instruction {
 		p.checkSegment(in)
 	}
 	p.takeOperands(in, 0)
-	p.parseAttachments(in)
+	if p.notes.location = 0; p.token == ',' || p.token == tokenMetadata {
+		p.parseAttachments(in)
+	}
 	if in.typ != typeVoid {
 		in.result = p.define(result, namePos, in.typ)
 	} else if result != 0 {
@@ -229,7 +231,7 @@ func (p *parser) parseInstruction() *instruction {
 
 // acceptComma takes a comma, and reports whether more than metadata follows it.
 func (p *parser) acceptComma() bool {
-	return !p.atLocation() && p.accept(',') && p.token != tokenMetadata
+	return p.token == ',' && !p.atPrinted(printedLocation) && p.accept(',') && p.token != tokenMetadata
 }
 
 // number is the token's value, if it is a local or a label that is numbered rather than named.

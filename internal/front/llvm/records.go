@@ -128,6 +128,11 @@ func (p *parser) parseSubject() (o operand) {
 }
 
 func (p *parser) parseNextNode() metadata.Node {
+	if p.atPrinted(printedNode) {
+		if n := p.acceptNumbered(len(printedNode)); n != 0 {
+			return n
+		}
+	}
 	p.expect(',')
 	p.acceptWord("metadata")
 	return p.parseNode()
@@ -136,6 +141,10 @@ func (p *parser) parseNextNode() metadata.Node {
 // parseNextExpression gives what is between the parentheses of a DIExpression, and gives r its fragment.
 func (p *parser) parseNextExpression(r *record) (text string, isSpelled bool) {
 	r.from, r.to = 0, math.MaxInt64
+	if p.atPrinted(printedExpression) {
+		p.seek(place{p.start + int32(len(printedExpression)), p.line})
+		return "", true
+	}
 	p.expect(',')
 	if p.acceptWord("metadata"); !p.acceptWord("!DIExpression") {
 		p.skipMetadata()

@@ -83,7 +83,9 @@ func ReadSource(path string, language Language, stdin io.Reader) (*Source, error
 		source.Name, stdin = path, file
 	}
 	if size <= limit {
-		text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		room := make([]byte, size+bytes.MinRead)
+		sysmem.PreferHugePages(room)
+		text := bytes.NewBuffer(room[:0])
 		var err error
 		if size, err = text.ReadFrom(io.LimitReader(stdin, limit+1)); err != nil {
 			return nil, err
