@@ -25,16 +25,17 @@ type format struct {
 type writer struct {
 	format
 	sections [sectionCount]buffer
-	strings  map[string]int32 // offsets in their section
+	strings  stringPool
 	result   obj.DebugInfo
 }
 
 func newWriter(f *obj.File, version int, forAssembler bool) *writer {
-	return &writer{format: format{f, version, forAssembler}, strings: map[string]int32{}}
+	return &writer{format: format{f, version, forAssembler}, strings: stringPool{offsets: map[string]int32{}}}
 }
 
 func (w *writer) finish() *obj.DebugInfo {
 	w.closeLists()
+	w.sections[stringSection].bytes = w.strings.bytes()
 	for id := range sectionCount {
 		sec := obj.DebugSection{Strings: id == stringSection, Bytes: w.sections[id].bytes, Fields: w.sections[id].fields}
 		if len(sec.Bytes) > 0 || id == lineSection {
@@ -59,7 +60,7 @@ func FromMetadata(m *metadata.Module) obj.Describer {
 		if err != nil {
 			return nil, err
 		}
-		d := newDescriber(w, m)
+		d := newDescriber(w, newProgram(m))
 		for _, n := range m.Units {
 			d.describeUnit(m.Unit(n), functions[n])
 			delete(functions, n) // it may be listed twice

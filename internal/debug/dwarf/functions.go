@@ -13,15 +13,14 @@ func (u *unit) describeAbstract(s *listedScope) {
 	id := u.beginDefinition(s)
 	u.number(dw.AttrInline, inlined)
 	u.describeTemplate(id, s.subprogram.TemplateParams)
-	for _, i := range s.locals {
-		l := u.listedLocals[i].local
-		u.beginLocal(u.entryFor(l.node), id, l)
+	for _, l := range s.locals {
+		u.beginLocal(u.entryFor(l.node), id, l.local)
 	}
 	u.describeDots(id, s)
 }
 
 func (u *unit) beginDefinition(s *listedScope) entryID {
-	u.sortLocals(s)
+	s.sortLocals()
 	id, parent := u.entryFor(s.node), rootEntry
 	if s.subprogram.Declaration == 0 {
 		parent = u.parentFor(s.subprogram.Scope)
@@ -78,8 +77,7 @@ func (u *unit) describeContents(f *function, in *instance, s *listedScope, paren
 		u.listedLocal(in.placed[i].node).where = &in.placed[i].encodedAttribute
 	}
 	isShared := u.listed(s.function).isShared()
-	for _, i := range s.locals {
-		l := &u.listedLocals[i]
+	for _, l := range s.locals {
 		switch {
 		case !isShared:
 			u.beginLocal(u.entryFor(l.node), parent, l.local)

@@ -37,7 +37,7 @@ func (u *unit) describeGlobal(id, parent entryID, e *metadata.Entity) {
 	}
 	u.refer(dw.AttrType, e.Type) // it may complete that of the declaration
 	u.properties(e)
-	u.locateGlobal(e.Type, u.globals[u.entries[id].node])
+	u.locateGlobal(e.Type, u.globals[u.entry(id).node])
 	u.describeTemplate(id, e.TemplateParams)
 }
 

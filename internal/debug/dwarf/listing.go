@@ -12,7 +12,7 @@ import (
 // listedScope is a scope that has code or locals in the unit at hand.
 type listedScope struct {
 	*scope
-	locals []int32 // indices of unit.listedLocals
+	locals []*listedLocal
 
 	// These are for a function.
 	copies    int32 // that stand by themselves
@@ -42,7 +42,6 @@ func (u *unit) listFunction(f *function) {
 		}
 		row.File = number
 	}
-	u.lines.add(f.symbol, f.rows)
 }
 
 func (u *unit) listInlined(in *instance) {
@@ -80,23 +79,21 @@ func (u *unit) listed(s *scope) *listedScope {
 }
 
 func (u *unit) listedLocal(n metadata.Node) *listedLocal {
-	if i := u.listingOf.get(n); i < len(u.listedLocals) && u.listedLocals[i].node == n {
-		return &u.listedLocals[i]
+	if i := u.listingOf.get(n); i < u.listedLocals.Len() && u.listedLocals.At(i).node == n {
+		return u.listedLocals.At(i)
 	}
 	return nil
 }
 
 func (u *unit) listLocal(l *local) {
 	if home := u.listed(l.scope); u.listedLocal(l.node) == nil {
-		u.listingOf.set(l.node, len(u.listedLocals))
-		home.locals = append(home.locals, int32(len(u.listedLocals)))
-		u.listedLocals = append(u.listedLocals, listedLocal{local: l})
+		i := u.listedLocals.Add(listedLocal{local: l})
+		u.listingOf.set(l.node, i)
+		home.locals = append(home.locals, u.listedLocals.At(i))
 	}
 }
 
 // sortLocals puts the parameters first, in their order. Zero wraps round to the greatest number.
-func (u *unit) sortLocals(s *listedScope) {
-	slices.SortStableFunc(s.locals, func(a, b int32) int {
-		return cmp.Compare(u.listedLocals[a].arg-1, u.listedLocals[b].arg-1)
-	})
+func (s *listedScope) sortLocals() {
+	slices.SortStableFunc(s.locals, func(a, b *listedLocal) int { return cmp.Compare(a.arg-1, b.arg-1) })
 }

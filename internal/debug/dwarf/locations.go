@@ -22,7 +22,7 @@ type locator struct {
 
 	places []located // in order
 	code   buffer    // their expressions; its fields have what they stand for as their bytes, so that equal ones compare so
-	out    buffer    // the values of all the attributes that it has made
+	out    *buffer   // the values of the last attributes that it has made
 }
 
 // part says how some bits of a variable follow from a value.
@@ -274,7 +274,12 @@ func (b *buffer) based(register uint8, offset int64) {
 }
 
 func (l *locator) begin(name dw.Attr, f form) encodedAttribute {
-	l.out.reserve(64)
+	const chunk, spare = 16 << 10, 1 << 10 // to start another is cheaper than to grow one
+	if l.out == nil {
+		l.out = new(buffer)
+	} else if l.out.size() > chunk-spare {
+		l.out = &buffer{make([]byte, 0, chunk), make([]obj.DebugField, 0, len(l.out.fields))}
+	}
 	return encodedAttribute{name, f, l.out.rest()}
 }
 
@@ -294,7 +299,7 @@ func (l *locator) onlyPlace() (where encodedAttribute) {
 
 // writeExpression starts with its length, which in a list of DWARF 4 has two bytes.
 func (l *locator) writeExpression(place *located, inOlderList bool) {
-	out := &l.out
+	out := l.out
 	if size := place.end - place.start; !inOlderList {
 		out.unsigned(uint64(size))
 	} else if out.half(int(size)); size > math.MaxUint16 {
@@ -322,7 +327,8 @@ func (l *locator) locateVariable(function obj.SymbolID, extent []stretch, uses [
 	if only := &l.places[0]; len(l.places) == 1 && only.from <= extent[0].from && only.to >= extent[len(extent)-1].to {
 		return l.onlyPlace(), true
 	}
-	where, list := l.begin(dw.AttrLocation, formOffset), list{format: l.format, buffer: &l.out}
+	where := l.begin(dw.AttrLocation, formOffset)
+	list := list{format: l.format, buffer: l.out}
 	list.enter(function, baseOfLocations)
 	for i := range l.places {
 		list.stretch(l.places[i].stretch)

@@ -15,10 +15,11 @@ const maxDepth = 1 << 15
 type program struct {
 	*metadata.Module
 	slotOf      table // an index of scopes or of locals
-	layoutAt    table
 	scopes      []*scope
 	locals      []*local
-	layouts     []layout
+	layouts     map[metadata.Node]layout
+	signatures  map[metadata.Node]signature
+	artificial  map[metadata.Node]bool
 	expressions map[string]*expression
 	depth       int
 
@@ -28,7 +29,10 @@ type program struct {
 }
 
 func newProgram(m *metadata.Module) *program {
-	return &program{Module: m, slotOf: newTable(m.Len()), layoutAt: newTable(m.Len()), expressions: map[string]*expression{}}
+	return &program{
+		Module: m, slotOf: newTable(m.Len()), layouts: map[metadata.Node]layout{}, expressions: map[string]*expression{},
+		signatures: map[metadata.Node]signature{}, artificial: map[metadata.Node]bool{},
+	}
 }
 
 // descend counts a level of nesting below a node, until the caller takes it back.
@@ -74,7 +78,6 @@ func (p *program) subprogramAt(line int32) metadata.Node {
 
 // layout is what it takes to place a value of some type.
 type layout struct {
-	typ    metadata.Node
 	bits   uint64 // zero if it is not known
 	signed bool
 }
@@ -86,10 +89,10 @@ const (
 )
 
 func (p *program) layoutOf(typ metadata.Node) layout {
-	if i := p.layoutAt.get(typ); i < len(p.layouts) && p.layouts[i].typ == typ {
-		return p.layouts[i]
+	l, known := p.layouts[typ]
+	if known {
+		return l
 	}
-	l := layout{typ: typ}
 	var e metadata.Entity
 	for n, depth := typ, 0; n != 0; n, depth = e.Type, depth+1 {
 		if p.Read(n, &e); depth > maxDepth {
@@ -103,8 +106,7 @@ func (p *program) layoutOf(typ metadata.Node) layout {
 			break
 		}
 	}
-	p.layoutAt.set(typ, len(p.layouts))
-	p.layouts = append(p.layouts, l)
+	p.layouts[typ] = l
 	return l
 }
 

@@ -87,12 +87,9 @@ func (p *portion) finish() { p.end = p.size() }
 func (b *buffer) all() portion { return portion{buffer: b, end: b.size()} }
 
 func (b *buffer) append(p portion) {
-	shift := b.size() - p.start
-	for _, f := range p.fields[p.field:] {
-		if f.At >= p.end {
-			break
-		}
-		f.At += shift
+	for i := int(p.field); i < len(p.fields) && p.fields[i].At < p.end; i++ {
+		f := p.fields[i]
+		f.At += b.size() - p.start
 		b.fields = append(dense.Roomy(b.fields, 1), f)
 	}
 	b.reserve(int(p.end - p.start))
@@ -120,6 +117,29 @@ func (w *writer) close(b *buffer, table extent) {
 	} else {
 		le.PutUint32(b.bytes[table.at:], uint32(b.size()-table.at-4))
 	}
+}
+
+// stringPool is the section of strings, each of which it has once.
+type stringPool struct {
+	offsets map[string]int32
+	size    int32
+}
+
+func (p *stringPool) offsetOf(text string) int32 {
+	at, known := p.offsets[text]
+	if !known {
+		at, p.offsets[text] = p.size, p.size
+		p.size += int32(len(text)) + 1
+	}
+	return at
+}
+
+func (p *stringPool) bytes() []byte {
+	bytes := make([]byte, p.size)
+	for text, at := range p.offsets {
+		copy(bytes[at:], text)
+	}
+	return bytes
 }
 
 // stretch is the instructions from one mark of a function up to another.

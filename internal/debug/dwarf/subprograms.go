@@ -65,9 +65,18 @@ func (u *unit) describeTypeList(parent entryID, types metadata.Node) {
 		default:
 			u.add(parent, dw.TagFormalParameter)
 			u.refer(dw.AttrType, n)
-			u.flag(dw.AttrArtificial, u.IsArtificial(n))
+			u.flag(dw.AttrArtificial, u.isArtificial(n))
 		}
 	}
+}
+
+func (p *program) isArtificial(typ metadata.Node) bool {
+	is, known := p.artificial[typ]
+	if !known {
+		is = p.IsArtificial(typ)
+		p.artificial[typ] = is
+	}
+	return is
 }
 
 // isVariadic reports whether a function's parameters end in dots.
@@ -81,19 +90,17 @@ func (u *unit) isVariadic(e *metadata.Entity) bool {
 
 // signature is what a DISubroutineType says.
 type signature struct {
-	node, types metadata.Node
-	convention  uint16
+	types      metadata.Node
+	convention uint16
 }
 
-// signatureOf remembers the last, for which a function asks several times.
-func (u *unit) signatureOf(typ metadata.Node) signature {
-	if typ == 0 {
-		return signature{}
-	}
-	if u.signature.node != typ {
+func (p *program) signatureOf(typ metadata.Node) signature {
+	s, known := p.signatures[typ]
+	if !known && typ != 0 {
 		var e metadata.Entity
-		u.ReadAs(typ, &e, metadata.SubroutineType, "a function's type")
-		u.signature = signature{typ, e.Elements, e.Convention}
+		p.ReadAs(typ, &e, metadata.SubroutineType, "a function's type")
+		s = signature{e.Elements, e.Convention}
+		p.signatures[typ] = s
 	}
-	return u.signature
+	return s
 }

@@ -3,7 +3,6 @@ package dwarf
 import (
 	dw "debug/dwarf"
 	"encoding/binary"
-	"slices"
 
 	"pablo/internal/base/dense"
 	"pablo/internal/debug/metadata"
@@ -41,7 +40,7 @@ type entry struct {
 	parent, first, last, next entryID
 	start, end                int32 // of its values
 	field                     int32 // the first of theirs
-	offset                    int32 // within the unit, once it is written
+	offset, moved             int32 // once it is written: within the unit, and how far its values lie from their start
 }
 
 // shape is a tag with the names and forms of its attributes. It has an abbreviation for entries
@@ -51,30 +50,37 @@ type shape struct {
 	codes   [2]uint64
 }
 
-// entryReference is a kind of field that never leaves the tree. It holds the offset of the entry To.
-const entryReference = obj.Length + 1
+// reference is a place among an entry's values. It holds the ID of another, until that has an offset.
+type reference struct {
+	from entryID
+	at   int32
+}
 
 // tree is the entries of a unit. An entry's attributes are all given before the next entry is begun.
 type tree struct {
 	*writer
-	entries  []entry
-	values   buffer
-	current  entryID
-	encoding []byte // of the current entry's shape
-	shapes   []shape
-	shapeIDs map[string]int32
+	entries    dense.Pages[entry]
+	references dense.Pages[reference]
+	values     buffer
+	current    entryID
+	encoding   []byte // of the current entry's shape
+	shapes     []shape
+	shapeIDs   map[string]int32
 }
 
 func newTree(w *writer) *tree {
-	return &tree{writer: w, entries: make([]entry, 1), shapes: make([]shape, 1), shapeIDs: map[string]int32{}}
+	t := &tree{writer: w, shapes: make([]shape, 1), shapeIDs: map[string]int32{}}
+	t.reserveEntry(0)
+	return t
 }
+
+func (t *tree) entry(id entryID) *entry { return t.entries.At(int(id)) }
 
 func (t *tree) reserveEntry(n metadata.Node) entryID {
-	t.entries = append(dense.Roomy(t.entries, 1), entry{node: n})
-	return entryID(len(t.entries) - 1)
+	return entryID(t.entries.Add(entry{node: n}))
 }
 
-func (t *tree) isBegun(id entryID) bool { return id == t.current || t.entries[id].shape != 0 }
+func (t *tree) isBegun(id entryID) bool { return id == t.current || t.entry(id).shape != 0 }
 
 func (t *tree) add(parent entryID, tag dw.Tag) entryID {
 	id := t.reserveEntry(0)
@@ -86,12 +92,12 @@ func (t *tree) add(parent entryID, tag dw.Tag) entryID {
 func (t *tree) begin(id, parent entryID, tag dw.Tag) {
 	t.endEntry()
 	t.values.reserve(256)
-	e, above := &t.entries[id], &t.entries[parent]
+	e, above := t.entry(id), t.entry(parent)
 	e.parent, e.start, e.field = parent, t.values.size(), int32(len(t.values.fields))
 	if above.first == 0 {
 		above.first = id
 	} else {
-		t.entries[above.last].next = id
+		t.entry(above.last).next = id
 	}
 	above.last, t.current, t.encoding = id, id, le.AppendUint16(t.encoding[:0], uint16(tag))
 }
@@ -105,7 +111,7 @@ func (t *tree) endEntry() {
 		id, t.shapes = int32(len(t.shapes)), append(t.shapes, shape{encoded: string(t.encoding)})
 		t.shapeIDs[t.shapes[id].encoded] = id
 	}
-	e := &t.entries[t.current]
+	e := t.entry(t.current)
 	e.shape, e.end, t.current = id, t.values.size(), 0
 }
 
@@ -145,18 +151,13 @@ func (t *tree) string(name dw.Attr, text string) {
 		t.attribute(name, formString).text(text)
 		return
 	}
-	at, known := t.strings[text]
-	if shared := &t.sections[stringSection]; !known {
-		at, t.strings[text] = shared.size(), shared.size()
-		shared.reserve(len(text) + 1)
-		shared.text(text)
-	}
-	t.attribute(name, formSharedText).offset(stringSection, at)
+	t.attribute(name, formSharedText).offset(stringSection, t.strings.offsetOf(text))
 }
 
 func (t *tree) reference(name dw.Attr, to entryID) {
 	if to != 0 {
-		t.attribute(name, formReference).field(obj.DebugField{Kind: entryReference, To: int32(to)})
+		t.references.Add(reference{t.current, t.values.size()})
+		t.attribute(name, formReference).long(int32(to))
 	}
 }
 
@@ -218,7 +219,7 @@ func (t *tree) write() (lost entryID) {
 	const compileUnit = 1
 	t.endEntry()
 	out, abbreviations := &t.sections[infoSection], &t.sections[abbreviationSection]
-	out.reserve(len(t.values.bytes) + 3*len(t.entries) + 16)
+	out.reserve(len(t.values.bytes) + 3*t.entries.Len() + 16)
 	out.fields = dense.Roomy(out.fields, len(t.values.fields))
 	table := out.open(t.version)
 	if t.version >= 5 {
@@ -227,9 +228,9 @@ func (t *tree) write() (lost entryID) {
 	if out.offset(abbreviationSection, abbreviations.size()); t.version < 5 {
 		out.put(addressSize)
 	}
-	references, codes := t.values.fields[:0:0], uint64(0)
+	codes := uint64(0)
 	for id := rootEntry; id != 0; {
-		e := &t.entries[id]
+		e := t.entry(id)
 		e.offset = out.size() - table.at
 		hasChildren := min(e.first, 1)
 		code := &t.shapes[e.shape].codes[hasChildren]
@@ -239,35 +240,29 @@ func (t *tree) write() (lost entryID) {
 			abbreviations.abbreviate(codes, t.shapes[e.shape].encoded, byte(hasChildren))
 		}
 		out.unsigned(*code)
-		references = t.copyValues(out, e, references)
-		for id = e.first; id == 0 && e.parent != 0; e = &t.entries[e.parent] {
+		e.moved = out.size() - e.start
+		out.append(portion{&t.values, e.start, e.end, e.field})
+		for id = e.first; id == 0 && e.parent != 0; e = t.entry(e.parent) {
 			if id = e.next; id == 0 {
 				out.put(0)
 			}
 		}
 	}
 	abbreviations.put(0)
-	for _, r := range references {
-		le.PutUint32(out.bytes[r.At:], uint32(t.entries[r.To].offset))
+	for i := range t.references.Len() {
+		r := t.references.At(i)
+		if from := t.entry(r.from); from.offset != 0 {
+			to := out.bytes[r.at+from.moved:]
+			le.PutUint32(to, uint32(t.entry(entryID(le.Uint32(to))).offset))
+		}
 	}
 	t.close(out, table)
-	return entryID(1 + slices.IndexFunc(t.entries[1:], func(e entry) bool { return e.offset == 0 && e.node != 0 }))
-}
-
-// copyValues sets aside the references to entries, which may not have their offsets yet.
-func (t *tree) copyValues(out *buffer, e *entry, references []obj.DebugField) []obj.DebugField {
-	for _, f := range t.values.fields[e.field:] {
-		if f.At >= e.end {
-			break
-		}
-		if f.At += out.size() - e.start; f.Kind == entryReference {
-			references = append(dense.Roomy(references, 1), f)
-		} else {
-			out.fields = append(out.fields, f)
+	for id := range entryID(t.entries.Len()) {
+		if e := t.entry(id); e.offset == 0 && e.node != 0 {
+			return id
 		}
 	}
-	out.put(t.values.bytes[e.start:e.end]...)
-	return references
+	return 0
 }
 
 func (b *buffer) abbreviate(code uint64, shape string, hasChildren byte) {

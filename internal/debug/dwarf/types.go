@@ -73,7 +73,7 @@ func (u *unit) describeType(id, parent entryID, e *metadata.Entity) {
 		u.describeResult(e.Elements, true)
 		u.describeTypeList(id, e.Elements)
 	default:
-		u.Fail(u.entries[id].node, "this is used as a type, but is none")
+		u.Fail(u.entry(id).node, "this is used as a type, but is none")
 	}
 }
 

@@ -3,6 +3,7 @@ package dwarf
 import (
 	dw "debug/dwarf"
 	"strings"
+	"sync"
 
 	"pablo/internal/base/dense"
 	"pablo/internal/debug/metadata"
@@ -18,9 +19,9 @@ type describer struct {
 	locator   locator
 }
 
-func newDescriber(w *writer, m *metadata.Module) *describer {
-	d := &describer{program: newProgram(m), writer: w, entryOf: newTable(m.Len()), listingOf: newTable(m.Len())}
-	d.locator = locator{program: d.program, format: &w.format}
+func newDescriber(w *writer, p *program) *describer {
+	d := &describer{program: p, writer: w, entryOf: newTable(p.Len()), listingOf: newTable(p.Len())}
+	d.locator = locator{program: p, format: &w.format}
 	return d
 }
 
@@ -33,13 +34,12 @@ type unit struct {
 
 	files        []numberedFile
 	listedScopes []*listedScope
-	listedLocals []listedLocal
+	listedLocals dense.Pages[listedLocal]
 	scopeSlab    dense.Slab[listedScope]
 	queue        []entryID // those that have been referred to, and perhaps not begun
 
 	globals   map[metadata.Node][]globalPart // by DIGlobalVariable
 	indexType entryID
-	signature signature
 }
 
 type numberedFile struct {
@@ -62,6 +62,13 @@ func (d *describer) describeUnit(info metadata.Unit, functions []*function) {
 	for _, f := range functions {
 		u.listFunction(f)
 	}
+	var encoding sync.WaitGroup
+	defer encoding.Wait()
+	encoding.Go(func() {
+		for _, f := range functions {
+			u.lines.add(f.symbol, f.rows)
+		}
+	})
 	for _, s := range u.listedScopes {
 		if s.isShared() {
 			u.describeAbstract(s)
@@ -80,15 +87,16 @@ func (d *describer) describeUnit(info metadata.Unit, functions []*function) {
 	for i := 0; i < len(u.queue); i++ {
 		u.describeQueued(u.queue[i], &e)
 	}
+	encoding.Wait()
 	u.lines.write()
 	if lost := u.write(); lost != 0 {
-		u.Fail(u.entries[lost].node, "the scopes around this lead in a circle")
+		u.Fail(u.entry(lost).node, "the scopes around this lead in a circle")
 	}
 }
 
 // knownEntry is the entry that stands for a node, if there is one yet.
 func (u *unit) knownEntry(n metadata.Node) entryID {
-	if id := u.entryOf.get(n); id < len(u.entries) && u.entries[id].node == n {
+	if id := u.entryOf.get(n); id < u.entries.Len() && u.entries.At(id).node == n {
 		return entryID(id)
 	}
 	return 0
@@ -134,7 +142,7 @@ func (u *unit) describeQueued(id entryID, e *metadata.Entity) {
 	if u.isBegun(id) {
 		return
 	}
-	n := u.entries[id].node
+	n := u.entry(id).node
 	if known := u.listedScope(n); known != nil && known.subprogram != nil {
 		*e = known.subprogram.Entity
 	} else {
@@ -158,7 +166,7 @@ func (u *unit) describe(id, parent entryID, e *metadata.Entity) {
 		return
 	}
 	if e.Tag == 0 && e.Kind != metadata.OtherType {
-		u.Fail(u.entries[id].node, "this is used as a type, a scope or a declaration, but is none")
+		u.Fail(u.entry(id).node, "this is used as a type, a scope or a declaration, but is none")
 	}
 	switch e.Kind {
 	case metadata.Subprogram:
@@ -182,7 +190,7 @@ func (u *unit) describe(id, parent entryID, e *metadata.Entity) {
 
 func (u *unit) describeImport(id, parent entryID, e *metadata.Entity) {
 	if e.Target == 0 { // an optimizer has deleted it
-		u.entries[id].node = 0
+		u.entry(id).node = 0
 		return
 	}
 	u.begin(id, parent, e.Tag)

@@ -94,14 +94,13 @@ func (x *Index) openAs(n Node, c *cursor, kind string) {
 	}
 }
 
-// passComma takes the short way to the next item, if that is laid out as LLVM prints it.
-func (c *cursor) passComma() bool {
-	rest := c.text[c.at:]
-	isPrinted := c.inList && len(rest) > 2 && rest[:2] == ", " && !isBlank[rest[2]]
-	if isPrinted {
+// moreNodes is more for a tuple, with a short way for the layout that LLVM prints.
+func (c *cursor) moreNodes() bool {
+	if text := c.text[c.at:]; c.inList && len(text) > 2 && text[:3] == ", !" {
 		c.at += 2
+		return true
 	}
-	return isPrinted
+	return c.more('}')
 }
 
 // more reports whether a list has another item.
@@ -118,18 +117,23 @@ func (c *cursor) more(closing byte) bool {
 
 // nextField moves to the value of the next field, if there is one.
 func (c *cursor) nextField() bool {
-	if !c.passComma() && !c.more(')') {
+	const longest = len(", ") + 16 + len(": x")
+	if text := c.text[c.at:]; c.inList && len(text) >= longest && text[:2] == ", " { // as LLVM prints it
+		length := shortName(text[2:18])
+		if after := text[2+length:]; length > 0 && after[:2] == ": " && !isBlank[after[2]] {
+			c.field, c.at = text[2:2+length], c.at+length+len(", : ")
+			return true
+		}
+	}
+	if !c.more(')') {
 		return false
 	}
-	text := c.text[c.at:]
-	length := wordLength(text)
-	if c.field = text[:length]; length+2 < len(text) && text[length] == ':' && text[length+1] == ' ' && !isBlank[text[length+2]] {
-		c.at += length + 2
-	} else if length < len(text) && text[length] == ':' {
-		c.moveTo(c.at + length + 1)
-	} else {
+	end := c.wordEnd()
+	if c.field = c.text[c.at:end]; end == len(c.text) || c.text[end] != ':' {
 		c.expected("the name of a field")
 	}
+	c.at = end + 1
+	c.settle()
 	return true
 }
 

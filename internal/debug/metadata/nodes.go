@@ -175,7 +175,7 @@ func (x *Index) Elements(tuple Node) iter.Seq[Node] {
 		if c.moveTo(x.position(tuple) + 1); !c.accept('{') {
 			x.Fail(tuple, "this is used as a list, but is none")
 		}
-		for (c.passComma() || c.more('}')) && yield(c.node()) {
+		for c.moreNodes() && yield(c.node()) {
 		}
 	}
 }

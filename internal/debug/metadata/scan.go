@@ -10,6 +10,8 @@ const (
 	topBits  = 0x80 * eachByte
 )
 
+func eightBytes(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:8])) }
+
 // atLeast marks, by their top bits, the bytes that reach a bound. That holds up to the first that is not ASCII.
 func atLeast(w, bound uint64) uint64 { return w + (0x80-bound)*eachByte }
 
@@ -31,7 +33,7 @@ var (
 func wordLength(text string) int {
 	rest := text
 	for len(rest) > 8 {
-		w := binary.LittleEndian.Uint64([]byte(rest[:8]))
+		w := eightBytes(rest)
 		letters := atLeast(w|0x20*eachByte, 'a') &^ atLeast(w|0x20*eachByte, 'z'+1)
 		underscores := ^atLeast(w^'_'*eachByte, 1)
 		if others := (w | ^(letters | underscores)) & topBits; others != 0 {
@@ -45,6 +47,15 @@ func wordLength(text string) int {
 		i++
 	}
 	return i
+}
+
+// shortName counts the letters that start 16 bytes. It takes for one all that has bit 6, which no separator has.
+func shortName(text string) int {
+	const bit6 = 0x40 * eachByte
+	if others := ^eightBytes(text) & bit6; others != 0 {
+		return bits.TrailingZeros64(others) / 8
+	}
+	return 8 + bits.TrailingZeros64(^eightBytes(text[8:])&bit6)/8
 }
 
 // CutNumber takes up to nine digits.

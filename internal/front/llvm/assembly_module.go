@@ -41,8 +41,7 @@ func forGNU(text string) string {
 	return out.String()
 }
 
-// noteAssembly keeps whatever the module's own assembly may name, and sees whether a function may have text.
-// It searches plain text, so a match in a comment or a string at worst wastes some work.
+// noteAssembly keeps whatever the module's own assembly may name.
 func (t *topLevel) noteAssembly() {
 	verbatim := &t.module.Verbatim
 	verbatim.Origin = t.unit.name
@@ -52,16 +51,22 @@ func (t *topLevel) noteAssembly() {
 			t.module.Symbols[g.symbol].Used = true
 		}
 	}
-	verbatim.InFunctions = strings.Contains(t.defining, "addrspace(25") || strings.Contains(t.defining, "@llvm.thread.p")
-	for rest := t.defining; !verbatim.InFunctions; {
-		before, after, found := strings.Cut(rest, "asm")
+}
+
+// mayHaveAssembly reports whether some function of a text may have a statement for the assembler.
+// It searches plain text, so a match in a comment or a string at worst wastes some work.
+func mayHaveAssembly(text string) bool {
+	if mentions(text, "addrspace", "(25") || strings.Contains(text, "@llvm.thread.p") {
+		return true
+	}
+	for {
+		before, after, found := strings.Cut(text, "asm")
 		if !found {
-			return
+			return false
 		}
 		isWord := before != "" && after != "" && !isNameByte[before[len(before)-1]] && !isNameByte[after[0]]
-		if rest = after; isWord {
-			rest = strings.TrimLeft(after, " abcdefghijklmnopqrstuvwxyz")
-			verbatim.InFunctions = !strings.HasPrefix(rest, `""`)
+		if text = after; isWord && !strings.HasPrefix(strings.TrimLeft(after, " abcdefghijklmnopqrstuvwxyz"), `""`) {
+			return true
 		}
 	}
 }

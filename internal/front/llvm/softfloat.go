@@ -69,7 +69,7 @@ var quadArithmetic = map[graph.Op]string{
 // declareSoftFloats gives symbols to the routines that the file may need. It searches the plain text,
 // so a match in a name or a string at worst wastes some.
 func (t *topLevel) declareSoftFloats() {
-	t.unit.hasQuads, t.unit.hasBrainFloats = strings.Contains(t.defining, "fp128"), strings.Contains(t.defining, "bfloat")
+	t.unit.hasQuads, t.unit.hasBrainFloats = strings.Contains(t.defining, "fp128"), mentions(t.defining, "b", "float")
 	var names []string
 	if strings.Contains(t.defining, "half") {
 		names = strings.Fields("__extendhfsf2 __truncsfhf2 __truncdfhf2 __truncxfhf2 __trunctfhf2")

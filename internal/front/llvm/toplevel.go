@@ -55,6 +55,9 @@ func readTopLevel(name, source string) *Unit {
 	t := &topLevel{module: u.Module}
 	t.parser = parser{lexer: lexer{file: name, source: source}, unit: u, typeTable: newTypeTable()}
 	t.scan()
+	var search sync.WaitGroup
+	defer search.Wait()
+	search.Go(func() { u.Module.Verbatim.InFunctions = mayHaveAssembly(t.defining) })
 	t.readModuleFlags()
 	t.numberLabels()
 	t.declareSoftFloats()
@@ -247,6 +250,16 @@ func (t *topLevel) skipBody() int32 {
 			t.lastBodyLine = open.line + int32(strings.Count(s[open.pos:i], "\n"))
 			t.seek(place{int32(i), t.lastBodyLine})
 			return int32(i)
+		}
+	}
+}
+
+// mentions reports whether a text has start + rest. The search is fastest if the first byte of rest seldom occurs.
+func mentions(text, start, rest string) bool {
+	for {
+		before, after, found := strings.Cut(text, rest)
+		if text = after; !found || strings.HasSuffix(before, start) {
+			return found
 		}
 	}
 }
