@@ -107,9 +107,9 @@ func (a *Analysis) IsConstant(l Location) bool {
 }
 
 // IsAlwaysReadable reports whether a load of l can never trap.
-func (a *Analysis) IsAlwaysReadable(l Location) bool {
+func IsAlwaysReadable(g *graph.Graph, l Location) bool {
 	size := int64(0)
-	switch g := a.g; g.Op(l.Base) {
+	switch g.Op(l.Base) {
 	case graph.Local:
 		size = g.Locals[g.Aux(l.Base)].Size
 	case graph.Global:

@@ -5,6 +5,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/analysis/alias"
 	"pablo/internal/base/dense"
 )
 
@@ -49,7 +50,7 @@ func (o *Optimizer) canHoist(n graph.Node, loop cfg.LoopID) bool {
 	control := g.ControlOf(n)
 	b := s.BlockOf(control)
 	beforeAnyRisk := s.LoopOf(b) == loop && control == s.Blocks[b].Head && s.Rank(b) <= o.firstRisk[loop]
-	cannotTrap := g.Op(n) == graph.Load && o.alias.IsAlwaysReadable(o.alias.Of(n))
+	cannotTrap := g.Op(n) == graph.Load && alias.IsAlwaysReadable(g, o.alias.Of(n))
 	isHotter := s.Blocks[b].Freq > s.Blocks[s.Idom(header)].Freq
 	return beforeAnyRisk && s.Dominates(b, o.latches[loop]) || cannotTrap && isHotter
 }

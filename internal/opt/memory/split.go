@@ -49,6 +49,7 @@ type splitter struct {
 func (o *Optimizer) Split(f *module.Function) {
 	o.g, o.offersVectors = f.Graph, f.Machine.PreferredVectorBits() > 0
 	g := o.g
+	o.loadBeforeChoosing()
 	o.locals = o.locals[:0]
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		if g.Op(n) == graph.Local && o.canSplit(n) && g.Permit("split a stack object") {
