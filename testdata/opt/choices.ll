@@ -120,6 +120,35 @@ join:
   ret i32 %r
 }
 
+; As std::min of a list: a loop over addresses is unrolled too, and then its choices are of constant ones.
+; CHECK-NOT @least_of_three: Local|Region
+define i32 @least_of_three(i32 %x, i32 %y, i32 %z) noinline {
+entry:
+  %list = alloca [3 x i32]
+  %second = getelementptr inbounds i32, ptr %list, i64 1
+  %third = getelementptr inbounds i32, ptr %list, i64 2
+  %end = getelementptr inbounds i32, ptr %list, i64 3
+  store i32 %x, ptr %list
+  store i32 %y, ptr %second
+  store i32 %z, ptr %third
+  br label %test
+test:
+  %last = phi ptr [ %list, %entry ], [ %next, %body ]
+  %best = phi ptr [ %list, %entry ], [ %better, %body ]
+  %next = getelementptr inbounds i32, ptr %last, i64 1
+  %more = icmp ne ptr %next, %end
+  br i1 %more, label %body, label %done
+body:
+  %new = load i32, ptr %next
+  %old = load i32, ptr %best
+  %less = icmp slt i32 %new, %old
+  %better = select i1 %less, ptr %next, ptr %best
+  br label %test
+done:
+  %r = load i32, ptr %best
+  ret i32 %r
+}
+
 @ten = global i32 10
 @twenty = global i32 20
 
@@ -163,5 +192,8 @@ define i32 @main() {
   %got13 = call i32 @stored_between(ptr @ten, ptr @ten)
   %ok13 = icmp eq i32 %got13, 77
   %status13 = select i1 %ok13, i32 %status12, i32 13
-  ret i32 %status13
+  %got14 = call i32 @least_of_three(i32 5, i32 2, i32 4)
+  %ok14 = icmp eq i32 %got14, 2
+  %status14 = select i1 %ok14, i32 %status13, i32 14
+  ret i32 %status14
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/ir"
 	"pablo/internal/ir/eval"
 )
 
@@ -82,32 +83,59 @@ func Trips(g *graph.Graph, header, cond graph.Node, truth bool, limit int) int {
 	const maxDepth = 4
 	for k := range limit {
 		v, known := evaluate(g, header, cond, int64(k), maxDepth)
-		if !known {
+		if !known || v.base != graph.None {
 			break
 		}
-		if (v != 0) == truth {
+		if (v.number != 0) == truth {
 			return k + 1
 		}
 	}
 	return 0
 }
 
-// evaluate is the value in iteration k of a function of constants and of counters that start at constants.
-func evaluate(g *graph.Graph, header, n graph.Node, k int64, depth int) (v int64, known bool) {
-	if c, ok := CounterOf(g, n); ok && g.ControlOf(n) == header {
-		start, known := g.Int(c.Start)
-		return g.Type(n).Wrap(start + k*c.Step), known
+// relative is a number or, if it has a base, the address that lies so far past that.
+type relative struct {
+	base   graph.Node
+	number int64
+}
+
+func relativeOf(g *graph.Graph, n graph.Node) relative {
+	if k, isNumber := g.Int(n); isNumber {
+		return relative{number: k}
 	}
-	var values [3]int64
+	base, offset := ir.SplitOffset(g, n)
+	return relative{base, offset}
+}
+
+// evaluate is the value in iteration k of a function of constants and of counters that start at constants.
+// Addresses count too if they are only compared with others that have the same base.
+func evaluate(g *graph.Graph, header, n graph.Node, k int64, depth int) (v relative, known bool) {
+	if c, ok := CounterOf(g, n); ok && g.ControlOf(n) == header {
+		v = relativeOf(g, c.Start)
+		return relative{v.base, g.Type(n).Wrap(v.number + k*c.Step)}, true
+	}
 	op, operands := g.Op(n), g.Operands(n)
+	if op == graph.AddPtr && g.Op(operands[1]) == graph.Const && depth > 0 {
+		v, known = evaluate(g, header, operands[0], k, depth-1)
+		offset, _ := g.Int(operands[1])
+		return relative{v.base, v.number + offset}, known
+	}
+	var values [3]relative
 	computes := op.IsPure() && op != graph.Phi && op != graph.Load && len(operands) > 0 && len(operands) <= len(values)
 	if depth == 0 || !computes || !eval.Of(g, n).FitsWords() {
-		return g.Int(n)
+		return relativeOf(g, n), true
 	}
 	for i, in := range operands {
 		if values[i], known = evaluate(g, header, in, k, depth-1); !known {
-			return 0, false
+			return v, false
 		}
 	}
-	return eval.Of(g, n).Eval(values[0], values[1], values[2])
+	x, y, z := values[0], values[1], values[2]
+	switch {
+	case op == graph.Cmp && x.base == y.base && x.base != graph.None && (g.Cond(n) == graph.Eq || g.Cond(n) == graph.Ne):
+	case x.base != graph.None || y.base != graph.None || z.base != graph.None:
+		return relative{base: n}, true
+	}
+	v.number, known = eval.Of(g, n).Eval(x.number, y.number, z.number)
+	return v, known
 }
