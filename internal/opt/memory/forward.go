@@ -32,6 +32,7 @@ type query struct {
 	where         alias.Location
 	steps         int
 	building      bool       // the search has succeeded, and now makes the nodes
+	isOnEdge      bool       // it has passed a phi, and so needs values only by the ends of blocks
 	hoistFrom     cfg.LoopID // the loop before which a new load may go, if any
 }
 
@@ -45,6 +46,7 @@ func (o *Optimizer) Forward(f *module.Function) {
 	o.alias.Analyze(f, o.Hidden)
 	o.resetVisits(g)
 	o.findRisks()
+	o.rankNodes()
 	o.early, o.changed, o.made = ir.Table(g, o.early), ir.Table(g, o.changed), ir.Table(g, o.made)
 	for _, n := range s.Live {
 		o.early[n] = 1 + s.Earliest(n)
@@ -129,7 +131,7 @@ func (o *Optimizer) forward(load graph.Node) {
 
 func (o *Optimizer) search(state graph.Node, at cfg.Block) graph.Node {
 	o.walk++
-	o.steps = 0
+	o.steps, o.isOnEdge = 0, false
 	return o.valueIn(state, at)
 }
 
@@ -179,12 +181,16 @@ func (o *Optimizer) loadOf(state graph.Node, at cfg.Block) graph.Node {
 	return graph.None
 }
 
-// mayComeLater reports whether a safepoint, which leaves memory as it is, can stand between
-// the load being searched for and another in its block. The safepoint's state may hold the first.
+// mayComeLater reports whether a step can stand between the load being searched for and another in its block.
+// A safepoint, or a call on another slice, leaves the state as it is, and may need the value of the first.
 func (o *Optimizer) mayComeLater(other graph.Node) bool {
-	g, control := o.g, o.g.ControlOf(other)
-	return g.Op(g.ControlOf(control)) == ir.SafePoint && control != g.ControlOf(o.load) &&
-		o.Schedule.BlockOf(control) == o.earliest(o.load)
+	g, s := o.g, o.Schedule
+	control, own := g.ControlOf(other), g.ControlOf(o.load)
+	b := s.BlockOf(control)
+	if o.isOnEdge || b != o.earliest(o.load) || control == s.Blocks[b].Head {
+		return false
+	}
+	return s.BlockOf(own) != b || o.rank[own] < o.rank[control]
 }
 
 func (o *Optimizer) valueWritten(writer graph.Node) graph.Node {
@@ -225,7 +231,7 @@ func (o *Optimizer) valueAtPhi(phi graph.Node) graph.Node {
 	if o.building {
 		merged = g.AddPhi(region, o.typ)
 	}
-	o.made[phi] = merged
+	o.made[phi], o.isOnEdge = merged, true
 	for i := len(g.Operands(phi)); i > 0; i-- {
 		o.steps++
 		value := o.valueOnEdge(phi, i)

@@ -31,7 +31,12 @@ func (o *Optimizer) startEvents() {
 	o.Schedule.PlaceEarly(o.g)
 	o.renamer.Reset(o.g, &o.Schedule.Flow)
 	o.types, o.owners = o.types[:0], o.owners[:0]
-	o.rank, o.events = ir.Table(o.g, o.rank), o.events[:0]
+	o.events = o.events[:0]
+	o.rankNodes()
+}
+
+func (o *Optimizer) rankNodes() {
+	o.rank = ir.Table(o.g, o.rank)
 	for i, n := range o.Schedule.Live {
 		o.rank[n] = int32(i) + 1
 	}
