@@ -26,7 +26,7 @@ type author struct {
 }
 
 // settable are the first of author.readable. The others are loops' counters and constants of a block.
-var settable = []string{"a", "b", "x", "y", "z", "pair.low", "pair.high", "small", "wide"}
+var settable = []string{"a", "b", "x", "y", "z", "pair.low", "pair.high", "small", "wide", "row[0]", "row[1]", "row[b & 1]"}
 
 func (w *author) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
 
@@ -106,6 +106,7 @@ func randomProgram(seed uint64) []byte {
 		w.readable = append(w.readable[:0], settable...)
 		w.line("%sunsigned f%d(unsigned a, unsigned b) {", w.pick("", "static "), w.callable)
 		w.line("unsigned x = a + 1, y = 0, z = b; struct pair pair = {a, 4}; short small = -a; unsigned long wide = a;")
+		w.line("unsigned row[2] = {b, 6};") // it stays in memory, and loses its dead stores
 		for range 2 + w.IntN(5) {
 			w.statement(0)
 		}
