@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -57,6 +58,23 @@ func TestDescribingChangesNoInstruction(t *testing.T) {
 					t.Errorf("the code differs in %v", slices.Sorted(maps.Keys(want)))
 				}
 			})
+		}
+	}
+}
+
+// TestCoresChangeNothing has inlined functions and templates, of which each core parses copies of its own.
+func TestCoresChangeNothing(t *testing.T) {
+	ir := frontEnd(t, "clang-22", "testdata/classes.cpp", forOptimizer, true, "-g")
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	var want []byte
+	for _, cores := range []int{1, 2, 3, 8} {
+		runtime.GOMAXPROCS(cores)
+		got, err := translate(ir, pipeline.Options{Level: 2})
+		if cores == 1 {
+			want = got
+		}
+		if err != nil || !bytes.Equal(got, want) {
+			t.Errorf("%d cores give another object, or %v", cores, err)
 		}
 	}
 }

@@ -18,6 +18,9 @@ func TestFaults(t *testing.T) {
 	for _, c := range []struct{ right, wrong, at, message string }{
 		{"baseType: !17", "baseType: !99", "!99", "!99 is not defined"},
 		{"!dbg !25", "!dbg !98", "!98", "!98 is not defined"},
+		{"%x, !32,", "%x, !97,", "!97", "!97 is not defined"},
+		{"value(i32 %x", "value(i32 %z", "%z", "%z is not defined"},
+		{"fragment, 0, 32", "fragment, 0, all", "all", "expected a number"},
 		{"!dbg !25", "!dbg !3", "!DIBasicType", "this DIBasicType is used as a DILocation"},
 		{"alwaysinline !dbg !30 {\n", "!dbg !12 {\n", "!DINamespace", "this is used as a function, but is none"},
 		{"size: 64", "size: many", "many", `expected a number below 2^64, found "many"`},
@@ -52,6 +55,26 @@ func TestWhiteSpaceChangesNothing(t *testing.T) {
 		got, err := translate([]byte(strings.ReplaceAll(small, "\n", ending)), pipeline.Options{})
 		if err != nil || string(got) != string(want) {
 			t.Errorf("lines that end in %q give another object, or %v", ending, err)
+		}
+	}
+}
+
+func TestSpellingChangesNothing(t *testing.T) {
+	small := string(testenv.ReadFile(t, "testdata/small.ll"))
+	want, err := translate([]byte(small), pipeline.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	calls := regexp.MustCompile(`#dbg_(\w+)\((.*), (!\d+)\)`).ReplaceAllString(small, "call void @llvm.dbg.$1(metadata $2), !dbg $3")
+	calls = regexp.MustCompile(`(%\w+), (!\d+), (!DIExpression)`).ReplaceAllString(calls, "$1, metadata $2, metadata $3")
+	for name, source := range map[string]string{
+		"records as calls": calls,
+		"no spaces":        strings.NewReplacer(", ", ",", ": ", ":").Replace(small),
+		"more spaces":      strings.NewReplacer(", ", " ,  ", ": ", ":  ", "(", "( ").Replace(small),
+	} {
+		got, err := translate([]byte(source), pipeline.Options{})
+		if source == small || err != nil || string(got) != string(want) {
+			t.Errorf("%s: gives another object, or %v", name, err)
 		}
 	}
 }

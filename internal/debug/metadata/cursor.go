@@ -48,8 +48,7 @@ func (c *cursor) accept(b byte) bool {
 	if c.settle(); c.peek() != b {
 		return false
 	}
-	c.at++
-	c.settle()
+	c.moveTo(c.at + 1)
 	return true
 }
 
@@ -117,23 +116,23 @@ func (c *cursor) more(closing byte) bool {
 
 // nextField moves to the value of the next field, if there is one.
 func (c *cursor) nextField() bool {
-	const longest = len(", ") + 16 + len(": x")
-	if text := c.text[c.at:]; c.inList && len(text) >= longest && text[:2] == ", " { // as LLVM prints it
-		length := shortName(text[2:18])
-		if after := text[2+length:]; length > 0 && after[:2] == ": " && !isBlank[after[2]] {
-			c.field, c.at = text[2:2+length], c.at+length+len(", : ")
+	if text := c.text[c.at:]; c.inList && len(text) > 2 && text[:2] == ", " && !isBlank[text[2]] { // as LLVM prints it
+		c.at += 2
+	} else if !c.more(')') {
+		return false
+	}
+	const longest = 16
+	if text := c.text[c.at:]; len(text) > longest+len(": ") {
+		if length := shortName(text); length > 0 && text[length:length+2] == ": " && !isBlank[text[length+2]] {
+			c.field, c.at = text[:length], c.at+length+len(": ")
 			return true
 		}
-	}
-	if !c.more(')') {
-		return false
 	}
 	end := c.wordEnd()
 	if c.field = c.text[c.at:end]; end == len(c.text) || c.text[end] != ':' {
 		c.expected("the name of a field")
 	}
-	c.at = end + 1
-	c.settle()
+	c.moveTo(end + 1)
 	return true
 }
 

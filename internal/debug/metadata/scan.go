@@ -58,11 +58,14 @@ func shortName(text string) int {
 	return 8 + bits.TrailingZeros64(^eightBytes(text[8:])&bit6)/8
 }
 
-// CutNumber takes up to nine digits.
+// CutNumber takes a number of up to nine digits.
 func CutNumber(text string) (number int32, rest string, ok bool) {
 	i := 0
-	for head := text[:min(len(text), 9)]; i < len(head) && isDigit(head[i]); i++ {
-		number = number*10 + int32(head[i]-'0')
+	for ; i < len(text) && isDigit(text[i]); i++ {
+		number = number*10 + int32(text[i]-'0')
 	}
-	return number, text[i:], i > 0
+	if i == 0 || i > 9 {
+		return 0, text, false
+	}
+	return number, text[i:], true
 }

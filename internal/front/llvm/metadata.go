@@ -86,7 +86,7 @@ func (p *parser) parseAttachments(in *instruction) {
 		}
 	}
 	// The line of a header may be shared with the end of another body, which another goroutine reads.
-	if p.locations != nil && in.line != p.header.line {
+	if int(in.line) < len(p.locations) && in.line != p.header.line {
 		p.locations[in.line] = p.notes.location
 	}
 }
