@@ -28,6 +28,8 @@ func (s *Selector) effect(n graph.Node) {
 		if needsFence(ir.OrderOf(g, n)) {
 			s.emit(x86.MFENCE, 0)
 		}
+	case ir.Waypoint:
+		s.emit(x86.NOP, 0)
 	case ir.MaskedStore:
 		s.maskedAccess(n)
 	case ir.Scatter:

@@ -6,6 +6,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 )
 
 // Blocks are laid out in traces: each is followed by its likeliest successor whose other
@@ -122,12 +123,17 @@ func (s *Schedule) rotateLoops() {
 			end++
 		}
 		latch := s.Layout[end-1]
-		if s.exitsLoop(header) && slices.Contains(s.Succs(latch), header) && !s.followsExit(latch) {
+		if s.exitsLoop(header) && slices.Contains(s.Succs(latch), header) && !s.followsExit(latch) && !s.keepsJump(latch) {
 			copy(s.Layout[first:], s.Layout[first+1:end])
 			s.Layout[end-1] = header
 		}
 		first = end - 1
 	}
+}
+
+// keepsJump reports whether b's jump is one at which a debugger stops.
+func (s *Schedule) keepsJump(b cfg.Block) bool {
+	return slices.ContainsFunc(s.Blocks[b].Nodes, func(n graph.Node) bool { return s.g.Op(n) == ir.Waypoint })
 }
 
 func (s *Schedule) exitsLoop(b cfg.Block) bool {

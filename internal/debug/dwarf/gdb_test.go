@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -78,15 +77,10 @@ func inspect(t *testing.T, program, source, filter string) []string {
 	return said
 }
 
-// step leaves out the braces that close inner blocks. Their jumps, to the next instruction, are not written.
+// step lists each stop in the source.
 func step(t *testing.T, program, source string) []string {
 	t.Helper()
-	lines := strings.Split(string(testenv.ReadFile(t, source)), "\n")
-	return slices.DeleteFunc(debug(t, program, eachStep), func(said string) bool {
-		_, place, _ := strings.Cut(said, source+":")
-		line, _ := strconv.Atoi(place)
-		return line == 0 || lines[line-1] != "}" && strings.TrimSpace(lines[line-1]) == "}"
-	})
+	return slices.DeleteFunc(debug(t, program, eachStep), func(said string) bool { return !strings.Contains(said, source+":") })
 }
 
 // agrees reports whether optimized code shows what unoptimized code does, or else that it cannot tell.

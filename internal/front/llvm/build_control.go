@@ -8,6 +8,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/ir"
 	"pablo/internal/ir/ssa"
 )
 
@@ -167,7 +168,7 @@ func (b *builder) buildExit(in *instruction) {
 		b.buildReturn(args)
 	case opBranch:
 		if len(args) == 1 {
-			b.Jump()
+			b.buildJump()
 		} else {
 			b.Branch(b.node(args[0]), b.probability(in, args[0]))
 		}
@@ -182,6 +183,16 @@ func (b *builder) buildExit(in *instruction) {
 	case opResume:
 		b.buildResume(in, args[0])
 	}
+}
+
+// buildJump keeps, in code that is for debugging, each jump that does more than run on into the next block.
+func (b *builder) buildJump() {
+	block := b.p.blocks[b.block]
+	runsOn := b.flow.Succs(b.block)[0] == b.block+1 && block.end-block.first > 1
+	if b.keepsLocals && b.function.attrs.unoptimized && !runsOn {
+		b.Effect(ir.Waypoint, graph.Void, 0)
+	}
+	b.Jump()
 }
 
 // flattened lists the nodes of some operands. The result is valid until the next call.

@@ -148,7 +148,7 @@ func (m *Machine) compute(f *frame, n graph.Node, in []value) (err error) {
 		err = m.fill(uint64(in[1].word), byte(in[2].word), uint64(in[3].word))
 	case graph.Ordered:
 		err = m.ordered(f, n, uint64(in[1].word), in[2:])
-	case graph.Fence, graph.Prefetch, graph.LifeStart, graph.LifeEnd:
+	case graph.Fence, graph.Prefetch, graph.LifeStart, graph.LifeEnd, ir.Waypoint:
 	case ir.MaskedLoad, ir.MaskedStore, ir.Gather, ir.Scatter:
 		err = m.masked(f, n, in)
 	case ir.Intrinsic, ir.IntrinsicEffect:

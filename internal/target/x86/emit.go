@@ -177,6 +177,10 @@ func (e *Emitter) putBlock(b, next mir.BlockID) {
 		in := &insts[i]
 		e.source, e.destroyed = in.source(), in.defs
 		op := in.form.op
+		if op == NOP && i == len(insts)-1 && len(e.f.Blocks[b].Succs) == 1 && e.succ(b, 0) != next {
+			e.jump(e.succ(b, 0), next)
+			return
+		}
 		if op > FRAMEADDRESS {
 			dirty = dirty || in.size > 16
 			e.putSelected(in)

@@ -120,6 +120,9 @@ var (
 	LFENCE     = define("lfence", 0, ": 0F.AE+E8")
 	SFENCE     = define("sfence", 0, ": 0F.AE+F8")
 
+	// NOP is left out if a jump follows it, which then has its line.
+	NOP = define("nop", 0, ": 90")
+
 	REPMOVS = named("repmovs", // to, from, count
 		define("rep movs%", 0, "rdi rsi rcx: F3.A5 size=bwdq destroys=rdi destroys=rsi destroys=rcx"))
 	REPSTOS = named("repstos", // to, value, count
