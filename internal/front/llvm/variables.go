@@ -265,6 +265,9 @@ func (w *watcher) follow(in *instruction, memory graph.Node) {
 		for _, o := range operands {
 			w.forget(o)
 		}
+		if ir.IsPlainWrite(b.Op(b.Memory)) && b.In(b.Memory, graph.InMemory) == memory {
+			w.followBulk(b.Memory)
+		}
 	}
 }
 

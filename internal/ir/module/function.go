@@ -111,23 +111,30 @@ func (f *Function) Find(name string) obj.SymbolID { return f.Module.Library[name
 
 // ReadConstant implements graph.Host.
 func (f *Function) ReadConstant(g *graph.Graph, id obj.SymbolID, offset int64, t graph.Type) graph.Node {
-	s, size := &f.Module.Symbols[id], t.Bytes()
+	switch value, reloc, ok := f.Module.ConstantAt(id, offset, t.Bytes()); {
+	case ok:
+		return g.Const(t, value)
+	case reloc != nil && reloc.Offset == offset && reloc.Kind == obj.Abs64 && t == graph.Ptr:
+		return g.Offset(ir.Global(g, reloc.Symbol), reloc.Addend)
+	}
+	return graph.None
+}
+
+// ConstantAt reads up to eight bytes of data that cannot change, or else gives the relocation that is in the way, if any.
+func (m *Module) ConstantAt(id obj.SymbolID, offset, size int64) (value int64, reloc *obj.Reloc, ok bool) {
+	s := &m.Symbols[id]
 	if s.Kind != obj.Data || !s.IsExact() || !s.ReadOnly || offset < 0 || offset > s.Size-size {
-		return graph.None
+		return 0, nil, false
 	}
 	const relocSize = 8
 	byOffset := func(r obj.Reloc, at int64) int { return cmp.Compare(r.Offset, at) }
 	r, _ := slices.BinarySearchFunc(s.Relocs, offset-relocSize+1, byOffset)
 	if r < len(s.Relocs) && s.Relocs[r].Offset < offset+size {
-		if reloc := s.Relocs[r]; reloc.Offset == offset && reloc.Kind == obj.Abs64 && t == graph.Ptr {
-			return g.Offset(ir.Global(g, reloc.Symbol), reloc.Addend)
-		}
-		return graph.None
+		return 0, &s.Relocs[r], false
 	}
 	first, _ := slices.BinarySearchFunc(s.Chunks, offset+1, func(c obj.Chunk, at int64) int {
 		return cmp.Compare(c.Offset+int64(len(c.Bytes)), at)
 	})
-	value := int64(0)
 	for _, chunk := range s.Chunks[first:] {
 		if chunk.Offset >= offset+size {
 			break
@@ -136,5 +143,5 @@ func (f *Function) ReadConstant(g *graph.Graph, id obj.SymbolID, offset int64, t
 			value |= int64(chunk.Bytes[at-chunk.Offset]) << (8 * (at - offset))
 		}
 	}
-	return g.Const(t, value)
+	return value, nil, true
 }

@@ -84,6 +84,15 @@ __attribute__((noinline)) long aggregates(struct pair given) {
   return opaque(live_pair.first) * live_pair.second + half.first + lanes[3] + live_array[1];
 }
 
+__attribute__((noinline)) long copies(long n) {
+  struct pair live_given = {3, -4}, live_zero = {0}, made = {opaque(n), opaque(n + 1)};
+  struct pair live_copy = made, changed = live_given;
+  changed.first = 9;
+  made.second = 8;
+  stop();
+  return opaque(live_copy.first) * live_copy.second + live_given.second + live_zero.first + changed.first + made.second;
+}
+
 __attribute__((noinline)) long scopes(int n) {
   long live_total = 0;
   for (int i = 0; i < n; i++) {
@@ -136,6 +145,7 @@ away:
 int main(void) {
   counter += scalars(opaque(5), opaque(5) / 2.0, 200, 1);
   counter += aggregates((struct pair){opaque(3), opaque(4)});
+  counter += copies(opaque(6));
   counter += scopes(opaque(3));
   counter += nested(opaque(20));
   counter += nested(opaque(30));
