@@ -67,7 +67,7 @@ func Read(file string, source []byte, selection Selection) (_ *Program, err erro
 		return nil, err
 	}
 	c.prune()
-	p := &Program{c.flatten(file), c}
+	p := &Program{c.flatten(file, chain[0].at), c}
 	for _, k := range chain {
 		for _, w := range k.warnings {
 			w.File, p.Warnings = file, append(p.Warnings, w)

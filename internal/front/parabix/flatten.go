@@ -17,7 +17,7 @@ type flattener struct {
 	taken     map[string]bool
 }
 
-func (c *code) flatten(file string) *pablo.Program {
+func (c *code) flatten(file string, start position) *pablo.Program {
 	p := &pablo.Program{File: file, Width: pablo.DefaultWidth, Text: &module.Text{HasEnd: true}, Promises: true}
 	f := flattener{p, c, map[value]pablo.Variable{}, map[string]bool{}}
 	for _, out := range c.outputs { // they have the first choice of names
@@ -37,7 +37,7 @@ func (c *code) flatten(file string) *pablo.Program {
 			f.variables[out.value] = p.Outputs[i]
 		}
 	}
-	f.newBlock("entry", position{Line: 1, Column: 1})
+	f.newBlock("entry", start)
 	f.steps(c.steps)
 	f.block().Code = append(f.block().Code, copies...)
 	f.block().Exit = pablo.Exit{Position: f.block().Position, Op: pablo.Ret}
