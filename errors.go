@@ -37,7 +37,8 @@ type Fault struct {
 	// Function is the one whose source has the operation, even if that was inlined. It is empty for a
 	// fault in C code.
 	Function string
-	// File and Line are those of the operation in LLVM IR, or of the Go call that built it in a [Module].
+	// File and Line are those of the Go call that built the operation in a [Module]. For LLVM IR they are
+	// those of its debug location, or else of the IR itself.
 	// They are zero if no operation is to blame, as when a function finds no room for its frame.
 	File string
 	Line int

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pablo"
+	"pablo/internal/testing/testenv"
 )
 
 func wantPlace(t *testing.T, err error, function, file string, line int) {
@@ -100,6 +101,20 @@ func TestFaultNamesTheLineOfLLVM(t *testing.T) {
 		_, err := bind[func(*int, int32) (int32, error)](t, code, "outer")(nil, 1)
 		wantError(t, err, "(in inner, two.ll:2; called from outer, two.ll:7)")
 	}
+}
+
+func TestFaultNamesTheSourceOfLLVM(t *testing.T) {
+	source := pablo.LLVM{File: "described.ll", Text: string(testenv.ReadFile(t, "testdata/llvm/described.ll"))}
+	inEachWay(t, source, func(t *testing.T, code *pablo.Code) {
+		for entry, want := range map[string]pablo.Fault{
+			"own":     {Function: "own", File: "row.c", Line: 3},
+			"inlined": {Function: "at", File: "at.h", Line: 12},
+			"unknown": {Function: "unknown", File: "described.ll", Line: 14},
+		} {
+			_, err := bind[func(*int) (int32, error)](t, code, entry)(nil)
+			wantPlace(t, err, want.Function, want.File, want.Line)
+		}
+	})
 }
 
 func TestFaultAfterResumeOrInOtherCodeHasItsPlace(t *testing.T) {

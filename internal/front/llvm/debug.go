@@ -79,14 +79,13 @@ func (t *topLevel) readDebug() {
 	u.debug.module = m
 }
 
-// parseDescribedBody also completes the Debug module, if that is to be written.
+// parseDescribedBody also completes the Debug module, for DWARF and for faults.
 func (p *parser) parseDescribedBody(index int) {
 	m, b := p.unit.debug.module, p.unit.bodies[index]
-	isDescribed := m != nil && p.unit.Module.Describe != nil
-	if p.locations = nil; isDescribed && b.entrance == fromStart { // a coroutine's other entrances have the same lines
+	if p.locations = nil; m != nil && b.entrance == fromStart { // a coroutine's other entrances have the same lines
 		p.locations = m.Locations
 	}
-	if p.parseBody(b); isDescribed {
+	if p.parseBody(b); m != nil && p.unit.Module.Describe != nil {
 		m.Functions[index].Labels = p.notes.labels
 	}
 }
