@@ -20,7 +20,17 @@ type Mark struct {
 	Line   int32 // of the input, or zero
 	Call   CallID
 	Kind   MarkKind
+	Turn   Turn
 }
+
+// Turn says whether a debugger may stop at an instruction.
+type Turn uint8
+
+const (
+	InTurn   Turn = iota // it may, if that starts a line
+	Moved                // it may not: that runs sooner or later than the source says
+	JumpedTo             // it may: that is the first in its turn after the target of a jump
+)
 
 // MarkKind tells the function's own instructions from the rest.
 type MarkKind uint8

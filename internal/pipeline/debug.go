@@ -15,6 +15,6 @@ func (u *Unit) describer(m *metadata.Module) obj.Describer {
 	if o.Debug.Places = true; m == nil {
 		return dwarf.FromLines(u.file)
 	}
-	o.Debug.Variables = m.Detail == metadata.Everything
+	o.Debug.Variables, o.Debug.Turns = m.Detail == metadata.Everything, o.Level > 0
 	return dwarf.FromMetadata(m)
 }

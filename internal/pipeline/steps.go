@@ -123,6 +123,10 @@ func (w *worker) emit() error {
 	if w.unit.Module.Debug.Places {
 		options.Trace, w.trace.FollowsValues = &w.trace, w.fn.Variables.HasBindings()
 	}
+	if w.unit.Module.Debug.Turns {
+		w.timing.Find(w.fn.Graph, &w.schedule)
+		options.IsMoved = w.timing.IsMoved
+	}
 	if w.options.Annotate != nil {
 		w.options.Annotate(w.fn, &options)
 	}

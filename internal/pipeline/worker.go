@@ -13,6 +13,7 @@ import (
 	"pablo/internal/analysis/ssi"
 	"pablo/internal/base/diag"
 	"pablo/internal/debug/locate"
+	"pablo/internal/debug/timing"
 	"pablo/internal/expand/legalize"
 	"pablo/internal/expand/macro"
 	"pablo/internal/front/llvm"
@@ -61,6 +62,7 @@ type tools struct {
 	allocator  regalloc.Allocator
 	emitter    x86.Emitter
 	trace      locate.Trace
+	timing     timing.Finder
 }
 
 func newTools() *tools {

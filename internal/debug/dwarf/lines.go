@@ -84,17 +84,22 @@ func (r *rows) start(file int32, line uint32) {
 }
 
 // add makes a statement of each row that starts another line, so that a debugger stops there.
-func (r *rows) add(row obj.LineRow, inOtherFrame bool) {
+func (r *rows) add(row obj.LineRow, startsAnew bool) {
 	last := &r.list[len(r.list)-1]
 	if row.Line != 0 {
-		row.IsStatement = row.Line != r.lastLine || row.File != r.lastFile || inOtherFrame
+		row.IsStatement = row.Line != r.lastLine || row.File != r.lastFile || startsAnew
 		row.EndsPrologue, r.inBody, r.lastLine, r.lastFile = !r.inBody, true, row.Line, row.File
 	} else if row.Column, row.File = 0, last.File; !r.inBody {
 		return
 	}
-	if row.IsStatement || row.Line != last.Line || row.Column != last.Column {
+	if row.IsStatement || row.Line != last.Line || row.Column != last.Column || row.File != last.File {
 		r.list = append(r.list, row)
 	}
+}
+
+// beginMoved starts the body with what is out of its turn. A breakpoint on the function stops there, at its own line.
+func (r *rows) beginMoved(mark int32) {
+	r.add(obj.LineRow{Mark: mark, File: r.list[0].File, Line: r.list[0].Line}, false)
 }
 
 // newLines yields each mark at which the line of the input changes. An epilogue is a part of the return that follows it.
@@ -107,7 +112,7 @@ func newLines(marks []obj.Mark) iter.Seq2[int32, *obj.Mark] {
 				i++
 			}
 			m := &marks[i]
-			if m.Line == 0 || m.Kind == obj.InCallee || m.Line == last.Line && m.Call == last.Call {
+			if m.Line == 0 || m.Kind == obj.InCallee || m.Line == last.Line && m.Call == last.Call && !changesTurn(last, m) {
 				continue
 			}
 			if last = m; !yield(int32(start), m) {
@@ -115,6 +120,11 @@ func newLines(marks []obj.Mark) iter.Seq2[int32, *obj.Mark] {
 			}
 		}
 	}
+}
+
+// changesTurn reports whether a mark needs a row even if its place is that of the one before.
+func changesTurn(last, m *obj.Mark) bool {
+	return m.Turn == obj.JumpedTo || (m.Turn == obj.Moved) != (last.Turn == obj.Moved)
 }
 
 // ownRows are for a function that has no other source than the input.
@@ -125,7 +135,7 @@ func ownRows(marks []obj.Mark) []obj.LineRow {
 		if !r.inBody {
 			r.list[0].Line = uint32(m.Line)
 		}
-		r.add(obj.LineRow{Mark: i, File: 1, Line: uint32(m.Line)}, false)
+		r.add(obj.LineRow{Mark: i, File: 1, Line: uint32(m.Line)}, m.Turn == obj.JumpedTo)
 	}
 	return r.list
 }

@@ -163,21 +163,42 @@ func (t *tracer) traceMarks() {
 	var lastNode metadata.Node
 	var at place
 	var s *scope
+	frame, last := t.root, new(obj.Mark) // the frame is that of the last row in its turn
 	for i, m := range newLines(t.Marks) {
+		if m.Turn == obj.Moved && !t.rows.inBody {
+			t.rows.beginMoved(i)
+		}
 		n, call := t.locate(m.Line, m.Call)
-		if n == 0 || n == lastNode && call == at.call {
+		if n == 0 || n == lastNode && call == at.call && !changesTurn(last, m) {
 			continue
 		}
-		before, frame := at, current.frame
+		before := at
 		at, lastNode = place{t.Location(n), call}, n
 		if at.Scope != before.Scope || at.InlinedAt != before.InlinedAt || at.call != before.call {
 			s = t.scope(at.Scope)
 			current = t.move(current, t.instance(s, at.InlinedAt, call), i)
 		}
-		t.rows.add(obj.LineRow{Mark: i, File: int32(s.file), Line: at.Line, Column: at.Column}, current.frame != frame)
+		row := obj.LineRow{Mark: i, File: int32(s.file), Line: at.Line, Column: at.Column}
+		if last = m; m.Turn != obj.Moved || frame.isCalledAt(current.frame, at.Line) {
+			t.rows.add(row, current.frame != frame || m.Turn == obj.JumpedTo)
+			frame = current.frame
+		} else if row.Line != 0 {
+			t.rows.list = append(t.rows.list, row) // but no statement
+		}
 	}
 	t.move(current, t.root, end)
 	t.stretches.Add(t.root.number, stretch{0, end})
+}
+
+// isCalledAt reports whether a frame lies within a call that was inlined at a line of another. What has
+// moved past some of such a call is still in its line's turn, and may be all the code that the line has itself.
+func (in *instance) isCalledAt(caller *instance, line uint32) bool {
+	for ; in.depth > caller.depth; in = in.parent.frame {
+		if in.parent.frame == caller {
+			return in.call.line == line
+		}
+	}
+	return false
 }
 
 // locate finds the DILocation for a line of IR. The code of a function that is not to be described counts as its call.

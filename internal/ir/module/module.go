@@ -14,6 +14,7 @@ type Debug struct {
 	Names     bool // keep source names and labels
 	Loops     bool // report on each innermost loop
 	Places    bool // fill obj.Code.Places
+	Turns     bool // with the instructions that run out of their turn
 	Variables bool // with those of the source's variables that its debug records name
 	Counted   bool // safepoints count down, so that a test can stop at the nth
 

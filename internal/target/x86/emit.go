@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/graph"
 	"pablo/internal/base/dense"
 	"pablo/internal/base/diag"
 	"pablo/internal/debug/locate"
@@ -28,19 +29,22 @@ type Options struct {
 	Listing func(text []byte, line, node int32)
 	// Trace, if set, is told what debug information needs.
 	Trace *locate.Trace
+	// IsMoved, if set, tells the trace which instructions run out of their turn in the source.
+	IsMoved func(graph.Node, graph.Position) bool
 }
 
 // source is where an instruction came from.
 type source struct {
 	mir.Origin
-	node int32
+	node    int32
+	isMoved bool
 }
 
 func (in *inst) source() source {
 	if in.from == nil {
 		return source{}
 	}
-	return source{in.from.Origin, in.from.Node}
+	return source{in.from.Origin, in.from.Node, in.isMoved}
 }
 
 // Emitter turns allocated functions into code, one at a time, and keeps its memory for the next.
@@ -83,7 +87,7 @@ func (e *Emitter) Emit(f *mir.Func, options Options) (*obj.Code, error) {
 		return nil, err
 	}
 	e.decode()
-	if !options.Quick {
+	if e.findMoved(); !options.Quick {
 		e.improve()
 	}
 	if err := e.layOutFrame(); err != nil {
@@ -152,6 +156,9 @@ func (e *Emitter) putFunction() {
 			e.directive(".p2align 4")
 		}
 		e.label(label(b))
+		if preds := e.f.Blocks[b].Preds; i > 0 && (len(preds) != 1 || preds[0] != e.order[i-1]) {
+			e.tracing.isJumpedTo = true
+		}
 		if e.blocks[b].landing && e.options.File.TracksBranches {
 			e.put(&inst{form: formOf(opEndbr, 0)})
 		}

@@ -61,6 +61,7 @@ type inst struct {
 	inMemory bool // whether rm is memory
 	move     bool // it only copies a register, a slot or a constant, so it may be moved or dropped
 	caught   bool // it is a call that ends its block
+	isMoved  bool // as Options.IsMoved says
 
 	updatesSlot bool      // it works on a slot, in place of a reload, an operation and a spill
 	from        *mir.Inst // nil if it is the emitter's own

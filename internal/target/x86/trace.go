@@ -13,7 +13,11 @@ import (
 type tracing struct {
 	spots []spot // by mark
 	kind  obj.MarkKind
-	entry graph.Position
+
+	entry      graph.Position
+	entryLine  int32
+	hasBegun   bool // some instruction has been in its turn
+	isJumpedTo bool // none has since the target of a jump
 }
 
 func (e *Emitter) startTrace() {
@@ -33,7 +37,7 @@ func (e *Emitter) startTrace() {
 	// The parameters are there before the prologue.
 	for i := range e.f.Blocks[0].Insts {
 		if entry := &e.f.Blocks[0].Insts[i]; entry.Op == ENTRY {
-			e.tracing.entry = graph.Position(entry.Position)
+			e.tracing.entry, e.tracing.entryLine = graph.Position(entry.Position), entry.Line
 			e.traceDefs(entry)
 		}
 	}
@@ -45,6 +49,25 @@ func (e *Emitter) homeOf(n graph.Node) locate.Home {
 		return locate.Home{Fixed: e.frame.describe(obj.FrameAddress, memory{space: a.Space, ref: a.Ref, disp: a.Disp})}
 	}
 	return locate.Home{Var: e.original(home.Var)}
+}
+
+// findMoved applies Options.IsMoved. What the allocator has added has no node, and goes with the rest of its line.
+func (e *Emitter) findMoved() {
+	if e.options.IsMoved == nil {
+		return
+	}
+	for b := range mir.BlockID(len(e.blocks)) {
+		for rest := e.instsOf(b); len(rest) > 0; {
+			origin, count, isMoved := rest[0].source().Origin, 0, false
+			for ; count < len(rest) && rest[count].source().Origin == origin; count++ {
+				isMoved = isMoved || e.options.IsMoved(graph.Node(rest[count].source().node), graph.Position(origin.Position))
+			}
+			for i := range count {
+				rest[i].isMoved = isMoved
+			}
+			rest = rest[count:]
+		}
+	}
 }
 
 // original is the variable whose value v has.
@@ -98,6 +121,17 @@ func (e *Emitter) markAs(kind obj.MarkKind, at spot) {
 	}
 	if kind == obj.InBody || kind == obj.InCallee {
 		m.Line = e.source.Line
+	}
+	switch t := &e.tracing; {
+	case kind != obj.InBody || m.Line == 0:
+	case !e.source.isMoved:
+		if t.hasBegun = true; t.isJumpedTo {
+			m.Turn, t.isJumpedTo = obj.JumpedTo, false
+		}
+	case t.hasBegun:
+		m.Turn = obj.Moved
+	default: // a breakpoint on the function stops here, and is to see the parameters as they came
+		m.Line, m.Turn, position = t.entryLine, obj.Moved, t.entry
 	}
 	e.options.Trace.Mark(m, position)
 	e.tracing.spots = append(e.tracing.spots, at)

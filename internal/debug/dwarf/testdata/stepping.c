@@ -50,11 +50,31 @@ __attribute__((noinline)) long eager(long a, long b, volatile long *out) {
   return product + *out; // stops: 1
 }
 
+__attribute__((noinline)) long lazy(long a, volatile long *out) {
+  *out = a;
+  long square = a * a; // stops: 0
+  *out = 1;
+  return square + a; // stops: 1
+}
+
+static void put(volatile long *out, long value) {
+  *out = 1;
+  *out = value;
+}
+
+__attribute__((noinline)) long argument(long a, volatile long *out) {
+  *out = a;
+  put(out, a * a); // takes a breakpoint
+  return a;
+}
+
 int main(void) {
   long out;
   words("a- .b#c");
   speculated(opaque(1), opaque(2));
   hoisted(opaque(3), opaque(5), &out);
   eager(opaque(3), opaque(5), &out);
+  lazy(opaque(3), &out);
+  argument(opaque(3), &out);
   return 0;
 }

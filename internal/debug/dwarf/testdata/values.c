@@ -85,7 +85,8 @@ __attribute__((noinline)) long aggregates(struct pair given) {
 }
 
 __attribute__((noinline)) long copies(long n) {
-  struct pair live_given = {3, -4}, live_zero = {0}, made = {opaque(n), opaque(n + 1)};
+  long a = opaque(n), b = opaque(n + 1);
+  struct pair live_given = {3, -4}, live_zero = {0}, made = {a, b};
   struct pair live_copy = made, changed = live_given;
   changed.first = 9;
   made.second = 8;
