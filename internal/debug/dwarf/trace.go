@@ -203,10 +203,10 @@ func (in *instance) isCalledAt(caller *instance, line uint32) bool {
 
 // locate finds the DILocation for a line of IR. The code of a function that is not to be described counts as its call.
 func (t *tracer) locate(line int32, call obj.CallID) (metadata.Node, obj.CallID) {
-	for t.Locations[line] == 0 && call != 0 && t.subprogramAt(line) == 0 {
+	for t.LocationAt(line) == 0 && call != 0 && t.subprogramAt(line) == 0 {
 		line, call = t.Calls[call-1].Line, t.Calls[call-1].Within
 	}
-	return t.Locations[line], call
+	return t.LocationAt(line), call
 }
 
 // move ends the stretches of the scopes that a mark is no longer in, and starts those of the ones that it enters.

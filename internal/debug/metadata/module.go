@@ -13,6 +13,14 @@ type Module struct {
 	Globals   map[Node]graph.Symbol // by DIGlobalVariableExpression
 }
 
+// LocationAt gives null for a line that has no instruction, such as one that a plugin has made up.
+func (m *Module) LocationAt(line int32) Node {
+	if uint(line) >= uint(len(m.Locations)) {
+		return 0
+	}
+	return m.Locations[line]
+}
+
 // Function is a definition. A Module lists them in the order of their lines.
 type Function struct {
 	Symbol     graph.Symbol
