@@ -65,8 +65,8 @@ func (s *Set) Drop(isPast func(Fact) bool) {
 	*s = kept
 }
 
-// sharedWith drops, in place, what other lacks.
-func (s Set) sharedWith(other Set) Set {
+// SharedWith drops, in place, what other lacks.
+func (s Set) SharedWith(other Set) Set {
 	s.Drop(func(f Fact) bool {
 		for len(other) > 0 && other[0].Key < f.Key {
 			other = other[1:]
@@ -119,7 +119,7 @@ func (s *Solver) flowTo(b cfg.Block) bool {
 		*to = block{int32(first), int32(len(s.all)), true, true}
 		return true
 	}
-	end := to.first + int32(len(s.AtStart(b).sharedWith(s.current)))
+	end := to.first + int32(len(s.AtStart(b).SharedWith(s.current)))
 	if end == to.end {
 		return false
 	}

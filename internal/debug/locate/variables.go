@@ -130,7 +130,7 @@ func (l *locator) runsOfLines() []run {
 }
 
 func isAmong(line int32, ranges []track.Lines) bool {
-	return slices.ContainsFunc(ranges, func(r track.Lines) bool { return r.First <= line && line <= r.Last })
+	return slices.ContainsFunc(ranges, func(r track.Lines) bool { return r.Has(line) })
 }
 
 func (l *locator) number(of instance) int32 {

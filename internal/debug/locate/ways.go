@@ -39,30 +39,28 @@ func (l *locator) appendWays(ways []way, v track.Value) []way {
 		if home.Fixed.Kind != obj.Unavailable {
 			return append(ways[:first], way{Home{Fixed: home.Fixed}, v.Steps})
 		}
-		for _, home := range [...]Home{home, l.extensionOf(v.Node)} {
-			if home.Var != 0 {
-				ways = append(ways, way{home, v.Steps})
-			}
+		if home.Var != 0 {
+			ways = append(ways, way{home, v.Steps})
 		}
-		v = l.tracker.Derive(v)
+		ways, v = l.appendUsers(ways, v), l.tracker.Derive(v)
 	}
 	return ways
 }
 
-// extensionOf is the home of a node whose low bits are n, if there is one. An index often outlasts the int that it was made of.
-func (l *locator) extensionOf(n graph.Node) Home {
-	const few = 8
-	if t := l.g.Type(n); !t.IsWord() || t.Bits() == graph.I64.Bits() {
-		return Home{}
+// appendUsers lists the ways through a few of the nodes that use a word.
+func (l *locator) appendUsers(ways []way, v track.Value) []way {
+	const mostUses, mostWays = 8, 2
+	if !l.g.Type(v.Node).IsWord() {
+		return ways
 	}
-	seen := 0
-	for user := range l.g.Uses(n) {
-		if op := l.g.Op(user); (op == graph.Sext || op == graph.Zext) && l.HomeOf(user).Var != 0 {
-			return l.HomeOf(user)
+	uses, limit := 0, len(ways)+mostWays
+	for user := range l.g.Uses(v.Node) {
+		if through := l.tracker.Through(user, v); through.Node != graph.None && l.HomeOf(user).Var != 0 {
+			ways = append(ways, way{l.HomeOf(user), through.Steps})
 		}
-		if seen++; seen == few {
+		if uses++; uses == mostUses || len(ways) == limit {
 			break
 		}
 	}
-	return Home{}
+	return ways
 }

@@ -41,7 +41,8 @@ func (in *Inlining) Start(g, from *graph.Graph, caller, callee *Tracker, at grap
 			before.list = caller.newList(kept)
 		}
 	}
-	caller.setPlace(in.call, place{before.list, in.call, before.guard})
+	before.instance = in.call
+	caller.setPlace(in.call, before)
 }
 
 func mayWrite(g *graph.Graph) bool {
@@ -108,7 +109,7 @@ func (in *Inlining) Finish(copyOf, args []graph.Node) {
 	}
 	for i := 0; i < len(in.copied); i++ {
 		at := in.callee.placeOf(in.copied[i])
-		in.caller.setPlace(in.known(in.copied[i]), place{in.list(at.list), in.Position(at.instance), guardOf(at.guard)})
+		in.caller.setPlace(in.known(in.copied[i]), place{in.list(at.list), in.Position(at.instance), guardOf(at.guard), at.block})
 	}
 }
 

@@ -241,10 +241,8 @@ func (r *Recorder) fillViews(flow *cfg.Flow) {
 				r.apply(r.events.Of(b)[applied:s.events], &known)
 				list, applied, isListed = r.listOf(known, list), s.events, true
 			}
-			if v.isWanted = false; list != 0 || r.guards[b] != 0 {
-				v.position = r.g.NewPosition(s.line, 0)
-				r.setPlace(v.position, place{list, v.position, r.guards[b]})
-			}
+			v.isWanted, v.position = false, r.g.NewPosition(s.line, 0)
+			r.setPlace(v.position, place{list, v.position, r.guards[b], r.stops.Of(b)[0].line})
 		}
 	}
 }

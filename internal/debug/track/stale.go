@@ -6,8 +6,11 @@ import (
 	"pablo/graph"
 )
 
-// Lines is a range of the function's own lines. What was inlined counts as the line of its call.
+// Lines is a range of one function's lines. What was inlined counts as the line of its call.
 type Lines struct{ First, Last int32 }
+
+// Has reports whether a line is in the range.
+func (r Lines) Has(line int32) bool { return r.First <= line && line <= r.Last }
 
 // OwnLine is the line of the function itself that a position lies in.
 func OwnLine(g *graph.Graph, p graph.Position) (line int32) {

@@ -48,6 +48,7 @@ type place struct {
 	list     List
 	instance graph.Position
 	guard    guard
+	block    int32 // the first line of its block
 }
 
 // Tracker holds the variables of one graph.

@@ -190,6 +190,25 @@ func (t *Tracker) Derive(v Value) Value {
 	return t.Current(t.then(Value{Node: x, Steps: steps}, v.Steps))
 }
 
+// Through gives v in terms of a user of its node, if a debugger can undo what that does. An index often outlasts
+// the int that it was made of, and the next value of a counter outlasts the counter.
+func (t *Tracker) Through(user graph.Node, v Value) Value {
+	g := t.g
+	op := g.Op(user)
+	if op == graph.Sext || op == graph.Zext {
+		return Value{Node: user, Steps: v.Steps}
+	}
+	if op != graph.Add && op != graph.AddPtr && op != graph.Xor || g.Op(g.Right(user)) != graph.Const || g.Left(user) != v.Node {
+		return Value{}
+	}
+	k, _ := g.Int(g.Right(user))
+	undo := t.before(nil, obj.Plus, -k)
+	if op == graph.Xor {
+		undo = t.before(nil, obj.Xor, k)
+	}
+	return t.then(Value{Node: user, Steps: undo}, v.Steps)
+}
+
 // stepsOf gives the steps that make n of its first operand, whose upper bits may be anything.
 func (t *Tracker) stepsOf(n graph.Node, from graph.Type) (steps *obj.Step, ok bool) {
 	g := t.g

@@ -178,6 +178,17 @@ func (r *Renamer) Leave(target cfg.Block, input int) {
 // Get is v's current value.
 func (r *Renamer) Get(v Variable) graph.Node { return r.node(v, r.variables[v].current) }
 
+// Peek gives a name for v's current value, or zero if it has none. Unlike Get, it makes no phi.
+func (r *Renamer) Peek(v Variable) int32 { return int32(r.variables[v].current) }
+
+// Peeked is, after Walk, the node that Peek has named, or None if nothing has needed that phi.
+func (r *Renamer) Peeked(name int32) graph.Node {
+	if name < 0 {
+		return r.merges[^name].phi
+	}
+	return graph.Node(name)
+}
+
 // Set assigns v. None takes its value away.
 func (r *Renamer) Set(v Variable, value graph.Node) { r.define(v, definition(value)) }
 

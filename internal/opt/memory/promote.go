@@ -6,6 +6,7 @@ import (
 
 	"pablo/graph"
 	"pablo/graph/cfg"
+	"pablo/internal/debug/track"
 	"pablo/internal/ir"
 	"pablo/internal/ir/ssa"
 )
@@ -24,6 +25,8 @@ type promoter struct {
 	events []event
 	types  []graph.Type // by variable
 	owners []graph.Node // by variable: its Local
+
+	splitting track.Split
 }
 
 // startEvents prepares to rename variables at loads and stores.
@@ -86,9 +89,10 @@ func (o *Optimizer) replay(handle func(event)) {
 }
 
 // promote makes each piece of the chosen objects a variable.
-func (o *Optimizer) promote() {
+func (o *Optimizer) promote(tracker *track.Tracker) {
 	o.startEvents()
 	o.renamer.GiveUp = func(v ssa.Variable) { ir.Object(o.g, o.owners[v]).InMemory = true }
+	isTracked := o.splitting.Start(tracker)
 	for _, local := range o.locals {
 		if !o.partition(local) || slices.ContainsFunc(o.accesses, func(a access) bool { return a.typ == graph.Void }) {
 			continue
@@ -97,7 +101,9 @@ func (o *Optimizer) promote() {
 		for _, p := range o.pieces {
 			t := cmp.Or(p.typ, graph.Int(8*p.size))
 			o.types, o.owners = append(o.types, t), append(o.owners, local)
-			o.renamer.NewVariable(t, o.g.Name(local))
+			if v := o.renamer.NewVariable(t, o.g.Name(local)); isTracked {
+				o.splitting.Add(local, o.markers, p.offset, p.size, int32(v))
+			}
 		}
 		for _, a := range o.accesses {
 			before := covering(o.pieces, access{size: a.offset})
@@ -112,10 +118,18 @@ func (o *Optimizer) promote() {
 		}
 	}
 	o.g.Because("split a stack object")
-	o.replay(o.promoteEvent)
+	if isTracked && !o.splitting.IsEmpty() {
+		o.replayInSight()
+	} else {
+		o.replay(o.promoteEvent)
+	}
 }
 
-const noVariable = -1
+// These stand for an event's first variable.
+const (
+	noVariable = -1
+	onlyShown  = -2 // nothing is done to its node
+)
 
 func (o *Optimizer) promoteEvent(e event) {
 	g := o.g

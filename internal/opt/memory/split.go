@@ -74,7 +74,7 @@ func (o *Optimizer) Split(f *module.Function) {
 			o.keepVectors(local)
 		}
 	}
-	o.promote()
+	o.promote(f.Variables)
 }
 
 // expandCopies reports whether it is done with an object. Unless it must, it leaves one with no typed piece.

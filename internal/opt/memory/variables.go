@@ -2,12 +2,41 @@ package memory
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"pablo/graph"
 	"pablo/internal/debug/track"
 	"pablo/internal/ir"
+	"pablo/internal/ir/ssa"
 )
+
+// replayInSight promotes objects, and tells the source's variables what their pieces are at each effect and branch.
+func (o *Optimizer) replayInSight() {
+	g, s := o.g, o.Schedule
+	for _, n := range s.Live {
+		if g.Op(n).IsEffect() { // just before any event of its own, and after the loads that come before that
+			o.events = append(o.events, event{node: n, block: s.BlockOf(n), when: 2*o.rank[n] - 1, first: onlyShown})
+		}
+	}
+	for _, b := range s.Order {
+		o.events = append(o.events, event{node: s.Blocks[b].Head, block: b, first: onlyShown})
+		if end := s.Blocks[b].End; g.Op(end) != graph.Region {
+			o.events = append(o.events, event{node: end, block: b, when: math.MaxInt32, first: onlyShown})
+		}
+	}
+	peek := func(v int32) int32 { return o.renamer.Peek(ssa.Variable(v)) }
+	o.replay(func(e event) {
+		at, isWrite := g.PositionOf(e.node), g.Op(e.node).IsEffect() && e.first >= 0
+		if e.first != onlyShown {
+			o.promoteEvent(e)
+		}
+		if e.first == onlyShown || isWrite {
+			o.splitting.Show(at, peek)
+		}
+	})
+	o.splitting.Finish(o.renamer.Peeked)
+}
 
 // maxStaleControls is how far a dead store is followed. Past that, a debugger sees its object nowhere.
 const maxStaleControls = 512

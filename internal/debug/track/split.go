@@ -1,0 +1,203 @@
+package track
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"pablo/graph"
+	"pablo/internal/base/dense"
+	"pablo/internal/debug/facts"
+)
+
+// Split keeps the Residents in sight as a pass turns their objects into values. The reader has followed
+// what their own function writes, but not what its callees do, which have since been inlined.
+//
+// The pass shows it the pieces at each effect and branch, whose order is the source's. A line of the variable's function
+// then has a piece's value if all that was shown there agrees. The other lines of a block follow their neighbours.
+// A Split may be reused.
+type Split struct {
+	t         *Tracker
+	residents map[graph.Node][]Resident  // by Local
+	frames    map[graph.Position][]piece // by instance
+	sightings []sighting
+	numbers   map[lineIn]int // indices of sightings
+	seen      []facts.Fact   // by the index of a piece in its frame, the pass's name for its value
+	now       facts.Set
+	bound     map[boundTo]BindingID
+	members   []BindingID
+}
+
+// maxPieces bounds how many are followed in one function or inlined call.
+const maxPieces = 256
+
+type piece struct {
+	Part
+	variable int32 // as the pass numbers them
+	life     Lines
+}
+
+// lineIn is a line in a function or an inlined call.
+type lineIn struct {
+	instance graph.Position
+	line     int32
+}
+
+func (x lineIn) compare(y lineIn) int {
+	return cmp.Or(cmp.Compare(x.instance, y.instance), cmp.Compare(x.line, y.line))
+}
+
+// sighting is what a line has throughout.
+type sighting struct {
+	lineIn
+	block      int32
+	first, end int32 // in Split.seen
+}
+
+type boundTo struct {
+	*piece
+	value int32
+}
+
+// Start reports whether t, which may be nil, has any Residents.
+func (s *Split) Start(t *Tracker) bool {
+	if t == nil || len(t.Residents) == 0 {
+		return false
+	}
+	s.t, s.residents, s.frames = t, map[graph.Node][]Resident{}, map[graph.Position][]piece{}
+	s.numbers, s.sightings, s.seen = map[lineIn]int{}, s.sightings[:0], s.seen[:0]
+	// Those whose objects are gone need never be looked at again.
+	t.Residents = slices.DeleteFunc(t.Residents, func(r Resident) bool { return t.Current(r.Value).isLost() })
+	for _, r := range t.Residents {
+		if v := t.Current(r.Value); t.g.Op(v.Node) == graph.Local && v.Steps == nil {
+			s.residents[v.Node] = append(s.residents[v.Node], r)
+		}
+	}
+	return true
+}
+
+// Add says that some bytes of a stack object, whose life has these markers, become one of the pass's variables.
+func (s *Split) Add(local graph.Node, markers []graph.Node, offset, size int64, variable int32) {
+	for _, r := range s.residents[local] {
+		if pieces := s.frames[r.Call]; len(pieces) < maxPieces {
+			s.frames[r.Call] = append(pieces, piece{Part{r.Record, int32(offset), int32(size)}, variable, s.lifeOf(markers, r.Call)})
+		}
+	}
+}
+
+// lifeOf gives the lines of an instance that lie between the markers there, or all if those do not say.
+func (s *Split) lifeOf(markers []graph.Node, instance graph.Position) Lines {
+	life := Lines{First: math.MaxInt32}
+	for _, n := range markers {
+		if at, _ := s.lineOf(s.t.g.PositionOf(n)); at.instance == instance {
+			life = Lines{min(life.First, at.line), max(life.Last, at.line)}
+		}
+	}
+	if life.First >= life.Last {
+		return Lines{Last: math.MaxInt32}
+	}
+	return life
+}
+
+func (s *Split) lineOf(p graph.Position) (at lineIn, call graph.Position) {
+	line, call := s.t.g.Explain(p)
+	return lineIn{s.t.Instance(call), line}, call
+}
+
+// IsEmpty reports whether none of the objects that were added is a variable.
+func (s *Split) IsEmpty() bool { return len(s.frames) == 0 }
+
+// Show gives the pieces as they are at a position. A value is any number that Finish can make a node of, or zero for none.
+func (s *Split) Show(p graph.Position, valueOf func(variable int32) int32) {
+	for p < 0 {
+		at, call := s.lineOf(p)
+		if pieces := s.frames[at.instance]; len(pieces) > 0 {
+			s.now = s.now[:0]
+			for i := range pieces {
+				if x := &pieces[i]; x.life.Has(at.line) && valueOf(x.variable) != 0 {
+					s.now = append(s.now, facts.Fact{Key: int32(i), Value: valueOf(x.variable)})
+				}
+			}
+			s.note(at, s.t.placeOf(p).block)
+		}
+		p = call
+	}
+}
+
+func (s *Split) note(at lineIn, block int32) {
+	if i, isKnown := s.numbers[at]; isKnown {
+		old := &s.sightings[i]
+		old.end = old.first + int32(len(s.factsOf(i).SharedWith(s.now)))
+		return
+	}
+	first := int32(len(s.seen))
+	s.numbers[at], s.seen = len(s.sightings), append(dense.Roomy(s.seen, len(s.now)), s.now...)
+	s.sightings = append(s.sightings, sighting{at, block, first, int32(len(s.seen))})
+}
+
+func (s *Split) factsOf(sighting int) facts.Set {
+	return s.seen[s.sightings[sighting].first:s.sightings[sighting].end]
+}
+
+// Finish adds the pieces to the lists of the positions. A value's node may be None.
+func (s *Split) Finish(nodeOf func(value int32) graph.Node) {
+	t := s.t
+	s.bound = map[boundTo]BindingID{}
+	slices.SortFunc(s.sightings, func(a, b sighting) int { return a.compare(b.lineIn) })
+	var last List
+	for i := range t.places {
+		at, _ := s.lineOf(^graph.Position(i))
+		pieces, place := s.frames[at.instance], &t.places[i]
+		if len(pieces) == 0 || place.block == 0 {
+			continue
+		}
+		s.members = append(s.members[:0], t.Members(place.list)...)
+		before := len(s.members)
+		for _, f := range s.around(at, place.block) {
+			if id := s.binding(&pieces[f.Key], f.Value, nodeOf); id != 0 && !s.isShown(pieces[f.Key].Part, s.members[:before]) {
+				s.members = append(s.members, id)
+			}
+		}
+		if len(s.members) == before {
+			continue
+		}
+		if !slices.Equal(s.members, t.Members(last)) {
+			last = t.newList(s.members)
+		}
+		place.list = last
+	}
+}
+
+// around gives what was seen at a line or else, since nothing is written in between, at the next and the last in its block.
+func (s *Split) around(at lineIn, block int32) facts.Set {
+	next, isSeen := slices.BinarySearchFunc(s.sightings, at, sighting.compare)
+	if isSeen {
+		return s.factsOf(next)
+	}
+	s.now = s.now[:0]
+	for i := max(next-1, 0); i <= next && i < len(s.sightings); i++ {
+		if s.sightings[i].instance == at.instance && s.sightings[i].block == block {
+			for _, f := range s.factsOf(i) {
+				s.now.Put(f.Key, f.Value)
+			}
+		}
+	}
+	return s.now
+}
+
+func (s *Split) binding(x *piece, value int32, nodeOf func(int32) graph.Node) BindingID {
+	id, isKnown := s.bound[boundTo{x, value}]
+	if n := nodeOf(value); !isKnown && n != graph.None {
+		id = s.t.bind(Binding{Part: x.Part, Value: s.t.Current(s.t.Of(n))})
+		s.bound[boundTo{x, value}] = id
+	}
+	return id
+}
+
+// isShown reports whether one of some bindings has a value for any of a part's bytes.
+func (s *Split) isShown(x Part, by []BindingID) bool {
+	return slices.ContainsFunc(by, func(id BindingID) bool {
+		y := &s.t.bindings[id]
+		return y.Record == x.Record && x.Offset < y.Offset+y.Size && y.Offset < x.Offset+x.Size && !s.t.current(id).isLost()
+	})
+}
