@@ -103,6 +103,7 @@ func (w *worker) reportCalls() error {
 }
 
 func (w *worker) selectInstructions() (err error) {
+	w.fn.Variables.HideSpeculation(&w.schedule)
 	w.selector.CalledOnly = w.unit.calledOnly
 	w.machine, err = w.selector.Select(&w.fn.Function, &w.schedule)
 	return err
@@ -124,7 +125,7 @@ func (w *worker) emit() error {
 		options.Trace, w.trace.FollowsValues = &w.trace, w.fn.Variables.HasBindings()
 	}
 	if w.unit.Module.Debug.Turns {
-		w.timing.Find(w.fn.Graph, &w.schedule)
+		w.timing.Find(w.fn.Graph, &w.schedule, w.fn.Variables)
 		options.IsMoved = w.timing.IsMoved
 	}
 	if w.options.Annotate != nil {

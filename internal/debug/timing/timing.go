@@ -9,6 +9,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
+	"pablo/internal/debug/track"
 	"pablo/sched"
 )
 
@@ -17,14 +18,15 @@ type Finder struct {
 	isMoved    []bool // by node
 	movedLoads map[graph.Position]bool
 	g          *graph.Graph
-	serves     []graph.Node // by node: the Select whose branch was once ahead of it
+	variables  *track.Tracker
 	paths      [2][]int32
 }
 
 // Find precedes IsMoved. Effects and branches keep the order of the source, so the others are held against those.
-func (f *Finder) Find(g *graph.Graph, s *sched.Schedule) {
-	f.g, f.isMoved = g, dense.Zeroed(f.isMoved, g.Len())
-	f.serves, f.movedLoads = dense.Zeroed(f.serves, g.Len()), map[graph.Position]bool{}
+// Only the variables, which may be nil, know what has guarded a line.
+func (f *Finder) Find(g *graph.Graph, s *sched.Schedule, variables *track.Tracker) {
+	f.g, f.variables = g, variables
+	f.isMoved, f.movedLoads = dense.Zeroed(f.isMoved, g.Len()), map[graph.Position]bool{}
 	for b := range s.Blocks {
 		block := &s.Blocks[b]
 		last, floating := block.Head, 1
@@ -34,7 +36,7 @@ func (f *Finder) Find(g *graph.Graph, s *sched.Schedule) {
 				last, floating = n, i+1
 			}
 		}
-		if f.findSpeculated(block.Nodes); g.Op(block.End) != graph.Region {
+		if g.Op(block.End) != graph.Region {
 			continue
 		}
 		switch next := s.Succs(cfg.Block(b))[0]; {
@@ -42,25 +44,6 @@ func (f *Finder) Find(g *graph.Graph, s *sched.Schedule) {
 			f.between(last, block.Nodes[floating:], block.End)
 		case !s.IsBackEdge(cfg.Block(b), next):
 			f.beforeLoop(block.Nodes[floating:], block.End)
-		}
-	}
-}
-
-// findSpeculated marks the ways of branches that have become Selects, which have their lines.
-func (f *Finder) findSpeculated(nodes []graph.Node) {
-	g := f.g
-	for _, n := range slices.Backward(nodes) {
-		choice := f.serves[n]
-		switch {
-		case choice != graph.None && f.floats(n) && f.precedes(choice, n):
-			f.mark(n)
-		case g.Op(n) == graph.Select:
-			choice = n
-		default:
-			continue
-		}
-		for _, operand := range g.Operands(n) {
-			f.serves[operand] = choice
 		}
 	}
 }
@@ -95,7 +78,10 @@ func (f *Finder) mark(n graph.Node) {
 
 // IsMoved answers for an instruction of a node. If it has another position, it does a load for that node.
 func (f *Finder) IsMoved(n graph.Node, p graph.Position) bool {
-	if f.g.PositionOf(n) == p {
+	switch {
+	case f.variables.IsSpeculated(p):
+		return true
+	case f.g.PositionOf(n) == p:
 		return f.isMoved[n]
 	}
 	return n != graph.None && f.movedLoads[p]

@@ -13,6 +13,9 @@ import (
 // Each other lies within another, which holds whenever it does.
 type guard int32
 
+// unmet is the guard of a position that HideSpeculation has made.
+const unmet guard = -1
+
 func (t *Tracker) newGuard(within guard) guard {
 	t.within = append(t.within, within)
 	return guard(len(t.within) - 1)
@@ -43,30 +46,58 @@ func (r *Recorder) findGuards(flow *cfg.Flow) {
 	}
 }
 
-// MarkSpeculated marks the nodes that run although the source may never reach their lines: they have left a loop
-// or the arm of a branch, or they stand for equal nodes elsewhere. The start of a block, and its effects, show which
-// guards hold in the blocks that it dominates.
-func (t *Tracker) MarkSpeculated(s *sched.Schedule, marks []bool) {
+// HideSpeculation is for the nodes that run although the source may never reach their lines: they have left a loop
+// or the arm of a branch, or they stand for equal nodes elsewhere. It gives them positions with no variables, since
+// those would have values that they may never take. The start of a block, and its effects, show which guards hold
+// in the blocks that it dominates. It follows the last pass.
+func (t *Tracker) HideSpeculation(s *sched.Schedule) {
 	if t == nil || len(t.within) == 1 {
 		return
 	}
-	// By guard: the last block that showed it. In preorder, no earlier one is of use.
-	shownIn := slices.Repeat([]cfg.Block{cfg.None}, len(t.within))
-	holds := func(x guard, in cfg.Block) bool {
-		return x == 0 || shownIn[x] != cfg.None && s.Dominates(shownIn[x], in)
-	}
-	guardOf := func(n graph.Node) guard { return t.placeOf(t.g.PositionOf(n)).guard }
+	x := speculation{Tracker: t, Schedule: s, shownIn: slices.Repeat([]cfg.Block{cfg.None}, len(t.within))}
 	for _, b := range s.TreeOrder {
 		nodes := s.Blocks[b].Nodes
 		for i, n := range nodes {
 			if op := t.g.Op(n); i == 0 || op.IsEffect() || op == graph.Return {
-				for x := guardOf(n); !holds(x, b); x = t.within[x] {
-					shownIn[x] = b
-				}
+				x.show(t.placeOf(t.g.PositionOf(n)).guard, b)
 			}
 		}
+		var last, hidden graph.Position
 		for _, n := range nodes {
-			marks[n] = marks[n] || !holds(guardOf(n), b)
+			if p := t.g.PositionOf(n); p != last {
+				last, hidden = p, x.hide(p, b)
+			}
+			t.g.SetPosition(n, hidden)
 		}
 	}
 }
+
+type speculation struct {
+	*Tracker
+	*sched.Schedule
+	shownIn []cfg.Block // by guard: the last block that showed it. In preorder, no earlier one is of use.
+}
+
+func (s *speculation) holds(x guard, in cfg.Block) bool {
+	return x == 0 || s.shownIn[x] != cfg.None && s.Dominates(s.shownIn[x], in)
+}
+
+func (s *speculation) show(x guard, in cfg.Block) {
+	for ; !s.holds(x, in); x = s.within[x] {
+		s.shownIn[x] = in
+	}
+}
+
+func (s *speculation) hide(p graph.Position, in cfg.Block) graph.Position {
+	at := s.placeOf(p)
+	if s.holds(at.guard, in) {
+		return p
+	}
+	line, call := s.g.Explain(p)
+	hidden := s.g.NewPosition(line, s.hide(call, in))
+	s.setPlace(hidden, place{instance: at.instance, guard: unmet})
+	return hidden
+}
+
+// IsSpeculated reports whether HideSpeculation has made a position.
+func (t *Tracker) IsSpeculated(p graph.Position) bool { return t.placeOf(p).guard == unmet }
