@@ -13,7 +13,7 @@ import (
 // Each other lies within another, which holds whenever it does.
 type guard int32
 
-// unmet is the guard of a position that HideSpeculation has made.
+// unmet is the guard of a position that has been hidden.
 const unmet guard = -1
 
 func (t *Tracker) newGuard(within guard) guard {
@@ -54,50 +54,58 @@ func (t *Tracker) HideSpeculation(s *sched.Schedule) {
 	if t == nil || len(t.within) == 1 {
 		return
 	}
-	x := speculation{Tracker: t, Schedule: s, shownIn: slices.Repeat([]cfg.Block{cfg.None}, len(t.within))}
+	// By guard: the last block that showed it. In preorder, no earlier one is of use.
+	shownIn := slices.Repeat([]cfg.Block{cfg.None}, len(t.within))
 	for _, b := range s.TreeOrder {
+		holds := func(x guard) bool { return x <= 0 || shownIn[x] != cfg.None && s.Dominates(shownIn[x], b) }
 		nodes := s.Blocks[b].Nodes
 		for i, n := range nodes {
 			if op := t.g.Op(n); i == 0 || op.IsEffect() || op == graph.Return {
-				x.show(t.placeOf(t.g.PositionOf(n)).guard, b)
+				for x := t.guardOf(n); !holds(x); x = t.within[x] {
+					shownIn[x] = b
+				}
 			}
 		}
-		var last, hidden graph.Position
-		for _, n := range nodes {
-			if p := t.g.PositionOf(n); p != last {
-				last, hidden = p, x.hide(p, b)
-			}
-			t.g.SetPosition(n, hidden)
-		}
+		t.hideAll(nodes, holds)
 	}
 }
 
-type speculation struct {
-	*Tracker
-	*sched.Schedule
-	shownIn []cfg.Block // by guard: the last block that showed it. In preorder, no earlier one is of use.
+// HideBeforeCopy is HideSpeculation for one block, whose copy may come to lie where a guard holds for another trip of a loop.
+func (t *Tracker) HideBeforeCopy(nodes []graph.Node) {
+	if t == nil || len(t.within) == 1 {
+		return
+	}
+	innermost := guard(0)
+	for _, n := range nodes {
+		if t.g.IsControl(n) || t.g.Op(n).IsEffect() || t.g.Op(n).IsBranch() {
+			innermost = max(innermost, t.guardOf(n))
+		}
+	}
+	t.hideAll(nodes, func(x guard) bool { return x <= innermost }) // a guard is made after those that it lies within
 }
 
-func (s *speculation) holds(x guard, in cfg.Block) bool {
-	return x == 0 || s.shownIn[x] != cfg.None && s.Dominates(s.shownIn[x], in)
-}
+func (t *Tracker) guardOf(n graph.Node) guard { return t.placeOf(t.g.PositionOf(n)).guard }
 
-func (s *speculation) show(x guard, in cfg.Block) {
-	for ; !s.holds(x, in); x = s.within[x] {
-		s.shownIn[x] = in
+func (t *Tracker) hideAll(nodes []graph.Node, holds func(guard) bool) {
+	var last, hidden graph.Position
+	for _, n := range nodes {
+		if p := t.g.PositionOf(n); p != last {
+			last, hidden = p, t.hide(p, holds)
+		}
+		t.g.SetPosition(n, hidden)
 	}
 }
 
-func (s *speculation) hide(p graph.Position, in cfg.Block) graph.Position {
-	at := s.placeOf(p)
-	if s.holds(at.guard, in) {
+func (t *Tracker) hide(p graph.Position, holds func(guard) bool) graph.Position {
+	at := t.placeOf(p)
+	if holds(at.guard) {
 		return p
 	}
-	line, call := s.g.Explain(p)
-	hidden := s.g.NewPosition(line, s.hide(call, in))
-	s.setPlace(hidden, place{instance: at.instance, guard: unmet})
+	line, call := t.g.Explain(p)
+	hidden := t.g.NewPosition(line, t.hide(call, holds))
+	t.setPlace(hidden, place{instance: at.instance, guard: unmet})
 	return hidden
 }
 
-// IsSpeculated reports whether HideSpeculation has made a position.
+// IsSpeculated reports whether a position has been hidden.
 func (t *Tracker) IsSpeculated(p graph.Position) bool { return t.placeOf(p).guard == unmet }

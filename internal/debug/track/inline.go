@@ -90,14 +90,17 @@ func (in *Inlining) Finish(copyOf, args []graph.Node) {
 	}
 	ofCall, guards := in.caller.placeOf(in.call).guard, guard(len(in.caller.within)-1)
 	guardOf := func(x guard) guard {
-		if x == 0 {
+		switch {
+		case x == unmet || ofCall == unmet:
+			return unmet
+		case x == 0:
 			return ofCall
 		}
 		return guards + x
 	}
 	if in.copyOf, in.args = copyOf, args; in.callee != nil {
 		for _, within := range in.callee.within[1:] {
-			in.caller.newGuard(guardOf(within))
+			in.caller.newGuard(max(guardOf(within), 0))
 		}
 		reader := *in.callee
 		reader.steps, in.callee = in.caller.sharedSteps(), &reader

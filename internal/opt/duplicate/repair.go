@@ -4,9 +4,7 @@ import (
 	"pablo/graph"
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
-	"pablo/internal/debug/track"
 	"pablo/internal/ir"
-	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
 )
 
@@ -46,9 +44,8 @@ func (d *Duplicator) Repair() {
 		return
 	}
 	g, r := d.g, &d.renamer
-	var variables *track.Tracker
-	if f, ok := g.Host.(*module.Function); ok && f.Variables.HasBindings() {
-		variables = f.Variables
+	variables := d.tracker()
+	if variables.HasBindings() {
 		d.confine(variables)
 	}
 	d.FindBlocks(g)
@@ -90,7 +87,7 @@ func (d *Duplicator) Repair() {
 			g.SetAux(phi, int64(d.slices[v]))
 		}
 	}
-	if variables != nil {
+	if variables.HasBindings() {
 		d.repairVariables(variables)
 	}
 }
