@@ -17,6 +17,7 @@ var (
 )
 
 // author writes C whose loops and branches invite the passes that copy code, and that stops all over.
+// No line sets a variable twice, so stepping shows every value.
 type author struct {
 	*rand.Rand
 	strings.Builder
@@ -68,7 +69,7 @@ func (w *author) statement(depth int) {
 	case 3, 4, 5:
 		w.line("%s = %s;", target, w.expression())
 	case 6:
-		w.line("%s", w.pick("bump(&z);", "escape(&y);", "pair = (struct pair){b, x};", "{ unsigned t = x; x = y; y = t; }"))
+		w.line("%s", w.pick("bump(&z);", "escape(&y);", "pair = (struct pair){b, x};", "{ unsigned t = x;\nx = y;\ny = t; }"))
 	case 7:
 		if w.callable > 0 && depth < deepest {
 			w.line("%s = f%d(%s, %s & 3);", target, w.IntN(w.callable), w.expression(), w.pick(w.readable...))
@@ -80,19 +81,19 @@ func (w *author) statement(depth int) {
 			w.block(depth, "")
 		}
 	case 10, 11:
-		w.line("for (int %s = 0; %[1]s < %s; %[1]s++) {", name, w.pick("2", "3", "(int)(seed & 3)", "(int)(seed % 5)"))
+		w.line("for (int %s = 0;\n%[1]s < %s;\n%[1]s++) {", name, w.pick("2", "3", "(int)(seed & 3)", "(int)(seed % 5)"))
 		if w.IntN(3) == 0 {
 			w.line("if (%s) %s;", w.condition(), w.pick("break", "continue"))
 		}
 		w.block(depth, name)
 	case 12:
-		w.line("for (x = 0; x < %s; x++) %s;", w.pick("64", "35", "(seed & 63)"),
+		w.line("for (x = 0;\nx < %s;\nx++)\n%s;", w.pick("64", "35", "(seed & 63)"),
 			w.pick("y += cells[x]", "cells[x] += b", "z = x", "cells[x] = 0", "wide += 2"))
 	case 13:
 		w.line("{ unsigned %s = %s;", name, w.expression())
 		w.block(depth, name)
 	default:
-		w.line("switch (%s & 3) { case 0: x = 1; break; case 1: x = 0; stop(); case 2: %s = 2; }", w.pick(w.readable...), target)
+		w.line("switch (%s & 3) { case 0: x = 1; break;\ncase 1: x = 0;\nstop();\ncase 2: %s = 2; }", w.pick(w.readable...), target)
 	}
 }
 
@@ -145,10 +146,14 @@ func TestRandomProgramsShowNoWrongValue(t *testing.T) {
 					t.Logf("%s", text)
 				}
 			}()
-			want := debug(t, link(t, writeFile(t, "theirs.o", frontEnd(t, "clang-19", source, unoptimized, false, "-g"))), firstStops)
-			options := pipeline.Options{Level: 2, CPU: cpu.Host(), Stress: seed % 2 * seed}
-			got := debug(t, link(t, compile(t, frontEnd(t, "clang-19", source, forOptimizer, true, "-g"), options)), firstStops)
-			compare(t, got, want, agrees)
+			theirs := link(t, writeFile(t, "theirs.o", frontEnd(t, "clang-19", source, unoptimized, false, "-g")))
+			options := pipeline.Options{Level: 2, CPU: cpu.Host(), Stress: seed % 3 / 2 * seed}
+			ours := link(t, compile(t, frontEnd(t, "clang-19", source, forOptimizer, true, "-g"), options))
+			got := debug(t, ours, firstStops)
+			compare(t, got, debug(t, theirs, firstStops), agrees)
+			if options.Stress == 0 { // which puts code anywhere
+				checkBreakpoints(t, ours, theirs, text)
+			}
 			lost := strings.Count(strings.Join(got, "\n"), "= <optimized out>\n")
 			if t.Logf("%d of %d values are lost", lost, len(got)); lost > len(got)*3/4 {
 				t.Error("that is too many")

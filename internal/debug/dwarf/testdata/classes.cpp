@@ -87,6 +87,20 @@ __attribute__((noinline)) int recover(int live_code) {
   return 0;
 }
 
+struct Range {
+  long low, high;
+  Range(long first) : low(first), high(first + 3) {}
+  void widen(long by) { high += by; }
+};
+
+// Only its methods write the object, which leaves memory once they are inlined.
+__attribute__((noinline)) long constructed(long n) {
+  Range live_range{long(opaque((void *)n))};
+  live_range.widen(long(opaque((void *)n)));
+  stop();
+  return long(opaque((void *)live_range.low)) * live_range.high;
+}
+
 int main() {
   using namespace outer;
   Derived derived(6);
@@ -101,6 +115,7 @@ int main() {
   total += live_box.pick(opaque(&shared) != nullptr);
   add(5);
   total += recover(total);
+  total += constructed(total);
   stop();
   opaque(&live_box);
   return total == 0;

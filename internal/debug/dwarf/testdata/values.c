@@ -143,7 +143,20 @@ away:
   stop(); goto back;
 }
 
+static void set(int *to, int value) {
+  *to = value;
+  stop();
+}
+
+// A caller's frame must not show what its variable was before the callee wrote it.
+__attribute__((noinline)) int written_by_callee(int value) {
+  int x = 3;
+  set(&x, value);
+  return x;
+}
+
 int main(void) {
+  counter += written_by_callee(opaque(8));
   counter += scalars(opaque(5), opaque(5) / 2.0, 200, 1);
   counter += aggregates((struct pair){opaque(3), opaque(4)});
   counter += copies(opaque(6));
