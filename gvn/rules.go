@@ -60,6 +60,27 @@ func span(cond, offset, bound *term) (first, size *term) {
 	return isNegated.then(to, from).minus(offset), unsigned(isNegated.then(from.minus(to), to.minus(from)), x)
 }
 
+// orders is the set of orders for which a condition holds: 1 for less, 2 for equal and 4 for greater.
+func orders(cond *term) *term { return digit(0x4361_4361_52, cond) }
+
+// holdingFor is the condition that holds for one or two orders.
+func holdingFor(set, isSigned *term) *term {
+	return isSigned.then(digit(0x7198060, set), digit(0x3154020, set))
+}
+
+// digit reads a table that is written as a hexadecimal number, with its first entry last.
+func digit(table int64, index *term) *term {
+	return number(table).shr(index.shl(number(2))).and(number(15))
+}
+
+func isSignedOrder(cond *term) *term { return number(graph.Ugt).below(cond) }
+
+// readAlike says that two conditions do not order their operands one as signed and the other as unsigned.
+func readAlike(a, b *term) *term {
+	isEquality := func(cond *term) *term { return cond.below(number(graph.Ult)) }
+	return isEquality(a).or(isEquality(b)).or(isSignedOrder(a).is(isSignedOrder(b)))
+}
+
 func booleanRules() []rule {
 	// a | b is ~(~a & ~b), so both come down to the values that two spans share.
 	twoTests := andOr(cmp(p, maybe(add(x, i)), c), cmp(q, maybe(add(x, j)), d))
@@ -69,6 +90,9 @@ func booleanRules() []rule {
 	aHoldsB, bHoldsA := gap.below(aSize), back.below(bSize)
 	areSpans, onePiece := isWord(x).and(aSize.isNot(zero)).and(bSize.isNot(zero)), bHoldsA.not().or(gap.is(zero))
 	shared := each(ule, ugt)(add(x, zero.minus(bFirst)), compute(umin(bSize, aSize.minus(gap))).minus(one))
+	pair, onePair := andOr(cmp(p, x, y), cmp(q, x, y)), isWord(x).and(readAlike(p, q))
+	joint := compute(andOr(orders(p), orders(q)))
+	jointTest := cmp(holdingFor(joint, isSignedOrder(p).or(isSignedOrder(q))), x, y)
 	return []rule{
 		{"one-bit sum", each(add, sub)(x, y), xor(x, y), nil},
 		{"one-bit product", mul(x, y), and(x, y), nil},
@@ -76,8 +100,10 @@ func booleanRules() []rule {
 		{"negated float comparison", not(fcmp(p, x, y)), fcmp(p.xor(number(15)), x, y).with(flagsOf(lhs)), nil},
 		{"tests that exclude each other", twoTests, number(0, -1), where(aHoldsB.or(bHoldsA).not(), areSpans)},
 		{"two tests of one value", twoTests, shared, where(aHoldsB, onePiece, areSpans)},
-		{"test that a condition holds", equality(x, number(-1, 0)), x, nil},
-		{"test that a condition fails", equality(x, number(0, -1)), not(x), nil},
+		{"tests of one pair that decide", pair, number(0, -1), where(joint.is(number(0, 7)), onePair)},
+		{"two tests of one pair", pair, jointTest, where(joint.isNot(zero), joint.isNot(number(7)), onePair)},
+		{"test that a condition holds", each(eq, ne, ugt)(x, number(-1, 0, 0)), x, nil},
+		{"test that a condition fails", each(eq, ne, ult)(x, number(0, -1, -1)), not(x), nil},
 		{"conditions that differ", ne(x, y), xor(x, y), where(widthOf(x).is(one))},
 		// These hold because false & poison is false, and true | poison is true.
 		{"c ? true : y", choose(z, ones, y), or(z, y), nil},
@@ -248,7 +274,14 @@ func comparisonRules() []rule {
 	narrow, shifted := widthOf(x).is(one).or(fillsRegister(x)), and(lshr(x, d).as(y), c)
 	fitsUnsigned, smallMask := lowBits(widthOf(x)).covers(unsigned(c, lhs)), c.below(number(1<<31).shr(d))
 	xKnown, yKnown := is(x, graph.Const), is(y, graph.Const)
-	folds := xKnown.and(yKnown).or(xKnown.or(yKnown).and(sole(lhs)))
+	isFlag := func(t *term) *term { return is(t, graph.Zext).and(most(t).is(one)) }
+	bothFold := xKnown.and(yKnown.or(isFlag(y))).or(yKnown.and(isFlag(x)))
+	folds, armByArm := bothFold.or(xKnown.or(yKnown).and(sole(lhs))), choose(z, compare(x, c), compare(y, c))
+	// What <=> gives is tested by testing its operands.
+	tested := func(outcome *term) *term { return compute(compare(outcome, c)) }
+	inner := choose(w, tested(i), tested(j))
+	threeWay := sub(zext(cmp(p, x, y).as(z)), zext(cmp(q, x, y).as(w)))
+	exclusive := where(isWord(x), readAlike(p, q), orders(p).and(orders(q)).is(zero))
 	isZero := func(t *term) *term { return equality(t, zero) }
 	return []rule{
 		{"strict comparison", loose(x, c), strict(x, c.plus(number(1, 1, -1, -1))), where(c.isNot(end))},
@@ -257,7 +290,13 @@ func comparisonRules() []rule {
 		{"comparison of sign extensions", compare(sext(x), sext(y)), compare(x, y), where(sameType(x, y))},
 		{"comparison of a zero extension", compare(zext(x), c), compareUnsigned(x, c), where(narrow, fitsUnsigned)},
 		{"comparison of a sign extension", compare(sext(x), c), compare(x, c), where(narrow, fitsSigned(c, x))},
-		{"comparison of a select", compare(choose(z, x, y), c), choose(z, compare(x, c), compare(y, c)), where(folds)},
+		{"comparison of c ? d : (i or j)", compare(choose(z, d, choose(w, i, j)), c), choose(z, tested(d), inner), nil},
+		{"comparison of c ? (i or j) : d", compare(choose(z, choose(w, i, j), d), c), choose(z, inner, tested(d)), nil},
+		{"comparison of a select", compare(choose(z, x, y), c), armByArm, where(folds)},
+		{
+			"test of a three-way comparison", compare(threeWay, c),
+			choose(z, tested(one), choose(w, tested(ones), tested(zero))), exclusive,
+		},
 		{"comparison of complements", compare(not(x), not(y)), compare(y, x), nil},
 		{"x + k == c", equality(add(x, d), c), equality(x, c.minus(d)), where(sole(lhs))},
 		{"x - y == 0", isZero(sub(x, y)), equality(x, y), where(sole(lhs))},

@@ -71,13 +71,13 @@ func (in *Inliner) Summarize(plan *Plan, index int) {
 	for _, p := range f.Signature.Params {
 		s.frame, s.own = s.frame+p.ByValue, s.own+p.ByValue
 	}
-	copyable := f.Attrs&(graph.NoInline|graph.CallsReturnsTwice|graph.ReturnsTwice) == 0 && !f.Signature.Variadic
+	copyable := f.Attrs&(graph.NoInline|graph.CallsReturnsTwice|graph.ReturnsTwice) == 0
 	for n := graph.Node(1); int(n) < g.Len(); n++ {
 		s.size += f.Machine.Size(g, n)
 		switch g.Op(n) {
 		case graph.Local:
 			s.frame += ir.Object(g, n).Size
-		case graph.StackAlloc, graph.FrameAddress, graph.ReturnAddress:
+		case graph.StackAlloc, graph.FrameAddress, graph.ReturnAddress, graph.VaStart:
 			copyable = false
 		case graph.Call:
 			site := &g.Calls[g.Aux(n)]

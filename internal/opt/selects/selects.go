@@ -49,9 +49,12 @@ func (c *Converter) Run(g *graph.Graph) {
 		}
 	}
 	for n := range graph.Node(g.Len()) {
-		if g.Op(n) == graph.Select {
+		switch g.Op(n) {
+		case graph.Select:
 			c.settleOnEdges(n)
 			c.shortenSum(n, 0)
+		case graph.Cmp:
+			c.testOutcomes(n)
 		}
 	}
 }
