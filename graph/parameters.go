@@ -9,7 +9,7 @@ const (
 	NoUnsignedWrap Flags = 1 << iota
 	NoSignedWrap
 	Exact       // a division or right shift loses no set bit
-	InBounds    // an AddPtr stays within its object
+	InBounds    // an AddPtr stays within its object, which does not hold null
 	Disjoint    // a MemCopy's two ranges are the same or do not overlap
 	NonNegative // a Zext would give the same as a Sext
 	NoCall      // a MemCopy or MemSet may not call the C library

@@ -82,9 +82,9 @@ var stages = [stageCount]stage{
 	deciding: {
 		{name: "ssi", level: 2, with: "ranges", needs: swept | noSigmas | noPoisonTests, ends: noSigmas,
 			raw: true, run: does((*worker).findRanges)},
-		{name: "ranges", level: 2, with: "ssi", leaves: noSigmas,
+		{name: "ranges", level: 2, with: "ssi", leaves: noSigmas, then: []string{"builtins"},
 			run: does(func(w *worker) { w.ranges.Simplify(w.fn.Graph) })},
-		{name: "flatten", level: 2, needs: swept | noSigmas,
+		{name: "flatten", level: 2, needs: swept | noSigmas, then: []string{"builtins"},
 			run: does(func(w *worker) { w.selects.Run(w.fn.Graph) })},
 		{name: "unroll", level: 2, only: looping, skips: wideValues, needs: swept | noSigmas | oneChain,
 			then:   []string{"split", "builtins"},

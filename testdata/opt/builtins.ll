@@ -29,6 +29,33 @@ define i32 @forbidden(ptr %p, ptr %q) noinline {
   ret i32 %r
 }
 
+; Strings are equal if their lengths are, and then their bytes.
+; CHECK-NOT @same_text: Call
+define i1 @same_text(ptr %p, i64 %n) noinline {
+entry:
+  %fits = icmp eq i64 %n, 6
+  br i1 %fits, label %bytes, label %no
+bytes:
+  %order = call i32 @memcmp(ptr %p, ptr @one, i64 %n)
+  %holds = icmp eq i32 %order, 0
+  ret i1 %holds
+no:
+  ret i1 false
+}
+
+; CHECK @other_length: Call
+define i1 @other_length(ptr %p, i64 %n) noinline {
+entry:
+  %fits = icmp eq i64 %n, 6
+  br i1 %fits, label %no, label %bytes
+bytes:
+  %order = call i32 @memcmp(ptr %p, ptr @one, i64 %n)
+  %holds = icmp eq i32 %order, 0
+  ret i1 %holds
+no:
+  ret i1 false
+}
+
 define i32 @main() {
   %got1 = call i32 @equal(ptr @one, ptr @two)
   %ok1 = icmp eq i32 %got1, 0
@@ -42,5 +69,11 @@ define i32 @main() {
   %got4 = call i32 @forbidden(ptr @one, ptr @two)
   %ok4 = icmp eq i32 %got4, 0
   %status4 = select i1 %ok4, i32 %status3, i32 4
-  ret i32 %status4
+  %got5 = call i1 @same_text(ptr @one, i64 6)
+  %status5 = select i1 %got5, i32 %status4, i32 5
+  %got6 = call i1 @same_text(ptr @two, i64 6)
+  %status6 = select i1 %got6, i32 6, i32 %status5
+  %got7 = call i1 @other_length(ptr @two, i64 5)
+  %status7 = select i1 %got7, i32 %status6, i32 7
+  ret i32 %status7
 }

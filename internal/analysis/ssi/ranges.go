@@ -74,12 +74,13 @@ func (r *Ranges) Note(n graph.Node) string {
 // wants reports whether a value has a use, besides the test, that a fact could serve.
 func (r *Ranges) wants(value graph.Node) bool {
 	const enough = 16
-	served, seen := 0, 0
-	for user := range r.g.Uses(value) {
+	served, seen, sized, passed := 0, 0, false, false
+	for user, i := range r.g.Uses(value) {
+		sized, passed = sized || testsForLength(r.g, user), passed || mayTakeLength(r.g, user, i)
 		if op := r.g.Op(user); passesRanges(op) || op == graph.If || op == graph.UIntToFloat {
 			served++
 		}
-		if seen++; served > 1 || seen == enough {
+		if seen++; served > 1 || sized && passed || seen == enough {
 			return true
 		}
 	}

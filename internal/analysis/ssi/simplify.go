@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/graph"
+	"pablo/internal/analysis/induction"
 	"pablo/internal/analysis/ranges"
 	"pablo/internal/ir/module"
 )
@@ -41,6 +42,8 @@ func (r *Ranges) Simplify(g *graph.Graph) {
 		if rule, better := r.better(e.node, e.Interval); better != graph.None && g.Permit(rule) {
 			g.Replace(e.node, better)
 			changed = true
+		} else if g.Op(e.node) == graph.Sigma && e.IsConstant() && r.passLength(e.node, e.Low) {
+			changed = true
 		}
 	}
 	r.form.Remove()
@@ -71,6 +74,9 @@ func (r *Ranges) better(n graph.Node, result ranges.Interval) (rule string, bett
 		if holds, known := r.relate(g.Cond(n), in[0], in[1]); known {
 			return "comparison that follows from earlier ones", g.Bool(holds)
 		}
+		if start := r.startForNullTest(n); start != graph.None {
+			return "null test of a pointer that walks an object", g.Compare(g.Cond(n), start, in[1])
+		}
 	case graph.And:
 		if x.Ones()&^y.Least == 0 {
 			return "mask that changes nothing in range", in[0]
@@ -93,6 +99,22 @@ func (r *Ranges) better(n graph.Node, result ranges.Interval) (rule string, bett
 		return r.betterDivision(n, x, y)
 	}
 	return "", graph.None
+}
+
+// startForNullTest is the first value of the counter that n compares with null, if that decides the test:
+// a step within an object neither leads to null nor from it. Rust's Option<&T> puts such tests in loops.
+func (r *Ranges) startForNullTest(n graph.Node) graph.Node {
+	g := r.g
+	if g.Cond(n) > graph.Ne || !g.Is(g.Right(n), 0) {
+		return graph.None
+	}
+	counter, ok := induction.CounterBehind(g, r.form.Origin(g.Left(n)), r.form.Origin)
+	staysInside := ok && g.Op(counter.Next) == graph.AddPtr && g.Flags(counter.Next)&graph.InBounds != 0
+	// Some C counts in a pointer from null, and so breaks the promise. That keeps working.
+	if !staysInside || counter.Step == 0 || r.of(counter.Start).IsConstant() {
+		return graph.None
+	}
+	return counter.Start
 }
 
 func (r *Ranges) betterExtension(n graph.Node, x ranges.Interval) (rule string, better graph.Node) {

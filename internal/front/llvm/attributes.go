@@ -21,6 +21,7 @@ type functionAttrs struct {
 	isCoroutine  bool
 	naked        bool
 	probes       bool
+	nullIsValid  bool
 	hardening    module.Hardening // with the sizes as stated, or zero
 	complaint    *module.Complaint
 	unmet        []unmet
@@ -46,6 +47,7 @@ func (a *functionAttrs) merge(other *functionAttrs) {
 	a.Attrs |= other.Attrs
 	a.noPLT = a.noPLT || other.noPLT
 	a.naked = a.naked || other.naked
+	a.nullIsValid = a.nullIsValid || other.nullIsValid
 	a.thrift = max(a.thrift, other.thrift)
 	a.isCoroutine = a.isCoroutine || other.isCoroutine
 	a.strictFloats = a.strictFloats || other.strictFloats

@@ -132,6 +132,9 @@ func (b *builder) buildElementPointer(in *instruction, base operand, indices []o
 	if flags&graph.InBounds != 0 {
 		scaleFlags = graph.NoSignedWrap
 	}
+	if b.function.attrs.nullIsValid {
+		flags = 0 // InBounds also promises that the object is not at null
+	}
 	address := b.spread(t, b.node(base))
 	advance := func(by graph.Node) graph.Node { return b.MakeFlagged(op, flags, t, 0, graph.None, address, by) }
 	for _, index := range indices {

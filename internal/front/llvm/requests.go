@@ -101,7 +101,7 @@ var functionRequests = []request{
 	honour(`allocsize`, "the size of its result, for `objectsize`", (*parser).setSizeArguments),
 	honour(`uwtable`, "every function has unwind tables, good at each instruction", nil),
 	honour(`null_pointer_is_valid "null-pointer-is-valid"`,
-		"an access never implies that its address is not null", nil),
+		"null may be an object's address", func(p *parser, _ string) { p.attrs.nullIsValid = true }),
 	honour(`nomerge`, "calls are never merged", nil),
 	honour(`"frame-pointer"="none" "no-frame-pointer-elim"="false" "disable-tail-calls"="false"
 		"no-jump-tables"="false" "use-soft-float"="false" "fentry-call"="false" "zero-call-used-regs"="skip"
