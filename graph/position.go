@@ -28,12 +28,12 @@ func (g *Graph) SetPosition(n Node, p Position) { g.nodes[n].position = p }
 
 // LineOf is the line of the input that n came from, or zero.
 func (g *Graph) LineOf(n Node) int32 {
-	line, _ := g.Explain(g.PositionOf(n))
+	line, _ := g.LineAndCall(g.PositionOf(n))
 	return line
 }
 
-// Explain gives a position's line, and the position of the call by which that was inlined, or zero.
-func (g *Graph) Explain(p Position) (line int32, call Position) {
+// LineAndCall gives a position's line, and the position of the call by which that was inlined, or zero.
+func (g *Graph) LineAndCall(p Position) (line int32, call Position) {
 	if p >= 0 {
 		return int32(p), 0
 	}
@@ -41,7 +41,7 @@ func (g *Graph) Explain(p Position) (line int32, call Position) {
 	return at.line, at.call
 }
 
-// NewPosition makes a position, unlike any other, that Explain turns into line and call.
+// NewPosition makes a position, unlike any other, that LineAndCall turns into line and call.
 func (g *Graph) NewPosition(line int32, call Position) Position {
 	g.positions = append(dense.Roomy(g.positions, 1), lineUse{line, call})
 	return -Position(len(g.positions))

@@ -13,7 +13,7 @@ func TestInlinedPositionsKeepTheirCalls(t *testing.T) {
 	var lines []int32
 	for p := g.NewPosition(3, g.NewPosition(12, 25)); p != 0; {
 		var line int32
-		line, p = g.Explain(p)
+		line, p = g.LineAndCall(p)
 		lines = append(lines, line)
 	}
 	if want := []int32{3, 12, 25}; !slices.Equal(lines, want) {

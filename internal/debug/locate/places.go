@@ -22,7 +22,7 @@ func (t *Trace) Places(g *graph.Graph, tracker *track.Tracker) *obj.Places {
 	calls := &t.calls
 	*calls = inlinedCalls{g: g, tracker: tracker, list: calls.list[:0], ids: calls.ids[:0]}
 	for i, p := range t.positions {
-		_, call := g.Explain(p)
+		_, call := g.LineAndCall(p)
 		t.Marks[i].Call = calls.idOf(call)
 	}
 	places := &obj.Places{Marks: slices.Clone(t.Marks), Calls: slices.Clone(calls.list)}
@@ -37,7 +37,7 @@ func (c *inlinedCalls) idOf(call graph.Position) obj.CallID {
 	if id, isKnown := c.known(instance); isKnown {
 		return id
 	}
-	line, within := c.g.Explain(call)
+	line, within := c.g.LineAndCall(call)
 	outer := c.idOf(within)
 	c.list, c.ids = append(c.list, obj.InlinedCall{Line: line, Within: outer}), dense.Extended(c.ids, 1+int(^instance))
 	c.ids[^instance] = obj.CallID(len(c.list))

@@ -152,7 +152,7 @@ func (l *locator) prepare() {
 			if l.isPrepared = dense.Extended(l.isPrepared, 1+int(^p)); l.isPrepared[^p] {
 				break
 			}
-			_, call := l.g.Explain(p)
+			_, call := l.g.LineAndCall(p)
 			if list := l.tracker.At(p); !l.lists[list].isKnown {
 				l.prepareList(list, l.calls.idOf(call))
 			}
@@ -225,7 +225,7 @@ func (l *locator) visit(mark int32) {
 			l.varIn[f.Key], l.cellOf[f.Value] = asOf[mir.Var]{mir.Var(f.Value), mark + 1}, asOf[Cell]{Cell(f.Key), mark + 1}
 		}
 	}
-	for p := l.positions[mark]; p < 0; _, p = l.g.Explain(p) {
+	for p := l.positions[mark]; p < 0; _, p = l.g.LineAndCall(p) {
 		list := l.lists[l.tracker.At(p)]
 		for _, id := range l.members[list.first:list.end] {
 			s := &l.sought[id]

@@ -93,8 +93,8 @@ func (f *Finder) precedes(a, b graph.Node) bool {
 	if p == 0 || q == 0 {
 		return false
 	}
-	first, firstCall := f.g.Explain(p)
-	second, secondCall := f.g.Explain(q)
+	first, firstCall := f.g.LineAndCall(p)
+	second, secondCall := f.g.LineAndCall(q)
 	if firstCall == secondCall {
 		return first < second
 	}
@@ -106,7 +106,7 @@ func (f *Finder) path(buffer int, p graph.Position) []int32 {
 	lines := f.paths[buffer][:0]
 	for p != 0 {
 		var line int32
-		line, p = f.g.Explain(p)
+		line, p = f.g.LineAndCall(p)
 		lines = append(lines, line)
 	}
 	slices.Reverse(lines)

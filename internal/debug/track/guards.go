@@ -101,7 +101,7 @@ func (t *Tracker) hide(p graph.Position, holds func(guard) bool) graph.Position 
 	if holds(at.guard) {
 		return p
 	}
-	line, call := t.g.Explain(p)
+	line, call := t.g.LineAndCall(p)
 	hidden := t.g.NewPosition(line, t.hide(call, holds))
 	t.setPlace(hidden, place{instance: at.instance, guard: unmet})
 	return hidden

@@ -32,7 +32,7 @@ func (in *Inlining) Start(g, from *graph.Graph, caller, callee *Tracker, at grap
 	in.g, in.from, in.caller, in.callee = g, from, caller, callee
 	in.lines, in.others, in.copied = map[graph.Position]graph.Position{}, in.others[:0], in.copied[:0]
 	// The call may share its position with its own copies, which are other calls.
-	in.call = g.NewPosition(g.Explain(at))
+	in.call = g.NewPosition(g.LineAndCall(at))
 	before := caller.placeOf(at)
 	if before.list != 0 && mayWrite(from) {
 		in.members = append(in.members[:0], caller.Members(before.list)...)
@@ -59,7 +59,7 @@ func (in *Inlining) Position(p graph.Position) graph.Position {
 	if known := in.known(p); known != 0 {
 		return known
 	}
-	line, call := in.from.Explain(p)
+	line, call := in.from.LineAndCall(p)
 	made := in.g.NewPosition(line, in.Position(call))
 	if in.copied = append(in.copied, p); p >= 0 {
 		in.lines[p] = made

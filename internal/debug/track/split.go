@@ -100,7 +100,7 @@ func (s *Split) lifeOf(markers []graph.Node, instance graph.Position) Lines {
 }
 
 func (s *Split) lineOf(p graph.Position) (at lineIn, call graph.Position) {
-	line, call := s.t.g.Explain(p)
+	line, call := s.t.g.LineAndCall(p)
 	return lineIn{s.t.Instance(call), line}, call
 }
 

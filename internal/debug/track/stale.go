@@ -15,7 +15,7 @@ func (r Lines) Has(line int32) bool { return r.First <= line && line <= r.Last }
 // OwnLine is the line of the function itself that a position lies in.
 func OwnLine(g *graph.Graph, p graph.Position) (line int32) {
 	for p != 0 {
-		line, p = g.Explain(p)
+		line, p = g.LineAndCall(p)
 	}
 	return line
 }

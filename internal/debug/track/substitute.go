@@ -131,7 +131,7 @@ func (s *substitution) positionVaries(p graph.Position) bool {
 	}
 	m := &s.ofPositions[^p]
 	if m.state == unasked {
-		_, call := s.g.Explain(p)
+		_, call := s.g.LineAndCall(p)
 		if m.state = invariant; s.listVaries(s.At(p)) || s.positionVaries(call) {
 			m.state = variant
 		}
@@ -161,10 +161,10 @@ func (s *substitution) position(group int32, p graph.Position) graph.Position {
 	if m.isFor(group) {
 		return m.version
 	}
-	line, oldCall := s.g.Explain(p)
+	line, oldCall := s.g.LineAndCall(p)
 	list, call := s.list(group, s.At(p)), s.position(group, oldCall)
 	for _, known := range [...]graph.Position{p, m.version} {
-		if _, its := s.g.Explain(known); known != 0 && its == call && s.At(known) == list {
+		if _, its := s.g.LineAndCall(known); known != 0 && its == call && s.At(known) == list {
 			return m.remember(group, known)
 		}
 	}

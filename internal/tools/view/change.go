@@ -70,7 +70,7 @@ type lineUse struct {
 }
 
 func (c *change) useOf(p graph.Position) lineUse {
-	line, call := c.g.Explain(p)
+	line, call := c.g.LineAndCall(p)
 	return lineUse{line, call}
 }
 

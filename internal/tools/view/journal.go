@@ -77,7 +77,7 @@ func (j *journal) removed(n, successor graph.Node, rule string) {
 
 func (j *journal) folded(n, successor graph.Node, rule string) {
 	f := fleeting{removal: j.removalOf(n, successor, rule), isFolded: true}
-	if f.line, _ = j.g.Explain(j.g.Position); n != graph.None {
+	if f.line, _ = j.g.LineAndCall(j.g.Position); n != graph.None {
 		f.node = copyWithInputs(j.g, n)
 	}
 	j.fleeting = append(j.fleeting, f)
