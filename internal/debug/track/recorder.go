@@ -13,6 +13,15 @@ import (
 // Variable is a reader's number for something whose bits can be given values.
 type Variable int32
 
+// Storage says where a Variable starts out.
+type Storage uint8
+
+const (
+	NotInMemory Storage = iota
+	Private             // a stack object that is written only by name
+	Exposed             // one whose address escapes
+)
+
 // Bits is a range of a variable.
 type Bits struct {
 	Variable Variable
@@ -91,7 +100,8 @@ type Recorder struct {
 	otherKeys     map[Bits]key
 	meanings      map[meaning]note
 	notes         []noted
-	escapes       []bool // by Variable, or nil if none does
+	kinds         []Storage // by Variable
+	isAnyExposed  bool
 
 	firstLine, lastLine int32 // that have been reached
 
@@ -186,14 +196,12 @@ func (r *Recorder) Forget(block cfg.Block, bits Bits) {
 // WriteAnywhere takes away the values of the variables whose addresses escape.
 func (r *Recorder) WriteAnywhere(block cfg.Block) { r.add(block, event{kind: writesAnywhere}) }
 
-// Finish gives each node, in place of its line, a position that knows the variables. Escapes is by Variable.
-func (r *Recorder) Finish(flow *cfg.Flow, escapes []bool) {
+// Finish gives each node, in place of its line, a position that knows the variables. Kinds is by Variable.
+func (r *Recorder) Finish(flow *cfg.Flow, kinds []Storage) {
 	if len(r.meanings) == 0 && r.g.Folder == nil { // all variables are in the frame, and nothing will move
 		return
 	}
-	if r.escapes = escapes; !slices.Contains(escapes, true) {
-		r.escapes = nil
-	}
+	r.kinds, r.isAnyExposed = kinds, slices.Contains(kinds, Exposed)
 	r.first.Seal()
 	r.events.Seal()
 	r.stops.Seal()
@@ -253,7 +261,8 @@ func (r *Recorder) listOf(known facts.Set, last List) List {
 	for _, f := range known {
 		n := &r.notes[f.Value]
 		if n.id == 0 {
-			n.isExposed = r.escapes != nil && r.escapes[r.keys[f.Key].Variable]
+			kind := r.kinds[r.keys[f.Key].Variable]
+			n.isContents, n.isExposed = kind != NotInMemory, kind == Exposed
 			n.id = r.bind(n.Binding)
 		}
 		r.newMembers = append(r.newMembers, n.id)
@@ -268,8 +277,8 @@ func (r *Recorder) apply(events []event, known *facts.Set) {
 	for _, e := range events {
 		switch bits := &r.keys[e.key].Bits; {
 		case e.kind == writesAnywhere:
-			if r.escapes != nil {
-				known.Drop(func(f facts.Fact) bool { return r.escapes[r.keys[f.Key].Variable] })
+			if r.isAnyExposed {
+				known.Drop(func(f facts.Fact) bool { return r.kinds[r.keys[f.Key].Variable] == Exposed })
 			}
 		case e.kind != observes || known.Get(e.key) == 0:
 			if r.variables[bits.Variable].hasOthers {

@@ -18,14 +18,16 @@ import (
 // A Split may be reused.
 type Split struct {
 	t         *Tracker
-	residents map[graph.Node][]Resident  // by Local
-	frames    map[graph.Position][]piece // by instance
+	residents map[graph.Node][]Resident // by Local
+	frames    [][]piece
+	frameOf   []int32 // by 0 less an instance: an index of frames, whose first is empty
 	sightings []sighting
 	numbers   map[lineIn]int // indices of sightings
 	seen      []facts.Fact   // by the index of a piece in its frame, the pass's name for its value
 	now       facts.Set
 	bound     map[boundTo]BindingID
 	members   []BindingID
+	rivals    []Part // that a list has values for already
 }
 
 // maxPieces bounds how many are followed in one function or inlined call.
@@ -35,6 +37,9 @@ type piece struct {
 	Part
 	variable int32 // as the pass numbers them
 	life     Lines
+
+	lastValue int32 // that was bound
+	last      BindingID
 }
 
 // lineIn is a line in a function or an inlined call.
@@ -64,7 +69,7 @@ func (s *Split) Start(t *Tracker) bool {
 	if t == nil || len(t.Residents) == 0 {
 		return false
 	}
-	s.t, s.residents, s.frames = t, map[graph.Node][]Resident{}, map[graph.Position][]piece{}
+	s.t, s.residents, s.frames, s.frameOf = t, map[graph.Node][]Resident{}, dense.Zeroed(s.frames, 1), s.frameOf[:0]
 	s.numbers, s.sightings, s.seen = map[lineIn]int{}, s.sightings[:0], s.seen[:0]
 	// Those whose objects are gone need never be looked at again.
 	t.Residents = slices.DeleteFunc(t.Residents, func(r Resident) bool { return t.Current(r.Value).isLost() })
@@ -79,10 +84,20 @@ func (s *Split) Start(t *Tracker) bool {
 // Add says that some bytes of a stack object, whose life has these markers, become one of the pass's variables.
 func (s *Split) Add(local graph.Node, markers []graph.Node, offset, size int64, variable int32) {
 	for _, r := range s.residents[local] {
-		if pieces := s.frames[r.Call]; len(pieces) < maxPieces {
-			s.frames[r.Call] = append(pieces, piece{Part{r.Record, int32(offset), int32(size)}, variable, s.lifeOf(markers, r.Call)})
+		if s.frameOf = dense.Extended(s.frameOf, 1-int(r.Call)); s.frameOf[-r.Call] == 0 {
+			s.frameOf[-r.Call], s.frames = int32(len(s.frames)), append(s.frames, nil)
+		}
+		if pieces := &s.frames[s.frameOf[-r.Call]]; len(*pieces) < maxPieces {
+			*pieces = append(*pieces, piece{Part: Part{r.Record, int32(offset), int32(size)}, variable: variable, life: s.lifeOf(markers, r.Call)})
 		}
 	}
+}
+
+func (s *Split) piecesIn(instance graph.Position) []piece {
+	if int(-instance) >= len(s.frameOf) {
+		return nil
+	}
+	return s.frames[s.frameOf[-instance]]
 }
 
 // lifeOf gives the lines of an instance that lie between the markers there, or all if those do not say.
@@ -105,13 +120,13 @@ func (s *Split) lineOf(p graph.Position) (at lineIn, call graph.Position) {
 }
 
 // IsEmpty reports whether none of the objects that were added is a variable.
-func (s *Split) IsEmpty() bool { return len(s.frames) == 0 }
+func (s *Split) IsEmpty() bool { return len(s.frames) == 1 }
 
 // Show gives the pieces as they are at a position. A value is any number that Finish can make a node of, or zero for none.
 func (s *Split) Show(p graph.Position, valueOf func(variable int32) int32) {
 	for p < 0 {
 		at, call := s.lineOf(p)
-		if pieces := s.frames[at.instance]; len(pieces) > 0 {
+		if pieces := s.piecesIn(at.instance); len(pieces) > 0 {
 			s.now = s.now[:0]
 			for i := range pieces {
 				if x := &pieces[i]; x.life.Has(at.line) && valueOf(x.variable) != 0 {
@@ -147,18 +162,26 @@ func (s *Split) Finish(nodeOf func(value int32) graph.Node) {
 	var last List
 	for i := range t.places {
 		at, _ := s.lineOf(^graph.Position(i))
-		pieces, place := s.frames[at.instance], &t.places[i]
+		pieces, place := s.piecesIn(at.instance), &t.places[i]
 		if len(pieces) == 0 || place.block == 0 {
 			continue
 		}
-		s.members = append(s.members[:0], t.Members(place.list)...)
-		before := len(s.members)
-		for _, f := range s.around(at, place.block) {
-			if id := s.binding(&pieces[f.Key], f.Value, nodeOf); id != 0 && !s.isShown(pieces[f.Key].Part, s.members[:before]) {
-				s.members = append(s.members, id)
+		known := s.around(at, place.block)
+		if len(known) == 0 {
+			continue
+		}
+		s.members, s.rivals = append(s.members[:0], t.Members(place.list)...), s.rivals[:0]
+		for _, id := range s.members {
+			if t.bindings[id].isContents && !t.current(id).isLost() {
+				s.rivals = append(s.rivals, t.bindings[id].Part)
 			}
 		}
-		if len(s.members) == before {
+		for _, f := range known {
+			if x := &pieces[f.Key]; !slices.ContainsFunc(s.rivals, x.overlaps) {
+				s.addBinding(x, f.Value, nodeOf)
+			}
+		}
+		if len(s.members) == len(t.Members(place.list)) {
 			continue
 		}
 		if !slices.Equal(s.members, t.Members(last)) {
@@ -185,19 +208,19 @@ func (s *Split) around(at lineIn, block int32) facts.Set {
 	return s.now
 }
 
-func (s *Split) binding(x *piece, value int32, nodeOf func(int32) graph.Node) BindingID {
-	id, isKnown := s.bound[boundTo{x, value}]
-	if n := nodeOf(value); !isKnown && n != graph.None {
-		id = s.t.bind(Binding{Part: x.Part, Value: s.t.Current(s.t.Of(n))})
-		s.bound[boundTo{x, value}] = id
+func (s *Split) addBinding(x *piece, value int32, nodeOf func(int32) graph.Node) {
+	if x.lastValue != value {
+		x.lastValue, x.last = value, s.bound[boundTo{x, value}]
+		if n := nodeOf(value); x.last == 0 && n != graph.None {
+			x.last = s.t.bind(Binding{Part: x.Part, Value: s.t.Current(s.t.Of(n)), isContents: true})
+			s.bound[boundTo{x, value}] = x.last
+		}
 	}
-	return id
+	if x.last != 0 {
+		s.members = append(s.members, x.last)
+	}
 }
 
-// isShown reports whether one of some bindings has a value for any of a part's bytes.
-func (s *Split) isShown(x Part, by []BindingID) bool {
-	return slices.ContainsFunc(by, func(id BindingID) bool {
-		y := &s.t.bindings[id]
-		return y.Record == x.Record && x.Offset < y.Offset+y.Size && y.Offset < x.Offset+x.Size && !s.t.current(id).isLost()
-	})
+func (x Part) overlaps(y Part) bool {
+	return x.Record == y.Record && x.Offset < y.Offset+y.Size && y.Offset < x.Offset+x.Size
 }

@@ -28,7 +28,8 @@ type Binding struct {
 	Part
 	Value Value
 
-	isExposed bool // it lies in memory that a callee may write
+	isContents bool // of a stack object
+	isExposed  bool // it lies in memory that a callee may write
 }
 
 // BindingID names a Binding, which belongs to the function itself or to one inlined call. Zero is none.

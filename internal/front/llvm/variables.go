@@ -315,11 +315,17 @@ func (w *watcher) finish() {
 			w.AssignFirst(w.blockAt[b.ControlOf(phi)], bits, track.Binding{Part: part, Value: w.Of(phi)})
 		}
 	}
-	escapes := make([]bool, len(w.memory))
+	kinds := make([]track.Storage, len(w.memory))
 	for v, local := range w.memory {
-		escapes[v] = local != graph.None && w.escapes(local)
+		switch {
+		case local == graph.None:
+		case w.escapes(local):
+			kinds[v] = track.Exposed
+		default:
+			kinds[v] = track.Private
+		}
 	}
-	w.Finish(&b.flow, escapes)
+	w.Finish(&b.flow, kinds)
 }
 
 // escapes reports whether an address may be written through in ways that follow does not see.

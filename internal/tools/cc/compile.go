@@ -119,6 +119,9 @@ func (s *session) compile(c command) error {
 	if t.kind == "" {
 		return s.execute(t.frontEnd, standard)
 	}
+	if t.splitsDWARF && !t.quiet {
+		printf("pablo-cc: warning: -gsplit-dwarf writes no .dwo file; the debug information stays in the object\n")
+	}
 	name, piped := t.input, []byte(nil)
 	if name == "-" {
 		name = "<stdin>"

@@ -72,8 +72,11 @@ var rules = []rule{
 		func(t *translation) { t.compresses = true }),
 	honour("-mllvm_-generate-arange-section", "`.debug_aranges` is always written", nil),
 
-	skip("-split-dwarf-file_ -split-dwarf-output_",
-		"all debug information stays in the object, and no `.dwo` file is written").hide(),
+	{
+		names: "-split-dwarf-file_ -split-dwarf-output_", verdict: skipped, hidden: true,
+		note:  "all debug information stays in the object, and a warning says that no `.dwo` file is written",
+		apply: func(t *translation) { t.splitsDWARF = true },
+	},
 	skip("-compress-debug-sections* --compress-debug-sections* -fdebug-ranges-base-address "+
 		"-mllvm_-generate-type-units -mllvm_-dwarf-* -mllvm_-minimize-addr-in-v5=*",
 		"they only make debug information smaller"),

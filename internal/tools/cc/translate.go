@@ -16,7 +16,7 @@ type translation struct {
 	input    string
 	output   string
 	settings
-	vectorizes, packs, intelSyntax bool
+	vectorizes, packs, intelSyntax, splitsDWARF bool
 }
 
 var codeActions = map[string]driver.Kind{"-emit-obj": driver.KindObject, "-S": driver.KindAssembly}
