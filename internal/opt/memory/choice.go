@@ -74,7 +74,7 @@ func (o *Optimizer) isOnlyRead(address graph.Node, depth int) bool {
 	for user, i := range g.Uses(address) {
 		op := g.Op(user)
 		passesOn := op == graph.Select || op == graph.AddPtr && i == graph.InLeft && g.Op(g.Right(user)) == graph.Const
-		if op != graph.Load && !(passesOn && o.isOnlyRead(user, depth-1)) {
+		if isRead := op == graph.Load || passesOn && o.isOnlyRead(user, depth-1); !isRead {
 			return false
 		}
 	}

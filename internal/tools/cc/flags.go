@@ -34,11 +34,6 @@ func skip(names, why string) rule { return rule{names: names, verdict: skipped, 
 
 func refuse(names, way string) rule { return rule{names: names, verdict: refused, note: way} }
 
-func (f rule) hide() rule {
-	f.hidden = true
-	return f
-}
-
 func level(n int) func(*translation) { return func(t *translation) { t.level = n } }
 
 const (
