@@ -89,7 +89,6 @@ func agrees(got, want string) bool {
 	if got == "squares = " { // of an array whose length is lost, it shows the address
 		return strings.HasPrefix(want, got)
 	}
-	got = strings.ReplaceAll(got, "name = }", "name = "+lost+"}") // a flexible member of what is not in memory
 	got = strings.ReplaceAll(got, "name = }", "name = "+lost+"}") // a flexible array has nothing outside memory
 	got = unreadable.ReplaceAllString(got, lost)
 	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(got), lost, ".*") + "$").MatchString(want)

@@ -32,6 +32,8 @@ type Merge struct {
 type placer struct {
 	// Merges is the result of Place.
 	Merges []Merge
+	// IsPruned says that it may lack those at which a variable is dead.
+	IsPruned bool
 
 	flow          frontiers
 	mentions      []mention
@@ -90,7 +92,7 @@ func (p *placer) Place(giveUp func(variable int32)) {
 	if p.assigns.Len() == len(p.mentions) && giveUp == nil {
 		budget = math.MaxInt
 	}
-	p.Merges = p.Merges[:0]
+	p.Merges, p.IsPruned = p.Merges[:0], false
 	for v := range variables {
 		cost := p.place(v, joinQuery{floor: -1, limit: budget})
 		if budget -= cost; budget < 0 {
@@ -118,7 +120,7 @@ func (p *placer) placePruned(giveUp func(variable int32)) {
 	f := &p.flow
 	f.FindLoops()
 	p.confine()
-	p.Merges = p.Merges[:0]
+	p.Merges, p.IsPruned = p.Merges[:0], true
 	shared := sharedCost + f.Edges()
 	for _, c := range p.order {
 		q := joinQuery{floor: c.floor, limit: math.MaxInt}

@@ -178,8 +178,13 @@ func (r *Renamer) Leave(target cfg.Block, input int) {
 // Get is v's current value.
 func (r *Renamer) Get(v Variable) graph.Node { return r.node(v, r.variables[v].current) }
 
-// Peek gives a name for v's current value, or zero if it has none. Unlike Get, it makes no phi.
-func (r *Renamer) Peek(v Variable) int32 { return int32(r.variables[v].current) }
+// Peek gives a name for v's current value, or zero if that is not known. Unlike Get, it makes no phi, and needs no Reads.
+func (r *Renamer) Peek(v Variable) int32 {
+	if r.placer.IsPruned { // past a merge that was left out, current is the value from before its branch
+		return 0
+	}
+	return int32(r.variables[v].current)
+}
 
 // Peeked is, after Walk, the node that Peek has named, or None if nothing has needed that phi.
 func (r *Renamer) Peeked(name int32) graph.Node {

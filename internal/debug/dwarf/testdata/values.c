@@ -155,7 +155,35 @@ __attribute__((noinline)) int written_by_callee(int value) {
   return x;
 }
 
+#define FOUR(x) x x x x
+#define MANY(x) FOUR(FOUR(FOUR(x)))
+struct row { int cells[64]; };
+static volatile int depth;
+
+__attribute__((always_inline)) static inline void fill(struct row *row, int value) {
+  int *to = row->cells;
+  MANY(*to++ = value;)
+}
+
+#define ENTER if (depth) {
+#define LEAVE depth = 1; }
+
+// So many pieces meet at so many merges that those which nothing reads get no phis. What they were before is past.
+__attribute__((noinline)) void merged_unread(void) {
+  struct row first, second;
+  fill(&first, 1);
+  fill(&second, 1);
+  depth = 1;
+  MANY(ENTER)
+  fill(&first, 2);
+  fill(&second, 2);
+  MANY(LEAVE)
+  stop();
+  depth = 0;
+}
+
 int main(void) {
+  merged_unread();
   counter += written_by_callee(opaque(8));
   counter += scalars(opaque(5), opaque(5) / 2.0, 200, 1);
   counter += aggregates((struct pair){opaque(3), opaque(4)});
