@@ -46,6 +46,31 @@ type staleness struct {
 	variables *track.Tracker // may be nil, and then the others are not filled
 	passed    []graph.Node   // the store, and the users of its slice until nothing can read it
 	lastLine  graph.Node     // one of the function's last line, once that is needed
+	// followers gives a control's phis and the controls after it, which may be few among its stores.
+	followers map[graph.Node][]follower
+}
+
+// follower is a node, and the input by which it takes a control.
+type follower struct {
+	node graph.Node
+	way  int
+}
+
+func (o *Optimizer) followersOf(control graph.Node) []follower {
+	list, isKnown := o.followers[control]
+	if isKnown {
+		return list
+	}
+	for n, way := range o.g.Uses(control) {
+		if o.g.IsControl(n) || o.g.Op(n) == graph.Phi {
+			list = append(list, follower{n, way})
+		}
+	}
+	if o.followers == nil {
+		o.followers = map[graph.Node][]follower{}
+	}
+	o.followers[control] = list
+	return list
 }
 
 func (s *staleness) pass(n graph.Node) {
@@ -80,12 +105,13 @@ func (o *Optimizer) passControls(start graph.Node) bool {
 	g, s := o.g, o.Schedule
 	controls := []graph.Node{start}
 	for i := 0; i < len(controls); i++ {
-		for next, way := range g.Uses(controls[i]) {
+		for _, f := range o.followersOf(controls[i]) {
+			next := f.node
 			if !g.IsControl(next) {
 				continue
 			}
 			if g.Op(next) == graph.Region && s.IsBackEdge(s.BlockOf(controls[i]), s.BlockOf(next)) {
-				o.passSteps(next, way)
+				o.passSteps(next, f.way)
 			}
 			if o.visit(next) {
 				controls = append(controls, next)
@@ -100,8 +126,8 @@ func (o *Optimizer) passControls(start graph.Node) bool {
 
 // passSteps adds the next values of a loop's phis, whose lines may follow all of its controls.
 func (o *Optimizer) passSteps(header graph.Node, way int) {
-	for phi := range o.g.Uses(header) {
-		if o.g.Op(phi) == graph.Phi && len(o.g.Operands(o.g.In(phi, way))) > 0 {
+	for _, f := range o.followersOf(header) {
+		if phi := f.node; o.g.Op(phi) == graph.Phi && len(o.g.Operands(o.g.In(phi, way))) > 0 {
 			o.pass(o.g.In(phi, way))
 		}
 	}
