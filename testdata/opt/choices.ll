@@ -120,6 +120,52 @@ join:
   ret i32 %r
 }
 
+; A merge of many ways is not worth a load on each.
+; CHECK-1 @many_ways: Load
+define i32 @many_ways(i32 %k, ptr %given) noinline {
+entry:
+  %a = alloca i32
+  store i32 %k, ptr %a
+  switch i32 %k, label %merge [
+    i32 0, label %way0
+    i32 1, label %way1
+    i32 2, label %way2
+    i32 3, label %way3
+    i32 4, label %way4
+    i32 5, label %way5
+    i32 6, label %way6
+    i32 7, label %way7
+  ]
+way0:
+  %p0 = getelementptr i32, ptr %given, i64 0
+  br label %merge
+way1:
+  %p1 = getelementptr i32, ptr %given, i64 1
+  br label %merge
+way2:
+  %p2 = getelementptr i32, ptr %given, i64 4
+  br label %merge
+way3:
+  %p3 = getelementptr i32, ptr %given, i64 9
+  br label %merge
+way4:
+  %p4 = getelementptr i32, ptr %given, i64 16
+  br label %merge
+way5:
+  %p5 = getelementptr i32, ptr %given, i64 25
+  br label %merge
+way6:
+  %p6 = getelementptr i32, ptr %given, i64 36
+  br label %merge
+way7:
+  %p7 = getelementptr i32, ptr %given, i64 49
+  br label %merge
+merge:
+  %at = phi ptr [ %a, %entry ], [ %p0, %way0 ], [ %p1, %way1 ], [ %p2, %way2 ], [ %p3, %way3 ], [ %p4, %way4 ], [ %p5, %way5 ], [ %p6, %way6 ], [ %p7, %way7 ]
+  %r = load i32, ptr %at
+  ret i32 %r
+}
+
 ; As std::min of a list: a loop over addresses is unrolled too, and then its choices are of constant ones.
 ; CHECK-NOT @least_of_three: Local|Region
 define i32 @least_of_three(i32 %x, i32 %y, i32 %z) noinline {

@@ -11,6 +11,7 @@ import (
 
 const (
 	maxChoiceDepth = 3  // of Selects within each other
+	maxChoiceWays  = 8  // of a phi, each of which gets a copy of every load
 	maxWrites      = 16 // between a load and an earlier one that shows that its address is good
 )
 
@@ -59,7 +60,8 @@ func (o *Optimizer) loadBeforeChoosing() {
 }
 
 func (o *Optimizer) mergesLocal(phi graph.Node) bool {
-	return slices.ContainsFunc(o.g.Operands(phi), func(address graph.Node) bool {
+	ways := o.g.Operands(phi)
+	return len(ways) <= maxChoiceWays && slices.ContainsFunc(ways, func(address graph.Node) bool {
 		base, _ := ir.SplitOffset(o.g, address)
 		return o.g.Op(base) == graph.Local
 	})
