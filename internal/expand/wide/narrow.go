@@ -60,6 +60,7 @@ func narrow(g *graph.Graph, live []graph.Node, width int64) {
 	}
 	for len(w.untested) > 0 {
 		phi := dense.Pop(&w.untested)
+		g.Position = g.PositionOf(phi)
 		for i := 1; i < len(g.Inputs(phi)); i++ {
 			g.SetInput(w.tests[phi], i, w.nonzero(g.In(phi, i)))
 		}
