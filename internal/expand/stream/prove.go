@@ -27,6 +27,7 @@ const (
 	oversized = shiftBy + 1 + iota // the function a
 	matchStar                      // of the markers a and the class b
 	listed                         // the list a, and then b
+	wasRun                         // the stretches that did not leave out every round of optional Sweeps
 )
 
 type prover struct {

@@ -27,7 +27,7 @@ func (f *proof) run(at *frame, l *Part) []function {
 		return first
 	}
 	round := newFrame(at, l, first)
-	next := f.all(round, l.Next)
+	next, carries := f.afterRound(round)
 	isSureToEnd := l.Kind != Rounds || f.isZero(f.in(round, l.test))
 	defer func() {
 		if !isSureToEnd {
@@ -40,8 +40,12 @@ func (f *proof) run(at *frame, l *Part) []function {
 	}
 	f.restless = true
 	isInnermost := !slices.ContainsFunc(l.Body, f.isCall)
-	if round = newFrame(at, l, next); isInnermost && !l.IsOptional && f.agree(next, f.all(round, l.Next)) {
+	mayLoseCarries := l.IsOptional && carries
+	if round = newFrame(at, l, next); isInnermost && !mayLoseCarries && f.agree(next, f.all(round, l.Next)) {
 		isSureToEnd = isSureToEnd || f.isZero(f.in(round, l.Condition))
+		if l.IsOptional {
+			return f.selected(f.variable(atom{op: wasRun, part: l}), next, first)
+		}
 		return next
 	}
 	for i := range next {
@@ -54,6 +58,24 @@ func (f *proof) run(at *frame, l *Part) []function {
 	}
 	f.settled[atom{op: Outcome, a: start.a, b: f.list(next), part: l}] = true
 	return next
+}
+
+// afterRound gives a loop's variables after a round, and reports whether that round may carry.
+func (f *proof) afterRound(round *frame) (next []function, carries bool) {
+	wasRestless := f.restless
+	f.restless = false
+	next, carries = f.all(round, round.loop.Next), f.restless
+	f.restless = wasRestless || carries
+	return next, carries
+}
+
+// selected gives some functions where a condition holds, and others elsewhere.
+func (f *proof) selected(condition function, some, others []function) []function {
+	chosen := make([]function, len(some))
+	for i := range chosen {
+		chosen[i] = f.Or(f.And(some[i], condition), f.Without(others[i], condition))
+	}
+	return chosen
 }
 
 // maxIdleRounds is how many rounds the variables may take to settle once the condition is zero.

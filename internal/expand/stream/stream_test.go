@@ -12,6 +12,10 @@ import (
 
 // verdict is the parts of a program, each with those within it, or else why it does not stream.
 func verdict(t *testing.T, source string, promises bool) string {
+	return verdictWith(t, source, promises, stream.Options{AnyWidth: true, Guards: true})
+}
+
+func verdictWith(t *testing.T, source string, promises bool, options stream.Options) string {
 	program, err := pablo.Parse("test.pir", []byte(strings.ReplaceAll(source, ";;", "\n")), pablo.Overrides{})
 	if err != nil {
 		t.Fatal(err)
@@ -21,7 +25,7 @@ func verdict(t *testing.T, source string, promises bool) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, whyNot := stream.Analyze(m, stream.Options{AnyWidth: true, Guards: true})
+	p, whyNot := stream.Analyze(m, options)
 	if whyNot != nil {
 		return fmt.Sprintf("%d: %s", whyNot.Line, whyNot.Message)
 	}
@@ -57,6 +61,18 @@ func TestSamples(t *testing.T) {
 		if got := verdict(t, string(source), false); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
+	}
+}
+
+// On a zero condition, the first of the sweeps moves %r to another variable, and a stretch may leave it out.
+func TestBranchAroundSweeps(t *testing.T) {
+	const source = ".output %r;; e:;; %r = 1;; cb %a, b, d;; b:;; %s = add %a, %b;; %s = xor %s, %b;; %m = %s;; l:;;" +
+		"%m = shl %m, 2;; %n = and %m, %b;; %n = shl %n, 1;; %m = or %m, %n;; %r = or %r, %m;;" +
+		"%m = and %m, %c;; %m = shl %m, 1;; %m = and %m, %a;; %m = add %m, %a;; %n = xor %a, -1;;" +
+		"%m = and %m, %n;; %m = and %m, %s;; cb %m, l, d;; d:"
+	got := verdictWith(t, source, false, stream.Options{AnyWidth: true, Vectors: true})
+	if want := "sweeps() fixpoint()"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
