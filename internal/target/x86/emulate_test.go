@@ -92,17 +92,21 @@ func isEmulated(f *form) bool {
 	among := func(first, last mir.Op) bool { return first <= f.op && f.op <= last }
 	integer := among(MOV, TEST) || among(MOVZXB, CMOV) && f.op != CRC32
 	vector := among(MOVSS, VZERO) || among(ANDPS, MOVMSKPD) && f.op != INSERTPS || among(PAND, KTEST)
-	return !isPseudo(f) && !f.takesSymbol() && (integer || vector)
+	return !isPseudo(f) && !f.takesSymbol() && (integer || vector || emulatedExtensions.MatchString(f.name))
 }
+
+// emulatedExtensions are those that the selector uses for integers without an intrinsic.
+var emulatedExtensions = regexp.MustCompile(
+	`^(vp(and|andn|or|xor)d|vpopcnt.|vprorv.|vpsh[lr]dv.|vpermilp.|vshufi32x4|v(insert|extract|broadcast)i.*|packusdw)$`)
 
 // makeTrials makes several trials of each emulated form at each size, and emulates them.
 func makeTrials(t *testing.T, features cpu.Features, each int) (*obj.File, []trial) {
 	r := rand.New(rand.NewPCG(2, uint64(features)))
 	file := &obj.File{}
 	var trials []trial
-	for op := range table {
-		for i := range formsOf(mir.Op(op)) {
-			f := &formsOf(mir.Op(op))[i]
+	for op := range defineExtensions() {
+		for i := range formsOf(op) {
+			f := &formsOf(op)[i]
 			for n := range 7 * each {
 				in, ok := randomInst(r, features, f, 1<<(n%7))
 				masksScalar := (f.op == MOVSS || f.op == MOVSD) && in.mask != 0

@@ -63,3 +63,19 @@ func TestAffineTransformation(t *testing.T) {
 		}
 	}
 }
+
+func TestLibrary(t *testing.T) {
+	const calling = "pushq %rsi; movq %rsi, %r8; movl $3, %edx; "
+	for lines, want := range map[string]string{
+		"call memset":                      "***def",
+		"leaq 2(%rdi), %rsi; call memmove": "cdedef",
+		"leaq 3(%rdi), %rsi; call memcpy":  "defdef",
+		"call memset; movb %r8b, 5(%rax)":  "***de" + string([]byte{byte(noise(8))}),
+		"xorl %edx, %edx; call memcpy":     "abcdef",
+	} {
+		buffer := []byte("abcdef")
+		if _, err := call(calling+lines+"; popq %rsi", Slice(buffer), '*'); err != nil || string(buffer) != want {
+			t.Errorf("%s: got %q, %v; want %q", lines, buffer, err, want)
+		}
+	}
+}

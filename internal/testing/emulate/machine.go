@@ -121,11 +121,7 @@ func noise(i int) uint64 {
 	return (x ^ x>>29) * 0xBF58476D1CE4E5B9
 }
 
-func (m *machine) reset(p *Program, args []Arg) {
-	for i := stackSize - (m.stackUsed+7)&^7; i < stackSize; i += 8 {
-		binary.LittleEndian.PutUint64(m.stack[i:], noise(i))
-	}
-	m.stackUsed = 0
+func (m *machine) spoilRegisters() {
 	for i := range m.general {
 		m.general[i] = noise(i)
 	}
@@ -136,6 +132,14 @@ func (m *machine) reset(p *Program, args []Arg) {
 		m.vectors[i/8].set(8, i%8, noise(32+i))
 	}
 	m.unknown = allFlags
+}
+
+func (m *machine) reset(p *Program, args []Arg) {
+	for i := stackSize - (m.stackUsed+7)&^7; i < stackSize; i += 8 {
+		binary.LittleEndian.PutUint64(m.stack[i:], noise(i))
+	}
+	m.stackUsed = 0
+	m.spoilRegisters()
 	m.general[rsp] = stackBase + stackSize - 16*3
 	m.regions = append(m.regions[:0], region{start: stackBase, bytes: m.stack, writable: true})
 	for i, arg := range args {

@@ -52,7 +52,7 @@ func addArithmetic() {
 		"xor":  func(a, b uint64, _ int) uint64 { return a ^ b },
 	} {
 		add(pairwise(8, f), "p"+name, "p"+name+"q")
-		add(pairwise(4, f), name+"ps")
+		add(pairwise(4, f), name+"ps", "p"+name+"d")
 	}
 	family("padd", "bwdq", pairwise(0, func(a, b uint64, _ int) uint64 { return a + b }))
 	family("psub", "bwdq", pairwise(0, func(a, b uint64, _ int) uint64 { return a - b }))
@@ -77,6 +77,7 @@ func addArithmetic() {
 		return uint64(max(signed(a, s.size), -signed(a, s.size)))
 	}))
 	family("plzcnt", "dq", eachElement(func(a uint64, s *sources) uint64 { return uint64(8*s.size - bits.Len64(a)) }))
+	family("popcnt", "bwdq", eachElement(func(a uint64, _ *sources) uint64 { return uint64(bits.OnesCount64(a)) }))
 	add(pairwise(8, func(a, b uint64, _ int) uint64 { return truncate(a, 4) * truncate(b, 4) }), "pmuludq")
 	add(pairwise(8, func(a, b uint64, _ int) uint64 { return uint64(signed(a, 4) * signed(b, 4)) }), "pmuldq")
 	add(pairwise(4, func(a, b uint64, _ int) uint64 {

@@ -2,8 +2,8 @@
 // Tests use it to run AVX-512 code anywhere.
 //
 // It needs an obj.File whose functions have their Code.Assembly, and it shares nothing with
-// the compiler's instruction table. It knows the scalar integer instructions and the packed
-// integer ones, and no floating-point arithmetic. It is stricter than a processor: it reports
+// the compiler's instruction table. It knows the scalar and packed integer instructions, memcpy,
+// memmove and memset, and no floating-point arithmetic. It is stricter than a processor: it reports
 // an access outside the given buffers, a read of an undefined flag, a misaligned call, and a
 // callee-saved register that was not restored. Registers and stack start out as noise.
 package emulate
@@ -43,6 +43,9 @@ type difference struct {
 // Load reads a file's functions and data.
 func Load(file *obj.File) (*Program, error) {
 	l := loader{Program: &Program{labels: map[string]uint64{}, functions: map[string]uint64{}}}
+	for _, function := range library {
+		l.labels[function.text], l.code = codeBase+uint64(len(l.code)), append(l.code, function)
+	}
 	for id := 1; id < len(file.Symbols); id++ {
 		symbol := &file.Symbols[id]
 		spelling := string(file.AppendSymbol(nil, obj.SymbolID(id)))

@@ -34,9 +34,6 @@ func addMoves() {
 			}
 		}
 	}
-	add(vectorOp{size: 4, inputs: 1, read: exactly(16), element: func(s *sources, i int) uint64 {
-		return s.a.get(4, i%4)
-	}}, "broadcasti128", "broadcasti32x4")
 	add(vectorOp{size: 8, inputs: 1, element: func(s *sources, i int) uint64 {
 		return s.a.get(8, i&^1)
 	}, read: func(length int) int {
@@ -46,6 +43,8 @@ func addMoves() {
 		return length
 	}}, "movddup")
 	addPieces(16, 4, "i128", "i32x4")
+	addPieces(16, 8, "i64x2")
+	addPieces(32, 4, "i32x8")
 	addPieces(32, 8, "i64x4")
 }
 
@@ -63,10 +62,13 @@ func addResizing(short, long string, from, to int) {
 	}}, "pmov"+long+short)
 }
 
-// addPieces adds the insertion and extraction of a piece of so many bytes.
+// addPieces adds the broadcast, insertion and extraction of a piece of so many bytes.
 func addPieces(bytes, size int, suffixes ...string) {
 	count := bytes / size
 	for _, suffix := range suffixes {
+		add(vectorOp{size: size, inputs: 1, read: exactly(bytes), element: func(s *sources, i int) uint64 {
+			return s.a.get(size, i%count)
+		}}, "broadcast"+suffix)
 		add(vectorOp{size: size, inputs: 2, read: exactly(bytes), element: func(s *sources, i int) uint64 {
 			if i/count == int(s.imm)%(s.length/bytes) {
 				return s.b.get(size, i%count)
@@ -196,7 +198,24 @@ func addPermutations() {
 		control := s.field(4, i/2)
 		return s.either(control&2 != 0, control&1*2+i%2) * bit(control&8 == 0)
 	}}, "perm2i128")
-	add(vectorOp{size: 8, inputs: 2, element: func(s *sources, i int) uint64 {
-		return s.either(i >= s.length/16, 2*s.field(s.length/32, i/2)+i%2)
-	}}, "shufi64x2")
+	for size, name := range map[int]string{4: "shufi32x4", 8: "shufi64x2"} {
+		add(inLanes(size, 2, func(s *sources, first, i, count int) uint64 {
+			lane := first / count
+			return s.either(lane >= s.length/32, count*s.field(s.length/32, lane)+i)
+		}), name)
+	}
+	addLanePermutation("permilps", 4, func(s *sources, i int) int { return s.field(2, i%4) }, 0)
+	addLanePermutation("permilpd", 8, func(s *sources, i int) int { return s.field(1, i) }, 1)
+}
+
+// addLanePermutation takes each index from the immediate, or else from some bit on of the second source's element.
+func addLanePermutation(name string, size int, immediate func(s *sources, i int) int, lowestBit int) {
+	op := inLanes(size, 2, func(s *sources, first, i, count int) uint64 {
+		if s.hasImm {
+			return s.a.get(size, first+immediate(s, first+i))
+		}
+		return s.a.get(size, first+int(s.b.get(size, first+i)>>lowestBit%uint64(count)))
+	})
+	op.immIsInput = true
+	add(op, name)
 }
