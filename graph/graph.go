@@ -64,6 +64,7 @@ type Graph struct {
 	positions positions
 	names     map[Node]string
 	rule      string // the reason for the removals that come next
+	isFolding bool   // within a Make that is traced
 }
 
 // storage is the bulk of a graph. A released graph hands it to a new one.
@@ -187,7 +188,7 @@ func (g *Graph) MakeFlagged(op Op, flags Flags, t Type, aux int64, control Node,
 		return n
 	}
 	var folded Node
-	if g.Trace.Folded == nil || g.Trace.Removed == nil {
+	if g.Trace.Removed == nil {
 		folded = g.Folder.Fold(n)
 	} else {
 		folded = g.foldTraced(n)

@@ -28,7 +28,7 @@ func (g *Graph) Permit(rule string) bool {
 // Because names a rewrite that is not optional as the reason for the removals that follow.
 func (g *Graph) Because(rule string) {
 	if g.Trace.Removed != nil {
-		if g.rule = rule; g.Trace.Rewriting != nil {
+		if g.rule = rule; g.Trace.Rewriting != nil && !g.isFolding {
 			g.Trace.Rewriting(rule)
 		}
 	}
@@ -36,13 +36,13 @@ func (g *Graph) Because(rule string) {
 
 // foldTraced folds a new node as one event, after which the rewrite that made the node goes on.
 func (g *Graph) foldTraced(n Node) Node {
-	trace, outer := g.Trace, g.rule
-	g.Trace.Folded, g.Trace.Rewriting = nil, nil
+	outer, isInner := g.rule, g.isFolding
+	g.isFolding = true
 	folded := g.Folder.Fold(n)
-	if folded != n && trace.Folded != nil {
-		trace.Folded(n, folded, g.rule)
+	if folded != n && !isInner && g.Trace.Folded != nil {
+		g.Trace.Folded(n, folded, g.rule)
 	}
-	g.Trace, g.rule = trace, outer
+	g.rule, g.isFolding = outer, isInner
 	return folded
 }
 
