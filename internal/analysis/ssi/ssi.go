@@ -110,8 +110,8 @@ func (f *Form) Insert(g *graph.Graph, s *sched.Schedule, wanted func(value graph
 			}
 		}
 	}
-	if function, ok := g.Host.(*module.Function); ok && function.Variables.HasBindings() {
-		f.confine(function.Variables)
+	if variables := module.VariablesOf(g); variables.HasBindings() {
+		f.confine(variables)
 	}
 }
 

@@ -70,7 +70,7 @@ type extent struct {
 type sought struct {
 	ways     extent
 	variable int32
-	resides  bool // its memory shows it, but for the outdated lines
+	outdated []track.Lines // if set, its memory shows it at all other lines
 }
 
 // asOf holds at one mark.
@@ -182,7 +182,7 @@ func (l *locator) seek(b track.Binding, call obj.CallID) sought {
 	if isAlwaysShown := resides && outdated == nil; !isAlwaysShown && !isStaleAddress {
 		l.ways = l.appendWays(dense.Roomy(l.ways, 1), b.Value)
 	}
-	s := sought{ways: extent{int32(first), int32(len(l.ways)), true}, resides: resides}
+	s := sought{ways: extent{int32(first), int32(len(l.ways)), true}, outdated: outdated}
 	if first < len(l.ways) {
 		s.variable = l.number(instance{b.Part, call})
 	}
@@ -225,12 +225,13 @@ func (l *locator) visit(mark int32) {
 			l.varIn[f.Key], l.cellOf[f.Value] = asOf[mir.Var]{mir.Var(f.Value), mark + 1}, asOf[Cell]{Cell(f.Key), mark + 1}
 		}
 	}
+	line := track.OwnLine(l.g, l.positions[mark])
 	for p := l.positions[mark]; p < 0; _, p = l.g.LineAndCall(p) {
 		list := l.lists[l.tracker.At(p)]
 		for _, id := range l.members[list.first:list.end] {
 			s := &l.sought[id]
 			v := &l.variables[s.variable]
-			if s.resides && !isAmong(track.OwnLine(l.g, l.positions[mark]), l.outdated[instance{track.Part{Record: v.Record}, v.call}]) {
+			if s.outdated != nil && !isAmong(line, s.outdated) {
 				continue
 			}
 			isStillThere := v.binding == id && (v.held == 0 || l.varIn[v.cell] == asOf[mir.Var]{v.held, mark + 1})

@@ -75,13 +75,23 @@ func (t *Tracker) HideBeforeCopy(nodes []graph.Node) {
 	if t == nil || len(t.within) == 1 {
 		return
 	}
-	innermost := guard(0)
+	var shown []guard
 	for _, n := range nodes {
-		if t.g.IsControl(n) || t.g.Op(n).IsEffect() || t.g.Op(n).IsBranch() {
-			innermost = max(innermost, t.guardOf(n))
+		isPinned := t.g.IsControl(n) || t.g.Op(n).IsEffect() || t.g.Op(n).IsBranch()
+		if isPinned && !slices.Contains(shown, t.guardOf(n)) {
+			shown = append(shown, t.guardOf(n))
 		}
 	}
-	t.hideAll(nodes, func(x guard) bool { return x <= innermost }) // a guard is made after those that it lies within
+	t.hideAll(nodes, func(x guard) bool {
+		return x <= 0 || slices.ContainsFunc(shown, func(inner guard) bool { return t.liesWithin(inner, x) })
+	})
+}
+
+func (t *Tracker) liesWithin(inner, outer guard) bool {
+	for inner > outer { // a guard is made after those that it lies within
+		inner = t.within[inner]
+	}
+	return inner == outer
 }
 
 func (t *Tracker) guardOf(n graph.Node) guard { return t.placeOf(t.g.PositionOf(n)).guard }

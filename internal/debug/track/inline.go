@@ -36,7 +36,7 @@ func (in *Inlining) Start(g, from *graph.Graph, caller, callee *Tracker, at grap
 	before := caller.placeOf(at)
 	if before.list != 0 && mayWrite(from) {
 		in.members = append(in.members[:0], caller.Members(before.list)...)
-		kept := slices.DeleteFunc(in.members, func(id BindingID) bool { return caller.bindings[id].isExposed })
+		kept := slices.DeleteFunc(in.members, func(id BindingID) bool { return caller.bindings[id].storage == Exposed })
 		if len(kept) < len(in.members) {
 			before.list = caller.newList(kept)
 		}

@@ -262,7 +262,7 @@ func (r *Recorder) listOf(known facts.Set, last List) List {
 		n := &r.notes[f.Value]
 		if n.id == 0 {
 			kind := r.kinds[r.keys[f.Key].Variable]
-			n.isContents, n.isExposed = kind != NotInMemory, kind == Exposed
+			n.storage = kind
 			n.id = r.bind(n.Binding)
 		}
 		r.newMembers = append(r.newMembers, n.id)

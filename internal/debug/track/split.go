@@ -38,7 +38,8 @@ type piece struct {
 	variable int32 // as the pass numbers them
 	life     Lines
 
-	lastValue int32 // that was bound
+	// Most lines have the value of the line before, and so need no look in Split.bound.
+	lastValue int32
 	last      BindingID
 }
 
@@ -102,10 +103,10 @@ func (s *Split) piecesIn(instance graph.Position) []piece {
 
 // lifeOf gives the lines of an instance that lie between the markers there, or all if those do not say.
 func (s *Split) lifeOf(markers []graph.Node, instance graph.Position) Lines {
-	life := Lines{First: math.MaxInt32}
+	life := noLines
 	for _, n := range markers {
 		if at, _ := s.lineOf(s.t.g.PositionOf(n)); at.instance == instance {
-			life = Lines{min(life.First, at.line), max(life.Last, at.line)}
+			life = life.hull(Lines{at.line, at.line})
 		}
 	}
 	if life.First >= life.Last {
@@ -172,7 +173,7 @@ func (s *Split) Finish(nodeOf func(value int32) graph.Node) {
 		}
 		s.members, s.rivals = append(s.members[:0], t.Members(place.list)...), s.rivals[:0]
 		for _, id := range s.members {
-			if t.bindings[id].isContents && !t.current(id).isLost() {
+			if t.bindings[id].storage != NotInMemory && !t.current(id).isLost() {
 				s.rivals = append(s.rivals, t.bindings[id].Part)
 			}
 		}
@@ -212,7 +213,7 @@ func (s *Split) addBinding(x *piece, value int32, nodeOf func(int32) graph.Node)
 	if x.lastValue != value {
 		x.lastValue, x.last = value, s.bound[boundTo{x, value}]
 		if n := nodeOf(value); x.last == 0 && n != graph.None {
-			x.last = s.t.bind(Binding{Part: x.Part, Value: s.t.Current(s.t.Of(n)), isContents: true})
+			x.last = s.t.bind(Binding{Part: x.Part, Value: s.t.Current(s.t.Of(n)), storage: Private})
 			s.bound[boundTo{x, value}] = x.last
 		}
 	}

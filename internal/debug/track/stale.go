@@ -9,6 +9,14 @@ import (
 // Lines is a range of one function's lines. What was inlined counts as the line of its call.
 type Lines struct{ First, Last int32 }
 
+// noLines is the empty range.
+var noLines = Lines{First: math.MaxInt32}
+
+// hull is the least range that has both.
+func (r Lines) hull(other Lines) Lines {
+	return Lines{min(r.First, other.First), max(r.Last, other.Last)}
+}
+
 // Has reports whether a line is in the range.
 func (r Lines) Has(line int32) bool { return r.First <= line && line <= r.Last }
 
@@ -26,10 +34,10 @@ func (t *Tracker) Outdate(local graph.Node, nodes []graph.Node) {
 	if t == nil {
 		return
 	}
-	lines := Lines{First: math.MaxInt32}
+	lines := noLines
 	for _, n := range nodes {
 		if line := OwnLine(t.g, t.g.PositionOf(n)); line != 0 {
-			lines = Lines{min(lines.First, line), max(lines.Last, line)}
+			lines = lines.hull(Lines{line, line})
 		}
 	}
 	if t.stale == nil {
@@ -37,7 +45,7 @@ func (t *Tracker) Outdate(local graph.Node, nodes []graph.Node) {
 	}
 	const most = 16 // past which the last range takes in the others
 	if all := t.stale[local]; len(all) == most {
-		all[most-1] = Lines{min(lines.First, all[most-1].First), max(lines.Last, all[most-1].Last)}
+		all[most-1] = all[most-1].hull(lines)
 	} else {
 		t.stale[local] = append(all, lines)
 	}

@@ -28,8 +28,7 @@ type Binding struct {
 	Part
 	Value Value
 
-	isContents bool // of a stack object
-	isExposed  bool // it lies in memory that a callee may write
+	storage Storage
 }
 
 // BindingID names a Binding, which belongs to the function itself or to one inlined call. Zero is none.

@@ -97,6 +97,14 @@ func (f *Function) Warn(line int32, message string) {
 // FunctionOf is the function that made g.
 func FunctionOf(g *graph.Graph) *Function { return g.Host.(*Function) }
 
+// VariablesOf is nil unless the source's variables are tracked through g.
+func VariablesOf(g *graph.Graph) *track.Tracker {
+	if f, ok := g.Host.(*Function); ok {
+		return f.Variables
+	}
+	return nil
+}
+
 // Of is the module of the function that made g.
 func Of(g *graph.Graph) *Module { return FunctionOf(g).Module }
 

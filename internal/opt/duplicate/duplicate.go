@@ -10,6 +10,7 @@ import (
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/sched"
 )
 
@@ -67,7 +68,7 @@ func (d *Duplicator) Copy(blocks []cfg.Block, input int) {
 	d.rounds = append(d.rounds, graph.Node(g.Len()))
 	for _, b := range blocks {
 		d.inSet[b] = true
-		d.tracker().HideBeforeCopy(d.Nodes(b))
+		module.VariablesOf(d.g).HideBeforeCopy(d.Nodes(b))
 	}
 	d.copyOf[first] = g.In(first, input)
 	d.record(first, d.copyOf[first], blocks[0])

@@ -5,6 +5,7 @@ import (
 	"pablo/graph/cfg"
 	"pablo/internal/base/dense"
 	"pablo/internal/ir"
+	"pablo/internal/ir/module"
 	"pablo/internal/ir/ssa"
 )
 
@@ -44,7 +45,7 @@ func (d *Duplicator) Repair() {
 		return
 	}
 	g, r := d.g, &d.renamer
-	variables := d.tracker()
+	variables := module.VariablesOf(d.g)
 	if variables.HasBindings() {
 		d.confine(variables)
 	}

@@ -8,7 +8,6 @@ import (
 	"pablo/internal/base/dense"
 	"pablo/internal/debug/facts"
 	"pablo/internal/debug/track"
-	"pablo/internal/ir/module"
 )
 
 // versions lists, by block, the versions of copied values that the source's variables need.
@@ -27,14 +26,6 @@ type versions struct {
 type stretch struct {
 	block cfg.Block
 	round int
-}
-
-// tracker is nil unless the source's variables are tracked.
-func (d *Duplicator) tracker() *track.Tracker {
-	if f, ok := d.g.Host.(*module.Function); ok {
-		return f.Variables
-	}
-	return nil
 }
 
 // confine goes by the blocks as they were. A node that sank below some line would show that line the
