@@ -83,6 +83,8 @@ func TestAFailedPassIsNamed(t *testing.T) {
 	for _, run := range []func(*graph.Function) error{refuse, panics, mistype} {
 		wantError(t, write("gvn", run), "homemade")
 	}
+	wantError(t, write("gvn", panics), "panic: oops")
+	wantError(t, write("gvn", panics), "options_test.go")
 	wantError(t, write("nonesuch", refuse), `"nonesuch"`)
 	wantError(t, write("regalloc", refuse), `"regalloc"`)
 	wantError(t, write("gvn", nil), "needs a Name, an After and a Run")

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -128,12 +129,23 @@ func find(name, kind string, isOfKind func(*pass) bool) (stage, index int, err e
 
 func (p Plugin) run(w *worker) error {
 	firstNew := graph.Node(w.fn.Graph.Len())
-	if err := p.Run(&w.fn.Function); err != nil {
+	if err := p.call(w); err != nil {
 		return refusal{fmt.Errorf("pass %s on function %q: %w", p.Name, w.name(), err)}
 	}
 	w.straight = false
 	fillPositions(w.fn.Graph, firstNew)
 	return nil
+}
+
+// call turns a panic into an error of the plugin's own, with the stack that its author needs.
+func (p Plugin) call(w *worker) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
+			w.abandonTools()
+		}
+	}()
+	return p.Run(&w.fn.Function)
 }
 
 // fillPositions gives the nodes from first on that have no position that of a user, or of the function.

@@ -110,6 +110,9 @@ func (w *worker) release() {
 	}
 }
 
+// abandonTools follows a panic, which may have left them in any state.
+func (w *worker) abandonTools() { w.tools, w.reader, w.broken = newTools(), nil, true }
+
 func (w *worker) folder() func(*graph.Graph) graph.Folder {
 	if !w.options.numbersValues() {
 		return nil
@@ -133,7 +136,7 @@ func (w *worker) run(index int, passes []pass) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = &InternalError{w.name(), w.pass, fmt.Errorf("%v", cause), debug.Stack()}
-			w.tools, w.reader, w.broken = newTools(), nil, true
+			w.abandonTools()
 		}
 		if unseen {
 			err = nil // so that one can look at the graph before a pass that fails
