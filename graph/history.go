@@ -8,8 +8,8 @@ type Trace struct {
 	Permit func(rule string) bool
 	// Removed, if set, is told why each node went, and what took its place, if anything.
 	Removed func(n, successor Node, rule string)
-	// Folded, if it and Removed are set, is told of each node in whose place Make returns another. The number n
-	// may be used again after the call. A reader passes None for work at Graph.Position that needs no node.
+	// Folded, if it and Removed are set, is told of each node in whose place Make returns another, save within another
+	// Make. The number n may be used again after the call. A reader passes None for work at Graph.Position that needs no node.
 	Folded func(n, successor Node, rule string)
 	// Rewriting, if it and Removed are set, is told of each rewrite as it is named, save those within Make.
 	Rewriting func(rule string)

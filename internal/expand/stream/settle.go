@@ -39,14 +39,17 @@ func (f *proof) run(at *frame, l *Part) []function {
 		return first
 	}
 	f.restless = true
-	isInnermost := !slices.ContainsFunc(l.Body, f.isCall)
-	mayLoseCarries := l.IsOptional && carries
-	if round = newFrame(at, l, next); isInnermost && !mayLoseCarries && f.agree(next, f.all(round, l.Next)) {
-		isSureToEnd = isSureToEnd || f.isZero(f.in(round, l.Condition))
-		if l.IsOptional {
-			return f.selected(f.variable(atom{op: wasRun, part: l}), next, first)
+	if isInnermost := !slices.ContainsFunc(l.Body, f.isCall); isInnermost {
+		round = newFrame(at, l, next)
+		again, carriesAgain := f.afterRound(round)
+		// A stretch that has left out the first round would take a carry in another state than the proof's.
+		if mayMixRounds := l.IsOptional && (carries || carriesAgain); !mayMixRounds && f.agree(next, again) {
+			isSureToEnd = isSureToEnd || f.isZero(f.in(round, l.Condition))
+			if l.IsOptional {
+				return f.selected(f.variable(atom{op: wasRun, part: l}), next, first)
+			}
+			return next
 		}
-		return next
 	}
 	for i := range next {
 		end := start
