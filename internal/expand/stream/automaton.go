@@ -72,7 +72,7 @@ func (p *Program) solveAutomaton(l *Part) []Value {
 	if a.mergeEqualStates(); !a.isSolvable() || !whole.isUnionOfStates() || a.isLarge {
 		return nil
 	}
-	p.line = l.Line
+	p.line, p.isReshaped = l.Line, true
 	outcomes := make([]Value, len(l.Phis))
 	for i := range outcomes {
 		outcomes[i] = a.gather(func(t transition) function { return t.sets[i] }, func(int) bool { return true })

@@ -115,17 +115,18 @@ type Program struct {
 	ReturnLine int32
 
 	widths
-	text      *module.Text // what the inputs are, if they are sure to come from a text
-	line      int32        // of new nodes
-	known     map[operation]Value
-	constants []*big.Int
-	literals  map[string]Value
-	runs      map[Value]runs // of the nodes that depend on no input
-	provers   []*prover
-	solutions map[Value]Value // see Unsolved
-	solves    bool            // a loop may give way to sums
-	sweeps    bool            // or start with Sweeps
-	densities []float32       // by node, as far as they have been asked for
+	text       *module.Text // what the inputs are, if they are sure to come from a text
+	line       int32        // of new nodes
+	known      map[operation]Value
+	constants  []*big.Int
+	literals   map[string]Value
+	runs       map[Value]runs // of the nodes that depend on no input
+	provers    []*prover
+	solutions  map[Value]Value // see Unsolved
+	solves     bool            // a loop may give way to sums
+	sweeps     bool            // or start with Sweeps
+	isReshaped bool            // some loop has done either
+	densities  []float32       // by node, as far as they have been asked for
 }
 
 func newProgram(w widths) *Program {

@@ -34,6 +34,20 @@ const (
 // Analyze returns the program of a module's kernel, or else the place and the reason
 // that keep it from streaming. The error has no file name.
 func Analyze(m *module.Module, o Options) (*Program, *diag.Error) {
+	r := newReader(m, o)
+	err := r.read(m, o)
+	if err != nil && r.isReshaped { // which may have hidden what a proof needs
+		o.Vectors = false
+		return Analyze(m, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.known, r.provers = nil, nil
+	return r.Program, nil
+}
+
+func newReader(m *module.Module, o Options) *reader {
 	w := widths{m.Kernel.Width, m.Kernel.Width}
 	if o.AnyWidth {
 		w.least = min(w.most, MinWidth)
@@ -43,24 +57,27 @@ func Analyze(m *module.Module, o Options) (*Program, *diag.Error) {
 	if o.AnyWidth {
 		r.text = m.Kernel.Text
 	}
+	return r
+}
+
+func (r *reader) read(m *module.Module, o Options) *diag.Error {
 	if err := r.findFlow(m.Functions[0].Graph); err != nil {
-		return nil, err
+		return err
 	}
 	r.values, r.budget = make([]Value, r.g.Len()), baseBudget+budgetPerNode*r.g.Len()
 	for i := range m.Kernel.Inputs {
 		r.intern(operation{Op: Input, Aux: int64(i)})
 	}
 	if err := r.walk(0, r.end); err != nil {
-		return nil, err
+		return err
 	}
 	r.Outputs = r.arrived
 	r.placeGuards(r.guards, o.Guards)
 	if err := r.checkShifts(r.Body, new(int64), o.AnyWidth); err != nil {
-		return nil, err
+		return err
 	}
 	r.findPassages(r.Body)
-	r.known, r.provers = nil, nil
-	return r.Program, nil
+	return nil
 }
 
 func refuse(line int32, reason string) *diag.Error {

@@ -76,6 +76,18 @@ func TestBranchAroundSweeps(t *testing.T) {
 	}
 }
 
+// Once the inner loop is solved, the outer one's second test is seen to be a constant, which its first is not.
+func TestSolvingLosesNoProgram(t *testing.T) {
+	const source = ".output %r;; e:;; %m = %a;; %r = %a;; h:;; cb %m, b, d;; b:;; %s = 0;;" +
+		"l:;; %n = shl %s, 1;; %n = and %n, %b;; %o = xor %s, -1;; %n = and %n, %o;; %s = or %s, %n;; cb %n, l, x;;" +
+		"x:;; %o = xor %r, -1;; %m = and %s, %o;; %r = or %r, %s;; cb %m, h, d;; d:"
+	plain := verdict(t, source, false)
+	solved := verdictWith(t, source, false, stream.Options{AnyWidth: true, Guards: true, Vectors: true})
+	if strings.Contains(plain, ":") || solved != plain {
+		t.Errorf("got %q with vectors, and %q without", solved, plain)
+	}
+}
+
 // star is a loop that keeps what it has found from one run to the next.
 func star(depth int) string {
 	if depth == 0 {

@@ -26,6 +26,7 @@ func (p *Program) isWorthSweeping(l *Part, density float32) bool {
 // openSweeps starts with the variables of a loop, and with one of its rounds.
 func (p *Program) openSweeps(l *Part) *Part {
 	s := p.openLoop(Sweeps)
+	p.isReshaped = true
 	for i, first := range l.First {
 		if phi := p.addVariable(s, first); slices.Contains(l.Triggers, l.Phis[i]) {
 			s.Triggers = append(s.Triggers, phi)
